@@ -1,0 +1,41 @@
+#ifndef MUSTER_LIB_BASE_CONTAINERS_H_
+#define MUSTER_LIB_BASE_CONTAINERS_H_
+
+#include <algorithm>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace muster {
+
+template <typename Range, typename Item>
+bool Contains(const Range& range, const Item& item) {
+  return std::find(std::begin(range), std::end(range), item) != std::end(range);
+}
+
+// For short lists whose order matters.
+template <typename Item, typename New>
+void AppendUnique(std::vector<Item>& items, New&& item) {
+  if (!Contains(items, item)) items.emplace_back(std::forward<New>(item));
+}
+
+// The first item whose `name` member is `name`, or null.
+template <typename Range>
+auto* FindByName(Range& items, std::string_view name) {
+  const auto found = std::ranges::find_if(items, [&](const auto& it) { return it.name == name; });
+  return found == std::ranges::end(items) ? nullptr : &*found;
+}
+
+template <typename Range>
+std::vector<std::string> NamesOf(const Range& items) {
+  std::vector<std::string> names;
+  names.reserve(std::size(items));
+  for (const auto& item : items) names.emplace_back(item.name);
+  return names;
+}
+
+}  // namespace muster
+
+#endif  // MUSTER_LIB_BASE_CONTAINERS_H_

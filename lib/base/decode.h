@@ -1,0 +1,20 @@
+#ifndef MUSTER_LIB_BASE_DECODE_H_
+#define MUSTER_LIB_BASE_DECODE_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+
+namespace muster {
+
+// Turns a file's bytes into UTF-8 with LF line ends. Takes UTF-8 with or without a byte order mark,
+// and UTF-16 with one. For anything else it reports where the text goes wrong and returns null.
+std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_view bytes,
+                                               Diagnostics& diagnostics);
+
+}  // namespace muster
+
+#endif  // MUSTER_LIB_BASE_DECODE_H_

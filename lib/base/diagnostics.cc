@@ -1,0 +1,80 @@
+#include "lib/base/diagnostics.h"
+
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "lib/base/escape.h"
+#include "lib/base/unicode.h"
+
+namespace muster {
+namespace {
+
+// Characters shown on each side of the caret.
+constexpr int kContext = 100;
+
+std::string_view NameOf(Severity severity) {
+  if (severity == Severity::kError) return "error";
+  return severity == Severity::kWarning ? "warning" : "note";
+}
+
+std::string ShowCode(std::string_view code) {
+  return Printable(absl::StrReplaceAll(code, {{"\t", "  "}}));
+}
+
+std::string Excerpt(const Location& location) {
+  if (!location.known()) return "";
+  std::string_view line = location.file->Line(location.line);
+  if (line.empty()) return "";
+  const bool cut = location.column > kContext;
+  std::string_view from_caret = line;
+  for (int column = 1; column < location.column && !from_caret.empty(); ++column) {
+    ConsumeCodePoint(from_caret);
+    if (column <= location.column - kContext) ConsumeCodePoint(line);
+  }
+  const std::string before =
+      absl::StrCat(cut ? "..." : "", line.substr(0, line.size() - from_caret.size()));
+  const std::string number = absl::StrCat(location.line);
+  return absl::StrCat("  ", number, " | ", ShowCode(before + Ellipsize(from_caret, kContext)), "\n  ",
+                      std::string(number.size(), ' '), " | ",
+                      std::string(DisplayWidth(ShowCode(before)), ' '), "^\n");
+}
+
+}  // namespace
+
+std::string FormatDiagnostic(const Diagnostic& diagnostic) {
+  const std::string place = diagnostic.location.ToString();
+  const std::string headline = absl::StrCat(place, place.empty() ? "" : ": ",
+                                            NameOf(diagnostic.severity), ": ", diagnostic.message);
+  return DisarmWorkflowCommands(
+      absl::StrCat(Printable(headline), "\n", Excerpt(diagnostic.location)));
+}
+
+void Diagnostics::Add(Diagnostic diagnostic) {
+  std::string key = absl::StrCat(diagnostic.location.ToString(), NameOf(diagnostic.severity),
+                                 diagnostic.message);
+  if (!seen_.insert(std::move(key)).second) return;
+  if (diagnostic.severity == Severity::kError) ++errors_;
+  all_.push_back(std::move(diagnostic));
+}
+
+void Diagnostics::Error(Location location, std::string message) {
+  Add({Severity::kError, std::move(location), std::move(message)});
+}
+
+void Diagnostics::Warning(Location location, std::string message) {
+  Add({Severity::kWarning, std::move(location), std::move(message)});
+}
+
+void Diagnostics::AddAll(const Diagnostics& others) {
+  for (const Diagnostic& diagnostic : others.all_) Add(diagnostic);
+}
+
+std::string Diagnostics::ToString() const {
+  std::string text;
+  for (const Diagnostic& diagnostic : all_) text += FormatDiagnostic(diagnostic);
+  return text;
+}
+
+}  // namespace muster

@@ -1,0 +1,47 @@
+#ifndef MUSTER_LIB_BASE_DIAGNOSTICS_H_
+#define MUSTER_LIB_BASE_DIAGNOSTICS_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "lib/base/source.h"
+
+namespace muster {
+
+enum class Severity { kError, kWarning, kNote };
+
+// Something that is wrong with the input, as opposed to a failure of the tool.
+struct Diagnostic {
+  Severity severity = Severity::kError;
+  Location location;
+  std::string message;
+};
+
+// "path:line:column: error: message", the source line and a caret, each ending in a line break.
+// Safe to print, whatever the input held.
+std::string FormatDiagnostic(const Diagnostic& diagnostic);
+
+// Collects diagnostics in order. The same one is kept once, however many scenarios meet it.
+class Diagnostics {
+ public:
+  void Add(Diagnostic diagnostic);
+  void Error(Location location, std::string message);
+  void Warning(Location location, std::string message);
+  void AddAll(const Diagnostics& others);
+
+  const std::vector<Diagnostic>& all() const { return all_; }
+  bool has_errors() const { return errors_ > 0; }
+
+  // All of them, formatted.
+  std::string ToString() const;
+
+ private:
+  std::vector<Diagnostic> all_;
+  absl::flat_hash_set<std::string> seen_;
+  int errors_ = 0;
+};
+
+}  // namespace muster
+
+#endif  // MUSTER_LIB_BASE_DIAGNOSTICS_H_

@@ -1,0 +1,68 @@
+#include "lib/base/file_io.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+#include <tuple>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+
+namespace muster {
+namespace {
+
+absl::Status LastError() {
+  const int error = errno;
+  const auto code = error == ENOENT || error == ENOTDIR ? absl::StatusCode::kNotFound
+                                                        : absl::StatusCode::kUnavailable;
+  return {code, std::generic_category().message(error)};
+}
+
+}  // namespace
+
+absl::Status FileTooLarge() {
+  return absl::OutOfRangeError(absl::StrCat("it is larger than ", kMaxSourceBytes >> 20, " MiB"));
+}
+
+absl::StatusOr<std::string> ReadFile(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return LastError();
+  const absl::Cleanup closer = [descriptor] { close(descriptor); };
+  std::string bytes;
+  std::array<char, 1 << 16> buffer;
+  while (bytes.size() <= kMaxSourceBytes) {
+    const ssize_t count = read(descriptor, buffer.data(), buffer.size());
+    if (count == 0) return bytes;
+    if (count < 0 && errno != EINTR) return LastError();
+    if (count > 0) bytes.append(buffer.data(), count);
+  }
+  return FileTooLarge();
+}
+
+absl::Status WriteAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return LastError();
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AppendLines(const std::string& path, std::string_view lines) {
+  const int descriptor = open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor < 0) return LastError();
+  struct stat before{};
+  const bool regular = fstat(descriptor, &before) == 0 && S_ISREG(before.st_mode);
+  char last = '\n';
+  if (regular && before.st_size > 0) std::ignore = pread(descriptor, &last, 1, before.st_size - 1);
+  absl::Status status = WriteAll(descriptor, absl::StrCat(last == '\n' ? "" : "\n", lines));
+  if (!status.ok() && regular) std::ignore = ftruncate(descriptor, before.st_size);
+  if (close(descriptor) != 0) status.Update(LastError());
+  return status;
+}
+
+}  // namespace muster

@@ -1,0 +1,58 @@
+#ifndef MUSTER_LIB_BASE_GIT_H_
+#define MUSTER_LIB_BASE_GIT_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/base/file_tree.h"
+
+namespace muster {
+
+// A git repository, read through the `git` on PATH. Nothing here changes it.
+class GitRepository {
+ public:
+  // The checkout or bare repository whose top is `folder`, if it is one.
+  static std::optional<GitRepository> At(const std::string& folder);
+
+  // The nearest one at or above `folder`.
+  static std::optional<GitRepository> Enclosing(const std::string& folder);
+
+  const std::string& root() const { return root_; }
+  bool bare() const { return bare_; }
+
+  // The id of the commit that `revision` names. Errors say how to get a commit that is missing.
+  absl::StatusOr<std::string> Resolve(const std::string& revision) const;
+  absl::StatusOr<std::string> MergeBase(const std::string& a, const std::string& b) const;
+
+  absl::StatusOr<std::unique_ptr<FileTree>> Files(const std::string& revision) const;
+
+  // The files that `head` changed since it branched from `base`. With no `head`, those that the
+  // working tree changed, untracked ones too.
+  absl::StatusOr<std::vector<std::string>> ChangedFiles(
+      const std::string& base, const std::optional<std::string>& head) const;
+
+  // OWNER/NAME, from the URL of `origin` or else of the first remote.
+  std::optional<std::string> HostedName() const;
+  std::optional<std::string> DefaultBranch() const;
+
+ private:
+  GitRepository(std::string root, bool bare) : root_(std::move(root)), bare_(bare) {}
+
+  std::vector<std::string> Command(std::vector<std::string> arguments) const;
+
+  // What git printed, less the last line break.
+  absl::StatusOr<std::string> Output(std::vector<std::string> arguments) const;
+
+  bool IsShallow() const;
+
+  std::string root_;
+  bool bare_;
+};
+
+}  // namespace muster
+
+#endif  // MUSTER_LIB_BASE_GIT_H_

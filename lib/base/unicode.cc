@@ -1,0 +1,97 @@
+#include "lib/base/unicode.h"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+
+namespace muster {
+namespace {
+
+bool IsAscii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return absl::ascii_isascii(c); });
+}
+
+}  // namespace
+
+char32_t ConsumeCodePoint(std::string_view& text) {
+  utf8proc_int32_t code_point = static_cast<unsigned char>(text.front());
+  utf8proc_ssize_t length = 1;
+  if (code_point >= 0x80) {
+    length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                              static_cast<utf8proc_ssize_t>(text.size()), &code_point);
+  }
+  text.remove_prefix(length > 0 ? length : 1);
+  return length > 0 ? static_cast<char32_t>(code_point) : kInvalidCodePoint;
+}
+
+void AppendCodePoint(char32_t code_point, std::string& text) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto length = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code_point), bytes.data());
+  text.append(bytes.begin(), bytes.begin() + length);
+}
+
+size_t ValidUtf8Length(std::string_view text) {
+  for (std::string_view rest = text; !rest.empty();) {
+    const size_t offset = text.size() - rest.size();
+    if (ConsumeCodePoint(rest) == kInvalidCodePoint) return offset;
+  }
+  return text.size();
+}
+
+int CountCodePoints(std::string_view text) {
+  int count = 0;
+  for (; !text.empty(); ++count) ConsumeCodePoint(text);
+  return count;
+}
+
+int DisplayWidth(std::string_view text) {
+  int width = 0;
+  while (!text.empty()) {
+    const char32_t c = ConsumeCodePoint(text);
+    const bool simple = c < 0x80 || c == kInvalidCodePoint;
+    width += simple ? 1 : utf8proc_charwidth(static_cast<utf8proc_int32_t>(c));
+  }
+  return width;
+}
+
+std::string FoldCase(std::string_view text) {
+  if (IsAscii(text)) return absl::AsciiStrToUpper(text);
+  std::string folded;
+  while (!text.empty()) {
+    const char first_byte = text.front();
+    const char32_t c = ConsumeCodePoint(text);
+    if (c == kInvalidCodePoint) {
+      folded += first_byte;
+      continue;
+    }
+    const char32_t upper = utf8proc_toupper(static_cast<utf8proc_int32_t>(c));
+    // .NET never folds a letter into ASCII: dotless i stays apart from I.
+    AppendCodePoint(c >= 0x80 && upper < 0x80 ? c : upper, folded);
+  }
+  return folded;
+}
+
+bool EqualsFolded(std::string_view a, std::string_view b) {
+  if (absl::EqualsIgnoreCase(a, b)) return true;
+  return !IsAscii(a) && !IsAscii(b) && FoldCase(a) == FoldCase(b);
+}
+
+std::string Ellipsize(std::string_view text, int limit) {
+  constexpr std::string_view kEllipsis = "...";
+  int units = 0;
+  size_t kept = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const char32_t c = ConsumeCodePoint(rest);
+    units += c > 0xFFFF && c != kInvalidCodePoint ? 2 : 1;
+    if (units > limit) return absl::StrCat(text.substr(0, kept), kEllipsis);
+    if (units + std::ssize(kEllipsis) <= limit) kept = text.size() - rest.size();
+  }
+  return std::string(text);
+}
+
+}  // namespace muster

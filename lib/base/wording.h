@@ -1,0 +1,32 @@
+#ifndef MUSTER_LIB_BASE_WORDING_H_
+#define MUSTER_LIB_BASE_WORDING_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace muster {
+
+// "1 job", "2 jobs". The plural is the singular with an s unless it is given.
+std::string Count(int64_t count, std::string_view singular, std::string_view plural = "");
+
+// "a", "a and b", "a, b and c", and beyond `most` items "a, b and 7 more".
+std::string Enumerate(std::span<const std::string> items, size_t most = 8);
+
+// Users' text in a message: in single quotes, and cut if it is long.
+std::string Quote(std::string_view text);
+
+// The candidate that `word` most likely misspells, or an empty string.
+std::string ClosestSpelling(std::string_view word, std::span<const std::string> candidates);
+
+// "; did you mean 'x'?", or an empty string if no candidate is close.
+std::string DidYouMean(std::string_view word, std::span<const std::string> candidates);
+
+// "unknown KIND 'word'", with a suggestion or else some of the candidates.
+std::string UnknownName(std::string_view kind, std::string_view word,
+                        std::span<const std::string> candidates);
+
+}  // namespace muster
+
+#endif  // MUSTER_LIB_BASE_WORDING_H_
