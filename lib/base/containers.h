@@ -2,9 +2,10 @@
 #define MUSTER_LIB_BASE_CONTAINERS_H_
 
 #include <algorithm>
-#include <ranges>
+#include <functional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,11 @@ namespace muster {
 template <typename Range, typename Item>
 bool Contains(const Range& range, const Item& item) {
   return std::find(std::begin(range), std::end(range), item) != std::end(range);
+}
+
+template <typename Item, typename Range>
+void Append(std::vector<Item>& items, const Range& more) {
+  items.insert(items.end(), std::begin(more), std::end(more));
 }
 
 // For short lists whose order matters.
@@ -34,6 +40,26 @@ std::vector<std::string> NamesOf(const Range& items) {
   names.reserve(std::size(items));
   for (const auto& item : items) names.emplace_back(item.name);
   return names;
+}
+
+// The result of `convert` for each item.
+template <typename Range, typename Convert>
+auto Mapped(const Range& items, Convert convert) {
+  std::vector<std::decay_t<std::invoke_result_t<Convert, decltype(*std::begin(items))>>> results;
+  results.reserve(std::size(items));
+  for (const auto& item : items) results.push_back(std::invoke(convert, item));
+  return results;
+}
+
+template <typename Range, typename Convert>
+std::string JoinMapped(const Range& items, std::string_view separator, Convert convert) {
+  std::string joined;
+  std::string_view before;
+  for (const auto& item : items) {
+    joined += std::exchange(before, separator);
+    joined += std::invoke(convert, item);
+  }
+  return joined;
 }
 
 }  // namespace muster

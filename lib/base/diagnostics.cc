@@ -36,8 +36,8 @@ std::string Excerpt(const Location& location) {
   const std::string before =
       absl::StrCat(cut ? "..." : "", line.substr(0, line.size() - from_caret.size()));
   const std::string number = absl::StrCat(location.line);
-  return absl::StrCat("  ", number, " | ", ShowCode(before + Ellipsize(from_caret, kContext)), "\n  ",
-                      std::string(number.size(), ' '), " | ",
+  return absl::StrCat("  ", number, " | ", ShowCode(before + Ellipsize(from_caret, kContext)),
+                      "\n  ", std::string(number.size(), ' '), " | ",
                       std::string(DisplayWidth(ShowCode(before)), ' '), "^\n");
 }
 
@@ -52,8 +52,8 @@ std::string FormatDiagnostic(const Diagnostic& diagnostic) {
 }
 
 void Diagnostics::Add(Diagnostic diagnostic) {
-  std::string key = absl::StrCat(diagnostic.location.ToString(), NameOf(diagnostic.severity),
-                                 diagnostic.message);
+  std::string key =
+      absl::StrCat(diagnostic.location.ToString(), NameOf(diagnostic.severity), diagnostic.message);
   if (!seen_.insert(std::move(key)).second) return;
   if (diagnostic.severity == Severity::kError) ++errors_;
   all_.push_back(std::move(diagnostic));

@@ -108,8 +108,8 @@ absl::StatusOr<std::vector<std::string>> GitRepository::ChangedFiles(
   std::set<std::string> files = absl::StrSplit(committed, '\0', absl::SkipEmpty());
   if (!head && !bare_) {
     // Unlike `git diff`, this can be kept from rewriting the index.
-    ASSIGN_OR_RETURN(const std::string status, Output({"status", "--porcelain", "-z", "--no-renames",
-                                                       "--untracked-files=all"}));
+    ASSIGN_OR_RETURN(const std::string status, Output({"status", "--porcelain", "-z",
+                                                       "--no-renames", "--untracked-files=all"}));
     constexpr size_t kStatusColumns = 3;
     for (const std::string& entry : Split(status, '\0')) files.insert(entry.substr(kStatusColumns));
   }

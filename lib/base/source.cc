@@ -28,7 +28,8 @@ int SourceFile::LineAt(size_t offset) const {
 Location Location::AtOffset(std::shared_ptr<const SourceFile> file, size_t offset) {
   const int line = file->LineAt(offset);
   const std::string_view text = file->Line(line);
-  const int column = CountCodePoints(text.substr(0, file->text().data() + offset - text.data())) + 1;
+  const int column =
+      CountCodePoints(text.substr(0, file->text().data() + offset - text.data())) + 1;
   return {std::move(file), line, column};
 }
 

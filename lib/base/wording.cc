@@ -1,7 +1,6 @@
 #include "lib/base/wording.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 #include <vector>
 
@@ -37,7 +36,8 @@ int EditDistance(std::string_view a, std::string_view b) {
 
 std::string Count(int64_t count, std::string_view singular, std::string_view plural) {
   if (count == 1) return absl::StrCat("1 ", singular);
-  return plural.empty() ? absl::StrCat(count, " ", singular, "s") : absl::StrCat(count, " ", plural);
+  return plural.empty() ? absl::StrCat(count, " ", singular, "s")
+                        : absl::StrCat(count, " ", plural);
 }
 
 std::string Enumerate(std::span<const std::string> items, size_t most) {
@@ -84,6 +84,11 @@ std::string UnknownName(std::string_view kind, std::string_view word,
                         Enumerate(candidates));
   }
   return absl::StrCat("unknown ", kind, " ", Quote(word), hint);
+}
+
+absl::Status Prefixed(std::string_view context, const absl::Status& status) {
+  return status.ok() ? status
+                     : absl::Status(status.code(), absl::StrCat(context, ": ", status.message()));
 }
 
 }  // namespace muster

@@ -1,10 +1,13 @@
 #ifndef MUSTER_LIB_BASE_WORDING_H_
 #define MUSTER_LIB_BASE_WORDING_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "absl/status/status.h"
 
 namespace muster {
 
@@ -26,6 +29,9 @@ std::string DidYouMean(std::string_view word, std::span<const std::string> candi
 // "unknown KIND 'word'", with a suggestion or else some of the candidates.
 std::string UnknownName(std::string_view kind, std::string_view word,
                         std::span<const std::string> candidates);
+
+// An error with "context: " before its message. Success stays as it is.
+absl::Status Prefixed(std::string_view context, const absl::Status& status);
 
 }  // namespace muster
 

@@ -26,7 +26,8 @@ constexpr std::string_view kPullRequestKeys =
 
 constexpr auto kRows = std::to_array<EventRow>({
     {kPullRequest, kPullRequestTypes, kPullRequestKeys},
-    {kPush, "", "ref before after base_ref commits compare created deleted forced head_commit pusher"},
+    {kPush, "",
+     "ref before after base_ref commits compare created deleted forced head_commit pusher"},
     {kSchedule, "", "schedule workflow"},
     {kWorkflowDispatch, "", "inputs ref workflow"},
     {kMergeGroup, "checks_requested", "merge_group"},
@@ -48,7 +49,8 @@ constexpr auto kRows = std::to_array<EventRow>({
     {"image_version", "created ready deleted", "image_version"},
     {"issue_comment", kEdits, "issue comment changes"},
     {"issues",
-     "opened edited deleted transferred pinned unpinned closed reopened assigned unassigned labeled "
+     "opened edited deleted transferred pinned unpinned closed reopened assigned unassigned "
+     "labeled "
      "unlabeled locked unlocked milestoned demilestoned field_added field_removed typed untyped",
      "issue label assignee milestone changes"},
     {"label", kEdits, "label changes"},

@@ -1,0 +1,22 @@
+#include "lib/base/date.h"
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/wording.h"
+
+namespace muster {
+
+std::optional<absl::CivilDay> ParseDate(std::string_view text) {
+  constexpr std::string_view kForm = "YYYY-MM-DD";
+  absl::CivilDay day;
+  if (text.size() != kForm.size() || !absl::ParseCivilTime(text, &day) ||
+      absl::FormatCivilTime(day) != text) {
+    return std::nullopt;
+  }
+  return day;
+}
+
+std::string NotADate(std::string_view text) {
+  return absl::StrCat(Quote(text), " is not a date of the form YYYY-MM-DD");
+}
+
+}  // namespace muster

@@ -1,0 +1,20 @@
+#ifndef MUSTER_LIB_BASE_DATE_H_
+#define MUSTER_LIB_BASE_DATE_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/time/civil_time.h"
+
+namespace muster {
+
+// Takes exactly YYYY-MM-DD, and only days that exist.
+std::optional<absl::CivilDay> ParseDate(std::string_view text);
+
+// The message for text that ParseDate refuses.
+std::string NotADate(std::string_view text);
+
+}  // namespace muster
+
+#endif  // MUSTER_LIB_BASE_DATE_H_

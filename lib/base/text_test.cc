@@ -1,0 +1,66 @@
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/time/civil_time.h"
+#include "gtest/gtest.h"
+#include "lib/base/date.h"
+#include "lib/base/decode.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/escape.h"
+#include "lib/base/source.h"
+#include "lib/base/wording.h"
+
+namespace muster {
+namespace {
+
+using namespace std::string_view_literals;  // NOLINT(google-build-using-namespace)
+
+std::string Decoded(std::string_view bytes) {
+  Diagnostics diagnostics;
+  const auto file = DecodeSource("f", bytes, diagnostics);
+  return file != nullptr ? file->text() : diagnostics.all().front().location.ToString();
+}
+
+TEST(Decode, TakesFilesAsEditorsSaveThem) {
+  EXPECT_EQ(Decoded("\xEF\xBB\xBFé\r\nb\r\n"), "é\nb\n");
+  EXPECT_EQ(Decoded("\xFF\xFE\xE9\0\r\0\n\0\x3D\xD8\x00\xDE"sv), "é\n😀");
+  EXPECT_EQ(Decoded("\xFE\xFF\0\xE9"sv), "é");
+}
+
+TEST(Decode, PlacesTheFirstBadByte) { EXPECT_EQ(Decoded("ok\néa\xE9!"), "f:2:3"); }
+
+TEST(Escape, NothingActsOnATerminalOrALog) {
+  EXPECT_EQ(Printable("a\x1b[2J\n##[error]\u009b\xFF"), R"(a\x1b[2J\n##\[error]\u009b\xff)");
+  EXPECT_EQ(DisarmWorkflowCommands("a::b\n  ::error::x\n"), "a::b\n  \\::error::x\n");
+  EXPECT_EQ(JsonString("é\n##["), R"("\u00e9\n##\u005b")");
+}
+
+TEST(Wording, SuggestsOnlyCloseSpellings) {
+  const std::vector<std::string> names = {"dl3", "edsr", "emformer"};
+  EXPECT_EQ(ClosestSpelling("edrs", names), "edsr");
+  EXPECT_EQ(ClosestSpelling("DL3", names), "dl3");
+  EXPECT_EQ(UnknownName("model", "vit", names),
+            "unknown model 'vit'; there are dl3, edsr and emformer");
+}
+
+TEST(Diagnostic, PutsTheCaretUnderWideCharacters) {
+  const auto file = std::make_shared<SourceFile>("f", "one\n模型 x\n");
+  EXPECT_EQ(FormatDiagnostic({.location = Location::AtOffset(file, 11), .message = "bad"}),
+            "f:2:4: error: bad\n"
+            "  2 | 模型 x\n"
+            "    |      ^\n");
+}
+
+TEST(Date, MustExistAndBeWrittenInFull) {
+  EXPECT_EQ(ParseDate("2028-02-29"), absl::CivilDay(2028, 2, 29));
+  for (const char* text : {"2026-02-29", "2026-1-5", "26-01-05", " 2026-01-5", ""}) {
+    EXPECT_EQ(ParseDate(text), std::nullopt) << text;
+  }
+}
+
+}  // namespace
+
+}  // namespace muster

@@ -1,0 +1,110 @@
+#ifndef MUSTER_LIB_CATALOG_CATALOG_H_
+#define MUSTER_LIB_CATALOG_CATALOG_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "lib/base/containers.h"
+#include "lib/base/source.h"
+#include "lib/filter/pattern.h"
+#include "lib/filter/rules.h"
+#include "lib/filter/selector.h"
+
+namespace muster::catalog {
+
+inline constexpr std::string_view kDefaultPath = ".github/muster.txtpb";
+
+// The built-in axes.
+inline constexpr std::string_view kModel = "model";
+inline constexpr std::string_view kBackend = "backend";
+inline constexpr std::string_view kFlow = "flow";
+inline constexpr std::string_view kSuite = "suite";
+
+// What rules can select by, beside axes.
+inline constexpr std::string_view kMatrix = "matrix";
+inline constexpr std::string_view kEvent = "event";
+inline constexpr std::string_view kTargetOs = "target_os";
+
+// What overrides can set, beside columns of the user's own.
+inline constexpr std::string_view kRunner = "runner";
+inline constexpr std::string_view kTimeout = "timeout";
+inline constexpr std::string_view kShards = "shards";
+
+inline constexpr std::string_view kShard = "shard";
+
+// The types below are proto/muster/v1/catalog.proto with imports merged, names checked and
+// positions added. The comments there apply.
+
+struct AxisValue {
+  const std::string& printed() const { return label.empty() ? name : label; }
+
+  std::string name;
+  std::string label;
+  std::vector<std::string> tags;
+  filter::Patterns supported_backends;  // Of a model.
+  std::string backend;                  // Of a flow.
+  Location location;
+};
+
+struct Axis {
+  // The position of a value, if the axis has it.
+  std::optional<int> IndexOf(std::string_view value) const;
+
+  std::string name;
+  std::vector<AxisValue> values;
+  absl::flat_hash_map<std::string, int> positions;
+  Location location;
+};
+
+struct Runner {
+  std::string name;
+  std::vector<std::string> labels;
+  Location location;
+};
+
+struct Column {
+  std::string name;
+  std::string from;  // Empty for a column of the user's own.
+  bool ignore_labels = false;
+  Location location;
+};
+
+struct WrittenRow {
+  std::vector<int> values;  // A position on each of the matrix's axes.
+  filter::Patterns events;
+  filter::Patterns target_os;
+  bool last = false;
+  Location location;
+};
+
+struct Matrix {
+  // Whether its rows have a value on this axis. A flow implies a backend.
+  bool HasAxis(std::string_view axis) const;
+
+  std::string name;
+  std::vector<std::string> axes;
+  filter::Selector where;
+  Location where_location;
+  std::vector<WrittenRow> rows;
+  std::vector<std::string> target_os;
+  std::vector<Column> columns;
+  std::vector<filter::Setting> defaults;
+  Location location;
+};
+
+struct Catalog {
+  // The axis must exist, as the built-in ones always do.
+  const Axis& axis(std::string_view name) const { return *FindByName(axes, name); }
+
+  std::vector<Axis> axes;
+  std::vector<Runner> runners;
+  std::vector<Matrix> matrices;
+  std::vector<filter::Rule> rules;
+};
+
+}  // namespace muster::catalog
+
+#endif  // MUSTER_LIB_CATALOG_CATALOG_H_

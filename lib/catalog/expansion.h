@@ -1,0 +1,97 @@
+#ifndef MUSTER_LIB_CATALOG_EXPANSION_H_
+#define MUSTER_LIB_CATALOG_EXPANSION_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/occasion.h"
+#include "lib/filter/rules.h"
+#include "lib/filter/selector.h"
+#include "lib/filter/selector_index.h"
+
+namespace muster::catalog {
+
+// Expanding more combinations than this is refused.
+inline constexpr int64_t kMaxCombinations = 100'000'000;
+
+// A combination of a matrix's axes, and what the rules made of it. Valid only during a visit.
+struct Candidate {
+  filter::Point point;
+  const WrittenRow* written = nullptr;
+  const filter::Decision& decision;
+};
+
+// One matrix on one occasion. Rows are visited and never stored, so memory does not grow with the
+// product.
+class Expansion {
+ public:
+  using Visitor = absl::FunctionRef<void(const Candidate&)>;
+
+  // The occasion's event must exist, and its system be one of the matrix's. The catalog must
+  // outlive this.
+  Expansion(const Catalog& catalog, const Matrix& matrix, const Occasion& occasion);
+
+  // Visits the matrix's rows in order, including those that rules remove. Fails before the first
+  // visit if there are more than kMaxCombinations.
+  absl::Status ForEachCandidate(Visitor visit);
+
+  const Catalog& catalog() const { return catalog_; }
+  const Matrix& matrix() const { return matrix_; }
+  const Occasion& occasion() const { return occasion_; }
+
+  // The matrix's axes, then the backend if flows imply it. Points start with these.
+  const std::vector<const Axis*>& axes() const { return axes_; }
+
+  // The value of a row on one of those axes.
+  const AxisValue& ValueOf(const Candidate& candidate, size_t axis) const {
+    return axes_[axis]->values[candidate.point[axis]];
+  }
+
+  // The winning override's setting, else the matrix's default, else null.
+  const filter::Setting* SettingOf(const Candidate& candidate, std::string_view name) const;
+
+ private:
+  void LinkAxes();
+  double CountCombinations() const;
+  void VisitWrittenRows(bool last, Visitor visit);
+
+  // Tries each value of this axis and the later ones.
+  void Cross(size_t axis, Visitor visit);
+
+  // The values of an axis that fit the flow or backend already chosen.
+  std::span<const int> Choices(size_t axis) const;
+  bool ModelSupportsBackend() const;
+
+  const Catalog& catalog_;
+  const Matrix& matrix_;
+  Occasion occasion_;
+  std::vector<const Axis*> axes_;
+  filter::Space space_;
+  filter::RuleSet rules_;
+  filter::SelectorIndex members_;
+  std::vector<int> point_;
+
+  // Positions in a point.
+  std::optional<size_t> model_;
+  std::optional<size_t> backend_;
+  std::optional<size_t> flow_;
+
+  std::vector<int> counting_;  // 0, 1, 2 and so on.
+  std::vector<int> backend_of_flow_;
+  std::vector<std::vector<int>> flows_of_backend_;
+  std::vector<std::vector<bool>> backends_of_model_;  // Empty for a model that supports all.
+  std::vector<const WrittenRow*> written_;
+  absl::flat_hash_set<std::vector<int>> written_points_;
+};
+
+}  // namespace muster::catalog
+
+#endif  // MUSTER_LIB_CATALOG_EXPANSION_H_

@@ -1,0 +1,198 @@
+#include "lib/catalog/explain.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <variant>
+
+#include "absl/status/status.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/containers.h"
+#include "lib/base/groups.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/filter/pattern.h"
+
+namespace muster::catalog {
+namespace {
+
+plan::Reason ByRule(std::string_view what, const filter::Rule& rule) {
+  const std::string_view article = rule.noun() == "filter" ? " by a " : " by an ";
+  return {absl::StrCat(what, article, rule.noun()), rule.location, NoteOf(rule)};
+}
+
+void ExplainSetting(const Expansion& expansion, const Candidate& candidate, std::string_view name,
+                    std::vector<plan::Reason>& reasons) {
+  const filter::Setting* setting = expansion.SettingOf(candidate, name);
+  if (setting == nullptr) return;
+  const auto describe = [&](const filter::Setting& it) {
+    const Cell cell = std::visit([](const auto& value) { return Cell{.value = value}; }, it.value);
+    return absl::StrCat(name, " ", CellText(cell));
+  };
+  const filter::Rule* winner = candidate.decision.Winner(name);
+  if (winner == nullptr) {
+    reasons.push_back({describe(*setting) + " is the matrix's default", setting->location});
+    return;
+  }
+  reasons.push_back(ByRule(describe(*setting) + " is set", *winner));
+  for (const filter::Rule* rule : candidate.decision.overrides) {
+    const filter::Setting* loser = FindByName(rule->settings, name);
+    if (rule == winner || loser == nullptr) continue;
+    reasons.push_back(
+        {absl::StrCat("that replaces ", describe(*loser), " from an earlier override"),
+         rule->location});
+  }
+}
+
+bool Fits(const Expansion& expansion, const Candidate& candidate, const Row::Coordinates& query) {
+  for (size_t axis = 0; axis < expansion.axes().size(); ++axis) {
+    for (const auto& [name, value] : query) {
+      if (name == expansion.axes()[axis]->name &&
+          value != expansion.ValueOf(candidate, axis).name) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+const AxisValue* Queried(const Catalog& catalog, const Row::Coordinates& query,
+                         std::string_view name) {
+  const Axis& axis = catalog.axis(name);
+  const auto term = std::ranges::find(query, name, &Row::Coordinates::value_type::first);
+  return term == query.end() ? nullptr : &axis.values[*axis.IndexOf(term->second)];
+}
+
+// Why the matrix has no such combination, before any rule applies.
+plan::Reason ExplainAbsence(const Catalog& catalog, const Matrix& matrix,
+                            const Row::Coordinates& query) {
+  const AxisValue* model = Queried(catalog, query, kModel);
+  const AxisValue* backend = Queried(catalog, query, kBackend);
+  const AxisValue* flow = Queried(catalog, query, kFlow);
+  if (flow != nullptr && backend != nullptr && flow->backend != backend->name) {
+    return {absl::StrCat("flow ", flow->name, " belongs to backend ", flow->backend),
+            flow->location};
+  }
+  if (model != nullptr && (backend != nullptr || flow != nullptr)) {
+    const std::string& wanted = backend != nullptr ? backend->name : flow->backend;
+    if (!filter::Matches(model->supported_backends, wanted)) {
+      return {absl::StrCat("model ", model->name, " does not support backend ", wanted),
+              model->location};
+    }
+  }
+  if (matrix.where.empty()) return {"the matrix's axes make no such combination", matrix.location};
+  return {"no such combination is within the matrix's `where`", matrix.where_location};
+}
+
+bool SameAnswer(const Verdict& a, const Verdict& b) {
+  const auto same = [](const plan::Reason& x, const plan::Reason& y) {
+    return x.text == y.text && x.location.ToString() == y.location.ToString();
+  };
+  return std::ranges::equal(a.reasons, b.reasons, same);
+}
+
+void AddVerdict(Verdict verdict, Groups<Row::Coordinates, Verdict>& by_row) {
+  std::vector<Verdict>& verdicts = by_row[verdict.key];
+  for (Verdict& earlier : verdicts) {
+    if (!SameAnswer(earlier, verdict)) continue;
+    Append(earlier.occasions, verdict.occasions);
+    return;
+  }
+  verdicts.push_back(std::move(verdict));
+}
+
+}  // namespace
+
+absl::StatusOr<Row::Coordinates> ParseRowQuery(const Catalog& catalog, std::string_view text) {
+  Row::Coordinates query;
+  for (const std::string_view term : absl::StrSplit(text, ',')) {
+    if (!absl::StrContains(term, '=')) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("expected AXIS=VALUE, such as model=dl3, but got ", Quote(term)));
+    }
+    const std::string_view name = absl::StripAsciiWhitespace(term.substr(0, term.find('=')));
+    const std::string_view wanted = absl::StripAsciiWhitespace(term.substr(term.find('=') + 1));
+    const Axis* axis = FindByName(catalog.axes, name);
+    if (axis == nullptr)
+      return absl::InvalidArgumentError(UnknownName("axis", name, NamesOf(catalog.axes)));
+    auto value = std::ranges::find(axis->values, wanted, &AxisValue::name);
+    if (value == axis->values.end())
+      value = std::ranges::find(axis->values, wanted, &AxisValue::printed);
+    if (value == axis->values.end()) {
+      return absl::InvalidArgumentError(UnknownName(name, wanted, NamesOf(axis->values)));
+    }
+    if (Queried(catalog, query, name) != nullptr) {
+      return absl::InvalidArgumentError(absl::StrCat("a row has only one ", name));
+    }
+    query.emplace_back(name, value->name);
+  }
+  return query;
+}
+
+absl::StatusOr<std::vector<Verdict>> ExplainRows(const Catalog& catalog, const Matrix& matrix,
+                                                 std::span<const Occasion> occasions,
+                                                 const Row::Coordinates& query) {
+  constexpr size_t kMaxRows = 10'000;
+  Groups<Row::Coordinates, Verdict> by_row;
+  for (const Occasion& occasion : occasions) {
+    Expansion expansion(catalog, matrix, occasion);
+    bool found = false;
+    RETURN_IF_ERROR(expansion.ForEachCandidate([&](const Candidate& candidate) {
+      if (by_row.size() > kMaxRows || !Fits(expansion, candidate, query)) return;
+      found = true;
+      AddVerdict({matrix.name,
+                  KeyOf(expansion, candidate),
+                  {occasion},
+                  !candidate.decision.removed(),
+                  ReasonsFor(expansion, candidate)},
+                 by_row);
+    }));
+    if (by_row.size() > kMaxRows) {
+      return absl::OutOfRangeError(absl::StrCat("more than ", kMaxRows, " rows have ",
+                                                DescribeKey(query), "; name more axes"));
+    }
+    if (!found) {
+      AddVerdict({matrix.name, query, {occasion}, false, {ExplainAbsence(catalog, matrix, query)}},
+                 by_row);
+    }
+  }
+  std::vector<Verdict> all;
+  for (const auto& [key, verdicts] : by_row) Append(all, verdicts);
+  return all;
+}
+
+std::vector<plan::Reason> ReasonsFor(const Expansion& expansion, const Candidate& candidate) {
+  std::vector<plan::Reason> reasons;
+  for (const filter::Rule* rule : candidate.decision.removed_by)
+    reasons.push_back(ByRule("left out", *rule));
+  if (!reasons.empty()) return reasons;
+
+  const Matrix& matrix = expansion.matrix();
+  reasons.push_back(candidate.written != nullptr
+                        ? plan::Reason{"written out as a row", candidate.written->location}
+                        : plan::Reason{"a combination of the matrix's axes", matrix.location});
+  for (const filter::Rule* rule : candidate.decision.kept_by)
+    reasons.push_back(ByRule("kept", *rule));
+  for (const std::string_view setting : {kRunner, kTimeout, kShards}) {
+    ExplainSetting(expansion, candidate, setting, reasons);
+  }
+  for (const Column& column : matrix.columns) {
+    if (column.from.empty()) ExplainSetting(expansion, candidate, column.name, reasons);
+  }
+  return reasons;
+}
+
+std::string NoteOf(const filter::Rule& rule) {
+  std::vector<std::string> details;
+  if (!rule.issue.empty()) details.push_back(rule.issue);
+  if (!rule.expires.empty()) details.push_back("expires " + rule.expires);
+  if (details.empty()) return rule.reason;
+  return absl::StrCat(rule.reason, rule.reason.empty() ? "(" : " (", absl::StrJoin(details, ", "),
+                      ")");
+}
+
+}  // namespace muster::catalog

@@ -1,0 +1,45 @@
+#ifndef MUSTER_LIB_CATALOG_EXPLAIN_H_
+#define MUSTER_LIB_CATALOG_EXPLAIN_H_
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/expansion.h"
+#include "lib/catalog/occasion.h"
+#include "lib/catalog/rows.h"
+#include "lib/filter/rules.h"
+#include "lib/plan/reason.h"
+
+namespace muster::catalog {
+
+// What became of one row on some occasions, and why.
+struct Verdict {
+  std::string matrix;
+  Row::Coordinates key;
+  std::vector<Occasion> occasions;
+  bool runs = false;
+  std::vector<plan::Reason> reasons;
+};
+
+// Reads "model=dl3,backend=portable". A value may be given by its label.
+absl::StatusOr<Row::Coordinates> ParseRowQuery(const Catalog& catalog, std::string_view text);
+
+// Explains each row of the matrix that has all the values of `query`, row by row. Occasions with
+// the same answer share a verdict.
+absl::StatusOr<std::vector<Verdict>> ExplainRows(const Catalog& catalog, const Matrix& matrix,
+                                                 std::span<const Occasion> occasions,
+                                                 const Row::Coordinates& query);
+
+// The rules that removed a row, or else what put it in and gave it its settings.
+std::vector<plan::Reason> ReasonsFor(const Expansion& expansion, const Candidate& candidate);
+
+// A rule's reason, issue and expiry in one line.
+std::string NoteOf(const filter::Rule& rule);
+
+}  // namespace muster::catalog
+
+#endif  // MUSTER_LIB_CATALOG_EXPLAIN_H_

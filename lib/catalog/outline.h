@@ -1,0 +1,54 @@
+#ifndef MUSTER_LIB_CATALOG_OUTLINE_H_
+#define MUSTER_LIB_CATALOG_OUTLINE_H_
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "lib/base/source.h"
+
+namespace muster::catalog {
+
+// Where each field of a textproto is written. protobuf's own record of positions cannot point at
+// the items of a list, and is lost when a file does not parse.
+struct Outline {
+  // Reads as much of the file as makes sense, whatever mistakes it holds.
+  static Outline Of(const std::shared_ptr<const SourceFile>& file);
+
+  // One value of a field. If it is not written, the answer is this message itself, which is then
+  // the best place for a message about it.
+  const Outline& Field(std::string_view name, int index = 0) const;
+
+  // Every value of a field.
+  std::span<const Outline> All(std::string_view name) const;
+
+  Location location;       // Of a scalar, or of a message's name.
+  Location name_location;  // Of the field's name.
+  std::string text;        // A scalar, unquoted.
+  std::map<std::string, std::vector<Outline>, std::less<>> fields;
+};
+
+// Converts the positions of protobuf's tokenizer, which count from 0, in bytes, with tab stops.
+class TokenPositions {
+ public:
+  explicit TokenPositions(std::shared_ptr<const SourceFile> file) : file_(std::move(file)) {}
+
+  // Quickest when called in reading order.
+  Location At(int line, int column);
+
+ private:
+  std::shared_ptr<const SourceFile> file_;
+  int line_ = -1;
+  int column_ = 0;
+  int characters_ = 0;
+  std::string_view rest_;
+};
+
+}  // namespace muster::catalog
+
+#endif  // MUSTER_LIB_CATALOG_OUTLINE_H_

@@ -1,0 +1,91 @@
+#include "lib/catalog/read_rules.h"
+
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/date.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/read_settings.h"
+#include "lib/filter/rules.h"
+
+namespace muster::catalog {
+namespace {
+
+using filter::Rule;
+
+template <typename Message>
+Rule StartRule(Rule::Kind kind, const Message& message, const Outline& at, Resolver& resolver) {
+  Rule rule{.kind = kind, .reason = message.reason(), .location = at.location};
+  if (message.has_where()) rule.where = resolver.ReadSelector(message.where(), at.Field("where"));
+  return rule;
+}
+
+Rule ReadFilter(const v1::Filter& message, const Outline& at, Resolver& resolver) {
+  Rule rule =
+      StartRule(message.has_keep() ? Rule::Kind::kKeep : Rule::Kind::kDrop, message, at, resolver);
+  if (message.has_keep()) {
+    rule.subject = resolver.ReadSelector(message.keep(), at.Field("keep"));
+  } else if (message.has_drop()) {
+    rule.subject = resolver.ReadSelector(message.drop(), at.Field("drop"));
+  } else {
+    resolver.Error(at.location, "a filter needs `keep` or `drop`");
+  }
+  return rule;
+}
+
+Rule ReadExclude(const v1::Exclude& message, const Outline& at, Resolver& resolver) {
+  Rule rule = StartRule(Rule::Kind::kExclude, message, at, resolver);
+  rule.issue = message.issue();
+  rule.expires = message.expires();
+  if (!message.has_where() || at.Field("where").fields.empty()) {
+    resolver.Error(at.location, "an exclude needs a `where`, or it would remove every row");
+  }
+  if (absl::StripAsciiWhitespace(rule.reason).empty()) {
+    resolver.Error(at.location, "an exclude needs a `reason`");
+  }
+  if (at.fields.contains("expires") && !ParseDate(rule.expires)) {
+    resolver.Error(at.Field("expires").location, NotADate(rule.expires));
+  }
+  return rule;
+}
+
+Rule ReadOverride(const v1::Override& message, const Outline& at, Resolver& resolver) {
+  Rule rule = StartRule(Rule::Kind::kOverride, message, at, resolver);
+  rule.issue = message.issue();
+  rule.settings = ReadRunnerAndTimeout(message, at, resolver);
+  ForEachValue(message.columns(), at, "columns", [&](const auto& cell, const Outline& cell_at) {
+    resolver.Require("column", cell.name(), cell_at.Field("name").location);
+    if (FindByName(rule.settings, cell.name()) != nullptr) {
+      resolver.Error(cell_at.location,
+                     absl::StrCat("this override sets ", Quote(cell.name()), " twice"));
+    }
+    if (std::optional<filter::Setting> setting = ReadCell(cell, cell_at, resolver)) {
+      rule.settings.push_back(*std::move(setting));
+    } else {
+      resolver.Error(cell_at.location, "this column needs a `text`, a `number` or a `flag`");
+    }
+  });
+  if (rule.settings.empty() && message.columns().empty()) {
+    resolver.Error(at.location, "this override sets nothing");
+  }
+  return rule;
+}
+
+}  // namespace
+
+void ReadRules(const v1::Catalog& file, const Outline& outline, Resolver& resolver) {
+  const auto read_all = [&](const auto& messages, std::string_view field, auto read) {
+    ForEachValue(messages, outline, field, [&](const auto& message, const Outline& at) {
+      resolver.catalog().rules.push_back(read(message, at, resolver));
+    });
+  };
+  read_all(file.filters(), "filters", ReadFilter);
+  read_all(file.excludes(), "excludes", ReadExclude);
+  read_all(file.overrides(), "overrides", ReadOverride);
+}
+
+}  // namespace muster::catalog

@@ -1,0 +1,129 @@
+#include "lib/catalog/resolver.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/wording.h"
+#include "lib/plan/events.h"
+
+namespace muster::catalog {
+namespace {
+
+bool IsBuiltInAxis(std::string_view name) {
+  return name == kModel || name == kBackend || name == kFlow || name == kSuite;
+}
+
+}  // namespace
+
+std::string KindOfValue(std::string_view axis) {
+  return IsBuiltInAxis(axis) ? std::string(axis) : absl::StrCat(axis, " value");
+}
+
+Resolver::Resolver(Diagnostics& diagnostics) : diagnostics_(diagnostics) {
+  for (const std::string_view axis : {kModel, kBackend, kFlow, kSuite}) {
+    catalog_.axes.push_back({.name = std::string(axis)});
+    Declare("axis", std::string(axis), {});
+  }
+  for (const plan::Event& event : plan::Events()) Declare(kEvent, event.name, {});
+}
+
+void Resolver::Error(const Location& at, std::string message) {
+  diagnostics_.Error(at, std::move(message));
+}
+
+void Resolver::ExcuseNamesIn(const Outline& broken_file) {
+  excused_.insert(broken_file.text);
+  for (const auto& [name, values] : broken_file.fields) {
+    for (const Outline& value : values) ExcuseNamesIn(value);
+  }
+}
+
+bool Resolver::CheckSpelling(std::string_view kind, const std::string& name, const Location& at) {
+  const auto is_forbidden = [](char c) { return c == '*' || c == '?' || absl::ascii_iscntrl(c); };
+  if (name.empty()) {
+    Error(at, absl::StrCat("this ", kind, " needs a name"));
+  } else if (name.starts_with('!') || std::ranges::any_of(name, is_forbidden)) {
+    Error(at, absl::StrCat(Quote(name),
+                           " cannot be a name, which has no '*', '?', control "
+                           "character or leading '!'; a label may hold any text"));
+  } else {
+    return true;
+  }
+  return false;
+}
+
+bool Resolver::Define(std::string_view kind, const std::string& name, const Location& at) {
+  const auto& places = names_[kind].places;
+  if (const auto earlier = places.find(name); earlier != places.end()) {
+    Error(at, absl::StrCat(kind, " ", Quote(name), " is already defined at ",
+                           earlier->second.FileAndLine()));
+    return false;
+  }
+  Declare(kind, name, at);
+  return places.contains(name);
+}
+
+void Resolver::Declare(std::string_view kind, const std::string& name, const Location& at) {
+  if (!CheckSpelling(kind, name, at)) {
+    if (!name.empty()) excused_.insert(name);
+    return;
+  }
+  Names& names = names_[kind];
+  if (names.places.try_emplace(name, at).second) names.in_order.push_back(name);
+}
+
+bool Resolver::Require(std::string_view kind, const std::string& name, const Location& at) {
+  const Names& names = names_[kind];
+  if (names.places.contains(name)) return true;
+  if (IsExcused(name)) return false;
+  for (const Axis& axis : catalog_.axes) {
+    const auto labelled = std::ranges::find(axis.values, name, &AxisValue::label);
+    if (name.empty() || KindOfValue(axis.name) != kind || labelled == axis.values.end()) continue;
+    Error(at, absl::StrCat(Quote(name), " is a label; write the name, ", Quote(labelled->name)));
+    return false;
+  }
+  Error(at, UnknownName(kind, name, names.in_order));
+  return false;
+}
+
+filter::Patterns Resolver::ReadPatterns(std::string_view kind, const Outline& parent,
+                                        std::string_view field) {
+  filter::Patterns patterns;
+  for (const Outline& item : parent.All(field)) {
+    const auto& pattern = patterns.emplace_back(filter::Pattern::Parse(item.text, item.location));
+    if (!pattern.has_wildcard()) Require(kind, pattern.glob, item.location);
+  }
+  // protobuf reads an empty list as an absent one, which would match everything.
+  if (patterns.empty() && parent.fields.contains(field)) {
+    Error(parent.location, absl::StrCat("the list ", Quote(field),
+                                        " is empty; name something, or remove it to match all"));
+  }
+  return patterns;
+}
+
+filter::Selector Resolver::ReadSelector(const v1::Selector& message, const Outline& outline) {
+  filter::Selector selector;
+  for (const auto field : {kMatrix, kEvent, kTargetOs, kModel, kBackend, kFlow, kSuite}) {
+    filter::Patterns patterns = ReadPatterns(field, outline, field);
+    if (patterns.empty()) continue;
+    selector.terms.push_back(
+        {std::string(field), std::move(patterns), outline.Field(field).name_location});
+  }
+  ForEachValue(message.axis(), outline, "axis", [&](const auto& axis, const Outline& at) {
+    filter::Selector::Term& term = selector.terms.emplace_back(axis.name());
+    term.location = at.location;
+    if (!Require("axis", axis.name(), at.Field("name").location)) return;
+    if (!at.fields.contains("value")) Error(at.location, "this axis needs a `value` to match");
+    term.patterns = ReadPatterns(KindOfValue(axis.name()), at, "value");
+  });
+  selector.tags = ReadPatterns("tag", outline, "tag");
+  ForEachValue(message.except(), outline, "except", [&](const auto& except, const Outline& at) {
+    if (at.fields.empty()) Error(at.location, "an empty `except` would leave nothing to pick");
+    selector.exceptions.push_back(ReadSelector(except, at));
+  });
+  return selector;
+}
+
+}  // namespace muster::catalog

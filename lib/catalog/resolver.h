@@ -1,0 +1,76 @@
+#ifndef MUSTER_LIB_CATALOG_RESOLVER_H_
+#define MUSTER_LIB_CATALOG_RESOLVER_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/outline.h"
+#include "lib/filter/pattern.h"
+#include "lib/filter/selector.h"
+#include "proto/muster/v1/catalog.pb.h"
+
+namespace muster::catalog {
+
+// Calls `visit(item, outline)` for each value of a repeated field.
+template <typename Items, typename Visit>
+void ForEachValue(const Items& items, const Outline& parent, std::string_view field, Visit visit) {
+  int index = 0;
+  for (const auto& item : items) visit(item, parent.Field(field, index++));
+}
+
+// The catalog under construction, and the checks of names that all its parts share.
+class Resolver {
+ public:
+  explicit Resolver(Diagnostics& diagnostics);
+
+  Catalog& catalog() { return catalog_; }
+
+  void Error(const Location& at, std::string message);
+
+  // A file that did not load may define names, so their use elsewhere is not held against anyone.
+  void ExcuseNamesIn(const Outline& broken_file);
+  void ExcuseAllNames() { excuse_all_ = true; }
+  bool IsExcused(std::string_view name) const { return excuse_all_ || excused_.contains(name); }
+
+  // Checks a new name of some kind. False if it is malformed or taken.
+  bool Define(std::string_view kind, const std::string& name, const Location& at);
+
+  // Notes a name that may be declared many times, such as a tag.
+  void Declare(std::string_view kind, const std::string& name, const Location& at);
+
+  // Checks that a name of this kind was defined or declared.
+  bool Require(std::string_view kind, const std::string& name, const Location& at);
+
+  // Reads the patterns in a field. Those with no wildcard must name something of this kind.
+  filter::Patterns ReadPatterns(std::string_view kind, const Outline& parent,
+                                std::string_view field);
+
+  filter::Selector ReadSelector(const v1::Selector& message, const Outline& outline);
+
+ private:
+  struct Names {
+    std::vector<std::string> in_order;
+    absl::flat_hash_map<std::string, Location> places;
+  };
+
+  bool CheckSpelling(std::string_view kind, const std::string& name, const Location& at);
+
+  Diagnostics& diagnostics_;
+  Catalog catalog_;
+  absl::flat_hash_map<std::string, Names> names_;
+  absl::flat_hash_set<std::string> excused_;
+  bool excuse_all_ = false;
+};
+
+// The kind of name that the values of an axis have.
+std::string KindOfValue(std::string_view axis);
+
+}  // namespace muster::catalog
+
+#endif  // MUSTER_LIB_CATALOG_RESOLVER_H_

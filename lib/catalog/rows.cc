@@ -1,0 +1,112 @@
+#include "lib/catalog/rows.h"
+
+#include <cstddef>
+
+#include "absl/functional/overload.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "lib/base/containers.h"
+#include "lib/base/escape.h"
+#include "lib/base/status_macros.h"
+#include "lib/filter/rules.h"
+
+namespace muster::catalog {
+namespace {
+
+using CellValue = decltype(Cell::value);
+
+std::optional<CellValue> ValueOf(const Column& column, const Row& row, const Expansion& expansion,
+                                 const Candidate& candidate) {
+  if (column.from == kTargetOs) return expansion.occasion().target_os;
+  if (column.from == kRunner) {
+    if (row.runner.empty()) return std::nullopt;
+    return row.runner.size() == 1 ? CellValue(row.runner[0]) : CellValue(row.runner);
+  }
+  for (size_t axis = 0; axis < expansion.axes().size(); ++axis) {
+    if (expansion.axes()[axis]->name != column.from) continue;
+    const AxisValue& value = expansion.ValueOf(candidate, axis);
+    return column.ignore_labels ? value.name : value.printed();
+  }
+  const filter::Setting* setting =
+      expansion.SettingOf(candidate, column.from.empty() ? column.name : column.from);
+  if (setting == nullptr) return std::nullopt;
+  return std::visit([](const auto& value) { return CellValue(value); }, setting->value);
+}
+
+Row MakeRow(const Expansion& expansion, const Candidate& candidate) {
+  const Matrix& matrix = expansion.matrix();
+  Row row{.key = KeyOf(expansion, candidate),
+          .location = candidate.written != nullptr ? candidate.written->location : matrix.location};
+  for (size_t axis = row.key.size(); axis < expansion.axes().size(); ++axis) {
+    row.implied.emplace_back(expansion.axes()[axis]->name, expansion.ValueOf(candidate, axis).name);
+  }
+  if (const filter::Setting* runner = expansion.SettingOf(candidate, kRunner)) {
+    row.runner =
+        FindByName(expansion.catalog().runners, std::get<std::string>(runner->value))->labels;
+  }
+  if (const filter::Setting* timeout = expansion.SettingOf(candidate, kTimeout)) {
+    row.timeout_minutes = static_cast<int>(std::get<double>(timeout->value));
+  }
+  for (const Column& column : matrix.columns) {
+    if (std::optional<CellValue> value = ValueOf(column, row, expansion, candidate)) {
+      row.cells.push_back({column.name, *std::move(value)});
+    }
+  }
+  return row;
+}
+
+std::string CellJson(const Cell& cell) {
+  if (const auto* text = std::get_if<std::string>(&cell.value)) return JsonString(*text);
+  const auto* list = std::get_if<std::vector<std::string>>(&cell.value);
+  if (list == nullptr) return CellText(cell);
+  return absl::StrCat("[", JoinMapped(*list, ", ", JsonString), "]");
+}
+
+std::string RowJson(const Row& row) {
+  const auto member = [](const Cell& cell) {
+    return absl::StrCat(JsonString(cell.name), ": ", CellJson(cell));
+  };
+  return absl::StrCat("{", JoinMapped(row.cells, ", ", member), "}");
+}
+
+}  // namespace
+
+absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix,
+                                    const Occasion& occasion, int64_t most) {
+  Gathered gathered;
+  Expansion expansion(catalog, matrix, occasion);
+  RETURN_IF_ERROR(expansion.ForEachCandidate([&](const Candidate& candidate) {
+    if (candidate.decision.removed()) return;
+    if (++gathered.count <= most) gathered.rows.push_back(MakeRow(expansion, candidate));
+  }));
+  return gathered;
+}
+
+Row::Coordinates KeyOf(const Expansion& expansion, const Candidate& candidate) {
+  Row::Coordinates key;
+  for (size_t axis = 0; axis < expansion.matrix().axes.size(); ++axis) {
+    key.emplace_back(expansion.axes()[axis]->name, expansion.ValueOf(candidate, axis).name);
+  }
+  return key;
+}
+
+std::string DescribeKey(const Row::Coordinates& key) {
+  return absl::StrJoin(key, ", ", absl::PairFormatter("="));
+}
+
+std::string MatrixJson(std::span<const Row> rows) {
+  return absl::StrCat("{\"include\": [", JoinMapped(rows, ", ", RowJson), "]}");
+}
+
+std::string CellText(const Cell& cell) {
+  return std::visit(
+      absl::Overload{
+          [](const std::string& text) { return text; },
+          [](double number) { return JsonNumber(number); },
+          [](bool flag) { return std::string(flag ? "true" : "false"); },
+          [](const std::vector<std::string>& list) { return absl::StrJoin(list, ", "); },
+      },
+      cell.value);
+}
+
+}  // namespace muster::catalog

@@ -1,0 +1,61 @@
+#ifndef MUSTER_LIB_CATALOG_ROWS_H_
+#define MUSTER_LIB_CATALOG_ROWS_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/base/source.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/expansion.h"
+#include "lib/catalog/occasion.h"
+
+namespace muster::catalog {
+
+// One key of a row, as gather prints it.
+struct Cell {
+  std::string name;
+  std::variant<std::string, double, bool, std::vector<std::string>> value;
+};
+
+// A job of a catalog matrix.
+struct Row {
+  using Coordinates = std::vector<std::pair<std::string, std::string>>;
+
+  Coordinates key;      // Each axis of the matrix, with the name of its value.
+  Coordinates implied;  // The backend, where it follows from the flow.
+  std::vector<Cell> cells;
+  std::vector<std::string> runner;  // Labels; empty if the catalog gives none.
+  std::optional<int> timeout_minutes;
+  Location location;
+};
+
+// How many jobs a matrix has, and the first of them.
+struct Gathered {
+  int64_t count = 0;
+  std::vector<Row> rows;
+};
+
+// Counts all of the rows that the rules leave, and keeps the first `most`.
+absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix,
+                                    const Occasion& occasion, int64_t most);
+
+Row::Coordinates KeyOf(const Expansion& expansion, const Candidate& candidate);
+
+// "model=dl3, backend=portable"
+std::string DescribeKey(const Row::Coordinates& key);
+
+// GitHub's {"include": [...]} on one line, spaced as Python's json.dumps does.
+std::string MatrixJson(std::span<const Row> rows);
+
+// A cell's value for people: as in JSON, but with no quotes or brackets.
+std::string CellText(const Cell& cell);
+
+}  // namespace muster::catalog
+
+#endif  // MUSTER_LIB_CATALOG_ROWS_H_

@@ -1,0 +1,55 @@
+#include "lib/cli/command.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstddef>
+#include <new>
+#include <optional>
+#include <span>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/status_macros.h"
+
+namespace muster::cli {
+namespace {
+
+absl::StatusOr<Outcome> ParseAndRun(Command& command, std::span<const char* const> arguments,
+                                    Console& console) {
+  // `bazel run` starts a program in its runfiles, not where the user stands.
+  if (const auto folder = Environment("BUILD_WORKING_DIRECTORY");
+      folder && chdir(folder->c_str()) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot enter " + *folder);
+  }
+  Flags flags("muster-" + command.name(), command.summary());
+  command.Declare(flags);
+  ASSIGN_OR_RETURN(const std::optional<std::string> help, flags.Parse(arguments));
+  if (!help) return command.Run(console);
+  console.Print(*help);
+  return Outcome::kFine;
+}
+
+}  // namespace
+
+int Main(Command& command, int argc, const char* const* argv) {
+  // A closed pipe or a file size limit then fails a write, which is reported like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  Console console("muster-" + command.name());
+  absl::StatusOr<Outcome> outcome;
+  try {
+    outcome = ParseAndRun(command, {argv, static_cast<size_t>(argc)}, console);
+  } catch (const std::bad_alloc&) {
+    outcome = absl::ResourceExhaustedError("out of memory");
+  }
+  if (!outcome.ok()) console.Say(absl::StrCat("error: ", outcome.status().message()));
+  if (!console.status().ok()) {
+    console.Say(absl::StrCat("error: cannot write to stdout: ", console.status().message()));
+    return static_cast<int>(Outcome::kFailed);
+  }
+  return static_cast<int>(outcome.value_or(Outcome::kFailed));
+}
+
+}  // namespace muster::cli

@@ -1,0 +1,50 @@
+#ifndef MUSTER_LIB_CLI_SNAPSHOT_H_
+#define MUSTER_LIB_CLI_SNAPSHOT_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/git.h"
+#include "lib/catalog/catalog.h"
+#include "lib/cli/flags.h"
+
+namespace muster::cli {
+
+// A repository's files at one moment.
+struct Snapshot {
+  std::unique_ptr<FileTree> files;
+  std::optional<GitRepository> git;  // Absent for a plain folder.
+  std::string name;                  // For messages.
+};
+
+// Opens a checkout, a bare repository or a plain folder, by default the one around us. With no
+// revision it is the working tree, or HEAD where there is none.
+absl::StatusOr<Snapshot> OpenSnapshot(const std::optional<std::string>& folder,
+                                      const std::optional<std::string>& revision);
+
+// --repo, --rev and --catalog.
+struct SnapshotFlags {
+  void Declare(Flags& flags, bool with_revision = true);
+
+  absl::StatusOr<Snapshot> Open() const { return OpenSnapshot(repo, rev); }
+
+  // Loads --catalog, or else the snapshot's own. Null if there is none, or if it has errors.
+  std::unique_ptr<catalog::Catalog> LoadCatalog(const Snapshot& snapshot,
+                                                Diagnostics& diagnostics) const;
+
+  std::optional<std::string> repo;
+  std::optional<std::string> rev;
+  std::optional<std::string> catalog;
+};
+
+// Fails with a spelling suggestion unless GitHub has such an event.
+absl::Status CheckEvent(const std::string& name);
+
+}  // namespace muster::cli
+
+#endif  // MUSTER_LIB_CLI_SNAPSHOT_H_

@@ -1,0 +1,80 @@
+#ifndef MUSTER_LIB_RENDER_DOCUMENT_H_
+#define MUSTER_LIB_RENDER_DOCUMENT_H_
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "lib/base/containers.h"
+
+namespace muster::render {
+
+// Reports are built once as a Document and then written as text or Markdown. The writers escape
+// every span, so no report needs to tell its own words from those that came from a file.
+
+enum class Style { kPlain, kName, kStrong, kFaint, kGood, kBad, kNotice };
+
+struct Span {
+  // NOLINTBEGIN(google-explicit-constructor): plain text is the usual span.
+  Span(std::string plain) : text(std::move(plain)) {}
+  Span(const char* plain) : text(plain) {}
+  // NOLINTEND(google-explicit-constructor)
+  Span(Style look, std::string_view words) : text(words), style(look) {}
+
+  std::string text;
+  Style style = Style::kPlain;
+};
+
+inline Span Name(std::string_view text) { return {Style::kName, text}; }
+inline Span Strong(std::string_view text) { return {Style::kStrong, text}; }
+inline Span Faint(std::string_view text) { return {Style::kFaint, text}; }
+inline Span Good(std::string_view text) { return {Style::kGood, text}; }
+inline Span Bad(std::string_view text) { return {Style::kBad, text}; }
+inline Span Notice(std::string_view text) { return {Style::kNotice, text}; }
+
+struct Line {
+  Line() = default;
+  Line(std::initializer_list<Span> parts) : spans(parts) {}
+
+  Line& operator+=(const Line& more) {
+    Append(spans, more.spans);
+    return *this;
+  }
+
+  std::vector<Span> spans;
+};
+
+struct Table {
+  // A title that ends in '>' marks a column of numbers, which is aligned to the right.
+  std::vector<std::string> titles;
+  std::vector<std::vector<Span>> rows;
+};
+
+struct Item {
+  Line line;
+  std::vector<Item> details;
+};
+
+using Items = std::vector<Item>;
+
+// Lines to be copied as they are.
+struct Snippet {
+  std::string text;
+};
+
+struct Section;
+using Block = std::variant<Line, Table, Items, Snippet, Section>;
+using Document = std::vector<Block>;
+
+struct Section {
+  Line title;
+  Document body;
+  bool folded = false;  // In Markdown.
+};
+
+}  // namespace muster::render
+
+#endif  // MUSTER_LIB_RENDER_DOCUMENT_H_

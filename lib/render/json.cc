@@ -1,0 +1,32 @@
+#include "lib/render/json.h"
+
+#include <cmath>
+#include <cstdint>
+
+#include "absl/strings/str_replace.h"
+
+namespace muster::render {
+
+std::string Dump(const Json& json) {
+  const std::string text = json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+  return absl::StrReplaceAll(text, {{"##[", "##\\u005b"}}) + "\n";
+}
+
+Json Number(double number) {
+  constexpr double kLargestExactInteger = 9007199254740992;
+  const bool whole = number == std::trunc(number) && std::abs(number) <= kLargestExactInteger;
+  return whole ? Json(static_cast<int64_t>(number)) : Json(number);
+}
+
+void SetIfKnown(Json& object, const char* key, std::string_view text) {
+  if (!text.empty()) object[key] = text;
+}
+
+Json ReasonJson(const plan::Reason& reason) {
+  Json json = {{"text", reason.text}};
+  SetIfKnown(json, "source", reason.location.FileAndLine());
+  SetIfKnown(json, "note", reason.note);
+  return json;
+}
+
+}  // namespace muster::render

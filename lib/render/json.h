@@ -1,0 +1,40 @@
+#ifndef MUSTER_LIB_RENDER_JSON_H_
+#define MUSTER_LIB_RENDER_JSON_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "lib/plan/reason.h"
+#include "nlohmann/json.hpp"
+
+namespace muster::render {
+
+// Keeps members in the order they were added.
+using Json = nlohmann::ordered_json;
+
+// Indented, with a final line break, and safe to print in a CI log.
+std::string Dump(const Json& json);
+
+// Without a fraction if it is whole.
+Json Number(double number);
+
+template <typename Range, typename Convert>
+Json JsonArray(const Range& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+// Unknown values are left out.
+void SetIfKnown(Json& object, const char* key, std::string_view text);
+template <typename Value>
+void SetIfKnown(Json& object, const char* key, const std::optional<Value>& value) {
+  if (value) object[key] = *value;
+}
+
+Json ReasonJson(const plan::Reason& reason);
+
+}  // namespace muster::render
+
+#endif  // MUSTER_LIB_RENDER_JSON_H_

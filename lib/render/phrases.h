@@ -1,0 +1,28 @@
+#ifndef MUSTER_LIB_RENDER_PHRASES_H_
+#define MUSTER_LIB_RENDER_PHRASES_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "lib/base/source.h"
+#include "lib/plan/reason.h"
+#include "lib/render/document.h"
+
+namespace muster::render {
+
+// What a table shows for a value that is not known.
+inline constexpr std::string_view kUnknownCell = "?";
+
+// A faint " (path:line)", or nothing for a place that is not known.
+Line Place(const Location& location);
+
+Items ReasonItems(std::span<const plan::Reason> reasons);
+
+// A whole number with commas between its thousands.
+std::string Thousands(int64_t number);
+
+}  // namespace muster::render
+
+#endif  // MUSTER_LIB_RENDER_PHRASES_H_

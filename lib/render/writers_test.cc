@@ -1,0 +1,48 @@
+#include <string>
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "lib/render/document.h"
+#include "lib/render/markdown.h"
+#include "lib/render/markdown_inline.h"
+#include "lib/render/text.h"
+
+namespace muster::render {
+namespace {
+
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+
+TEST(Text, AlignsWideCharactersAndNumbers) {
+  const Table table{{"name", "jobs>"}, {{"模型", "7"}, {"a", "12"}}};
+  EXPECT_EQ(ToText({table}, /*color=*/false), "name  jobs\n模型     7\na       12\n");
+}
+
+TEST(Text, OnlyOurOwnEscapesReachTheTerminal) {
+  EXPECT_EQ(ToText({Line{Bad("\x1b[0m")}}, /*color=*/true), "\x1b[31m\\x1b[0m\x1b[0m\n");
+  EXPECT_EQ(ToText({Line{"::error::#", "#[x]"}}, /*color=*/false), "\\::error::##\\[x]\n");
+}
+
+TEST(Markdown, MarkupMentionsAndLinksBecomeCode) {
+  EXPECT_EQ(InlineMarkdown({"ask @all, see #1 or www.x.io *now* :tada: a_b"}),
+            "ask `@all,` see `#1` or `www.x.io` `*now*` `:tada:` a_b");
+  EXPECT_EQ(InlineMarkdown({Name("a|`</code>")}), "<code>a&#124;&#96;&#60;/code&#62;</code>");
+  EXPECT_EQ(InlineMarkdown({"1. first"}), "1\\. first");
+  EXPECT_EQ(InlineMarkdown({"---"}), "\\---");
+}
+
+TEST(Markdown, ASnippetCannotCloseItsFence) {
+  EXPECT_EQ(ToMarkdown({Snippet{"```\n"}}, kCommentBytes), "````\n```\n````\n");
+}
+
+TEST(Markdown, IsCutAtALineWithItsFoldsClosed) {
+  const Section section{{"Title"}, {Items(1000, {{"an item"}})}, /*folded=*/true};
+  const std::string markdown = ToMarkdown({section, Line{"The end."}}, 1000);
+  EXPECT_LE(markdown.size(), 1000);
+  EXPECT_THAT(markdown, HasSubstr("- an item\n\n</details>\n"));
+  EXPECT_THAT(markdown, EndsWith(" more lines not shown.</b> `--format text` has everything.\n"));
+}
+
+}  // namespace
+
+}  // namespace muster::render

@@ -1,0 +1,5 @@
+"""The binaries that Muster consists of."""
+
+TOOLS = [
+    "gather",
+]
