@@ -3,6 +3,7 @@
 #include "tests/support/transcript.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -67,7 +68,7 @@ TEST_P(TranscriptTest, PrintsWhatItShows) {
       GetParam().ends_with(".md") ? ParseManual(text) : ParseGolden(text);
   ASSERT_FALSE(steps.empty());
   std::string updated;
-  const char* copied_to = text.data();
+  size_t copied = 0;
   for (const Step& step : steps) {
     if (step.kind == Step::Kind::kFreshFolder) StartFreshFolder();
     if (step.kind == Step::Kind::kFile) folder_->Write(step.subject, step.body);
@@ -75,10 +76,11 @@ TEST_P(TranscriptTest, PrintsWhatItShows) {
     const std::string output = Run(step.subject);
     if (!update)
       EXPECT_EQ(output, step.body) << GetParam() << ":" << step.line << ": " << step.subject;
-    updated.append(copied_to, step.body.data()).append(output);
-    copied_to = step.body.data() + step.body.size();
+    const size_t start = step.body.data() - text.data();
+    updated.append(text, copied, start - copied).append(output);
+    copied = start + step.body.size();
   }
-  updated += copied_to;
+  updated.append(text, copied);
   if (update && updated != text) std::ofstream(fs::path(workspace) / GetParam()) << updated;
 }
 

@@ -6,8 +6,8 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
-#include <tuple>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
@@ -41,6 +41,11 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
     if (count > 0) bytes.append(buffer.data(), count);
   }
   return FileTooLarge();
+}
+
+bool IsFolder(const std::string& path) {
+  std::error_code error;
+  return std::filesystem::is_directory(path, error);
 }
 
 absl::Status WriteAll(int descriptor, std::string_view bytes) {

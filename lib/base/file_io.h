@@ -19,6 +19,8 @@ absl::Status FileTooLarge();
 // Errors give the cause without the path. A missing file is NotFound.
 absl::StatusOr<std::string> ReadFile(const std::string& path);
 
+bool IsFolder(const std::string& path);
+
 // Writes all of `bytes` to a file descriptor.
 absl::Status WriteAll(int descriptor, std::string_view bytes);
 

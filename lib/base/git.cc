@@ -1,12 +1,12 @@
 #include "lib/base/git.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <filesystem>
 #include <set>
 #include <string_view>
 #include <system_error>
 
-#include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -63,6 +63,24 @@ std::optional<GitRepository> GitRepository::Enclosing(const std::string& folder)
     if (top == top.parent_path()) break;
   }
   return std::nullopt;
+}
+
+absl::StatusOr<GitRepository> GitRepository::Cache(const std::string& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error)
+    return absl::UnavailableError(absl::StrCat("cannot make ", folder, ": ", error.message()));
+  GitRepository cache(folder, /*bare=*/true);
+  if (!At(folder)) RETURN_IF_ERROR(cache.Output({"init", "--quiet", "--bare"}).status());
+  return cache;
+}
+
+absl::Status GitRepository::Fetch(const std::string& url, const std::string& ref) const {
+  if (ref.find_first_of(":*^") != std::string::npos)
+    return absl::InvalidArgumentError("that is no ref");
+  return Output({"fetch", "--quiet", "--depth=1", "--no-tags", "--end-of-options", url,
+                 absl::StrCat("+", ref, ":refs/fetched")})
+      .status();
 }
 
 absl::StatusOr<std::string> GitRepository::Resolve(const std::string& revision) const {
@@ -142,7 +160,7 @@ std::vector<std::string> GitRepository::Command(std::vector<std::string> argumen
 }
 
 absl::StatusOr<std::string> GitRepository::Output(std::vector<std::string> arguments) const {
-  const auto result = Subprocess::Run(Command(std::move(arguments)));
+  const auto result = Subprocess::Run(Command(std::move(arguments)), {"GIT_TERMINAL_PROMPT=0"});
   if (!result.ok()) return absl::UnavailableError(result.status().message());
   if (result->exit_code == 0) return std::string(absl::StripSuffix(result->out, "\n"));
   // git exits with 1 when the answer is no, and with more when it cannot answer.

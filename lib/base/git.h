@@ -7,12 +7,13 @@
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/file_tree.h"
 
 namespace muster {
 
-// A git repository, read through the `git` on PATH. Nothing here changes it.
+// A git repository, read through the `git` on PATH. Only a cache is ever changed.
 class GitRepository {
  public:
   // The checkout or bare repository whose top is `folder`, if it is one.
@@ -20,6 +21,12 @@ class GitRepository {
 
   // The nearest one at or above `folder`.
   static std::optional<GitRepository> Enclosing(const std::string& folder);
+
+  // A bare repository in `folder`, which is made if need be.
+  static absl::StatusOr<GitRepository> Cache(const std::string& folder);
+
+  // Brings the commit that `ref` names at `url` into a cache, as refs/fetched.
+  absl::Status Fetch(const std::string& url, const std::string& ref) const;
 
   const std::string& root() const { return root_; }
   bool bare() const { return bare_; }

@@ -1,6 +1,7 @@
 #include "lib/base/git_tree.h"
 
 #include <algorithm>
+#include <cstddef>
 
 #include "absl/status/status.h"
 #include "absl/strings/match.h"
@@ -34,7 +35,7 @@ absl::StatusOr<std::vector<std::string>> GitTree::List(const std::string& folder
 
 absl::StatusOr<std::string> GitTree::ReadObject(const std::string& path,
                                                 std::string_view type) const {
-  const absl::Status missing = absl::NotFoundError("No such file in this revision");
+  absl::Status missing = absl::NotFoundError("No such file in this revision");
   // git would exit on these, or read them as two requests.
   if (path.starts_with("../") || path.starts_with("./") || absl::StrContains(path, '\n')) {
     return missing;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cstdint>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -33,6 +35,24 @@ void AppendCodePoint(char32_t code_point, std::string& text) {
   std::array<utf8proc_uint8_t, 4> bytes{};
   const auto length = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code_point), bytes.data());
   text.append(bytes.begin(), bytes.begin() + length);
+}
+
+std::optional<char32_t> ConsumeUtf16Escape(std::string_view& text) {
+  constexpr size_t kLength = 6;
+  const auto peek = [&]() -> std::optional<char32_t> {
+    uint16_t unit = 0;
+    if (text.size() < kLength || !text.starts_with("\\u")) return std::nullopt;
+    const char* end = text.begin() + kLength;
+    if (std::from_chars(text.begin() + 2, end, unit, 16).ptr != end) return std::nullopt;
+    return unit;
+  };
+  const std::optional<char32_t> first = peek();
+  if (first) text.remove_prefix(kLength);
+  if (!first || *first < 0xD800 || *first > 0xDFFF) return first;
+  const char32_t second = peek().value_or(0);
+  if (*first > 0xDBFF || second < 0xDC00 || second > 0xDFFF) return 0xFFFD;
+  text.remove_prefix(kLength);
+  return 0x10000 + ((*first - 0xD800) << 10) + (second - 0xDC00);
 }
 
 size_t ValidUtf8Length(std::string_view text) {

@@ -2,6 +2,7 @@
 #define MUSTER_LIB_BASE_UNICODE_H_
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,10 @@ inline constexpr char32_t kInvalidCodePoint = 0xFFFFFFFF;
 char32_t ConsumeCodePoint(std::string_view& text);
 
 void AppendCodePoint(char32_t code_point, std::string& text);
+
+// Removes a \uXXXX escape from the start of `text`, or two if they are a surrogate pair. Half a
+// pair gives U+FFFD.
+std::optional<char32_t> ConsumeUtf16Escape(std::string_view& text);
 
 // The length of the longest prefix that is valid UTF-8.
 size_t ValidUtf8Length(std::string_view text);

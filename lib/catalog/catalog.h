@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
+#include "lib/catalog/facts.h"
 #include "lib/filter/pattern.h"
 #include "lib/filter/rules.h"
 #include "lib/filter/selector.h"
@@ -16,6 +17,9 @@
 namespace muster::catalog {
 
 inline constexpr std::string_view kDefaultPath = ".github/muster.txtpb";
+
+// The most outputs that a matrix can be split over.
+inline constexpr int kMaxParts = 1000;
 
 // The built-in axes.
 inline constexpr std::string_view kModel = "model";
@@ -103,6 +107,7 @@ struct Catalog {
   std::vector<Runner> runners;
   std::vector<Matrix> matrices;
   std::vector<filter::Rule> rules;
+  WorkflowFacts facts;
 };
 
 }  // namespace muster::catalog

@@ -15,6 +15,7 @@
 #include "lib/base/groups.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/catalog/rows.h"
 #include "lib/filter/pattern.h"
 
 namespace muster::catalog {
@@ -48,7 +49,7 @@ void ExplainSetting(const Expansion& expansion, const Candidate& candidate, std:
   }
 }
 
-bool Fits(const Expansion& expansion, const Candidate& candidate, const Row::Coordinates& query) {
+bool Fits(const Expansion& expansion, const Candidate& candidate, const plan::Coordinates& query) {
   for (size_t axis = 0; axis < expansion.axes().size(); ++axis) {
     for (const auto& [name, value] : query) {
       if (name == expansion.axes()[axis]->name &&
@@ -60,16 +61,16 @@ bool Fits(const Expansion& expansion, const Candidate& candidate, const Row::Coo
   return true;
 }
 
-const AxisValue* Queried(const Catalog& catalog, const Row::Coordinates& query,
+const AxisValue* Queried(const Catalog& catalog, const plan::Coordinates& query,
                          std::string_view name) {
   const Axis& axis = catalog.axis(name);
-  const auto term = std::ranges::find(query, name, &Row::Coordinates::value_type::first);
+  const auto term = std::ranges::find(query, name, &plan::Coordinates::value_type::first);
   return term == query.end() ? nullptr : &axis.values[*axis.IndexOf(term->second)];
 }
 
 // Why the matrix has no such combination, before any rule applies.
 plan::Reason ExplainAbsence(const Catalog& catalog, const Matrix& matrix,
-                            const Row::Coordinates& query) {
+                            const plan::Coordinates& query) {
   const AxisValue* model = Queried(catalog, query, kModel);
   const AxisValue* backend = Queried(catalog, query, kBackend);
   const AxisValue* flow = Queried(catalog, query, kFlow);
@@ -95,7 +96,7 @@ bool SameAnswer(const Verdict& a, const Verdict& b) {
   return std::ranges::equal(a.reasons, b.reasons, same);
 }
 
-void AddVerdict(Verdict verdict, Groups<Row::Coordinates, Verdict>& by_row) {
+void AddVerdict(Verdict verdict, Groups<plan::Coordinates, Verdict>& by_row) {
   std::vector<Verdict>& verdicts = by_row[verdict.key];
   for (Verdict& earlier : verdicts) {
     if (!SameAnswer(earlier, verdict)) continue;
@@ -107,8 +108,8 @@ void AddVerdict(Verdict verdict, Groups<Row::Coordinates, Verdict>& by_row) {
 
 }  // namespace
 
-absl::StatusOr<Row::Coordinates> ParseRowQuery(const Catalog& catalog, std::string_view text) {
-  Row::Coordinates query;
+absl::StatusOr<plan::Coordinates> ParseRowQuery(const Catalog& catalog, std::string_view text) {
+  plan::Coordinates query;
   for (const std::string_view term : absl::StrSplit(text, ',')) {
     if (!absl::StrContains(term, '=')) {
       return absl::InvalidArgumentError(
@@ -135,9 +136,9 @@ absl::StatusOr<Row::Coordinates> ParseRowQuery(const Catalog& catalog, std::stri
 
 absl::StatusOr<std::vector<Verdict>> ExplainRows(const Catalog& catalog, const Matrix& matrix,
                                                  std::span<const Occasion> occasions,
-                                                 const Row::Coordinates& query) {
+                                                 const plan::Coordinates& query) {
   constexpr size_t kMaxRows = 10'000;
-  Groups<Row::Coordinates, Verdict> by_row;
+  Groups<plan::Coordinates, Verdict> by_row;
   for (const Occasion& occasion : occasions) {
     Expansion expansion(catalog, matrix, occasion);
     bool found = false;

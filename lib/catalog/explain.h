@@ -10,8 +10,8 @@
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/expansion.h"
 #include "lib/catalog/occasion.h"
-#include "lib/catalog/rows.h"
 #include "lib/filter/rules.h"
+#include "lib/plan/job.h"
 #include "lib/plan/reason.h"
 
 namespace muster::catalog {
@@ -19,20 +19,20 @@ namespace muster::catalog {
 // What became of one row on some occasions, and why.
 struct Verdict {
   std::string matrix;
-  Row::Coordinates key;
+  plan::Coordinates key;
   std::vector<Occasion> occasions;
   bool runs = false;
   std::vector<plan::Reason> reasons;
 };
 
 // Reads "model=dl3,backend=portable". A value may be given by its label.
-absl::StatusOr<Row::Coordinates> ParseRowQuery(const Catalog& catalog, std::string_view text);
+absl::StatusOr<plan::Coordinates> ParseRowQuery(const Catalog& catalog, std::string_view text);
 
 // Explains each row of the matrix that has all the values of `query`, row by row. Occasions with
 // the same answer share a verdict.
 absl::StatusOr<std::vector<Verdict>> ExplainRows(const Catalog& catalog, const Matrix& matrix,
                                                  std::span<const Occasion> occasions,
-                                                 const Row::Coordinates& query);
+                                                 const plan::Coordinates& query);
 
 // The rules that removed a row, or else what put it in and gave it its settings.
 std::vector<plan::Reason> ReasonsFor(const Expansion& expansion, const Candidate& candidate);

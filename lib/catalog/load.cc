@@ -21,6 +21,7 @@
 #include "lib/catalog/outline.h"
 #include "lib/catalog/parse.h"
 #include "lib/catalog/read_definitions.h"
+#include "lib/catalog/read_facts.h"
 #include "lib/catalog/read_matrices.h"
 #include "lib/catalog/read_rules.h"
 #include "lib/catalog/resolver.h"
@@ -36,7 +37,7 @@ class Loader {
 
   std::optional<Catalog> Load(const std::string& path, Diagnostics& diagnostics) && {
     Import(path, Location());
-    for (const auto read : {ReadDefinitions, LinkBackends, ReadMatrices, ReadRules}) {
+    for (const auto read : {ReadDefinitions, LinkBackends, ReadMatrices, ReadRules, ReadFacts}) {
       for (const ParsedFile& file : parsed_) read(*file.message, file.outline, resolver_);
     }
     CheckColumnsAreFilled(resolver_);

@@ -33,6 +33,21 @@ void Resolver::Error(const Location& at, std::string message) {
   diagnostics_.Error(at, std::move(message));
 }
 
+void Resolver::Check(const Location& at, const absl::Status& status) {
+  if (!status.ok()) Error(at, std::string(status.message()));
+}
+
+bool Resolver::RequireFields(std::string_view kind, const Outline& message,
+                             std::initializer_list<std::string_view> fields) {
+  std::vector<std::string> missing;
+  for (const std::string_view field : fields) {
+    if (!message.fields.contains(field)) missing.push_back(absl::StrCat("`", field, "`"));
+  }
+  if (!missing.empty())
+    Error(message.location, absl::StrCat("this ", kind, " needs ", Enumerate(missing)));
+  return missing.empty();
+}
+
 void Resolver::ExcuseNamesIn(const Outline& broken_file) {
   excused_.insert(broken_file.text);
   for (const auto& [name, values] : broken_file.fields) {

@@ -1,12 +1,14 @@
 #ifndef MUSTER_LIB_CATALOG_RESOLVER_H_
 #define MUSTER_LIB_CATALOG_RESOLVER_H_
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
@@ -32,6 +34,13 @@ class Resolver {
   Catalog& catalog() { return catalog_; }
 
   void Error(const Location& at, std::string message);
+
+  // Reports a failure at this place.
+  void Check(const Location& at, const absl::Status& status);
+
+  // Reports each of these fields that a message of some kind lacks. True if it has them all.
+  bool RequireFields(std::string_view kind, const Outline& message,
+                     std::initializer_list<std::string_view> fields);
 
   // A file that did not load may define names, so their use elsewhere is not held against anyone.
   void ExcuseNamesIn(const Outline& broken_file);

@@ -1,6 +1,7 @@
 #include "lib/catalog/rows.h"
 
 #include <cstddef>
+#include <utility>
 
 #include "absl/functional/overload.h"
 #include "absl/strings/str_cat.h"
@@ -33,28 +34,6 @@ std::optional<CellValue> ValueOf(const Column& column, const Row& row, const Exp
   return std::visit([](const auto& value) { return CellValue(value); }, setting->value);
 }
 
-Row MakeRow(const Expansion& expansion, const Candidate& candidate) {
-  const Matrix& matrix = expansion.matrix();
-  Row row{.key = KeyOf(expansion, candidate),
-          .location = candidate.written != nullptr ? candidate.written->location : matrix.location};
-  for (size_t axis = row.key.size(); axis < expansion.axes().size(); ++axis) {
-    row.implied.emplace_back(expansion.axes()[axis]->name, expansion.ValueOf(candidate, axis).name);
-  }
-  if (const filter::Setting* runner = expansion.SettingOf(candidate, kRunner)) {
-    row.runner =
-        FindByName(expansion.catalog().runners, std::get<std::string>(runner->value))->labels;
-  }
-  if (const filter::Setting* timeout = expansion.SettingOf(candidate, kTimeout)) {
-    row.timeout_minutes = static_cast<int>(std::get<double>(timeout->value));
-  }
-  for (const Column& column : matrix.columns) {
-    if (std::optional<CellValue> value = ValueOf(column, row, expansion, candidate)) {
-      row.cells.push_back({column.name, *std::move(value)});
-    }
-  }
-  return row;
-}
-
 std::string CellJson(const Cell& cell) {
   if (const auto* text = std::get_if<std::string>(&cell.value)) return JsonString(*text);
   const auto* list = std::get_if<std::vector<std::string>>(&cell.value);
@@ -71,6 +50,29 @@ std::string RowJson(const Row& row) {
 
 }  // namespace
 
+Row MakeRow(const Expansion& expansion, const Candidate& candidate) {
+  const Matrix& matrix = expansion.matrix();
+  Row row{.key = {KeyOf(expansion, candidate)},
+          .location = candidate.written != nullptr ? candidate.written->location : matrix.location};
+  for (size_t axis = matrix.axes.size(); axis < expansion.axes().size(); ++axis) {
+    row.key.implied.emplace_back(expansion.axes()[axis]->name,
+                                 expansion.ValueOf(candidate, axis).name);
+  }
+  if (const filter::Setting* runner = expansion.SettingOf(candidate, kRunner)) {
+    row.runner =
+        FindByName(expansion.catalog().runners, std::get<std::string>(runner->value))->labels;
+  }
+  if (const filter::Setting* timeout = expansion.SettingOf(candidate, kTimeout)) {
+    row.timeout_minutes = static_cast<int>(std::get<double>(timeout->value));
+  }
+  for (const Column& column : matrix.columns) {
+    if (std::optional<CellValue> value = ValueOf(column, row, expansion, candidate)) {
+      row.cells.push_back({column.name, *std::move(value)});
+    }
+  }
+  return row;
+}
+
 absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix,
                                     const Occasion& occasion, int64_t most) {
   Gathered gathered;
@@ -82,15 +84,15 @@ absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix
   return gathered;
 }
 
-Row::Coordinates KeyOf(const Expansion& expansion, const Candidate& candidate) {
-  Row::Coordinates key;
+plan::Coordinates KeyOf(const Expansion& expansion, const Candidate& candidate) {
+  plan::Coordinates key;
   for (size_t axis = 0; axis < expansion.matrix().axes.size(); ++axis) {
     key.emplace_back(expansion.axes()[axis]->name, expansion.ValueOf(candidate, axis).name);
   }
   return key;
 }
 
-std::string DescribeKey(const Row::Coordinates& key) {
+std::string DescribeKey(const plan::Coordinates& key) {
   return absl::StrJoin(key, ", ", absl::PairFormatter("="));
 }
 

@@ -5,7 +5,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <utility>
 #include <variant>
 #include <vector>
 
@@ -14,6 +13,7 @@
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/expansion.h"
 #include "lib/catalog/occasion.h"
+#include "lib/plan/job.h"
 
 namespace muster::catalog {
 
@@ -25,10 +25,7 @@ struct Cell {
 
 // A job of a catalog matrix.
 struct Row {
-  using Coordinates = std::vector<std::pair<std::string, std::string>>;
-
-  Coordinates key;      // Each axis of the matrix, with the name of its value.
-  Coordinates implied;  // The backend, where it follows from the flow.
+  plan::CatalogKey key;
   std::vector<Cell> cells;
   std::vector<std::string> runner;  // Labels; empty if the catalog gives none.
   std::optional<int> timeout_minutes;
@@ -45,10 +42,13 @@ struct Gathered {
 absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix,
                                     const Occasion& occasion, int64_t most);
 
-Row::Coordinates KeyOf(const Expansion& expansion, const Candidate& candidate);
+Row MakeRow(const Expansion& expansion, const Candidate& candidate);
+
+// The row's value on each axis of its matrix.
+plan::Coordinates KeyOf(const Expansion& expansion, const Candidate& candidate);
 
 // "model=dl3, backend=portable"
-std::string DescribeKey(const Row::Coordinates& key);
+std::string DescribeKey(const plan::Coordinates& key);
 
 // GitHub's {"include": [...]} on one line, spaced as Python's json.dumps does.
 std::string MatrixJson(std::span<const Row> rows);

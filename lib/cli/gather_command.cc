@@ -24,6 +24,8 @@
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/snapshot.h"
+#include "lib/plan/events.h"
+#include "lib/plan/job.h"
 #include "lib/plan/limits.h"
 #include "lib/render/gather_report.h"
 
@@ -33,8 +35,6 @@ namespace {
 using catalog::Catalog;
 using catalog::Matrix;
 using catalog::Row;
-
-constexpr int kMaxOutputs = 1000;
 
 std::string OutputLines(const std::string& name, std::span<const Row> rows) {
   return absl::StrCat(name, "=", catalog::MatrixJson(rows), "\n", name, "_count=", rows.size(),
@@ -61,7 +61,7 @@ Diagnostics TooManyRows(const Matrix& matrix, const catalog::Occasion& occasion,
       absl::StrCat(
           "matrix ", Quote(matrix.name), " has ", count, " jobs on ", occasion.event,
           ", and GitHub allows ", plan::kMaxMatrixJobs, " in a matrix; add a filter",
-          parts > kMaxOutputs
+          parts > catalog::kMaxParts
               ? ""
               : absl::StrCat(", or pass --split ", parts, " and give each of the outputs ",
                              matrix.name, "_1 to ", matrix.name, "_", parts, " a job of its own")));
@@ -84,7 +84,7 @@ class GatherCommand final : public Command {
     flags.Choice("--format", {"json", "text", "markdown"}, format_,
                  "Default: json for a matrix, else text");
     flags.Text("--why", "AXIS=VALUE,...", why_, "Say which rules decided on these rows");
-    flags.Number("--split", "N", split_, 1, kMaxOutputs,
+    flags.Number("--split", "N", split_, 1, catalog::kMaxParts,
                  "Spread the rows over outputs NAME_1 to NAME_N, 256 to each");
     input_.Declare(flags);
     flags.Examples({"muster-gather",
@@ -94,7 +94,7 @@ class GatherCommand final : public Command {
 
   absl::StatusOr<Outcome> Run(Console& console) override {
     if (!focus_.event) focus_.event = Environment("GITHUB_EVENT_NAME");
-    if (focus_.event) RETURN_IF_ERROR(CheckEvent(*focus_.event));
+    if (focus_.event) RETURN_IF_ERROR(plan::CheckEvent(*focus_.event));
     ASSIGN_OR_RETURN(const Snapshot snapshot, input_.Open());
     Diagnostics diagnostics;
     const std::unique_ptr<Catalog> catalog = input_.LoadCatalog(snapshot, diagnostics);
@@ -152,7 +152,7 @@ class GatherCommand final : public Command {
   }
 
   absl::StatusOr<Outcome> Explain(const Catalog& catalog, Console& console) const {
-    ASSIGN_OR_RETURN(const Row::Coordinates query, catalog::ParseRowQuery(catalog, *why_));
+    ASSIGN_OR_RETURN(const plan::Coordinates query, catalog::ParseRowQuery(catalog, *why_));
     ASSIGN_OR_RETURN(const std::vector<const Matrix*> matrices, focus_.Matrices(catalog));
     std::vector<catalog::Verdict> verdicts;
     for (const Matrix* matrix : matrices) {

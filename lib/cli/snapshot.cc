@@ -1,25 +1,16 @@
 #include "lib/cli/snapshot.h"
 
 #include <filesystem>
-#include <system_error>
 #include <utility>
 
+#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/containers.h"
+#include "lib/base/file_io.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/load.h"
-#include "lib/plan/events.h"
 
 namespace muster::cli {
-namespace {
-
-bool IsFolder(const std::filesystem::path& path) {
-  std::error_code error;
-  return std::filesystem::is_directory(path, error);
-}
-
-}  // namespace
 
 absl::StatusOr<Snapshot> OpenSnapshot(const std::optional<std::string>& folder,
                                       const std::optional<std::string>& revision) {
@@ -35,7 +26,9 @@ absl::StatusOr<Snapshot> OpenSnapshot(const std::optional<std::string>& folder,
     return absl::InvalidArgumentError(absl::StrCat(
         Quote(root), " is not a git repository, so it has no revision ", Quote(*revision)));
   }
+  snapshot.root = root;
   if (revision || (snapshot.git && snapshot.git->bare())) {
+    snapshot.revision = revision.value_or("HEAD");
     snapshot.name = revision.value_or("HEAD");
     ASSIGN_OR_RETURN(snapshot.files, snapshot.git->Files(snapshot.name));
   } else {
@@ -63,11 +56,6 @@ std::unique_ptr<catalog::Catalog> SnapshotFlags::LoadCatalog(const Snapshot& sna
       catalog ? catalog::LoadCatalog(DirectoryTree("."), *catalog, diagnostics)
               : catalog::LoadCatalog(*snapshot.files, own, diagnostics);
   return loaded ? std::make_unique<catalog::Catalog>(*std::move(loaded)) : nullptr;
-}
-
-absl::Status CheckEvent(const std::string& name) {
-  if (plan::FindEvent(name) != nullptr) return absl::OkStatus();
-  return absl::InvalidArgumentError(UnknownName("event", name, NamesOf(plan::Events())));
 }
 
 }  // namespace muster::cli

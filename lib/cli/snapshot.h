@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
@@ -19,7 +18,9 @@ namespace muster::cli {
 struct Snapshot {
   std::unique_ptr<FileTree> files;
   std::optional<GitRepository> git;  // Absent for a plain folder.
-  std::string name;                  // For messages.
+  std::string root;
+  std::optional<std::string> revision;  // Absent for the files on disk.
+  std::string name;                     // For messages.
 };
 
 // Opens a checkout, a bare repository or a plain folder, by default the one around us. With no
@@ -41,9 +42,6 @@ struct SnapshotFlags {
   std::optional<std::string> rev;
   std::optional<std::string> catalog;
 };
-
-// Fails with a spelling suggestion unless GitHub has such an event.
-absl::Status CheckEvent(const std::string& name);
 
 }  // namespace muster::cli
 

@@ -1,6 +1,7 @@
 #include "lib/filter/rules.h"
 
-#include <algorithm>
+#include <cstddef>
+#include <ranges>
 
 #include "lib/base/containers.h"
 
@@ -32,10 +33,10 @@ std::string_view Rule::noun() const {
 }
 
 const Rule* Decision::Winner(std::string_view setting) const {
-  const auto last = std::find_if(overrides.rbegin(), overrides.rend(), [&](const Rule* rule) {
-    return FindByName(rule->settings, setting) != nullptr;
-  });
-  return last == overrides.rend() ? nullptr : *last;
+  for (const Rule* rule : std::views::reverse(overrides)) {
+    if (FindByName(rule->settings, setting) != nullptr) return rule;
+  }
+  return nullptr;
 }
 
 RuleSet::RuleSet(const Space& space, std::span<const Rule> rules)

@@ -5,6 +5,7 @@
 #include "absl/base/no_destructor.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
+#include "lib/base/wording.h"
 
 namespace muster::plan {
 namespace {
@@ -92,6 +93,11 @@ const std::vector<Event>& Events() {
 }
 
 const Event* FindEvent(std::string_view name) { return FindByName(Events(), name); }
+
+absl::Status CheckEvent(std::string_view name) {
+  if (FindEvent(name) != nullptr) return absl::OkStatus();
+  return absl::InvalidArgumentError(UnknownName("event", name, NamesOf(Events())));
+}
 
 bool IsPullRequest(std::string_view event) {
   return event == kPullRequest || event == kPullRequestTarget;

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
+
 namespace muster::plan {
 
 inline constexpr std::string_view kMergeGroup = "merge_group";
@@ -30,6 +32,9 @@ const std::vector<Event>& Events();
 
 // Null if there is no such event.
 const Event* FindEvent(std::string_view name);
+
+// Fails with a spelling suggestion unless there is such an event.
+absl::Status CheckEvent(std::string_view name);
 
 // True for pull_request and pull_request_target.
 bool IsPullRequest(std::string_view event);

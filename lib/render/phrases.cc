@@ -1,6 +1,9 @@
 #include "lib/render/phrases.h"
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "lib/base/containers.h"
+#include "lib/base/unicode.h"
 
 namespace muster::render {
 
@@ -16,6 +19,29 @@ Items ReasonItems(std::span<const plan::Reason> reasons) {
     if (!reason.note.empty()) item.details.push_back({{reason.note}});
   }
   return items;
+}
+
+Items Capped(Items items, size_t most) {
+  if (items.size() <= most + 1) return items;
+  const size_t rest = items.size() - most;
+  items.resize(most);
+  items.push_back({{Faint(absl::StrCat("and ", rest, " more"))}});
+  return items;
+}
+
+std::string HintOf(const expr::Source& source) {
+  return absl::StrReplaceAll(source.hint, {{"{}", source.name}});
+}
+
+Items UnknownItems(const expr::Sources& sources, size_t most) {
+  return Capped(Mapped(sources,
+                       [](const auto& source) {
+                         Line line = {Name(Ellipsize(source->name, 120))};
+                         if (!source->hint.empty())
+                           line += {Faint(": settle it with "), Name(HintOf(*source))};
+                         return Item{line};
+                       }),
+                most);
 }
 
 std::string Thousands(int64_t number) {

@@ -1,12 +1,14 @@
 #ifndef MUSTER_LIB_RENDER_PHRASES_H_
 #define MUSTER_LIB_RENDER_PHRASES_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "lib/base/source.h"
+#include "lib/expr/condition.h"
 #include "lib/plan/reason.h"
 #include "lib/render/document.h"
 
@@ -19,6 +21,15 @@ inline constexpr std::string_view kUnknownCell = "?";
 Line Place(const Location& location);
 
 Items ReasonItems(std::span<const plan::Reason> reasons);
+
+// The first `most` items, and then one that counts the rest.
+Items Capped(Items items, size_t most);
+
+// The flag that settles an unknown, or an empty string.
+std::string HintOf(const expr::Source& source);
+
+// Each unknown with its hint.
+Items UnknownItems(const expr::Sources& sources, size_t most);
 
 // A whole number with commas between its thousands.
 std::string Thousands(int64_t number);

@@ -15,4 +15,4 @@ list_files() {
 
 mapfile -t cc_files < <(list_files '*.cc' '*.h')
 mapfile -t starlark_files < <(list_files WORKSPACE '*.bazel' '*.BUILD' '*.bzl')
-mapfile -t shell_files < <(git grep --untracked -lE '^#(!/usr/bin/env bash| shellcheck shell=)' -- ':!*.cc')
+mapfile -t shell_files < <(git grep --untracked -lE '^#(!/usr/bin/env bash| shellcheck shell=)' -- ':!*.cc' ':!*.txt')

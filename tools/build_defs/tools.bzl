@@ -2,4 +2,5 @@
 
 TOOLS = [
     "gather",
+    "jobs",
 ]

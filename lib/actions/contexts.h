@@ -1,0 +1,42 @@
+#ifndef MUSTER_LIB_ACTIONS_CONTEXTS_H_
+#define MUSTER_LIB_ACTIONS_CONTEXTS_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/actions/workflow.h"
+#include "lib/expr/value.h"
+#include "lib/plan/scenario.h"
+
+namespace muster::actions {
+
+// What is known of the repository itself.
+struct Repository {
+  std::optional<std::string> name;  // OWNER/NAME
+  std::string default_branch = "main";
+};
+
+// The contexts that a workflow starts with.
+struct Contexts {
+  expr::Value github;
+  expr::Value vars;
+  expr::Value inputs;
+};
+
+Contexts MakeContexts(const Workflow& workflow, const Trigger& trigger,
+                      const plan::Scenario& scenario, const Repository& repository);
+
+// The activity types that start a workflow. Empty if any does.
+std::vector<std::string> ActivityTypes(const Trigger& trigger);
+
+// The scenario's changed files as an array, or an unknown.
+expr::Value ChangedFiles(const plan::Scenario& scenario);
+
+// The value at a dotted path, such as "event.action".
+expr::Value ValueAt(expr::Value root, std::string_view path);
+
+}  // namespace muster::actions
+
+#endif  // MUSTER_LIB_ACTIONS_CONTEXTS_H_

@@ -1,0 +1,171 @@
+#include "lib/actions/evaluate_jobs.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "lib/actions/evaluate_rows.h"
+#include "lib/actions/needs.h"
+#include "lib/actions/template.h"
+#include "lib/base/containers.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/unknown.h"
+#include "lib/plan/reason.h"
+
+namespace muster::actions {
+namespace {
+
+using expr::Condition;
+using expr::Value;
+
+// "a is 'x' and b is 2", for the known values that a condition reads.
+std::string DescribeReads(const expr::Node& condition, const expr::Scope& scope) {
+  std::vector<std::string> facts;
+  absl::flat_hash_set<const expr::Node*> parts_of_paths;
+  condition.Walk([&](const expr::Node& node) {
+    if (node.Path().size() < 2) return;
+    parts_of_paths.insert(&node.operands.front());
+    if (parts_of_paths.contains(&node)) return;
+    const Value value = expr::Evaluate(node, scope).value_or(Value());
+    if (value.IsFullyKnown())
+      AppendUnique(facts,
+                   absl::StrCat(node.ToString(), " is ", Ellipsize(expr::Describe(value), 60)));
+  });
+  return facts.empty() ? "" : absl::StrCat(", as ", Enumerate(facts));
+}
+
+class JobsEvaluator {
+ public:
+  JobsEvaluator(const Workflow& workflow, const plan::Job& caller, const Value& inputs,
+                RunState& state)
+      : workflow_(workflow),
+        caller_(caller),
+        inputs_(inputs),
+        state_(state),
+        endings_(workflow.jobs.size()) {}
+
+  WorkflowEnding Evaluate(std::vector<plan::Job>& jobs) {
+    state_.EnterLock(workflow_.concurrency, state_.NewScope(inputs_), caller_.condition,
+                     caller_.JobIds());
+    std::vector<std::vector<plan::Job>> by_definition(workflow_.jobs.size());
+    for (const size_t index : workflow_.order) {
+      if (state_.Admit(workflow_.jobs[index].location))
+        endings_[index] = EvaluateJob(workflow_.jobs[index], by_definition[index]);
+    }
+    for (std::vector<plan::Job>& some : by_definition)
+      std::ranges::move(some, std::back_inserter(jobs));
+    if (caller_.levels.empty()) return {};
+
+    expr::Object context;
+    for (size_t i = 0; i < endings_.size(); ++i)
+      context.members.push_back(
+          {workflow_.jobs[i].name, NeedsEntry(endings_[i], caller_.condition)});
+    return {Condition::Any(Mapped(endings_, &Ending::ran)).Settled(),
+            Condition::Any(Mapped(endings_, &Ending::failed)), Value::Of(std::move(context))};
+  }
+
+ private:
+  void SetNeeds(const Job& job, const Condition& viewer, expr::Scope& scope) const {
+    expr::Object needs;
+    for (const size_t need : job.needs)
+      needs.members.push_back({workflow_.jobs[need].name, NeedsEntry(endings_[need], viewer)});
+    scope.contexts.Set("needs", Value::Of(std::move(needs)));
+  }
+
+  Ending EvaluateJob(const Job& job, std::vector<plan::Job>& jobs) {
+    expr::Scope scope = state_.NewScope(inputs_);
+    scope.success = Condition::All(
+        Mapped(job.needs, [&](size_t need) { return endings_[need].all_succeeded; }));
+    scope.failure =
+        Condition::Any(Mapped(job.needs, [&](size_t need) { return endings_[need].any_failed; }));
+    plan::Job instance = caller_;
+    instance.levels.push_back({.job_id = job.name, .location = job.location});
+
+    const Condition gate = job.checks_status ? true : scope.success;
+    Condition own = true;
+    if (job.condition && !gate.is_false()) {
+      SetNeeds(job, caller_.condition & gate, scope);
+      own = expr::Truth(state_.Evaluate(*job.condition, scope, caller_.condition & gate));
+    }
+    if (state_.setting().explain) Explain(job, gate, own, scope, instance.reasons);
+    instance.condition = (caller_.condition & gate & own).Settled();
+
+    Ending ending;
+    if (instance.condition.is_false()) {
+      state_.run().visits.push_back({&workflow_, &job, instance.JobIds(), false});
+      jobs.push_back(Skipped(job, std::move(instance)));
+    } else {
+      SetNeeds(job, instance.condition, scope);
+      ending = EvaluateRows(workflow_, job, instance, scope, state_, jobs);
+      const Condition reached = (gate & own).Settled();
+      ending.ran = reached & ending.ran;
+      ending.failed = reached & ending.failed;
+    }
+    AssumeResult(job, ending);
+    ending.all_succeeded = scope.success & ending.ran & !ending.failed;
+    ending.any_failed = scope.failure | ending.failed;
+    return ending;
+  }
+
+  void AssumeResult(const Job& job, Ending& ending) const {
+    for (const auto& [path, result] : state_.setting().scenario.context) {
+      if (!EqualsFolded(path, absl::StrCat("needs.", job.name, ".result"))) continue;
+      ending.assumed_result = Value::String(result);
+      ending.ran = result == "success" || result == "failure";
+      ending.failed = result == "failure";
+    }
+  }
+
+  static plan::Job Skipped(const Job& job, plan::Job instance) {
+    instance.status = plan::Status::kSkipped;
+    instance.name += job.display_name ? job.display_name->Raw() : job.name;
+    instance.other_name.clear();
+    return instance;
+  }
+
+  void Explain(const Job& job, const Condition& gate, const Condition& own,
+               const expr::Scope& scope, std::vector<plan::Reason>& reasons) const {
+    for (const size_t need : gate.is_true() ? std::vector<size_t>() : job.needs) {
+      const Ending& ending = endings_[need];
+      if (ending.all_succeeded.is_true() || ending.all_succeeded.known() != gate.known()) continue;
+      std::string_view fate = gate.known() ? "follows a job that does not succeed" : "may not run";
+      if (ending.ran.is_false()) fate = "is skipped";
+      if (ending.failed.is_true()) fate = "fails";
+      reasons.push_back(
+          {absl::StrCat(job.name, " needs ", workflow_.jobs[need].name, ", which ", fate),
+           workflow_.jobs[need].location});
+    }
+    if (!job.condition || gate.is_false()) return;
+    const std::string reads = job.condition->expression == nullptr
+                                  ? ""
+                                  : DescribeReads(*job.condition->expression, scope);
+    reasons.push_back(
+        {absl::StrCat("the `if` of ", job.name, own.known() ? " is " : " comes down to ",
+                      own.ToString(), own.known() ? reads : ""),
+         job.condition->location});
+  }
+
+  const Workflow& workflow_;
+  const plan::Job& caller_;
+  const Value& inputs_;
+  RunState& state_;
+  std::vector<Ending> endings_;
+};
+
+}  // namespace
+
+WorkflowEnding EvaluateJobs(const Workflow& workflow, const plan::Job& caller, const Value& inputs,
+                            RunState& state, std::vector<plan::Job>& jobs) {
+  return JobsEvaluator(workflow, caller, inputs, state).Evaluate(jobs);
+}
+
+}  // namespace muster::actions

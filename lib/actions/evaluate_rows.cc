@@ -1,0 +1,267 @@
+#include "lib/actions/evaluate_rows.h"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "lib/actions/evaluate_row.h"
+#include "lib/actions/matrix.h"
+#include "lib/actions/run.h"
+#include "lib/actions/template.h"
+#include "lib/base/containers.h"
+#include "lib/base/source.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/plan/reason.h"
+
+namespace muster::actions {
+namespace {
+
+using expr::Condition;
+using expr::Value;
+
+// Records what the jobs behind an unknown matrix are like, so that an edit to them still shows.
+void Absorb(const plan::Job& inner, plan::Job& whole) {
+  expr::MergeSources(whole.unknowns, inner.unknowns);
+  if (inner.status == plan::Status::kSkipped) return;
+  if (inner.levels.size() == whole.levels.size()) {
+    whole.unevaluated.insert(inner.unevaluated.begin(), inner.unevaluated.end());
+    whole.runner = inner.runner;
+    whole.runner_group = inner.runner_group;
+    whole.timeout_minutes = inner.timeout_minutes;
+    whole.timeout_location = inner.timeout_location;
+    return;
+  }
+  plan::Job relative = inner;
+  relative.workflow.clear();
+  relative.levels.erase(relative.levels.begin(),
+                        relative.levels.begin() + std::ssize(whole.levels));
+  const auto note = [&](std::string_view part, std::string text) {
+    if (!text.empty())
+      whole.unevaluated[absl::StrCat(part, " of ", relative.Id())] = std::move(text);
+  };
+  note("name", inner.name.substr(std::min(whole.name.size() + 3, inner.name.size())));
+  note(plan::kRunnerPart, inner.RunnerText());
+  note(plan::kTimeoutPart, inner.TimeoutText());
+  if (inner.condition != whole.condition) note("condition", inner.condition.ToString());
+  for (const auto& [part, text] : inner.unevaluated) {
+    if (!whole.unevaluated.contains(part)) note(part, text);
+  }
+}
+
+class RowsEvaluator {
+ public:
+  RowsEvaluator(const Workflow& workflow, const Job& job, const plan::Job& instance,
+                expr::Scope scope, RunState& state)
+      : workflow_(workflow),
+        job_(job),
+        instance_(instance),
+        scope_(std::move(scope)),
+        state_(state) {}
+
+  Ending Evaluate(std::vector<plan::Job>& jobs) {
+    Visit visit{&workflow_, &job_, instance_.JobIds(), instance_.condition};
+    Location blame = job_.location;
+    const absl::Status expanded = Expand(blame);
+    visit.matrix = matrix_;
+    visit.matrix_is_unknown = !expanded.ok() || (matrix_source_ && matrix_ == nullptr);
+    if (state_.in_absent_rows == 0) state_.run().visits.push_back(visit);
+    if (!expanded.ok()) {
+      // A matrix that fails leaves no job behind.
+      if (state_.Report(expanded, blame, instance_.condition)) return {.ran = true, .failed = true};
+      matrix_source_ = FailedValue(expanded, blame);
+    }
+    if (visit.matrix_is_unknown) return EvaluateUnknownRows(jobs);
+    if (matrix_ != nullptr) return EvaluateKnownRows(jobs);
+    SetStrategy(Value::Number(0), Value::Number(1));
+    return EvaluateRow(workflow_, job_, {}, instance_, scope_, state_, jobs);
+  }
+
+ private:
+  absl::Status Expand(Location& blame) {
+    if (!job_.strategy) return absl::OkStatus();
+    ASSIGN_OR_RETURN(strategy_, actions::Evaluate(*job_.strategy, scope_, blame));
+    if (strategy_.is_unknown()) matrix_source_ = strategy_;
+    if (!strategy_.is_unknown() && !strategy_.is_object())
+      return WrongType("`strategy` is a mapping", strategy_, blame);
+    if (const Value* matrix = strategy_.Find("matrix")) matrix_source_ = *matrix;
+    if (!matrix_source_) return absl::OkStatus();
+    if (job_.constant_matrix != nullptr && !state_.setting().explain) {
+      matrix_ = job_.constant_matrix;
+      return absl::OkStatus();
+    }
+    MatrixOptions options{.keep_excluded = state_.setting().explain};
+    if (const Value* include = matrix_source_->Find("include");
+        options.keep_excluded && include != nullptr && include->is_array()) {
+      for (const Value& row : include->array().items) {
+        const FedRow* fed = state_.setting().knowledge.Identify(row);
+        options.max_jobs += fed != nullptr && fed->removed;
+      }
+    }
+    ASSIGN_OR_RETURN(matrix_, ExpandMatrix(*matrix_source_, options, blame));
+    return absl::OkStatus();
+  }
+
+  void SetStrategy(const Value& index, const Value& total) {
+    const Value* fail_fast = strategy_.Find("fail-fast");
+    const Value* parallel = strategy_.Find("max-parallel");
+    const bool limited =
+        parallel != nullptr && (parallel->is_unknown() || expr::ToNumber(*parallel) > 0);
+    scope_.contexts.Set(
+        "strategy", Value::Of(expr::Object{
+                        {{"fail-fast", fail_fast != nullptr ? *fail_fast : Value::Boolean(true)},
+                         {"job-index", index},
+                         {"job-total", total},
+                         {"max-parallel", limited ? *parallel : total}}}));
+  }
+
+  void SetUnknownStrategy() {
+    const auto unknown = [&](const char* text) {
+      return expr::Derive(text, {&*matrix_source_, 1}, expr::Unknown::Type::kScalar);
+    };
+    SetStrategy(unknown("strategy.job-index"), unknown("strategy.job-total"));
+  }
+
+  Ending EvaluateUnknownRows(std::vector<plan::Job>& jobs) {
+    SetUnknownStrategy();
+    const MatrixRow any_row{
+        .values = expr::Derive("matrix", {&*matrix_source_, 1}, expr::Unknown::Type::kAny)};
+    plan::Job whole = instance_;
+    AppendName(job_, any_row, WithMatrix(any_row), state_, whole);
+    whole.name_is_known = false;
+    whole.unexpanded = true;
+    whole.unevaluated[std::string(plan::kMatrixPart)] = expr::Describe(*matrix_source_);
+    whole.depends_on = expr::SourcesOf(*matrix_source_);
+    if (state_.setting().explain) {
+      whole.reasons.push_back({absl::StrCat("the matrix of ", job_.name, " is not known: ",
+                                            Ellipsize(expr::Describe(*matrix_source_), 200)),
+                               job_.strategy->location});
+    }
+    std::vector<plan::Job> inner;
+    Ending ending =
+        EvaluateRow(workflow_, job_, any_row, instance_, WithMatrix(any_row), state_, inner);
+    for (const plan::Job& it : inner) Absorb(it, whole);
+    Conclude(whole);
+    if (!ending.ran.is_false()) ending.ran = true;
+    jobs.push_back(std::move(whole));
+    return ending;
+  }
+
+  const expr::Scope& WithMatrix(const MatrixRow& row) {
+    scope_.contexts.Set("matrix", row.values);
+    return scope_;
+  }
+
+  plan::Job InstanceFor(const MatrixRow& row) {
+    plan::Job job = instance_;
+    plan::Level& level = job.levels.back();
+    level.row = row.values;
+    if (!row.appended) level.axes = matrix_->axes;
+    if (!row.exists.known()) job.condition = (job.condition & row.exists).Settled();
+    return job;
+  }
+
+  Ending EvaluateKnownRows(std::vector<plan::Job>& jobs) {
+    const bool count_is_known =
+        std::ranges::all_of(matrix_->rows, &Condition::known, &MatrixRow::exists);
+    if (!count_is_known) SetUnknownStrategy();
+    std::optional<Ending> merged;
+    absl::flat_hash_map<std::string, int> seen;
+    double index = 0;
+    for (const MatrixRow& row : matrix_->rows) {
+      if (!state_.Admit(job_.location)) break;
+      if (count_is_known)
+        SetStrategy(Value::Number(index++),
+                    Value::Number(static_cast<double>(matrix_->rows.size())));
+      plan::Job job = InstanceFor(row);
+      if (job.condition.is_false()) continue;
+      const FedRow* fed = row.appended ? state_.setting().knowledge.Identify(row.values) : nullptr;
+      if (fed != nullptr) {
+        job.levels.back().catalog_key = fed->key;
+        Append(job.reasons, fed->reasons);
+      }
+      job.levels.back().ordinal = seen[absl::StrCat(plan::RowKey(job.levels.back()),
+                                                    fed != nullptr ? fed->key.shard : 0)]++;
+      if (fed != nullptr && fed->removed) {
+        EvaluateAbsent(row, std::move(job), fed->reasons);
+        continue;
+      }
+      if (state_.setting().explain && fed == nullptr) ExplainRow(row, job.reasons);
+      Merge(EvaluateRow(workflow_, job_, row, job, WithMatrix(row), state_, jobs), merged);
+    }
+    for (const Matrix::Excluded& excluded : matrix_->excluded) {
+      EvaluateAbsent(excluded.row, InstanceFor(excluded.row),
+                     {{absl::StrCat("left out by the exclude ", expr::Describe(excluded.by->entry)),
+                       excluded.by->entry.origin()}});
+    }
+    return merged.value_or(Ending());
+  }
+
+  void ExplainRow(const MatrixRow& row, std::vector<plan::Reason>& reasons) const {
+    if (row.appended && !matrix_->axes.empty())
+      reasons.push_back({"added by an include that matches no row", row.values.origin()});
+    if (matrix_->all_excluded)
+      reasons.push_back(
+          {"every row is excluded, so the job runs once with no matrix", matrix_->source.origin()});
+    if (!row.exists.known())
+      reasons.push_back(
+          {"the excludes leave this row if " + row.exists.ToString(), matrix_->source.origin()});
+  }
+
+  void EvaluateAbsent(const MatrixRow& row, plan::Job job,
+                      const std::vector<plan::Reason>& reasons) {
+    std::vector<plan::Job> absent;
+    ++state_.in_absent_rows;
+    EvaluateRow(workflow_, job_, row, std::move(job), WithMatrix(row), state_, absent);
+    --state_.in_absent_rows;
+    for (plan::Job& it : absent) it.reasons = reasons;
+    Append(state_.run().absent, absent);
+  }
+
+  // Whichever row finishes last sets an output, so one on which rows differ is unknown.
+  void Merge(Ending row, std::optional<Ending>& merged) const {
+    if (!merged) {
+      merged = std::move(row);
+      return;
+    }
+    merged->ran = merged->ran | row.ran;
+    merged->failed = merged->failed | row.failed;
+    for (const auto& [name, value] : row.outputs.members) {
+      const expr::Object::Member* earlier = FindByName(merged->outputs.members, name);
+      if (earlier != nullptr && expr::Describe(earlier->value) == expr::Describe(value)) continue;
+      merged->outputs.Set(name,
+                          earlier == nullptr
+                              ? value
+                              : UnknownOutput({workflow_, job_, instance_.JobIds()}, name, ""));
+    }
+  }
+
+  const Workflow& workflow_;
+  const Job& job_;
+  const plan::Job& instance_;
+  expr::Scope scope_;
+  RunState& state_;
+  Value strategy_;
+  std::optional<Value> matrix_source_;
+  std::shared_ptr<const Matrix> matrix_;
+};
+
+}  // namespace
+
+Ending EvaluateRows(const Workflow& workflow, const Job& job, const plan::Job& instance,
+                    const expr::Scope& scope, RunState& state, std::vector<plan::Job>& jobs) {
+  return RowsEvaluator(workflow, job, instance, scope, state).Evaluate(jobs);
+}
+
+}  // namespace muster::actions

@@ -1,0 +1,198 @@
+#include "lib/actions/library.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "lib/actions/inputs.h"
+#include "lib/actions/read_workflow.h"
+#include "lib/base/containers.h"
+#include "lib/base/source.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/plan/events.h"
+
+namespace muster::actions {
+namespace {
+
+void CheckArguments(const Call& call, const Trigger& declared, Diagnostics& problems) {
+  const std::string callee = BaseName(call.path);
+  for (const Binding& passed : call.with) {
+    const Input* input = FindFolded(declared.inputs, passed.name);
+    Location blame;
+    if (input == nullptr) {
+      problems.Error(passed.location,
+                     absl::StrCat(callee, " has no input ", Quote(passed.name),
+                                  DidYouMean(passed.name, NamesOf(declared.inputs))));
+    } else if (const auto value = ConvertPassed(*input, passed.value.Skeleton(), blame);
+               !value.ok()) {
+      problems.Error(passed.value.location, std::string(value.status().message()));
+    }
+  }
+  for (const Input& input : declared.inputs) {
+    if (!input.required || FindFolded(call.with, input.name) != nullptr) continue;
+    problems.Error(call.location,
+                   absl::StrCat(callee, " requires the input ", Quote(input.name),
+                                input.fallback ? ", even though it has a default" : ""));
+  }
+  if (call.inherits_secrets) return;
+  for (const Word& secret : call.secrets) {
+    if (FindFolded(declared.secrets, secret.name) != nullptr) continue;
+    problems.Error(secret.location,
+                   absl::StrCat(callee, " has no secret ", Quote(secret.name),
+                                DidYouMean(secret.name, NamesOf(declared.secrets))));
+  }
+  for (const Input& secret : declared.secrets) {
+    if (!secret.required || FindFolded(call.secrets, secret.name) != nullptr) continue;
+    problems.Error(call.location,
+                   absl::StrCat(callee, " requires the secret ", Quote(secret.name)));
+  }
+}
+
+}  // namespace
+
+class Library::Linker {
+ public:
+  // A repository, and how the paths of its files start.
+  struct Home {
+    const FileTree* files = nullptr;
+    std::string prefix;
+  };
+
+  Linker(Library& library, Remotes& remotes) : library_(library), remotes_(remotes) {}
+
+  absl::StatusOr<const File*> LoadRoot(const Home& home, const std::string& path) {
+    ASSIGN_OR_RETURN(const Loaded* loaded, Load(home, path, 0));
+    return loaded->file;
+  }
+
+ private:
+  struct Loaded {
+    File* file = nullptr;
+    bool linking = false;
+    int depth = 0;  // Of the calls below it.
+    std::set<const File*> called;
+  };
+
+  absl::StatusOr<const Loaded*> Load(const Home& home, const std::string& path, int level) {
+    Loaded& loaded = loaded_[{home.files, path}];
+    if (loaded.file != nullptr) return &loaded;
+    File& file = library_.files_.emplace_back(home.prefix + path);
+    loaded.file = &file;
+    if (const absl::StatusOr<std::string> bytes = home.files->Read(path); bytes.ok()) {
+      file.workflow = ReadWorkflow(file.path, *bytes, file.problems);
+    } else {
+      file.problems.Error(Location::WholeFile(file.path),
+                          absl::StrCat("cannot read it: ", bytes.status().message()));
+    }
+    if (file.workflow == nullptr) return &loaded;
+    file.workflow->remote = !home.prefix.empty();
+    loaded.linking = true;
+    for (Job& job : file.workflow->jobs) {
+      if (job.call) RETURN_IF_ERROR(Link(*job.call, home, loaded, level));
+    }
+    loaded.linking = false;
+    return &loaded;
+  }
+
+  absl::Status Link(Call& call, Home home, Loaded& caller, int level) {
+    Diagnostics& problems = caller.file->call_problems;
+    if (!call.repository.empty()) {
+      ASSIGN_OR_RETURN(const Remotes::Found found, remotes_.Find(call.repository, call.ref));
+      call.read_at_its_ref = found.at_ref;
+      if (found.files == nullptr) return absl::OkStatus();
+      home = {found.files, call.repository + "/"};
+    }
+    if (!loaded_.contains({home.files, call.path}) &&
+        absl::IsNotFound(home.files->Read(call.path).status())) {
+      const std::vector<std::string> others =
+          ListWorkflows(*home.files).value_or(std::vector<std::string>());
+      // A local copy of another repository may be partial, or of another age.
+      problems.Add({call.read_at_its_ref ? Severity::kError : Severity::kWarning, call.location,
+                    absl::StrCat(call.read_at_its_ref ? "there is no " : "the copy at hand has no ",
+                                 home.prefix, call.path,
+                                 DidYouMean(BaseName(call.path), Mapped(others, BaseName)))});
+      return absl::OkStatus();
+    }
+    constexpr int kMaxRecursion = 200;
+    if (level > kMaxRecursion) {
+      problems.Error(call.location, TooDeep());
+      return absl::OkStatus();
+    }
+    ASSIGN_OR_RETURN(const Loaded* callee, Load(home, call.path, level + 1));
+    if (const std::string refusal = Refusal(*callee, caller); !refusal.empty()) {
+      problems.Error(call.location, refusal);
+      return absl::OkStatus();
+    }
+    call.callee = callee->file->workflow.get();
+    CheckArguments(call, *call.callee->On(plan::kWorkflowCall), problems);
+    return absl::OkStatus();
+  }
+
+  static std::string TooDeep() {
+    return absl::StrCat("calls nest more than ", kMaxCallDepth, " deep from here");
+  }
+
+  // Why GitHub would refuse this call, or an empty string. Counts the call toward the limits.
+  static std::string Refusal(const Loaded& callee, Loaded& caller) {
+    const std::string& path = callee.file->path;
+    if (callee.linking) return absl::StrCat("calling ", path, " from here makes a cycle");
+    if (callee.file->usable() == nullptr)
+      return absl::StrCat("the called workflow ", path, " has errors");
+    if (callee.file->workflow->On(plan::kWorkflowCall) == nullptr)
+      return absl::StrCat(path, " cannot be called, since its `on` lacks workflow_call");
+    if (callee.depth >= kMaxCallDepth) return TooDeep();
+    caller.depth = std::max(caller.depth, callee.depth + 1);
+    const bool was_within_limit = caller.called.size() <= kMaxCalledFiles;
+    caller.called.insert(callee.file);
+    caller.called.insert(callee.called.begin(), callee.called.end());
+    if (!was_within_limit || caller.called.size() <= kMaxCalledFiles) return "";
+    return absl::StrCat("a workflow can call at most ", kMaxCalledFiles, " different files");
+  }
+
+  Library& library_;
+  Remotes& remotes_;
+  std::map<std::pair<const FileTree*, std::string>, Loaded> loaded_;
+};
+
+absl::StatusOr<std::vector<std::string>> ListWorkflows(const FileTree& files) {
+  const absl::StatusOr<std::vector<std::string>> names = files.List(std::string(kWorkflowFolder));
+  RETURN_IF_ERROR(Prefixed(absl::StrCat("cannot list ", kWorkflowFolder), names.status()));
+  std::vector<std::string> paths;
+  for (const std::string& name : *names) {
+    if (IsWorkflowFile(name)) paths.push_back(absl::StrCat(kWorkflowFolder, "/", name));
+  }
+  return paths;
+}
+
+absl::StatusOr<Library> Library::Load(const FileTree& files, Remotes& remotes,
+                                      absl::FunctionRef<bool(const std::string&)> wanted) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> paths, ListWorkflows(files));
+  Library library;
+  Linker linker(library, remotes);
+  for (const std::string& path : paths) {
+    if (!wanted(path)) continue;
+    ASSIGN_OR_RETURN(library.roots_.emplace_back(), linker.LoadRoot({&files}, path));
+  }
+  return library;
+}
+
+std::vector<const Workflow*> Library::Usable() const {
+  std::vector<const Workflow*> usable = Mapped(roots_, &File::usable);
+  std::erase(usable, nullptr);
+  return usable;
+}
+
+Diagnostics Library::Problems() const {
+  Diagnostics all;
+  for (const File& file : files_) {
+    all.AddAll(file.problems);
+    all.AddAll(file.call_problems);
+  }
+  return all;
+}
+
+}  // namespace muster::actions

@@ -1,0 +1,75 @@
+#ifndef MUSTER_LIB_ACTIONS_LIBRARY_H_
+#define MUSTER_LIB_ACTIONS_LIBRARY_H_
+
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
+
+namespace muster::actions {
+
+// GitHub's limits, counted in its favour: the first caller is not one of the levels.
+inline constexpr int kMaxCallDepth = 10;
+inline constexpr size_t kMaxCalledFiles = 50;
+
+// Where other repositories' workflows come from.
+class Remotes {
+ public:
+  struct Found {
+    const FileTree* files = nullptr;  // Null if the repository is not at hand.
+    bool at_ref = false;              // These are the files at that very ref.
+  };
+
+  virtual ~Remotes() = default;
+  virtual absl::StatusOr<Found> Find(const std::string& repository, const std::string& ref) = 0;
+};
+
+// A repository's workflows and all that they call. Each file is read once.
+class Library {
+ public:
+  struct File {
+    // Null if GitHub would refuse it, or anything that it calls.
+    const Workflow* usable() const { return call_problems.has_errors() ? nullptr : workflow.get(); }
+
+    std::string path;
+    std::unique_ptr<Workflow> workflow;  // Null if the file itself has errors.
+    Diagnostics problems;
+    Diagnostics call_problems;
+  };
+
+  // Loads the workflows whose paths `wanted` accepts. Fails only if they cannot be listed or a
+  // remote cannot be fetched.
+  static absl::StatusOr<Library> Load(const FileTree& files, Remotes& remotes,
+                                      absl::FunctionRef<bool(const std::string&)> wanted);
+
+  // The wanted files, by path.
+  const std::vector<const File*>& roots() const { return roots_; }
+
+  // Those and every file that they call.
+  const std::deque<File>& files() const { return files_; }
+
+  // The roots that GitHub would accept.
+  std::vector<const Workflow*> Usable() const;
+
+  Diagnostics Problems() const;
+
+ private:
+  class Linker;
+
+  std::deque<File> files_;
+  std::vector<const File*> roots_;
+};
+
+// The paths of the workflow files in a tree.
+absl::StatusOr<std::vector<std::string>> ListWorkflows(const FileTree& files);
+
+}  // namespace muster::actions
+
+#endif  // MUSTER_LIB_ACTIONS_LIBRARY_H_

@@ -1,0 +1,80 @@
+#include "lib/actions/needs.h"
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/file_tree.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/unknown.h"
+
+namespace muster::actions {
+namespace {
+
+using expr::Value;
+
+constexpr size_t kRunTime = 1;
+
+std::string HintFor(const OutputSite& site, std::string_view output) {
+  const bool nested = site.job_ids != site.job.name;
+  return absl::StrCat("--assume ", nested ? BaseName(site.workflow.path) + ":" : "", site.job.name,
+                      ".", output, "=VALUE");
+}
+
+}  // namespace
+
+Value NeedsEntry(const Ending& ending, const expr::Condition& viewer) {
+  const expr::Condition ran = !ending.ran.known() && viewer.Implies(ending.ran) ? true : ending.ran;
+  expr::Object outputs = ran.is_false() ? expr::Object() : ending.outputs;
+  for (expr::Object::Member& output : outputs.members) {
+    // An unknown string already covers being empty.
+    if (!output.value.is_unknown() || output.value.unknown().choice)
+      output.value = expr::Choose(ran, output.value, Value());
+  }
+  const Value result =
+      expr::Choose(ending.failed, Value::String("failure"),
+                   expr::Choose(ran, Value::String("success"), Value::String("skipped")));
+  return Value::Of(expr::Object{{{"result", ending.assumed_result.value_or(result)},
+                                 {"outputs", Value::Of(std::move(outputs))}}});
+}
+
+void AddRunTimeContexts(expr::Scope& scope) {
+  for (const char* name : {"steps", "env", "secrets", "job", "runner"}) {
+    scope.contexts.Set(name, expr::NewUnknownContext({.name = name, .fingerprint = kRunTime},
+                                                     expr::Unknown::Type::kAny));
+  }
+}
+
+Value UnknownOutput(const OutputSite& site, std::string_view name, std::string_view recipe) {
+  return expr::NewUnknown({.name = absl::StrCat("needs.", site.job_ids, ".outputs.", name),
+                           .hint = HintFor(site, name),
+                           .location = site.job.location,
+                           .fingerprint = std::hash<std::string_view>()(recipe) | kRunTime},
+                          expr::Unknown::Type::kScalar);
+}
+
+Value SealOutput(const OutputSite& site, const Binding& output, const Value& value,
+                 const Value& inputs) {
+  std::string recipe;
+  for (const auto& source : expr::SourcesOf(value)) {
+    if (source->fingerprint != 0) absl::StrAppend(&recipe, source->fingerprint, " ");
+  }
+  if (recipe.empty()) return expr::Stringify(value);
+  absl::StrAppend(&recipe, output.steps.empty() ? output.value.Raw() : output.steps);
+  for (const auto& [name, input] : inputs.object().members) {
+    if (absl::StrContainsIgnoreCase(output.steps, "inputs." + name))
+      absl::StrAppend(&recipe, expr::Describe(input));
+  }
+  return UnknownOutput(site, output.name, recipe);
+}
+
+expr::Object UnknownOutputs(const OutputSite& site) {
+  return {.rest = expr::NewUnknownContext({absl::StrCat("needs.", site.job_ids, ".outputs"),
+                                           HintFor(site, "OUTPUT"), site.job.location, kRunTime},
+                                          expr::Unknown::Type::kScalar)};
+}
+
+}  // namespace muster::actions

@@ -1,0 +1,15 @@
+#ifndef MUSTER_LIB_ACTIONS_READ_JOB_H_
+#define MUSTER_LIB_ACTIONS_READ_JOB_H_
+
+#include "lib/actions/field_reader.h"
+#include "lib/actions/workflow.h"
+#include "lib/actions/yaml.h"
+
+namespace muster::actions {
+
+// Reads one entry of `jobs`, but for its `needs`.
+Job ReadJob(const YamlNode::Entry& entry, FieldReader& reader);
+
+}  // namespace muster::actions
+
+#endif  // MUSTER_LIB_ACTIONS_READ_JOB_H_

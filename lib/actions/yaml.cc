@@ -1,0 +1,251 @@
+#include "lib/actions/yaml.h"
+
+#include <yaml.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/actions/yaml_repair.h"
+#include "lib/actions/yaml_scalar.h"
+#include "lib/base/containers.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/expr/coerce.h"
+
+namespace muster::actions {
+namespace {
+
+constexpr int kMaxRepairs = 200;
+constexpr size_t kBytesPerNode = 32;
+
+std::string_view Text(const yaml_char_t* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+// Builds nodes from libyaml's events.
+class Builder {
+ public:
+  Builder(const std::shared_ptr<const SourceFile>& file, std::deque<YamlNode>& nodes)
+      : file_(file), nodes_(nodes), unread_(file->text()) {}
+
+  const std::optional<Diagnostic>& error() const { return error_; }
+
+  Location At(const yaml_mark_t& mark) const {
+    return {file_, static_cast<int>(mark.line) + 1, static_cast<int>(mark.column) + 1};
+  }
+
+  void Take(const yaml_event_t& event) {
+    switch (event.type) {
+      case YAML_DOCUMENT_START_EVENT:
+        if (!nodes_.empty())
+          Fail(At(event.start_mark), "a workflow file holds only one YAML document");
+        break;
+      case YAML_SCALAR_EVENT:
+        TakeScalar(event);
+        break;
+      case YAML_ALIAS_EVENT:
+        TakeAlias(event);
+        break;
+      case YAML_SEQUENCE_START_EVENT:
+        Open(YamlNode::Kind::kSequence, event, event.data.sequence_start.anchor);
+        break;
+      case YAML_MAPPING_START_EVENT:
+        Open(YamlNode::Kind::kMapping, event, event.data.mapping_start.anchor);
+        break;
+      case YAML_SEQUENCE_END_EVENT:
+      case YAML_MAPPING_END_EVENT:
+        Close();
+        break;
+      default:
+        break;
+    }
+  }
+
+ private:
+  struct Built {
+    const YamlNode* node = nullptr;
+    size_t weight = 1;
+    int height = 0;
+  };
+
+  struct Container {
+    YamlNode* node = nullptr;
+    std::string anchor;
+    Built built;
+    absl::flat_hash_set<std::string> keys;
+  };
+
+  void Fail(Location at, std::string message) {
+    if (!error_) error_ = {.location = std::move(at), .message = std::move(message)};
+  }
+
+  // libyaml counts characters, and its marks come in order.
+  const char* ByteAt(const yaml_mark_t& mark) {
+    for (; characters_read_ < mark.index && !unread_.empty(); ++characters_read_) {
+      if (absl::ascii_isascii(unread_.front())) {
+        unread_.remove_prefix(1);
+      } else {
+        ConsumeCodePoint(unread_);
+      }
+    }
+    return unread_.begin();
+  }
+
+  void TakeScalar(const yaml_event_t& event) {
+    const auto& scalar = event.data.scalar;
+    YamlNode& node = nodes_.emplace_back(YamlNode{.location = At(event.start_mark)});
+    const char* start = ByteAt(event.start_mark);
+    node.source = {start, ByteAt(event.end_mark)};
+    const absl::StatusOr<expr::Value> value =
+        ResolveScalar(RestoreTabs({reinterpret_cast<const char*>(scalar.value), scalar.length}),
+                      scalar.style == YAML_PLAIN_SCALAR_STYLE, Text(scalar.tag));
+    if (!value.ok()) Fail(node.location, std::string(value.status().message()));
+    node.value = value.value_or(expr::Value()).At(node.location);
+    const Built built{&node, 1 + scalar.length / kBytesPerNode};
+    if (scalar.anchor != nullptr) anchors_[Text(scalar.anchor)] = built;
+    Spend(built, node.location);
+    Attach(built);
+  }
+
+  void TakeAlias(const yaml_event_t& event) {
+    const auto found = anchors_.find(Text(event.data.alias.anchor));
+    if (found == anchors_.end()) {
+      Fail(At(event.start_mark),
+           absl::StrCat("unknown anchor ", Quote(Text(event.data.alias.anchor))));
+      return;
+    }
+    Spend(found->second, At(event.start_mark));
+    Attach(found->second);
+  }
+
+  void Open(YamlNode::Kind kind, const yaml_event_t& event, const yaml_char_t* anchor) {
+    YamlNode& node = nodes_.emplace_back(YamlNode{.kind = kind, .location = At(event.start_mark)});
+    open_.push_back({&node, std::string(Text(anchor)), {&node}});
+    Spend(open_.back().built, node.location);
+  }
+
+  void Close() {
+    const Container closed = std::move(open_.back());
+    open_.pop_back();
+    if (!closed.anchor.empty()) anchors_[closed.anchor] = closed.built;
+    Attach(closed.built);
+  }
+
+  void Spend(const Built& built, const Location& at) {
+    weight_ += built.weight;
+    if (weight_ > kMaxYamlNodes)
+      Fail(at, absl::StrCat("this file has more than ", kMaxYamlNodes,
+                            " nodes once its aliases are expanded"));
+    if (std::ssize(open_) + built.height > kMaxYamlDepth)
+      Fail(at, absl::StrCat("this is nested more than ", kMaxYamlDepth, " deep"));
+  }
+
+  void Attach(const Built& child) {
+    if (open_.empty()) return;
+    Container& parent = open_.back();
+    parent.built.weight += child.weight;
+    parent.built.height = std::max(parent.built.height, child.height + 1);
+    std::vector<YamlNode::Entry>& entries = parent.node->entries;
+    if (parent.node->is_sequence()) {
+      parent.node->items.push_back(child.node);
+    } else if (!entries.empty() && entries.back().value == nullptr) {
+      entries.back().value = child.node;
+    } else {
+      entries.push_back({expr::ToText(child.node->value), child.node});
+      if (!child.node->is_scalar()) {
+        Fail(child.node->location,
+             "a key must be a scalar; inside { } or [ ], put quotes around ${{ }}");
+      } else if (!absl::StrContains(entries.back().name, "${{") &&
+                 !parent.keys.insert(FoldCase(entries.back().name)).second) {
+        Fail(child.node->location, absl::StrCat(Quote(entries.back().name), " is already defined"));
+      }
+    }
+  }
+
+  const std::shared_ptr<const SourceFile>& file_;
+  std::deque<YamlNode>& nodes_;
+  std::string_view unread_;
+  size_t characters_read_ = 0;
+  std::vector<Container> open_;
+  absl::flat_hash_map<std::string, Built> anchors_;
+  size_t weight_ = 0;
+  std::optional<Diagnostic> error_;
+};
+
+Diagnostic DescribeProblem(const yaml_parser_t& parser, const Builder& builder,
+                           const std::shared_ptr<const SourceFile>& file) {
+  std::string message =
+      absl::StrCat("invalid YAML: ", parser.problem != nullptr ? parser.problem : "out of memory");
+  if (parser.error == YAML_READER_ERROR) {
+    return {
+        .location = Location::AtOffset(file, std::min(parser.problem_offset, file->text().size())),
+        .message = message};
+  }
+  if (parser.context != nullptr && parser.context_mark.line != parser.problem_mark.line) {
+    absl::StrAppend(&message, " ", parser.context, " that starts on line ",
+                    parser.context_mark.line + 1);
+  }
+  return {.location = builder.At(parser.problem_mark), .message = message};
+}
+
+// Returns the first mistake. If that is only a quirk of libyaml, it also sets `repaired`.
+std::optional<Diagnostic> Build(const std::shared_ptr<const SourceFile>& file,
+                                const std::string& text, std::deque<YamlNode>& nodes,
+                                std::optional<std::string>& repaired) {
+  yaml_parser_t parser;
+  yaml_parser_initialize(&parser);
+  const absl::Cleanup release = [&] { yaml_parser_delete(&parser); };
+  yaml_parser_set_input_string(&parser, reinterpret_cast<const yaml_char_t*>(text.data()),
+                               text.size());
+  yaml_parser_set_encoding(&parser, YAML_UTF8_ENCODING);
+  Builder builder(file, nodes);
+  for (bool ended = false; !ended && !builder.error();) {
+    yaml_event_t event;
+    if (yaml_parser_parse(&parser, &event) == 0) {
+      if (parser.error == YAML_SCANNER_ERROR) {
+        repaired = RepairYaml(text, parser.problem, parser.context == nullptr ? "" : parser.context,
+                              parser.problem_mark.index);
+      }
+      return DescribeProblem(parser, builder, file);
+    }
+    builder.Take(event);
+    ended = event.type == YAML_STREAM_END_EVENT;
+    yaml_event_delete(&event);
+  }
+  return builder.error();
+}
+
+}  // namespace
+
+const YamlNode* YamlNode::Find(std::string_view key) const {
+  const Entry* entry = FindByName(entries, key);
+  return entry == nullptr ? nullptr : entry->value;
+}
+
+std::unique_ptr<YamlDocument> YamlDocument::Parse(const std::shared_ptr<const SourceFile>& file,
+                                                  Diagnostics& diagnostics) {
+  auto document = std::make_unique<YamlDocument>();
+  std::optional<std::string> repaired;
+  std::optional<Diagnostic> error = Build(file, file->text(), document->nodes_, repaired);
+  for (int repairs = 0; repaired && repairs < kMaxRepairs; ++repairs) {
+    document->nodes_.clear();
+    const std::string text = *std::exchange(repaired, std::nullopt);
+    error = Build(file, text, document->nodes_, repaired);
+  }
+  if (error) {
+    diagnostics.Add(*std::move(error));
+    return nullptr;
+  }
+  if (document->nodes_.empty()) document->nodes_.push_back({.location = {file, 1, 1}});
+  return document;
+}
+
+}  // namespace muster::actions

@@ -1,0 +1,107 @@
+#include "lib/cli/jobs_command.h"
+
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/status_macros.h"
+#include "lib/cli/console.h"
+#include "lib/cli/flags.h"
+#include "lib/cli/project_flags.h"
+#include "lib/cli/scenario_flags.h"
+#include "lib/cli/snapshot.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
+#include "lib/planner/why.h"
+#include "lib/render/document.h"
+#include "lib/render/jobs_report.h"
+
+namespace muster::cli {
+namespace {
+
+class JobsCommand final : public Command {
+ public:
+  std::string name() const override { return "jobs"; }
+  std::string summary() const override {
+    return "Lists the jobs that a repository's GitHub workflows would run. With no scenario, "
+           "counts them for every scenario.";
+  }
+
+  void Declare(Flags& flags) override {
+    flags.Choice("--format", {"text", "markdown", "json"}, format_, "Default: text");
+    flags.Text("--why", "TEXT", why_,
+               "Explain the jobs whose names hold this text, absent ones too");
+    scenario_.Declare(flags);
+    project_.Declare(flags);
+    flags.Examples({"muster-jobs", "muster-jobs --cron '0 2 * * *'",
+                    "muster-jobs -e pull_request --changed-since origin/main",
+                    "muster-jobs -e push --why macos"});
+  }
+
+  absl::StatusOr<Outcome> Run(Console& console) override {
+    if (why_ && scenario_.about_matrices())
+      return absl::InvalidArgumentError("muster-gather --why explains a catalog's rows");
+    ASSIGN_OR_RETURN(const Snapshot snapshot, project_.input().Open());
+    ASSIGN_OR_RETURN(const planner::Project project, project_.Load(snapshot));
+    RETURN_IF_ERROR(project_.CheckWorkflowNames());
+    ASSIGN_OR_RETURN(const std::vector<plan::Scenario> scenarios,
+                     scenario_.Choose(std::array{&project}, snapshot));
+    ASSIGN_OR_RETURN(const std::vector<planner::Plan> plans,
+                     planner::MakePlans(project, scenarios));
+    Diagnostics problems = project.library.Problems();
+    problems.AddAll(planner::RunProblems(plans));
+    Console::Report(problems);
+    if (project.library.roots().empty() && !scenario_.about_matrices()) {
+      console.Say(absl::StrCat("there are no workflows in ", actions::kWorkflowFolder, " of ",
+                               snapshot.name));
+    }
+    if (why_) {
+      RETURN_IF_ERROR(Explain(project, scenarios, console));
+    } else if (format_ == "json") {
+      console.Print(render::JobsJson(plans));
+    } else if (scenario_.names_one()) {
+      render::Document document;
+      for (const planner::Plan& plan : plans) Append(document, render::JobsDocument(plan));
+      console.Print(document, format_);
+    } else {
+      console.Print(render::ScenariosDocument(plans), format_);
+    }
+    return problems.has_errors() ? Outcome::kProblems : Outcome::kFine;
+  }
+
+ private:
+  absl::Status Explain(const planner::Project& project, std::span<const plan::Scenario> scenarios,
+                       Console& console) const {
+    ASSIGN_OR_RETURN(const std::vector<planner::Answer> answers,
+                     planner::ExplainJobs(project, scenarios, *why_));
+    if (format_ == "json") {
+      console.Print(render::AnswersJson(answers));
+    } else if (answers.empty()) {
+      console.Print(
+          {render::Line{"In no scenario does a job's name hold ", render::Name(*why_), "."}},
+          format_);
+    } else {
+      console.Print(render::AnswersDocument(answers), format_);
+    }
+    return absl::OkStatus();
+  }
+
+  ProjectFlags project_;
+  ScenarioFlags scenario_;
+  std::optional<std::string> format_;
+  std::optional<std::string> why_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeJobsCommand() { return std::make_unique<JobsCommand>(); }
+
+}  // namespace muster::cli

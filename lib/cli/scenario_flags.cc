@@ -1,0 +1,100 @@
+#include "lib/cli/scenario_flags.h"
+
+#include "absl/strings/strip.h"
+#include "lib/actions/scenarios.h"
+#include "lib/base/containers.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/plan/events.h"
+#include "lib/planner/scenarios.h"
+
+namespace muster::cli {
+
+void ScenarioFlags::Declare(Flags& flags) {
+  flags.Heading("Scenario");
+  flags.Text("-e,--event", "EVENT", event_, "Default: every scenario that the triggers imply");
+  flags.Text("--scenario", "NAME", named_, "An implied scenario, or one that the catalog names");
+  flags.Text("--type", "TYPE", type_, "The activity type, such as labeled");
+  flags.Text("--ref", "REF", ref_,
+             "A branch, or a full ref such as refs/tags/v1; default: the default branch");
+  flags.Text("--base", "BRANCH", base_, "A pull request's base; default: the default branch");
+  flags.Text("--cron", "CRON", cron_, "Default: every scheduled workflow is triggered");
+  flags.List("--label", "LABEL", labels_, "A pull request's label");
+  flags.List("--input", "NAME=VALUE", inputs_, "A dispatch input");
+  flags.List("--changed", "FILE", changed_, "A changed file; default: the files are unknown");
+  flags.Text("--changed-since", "REV", changed_since_, "Take the changed files from git");
+  flags.List("--context", "PATH=VALUE", context_, "Any other context value, such as vars.X");
+  flags.List("--assume", "JOB.OUTPUT=VALUE", assumptions_,
+             "A job's output; WORKFLOW: may come first");
+  flags.Text("--matrix", "NAME", matrix_, "Only this catalog matrix, and no workflows");
+  flags.Text("--target-os", "OS", target_os_, "Only the catalog's matrices for this system");
+}
+
+std::optional<std::string> ScenarioFlags::Event() const {
+  if (event_ || named_) return event_;
+  if (cron_) return std::string(plan::kSchedule);
+  if (!inputs_.empty()) return std::string(plan::kWorkflowDispatch);
+  if (base_ || type_ || !labels_.empty()) return std::string(plan::kPullRequest);
+  return ref_ ? std::optional(std::string(plan::kPush)) : std::nullopt;
+}
+
+absl::StatusOr<plan::Scenario> ScenarioFlags::TheOne(
+    std::span<const planner::Project* const> projects) const {
+  plan::Scenario scenario;
+  if (named_) {
+    const std::vector<plan::Scenario> all = planner::OrdinaryScenarios(projects);
+    const plan::Scenario* found = FindByName(all, *named_);
+    if (found == nullptr)
+      return absl::InvalidArgumentError(UnknownName("scenario", *named_, NamesOf(all)));
+    scenario = *found;
+  }
+  if (const auto event = Event()) RETURN_IF_ERROR(plan::SetEvent(*event, scenario));
+  if (type_) RETURN_IF_ERROR(plan::SetActivityType(*type_, scenario));
+  if (cron_) RETURN_IF_ERROR(plan::SetCron(*cron_, scenario));
+  if (ref_) scenario.ref = plan::FullRef(*ref_);
+  if (base_) scenario.base = absl::StripPrefix(*base_, plan::kBranchPrefix);
+  Append(scenario.labels, labels_);
+  for (const std::string& input : inputs_)
+    RETURN_IF_ERROR(Prefixed("--input", plan::AddInput(input, scenario)));
+  if (!named_) scenario.name = actions::NameScenario(scenario, projects.back()->repository);
+  return scenario;
+}
+
+absl::Status ScenarioFlags::Refine(plan::Scenario& scenario) const {
+  if (changed_since_ || !changed_.empty()) {
+    scenario.changed_files =
+        Mapped(changed_, [](const std::string& file) { return ResolveBeside("", file); });
+  }
+  for (const std::string& value : context_)
+    RETURN_IF_ERROR(Prefixed("--context", plan::AddContext(value, scenario)));
+  for (const std::string& output : assumptions_)
+    RETURN_IF_ERROR(Prefixed("--assume", plan::AddAssumption(output, scenario)));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<plan::Scenario>> ScenarioFlags::Choose(
+    std::span<const planner::Project* const> projects, const Snapshot& snapshot) {
+  if (event_) RETURN_IF_ERROR(plan::CheckEvent(*event_));
+  if (about_matrices()) return planner::MatrixScenarios(projects, focus());
+  if (changed_since_) {
+    if (!snapshot.git) return absl::InvalidArgumentError("--changed-since needs a git repository");
+    ASSIGN_OR_RETURN(const std::vector<std::string> files,
+                     snapshot.git->ChangedFiles(*changed_since_, snapshot.revision));
+    Append(changed_, files);
+  }
+  std::vector<plan::Scenario> scenarios(1);
+  if (names_one()) {
+    ASSIGN_OR_RETURN(scenarios[0], TheOne(projects));
+  }
+  // Only what the flags add is checked, since a catalog may speak of workflows that are not loaded.
+  plan::Scenario flagged{.event = scenarios[0].event};
+  if (!inputs_.empty()) flagged.inputs = scenarios[0].inputs;
+  RETURN_IF_ERROR(Refine(flagged));
+  RETURN_IF_ERROR(planner::CheckSettings(projects, flagged));
+  if (!names_one()) scenarios = planner::OrdinaryScenarios(projects);
+  for (plan::Scenario& scenario : scenarios) RETURN_IF_ERROR(Refine(scenario));
+  return scenarios;
+}
+
+}  // namespace muster::cli

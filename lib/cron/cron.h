@@ -1,0 +1,40 @@
+#ifndef MUSTER_LIB_CRON_CRON_H_
+#define MUSTER_LIB_CRON_CRON_H_
+
+#include <array>
+#include <bitset>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "absl/time/civil_time.h"
+
+namespace muster::cron {
+
+// A five-field schedule, as GitHub reads it.
+class Cron {
+ public:
+  static absl::StatusOr<Cron> Parse(std::string_view text);
+
+  // With single spaces between the fields.
+  const std::string& text() const { return text_; }
+
+  // The average over the calendar. GitHub starts no two runs within five minutes.
+  double RunsPerDay() const;
+
+ private:
+  enum Field { kMinute, kHour, kDay, kMonth, kWeekday, kFields };
+
+  bool FiresOn(absl::CivilDay day) const;
+
+  std::string text_;
+  std::array<std::bitset<60>, kFields> values_;
+  bool either_day_ = false;  // Both day fields are restricted, so one of them is enough.
+};
+
+// The text with single spaces between its words.
+std::string Normalize(std::string_view text);
+
+}  // namespace muster::cron
+
+#endif  // MUSTER_LIB_CRON_CRON_H_

@@ -1,0 +1,54 @@
+#include "lib/expr/describe.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "lib/base/containers.h"
+#include "lib/base/unicode.h"
+#include "lib/expr/coerce.h"
+
+namespace muster::expr {
+
+std::string Describe(const Value& value) {
+  switch (value.kind()) {
+    case Value::Kind::kNull:
+      return "null";
+    case Value::Kind::kString:
+      return absl::StrCat("'", absl::StrReplaceAll(value.string(), {{"'", "''"}}), "'");
+    case Value::Kind::kArray:
+      return absl::StrCat("[", JoinMapped(value.array().items, ", ", Describe), "]");
+    case Value::Kind::kObject: {
+      if (value.object().rest) return Describe(*value.object().rest);
+      const auto member = [](const Object::Member& it) {
+        return absl::StrCat(it.name, ": ", Describe(it.value));
+      };
+      return absl::StrCat("{", JoinMapped(value.object().members, ", ", member), "}");
+    }
+    case Value::Kind::kUnknown:
+      return value.unknown().text;
+    default:
+      return ToText(value);
+  }
+}
+
+std::string Display(const Value& value) {
+  if (!value.is_unknown()) return value.is_scalar() ? ToText(value) : Describe(value);
+  const Unknown& unknown = value.unknown();
+  return unknown.display.empty() ? absl::StrCat("${{ ", unknown.text, " }}") : unknown.display;
+}
+
+std::string Canonical(const Value& value) {
+  if (value.is_array())
+    return absl::StrCat("[", JoinMapped(value.array().items, ",", Canonical), "]");
+  if (!value.is_object() || value.object().rest) return Describe(value);
+  std::vector<std::string> members = Mapped(value.object().members, [](const Object::Member& it) {
+    return absl::StrCat(it.name.size(), ":", FoldCase(it.name), Canonical(it.value));
+  });
+  std::ranges::sort(members);
+  return absl::StrCat("{", absl::StrJoin(members, ","), "}");
+}
+
+}  // namespace muster::expr

@@ -1,0 +1,33 @@
+#ifndef MUSTER_LIB_EXPR_EVALUATE_H_
+#define MUSTER_LIB_EXPR_EVALUATE_H_
+
+#include <cstddef>
+
+#include "absl/status/statusor.h"
+#include "lib/base/source.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/format.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
+
+namespace muster::expr {
+
+// What an expression is evaluated against.
+struct Scope {
+  Object contexts;
+
+  // What success() and failure() answer. Nothing is ever cancelled.
+  Condition success = true;
+  Condition failure = false;
+
+  size_t max_text_bytes = kMaxTextBytes;
+};
+
+// Evaluates as far as unknowns allow: `false && unknown` is false. An error counts only if it is
+// sure to be reached. It is FailedPrecondition if a value is missing rather than wrong, and sets
+// `blame` to where the value is written.
+absl::StatusOr<Value> Evaluate(const Node& node, const Scope& scope, Location* blame = nullptr);
+
+}  // namespace muster::expr
+
+#endif  // MUSTER_LIB_EXPR_EVALUATE_H_

@@ -1,0 +1,92 @@
+#include "lib/expr/lexer.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "lib/base/containers.h"
+#include "lib/expr/coerce.h"
+
+namespace muster::expr {
+namespace {
+
+using Kind = Token::Kind;
+
+constexpr std::string_view kBoundaries = ".()[],!<>=&| \t\r\n\f\v";
+
+// The first character and all up to the next boundary.
+std::string_view RunFrom(std::string_view rest, bool through_dots) {
+  return rest.substr(0, rest.find_first_of(kBoundaries.substr(through_dots ? 1 : 0), 1));
+}
+
+Token ReadString(std::string_view rest) {
+  size_t end = rest.find('\'', 1);
+  while (end != std::string_view::npos && rest.substr(end).starts_with("''"))
+    end = rest.find('\'', end + 2);
+  if (end == std::string_view::npos) return {Kind::kInvalid, rest};
+  return {.kind = Kind::kLiteral,
+          .text = rest.substr(0, end + 1),
+          .literal = Value::String(absl::StrReplaceAll(rest.substr(1, end - 1), {{"''", "'"}}))};
+}
+
+Token ReadWord(std::string_view rest, bool is_property) {
+  Token token{Kind::kLiteral, RunFrom(rest, /*through_dots=*/false)};
+  if (is_property ||
+      !Contains(std::array{"null", "true", "false", "NaN", "Infinity"}, token.text)) {
+    token.kind = IsIdentifier(token.text) ? Kind::kWord : Kind::kInvalid;
+  } else if (token.text == "true" || token.text == "false") {
+    token.literal = Value::Boolean(token.text == "true");
+  } else if (token.text != "null") {
+    token.literal = Value::Number(ParseNumber(token.text));
+  }
+  return token;
+}
+
+Token ReadToken(std::string_view rest, const Token& previous) {
+  const char first = rest.front();
+  const bool after_operand = previous.kind == Kind::kSymbol
+                                 ? absl::StrContains(")]*", previous.text)
+                                 : previous.kind != Kind::kEnd;
+  if (first == '\'') return ReadString(rest);
+  if (absl::ascii_isdigit(first) || first == '-' || first == '+' ||
+      (first == '.' && !after_operand)) {
+    const std::string_view text = RunFrom(rest, /*through_dots=*/true);
+    const double number = ParseNumber(text);
+    return {.kind = std::isnan(number) ? Kind::kInvalid : Kind::kLiteral,
+            .text = text,
+            .literal = Value::Number(number)};
+  }
+  for (const std::string_view pair : {"==", "!=", "<=", ">=", "&&", "||"}) {
+    if (rest.starts_with(pair)) return {Kind::kSymbol, rest.substr(0, 2)};
+  }
+  if (absl::StrContains("()[],.*!<>", first)) return {Kind::kSymbol, rest.substr(0, 1)};
+  return ReadWord(rest, previous.text == ".");
+}
+
+}  // namespace
+
+std::vector<Token> Tokenize(std::string_view expression) {
+  std::vector<Token> tokens;
+  const Token start;
+  std::string_view rest = absl::StripLeadingAsciiWhitespace(expression);
+  while (!rest.empty()) {
+    Token token = ReadToken(rest, tokens.empty() ? start : tokens.back());
+    token.offset = expression.size() - rest.size();
+    rest = absl::StripLeadingAsciiWhitespace(rest.substr(token.text.size()));
+    tokens.push_back(std::move(token));
+  }
+  tokens.push_back({.offset = expression.size()});
+  return tokens;
+}
+
+bool IsIdentifier(std::string_view text) {
+  const auto fits = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
+  return !text.empty() && (absl::ascii_isalpha(text[0]) || text[0] == '_') &&
+         std::ranges::all_of(text, fits);
+}
+
+}  // namespace muster::expr

@@ -1,0 +1,259 @@
+#include "lib/expr/parser.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/expr/functions.h"
+#include "lib/expr/lexer.h"
+#include "lib/expr/value.h"
+
+namespace muster::expr {
+namespace {
+
+// GitHub does not count parentheses toward its depth, but our stack does.
+constexpr int kMaxNesting = 250;
+
+// From the loosest to the tightest.
+enum Level { kOrLevel, kAndLevel, kEqualityLevel, kOrderLevel, kUnaryLevel };
+
+Level LevelOf(const Token& token) {
+  if (token.kind != Token::Kind::kSymbol) return kUnaryLevel;
+  if (token.text == "||") return kOrLevel;
+  if (token.text == "&&") return kAndLevel;
+  if (token.text == "==" || token.text == "!=") return kEqualityLevel;
+  return token.text[0] == '<' || token.text[0] == '>' ? kOrderLevel : kUnaryLevel;
+}
+
+// After the first error it acts as if the input had ended.
+class Parser {
+ public:
+  Parser(std::string_view text, const Vocabulary& vocabulary, Locator locate)
+      : tokens_(Tokenize(text)), vocabulary_(vocabulary), locate_(locate) {}
+
+  Parsed ParseAll() {
+    const auto invalid = std::ranges::find(tokens_, Token::Kind::kInvalid, &Token::kind);
+    if (invalid != tokens_.end()) {
+      Unexpected(*invalid);
+      error_->kind = SyntaxError::Kind::kLexing;
+      return *error_;
+    }
+    if (Peek().kind == Token::Kind::kEnd) return Node{.location = locate_(0)};
+    Node root = ParseBinary(kOrLevel);
+    if (Peek().kind != Token::Kind::kEnd) Unexpected(Peek());
+    return error_ ? Parsed(*error_) : Parsed(std::move(root));
+  }
+
+ private:
+  const Token& Peek() const { return error_ ? tokens_.back() : tokens_[next_]; }
+
+  bool Take(std::string_view symbol) {
+    const bool found = Peek().kind == Token::Kind::kSymbol && Peek().text == symbol;
+    next_ += found;
+    return found;
+  }
+
+  void Expect(std::string_view symbol) {
+    if (!Take(symbol)) Unexpected(Peek());
+  }
+
+  void Fail(const Token& at, std::string message) {
+    if (!error_) error_ = {.message = std::move(message), .location = locate_(at.offset)};
+  }
+
+  // The wording is GitHub's, so that users can search for it.
+  void FailAt(const Token& at, std::string_view what, std::string_view advice = "") {
+    Fail(at, absl::StrCat(what, ": '", Ellipsize(at.text, 100), "'", advice));
+  }
+
+  void Unexpected(const Token& token) {
+    if (token.kind == Token::Kind::kEnd) {
+      FailAt(tokens_[tokens_.size() - 2], "Unexpected end of expression");
+    } else {
+      FailAt(token, "Unexpected symbol",
+             token.text.starts_with('"') ? "; strings take single quotes" : "");
+    }
+  }
+
+  void Adopt(Node& parent, Node child) {
+    parent.height = std::max(parent.height, child.height + 1);
+    parent.operands.push_back(std::move(child));
+    if (parent.height > kMaxExpressionDepth) TooDeep();
+  }
+
+  void TooDeep() {
+    Fail(Peek(), absl::StrCat("Exceeded max expression depth ", kMaxExpressionDepth));
+  }
+
+  // Makes `node` the first operand of a new node in its place.
+  void Wrap(Node& node, Node::Kind kind, std::string_view name = "") {
+    Node parent{.kind = kind, .name = std::string(name), .location = node.location};
+    Adopt(parent, std::move(node));
+    node = std::move(parent);
+  }
+
+  Node ParseBinary(Level level) {
+    if (level == kUnaryLevel) return ParseUnary();
+    const auto tighter = static_cast<Level>(level + 1);
+    Node node = ParseBinary(tighter);
+    while (LevelOf(Peek()) == level) {
+      const std::string_view symbol = tokens_[next_++].text;
+      const Node::Kind chain = level == kOrLevel ? Node::Kind::kOr : Node::Kind::kAnd;
+      if (level >= kEqualityLevel) {
+        Wrap(node, Node::Kind::kComparison, symbol);
+      } else if (node.kind != chain) {
+        Wrap(node, chain);
+      }
+      Adopt(node, ParseBinary(tighter));
+    }
+    return node;
+  }
+
+  Node ParseUnary() {
+    if (++nesting_ > kMaxNesting) TooDeep();
+    Node node;
+    if (Take("!")) {
+      node = ParseUnary();
+      Wrap(node, Node::Kind::kNot);
+    } else {
+      const bool indexable = Peek().kind != Token::Kind::kLiteral;
+      node = ParsePrimary();
+      while (indexable && ParseIndex(node)) {
+      }
+    }
+    --nesting_;
+    return node;
+  }
+
+  bool ParseIndex(Node& node) {
+    const bool bracket = Take("[");
+    if (!bracket && !Take(".")) return false;
+    if (Take("*")) {
+      Wrap(node, Node::Kind::kWildcard);
+    } else if (bracket || Peek().kind == Token::Kind::kWord) {
+      Wrap(node, Node::Kind::kIndex);
+      Adopt(node, bracket ? ParseBinary(kOrLevel)
+                          : Node{.literal = Value::String(tokens_[next_++].text)});
+    } else {
+      Unexpected(Peek());
+    }
+    if (bracket) Expect("]");
+    return true;
+  }
+
+  Node ParsePrimary() {
+    if (Take("(")) {
+      Node inner = ParseBinary(kOrLevel);
+      Expect(")");
+      return inner;
+    }
+    const Token& token = Peek();
+    if (token.kind != Token::Kind::kLiteral && token.kind != Token::Kind::kWord) {
+      Unexpected(token);
+      return {};
+    }
+    ++next_;
+    Location location = locate_(token.offset);
+    if (token.kind == Token::Kind::kLiteral)
+      return {.literal = token.literal.At(location), .location = location};
+    Node node{.kind = Node::Kind::kContext,
+              .name = std::string(token.text),
+              .location = std::move(location)};
+    if (Take("(")) {
+      ParseCall(token, node);
+    } else if (std::ranges::none_of(vocabulary_.contexts, [&](const std::string& name) {
+                 return absl::EqualsIgnoreCase(name, token.text);
+               })) {
+      const std::string hint = DidYouMean(token.text, vocabulary_.contexts);
+      FailAt(token, "Unrecognized named-value", hint.empty() ? vocabulary_.advice : hint);
+    }
+    return node;
+  }
+
+  bool Allows(const Function* function) const {
+    if (function == nullptr) return vocabulary_.tolerates_unknown_functions;
+    if (function->role == Function::Role::kStatus) return vocabulary_.status_functions;
+    return function->role != Function::Role::kHashFiles || vocabulary_.hash_files;
+  }
+
+  void ParseCall(const Token& name, Node& call) {
+    call.kind = Node::Kind::kCall;
+    const Function* function = FindFunction(name.text);
+    if (!Allows(function))
+      FailAt(name, "Unrecognized function",
+             function == nullptr ? "" : "; it is not available here");
+    if (!Take(")")) {
+      do {
+        Adopt(call, ParseBinary(kOrLevel));
+      } while (Take(","));
+      Expect(")");
+    }
+    if (function == nullptr) return;
+    call.name = function->name;
+    if (call.operands.size() < function->least) FailAt(name, "Too few parameters supplied");
+    if (call.operands.size() > function->most) FailAt(name, "Too many parameters supplied");
+    if (call.name == "case" && call.operands.size() % 2 == 0) {
+      FailAt(name, "Even number of parameters supplied, requires an odd number of parameters");
+    }
+  }
+
+  std::vector<Token> tokens_;
+  const Vocabulary& vocabulary_;
+  Locator locate_;
+  size_t next_ = 0;
+  int nesting_ = 0;
+  std::optional<SyntaxError> error_;
+};
+
+// The offset of the "}}" that closes an expression. One within quotes does not.
+size_t FindClose(std::string_view text, size_t from) {
+  bool quoted = false;
+  for (size_t i = from; i + 1 < text.size(); ++i) {
+    if (text[i] == '\'') quoted = !quoted;
+    if (!quoted && text[i] == '}' && text[i + 1] == '}') return i;
+  }
+  return std::string_view::npos;
+}
+
+}  // namespace
+
+Parsed Parse(std::string_view expression, const Vocabulary& vocabulary, Locator locate) {
+  if (expression.size() > kMaxExpressionLength &&
+      CountCodePoints(expression) > kMaxExpressionLength) {
+    return SyntaxError{
+        .message = absl::StrCat("Exceeded max expression length ", kMaxExpressionLength),
+        .location = locate(0)};
+  }
+  return Parser(expression, vocabulary, locate).ParseAll();
+}
+
+Parsed ParseText(std::string_view text, const Vocabulary& vocabulary, Locator locate) {
+  Node whole{.kind = Node::Kind::kText, .location = locate(0)};
+  for (size_t at = 0; at < text.size() || whole.operands.empty();) {
+    const size_t open = text.find("${{", at);
+    if (open != at)
+      whole.operands.push_back(
+          {.literal = Value::String(text.substr(at, open - at)).At(whole.location),
+           .location = whole.location});
+    if (open == std::string_view::npos) break;
+    const size_t start = open + 3;
+    const size_t close = FindClose(text, start);
+    if (close == std::string_view::npos)
+      return SyntaxError{.message = "this ${{ has no closing }}", .location = locate(open)};
+    const std::string_view inner = text.substr(start, close - start);
+    if (absl::StripAsciiWhitespace(inner).empty())
+      return SyntaxError{.message = "this ${{ }} is empty", .location = locate(open)};
+    Parsed parsed = Parse(inner, vocabulary, [&](size_t offset) { return locate(start + offset); });
+    if (std::holds_alternative<SyntaxError>(parsed)) return parsed;
+    whole.operands.push_back(std::get<Node>(std::move(parsed)));
+    at = close + 2;
+  }
+  return whole.operands.size() == 1 ? std::move(whole.operands[0]) : std::move(whole);
+}
+
+}  // namespace muster::expr

@@ -1,0 +1,65 @@
+#include "lib/expr/syntax.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/lexer.h"
+
+namespace muster::expr {
+namespace {
+
+std::string Operand(const Node& node) {
+  const bool loose = node.kind == Node::Kind::kAnd || node.kind == Node::Kind::kOr ||
+                     node.kind == Node::Kind::kComparison;
+  return loose ? absl::StrCat("(", node.ToString(), ")") : node.ToString();
+}
+
+}  // namespace
+
+std::vector<std::string> Node::Path() const {
+  if (kind == Kind::kContext) return {absl::AsciiStrToLower(name)};
+  if (kind != Kind::kIndex || !operands[1].literal.is_string()) return {};
+  std::vector<std::string> path = operands[0].Path();
+  if (!path.empty()) path.push_back(absl::AsciiStrToLower(operands[1].literal.string()));
+  return path;
+}
+
+void Node::Walk(absl::FunctionRef<void(const Node&)> visit) const {
+  visit(*this);
+  for (const Node& operand : operands) operand.Walk(visit);
+}
+
+std::string Node::ToString() const {
+  switch (kind) {
+    case Kind::kLiteral:
+      return Describe(literal);
+    case Kind::kContext:
+      return name;
+    case Kind::kIndex: {
+      const Value& key = operands[1].literal;
+      if (key.is_string() && IsIdentifier(key.string()))
+        return absl::StrCat(Operand(operands[0]), ".", key.string());
+      return absl::StrCat(Operand(operands[0]), "[", operands[1].ToString(), "]");
+    }
+    case Kind::kWildcard:
+      return Operand(operands[0]) + ".*";
+    case Kind::kCall:
+      return absl::StrCat(name, "(", JoinMapped(operands, ", ", &Node::ToString), ")");
+    case Kind::kNot:
+      return "!" + Operand(operands[0]);
+    case Kind::kComparison:
+      return JoinMapped(operands, absl::StrCat(" ", name, " "), Operand);
+    case Kind::kText:
+      return JoinMapped(operands, "", [](const Node& part) {
+        return part.literal.is_string() ? part.literal.string()
+                                        : absl::StrCat("${{ ", part.ToString(), " }}");
+      });
+    default:
+      return JoinMapped(operands, kind == Kind::kAnd ? " && " : " || ", [](const Node& operand) {
+        return operand.kind == Kind::kComparison ? operand.ToString() : Operand(operand);
+      });
+  }
+}
+
+}  // namespace muster::expr

@@ -1,0 +1,47 @@
+#ifndef MUSTER_LIB_EXPR_SYNTAX_H_
+#define MUSTER_LIB_EXPR_SYNTAX_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "lib/base/source.h"
+#include "lib/expr/value.h"
+
+namespace muster::expr {
+
+// A parsed expression.
+struct Node {
+  enum class Kind {
+    kLiteral,
+    kContext,
+    kIndex,  // Its operands are a base and a key; `a.b` is `a['b']`.
+    kWildcard,
+    kCall,
+    kNot,
+    kAnd,  // Of two or more operands, as is kOr.
+    kOr,
+    kComparison,
+    kText,  // Text with ${{ }} in it: the operands, joined.
+  };
+
+  // The names along a path such as github.event.action, in lower case. Empty if this is no path.
+  std::vector<std::string> Path() const;
+
+  // Calls `visit` on this node and then on all below it.
+  void Walk(absl::FunctionRef<void(const Node&)> visit) const;
+
+  // In GitHub's spacing.
+  std::string ToString() const;
+
+  Kind kind = Kind::kLiteral;
+  std::string name;  // Of a context, a function or a comparison's operator.
+  Value literal;
+  std::vector<Node> operands;
+  Location location;
+  int height = 1;
+};
+
+}  // namespace muster::expr
+
+#endif  // MUSTER_LIB_EXPR_SYNTAX_H_

@@ -1,0 +1,226 @@
+#include "lib/expr/unknown.h"
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "lib/base/containers.h"
+#include "lib/base/unicode.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/describe.h"
+
+namespace muster::expr {
+namespace {
+
+using Type = Unknown::Type;
+
+constexpr int kMaxLeaves = 16;
+
+// Nesting can double an expression's text at each level, so long ones end in a digest.
+std::string Bounded(std::string text) {
+  constexpr int kLongest = 4000;
+  if (text.size() <= kLongest) return text;
+  return absl::StrFormat("%s<digest %x>", Ellipsize(text, kLongest / 8),
+                         std::hash<std::string>()(text));
+}
+
+Unknown FromSource(Source source, Type type) {
+  Unknown unknown{.text = source.name, .type = type};
+  unknown.sources = {std::make_shared<const Source>(std::move(source))};
+  unknown.truth = Condition::Term(unknown.text, unknown.sources);
+  return unknown;
+}
+
+bool IsBoolean(const Value& value) {
+  return value.is_boolean() || (value.is_unknown() && value.unknown().type == Type::kBoolean);
+}
+
+// How many alternatives a value has. More than kMaxLeaves if one of them is unknown.
+int CountLeaves(const Value& value) {
+  if (!value.is_unknown() || IsBoolean(value)) return value.is_unknown() ? 2 : 1;
+  return value.unknown().choice ? value.unknown().choice->leaves : kMaxLeaves + 1;
+}
+
+std::string ChoiceText(const Condition& when, const Value& then, const Value& otherwise) {
+  if (then.is_unknown() && then.unknown().truth == when) {
+    return absl::StrCat("(", Describe(then), " || ", Describe(otherwise), ")");
+  }
+  return absl::StrCat("case(", when.ToString(), ", ", Describe(then), ", ", Describe(otherwise),
+                      ")");
+}
+
+// Whether what is known of an unknown rules out that it equals a known value.
+bool CannotEqual(const Unknown& unknown, const Value& known) {
+  if (!known.is_scalar()) return unknown.type != Type::kAny;
+  const bool blank = known.is_null() || (known.is_string() && known.string().empty());
+  if (blank && unknown.truth.is_true()) return true;
+  return !unknown.prefix.empty() && known.is_string() &&
+         !FoldCase(known.string()).starts_with(FoldCase(unknown.prefix));
+}
+
+}  // namespace
+
+Value NewUnknown(Source source, Type type) {
+  return Value::Of(FromSource(std::move(source), type));
+}
+
+Value NewUnknownText(Source source, std::string prefix) {
+  Unknown unknown = FromSource(std::move(source), Type::kScalar);
+  unknown.truth = true;
+  unknown.prefix = std::move(prefix);
+  return Value::Of(std::move(unknown));
+}
+
+Value NewUnknownContext(Source source, Type property_type) {
+  Unknown unknown = FromSource(std::move(source), Type::kAny);
+  unknown.property_type = property_type;
+  return Value::Of(std::move(unknown));
+}
+
+Value Derive(std::string text, std::span<const Value> operands, Type type) {
+  Unknown unknown{.text = Bounded(std::move(text)), .type = type};
+  for (const Value& operand : operands) MergeSources(unknown.sources, SourcesOf(operand));
+  unknown.truth = Condition::Term(unknown.text, unknown.sources);
+  return Value::Of(std::move(unknown));
+}
+
+Value FromCondition(const Condition& condition) {
+  if (condition.known()) return Value::Boolean(condition.is_true());
+  std::string text = condition.ToString();
+  if (condition.is_compound() || absl::StrContains(text, "= ")) text = absl::StrCat("(", text, ")");
+  return Value::Of(Unknown{.text = Bounded(std::move(text)),
+                           .truth = condition,
+                           .sources = condition.sources(),
+                           .type = Type::kBoolean});
+}
+
+Value Choose(const Condition& when, const Value& then, const Value& otherwise) {
+  if (when.known()) return when.is_true() ? then : otherwise;
+  if (then.kind() == otherwise.kind() && Describe(then) == Describe(otherwise)) return then;
+  const Condition yes = Truth(then);
+  const Condition no = Truth(otherwise);
+  Condition truth = yes.is_true() ? when | no : (when & yes) | (!when & no);
+  if (no.is_true()) truth = !when | yes;
+  if (IsBoolean(then) && IsBoolean(otherwise)) return FromCondition(truth);
+
+  Unknown unknown{
+      .text = Bounded(ChoiceText(when, then, otherwise)),
+      .truth = truth,
+      .sources = when.sources(),
+      .type = IsSurelyScalar(then) && IsSurelyScalar(otherwise) ? Type::kScalar : Type::kAny};
+  MergeSources(unknown.sources, SourcesOf(then));
+  MergeSources(unknown.sources, SourcesOf(otherwise));
+  const int leaves = CountLeaves(then) + CountLeaves(otherwise);
+  unknown.choice = {when, then, otherwise, std::min(leaves, kMaxLeaves + 1)};
+  return Value::Of(std::move(unknown));
+}
+
+std::optional<Value> MapChoice(const Value& value,
+                               absl::FunctionRef<std::optional<Value>(const Value&)> operation) {
+  if (!value.is_unknown() || CountLeaves(value) > kMaxLeaves) return std::nullopt;
+  const Unknown::Choice choice = value.unknown().choice.value_or(
+      Unknown::Choice{value.unknown().truth, Value::Boolean(true), Value::Boolean(false)});
+  const auto map = [&](const Value& side) {
+    return side.is_unknown() ? MapChoice(side, operation) : operation(side);
+  };
+  const std::optional<Value> then = map(choice.then);
+  const std::optional<Value> otherwise = map(choice.otherwise);
+  if (!then || !otherwise) return std::nullopt;
+  return Choose(choice.when, *then, *otherwise);
+}
+
+Condition Truth(const Value& value) {
+  return value.is_unknown() ? value.unknown().truth : Condition(IsTruthy(value));
+}
+
+Condition Equals(const Value& a, const Value& b) {
+  if (!a.is_unknown()) return b.is_unknown() ? Equals(b, a) : Condition(std::is_eq(Compare(a, b)));
+  if (!b.is_unknown()) {
+    const auto equals_b = [&](const Value& side) { return FromCondition(Equals(side, b)); };
+    if (const std::optional<Value> mapped = MapChoice(a, equals_b)) return Truth(*mapped);
+    if (CannotEqual(a.unknown(), b)) return false;
+  }
+  const std::string left = Describe(a);
+  const std::string right = Describe(b);
+  if (left == right && IsSurelyScalar(a)) return true;
+  Sources sources = SourcesOf(a);
+  MergeSources(sources, SourcesOf(b));
+  return Condition::Term(absl::StrCat(left, " == ", right), std::move(sources),
+                         absl::StrCat(left, " != ", right));
+}
+
+Value Stringify(const Value& value) {
+  if (value.is_string()) return value;
+  if (!value.is_unknown()) return Value::String(ToText(value)).At(value.origin());
+  if (std::optional<Value> mapped = MapChoice(value, Stringify)) return *std::move(mapped);
+  if (value.unknown().type == Type::kScalar && !value.unknown().choice) return value;
+  // A falsy value such as 0 or false gives a truthy string.
+  Unknown text = Derive(value.unknown().text, {&value, 1}, Type::kScalar).unknown();
+  if (value.unknown().truth.is_true()) text.truth = true;
+  return Value::Of(std::move(text));
+}
+
+Value Concatenate(std::span<const Value> parts) {
+  const auto first_unknown = std::ranges::find_if(parts, &Value::is_unknown);
+  std::string prefix = JoinMapped(std::span(parts.begin(), first_unknown), "", ToText);
+  if (first_unknown == parts.end()) return Value::String(prefix);
+
+  std::string pattern;
+  std::string arguments;
+  int count = 0;
+  bool has_text = false;
+  for (const Value& part : parts) {
+    if (part.is_unknown()) {
+      absl::StrAppend(&pattern, "{", count++, "}");
+      absl::StrAppend(&arguments, ", ", part.unknown().text);
+    } else {
+      pattern += absl::StrReplaceAll(ToText(part), {{"{", "{{"}, {"}", "}}"}});
+    }
+    has_text |= part.is_unknown() ? part.unknown().truth.is_true() : !ToText(part).empty();
+  }
+  if (pattern == "{0}") return Stringify(*first_unknown);
+  if (count == 1) {
+    std::vector<Value> settled(parts.begin(), parts.end());
+    const auto with = [&](const Value& side) {
+      settled[first_unknown - parts.begin()] = side;
+      return Concatenate(settled);
+    };
+    if (std::optional<Value> mapped = MapChoice(*first_unknown, with)) {
+      Unknown choice = mapped->is_unknown() ? mapped->unknown() : Unknown();
+      choice.display = Bounded(JoinMapped(parts, "", Display));
+      return mapped->is_unknown() ? Value::Of(std::move(choice)) : *mapped;
+    }
+  }
+  const std::string call =
+      absl::StrCat("format(", Describe(Value::String(pattern)), arguments, ")");
+  Unknown joined = Derive(call, parts, Type::kScalar).unknown();
+  if (has_text) joined.truth = true;
+  joined.prefix = std::move(prefix);
+  joined.display = Bounded(JoinMapped(parts, "", Display));
+  return Value::Of(std::move(joined));
+}
+
+bool IsSurelyScalar(const Value& value) {
+  return value.is_scalar() || (value.is_unknown() && value.unknown().type != Type::kAny);
+}
+
+Sources SourcesOf(const Value& value) {
+  if (value.is_unknown()) return value.unknown().sources;
+  Sources sources;
+  if (value.is_array()) {
+    for (const Value& item : value.array().items) MergeSources(sources, SourcesOf(item));
+  } else if (value.is_object()) {
+    if (value.object().rest) return SourcesOf(*value.object().rest);
+    for (const auto& member : value.object().members)
+      MergeSources(sources, SourcesOf(member.value));
+  }
+  return sources;
+}
+
+}  // namespace muster::expr

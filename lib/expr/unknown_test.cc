@@ -1,0 +1,125 @@
+#include "lib/expr/unknown.h"
+
+#include <cstddef>
+#include <functional>
+#include <random>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "gtest/gtest.h"
+#include "lib/base/source.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/json.h"
+#include "lib/expr/parser.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
+
+namespace muster::expr {
+namespace {
+
+// Evaluates with unknown `vars` and `steps`, and an unknown `tag` that is some tag's ref.
+absl::StatusOr<Value> Partly(std::string_view text) {
+  const Scope scope{.contexts = {{{"vars", NewUnknownContext({"vars"}, Unknown::Type::kScalar)},
+                                  {"steps", NewUnknownContext({"steps"}, Unknown::Type::kAny)},
+                                  {"tag", NewUnknownText({"tag"}, "refs/tags/")}}}};
+  const Vocabulary vocabulary{.contexts = {"vars", "steps", "tag"},
+                              .tolerates_unknown_functions = true};
+  return Evaluate(std::get<Node>(ParseText(absl::StrCat("${{", text, "}}"), vocabulary,
+                                           [](size_t) { return Location(); })),
+                  scope);
+}
+
+std::string When(std::string_view text) { return Truth(Partly(text).value()).Settled().ToString(); }
+
+TEST(Unknown, AKnownOperandCanDecide) {
+  EXPECT_EQ(When("false && vars.A"), "false");
+  EXPECT_EQ(When("vars.A && false"), "false");
+  EXPECT_EQ(When("vars.A || 'default'"), "true");
+  EXPECT_EQ(When("format('x{0}', vars.A)"), "true");
+  EXPECT_EQ(When("contains(fromJSON('[]'), vars.A)"), "false");
+}
+
+TEST(Unknown, IsNeverNullOrEmpty) {
+  EXPECT_EQ(When("vars.A == ''"), "vars.A == ''");
+  EXPECT_EQ(When("!steps.a.outputs.b"), "!steps.a.outputs.b");
+  EXPECT_EQ(When("contains(steps.*.outcome, 'failure')"), "contains(steps.*.outcome, 'failure')");
+  EXPECT_EQ(When("mystery(1)"), "mystery(1)");
+}
+
+TEST(Unknown, KeepsWhatIsLeftOfTheExpression) {
+  EXPECT_EQ(When("1 == 1 && (vars.A != 'x' || 2 < 1) && !(vars.B || vars.C)"),
+            "vars.A != 'x' && !vars.B && !vars.C");
+  EXPECT_EQ(When("vars.A && (vars.A || vars.B)"), "vars.A");
+  EXPECT_EQ(Display(Partly("format('py{0}', vars.A)").value()), "py${{ vars.A }}");
+}
+
+TEST(Unknown, ContradictionsAndTautologiesAreSettled) {
+  EXPECT_EQ(When("vars.A == 'x' || vars.A != 'x'"), "true");
+  EXPECT_EQ(When("(vars.A || vars.B) && (!vars.A || vars.B) && (vars.A || !vars.B) && (!vars.A || "
+                 "!vars.B)"),
+            "false");
+}
+
+TEST(Unknown, AChoiceOfKnownValuesIsFollowedThrough) {
+  EXPECT_EQ(When("(vars.A == 1 && 'x' || 'y') == 'y'"), "vars.A != 1");
+  EXPECT_EQ(When("(vars.A && 'x' || 'y') == 'z'"), "false");
+  EXPECT_EQ(When("contains(fromJSON(case(vars.A == 1, '[1]', '[1, 2]')), 1)"), "true");
+}
+
+TEST(Unknown, AKnownPrefixDecides) {
+  EXPECT_EQ(When("startsWith(tag, 'refs/tags/')"), "true");
+  EXPECT_EQ(When("startsWith(tag, 'refs/heads/') || tag == 'refs/heads/main'"), "false");
+  EXPECT_EQ(When("startsWith(tag, 'refs/tags/v')"), "startsWith(tag, 'refs/tags/v')");
+}
+
+TEST(Unknown, AnErrorCountsOnlyIfItIsSureToBeReached) {
+  EXPECT_TRUE(Partly("vars.A && fromJSON('')").ok());
+  EXPECT_FALSE(Partly("tag && fromJSON('')").ok());
+}
+
+TEST(Condition, OrderDoesNotMatter) {
+  EXPECT_EQ(Truth(*Partly("vars.A && (vars.B || vars.C)")),
+            Truth(*Partly("(vars.C || vars.B) && vars.A")));
+  EXPECT_NE(Truth(*Partly("vars.A && vars.B")), Truth(*Partly("vars.A || vars.B")));
+}
+
+// Whatever the unknowns turn out to be, a settled answer must be the real one.
+TEST(Condition, AgreesWithEveryAssignment) {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  const std::function<std::string(int)> formula = [&](int depth) -> std::string {
+    const std::string sign = random() % 3 == 0 ? "!" : "";
+    if (depth == 0) return absl::StrCat(sign, "vars.v", random() % 3);
+    const std::string left = formula(depth - 1);
+    const std::string symbol = random() % 2 == 0 ? " && " : " || ";
+    return absl::StrCat(sign, "(", left, symbol, formula(static_cast<int>(random() % depth)), ")");
+  };
+  for (int round = 0; round < 500; ++round) {
+    const std::string text = formula(4);
+    const std::string simplified = When(text);
+    for (int bits = 0; bits < 8; ++bits) {
+      const auto assign = [&](const std::string& it) {
+        return absl::StrReplaceAll(it, {{"vars.v0", absl::StrCat(bits & 1)},
+                                        {"vars.v1", absl::StrCat(bits & 2)},
+                                        {"vars.v2", absl::StrCat(bits & 4)}});
+      };
+      ASSERT_EQ(When(assign(simplified)), When(assign(text))) << text << " became " << simplified;
+    }
+  }
+}
+
+TEST(Json, IsAsLenientAsGitHub) {
+  EXPECT_EQ(Describe(ParseJson(R"([{a: 'x', "A": '\ud83d\ude00',}, /* note */ 0x10,])").value()),
+            "[{a: '😀'}, 16]");
+  EXPECT_EQ(ParseJson(R"([{"a": "b"])").status().message(),
+            "expected ',' or '}' at character 11, before ']'");
+  EXPECT_FALSE(ParseJson(std::string(100'000, '[')).ok());
+}
+
+}  // namespace
+
+}  // namespace muster::expr

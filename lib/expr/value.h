@@ -1,0 +1,119 @@
+#ifndef MUSTER_LIB_EXPR_VALUE_H_
+#define MUSTER_LIB_EXPR_VALUE_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "lib/base/source.h"
+#include "lib/expr/condition.h"
+
+namespace muster::expr {
+
+struct Array;
+struct Object;
+struct Unknown;
+
+// A value of GitHub's expression language, or one that is not known. Immutable and cheap to copy.
+// It remembers where it was written, however far it is passed.
+class Value {
+ public:
+  enum class Kind { kNull, kBoolean, kNumber, kString, kArray, kObject, kUnknown };
+
+  Value() = default;
+  static Value Boolean(bool value) { return Value(value); }
+  static Value Number(double value) { return Value(value); }
+  static Value String(std::string_view value);
+  static Value Of(Array array);
+  static Value Of(Object object);
+  static Value Of(Unknown unknown);
+
+  Kind kind() const { return static_cast<Kind>(data_.index()); }
+  bool is_null() const { return kind() == Kind::kNull; }
+  bool is_boolean() const { return kind() == Kind::kBoolean; }
+  bool is_number() const { return kind() == Kind::kNumber; }
+  bool is_string() const { return kind() == Kind::kString; }
+  bool is_array() const { return kind() == Kind::kArray; }
+  bool is_object() const { return kind() == Kind::kObject; }
+  bool is_unknown() const { return kind() == Kind::kUnknown; }
+  bool is_scalar() const { return kind() <= Kind::kString; }
+
+  // Each of these requires its kind.
+  bool boolean() const { return std::get<bool>(data_); }
+  double number() const { return std::get<double>(data_); }
+  const std::string& string() const { return *std::get<std::shared_ptr<const std::string>>(data_); }
+  const Array& array() const { return *std::get<std::shared_ptr<const Array>>(data_); }
+  const Object& object() const { return *std::get<std::shared_ptr<const Object>>(data_); }
+  const Unknown& unknown() const { return *std::get<std::shared_ptr<const Unknown>>(data_); }
+
+  // A member, whatever its case. Null if there is none, or this is no object.
+  const Value* Find(std::string_view key) const;
+
+  // Whether nothing in it is unknown, at any depth.
+  bool IsFullyKnown() const;
+
+  const Location& origin() const { return origin_; }
+  Value At(Location origin) const;
+
+ private:
+  using Data = std::variant<std::monostate, bool, double, std::shared_ptr<const std::string>,
+                            std::shared_ptr<const Array>, std::shared_ptr<const Object>,
+                            std::shared_ptr<const Unknown>>;
+
+  explicit Value(Data data) : data_(std::move(data)) {}
+
+  Data data_;
+  Location origin_;
+};
+
+struct Array {
+  std::vector<Value> items;
+  bool filtered = false;  // Made by `*`, so that an index applies to each item.
+};
+
+struct Object {
+  struct Member {
+    std::string name;
+    Value value;
+  };
+
+  // Replaces a member in its place, whatever its case, or else adds it.
+  void Set(std::string_view name, Value value);
+
+  std::vector<Member> members;
+
+  // Set for an object with more members than we know of, such as `vars`. The others are this
+  // unknown's properties.
+  std::optional<Value> rest;
+};
+
+struct Unknown {
+  enum class Type { kAny, kScalar, kBoolean };
+
+  // One of two values, depending on a condition.
+  struct Choice {
+    Condition when;
+    Value then;
+    Value otherwise;
+    int leaves = 2;
+  };
+
+  std::string text;  // What is left of its expression.
+  Condition truth;   // When it is truthy.
+  Sources sources;
+  Type type = Type::kAny;
+  std::string prefix;   // How a string is known to start.
+  std::string display;  // For a string that is partly known: with ${{ }} around the other parts.
+  std::optional<Choice> choice;
+
+  // Set for a context such as `vars`, whose properties are sources in their own right.
+  std::optional<Type> property_type;
+};
+
+}  // namespace muster::expr
+
+#endif  // MUSTER_LIB_EXPR_VALUE_H_

@@ -1,0 +1,96 @@
+#include "lib/plan/job.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "lib/base/containers.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/lexer.h"
+
+namespace muster::plan {
+namespace {
+
+std::string LeftOf(const Job& job, std::string_view part) {
+  const auto found = job.unevaluated.find(std::string(part));
+  return found == job.unevaluated.end() ? "" : found->second;
+}
+
+}  // namespace
+
+std::string_view NameOf(Status status) {
+  if (status == Status::kRuns) return "RUNS";
+  return status == Status::kDepends ? "DEPENDS" : "SKIPPED";
+}
+
+std::string RowKey(const Level& level) {
+  std::vector<std::string> terms;
+  if (level.catalog_key) {
+    for (const auto& [axis, value] : level.catalog_key->axes)
+      terms.push_back(absl::StrCat(axis, "=", value));
+  } else if (level.row.is_object()) {
+    for (const auto& [name, value] : level.row.object().members) {
+      if (!level.axes.empty() && !Contains(level.axes, name)) continue;
+      // Quotes are dropped from words, but keep '1' apart from 1.
+      const bool word = value.is_string() && expr::IsIdentifier(value.string()) &&
+                        !Contains(std::array{"true", "false", "null"}, value.string());
+      terms.push_back(absl::StrCat(name, "=", word ? value.string() : expr::Canonical(value)));
+    }
+  }
+  std::ranges::sort(terms);
+  return absl::StrJoin(terms, ",");
+}
+
+std::string Job::JobIds() const { return JoinMapped(levels, "/", &Level::job_id); }
+
+std::string Job::Id() const {
+  return absl::StrCat(workflow, workflow.empty() ? "" : ":",
+                      JoinMapped(levels, "/", [](const Level& level) {
+                        std::string id = level.job_id;
+                        if (const std::string key = RowKey(level); !key.empty())
+                          absl::StrAppend(&id, "(", key, ")");
+                        if (level.ordinal > 0) absl::StrAppend(&id, "#", level.ordinal + 1);
+                        if (level.catalog_key && level.catalog_key->shard > 0)
+                          absl::StrAppend(&id, "@", level.catalog_key->shard);
+                        return id;
+                      }));
+}
+
+expr::Value Job::Matrix() const {
+  expr::Object merged;
+  for (const Level& level : levels) {
+    if (!level.row.is_object()) continue;
+    for (const auto& [key, value] : level.row.object().members) merged.Set(key, value);
+  }
+  return merged.members.empty() ? expr::Value() : expr::Value::Of(std::move(merged));
+}
+
+Coordinates Job::AxisValues() const {
+  Coordinates values;
+  for (const Level& level : levels) {
+    if (level.catalog_key) {
+      Append(values, level.catalog_key->axes);
+      Append(values, level.catalog_key->implied);
+    } else if (level.row.is_object()) {
+      for (const auto& [key, value] : level.row.object().members) {
+        if (!value.IsFullyKnown() || (!level.axes.empty() && !Contains(level.axes, key))) continue;
+        values.emplace_back(key, expr::Display(value));
+      }
+    }
+  }
+  return values;
+}
+
+std::string Job::RunnerText() const {
+  if (!runner) return LeftOf(*this, kRunnerPart);
+  const std::string labels = absl::StrJoin(*runner, ", ");
+  if (runner_group.empty()) return labels;
+  return absl::StrCat("group ", runner_group, labels.empty() ? "" : ": ", labels);
+}
+
+std::string Job::TimeoutText() const {
+  return timeout_minutes ? absl::StrCat(*timeout_minutes) : LeftOf(*this, kTimeoutPart);
+}
+
+}  // namespace muster::plan

@@ -1,0 +1,104 @@
+#ifndef MUSTER_LIB_PLAN_JOB_H_
+#define MUSTER_LIB_PLAN_JOB_H_
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "lib/base/source.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/value.h"
+#include "lib/plan/reason.h"
+
+namespace muster::plan {
+
+// Axes with the names of their values.
+using Coordinates = std::vector<std::pair<std::string, std::string>>;
+
+// What a catalog knows about one of its rows, beyond the cells that it prints.
+struct CatalogKey {
+  Coordinates axes;
+  Coordinates implied;  // The backend, where it follows from the flow.
+  int shard = 0;        // From 1; 0 for a row that is not sharded.
+  int shards = 0;
+};
+
+// A job of one workflow file, and its matrix row. A called job has one for each call on the way.
+struct Level {
+  std::string job_id;
+  Location location;
+  expr::Value row;                // Null if there is no matrix, or it is not known.
+  std::vector<std::string> axes;  // The keys of `row` that come from the matrix's product.
+  std::optional<CatalogKey> catalog_key;
+  int ordinal = 0;  // Tells equal rows apart.
+};
+
+enum class Status { kRuns, kDepends, kSkipped };
+
+// "RUNS", "DEPENDS" or "SKIPPED".
+std::string_view NameOf(Status status);
+
+struct Job {
+  // "caller/callee"
+  std::string JobIds() const;
+
+  // The workflow, and the job id and row key at each level. Unique within a plan.
+  std::string Id() const;
+
+  // The rows of all levels as one object, the innermost winning. Null if there are none.
+  expr::Value Matrix() const;
+
+  // The axis values of all levels: by name for a catalog's rows, and else as they print.
+  Coordinates AxisValues() const;
+
+  // The group and the labels in one string, or else what is left of the expression.
+  std::string RunnerText() const;
+  std::string TimeoutText() const;
+
+  const Location& source() const { return levels.front().location; }
+  bool counts() const { return status != Status::kSkipped && !unexpanded; }
+
+  std::string workflow;  // Its path; empty for a row of a catalog that no workflow consumes.
+  std::vector<Level> levels;
+
+  std::string name;  // The check name, with ${{ }} around what is unknown.
+  bool name_is_known = true;
+
+  // GitHub may add the matrix values to a `name` whose expressions read none of them. This is the
+  // name if it does, where that differs.
+  std::string other_name;
+
+  Status status = Status::kRuns;
+  expr::Condition condition;
+  expr::Sources depends_on;
+  bool unexpanded = false;  // It stands for all rows of a matrix that is not known.
+  bool unresolved = false;  // It stands for all jobs of a workflow that is not at hand.
+
+  std::optional<std::vector<std::string>> runner;
+  std::string runner_group;
+  std::optional<int> timeout_minutes;
+  Location timeout_location;
+
+  // What is left of each part that could not be evaluated, by the part's name.
+  std::map<std::string, std::string> unevaluated;
+
+  // Every unknown that the job, or any part of it, rests on.
+  expr::Sources unknowns;
+
+  std::vector<Reason> reasons;  // Only when explanations were asked for.
+};
+
+// Keys of Job::unevaluated.
+inline constexpr std::string_view kRunnerPart = "runner";
+inline constexpr std::string_view kTimeoutPart = "timeout";
+inline constexpr std::string_view kMatrixPart = "matrix";
+
+// Equal for the same row of the same job, in any plan.
+std::string RowKey(const Level& level);
+
+}  // namespace muster::plan
+
+#endif  // MUSTER_LIB_PLAN_JOB_H_

@@ -1,0 +1,70 @@
+#ifndef MUSTER_LIB_PLAN_SCENARIO_H_
+#define MUSTER_LIB_PLAN_SCENARIO_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+
+namespace muster::plan {
+
+using Assignments = std::vector<std::pair<std::string, std::string>>;
+
+struct AssumedOutput {
+  std::string workflow;  // Empty for any.
+  std::string job;
+  std::string name;
+  std::string value;
+};
+
+// One occasion on which workflows may run. What is absent takes its default.
+struct Scenario {
+  std::string name;
+  std::string event;
+  std::optional<std::string> activity_type;
+  std::optional<std::string> ref;   // In full, such as refs/heads/main.
+  std::optional<std::string> base;  // A branch name.
+  std::optional<std::string> cron;
+  std::optional<std::string> timezone;
+  std::optional<std::vector<std::string>> changed_files;  // Unknown when absent.
+  std::vector<std::string> labels;
+  Assignments inputs;
+  Assignments context;
+  std::vector<AssumedOutput> assumptions;
+
+  // Set when the scenario is about one catalog matrix, and not about workflows.
+  std::string matrix;
+  std::string target_os;
+
+  // In an open scenario the activity type, the base, labels and inputs are unknown, and `ref` is
+  // only how the ref starts. It stands for every occasion of its event.
+  bool open = false;
+};
+
+inline constexpr std::string_view kBranchPrefix = "refs/heads/";
+inline constexpr std::string_view kTagPrefix = "refs/tags/";
+
+// Takes a bare name for a branch.
+std::string FullRef(std::string_view ref);
+
+// These add one setting as a flag or a catalog spells it, or say what is wrong with it.
+absl::Status SetEvent(std::string_view event, Scenario& scenario);
+absl::Status SetActivityType(std::string_view type, Scenario& scenario);
+absl::Status SetCron(std::string_view text, Scenario& scenario);
+absl::Status AddInput(std::string_view text, Scenario& scenario);    // NAME=VALUE
+absl::Status AddContext(std::string_view text, Scenario& scenario);  // PATH=VALUE
+absl::Status AddAssumption(std::string_view text,
+                           Scenario& scenario);  // [WORKFLOW:]JOB.OUTPUT=VALUE
+
+// Whether `path` is the workflow that a user means by a path or a base name.
+bool NamesWorkflow(std::string_view given, std::string_view path);
+
+// Fails unless the text is OWNER/NAME.
+absl::Status CheckRepositoryName(std::string_view name);
+
+}  // namespace muster::plan
+
+#endif  // MUSTER_LIB_PLAN_SCENARIO_H_

@@ -1,0 +1,142 @@
+#include "lib/planner/knowledge.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/functional/overload.h"
+#include "absl/strings/str_cat.h"
+#include "lib/actions/contexts.h"
+#include "lib/base/containers.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/expansion.h"
+#include "lib/catalog/explain.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/functions.h"
+#include "lib/expr/unknown.h"
+#include "lib/plan/events.h"
+#include "lib/plan/limits.h"
+
+namespace muster::planner {
+
+using expr::Value;
+
+bool SpeaksOf(std::string_view workflow_name, std::string_view job_id,
+              const actions::Workflow& workflow, const actions::Job& job) {
+  if (!job_id.empty())
+    return EqualsFolded(job_id, job.name) &&
+           (workflow_name.empty() || plan::NamesWorkflow(workflow_name, workflow.path));
+  if (!job.call) return false;
+  return plan::NamesWorkflow(workflow_name,
+                             job.call->repository.empty()
+                                 ? job.call->path
+                                 : absl::StrCat(job.call->repository, "/", job.call->path));
+}
+
+Value RowValue(const catalog::Row& row) {
+  expr::Object cells;
+  for (const catalog::Cell& cell : row.cells) {
+    cells.members.push_back(
+        {cell.name, std::visit(absl::Overload{
+                                   [](const std::string& text) { return Value::String(text); },
+                                   [](double number) { return Value::Number(number); },
+                                   [](bool flag) { return Value::Boolean(flag); },
+                                   [](const std::vector<std::string>& list) {
+                                     return Value::Of(expr::Array{Mapped(list, Value::String)});
+                                   },
+                               },
+                               cell.value)});
+  }
+  return Value::Of(std::move(cells));
+}
+
+absl::StatusOr<expr::Object> CatalogKnowledge::AssumedOutputs(const actions::Workflow& workflow,
+                                                              const actions::Job& job,
+                                                              const expr::Scope& scope,
+                                                              const Value& callee_inputs,
+                                                              Location& blame) {
+  expr::Object outputs;
+  for (const catalog::Feed& feed : catalog_.facts.feeds) {
+    if (!SpeaksOf(feed.workflow, feed.job, workflow, job)) continue;
+    ASSIGN_OR_RETURN(const Value event, Compute(feed.event, job, feed.output, scope, blame));
+    blame = feed.location;
+    RETURN_IF_ERROR(Feed(feed, event, outputs));
+  }
+  for (const catalog::Assumption& assumption : catalog_.facts.assumptions) {
+    if (!SpeaksOf(assumption.workflow, assumption.job, workflow, job)) continue;
+    expr::Scope own = scope;
+    if (assumption.job.empty()) own.contexts.Set("inputs", callee_inputs);
+    ASSIGN_OR_RETURN(const Value value,
+                     Compute(assumption.value, job, assumption.output, std::move(own), blame));
+    outputs.Set(assumption.output, value);
+  }
+  for (const plan::AssumedOutput& assumed : scenario_.assumptions) {
+    if (SpeaksOf(assumed.workflow, assumed.job, workflow, job))
+      outputs.Set(assumed.name, Value::String(assumed.value));
+  }
+  return outputs;
+}
+
+absl::StatusOr<Value> CatalogKnowledge::Compute(const expr::Node& expression,
+                                                const actions::Job& job, std::string_view output,
+                                                expr::Scope scope, Location& blame) const {
+  scope.contexts.Set("changed_files", actions::ChangedFiles(scenario_));
+  scope.contexts.Set("unknown",
+                     expr::NewUnknownContext(
+                         {"unknown", absl::StrCat("--assume ", job.name, ".", output, "=VALUE"),
+                          expression.location},
+                         expr::Unknown::Type::kScalar));
+  ASSIGN_OR_RETURN(const Value value, expr::Evaluate(expression, scope, &blame));
+  return expr::Stringify(value);
+}
+
+absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const Value& event,
+                                    expr::Object& outputs) {
+  const catalog::Matrix& matrix = *FindByName(catalog_.matrices, feed.matrix);
+  if (event.is_unknown()) {
+    const Value rows = expr::UnknownCall("gather", std::array{Value::String(matrix.name), event},
+                                         expr::Unknown::Type::kScalar);
+    outputs.Set(feed.output, rows);
+    outputs.Set(feed.count_output,
+                expr::UnknownCall("count", {&rows, 1}, expr::Unknown::Type::kScalar));
+    return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(plan::CheckEvent(event.string()));
+  const int64_t first = feed.part == 0 ? 0 : int64_t{feed.part - 1} * plan::kMaxMatrixJobs;
+  const int64_t end = first + plan::kMaxMatrixJobs;
+  int64_t position = 0;
+  std::vector<catalog::Row> rows;
+  catalog::Expansion expansion(catalog_, matrix, {event.string(), feed.target_os});
+  RETURN_IF_ERROR(expansion.ForEachCandidate([&](const catalog::Candidate& candidate) {
+    const bool removed = candidate.decision.removed();
+    if (removed && (!explain_ || rows.size() > actions::kMaxJobsPerRun)) return;
+    const int64_t own = removed ? position : position++;
+    if (own < first || own >= end) return;
+    const catalog::Row& row = rows.emplace_back(catalog::MakeRow(expansion, candidate));
+    actions::FedRow fed{row.key, removed};
+    if (explain_) fed.reasons = catalog::ReasonsFor(expansion, candidate);
+    fed_rows_.insert_or_assign(expr::Canonical(RowValue(row)), std::move(fed));
+  }));
+  if (feed.part == 0 && position > end) {
+    return absl::InvalidArgumentError(absl::StrCat("gather would fail: matrix ", Quote(matrix.name),
+                                                   " has ", position, " jobs, and GitHub allows ",
+                                                   end));
+  }
+  outputs.Set(feed.output, Value::String(catalog::MatrixJson(rows)).At(matrix.location));
+  outputs.Set(feed.count_output,
+              Value::String(absl::StrCat(std::clamp(position, first, end) - first)));
+  return absl::OkStatus();
+}
+
+const actions::FedRow* CatalogKnowledge::Identify(const Value& row) const {
+  if (fed_rows_.empty()) return nullptr;
+  const auto found = fed_rows_.find(expr::Canonical(row));
+  return found == fed_rows_.end() ? nullptr : &found->second;
+}
+
+}  // namespace muster::planner

@@ -1,0 +1,95 @@
+#include "lib/planner/project.h"
+
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "lib/actions/job_fields.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/containers.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/occasion.h"
+#include "lib/catalog/rows.h"
+#include "lib/expr/value.h"
+#include "lib/planner/knowledge.h"
+
+namespace muster::planner {
+namespace {
+
+absl::StatusOr<std::vector<plan::Job>> MatrixJobs(const catalog::Catalog& catalog,
+                                                  const plan::Scenario& scenario) {
+  const catalog::Matrix* matrix = FindByName(catalog.matrices, scenario.matrix);
+  if (matrix == nullptr || !catalog::CheckSystem(*matrix, scenario.target_os).ok())
+    return std::vector<plan::Job>();
+  ASSIGN_OR_RETURN(const catalog::Gathered gathered,
+                   catalog::GatherRows(catalog, *matrix, {scenario.event, scenario.target_os},
+                                       actions::kMaxJobsPerRun));
+  if (gathered.count > actions::kMaxJobsPerRun) {
+    return absl::OutOfRangeError(
+        absl::StrCat(matrix->location.ToString(), ": matrix ", Quote(matrix->name), " has ",
+                     gathered.count, " jobs, and Muster lists up to ", actions::kMaxJobsPerRun));
+  }
+  return Mapped(gathered.rows, [&](const catalog::Row& row) {
+    const expr::Value cells = RowValue(row);
+    plan::Job job{.levels = {{.job_id = matrix->name,
+                              .location = row.location,
+                              .row = cells,
+                              .catalog_key = row.key}},
+                  .name = actions::CheckName(matrix->name, {&cells, 1}),
+                  .timeout_minutes = row.timeout_minutes};
+    if (!row.runner.empty()) job.runner = row.runner;
+    return job;
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<Plan> MakePlan(const Project& project, const plan::Scenario& scenario,
+                              Explain explain) {
+  Plan plan{.scenario = scenario};
+  if (!scenario.matrix.empty()) {
+    ASSIGN_OR_RETURN(plan.jobs, MatrixJobs(*project.catalog, scenario));
+    return plan;
+  }
+  CatalogKnowledge knowledge(*project.catalog, scenario, explain == Explain::kYes);
+  const actions::RunSetting setting{scenario, project.repository, knowledge,
+                                    explain == Explain::kYes};
+  for (const actions::Workflow* workflow : project.library.Usable()) {
+    actions::Run run = actions::EvaluateRun(*workflow, setting, plan.jobs);
+    if (setting.explain || !run.trigger.condition.is_false()) plan.runs.push_back(std::move(run));
+  }
+  return plan;
+}
+
+absl::StatusOr<std::vector<Plan>> MakePlans(const Project& project,
+                                            std::span<const plan::Scenario> scenarios) {
+  std::vector<Plan> plans(scenarios.size());
+  for (size_t i = 0; i < scenarios.size(); ++i) {
+    ASSIGN_OR_RETURN(plans[i], MakePlan(project, scenarios[i]));
+  }
+  return plans;
+}
+
+Diagnostics RunProblems(std::span<const Plan> plans) {
+  Diagnostics problems;
+  absl::flat_hash_set<std::string> seen;
+  for (const Plan& plan : plans) {
+    for (const actions::Run& run : plan.runs) {
+      for (Diagnostic problem : run.problems.all()) {
+        if (!seen.insert(problem.location.ToString() + problem.message).second) continue;
+        const bool elsewhere = problem.location.path() != run.workflow->path;
+        absl::StrAppend(&problem.message, " (", elsewhere ? BaseName(run.workflow->path) + " " : "",
+                        "on ", plan.scenario.name, ")");
+        problems.Add(std::move(problem));
+      }
+    }
+  }
+  return problems;
+}
+
+}  // namespace muster::planner

@@ -1,0 +1,146 @@
+#include "lib/planner/scenarios.h"
+
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "lib/actions/inputs.h"
+#include "lib/actions/library.h"
+#include "lib/actions/scenarios.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/containers.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/occasion.h"
+#include "lib/plan/events.h"
+#include "lib/planner/knowledge.h"
+
+namespace muster::planner {
+namespace {
+
+using plan::Scenario;
+
+std::vector<const actions::Workflow*> UsableWorkflows(std::span<const Project* const> projects) {
+  std::vector<const actions::Workflow*> workflows;
+  for (const Project* project : projects) Append(workflows, project->library.Usable());
+  return workflows;
+}
+
+// Every workflow that could be read, called ones too.
+std::vector<const actions::Workflow*> AllWorkflows(std::span<const Project* const> projects) {
+  std::vector<const actions::Workflow*> workflows;
+  for (const Project* project : projects) {
+    for (const actions::Library::File& file : project->library.files()) {
+      if (file.workflow != nullptr) workflows.push_back(file.workflow.get());
+    }
+  }
+  return workflows;
+}
+
+absl::Status CheckInput(std::span<const actions::Workflow* const> workflows,
+                        const std::string& event, const std::string& name,
+                        const std::string& text) {
+  std::vector<std::string> declared;
+  absl::Status refusal;
+  for (const actions::Workflow* workflow : workflows) {
+    const actions::Trigger* trigger =
+        workflow->On(event == plan::kWorkflowCall ? event : plan::kWorkflowDispatch);
+    if (trigger == nullptr) continue;
+    for (const actions::Input& input : trigger->inputs) {
+      AppendUnique(declared, input.name);
+      if (!EqualsFolded(input.name, name)) continue;
+      refusal = actions::CheckInputText(input, text);
+      if (refusal.ok()) return refusal;
+    }
+  }
+  return refusal.ok() ? absl::InvalidArgumentError(UnknownName("input", name, declared)) : refusal;
+}
+
+absl::Status CheckAssumption(std::span<const actions::Workflow* const> workflows,
+                             const plan::AssumedOutput& assumed) {
+  std::vector<std::string> jobs;
+  std::vector<std::string> outputs;
+  bool found = false;
+  for (const actions::Workflow* workflow : workflows) {
+    for (const actions::Job& job : workflow->jobs) {
+      if (SpeaksOf(assumed.workflow, job.name, *workflow, job)) AppendUnique(jobs, job.name);
+      if (!SpeaksOf(assumed.workflow, assumed.job, *workflow, job)) continue;
+      found = true;
+      if (job.call && job.call->callee == nullptr) return absl::OkStatus();
+      const auto& declared =
+          job.call ? job.call->callee->On(plan::kWorkflowCall)->outputs : job.outputs;
+      if (actions::FindFolded(declared, assumed.name) != nullptr) return absl::OkStatus();
+      Append(outputs, NamesOf(declared));
+    }
+  }
+  if (found)
+    return Prefixed("job " + assumed.job,
+                    absl::InvalidArgumentError(UnknownName("output", assumed.name, outputs)));
+  return absl::InvalidArgumentError(absl::StrCat("there is no job ", Quote(assumed.job),
+                                                 assumed.workflow.empty() ? "" : " in ",
+                                                 assumed.workflow, DidYouMean(assumed.job, jobs)));
+}
+
+}  // namespace
+
+std::vector<Scenario> OrdinaryScenarios(std::span<const Project* const> projects) {
+  std::vector<Scenario> scenarios =
+      actions::ImpliedScenarios(UsableWorkflows(projects), projects.back()->repository);
+  for (const Project* project : projects) {
+    for (const Scenario& named : project->catalog->facts.scenarios) {
+      Scenario* earlier = FindByName(scenarios, named.name);
+      (earlier != nullptr ? *earlier : scenarios.emplace_back()) = named;
+    }
+  }
+  return scenarios;
+}
+
+std::vector<Scenario> OpenScenarios(std::span<const Project* const> projects) {
+  return actions::OpenScenarios(UsableWorkflows(projects));
+}
+
+absl::StatusOr<std::vector<Scenario>> MatrixScenarios(std::span<const Project* const> projects,
+                                                      const catalog::Focus& focus) {
+  std::vector<std::string> events;
+  std::vector<std::pair<std::string, std::string>> subjects;
+  absl::Status refusal;
+  for (const Project* project : projects) {
+    const auto matrices = focus.Matrices(*project->catalog);
+    refusal.Update(matrices.status());
+    for (const catalog::Matrix* matrix : matrices.value_or(std::vector<const catalog::Matrix*>())) {
+      for (const catalog::Occasion& occasion : focus.Occasions(*project->catalog, *matrix)) {
+        AppendUnique(events, occasion.event);
+        AppendUnique(subjects, std::pair(matrix->name, occasion.target_os));
+      }
+    }
+  }
+  if (subjects.empty()) RETURN_IF_ERROR(refusal);
+  std::vector<Scenario> scenarios;
+  for (const auto& [matrix, system] : subjects) {
+    for (const std::string& event : events) {
+      scenarios.push_back(
+          {.name = absl::StrCat(matrix, ": ", event, system.empty() ? "" : " ", system),
+           .event = event,
+           .matrix = matrix,
+           .target_os = system});
+    }
+  }
+  return scenarios;
+}
+
+absl::Status CheckSettings(std::span<const Project* const> projects, const Scenario& scenario) {
+  // What a broken file declares cannot be known.
+  for (const Project* project : projects) {
+    if (project->library.Problems().has_errors()) return absl::OkStatus();
+  }
+  const std::vector<const actions::Workflow*> workflows = AllWorkflows(projects);
+  for (const auto& [name, text] : scenario.inputs)
+    RETURN_IF_ERROR(Prefixed("--input", CheckInput(workflows, scenario.event, name, text)));
+  for (const plan::AssumedOutput& assumed : scenario.assumptions)
+    RETURN_IF_ERROR(Prefixed("--assume", CheckAssumption(workflows, assumed)));
+  return absl::OkStatus();
+}
+
+}  // namespace muster::planner

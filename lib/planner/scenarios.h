@@ -1,0 +1,30 @@
+#ifndef MUSTER_LIB_PLANNER_SCENARIOS_H_
+#define MUSTER_LIB_PLANNER_SCENARIOS_H_
+
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/catalog/census.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
+
+namespace muster::planner {
+
+// The scenarios that the projects' triggers imply, and then those that their catalogs name.
+std::vector<plan::Scenario> OrdinaryScenarios(std::span<const Project* const> projects);
+std::vector<plan::Scenario> OpenScenarios(std::span<const Project* const> projects);
+
+// One for each catalog matrix, event and system in focus, of any of the projects.
+absl::StatusOr<std::vector<plan::Scenario>> MatrixScenarios(
+    std::span<const Project* const> projects, const catalog::Focus& focus);
+
+// Fails if the scenario sets an input or assumes an output that none of the projects has, which
+// would otherwise be ignored in silence.
+absl::Status CheckSettings(std::span<const Project* const> projects,
+                           const plan::Scenario& scenario);
+
+}  // namespace muster::planner
+
+#endif  // MUSTER_LIB_PLANNER_SCENARIOS_H_

@@ -1,0 +1,163 @@
+#include "lib/planner/why.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "lib/actions/run.h"
+#include "lib/base/containers.h"
+#include "lib/base/groups.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/value.h"
+#include "lib/plan/events.h"
+#include "lib/planner/scenarios.h"
+
+namespace muster::planner {
+namespace {
+
+using plan::Job;
+
+struct Fate {
+  std::optional<plan::Status> status;
+  std::vector<plan::Reason> reasons;
+  std::optional<std::string> name;  // If the job has another one here.
+};
+
+// Whether `whole` is a skipped or unexpanded job that stands for `part`.
+bool StandsFor(const Job& whole, const Job& part) {
+  if (whole.counts() || whole.workflow != part.workflow || whole.levels.size() > part.levels.size())
+    return false;
+  for (size_t i = 0; i < whole.levels.size(); ++i) {
+    if (whole.levels[i].job_id != part.levels[i].job_id) return false;
+    if (i + 1 < whole.levels.size() &&
+        plan::RowKey(whole.levels[i]) != plan::RowKey(part.levels[i]))
+      return false;
+  }
+  return true;
+}
+
+plan::Reason ExplainMissingRow(const actions::Run& run, const Job& job) {
+  std::string job_ids;
+  for (const plan::Level& level : job.levels) {
+    absl::StrAppend(&job_ids, job_ids.empty() ? "" : "/", level.job_id);
+    const auto visit = std::ranges::find(run.visits, job_ids, &actions::Visit::job_ids);
+    if (visit == run.visits.end() || visit->matrix == nullptr) continue;
+    for (const std::string& axis : level.axes) {
+      const expr::Value* values = visit->matrix->source.Find(axis);
+      const std::string wanted = expr::Canonical(*level.row.Find(axis));
+      if (values == nullptr || Contains(Mapped(values->array().items, expr::Canonical), wanted))
+        continue;
+      return {absl::StrCat("the matrix of ", level.job_id, " has no such row, as ", axis, " is ",
+                           Ellipsize(expr::Describe(*values), 200)),
+              values->origin()};
+    }
+  }
+  if (run.problems.has_errors())
+    return {"the run fails: " + run.problems.all().front().message,
+            run.problems.all().front().location};
+  return {"its matrix has no such row here", job.levels.back().location};
+}
+
+class PlanIndex {
+ public:
+  explicit PlanIndex(const Plan& plan) : plan_(plan) {
+    for (const Job& job : plan.jobs) fates_[job.Id()] = {job.status, job.reasons, job.name};
+    for (const actions::Run& run : plan.runs) {
+      for (const Job& job : run.absent) fates_.try_emplace(job.Id(), Fate{.reasons = job.reasons});
+    }
+  }
+
+  Fate FateOf(const Job& job) const {
+    if (const auto found = fates_.find(job.Id()); found != fates_.end()) return found->second;
+    const actions::Run& run = *std::ranges::find(
+        plan_.runs, job.workflow, [](const actions::Run& it) { return it.workflow->path; });
+    if (run.trigger.condition.is_false()) return {.reasons = {run.trigger.reason}};
+    for (const Job& whole : plan_.jobs) {
+      if (StandsFor(whole, job)) return {whole.status, whole.reasons};
+    }
+    return {.reasons = {ExplainMissingRow(run, job)}};
+  }
+
+ private:
+  const Plan& plan_;
+  absl::flat_hash_map<std::string, Fate> fates_;
+};
+
+// The matching jobs of all plans, less those that only stand for others among them.
+std::vector<Job> MatchingJobs(std::span<const Plan> plans, std::string_view text) {
+  const std::string wanted = FoldCase(text);
+  OrderedMap<std::string, const Job*> by_id;
+  const auto consider = [&](const Job& job) {
+    if (!absl::StrContains(FoldCase(job.name), wanted) &&
+        !absl::StrContains(FoldCase(job.JobIds()), wanted))
+      return;
+    if (const Job*& known = by_id[job.Id()]; known == nullptr || (!known->counts() && job.counts()))
+      known = &job;
+  };
+  for (const Plan& plan : plans) {
+    std::ranges::for_each(plan.jobs, consider);
+    for (const actions::Run& run : plan.runs) std::ranges::for_each(run.absent, consider);
+  }
+  std::vector<Job> jobs;
+  for (const auto& [id, job] : by_id) {
+    const auto is_part = [&](const auto& other) {
+      return other.second != job && StandsFor(*job, *other.second);
+    };
+    if (job->counts() || std::ranges::none_of(by_id, is_part)) jobs.push_back(*job);
+  }
+  return jobs;
+}
+
+std::string Digest(const Answer& answer) {
+  return absl::StrCat(answer.workflow, "\n", answer.status ? plan::NameOf(*answer.status) : "",
+                      "\n", JoinMapped(answer.reasons, "\n", [](const plan::Reason& it) {
+                        return it.text + it.location.ToString();
+                      }));
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Answer>> ExplainJobs(const Project& project,
+                                                std::span<const plan::Scenario> scenarios,
+                                                std::string_view text) {
+  std::vector<plan::Scenario> all(scenarios.begin(), scenarios.end());
+  Append(all, OrdinaryScenarios(std::array{&project}));
+  Append(all, OpenScenarios(std::array{&project}));
+  std::erase_if(
+      all, [](const plan::Scenario& it) { return it.open && it.event == plan::kWorkflowCall; });
+  std::vector<Plan> plans(all.size());
+  for (size_t i = 0; i < all.size(); ++i) {
+    ASSIGN_OR_RETURN(plans[i], MakePlan(project, all[i], Explain::kYes));
+  }
+  const std::vector<Job> jobs = MatchingJobs(plans, text);
+
+  OrderedMap<std::string, Answer> answers;
+  for (const Plan& plan : std::span(plans).first(scenarios.size())) {
+    const PlanIndex index(plan);
+    OrderedMap<std::string, Answer> in_scenario;
+    for (const Job& job : jobs) {
+      const Fate fate = index.FateOf(job);
+      const Answer answer{.workflow = job.workflow, .status = fate.status, .reasons = fate.reasons};
+      Answer& shared = in_scenario[Digest(answer)];
+      if (shared.names.empty()) shared = answer;
+      shared.names.push_back(fate.status == plan::Status::kSkipped ? job.name
+                                                                   : fate.name.value_or(job.name));
+    }
+    for (const auto& [digest, answer] : in_scenario) {
+      Answer& shared = answers[absl::StrCat(digest, absl::StrJoin(answer.names, "\n"))];
+      if (shared.names.empty()) shared = answer;
+      shared.scenarios.push_back(plan.scenario.name);
+    }
+  }
+  std::vector<Answer> list = Mapped(answers, [](const auto& entry) { return entry.second; });
+  std::ranges::stable_sort(list, {}, &Answer::workflow);
+  return list;
+}
+
+}  // namespace muster::planner

@@ -1,0 +1,74 @@
+#include "lib/render/job_json.h"
+
+#include <cmath>
+#include <span>
+
+#include "lib/base/containers.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/value.h"
+#include "lib/render/phrases.h"
+
+namespace muster::render {
+namespace {
+
+// Unknown members are left out. An unknown item of a list is its expression, to keep its place.
+Json ValueJson(const expr::Value& value) {
+  if (value.is_null()) return nullptr;
+  if (value.is_boolean()) return value.boolean();
+  if (value.is_number() && std::isfinite(value.number())) return Number(value.number());
+  if (value.is_array()) return JsonArray(value.array().items, ValueJson);
+  if (!value.is_object()) return expr::Display(value);
+  Json object = Json::object();
+  for (const auto& [name, member] : value.object().members) {
+    if (!member.is_unknown()) object[name] = ValueJson(member);
+  }
+  return object;
+}
+
+}  // namespace
+
+Json JobJson(const plan::Job& job) {
+  Json json = {{"id", job.Id()}};
+  SetIfKnown(json, "workflow", job.workflow);
+  json["name"] = job.name;
+  json["status"] = plan::NameOf(job.status);
+  json["source"] = job.source().FileAndLine();
+  if (job.levels.size() > 1) {
+    json["calls"] = Mapped(std::span(job.levels).subspan(1),
+                           [](const plan::Level& level) { return level.location.FileAndLine(); });
+  }
+  if (job.runner && !job.runner->empty()) json["runner"] = *job.runner;
+  SetIfKnown(json, "runner_group", job.runner_group);
+  SetIfKnown(json, "timeout_minutes", job.timeout_minutes);
+  if (const expr::Value matrix = job.Matrix(); !matrix.is_null())
+    json["matrix"] = ValueJson(matrix);
+  if (!job.condition.known()) json["condition"] = job.condition.ToString();
+  if (!job.depends_on.empty())
+    json["depends_on"] = Mapped(job.depends_on, [](const auto& source) { return source->name; });
+  if (!job.depends_on.empty())
+    json["hints"] = Mapped(job.depends_on, [](const auto& source) { return HintOf(*source); });
+  if (job.unexpanded) json["unexpanded"] = true;
+  if (!job.unevaluated.empty()) json["unevaluated"] = job.unevaluated;
+  return json;
+}
+
+Json ScenarioJson(const plan::Scenario& scenario) {
+  Json json = {{"name", scenario.name}, {"event", scenario.event}};
+  SetIfKnown(json, "matrix", scenario.matrix);
+  SetIfKnown(json, "target_os", scenario.target_os);
+  SetIfKnown(json, "type", scenario.activity_type);
+  if (!scenario.open) SetIfKnown(json, "ref", scenario.ref);
+  SetIfKnown(json, "base", scenario.base);
+  SetIfKnown(json, "cron", scenario.cron);
+  if (scenario.open) json["open"] = true;
+  return json;
+}
+
+Json SourceJson(const expr::Source& source) {
+  Json json = {{"name", source.name}};
+  SetIfKnown(json, "hint", HintOf(source));
+  SetIfKnown(json, "source", source.location.FileAndLine());
+  return json;
+}
+
+}  // namespace muster::render

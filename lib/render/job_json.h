@@ -1,0 +1,20 @@
+#ifndef MUSTER_LIB_RENDER_JOB_JSON_H_
+#define MUSTER_LIB_RENDER_JOB_JSON_H_
+
+#include "lib/expr/condition.h"
+#include "lib/plan/job.h"
+#include "lib/plan/scenario.h"
+#include "lib/render/json.h"
+
+namespace muster::render {
+
+Json JobJson(const plan::Job& job);
+
+// The members that say which occasion a scenario is.
+Json ScenarioJson(const plan::Scenario& scenario);
+
+Json SourceJson(const expr::Source& source);
+
+}  // namespace muster::render
+
+#endif  // MUSTER_LIB_RENDER_JOB_JSON_H_

@@ -1,0 +1,163 @@
+#include "lib/render/jobs_report.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/groups.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/expr/condition.h"
+#include "lib/plan/job.h"
+#include "lib/plan/tally.h"
+#include "lib/render/job_json.h"
+#include "lib/render/json.h"
+#include "lib/render/phrases.h"
+
+namespace muster::render {
+namespace {
+
+using plan::Job;
+using plan::Status;
+using plan::Tally;
+
+Span StatusSpan(std::optional<Status> status) {
+  if (!status) return Bad("absent");
+  if (status == Status::kRuns) return Good("runs");
+  return status == Status::kDepends ? Notice("depends") : Faint("skipped");
+}
+
+Span KnownOr(const std::string& text) {
+  return Name(text.empty() ? kUnknownCell : Ellipsize(text, 60));
+}
+
+Section WorkflowSection(const std::string& title, std::span<const Job* const> jobs) {
+  Table table{.titles = {"status", "name", "runner", "timeout>"}};
+  for (const Job* job : jobs) {
+    std::vector<Span>& row = table.rows.emplace_back();
+    row = {StatusSpan(job->status), Name(job->unexpanded ? job->name + " (...)" : job->name), "",
+           "", ""};
+    if (job->status != Status::kSkipped) {
+      row[2] = KnownOr(job->RunnerText());
+      row[3] =
+          job->timeout_minutes ? absl::StrCat(*job->timeout_minutes) : std::string(kUnknownCell);
+    }
+    if (job->status != Status::kDepends) continue;
+    table.titles.resize(5, "depends on");
+    row[4] = Name(Enumerate(
+        Mapped(job->depends_on, [](const auto& it) { return Ellipsize(it->name, 80); }), 2));
+  }
+  for (std::vector<Span>& row : table.rows) row.resize(table.titles.size(), "");
+  return {{Name(title)}, {std::move(table)}};
+}
+
+Section RunnerTotals(std::span<const Job> jobs) {
+  std::map<std::string, Tally> by_runner;
+  for (const Job& job : jobs) {
+    if (job.counts()) by_runner[job.runner ? job.RunnerText() : ""].Add(job);
+  }
+  std::vector<std::pair<std::string, Tally>> sorted(by_runner.begin(), by_runner.end());
+  std::ranges::stable_sort(sorted, std::greater(),
+                           [](const auto& entry) { return entry.second.jobs(); });
+  Table table{.titles = {"runner", "runs>", "depends>"}};
+  for (const auto& [runner, tally] : sorted)
+    table.rows.push_back({KnownOr(runner), Thousands(tally.runs), Thousands(tally.depends)});
+  return {{"Totals by runner"}, {std::move(table)}};
+}
+
+Line Conclusion(const planner::Plan& plan) {
+  const Tally tally = Tally::Of(plan.jobs);
+  if (plan.jobs.empty()) return {"No job starts on ", Name(plan.scenario.name), "."};
+  std::vector<std::string> parts = {Count(tally.runs, "job runs", "jobs run")};
+  if (tally.depends > 0)
+    parts.push_back(Count(tally.depends, "depends", "depend") + " on unknowns");
+  if (tally.skipped > 0) parts.push_back(Count(tally.skipped, "is skipped", "are skipped"));
+  if (tally.unexpanded > 0)
+    parts.push_back(Count(tally.unexpanded, "matrix is", "matrices are") + " not known");
+  return {"On ", Name(plan.scenario.name), ", ", Strong(Enumerate(parts)), "."};
+}
+
+}  // namespace
+
+Document JobsDocument(const planner::Plan& plan) {
+  Groups<std::string, const Job*> by_workflow;
+  expr::Sources unknowns;
+  for (const Job& job : plan.jobs) {
+    by_workflow[job.workflow.empty() ? job.JobIds() : job.workflow].push_back(&job);
+    expr::MergeSources(unknowns, job.unknowns);
+  }
+  Document document;
+  for (const auto& [workflow, jobs] : by_workflow)
+    document.emplace_back(WorkflowSection(workflow, jobs));
+  if (Tally::Of(plan.jobs).jobs() > 0) document.emplace_back(RunnerTotals(plan.jobs));
+  if (!unknowns.empty()) document.emplace_back(Section{{"Unknowns"}, {UnknownItems(unknowns, 30)}});
+  document.emplace_back(Conclusion(plan));
+  return document;
+}
+
+Document ScenariosDocument(std::span<const planner::Plan> plans) {
+  if (plans.empty()) return {Line{"No workflow here has an event that starts it."}};
+  Table table{.titles = {"scenario", "runs>", "depends>", "skipped>", "unknown matrices>"}};
+  for (const planner::Plan& plan : plans) {
+    const Tally tally = Tally::Of(plan.jobs);
+    table.rows.push_back({Name(plan.scenario.name), Thousands(tally.runs), Thousands(tally.depends),
+                          Thousands(tally.skipped), Thousands(tally.unexpanded)});
+  }
+  return {std::move(table),
+          Line{Faint("List one scenario's jobs with --scenario NAME or -e EVENT.")}};
+}
+
+std::string JobsJson(std::span<const planner::Plan> plans) {
+  Json json = {{"scenarios", Json::array()}, {"jobs", Json::array()}};
+  for (const planner::Plan& plan : plans) {
+    const Tally tally = Tally::Of(plan.jobs);
+    Json scenario = ScenarioJson(plan.scenario);
+    scenario.update({{"runs", tally.runs},
+                     {"depends", tally.depends},
+                     {"skipped", tally.skipped},
+                     {"unexpanded", tally.unexpanded}});
+    json["scenarios"].push_back(std::move(scenario));
+    for (const Job& job : plan.jobs) {
+      json["jobs"].push_back(JobJson(job));
+      json["jobs"].back()["scenario"] = plan.scenario.name;
+    }
+  }
+  return Dump(json);
+}
+
+Document AnswersDocument(std::span<const planner::Answer> answers) {
+  constexpr size_t kMostNames = 12;
+  Groups<std::pair<std::string, std::vector<std::string>>, Item> by_jobs;
+  for (const planner::Answer& answer : answers) {
+    by_jobs[{answer.workflow, answer.names}].push_back(
+        {{StatusSpan(answer.status), " on ", Name(Enumerate(answer.scenarios, 4))},
+         ReasonItems(answer.reasons)});
+  }
+  Document document;
+  for (const auto& [subject, fates] : by_jobs) {
+    const auto& [workflow, names] = subject;
+    Items items = Capped(Mapped(names, [](const std::string& name) { return Item{{Name(name)}}; }),
+                         kMostNames);
+    items.back().details = fates;
+    document.emplace_back(Section{{Name(workflow)}, {std::move(items)}});
+  }
+  return document;
+}
+
+std::string AnswersJson(std::span<const planner::Answer> answers) {
+  return Dump({{"answers", JsonArray(answers, [](const planner::Answer& answer) {
+                  return Json{{"workflow", answer.workflow},
+                              {"names", answer.names},
+                              {"scenarios", answer.scenarios},
+                              {"status", answer.status ? plan::NameOf(*answer.status) : "ABSENT"},
+                              {"reasons", JsonArray(answer.reasons, ReasonJson)}};
+                })}});
+}
+
+}  // namespace muster::render

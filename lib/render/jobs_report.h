@@ -1,0 +1,26 @@
+#ifndef MUSTER_LIB_RENDER_JOBS_REPORT_H_
+#define MUSTER_LIB_RENDER_JOBS_REPORT_H_
+
+#include <span>
+#include <string>
+
+#include "lib/planner/project.h"
+#include "lib/planner/why.h"
+#include "lib/render/document.h"
+
+namespace muster::render {
+
+// The jobs of one scenario, by workflow.
+Document JobsDocument(const planner::Plan& plan);
+
+// One line for each scenario.
+Document ScenariosDocument(std::span<const planner::Plan> plans);
+
+std::string JobsJson(std::span<const planner::Plan> plans);
+
+Document AnswersDocument(std::span<const planner::Answer> answers);
+std::string AnswersJson(std::span<const planner::Answer> answers);
+
+}  // namespace muster::render
+
+#endif  // MUSTER_LIB_RENDER_JOBS_REPORT_H_
