@@ -1,5 +1,7 @@
 """The order of lib's packages. Each is visible only to the layers after its own."""
 
+load("//tools/build_defs:cc.bzl", "muster_library")
+
 _LAYERS = [
     ["base"],
     ["cron", "expr", "filter"],
@@ -18,3 +20,22 @@ def later_layers():
     own = [index for index, layer in enumerate(_LAYERS) if package in layer][0]
     later = ["//lib/%s:__pkg__" % name for layer in _LAYERS[own + 1:] for name in layer]
     return later + ["//tests:__subpackages__", "//tools:__pkg__"]
+
+def package_in_parts(name, deps, parts):
+    """Splits a package by tool, so that building one tool does not build them all.
+
+    Args:
+      name: The library of what the parts share: every file that is in none of them.
+      deps: That library's dependencies.
+      parts: For each part, its further dependencies. Part x has the files x_*.
+    """
+    own = {part: [part + "_*"] for part in parts} | {name: ["*"]}
+    for part, patterns in own.items():
+        others = [other + "_*" for other in parts if other != part] + ["*_test.cc"]
+        muster_library(
+            name = part,
+            srcs = native.glob([pattern + ".cc" for pattern in patterns], exclude = others),
+            hdrs = native.glob([pattern + ".h" for pattern in patterns], exclude = others),
+            visibility = later_layers(),
+            deps = deps if part == name else [name] + parts[part],
+        )

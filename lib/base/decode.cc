@@ -1,11 +1,23 @@
 #include "lib/base/decode.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
 #include <utility>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_io.h"
+#include "lib/base/source.h"
+#include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
+#include "lib/base/wording.h"
 
 namespace muster {
 namespace {
@@ -47,6 +59,16 @@ std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_vie
   if (valid == file->text().size()) return file;
   diagnostics.Error(Location::AtOffset(file, valid), "this is not UTF-8 text; save it as UTF-8");
   return nullptr;
+}
+
+absl::StatusOr<std::shared_ptr<const SourceFile>> ReadSource(const std::string& path) {
+  const absl::StatusOr<std::string> bytes = ReadFile(path);
+  RETURN_IF_ERROR(Prefixed("cannot read " + path, bytes.status()));
+  Diagnostics diagnostics;
+  if (auto file = DecodeSource(path, *bytes, diagnostics)) return file;
+  const Diagnostic& problem = diagnostics.all().front();
+  return absl::InvalidArgumentError(
+      absl::StrCat(problem.location.ToString(), ": ", problem.message));
 }
 
 }  // namespace muster

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/status/statusor.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 
@@ -14,6 +15,9 @@ namespace muster {
 // and UTF-16 with one. For anything else it reports where the text goes wrong and returns null.
 std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_view bytes,
                                                Diagnostics& diagnostics);
+
+// Reads and decodes a file on disk. Errors name the file.
+absl::StatusOr<std::shared_ptr<const SourceFile>> ReadSource(const std::string& path);
 
 }  // namespace muster
 

@@ -3,9 +3,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <utility>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -16,9 +21,14 @@
 #include "lib/base/file_tree.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
 #include "lib/catalog/facts.h"
 #include "lib/cli/console.h"
+#include "lib/cli/flags.h"
+#include "lib/cli/snapshot.h"
 #include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
+#include "lib/planner/remotes.h"
 
 namespace muster::cli {
 namespace {
@@ -58,7 +68,8 @@ absl::Status ProjectFlags::AddRemotes(const Snapshot& snapshot, const catalog::C
   }
   for (const catalog::Remote& remote : catalog.facts.remotes) {
     const std::string folder =
-        std::filesystem::path(input_.catalog ? "" : snapshot.root) / remote.path;
+        std::filesystem::path(input_.catalog || snapshot.catalog ? "" : snapshot.root) /
+        remote.path;
     if (!remote.path.empty() && IsFolder(folder)) remotes_->SetFolder(remote.name, folder);
     if (!remote.url.empty()) remotes_->SetUrl(remote.name, remote.url);
   }

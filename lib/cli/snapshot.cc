@@ -1,14 +1,23 @@
 #include "lib/cli/snapshot.h"
 
 #include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/diagnostics.h"
 #include "lib/base/file_io.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/git.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
 #include "lib/catalog/load.h"
+#include "lib/cli/flags.h"
 
 namespace muster::cli {
 
@@ -51,10 +60,11 @@ void SnapshotFlags::Declare(Flags& flags, bool with_revision) {
 std::unique_ptr<catalog::Catalog> SnapshotFlags::LoadCatalog(const Snapshot& snapshot,
                                                              Diagnostics& diagnostics) const {
   const std::string own(catalog::kDefaultPath);
-  if (!catalog && absl::IsNotFound(snapshot.files->Read(own).status())) return nullptr;
+  const std::optional<std::string>& given = snapshot.catalog ? snapshot.catalog : catalog;
+  if (!given && absl::IsNotFound(snapshot.files->Read(own).status())) return nullptr;
   std::optional<catalog::Catalog> loaded =
-      catalog ? catalog::LoadCatalog(DirectoryTree("."), *catalog, diagnostics)
-              : catalog::LoadCatalog(*snapshot.files, own, diagnostics);
+      given ? catalog::LoadCatalog(DirectoryTree("."), *given, diagnostics)
+            : catalog::LoadCatalog(*snapshot.files, own, diagnostics);
   return loaded ? std::make_unique<catalog::Catalog>(*std::move(loaded)) : nullptr;
 }
 

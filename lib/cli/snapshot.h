@@ -21,6 +21,7 @@ struct Snapshot {
   std::string root;
   std::optional<std::string> revision;  // Absent for the files on disk.
   std::string name;                     // For messages.
+  std::optional<std::string> catalog;   // A file on disk that stands in for its own.
 };
 
 // Opens a checkout, a bare repository or a plain folder, by default the one around us. With no

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/lexer.h"
+#include "lib/expr/value.h"
 
 namespace muster::plan {
 namespace {
@@ -15,6 +20,25 @@ namespace {
 std::string LeftOf(const Job& job, std::string_view part) {
   const auto found = job.unevaluated.find(std::string(part));
   return found == job.unevaluated.end() ? "" : found->second;
+}
+
+std::string MakeId(const Job& job, bool with_shard) {
+  std::string id = job.workflow.empty() ? "" : job.workflow + ":";
+  for (const Level& level : job.levels) {
+    absl::StrAppend(&id, &level == &job.levels.front() ? "" : "/", level.job_id);
+    if (const std::string key = RowKey(level); !key.empty()) absl::StrAppend(&id, "(", key, ")");
+    if (level.ordinal > 0) absl::StrAppend(&id, "#", level.ordinal + 1);
+    if (with_shard && level.catalog_key && level.catalog_key->shard > 0)
+      absl::StrAppend(&id, "@", level.catalog_key->shard);
+  }
+  return id;
+}
+
+const CatalogKey* ShardedKey(const Job& job) {
+  for (const Level& level : job.levels) {
+    if (level.catalog_key && level.catalog_key->shard > 0) return &*level.catalog_key;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -44,18 +68,13 @@ std::string RowKey(const Level& level) {
 
 std::string Job::JobIds() const { return JoinMapped(levels, "/", &Level::job_id); }
 
-std::string Job::Id() const {
-  return absl::StrCat(workflow, workflow.empty() ? "" : ":",
-                      JoinMapped(levels, "/", [](const Level& level) {
-                        std::string id = level.job_id;
-                        if (const std::string key = RowKey(level); !key.empty())
-                          absl::StrAppend(&id, "(", key, ")");
-                        if (level.ordinal > 0) absl::StrAppend(&id, "#", level.ordinal + 1);
-                        if (level.catalog_key && level.catalog_key->shard > 0)
-                          absl::StrAppend(&id, "@", level.catalog_key->shard);
-                        return id;
-                      }));
-}
+std::string Job::Id() const { return MakeId(*this, /*with_shard=*/true); }
+
+std::string Job::UnshardedId() const { return MakeId(*this, /*with_shard=*/false); }
+
+int Job::shard() const { return ShardedKey(*this) == nullptr ? 1 : ShardedKey(*this)->shard; }
+
+int Job::shards() const { return ShardedKey(*this) == nullptr ? 1 : ShardedKey(*this)->shards; }
 
 expr::Value Job::Matrix() const {
   expr::Object merged;
@@ -80,6 +99,22 @@ Coordinates Job::AxisValues() const {
     }
   }
   return values;
+}
+
+Coordinates Job::RowValues() const {
+  Coordinates values = AxisValues();
+  for (const Level& level : levels) {
+    if (!level.row.is_object()) continue;
+    for (const auto& [key, value] : level.row.object().members) {
+      if (value.IsFullyKnown()) AppendUnique(values, std::pair(key, expr::Display(value)));
+    }
+  }
+  return values;
+}
+
+bool Job::IsSetting(std::string_view value) const {
+  return (runner && Contains(*runner, value)) ||
+         (timeout_minutes && value == absl::StrCat(*timeout_minutes));
 }
 
 std::string Job::RunnerText() const {

@@ -47,12 +47,21 @@ struct Job {
 
   // The workflow, and the job id and row key at each level. Unique within a plan.
   std::string Id() const;
+  // The same for all shards of a job, and for the job before it was split.
+  std::string UnshardedId() const;
+  // Which shard it is, and of how many. Both are 1 for a job that is not split.
+  int shard() const;
+  int shards() const;
 
   // The rows of all levels as one object, the innermost winning. Null if there are none.
   expr::Value Matrix() const;
 
   // The axis values of all levels: by name for a catalog's rows, and else as they print.
   Coordinates AxisValues() const;
+  // Those, and whatever else its rows hold.
+  Coordinates RowValues() const;
+  // Whether a matrix value is just its runner or its timeout.
+  bool IsSetting(std::string_view value) const;
 
   // The group and the labels in one string, or else what is left of the expression.
   std::string RunnerText() const;

@@ -4,8 +4,13 @@
 #include <span>
 
 #include "lib/base/containers.h"
+#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
+#include "lib/plan/job.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/ceiling.h"
+#include "lib/render/json.h"
 #include "lib/render/phrases.h"
 
 namespace muster::render {
@@ -62,6 +67,17 @@ Json ScenarioJson(const plan::Scenario& scenario) {
   SetIfKnown(json, "cron", scenario.cron);
   if (scenario.open) json["open"] = true;
   return json;
+}
+
+Json CeilingJson(const planner::Ceiling& ceiling) {
+  const auto share_json = [](const auto& entry) {
+    Json json = {{"hours_per_day", Number(entry.second.minutes_per_day / 60)}};
+    SetIfKnown(json, "runner", entry.first);
+    return json;
+  };
+  return {{"hours_per_day", Number(ceiling.hours_per_day())},
+          {"by_runner", JsonArray(ceiling.by_runner, share_json)},
+          {"unknown_jobs", ceiling.unknown}};
 }
 
 Json SourceJson(const expr::Source& source) {

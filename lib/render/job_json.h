@@ -4,6 +4,7 @@
 #include "lib/expr/condition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/scenario.h"
+#include "lib/planner/ceiling.h"
 #include "lib/render/json.h"
 
 namespace muster::render {
@@ -14,6 +15,8 @@ Json JobJson(const plan::Job& job);
 Json ScenarioJson(const plan::Scenario& scenario);
 
 Json SourceJson(const expr::Source& source);
+
+Json CeilingJson(const planner::Ceiling& ceiling);
 
 }  // namespace muster::render
 

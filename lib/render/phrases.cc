@@ -1,9 +1,20 @@
 #include "lib/render/phrases.h"
 
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "lib/base/containers.h"
+#include "lib/base/source.h"
 #include "lib/base/unicode.h"
+#include "lib/expr/condition.h"
+#include "lib/plan/reason.h"
+#include "lib/render/document.h"
 
 namespace muster::render {
 
@@ -50,5 +61,14 @@ std::string Thousands(int64_t number) {
     digits.insert(end, ",");
   return digits;
 }
+
+std::string Decimal(double number) {
+  const double size = std::abs(number);
+  if (size >= 1000) return Thousands(std::llround(number));
+  if (size > 0 && size < 0.005) return absl::StrFormat("%.1g", number);
+  return absl::StrFormat("%.*f", size >= 100 ? 1 : 2, number);
+}
+
+std::string Signed(double number) { return (number > 0 ? "+" : "") + Decimal(number); }
 
 }  // namespace muster::render

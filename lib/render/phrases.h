@@ -34,6 +34,11 @@ Items UnknownItems(const expr::Sources& sources, size_t most);
 // A whole number with commas between its thousands.
 std::string Thousands(int64_t number);
 
+// With two decimals, or fewer for a large number. Only zero reads as zero.
+std::string Decimal(double number);
+// The same with a plus for a rise.
+std::string Signed(double number);
+
 }  // namespace muster::render
 
 #endif  // MUSTER_LIB_RENDER_PHRASES_H_

@@ -1,6 +1,7 @@
 """The binaries that Muster consists of."""
 
 TOOLS = [
+    "diff",
     "gather",
     "jobs",
 ]

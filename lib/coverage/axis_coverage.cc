@@ -1,0 +1,128 @@
+#include "lib/coverage/axis_coverage.h"
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "lib/base/containers.h"
+#include "lib/base/groups.h"
+#include "lib/plan/job.h"
+
+namespace muster::coverage {
+namespace {
+
+using AxisValue = std::pair<std::string, std::string>;
+using Kind = Remainder::Kind;
+
+struct Sighting {
+  std::string_view scenario;
+  const plan::Job* job;
+};
+
+// GitHub ignores the case of a matrix's keys.
+AxisValue Folded(const AxisValue& value) {
+  return {absl::AsciiStrToLower(value.first), value.second};
+}
+
+plan::Coordinates TestedValues(const plan::Job& job) {
+  plan::Coordinates values = job.AxisValues();
+  std::erase_if(values, [&](const AxisValue& value) {
+    return value.second.empty() || job.IsSetting(value.second);
+  });
+  return values;
+}
+
+// The values of the first other axis on which the remaining jobs differ from the lost ones.
+std::vector<std::string> Partners(std::span<const Sighting> lost, std::span<const Sighting> left) {
+  Groups<std::string, std::string> lost_values;
+  for (const Sighting& it : lost) {
+    for (const auto& [axis, value] : TestedValues(*it.job)) AppendUnique(lost_values[axis], value);
+  }
+  Groups<std::string, std::string> partners;
+  for (const Sighting& it : left) {
+    for (const auto& [axis, value] : TestedValues(*it.job)) {
+      const std::vector<std::string>* gone = lost_values.Find(axis);
+      if (gone != nullptr && !Contains(*gone, value)) AppendUnique(partners[axis], value);
+    }
+  }
+  const auto most =
+      std::ranges::max_element(partners, {}, [](const auto& it) { return it.second.size(); });
+  return most == partners.end() ? std::vector<std::string>() : most->second;
+}
+
+bool MayHideIn(std::span<const Sighting> lost, std::span<const plan::Job* const> opaque) {
+  return std::ranges::any_of(opaque, [&](const plan::Job* whole) {
+    return std::ranges::any_of(lost, [&](const Sighting& it) {
+      return it.job->workflow == whole->workflow &&
+             it.job->levels[0].job_id == whole->levels[0].job_id;
+    });
+  });
+}
+
+std::pair<Kind, std::vector<std::string>> Judge(std::span<const Sighting> lost,
+                                                std::span<const Sighting> left,
+                                                std::span<const plan::Job* const> opaque) {
+  if (left.empty()) return {MayHideIn(lost, opaque) ? Kind::kUnknown : Kind::kNothing, {}};
+  absl::flat_hash_set<std::string_view> affected;
+  for (const Sighting& it : lost) affected.insert(it.scenario);
+  std::vector<Sighting> beside;
+  std::vector<std::string> names;
+  for (const Sighting& it : left) {
+    if (affected.contains(it.scenario)) beside.push_back(it);
+  }
+  if (beside.empty()) {
+    for (const Sighting& it : left) AppendUnique(names, it.scenario);
+    return {Kind::kElsewhere, names};
+  }
+  names = Partners(lost, beside);
+  if (!names.empty()) return {Kind::kPartners, names};
+  for (const Sighting& it : beside) AppendUnique(names, it.job->levels[0].job_id);
+  return {Kind::kJobs, names};
+}
+
+}  // namespace
+
+std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
+                                      std::span<const ScenarioJobs> remaining) {
+  Groups<AxisValue, Sighting> losses;
+  for (const auto& [scenario, jobs] : lost) {
+    for (const plan::Job* job : jobs) {
+      for (const AxisValue& value : TestedValues(*job))
+        losses[Folded(value)].push_back({scenario, job});
+    }
+  }
+  if (losses.empty()) return {};
+
+  absl::flat_hash_map<AxisValue, std::vector<Sighting>> left;
+  std::vector<const plan::Job*> opaque;
+  for (const auto& [scenario, jobs] : remaining) {
+    for (const plan::Job* job : jobs) {
+      if (job->unexpanded || job->unresolved || !job->Matrix().IsFullyKnown())
+        opaque.push_back(job);
+      for (const AxisValue& value : job->RowValues()) {
+        if (losses.Find(Folded(value)) != nullptr) left[Folded(value)].push_back({scenario, job});
+      }
+    }
+  }
+
+  Groups<std::tuple<Kind, std::string, std::vector<std::string>>, std::string> alike;
+  for (const auto& [value, sightings] : losses) {
+    const auto [kind, cover] = Judge(sightings, left[value], opaque);
+    alike[{kind, value.first, cover}].push_back(value.second);
+  }
+  std::vector<Remainder> remainders = Mapped(alike, [](const auto& group) {
+    const auto& [kind, axis, cover] = group.first;
+    return Remainder{kind, axis, group.second, cover};
+  });
+  std::ranges::stable_sort(remainders, {}, &Remainder::kind);
+  return remainders;
+}
+
+}  // namespace muster::coverage

@@ -1,0 +1,156 @@
+#include "lib/coverage/merge_gate.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "lib/actions/run.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/containers.h"
+#include "lib/base/status_macros.h"
+#include "lib/plan/events.h"
+#include "lib/plan/job.h"
+#include "lib/plan/reason.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
+
+namespace muster::coverage {
+namespace {
+
+using Level = Reporting::Level;
+
+// Whether a name that is only partly known could turn out to be `check`.
+bool CouldBe(const plan::Job& job, std::string_view check) {
+  const size_t open = job.name.find("${{");
+  if (open != std::string::npos) return check.starts_with(job.name.substr(0, open));
+  return absl::ConsumePrefix(&check, job.name) &&
+         (check.starts_with(" (") || check.starts_with(" / ") || (check.empty() && job.unexpanded));
+}
+
+const actions::Run& RunOf(const planner::Plan& plan, const plan::Job& job) {
+  return *std::ranges::find_if(
+      plan.runs, [&](const actions::Run& run) { return run.workflow->path == job.workflow; });
+}
+
+// What may keep the job's check from existing, if anything.
+std::optional<plan::Reason> Obstacle(const actions::Run& run, const plan::Job& job) {
+  if (!run.trigger.condition.is_true()) {
+    return plan::Reason{"its workflow starts only if " + run.trigger.condition.ToString(),
+                        run.trigger.reason.location};
+  }
+  std::string ids;
+  for (const plan::Level& level : job.levels) {
+    absl::StrAppend(&ids, ids.empty() ? "" : "/", level.job_id);
+    const auto visit = std::ranges::find(run.visits, ids, &actions::Visit::job_ids);
+    if (visit == run.visits.end() || visit->condition.known()) continue;
+    const auto& name = visit->job->display_name;
+    const bool keeps_name_when_skipped =
+        &level == &job.levels.back() && level.row.is_null() && (!name || name->is_constant());
+    if (keeps_name_when_skipped) return std::nullopt;
+    return plan::Reason{
+        absl::StrCat("job ", level.job_id,
+                     " reports under another name when it is skipped, and runs only if ",
+                     visit->condition.ToString()),
+        level.location};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string_view Describe(Gate gate) {
+  return gate == Gate::kPullRequest ? "on a pull request" : "in the merge queue";
+}
+
+absl::StatusOr<MergeGates> MergeGates::Of(const planner::Project& project,
+                                          const plan::Scenario& settings) {
+  MergeGates gates;
+  const auto add = [&](Gate gate, std::string_view event, bool usual) -> absl::Status {
+    plan::Scenario scenario{.name = std::string(event),
+                            .event = std::string(event),
+                            .context = settings.context,
+                            .assumptions = settings.assumptions,
+                            .open = !usual};
+    if (event == plan::kPush) {
+      // The branch of a pull request, or the one that the queue makes.
+      scenario.open = false;
+      scenario.ref = plan::FullRef(
+          gate == Gate::kPullRequest
+              ? "topic"
+              : absl::StrCat("gh-readonly-queue/", project.repository.default_branch, "/pr-1"));
+    } else if (!usual) {
+      scenario.base = project.repository.default_branch;
+    }
+    ASSIGN_OR_RETURN(planner::Plan plan, planner::MakePlan(project, scenario));
+    gates.sources_.push_back({gate, usual, std::move(plan)});
+    return absl::OkStatus();
+  };
+  for (const bool usual : {true, false}) {
+    RETURN_IF_ERROR(add(Gate::kPullRequest, plan::kPullRequest, usual));
+    RETURN_IF_ERROR(add(Gate::kPullRequest, plan::kPullRequestTarget, usual));
+    RETURN_IF_ERROR(add(Gate::kMergeQueue, plan::kMergeGroup, usual));
+  }
+  RETURN_IF_ERROR(add(Gate::kPullRequest, plan::kPush, /*usual=*/false));
+  RETURN_IF_ERROR(add(Gate::kMergeQueue, plan::kPush, /*usual=*/false));
+
+  const std::vector<const actions::Workflow*> usable = project.library.Usable();
+  gates.has_broken_workflow_ = usable.size() < project.library.roots().size();
+  gates.uses_merge_queue_ = std::ranges::any_of(
+      usable, [](const actions::Workflow* it) { return it->On(plan::kMergeGroup) != nullptr; });
+  return gates;
+}
+
+Reporting MergeGates::Find(std::string_view check, Gate gate) const {
+  Reporting best;
+  bool in_doubt = has_broken_workflow_;
+  for (const Source& source : sources_) {
+    if (source.gate != gate) continue;
+    for (const plan::Job& job : source.plan.jobs) {
+      if (!job.name_is_known) {
+        in_doubt |= CouldBe(job, check) && (source.usual || best.jobs.empty());
+        continue;
+      }
+      if (job.name != check && job.other_name != check) continue;
+      best.jobs.push_back(&job);
+      const std::optional<plan::Reason> obstacle = Obstacle(RunOf(source.plan, job), job);
+      if (best.level == Level::kNever && obstacle) best.obstacle = *obstacle;
+      best.level =
+          std::max(best.level, source.usual && !obstacle ? Level::kAlways : Level::kSometimes);
+    }
+  }
+  if (in_doubt && best.level != Level::kAlways) best.level = Level::kUnknown;
+  return best;
+}
+
+std::vector<std::string> MergeGates::KnownNames(Gate gate) const {
+  std::set<std::string> names;
+  for (const Source& source : sources_) {
+    for (const plan::Job& job : source.plan.jobs) {
+      if (source.gate == gate && job.name_is_known) names.insert(job.name);
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+std::vector<std::string> MergeGates::NamesOf(const plan::Job& job, Gate gate) const {
+  std::vector<std::string> names;
+  for (const Source& source : sources_) {
+    for (const plan::Job& other : source.plan.jobs) {
+      if (source.gate == gate && source.usual && other.workflow == job.workflow &&
+          other.levels[0].job_id == job.levels[0].job_id)
+        AppendUnique(names, other.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace muster::coverage

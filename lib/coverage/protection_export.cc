@@ -1,0 +1,80 @@
+#include "lib/coverage/protection_export.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/base/containers.h"
+#include "lib/base/source.h"
+#include "lib/catalog/facts.h"
+#include "nlohmann/json.hpp"
+
+namespace muster::coverage {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kActionsAppId = 15368;
+constexpr int kAnyAppId = -1;
+constexpr int kMaxDepth = 20;
+
+bool IsForAnotherApp(const json& check) {
+  return std::ranges::any_of(std::array{"integration_id", "app_id"}, [&](const char* key) {
+    const auto id = check.find(key);
+    return id != check.end() && id->is_number() && *id != kActionsAppId && *id != kAnyAppId;
+  });
+}
+
+// True if the node, or one below it, has the shape of an export.
+bool Collect(const json& node, int depth, std::vector<std::string>& names) {
+  if (!node.is_structured() || depth > kMaxDepth) return false;
+  if (node.contains("enforcement") && node["enforcement"] != "active") return true;
+  if (node.contains("context") && node["context"].is_string()) {
+    if (!IsForAnotherApp(node)) AppendUnique(names, node["context"].get<std::string>());
+    return true;
+  }
+  // `contexts` repeats `checks` without their apps.
+  if (node.contains("contexts") && node.value("checks", json()).empty()) {
+    for (const json& name : node["contexts"]) {
+      if (name.is_string()) AppendUnique(names, name.get<std::string>());
+    }
+    return true;
+  }
+  bool recognised = node.empty() && node.is_array() && depth == 0;
+  for (const char* key : {"rules", "ruleset_id", "required_status_checks", "enforce_admins"})
+    recognised |= node.contains(key);
+  for (const json& child : node) recognised |= Collect(child, depth + 1, names);
+  return recognised;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(
+    const std::shared_ptr<const SourceFile>& file) {
+  json document;
+  try {
+    document = json::parse(file->text());
+  } catch (const json::exception& error) {
+    const auto* placed = dynamic_cast<const json::parse_error*>(&error);
+    const size_t offset = placed == nullptr ? 0 : std::min(placed->byte - 1, file->text().size());
+    return absl::InvalidArgumentError(Location::AtOffset(file, offset).ToString() +
+                                      ": this is not valid JSON");
+  }
+  std::vector<std::string> names;
+  if (!Collect(document, 0, names)) {
+    return absl::InvalidArgumentError(file->path() +
+                                      ": this is neither a ruleset nor a branch's protection");
+  }
+  return Mapped(names, [&](const std::string& name) {
+    const size_t offset = file->text().find(json(name).dump());
+    return catalog::RequiredCheck{
+        name, offset == std::string::npos ? Location{file} : Location::AtOffset(file, offset)};
+  });
+}
+
+}  // namespace muster::coverage

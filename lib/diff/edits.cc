@@ -1,0 +1,147 @@
+#include "lib/diff/edits.h"
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "lib/base/unicode.h"
+#include "lib/catalog/catalog.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/value.h"
+#include "lib/plan/job.h"
+
+namespace muster::diff {
+namespace {
+
+using Aspect = Edit::Aspect;
+using plan::Job;
+using Texts = std::map<std::string, std::string>;
+
+std::optional<std::string> UnlessEmpty(std::string text) {
+  return text.empty() ? std::nullopt : std::optional(std::move(text));
+}
+
+std::set<std::string> RunnerKey(const Job& job) {
+  if (!job.runner) return {job.RunnerText()};
+  std::set<std::string> labels = {"group " + job.runner_group};
+  for (const std::string& label : *job.runner) labels.insert(FoldCase(label));
+  return labels;
+}
+
+// Calls `visit(key, before, after)` for each key whose texts differ.
+template <typename Visit>
+void ForEachDifference(const Texts& before, const Texts& after, Visit visit) {
+  Texts all = before;
+  all.insert(after.begin(), after.end());
+  for (const auto& [key, ignored] : all) {
+    const auto find = [&](const Texts& texts) {
+      return texts.contains(key) ? std::optional(texts.at(key)) : std::nullopt;
+    };
+    if (find(before) != find(after)) visit(key, find(before), find(after));
+  }
+}
+
+Texts MatrixTexts(const expr::Value& matrix) {
+  Texts texts;
+  if (!matrix.is_object()) return texts;
+  for (const auto& [key, value] : matrix.object().members)
+    texts[absl::AsciiStrToLower(key)] = expr::Canonical(value);
+  return texts;
+}
+
+void AddMatrixEdits(const Job& before, const Job& after, std::vector<Edit>& edits) {
+  const expr::Value old_row = before.Matrix();
+  const expr::Value new_row = after.Matrix();
+  if (old_row.is_null() && new_row.is_null()) return;
+  const size_t explained = edits.size();
+  ForEachDifference(MatrixTexts(old_row), MatrixTexts(new_row),
+                    [&](const std::string& key, const auto&, const auto&) {
+                      if (before.shards() != after.shards() &&
+                          (key == catalog::kShard || key == catalog::kShards))
+                        return;
+                      const expr::Value* old_value = old_row.Find(key);
+                      const expr::Value* new_value = new_row.Find(key);
+                      // The cell that gives the new runner or timeout is no second change.
+                      for (const Edit& edit : std::span(edits).first(explained)) {
+                        if (edit.aspect != Aspect::kName && new_value != nullptr &&
+                            edit.after == expr::Display(*new_value) &&
+                            (old_value == nullptr || edit.before == expr::Display(*old_value)))
+                          return;
+                      }
+                      Edit& edit = edits.emplace_back(Edit{Aspect::kMatrix, "matrix." + key});
+                      if (old_value != nullptr) edit.before = expr::Describe(*old_value);
+                      if (new_value != nullptr) edit.after = expr::Describe(*new_value);
+                    });
+}
+
+std::vector<std::string> Missing(const std::vector<std::string>& terms,
+                                 const std::vector<std::string>& from) {
+  const absl::flat_hash_set<std::string_view> present(from.begin(), from.end());
+  std::vector<std::string> missing = terms;
+  std::erase_if(missing, [&](const std::string& term) { return present.contains(term); });
+  return missing;
+}
+
+}  // namespace
+
+std::string Edit::Signature() const {
+  if (!came.empty() || !went.empty())
+    return absl::StrCat(subject, "\n+", absl::StrJoin(came, "\n"), "\n-",
+                        absl::StrJoin(went, "\n"));
+  return absl::StrCat(subject, "\n", before.value_or(""), "\n", after.value_or(""));
+}
+
+std::vector<Edit> EditsBetween(const Job& before, const Job& after) {
+  std::vector<Edit> edits;
+  if (before.name != after.name) edits.push_back({Aspect::kName, "name", before.name, after.name});
+  if (before.shards() != after.shards()) {
+    edits.push_back(
+        {Aspect::kShards, "shards", absl::StrCat(before.shards()), absl::StrCat(after.shards())});
+  }
+  if (before.runner != after.runner || before.runner_group != after.runner_group ||
+      !before.runner) {
+    if (RunnerKey(before) != RunnerKey(after))
+      edits.push_back({Aspect::kRunner, "runner", UnlessEmpty(before.RunnerText()),
+                       UnlessEmpty(after.RunnerText())});
+  }
+  if (before.TimeoutText() != after.TimeoutText()) {
+    edits.push_back({Aspect::kTimeout,
+                     "timeout",
+                     UnlessEmpty(before.TimeoutText()),
+                     UnlessEmpty(after.TimeoutText()),
+                     {},
+                     {},
+                     after.timeout_location});
+  }
+  AddMatrixEdits(before, after, edits);
+  if (before.status != after.status) {
+    edits.push_back({Aspect::kStatus, "status", std::string(plan::NameOf(before.status)),
+                     std::string(plan::NameOf(after.status))});
+  }
+  if (before.condition != after.condition) {
+    const std::vector<std::string> old_terms = before.condition.Terms();
+    const std::vector<std::string> new_terms = after.condition.Terms();
+    edits.push_back({Aspect::kCondition, "condition", before.condition.ToString(),
+                     after.condition.ToString(), Missing(new_terms, old_terms),
+                     Missing(old_terms, new_terms)});
+  }
+  if (before.unevaluated == after.unevaluated) return edits;
+  ForEachDifference(before.unevaluated, after.unevaluated,
+                    [&](const std::string& part, const auto& was, const auto& is) {
+                      if (part != plan::kRunnerPart && part != plan::kTimeoutPart)
+                        edits.push_back({Aspect::kUnevaluated, part, was, is});
+                    });
+  return edits;
+}
+
+}  // namespace muster::diff

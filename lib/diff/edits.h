@@ -1,0 +1,47 @@
+#ifndef MUSTER_LIB_DIFF_EDITS_H_
+#define MUSTER_LIB_DIFF_EDITS_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/base/source.h"
+#include "lib/plan/job.h"
+
+namespace muster::diff {
+
+// One way in which a job differs from what it was.
+struct Edit {
+  enum class Aspect {
+    kName,
+    kShards,
+    kRunner,
+    kTimeout,
+    kMatrix,
+    kStatus,
+    kCondition,
+    kUnevaluated
+  };
+
+  // Equal for edits that read the same.
+  std::string Signature() const;
+
+  Aspect aspect = Aspect::kName;
+  std::string subject;  // What changed, such as "timeout" or "matrix.os".
+  std::optional<std::string> before;
+  std::optional<std::string> after;
+
+  // The terms of a condition. If both are empty, the same terms are joined differently.
+  std::vector<std::string> came;
+  std::vector<std::string> went;
+
+  Location location;  // Of the new value, where that is known.
+};
+
+// Empty if the two are alike in all that a plan knows. The order of labels and terms does not
+// count.
+std::vector<Edit> EditsBetween(const plan::Job& before, const plan::Job& after);
+
+}  // namespace muster::diff
+
+#endif  // MUSTER_LIB_DIFF_EDITS_H_

@@ -1,0 +1,46 @@
+#include "lib/diff/required.h"
+
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/base/status_macros.h"
+#include "lib/catalog/facts.h"
+#include "lib/coverage/merge_gate.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
+
+namespace muster::diff {
+
+using coverage::Gate;
+using coverage::MergeGates;
+using Level = coverage::Reporting::Level;
+
+absl::StatusOr<std::vector<Endangered>> FindEndangered(
+    const planner::Project& base, const planner::Project& head,
+    std::span<const catalog::RequiredCheck> checks, const plan::Scenario& settings) {
+  std::vector<Endangered> endangered;
+  if (checks.empty()) return endangered;
+  ASSIGN_OR_RETURN(const MergeGates before, MergeGates::Of(base, settings));
+  ASSIGN_OR_RETURN(const MergeGates after, MergeGates::Of(head, settings));
+  for (const catalog::RequiredCheck& check : checks) {
+    for (const Gate gate : {Gate::kPullRequest, Gate::kMergeQueue}) {
+      if (gate == Gate::kMergeQueue && !before.uses_merge_queue()) continue;
+      const coverage::Reporting was = before.Find(check.name, gate);
+      const coverage::Reporting is = after.Find(check.name, gate);
+      // With a broken workflow at the base, any name might have reported.
+      if (is.level >= was.level || (was.level == Level::kUnknown && was.jobs.empty())) continue;
+      Endangered found{check.name, gate, is.level, was.jobs[0]->source(), is.obstacle};
+      if (is.level == Level::kNever) found.new_names = after.NamesOf(*was.jobs[0], gate);
+      std::erase_if(found.new_names, [&](const std::string& name) {
+        return before.Find(name, gate).level > Level::kUnknown;
+      });
+      endangered.push_back(std::move(found));
+    }
+  }
+  return endangered;
+}
+
+}  // namespace muster::diff

@@ -1,0 +1,52 @@
+#ifndef MUSTER_LIB_DIFF_SCENARIO_DIFF_H_
+#define MUSTER_LIB_DIFF_SCENARIO_DIFF_H_
+
+#include <string>
+#include <vector>
+
+#include "lib/diff/edits.h"
+#include "lib/diff/pairing.h"
+#include "lib/expr/condition.h"
+#include "lib/plan/job.h"
+#include "lib/plan/scenario.h"
+#include "lib/plan/tally.h"
+#include "lib/planner/project.h"
+
+namespace muster::diff {
+
+// A job that is added has no `before`, and one that is removed no `after`.
+struct Change {
+  const plan::Job& job() const { return after != nullptr ? *after : *before; }
+
+  const plan::Job* before = nullptr;
+  const plan::Job* after = nullptr;
+  std::vector<Edit> edits;
+};
+
+// What a change does to one scenario. Skipped jobs count as absent.
+struct ScenarioDiff {
+  bool lists_changes() const { return !added.empty() || !removed.empty() || !changed.empty(); }
+  bool identical() const { return !lists_changes() && recomputed.empty() && not_compared.empty(); }
+
+  plan::Scenario scenario;
+  plan::Tally before;
+  plan::Tally after;
+  Jobs added;
+  Jobs removed;
+  std::vector<Change> changed;
+
+  // Unknowns that jobs rest on, and whose steps were edited. Those jobs may differ in any way.
+  expr::Sources recomputed;
+
+  // Workflows that start here on one side, and could not be evaluated on the other.
+  std::vector<std::string> not_compared;
+};
+
+Jobs PresentJobs(const planner::Plan& plan);
+
+// The result points into the plans.
+ScenarioDiff ComparePlans(const planner::Plan& before, const planner::Plan& after);
+
+}  // namespace muster::diff
+
+#endif  // MUSTER_LIB_DIFF_SCENARIO_DIFF_H_

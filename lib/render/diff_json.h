@@ -1,0 +1,13 @@
+#ifndef MUSTER_LIB_RENDER_DIFF_JSON_H_
+#define MUSTER_LIB_RENDER_DIFF_JSON_H_
+
+#include "lib/diff/report.h"
+#include "lib/render/json.h"
+
+namespace muster::render {
+
+Json DiffJson(const diff::Report& report);
+
+}  // namespace muster::render
+
+#endif  // MUSTER_LIB_RENDER_DIFF_JSON_H_

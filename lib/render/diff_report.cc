@@ -1,0 +1,226 @@
+#include "lib/render/diff_report.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "lib/base/containers.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/coverage/axis_coverage.h"
+#include "lib/coverage/merge_gate.h"
+#include "lib/diff/omissions.h"
+#include "lib/diff/report.h"
+#include "lib/diff/required.h"
+#include "lib/diff/scenario_diff.h"
+#include "lib/expr/condition.h"
+#include "lib/plan/scenario.h"
+#include "lib/plan/tally.h"
+#include "lib/render/diff_changes.h"
+#include "lib/render/document.h"
+#include "lib/render/phrases.h"
+
+namespace muster::render {
+namespace {
+
+using diff::Report;
+using diff::ScenarioDiff;
+
+// A longer table shows only the scenarios that differ.
+constexpr size_t kMostRowsInFull = 16;
+
+Item EndangeredItem(const diff::Endangered& found) {
+  using Level = coverage::Reporting::Level;
+  const std::string where(coverage::Describe(found.gate));
+  Item item{
+      {found.blocks() ? Bad("Required check ") : Notice("Required check "), Name(found.check)}};
+  if (found.now == Level::kNever) {
+    item.line += {" would no longer report ", where, ", so nothing could merge"};
+  } else if (found.now == Level::kSometimes) {
+    item.line += {" would no longer always report ", where, ", so some changes could not merge"};
+  } else {
+    item.line += {" may no longer report ", where, ": that now rests on something unknown"};
+  }
+  item.line += Place(found.was_at);
+  if (!found.new_names.empty())
+    item.details.push_back({{"its job now reports as ", Name(Enumerate(found.new_names, 4))}});
+  if (!found.obstacle.text.empty())
+    item.details.push_back(
+        {Line{Ellipsize(found.obstacle.text, 300)} += Place(found.obstacle.location)});
+  return item;
+}
+
+Item OmissionItem(const diff::Omission& omission) {
+  Line line = {Bad("Not compared: "), Name(omission.workflow)};
+  line += omission.scenarios.empty()
+              ? Line{" does not load ", omission.at_head ? "after" : "before", " the change"}
+              : Line{" would now fail on ", Name(Enumerate(omission.scenarios, 4))};
+  return {line, {{Line{omission.cause.message} += Place(omission.cause.location)}}};
+}
+
+Line Headline(const Report& report) {
+  std::string text = CountChanges(report.groups);
+  if (text.empty() && report.has_changes())
+    text = "Jobs may change: steps that decide them were edited";
+  if (text.empty() && report.scenarios.empty() && report.omissions.empty())
+    text = "Neither side has a scenario to compare";
+  if (text.empty()) {
+    text = report.omissions.empty() && report.unknowns.empty()
+               ? "No change to the jobs"
+               : "No change to the jobs that could be evaluated";
+  }
+  if (!report.omissions.empty())
+    absl::StrAppend(&text, "; ", Count(std::ssize(report.omissions), "workflow"), " not compared");
+  return {Strong(text + ".")};
+}
+
+std::string JobCount(const plan::Tally& tally, const ScenarioDiff& diff) {
+  return Thousands(tally.jobs()) + (tally.unexpanded > 0 || !diff.not_compared.empty() ? "+" : "");
+}
+
+Span Outcome(const ScenarioDiff& diff) {
+  if (diff.identical()) return Faint("identical");
+  std::vector<std::string> parts;
+  for (const auto& [count, verb] :
+       {std::pair(diff.removed.size(), " removed"), std::pair(diff.added.size(), " added"),
+        std::pair(diff.changed.size(), " changed")}) {
+    if (count > 0) parts.push_back(absl::StrCat(count, verb));
+  }
+  if (!diff.recomputed.empty()) parts.emplace_back("may differ");
+  if (!diff.not_compared.empty()) parts.emplace_back("partly not compared");
+  return absl::StrJoin(parts, ", ");
+}
+
+Document ScenarioTable(const Report& report) {
+  const bool in_full = report.scenarios.size() <= kMostRowsInFull;
+  const bool has_systems = std::ranges::any_of(report.scenarios, [&](const ScenarioDiff& it) {
+    return !it.scenario.target_os.empty() && (in_full || !it.identical());
+  });
+  Table table{.titles = {"event", "target OS", "before>", "after>", "jobs"}};
+  std::vector<std::string> identical;
+  bool has_more = false;
+  for (const ScenarioDiff& diff : report.scenarios) {
+    const plan::Scenario& scenario = diff.scenario;
+    if (diff.identical() && !in_full) {
+      identical.push_back(scenario.name);
+      continue;
+    }
+    const std::string event = scenario.matrix.empty()
+                                  ? scenario.name
+                                  : absl::StrCat(scenario.matrix, ": ", scenario.event);
+    table.rows.push_back({Name(event), Name(scenario.target_os), JobCount(diff.before, diff),
+                          JobCount(diff.after, diff), Outcome(diff)});
+    has_more |=
+        table.rows.back()[2].text.ends_with('+') || table.rows.back()[3].text.ends_with('+');
+    if (!has_systems) table.rows.back().erase(table.rows.back().begin() + 1);
+  }
+  if (!has_systems) table.titles.erase(table.titles.begin() + 1);
+
+  Document document;
+  if (!table.rows.empty()) document.emplace_back(std::move(table));
+  if (has_more)
+    document.emplace_back(
+        Line{Faint("A count with a plus leaves out what could not be evaluated.")});
+  if (!identical.empty()) {
+    document.emplace_back(Line{"Identical in ", Count(std::ssize(identical), "scenario"), ": ",
+                               Name(Enumerate(identical, 6))});
+  }
+  return document;
+}
+
+Item RemainderItem(const coverage::Remainder& remainder) {
+  using Kind = coverage::Remainder::Kind;
+  const bool one = remainder.values.size() == 1;
+  const auto listed = [](const std::vector<std::string>& names, size_t most) {
+    return Name(Enumerate(
+        Mapped(names, [](const std::string& name) { return Ellipsize(name, 80); }), most));
+  };
+  Line line = {Faint(remainder.axis), " ",
+               listed(remainder.values, remainder.kind == Kind::kNothing ? 50 : 8)};
+  if (remainder.kind == Kind::kNothing)
+    return {line += {Bad(one ? " loses its last job" : " lose their last job")}};
+  if (remainder.kind == Kind::kUnknown)
+    return {line += {Notice(" may have no job left"), ": the matrix is no longer known"}};
+  line += {one ? " still runs" : " still run", remainder.kind == Kind::kJobs ? " in " : " on "};
+  if (remainder.kind == Kind::kElsewhere) line.spans.back() = ", but only on ";
+  return {line += {listed(remainder.cover, 4)}};
+}
+
+std::optional<Section> CeilingSection(const Report& report) {
+  std::map<std::string, std::array<double, 2>> hours;
+  for (const auto& [runner, share] : report.ceiling_before.by_runner)
+    hours[runner][0] = share.minutes_per_day / 60;
+  for (const auto& [runner, share] : report.ceiling_after.by_runner)
+    hours[runner][1] = share.minutes_per_day / 60;
+  Table table{.titles = {"runner", "before>", "after>", "change>"}};
+  for (const auto& [runner, both] : hours) {
+    if (std::abs(both[1] - both[0]) < 1e-6) continue;
+    table.rows.push_back({Name(runner.empty() ? kUnknownCell : runner), Decimal(both[0]),
+                          Decimal(both[1]), Signed(both[1] - both[0])});
+  }
+  const int unknown = report.ceiling_after.unknown;
+  if (table.rows.empty() && unknown == report.ceiling_before.unknown) return std::nullopt;
+  Section section{
+      {"Time ceiling, in runner hours a day"},
+      {Line{Faint(
+          "Timeouts times cron frequency: the most that scheduled jobs could take, not spend.")}},
+      /*folded=*/true};
+  if (!table.rows.empty()) section.body.emplace_back(std::move(table));
+  if (unknown + report.ceiling_before.unknown > 0) {
+    section.body.emplace_back(
+        Line{absl::StrCat("Left out, as not known: ",
+                          Count(report.ceiling_before.unknown, "job or matrix", "jobs or matrices"),
+                          " before and ", unknown, " after.")});
+  }
+  return section;
+}
+
+Items RecomputedItems(const Report& report) {
+  expr::Sources sources;
+  for (const ScenarioDiff& diff : report.scenarios) expr::MergeSources(sources, diff.recomputed);
+  return Mapped(sources, [](const auto& source) {
+    return Item{Line{"The steps behind ", Name(source->name),
+                     " were edited, so the jobs that read it may differ"} +=
+                Place(source->location)};
+  });
+}
+
+}  // namespace
+
+Document DiffDocument(const Report& report, const Document& forecast) {
+  Document document;
+  const auto add = [&](Items items) {
+    if (!items.empty()) document.emplace_back(std::move(items));
+  };
+  add(Mapped(report.endangered, EndangeredItem));
+  document.emplace_back(Headline(report));
+  add(Mapped(report.omissions, OmissionItem));
+  Append(document, ScenarioTable(report));
+  add(Capped(RecomputedItems(report), 8));
+  Append(document, forecast);
+  if (!report.remainders.empty()) {
+    const auto losses = std::ranges::count(report.remainders, coverage::Remainder::Kind::kNothing,
+                                           &coverage::Remainder::kind);
+    document.emplace_back(Section{{"Coverage"},
+                                  {Capped(Mapped(report.remainders, RemainderItem), losses + 12)},
+                                  /*folded=*/losses == 0});
+  }
+  if (std::optional<Section> ceiling = CeilingSection(report))
+    document.emplace_back(*std::move(ceiling));
+  Append(document, ChangeSections(report.groups));
+  if (!report.unknowns.empty()) {
+    document.emplace_back(
+        Section{{"Still unknown"}, {UnknownItems(report.unknowns, 4)}, /*folded=*/true});
+  }
+  return document;
+}
+
+}  // namespace muster::render
