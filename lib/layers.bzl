@@ -8,8 +8,9 @@ _LAYERS = [
     ["plan"],
     ["actions", "catalog"],
     ["planner"],
-    ["coverage"],
-    ["diff"],
+    ["coverage", "history", "shard"],
+    ["checks", "diff", "sync"],
+    ["cost"],
     ["render"],
     ["cli"],
 ]

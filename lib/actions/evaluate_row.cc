@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -13,18 +14,23 @@
 #include "lib/actions/evaluate_jobs.h"
 #include "lib/actions/inputs.h"
 #include "lib/actions/job_fields.h"
+#include "lib/actions/matrix.h"
+#include "lib/actions/needs.h"
+#include "lib/actions/run_state.h"
 #include "lib/actions/template.h"
-#include "lib/base/containers.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/events.h"
+#include "lib/plan/job.h"
 
 namespace muster::actions {
 namespace {
@@ -93,11 +99,11 @@ class RowEvaluator {
     if (job_.outputs.empty()) return ending;
     expr::Scope running = scope_;
     AddRunTimeContexts(running);
-    const Value& inputs = FindByName(scope_.contexts.members, "inputs")->value;
+
     for (const Binding& output : job_.outputs) {
       ending.outputs.Set(
           output.name,
-          SealOutput(site(), output, state_.Evaluate(output.value, running, reached_), inputs));
+          SealOutput(site(), output, state_.Evaluate(output.value, running, reached_), scope_));
     }
     return ending;
   }
@@ -141,8 +147,8 @@ class RowEvaluator {
     finished.contexts.Set("jobs", inner.jobs);
     for (const Binding& output : declared.outputs) {
       ending.outputs.Set(
-          output.name, SealOutput(site(), output, state_.Evaluate(output.value, finished, reached_),
-                                  callee_inputs_));
+          output.name,
+          SealOutput(site(), output, state_.Evaluate(output.value, finished, reached_), finished));
     }
     return ending;
   }

@@ -6,14 +6,18 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "lib/actions/evaluate_row.h"
 #include "lib/actions/matrix.h"
+#include "lib/actions/needs.h"
 #include "lib/actions/run.h"
+#include "lib/actions/run_state.h"
 #include "lib/actions/template.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
@@ -21,8 +25,10 @@
 #include "lib/expr/coerce.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
+#include "lib/plan/job.h"
 #include "lib/plan/reason.h"
 
 namespace muster::actions {
@@ -39,6 +45,7 @@ void Absorb(const plan::Job& inner, plan::Job& whole) {
     whole.unevaluated.insert(inner.unevaluated.begin(), inner.unevaluated.end());
     whole.runner = inner.runner;
     whole.runner_group = inner.runner_group;
+    whole.runner_location = inner.runner_location;
     whole.timeout_minutes = inner.timeout_minutes;
     whole.timeout_location = inner.timeout_location;
     return;
@@ -198,7 +205,8 @@ class RowsEvaluator {
         continue;
       }
       if (state_.setting().explain && fed == nullptr) ExplainRow(row, job.reasons);
-      Merge(EvaluateRow(workflow_, job_, row, job, WithMatrix(row), state_, jobs), merged);
+      scope_.contexts.Set("matrix", fed != nullptr ? fed->values : row.values);
+      Merge(EvaluateRow(workflow_, job_, row, std::move(job), scope_, state_, jobs), merged);
     }
     for (const Matrix::Excluded& excluded : matrix_->excluded) {
       EvaluateAbsent(excluded.row, InstanceFor(excluded.row),

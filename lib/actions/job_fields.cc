@@ -3,17 +3,24 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/actions/template.h"
+#include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/plan/job.h"
 
 namespace muster::actions {
 namespace {
@@ -51,6 +58,7 @@ absl::Status SetRunner(const Value& runs_on, plan::Job& job, Location& blame) {
                      runs_on.is_object() ? runs_on : Value().At(runs_on.origin()), blame);
   }
   job.runner = std::move(names);
+  job.runner_location = runs_on.origin();
   return absl::OkStatus();
 }
 

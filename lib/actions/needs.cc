@@ -3,13 +3,18 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "lib/actions/contexts.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/file_tree.h"
+#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
 #include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
 
 namespace muster::actions {
 namespace {
@@ -17,6 +22,14 @@ namespace {
 using expr::Value;
 
 constexpr size_t kRunTime = 1;
+
+std::string FingerprintsOf(const Value& value) {
+  std::string all;
+  for (const auto& source : expr::SourcesOf(value)) {
+    if (source->fingerprint != 0) absl::StrAppend(&all, source->fingerprint, " ");
+  }
+  return all;
+}
 
 std::string HintFor(const OutputSite& site, std::string_view output) {
   const bool nested = site.job_ids != site.job.name;
@@ -57,16 +70,15 @@ Value UnknownOutput(const OutputSite& site, std::string_view name, std::string_v
 }
 
 Value SealOutput(const OutputSite& site, const Binding& output, const Value& value,
-                 const Value& inputs) {
-  std::string recipe;
-  for (const auto& source : expr::SourcesOf(value)) {
-    if (source->fingerprint != 0) absl::StrAppend(&recipe, source->fingerprint, " ");
-  }
+                 const expr::Scope& scope) {
+  std::string recipe = FingerprintsOf(value);
   if (recipe.empty()) return expr::Stringify(value);
-  absl::StrAppend(&recipe, output.steps.empty() ? output.value.Raw() : output.steps);
-  for (const auto& [name, input] : inputs.object().members) {
-    if (absl::StrContainsIgnoreCase(output.steps, "inputs." + name))
-      absl::StrAppend(&recipe, expr::Describe(input));
+  absl::StrAppend(&recipe,
+                  output.steps_hash == 0 ? output.value.Raw() : absl::StrCat(output.steps_hash));
+  const Value contexts = output.steps_read.empty() ? Value() : Value::Of(scope.contexts);
+  for (const std::string& path : output.steps_read) {
+    const Value read = ValueAt(contexts, path);
+    absl::StrAppend(&recipe, "\n", expr::Describe(read), FingerprintsOf(read));
   }
   return UnknownOutput(site, output.name, recipe);
 }

@@ -42,7 +42,7 @@ expr::Value UnknownOutput(const OutputSite& site, std::string_view name, std::st
 // An output as a string. One that rests on steps becomes an unknown of its own, named as users
 // know it from `needs`.
 expr::Value SealOutput(const OutputSite& site, const Binding& output, const expr::Value& value,
-                       const expr::Value& inputs);
+                       const expr::Scope& scope);
 
 // The outputs of a job that calls a workflow which is not at hand.
 expr::Object UnknownOutputs(const OutputSite& site);

@@ -1,8 +1,6 @@
 #include "lib/actions/read_job.h"
 
-#include <algorithm>
 #include <cstddef>
-#include <ranges>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,13 +9,15 @@
 #include "absl/status/status.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/actions/field_reader.h"
 #include "lib/actions/job_fields.h"
 #include "lib/actions/matrix.h"
 #include "lib/actions/matrix_shape.h"
-#include "lib/base/containers.h"
+#include "lib/actions/trace_steps.h"
+#include "lib/actions/workflow.h"
+#include "lib/actions/yaml.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
@@ -35,33 +35,6 @@ namespace {
 using expr::Value;
 
 constexpr size_t kMaxIdLength = 99;
-
-std::string Flatten(const YamlNode& node) {
-  std::vector<std::string> parts = Mapped(node.entries, [](const auto& entry) {
-    return absl::StrCat(entry.name, ": ", Flatten(*entry.value));
-  });
-  std::ranges::sort(parts);
-  for (const YamlNode* item : node.items) parts.push_back(Flatten(*item));
-  return node.is_scalar() ? expr::ToText(node.value)
-                          : absl::StrCat("{", absl::StrJoin(parts, ", "), "}");
-}
-
-// The steps that an output reads, and those that they read in turn.
-std::string StepsBehind(const YamlNode& output, const YamlNode* steps) {
-  std::string text = Flatten(output);
-  if (steps == nullptr) return text;
-  for (const YamlNode* step : std::views::reverse(steps->items)) {
-    const YamlNode* id = step->Find("id");
-    if (id == nullptr ||
-        !absl::StrContainsIgnoreCase(text, absl::StrCat("steps.", Flatten(*id), ".")))
-      continue;
-    for (const std::string_view key : {"if", "uses", "with", "env", "run"}) {
-      if (const YamlNode* part = step->Find(key))
-        absl::StrAppend(&text, "\n", key, ": ", Flatten(*part));
-    }
-  }
-  return text;
-}
 
 void ScanSteps(const YamlNode& steps, FieldReader& reader) {
   if (!steps.is_sequence()) reader.Error(steps.location, "`steps` must be a list");
@@ -137,7 +110,7 @@ Call ReadCall(const YamlNode& node, FieldReader& reader) {
   return call;
 }
 
-void ReadOwnWork(const YamlNode& node, Job& job, FieldReader& reader) {
+void ReadOwnWork(const YamlNode& node, const YamlNode* env, Job& job, FieldReader& reader) {
   reader.CheckKeys(
       node,
       "needs if strategy name runs-on timeout-minutes cancel-timeout-minutes continue-on-error "
@@ -166,8 +139,9 @@ void ReadOwnWork(const YamlNode& node, Job& job, FieldReader& reader) {
   if (steps == nullptr && job.runs_on)
     reader.Warning(job.location, absl::StrCat("job ", Quote(job.name), " has no `steps`"));
   for (const YamlNode::Entry& output : reader.Entries(node.Find("outputs"), "`outputs`")) {
-    job.outputs.push_back({output.name, reader.Read(*output.value, Place::kJobOutput),
-                           output.key->location, StepsBehind(*output.value, steps)});
+    job.outputs.push_back(
+        {output.name, reader.Read(*output.value, Place::kJobOutput), output.key->location});
+    TraceSteps(*output.value, node, env, job.outputs.back());
   }
 }
 
@@ -183,7 +157,7 @@ bool CallsStatusFunction(const expr::Node& condition) {
 
 }  // namespace
 
-Job ReadJob(const YamlNode::Entry& entry, FieldReader& reader) {
+Job ReadJob(const YamlNode::Entry& entry, const YamlNode* env, FieldReader& reader) {
   Job job{.name = entry.name, .location = entry.key->location};
   if (!expr::IsIdentifier(job.name) || job.name.starts_with("__") ||
       job.name.size() > kMaxIdLength) {
@@ -209,7 +183,7 @@ Job ReadJob(const YamlNode::Entry& entry, FieldReader& reader) {
   if (node.Find("uses") != nullptr) {
     job.call = ReadCall(node, reader);
   } else {
-    ReadOwnWork(node, job, reader);
+    ReadOwnWork(node, env, job, reader);
   }
   return job;
 }

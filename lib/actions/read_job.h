@@ -7,8 +7,8 @@
 
 namespace muster::actions {
 
-// Reads one entry of `jobs`, but for its `needs`.
-Job ReadJob(const YamlNode::Entry& entry, FieldReader& reader);
+// Reads one entry of `jobs`, but for its `needs`. `env` is the workflow's, and may be null.
+Job ReadJob(const YamlNode::Entry& entry, const YamlNode* env, FieldReader& reader);
 
 }  // namespace muster::actions
 

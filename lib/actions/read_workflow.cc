@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <ranges>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -11,9 +14,11 @@
 #include "lib/actions/field_reader.h"
 #include "lib/actions/read_job.h"
 #include "lib/actions/read_triggers.h"
+#include "lib/actions/workflow.h"
 #include "lib/actions/yaml.h"
 #include "lib/base/containers.h"
 #include "lib/base/decode.h"
+#include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
@@ -91,7 +96,7 @@ void ReadRoot(const YamlNode& root, Workflow& workflow, FieldReader& reader) {
     return;
   }
   for (const YamlNode::Entry& entry : jobs->entries)
-    workflow.jobs.push_back(ReadJob(entry, reader));
+    workflow.jobs.push_back(ReadJob(entry, root.Find("env"), reader));
   ReadNeeds(*jobs, workflow, reader);
   OrderJobs(workflow, reader);
 }

@@ -27,6 +27,7 @@ inline constexpr int kMaxJobsPerRun = 100'000;
 // What a catalog knows about a row that it fed to a workflow.
 struct FedRow {
   plan::CatalogKey key;
+  expr::Value values;    // With their places in the catalog as origins.
   bool removed = false;  // Such rows are fed only to explain them.
   std::vector<plan::Reason> reasons;
 };

@@ -62,7 +62,11 @@ struct Binding {
   std::string name;
   Template value;
   Location location;
-  std::string steps;  // For a job's output: the text of the steps that compute it.
+
+  // For a job's output: a hash of the steps that compute it, and the paths that they read from
+  // `inputs`, `needs` and `matrix`.
+  size_t steps_hash = 0;
+  std::vector<std::string> steps_read;
 };
 
 struct Trigger {

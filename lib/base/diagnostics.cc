@@ -1,11 +1,13 @@
 #include "lib/base/diagnostics.h"
 
+#include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "lib/base/escape.h"
+#include "lib/base/source.h"
 #include "lib/base/unicode.h"
 
 namespace muster {
@@ -13,11 +15,6 @@ namespace {
 
 // Characters shown on each side of the caret.
 constexpr int kContext = 100;
-
-std::string_view NameOf(Severity severity) {
-  if (severity == Severity::kError) return "error";
-  return severity == Severity::kWarning ? "warning" : "note";
-}
 
 std::string ShowCode(std::string_view code) {
   return Printable(absl::StrReplaceAll(code, {{"\t", "  "}}));
@@ -42,6 +39,11 @@ std::string Excerpt(const Location& location) {
 }
 
 }  // namespace
+
+std::string_view NameOf(Severity severity) {
+  if (severity == Severity::kError) return "error";
+  return severity == Severity::kWarning ? "warning" : "note";
+}
 
 std::string FormatDiagnostic(const Diagnostic& diagnostic) {
   const std::string place = diagnostic.location.ToString();

@@ -2,6 +2,7 @@
 #define MUSTER_LIB_BASE_DIAGNOSTICS_H_
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -10,6 +11,9 @@
 namespace muster {
 
 enum class Severity { kError, kWarning, kNote };
+
+// "error", "warning" or "note".
+std::string_view NameOf(Severity severity);
 
 // Something that is wrong with the input, as opposed to a failure of the tool.
 struct Diagnostic {

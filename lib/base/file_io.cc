@@ -6,11 +6,17 @@
 
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <filesystem>
+#include <string>
+#include <string_view>
 #include <system_error>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/wording.h"
 
 namespace muster {
 namespace {
@@ -55,6 +61,28 @@ absl::Status WriteAll(int descriptor, std::string_view bytes) {
     if (count > 0) bytes.remove_prefix(count);
   }
   return absl::OkStatus();
+}
+
+absl::Status ReplaceFile(const std::string& path, std::string_view bytes) {
+  // A link keeps pointing at its file, and a device or a pipe is written in place.
+  std::error_code ignored;
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  const bool in_place = exists && !S_ISREG(old.st_mode);
+  const std::string target =
+      exists && !in_place ? std::filesystem::canonical(path, ignored).string() : path;
+  const std::string draft = in_place ? path : absl::StrCat(target, ".", getpid(), ".tmp");
+  const auto failure = [] { return absl::UnavailableError(std::strerror(errno)); };
+
+  const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  absl::Status status = descriptor < 0 ? failure() : WriteAll(descriptor, bytes);
+  if (status.ok() && !in_place &&
+      ((exists && fchmod(descriptor, old.st_mode) != 0) || fsync(descriptor) != 0))
+    status = failure();
+  if (descriptor >= 0 && close(descriptor) != 0) status.Update(failure());
+  if (status.ok() && !in_place && rename(draft.c_str(), target.c_str()) != 0) status = failure();
+  if (!status.ok() && !in_place) unlink(draft.c_str());
+  return Prefixed("cannot write " + path, status);
 }
 
 absl::Status AppendLines(const std::string& path, std::string_view lines) {

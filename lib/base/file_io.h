@@ -28,6 +28,10 @@ absl::Status WriteAll(int descriptor, std::string_view bytes);
 // held before.
 absl::Status AppendLines(const std::string& path, std::string_view lines);
 
+// Gives a file this content in one step: a reader sees the old or the new, never a part. Errors
+// name the file.
+absl::Status ReplaceFile(const std::string& path, std::string_view bytes);
+
 }  // namespace muster
 
 #endif  // MUSTER_LIB_BASE_FILE_IO_H_

@@ -10,6 +10,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/catalog/facts.h"
+#include "lib/catalog/upkeep.h"
 #include "lib/filter/pattern.h"
 #include "lib/filter/rules.h"
 #include "lib/filter/selector.h"
@@ -108,6 +109,7 @@ struct Catalog {
   std::vector<Matrix> matrices;
   std::vector<filter::Rule> rules;
   WorkflowFacts facts;
+  Upkeep upkeep;
 };
 
 }  // namespace muster::catalog

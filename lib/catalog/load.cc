@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -16,14 +18,18 @@
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/decode.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
 #include "lib/catalog/outline.h"
 #include "lib/catalog/parse.h"
 #include "lib/catalog/read_definitions.h"
 #include "lib/catalog/read_facts.h"
 #include "lib/catalog/read_matrices.h"
 #include "lib/catalog/read_rules.h"
+#include "lib/catalog/read_upkeep.h"
 #include "lib/catalog/resolver.h"
 
 namespace muster::catalog {
@@ -37,7 +43,8 @@ class Loader {
 
   std::optional<Catalog> Load(const std::string& path, Diagnostics& diagnostics) && {
     Import(path, Location());
-    for (const auto read : {ReadDefinitions, LinkBackends, ReadMatrices, ReadRules, ReadFacts}) {
+    for (const auto read :
+         {ReadDefinitions, LinkBackends, ReadMatrices, ReadRules, ReadFacts, ReadUpkeep}) {
       for (const ParsedFile& file : parsed_) read(*file.message, file.outline, resolver_);
     }
     CheckColumnsAreFilled(resolver_);

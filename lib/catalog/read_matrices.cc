@@ -14,9 +14,12 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
+#include "lib/catalog/outline.h"
 #include "lib/catalog/read_settings.h"
+#include "lib/catalog/resolver.h"
 #include "lib/filter/rules.h"
 #include "lib/filter/selector.h"
+#include "proto/muster/v1/catalog.pb.h"
 
 namespace muster::catalog {
 namespace {
@@ -172,6 +175,9 @@ class MatrixReader {
     if (!column.from.empty() && !Contains(sources, column.from) && axes_are_known_) {
       resolver_.Error(at.Field("from").location,
                       UnknownName("column source", column.from, sources));
+    }
+    if (column.from.empty() && column.name == kShards) {
+      resolver_.Error(column.location, "`shards` is set by overrides, and needs no column");
     }
     resolver_.Declare(column.from.empty() ? "column" : "column heading", column.name,
                       column.location);

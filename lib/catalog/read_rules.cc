@@ -1,6 +1,9 @@
 #include "lib/catalog/read_rules.h"
 
+#include <algorithm>
+#include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -8,9 +11,18 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/date.h"
+#include "lib/base/source.h"
+#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/outline.h"
 #include "lib/catalog/read_settings.h"
+#include "lib/catalog/resolver.h"
+#include "lib/filter/pattern.h"
 #include "lib/filter/rules.h"
+#include "lib/filter/selector.h"
+#include "lib/plan/limits.h"
+#include "proto/muster/v1/catalog.pb.h"
 
 namespace muster::catalog {
 namespace {
@@ -53,10 +65,35 @@ Rule ReadExclude(const v1::Exclude& message, const Outline& at, Resolver& resolv
   return rule;
 }
 
+void ReadShards(uint32_t shards, const Location& at, Rule& rule, Resolver& resolver) {
+  if (shards == 0 || shards > plan::kMaxMatrixJobs)
+    resolver.Error(at, absl::StrCat("`shards` is from 1 to ", plan::kMaxMatrixJobs));
+  for (const Matrix& matrix : resolver.catalog().matrices) {
+    const auto taken = [](const Column& it) {
+      return EqualsFolded(it.name, kShard) || EqualsFolded(it.name, kShards);
+    };
+    const auto elsewhere = [&](const filter::Selector::Term& term) {
+      if (term.dimension == kMatrix) return !filter::Matches(term.patterns, matrix.name);
+      return FindByName(resolver.catalog().axes, term.dimension) != nullptr &&
+             !matrix.HasAxis(term.dimension);
+    };
+    if (std::ranges::none_of(matrix.columns, taken) ||
+        std::ranges::any_of(rule.where.terms, elsewhere))
+      continue;
+    resolver.Error(
+        at, absl::StrCat(
+                "matrix ", Quote(matrix.name),
+                " has a column of its own named `shard` or `shards`, so it cannot be sharded"));
+  }
+  rule.settings.push_back({std::string(kShards), static_cast<double>(shards), at});
+}
+
 Rule ReadOverride(const v1::Override& message, const Outline& at, Resolver& resolver) {
   Rule rule = StartRule(Rule::Kind::kOverride, message, at, resolver);
   rule.issue = message.issue();
   rule.settings = ReadRunnerAndTimeout(message, at, resolver);
+  if (message.has_shards())
+    ReadShards(message.shards(), at.Field("shards").location, rule, resolver);
   ForEachValue(message.columns(), at, "columns", [&](const auto& cell, const Outline& cell_at) {
     resolver.Require("column", cell.name(), cell_at.Field("name").location);
     if (FindByName(rule.settings, cell.name()) != nullptr) {

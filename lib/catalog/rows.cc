@@ -1,37 +1,50 @@
 #include "lib/catalog/rows.h"
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
 #include <utility>
+#include <variant>
+#include <vector>
 
 #include "absl/functional/overload.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
 #include "lib/base/escape.h"
 #include "lib/base/status_macros.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/expansion.h"
+#include "lib/catalog/occasion.h"
 #include "lib/filter/rules.h"
+#include "lib/plan/job.h"
 
 namespace muster::catalog {
 namespace {
 
 using CellValue = decltype(Cell::value);
 
-std::optional<CellValue> ValueOf(const Column& column, const Row& row, const Expansion& expansion,
-                                 const Candidate& candidate) {
-  if (column.from == kTargetOs) return expansion.occasion().target_os;
-  if (column.from == kRunner) {
-    if (row.runner.empty()) return std::nullopt;
-    return row.runner.size() == 1 ? CellValue(row.runner[0]) : CellValue(row.runner);
-  }
+std::optional<Cell> CellOf(const Column& column, const Row& row, const Expansion& expansion,
+                           const Candidate& candidate) {
+  if (column.from == kTargetOs)
+    return Cell{column.name, expansion.occasion().target_os, row.location};
   for (size_t axis = 0; axis < expansion.axes().size(); ++axis) {
     if (expansion.axes()[axis]->name != column.from) continue;
     const AxisValue& value = expansion.ValueOf(candidate, axis);
-    return column.ignore_labels ? value.name : value.printed();
+    return Cell{column.name, column.ignore_labels ? value.name : value.printed(), value.location};
   }
   const filter::Setting* setting =
       expansion.SettingOf(candidate, column.from.empty() ? column.name : column.from);
   if (setting == nullptr) return std::nullopt;
-  return std::visit([](const auto& value) { return CellValue(value); }, setting->value);
+  Cell cell{column.name,
+            std::visit([](const auto& value) { return CellValue(value); }, setting->value),
+            setting->location};
+  if (column.from == kRunner)
+    cell.value = row.runner.size() == 1 ? CellValue(row.runner[0]) : CellValue(row.runner);
+  return cell;
 }
 
 std::string CellJson(const Cell& cell) {
@@ -50,7 +63,12 @@ std::string RowJson(const Row& row) {
 
 }  // namespace
 
-Row MakeRow(const Expansion& expansion, const Candidate& candidate) {
+int ShardsOf(const Expansion& expansion, const Candidate& candidate) {
+  const filter::Setting* shards = expansion.SettingOf(candidate, kShards);
+  return shards == nullptr ? 1 : static_cast<int>(std::get<double>(shards->value));
+}
+
+Row MakeRow(const Expansion& expansion, const Candidate& candidate, int shard) {
   const Matrix& matrix = expansion.matrix();
   Row row{.key = {KeyOf(expansion, candidate)},
           .location = candidate.written != nullptr ? candidate.written->location : matrix.location};
@@ -64,11 +82,17 @@ Row MakeRow(const Expansion& expansion, const Candidate& candidate) {
   }
   if (const filter::Setting* timeout = expansion.SettingOf(candidate, kTimeout)) {
     row.timeout_minutes = static_cast<int>(std::get<double>(timeout->value));
+    row.timeout_location = timeout->location;
   }
   for (const Column& column : matrix.columns) {
-    if (std::optional<CellValue> value = ValueOf(column, row, expansion, candidate)) {
-      row.cells.push_back({column.name, *std::move(value)});
-    }
+    if (std::optional<Cell> cell = CellOf(column, row, expansion, candidate))
+      row.cells.push_back(*std::move(cell));
+  }
+  if (const int shards = ShardsOf(expansion, candidate); shards > 1) {
+    row.key.shard = shard;
+    row.key.shards = shards;
+    row.cells.push_back({std::string(kShard), static_cast<double>(shard), row.location});
+    row.cells.push_back({std::string(kShards), static_cast<double>(shards), row.location});
   }
   return row;
 }
@@ -79,7 +103,10 @@ absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix
   Expansion expansion(catalog, matrix, occasion);
   RETURN_IF_ERROR(expansion.ForEachCandidate([&](const Candidate& candidate) {
     if (candidate.decision.removed()) return;
-    if (++gathered.count <= most) gathered.rows.push_back(MakeRow(expansion, candidate));
+    const int shards = ShardsOf(expansion, candidate);
+    for (int shard = 1; shard <= shards; ++shard) {
+      if (++gathered.count <= most) gathered.rows.push_back(MakeRow(expansion, candidate, shard));
+    }
   }));
   return gathered;
 }

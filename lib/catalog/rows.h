@@ -21,6 +21,7 @@ namespace muster::catalog {
 struct Cell {
   std::string name;
   std::variant<std::string, double, bool, std::vector<std::string>> value;
+  Location location;  // Of the value or setting that it prints.
 };
 
 // A job of a catalog matrix.
@@ -29,6 +30,7 @@ struct Row {
   std::vector<Cell> cells;
   std::vector<std::string> runner;  // Labels; empty if the catalog gives none.
   std::optional<int> timeout_minutes;
+  Location timeout_location;
   Location location;
 };
 
@@ -42,7 +44,11 @@ struct Gathered {
 absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix,
                                     const Occasion& occasion, int64_t most);
 
-Row MakeRow(const Expansion& expansion, const Candidate& candidate);
+// How many jobs a row becomes.
+int ShardsOf(const Expansion& expansion, const Candidate& candidate);
+
+// `shard` counts from 1.
+Row MakeRow(const Expansion& expansion, const Candidate& candidate, int shard);
 
 // The row's value on each axis of its matrix.
 plan::Coordinates KeyOf(const Expansion& expansion, const Candidate& candidate);

@@ -1,21 +1,25 @@
 #include "lib/cli/flags.h"
 
-#include <string_view>
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "CLI/CLI.hpp"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/time/civil_time.h"
 #include "lib/base/containers.h"
+#include "lib/base/date.h"
+#include "lib/base/version.h"
 #include "lib/base/wording.h"
 
 namespace muster::cli {
-namespace {
-
-constexpr std::string_view kVersion = "0.1.0";
-
-}  // namespace
 
 Flags::Flags(const std::string& program, const std::string& summary)
     : app_(std::make_unique<CLI::App>(summary, program)) {
@@ -77,6 +81,30 @@ void Flags::Choice(const std::string& names, const std::vector<std::string>& cho
       ->option_text(absl::StrJoin(choices, "|"))
       ->group(heading_)
       ->take_last();
+}
+
+void Flags::Date(const std::string& names, std::optional<absl::CivilDay>& target,
+                 const std::string& help) {
+  const auto set = [=, &target](const CLI::results_t& values) {
+    target = ParseDate(values.back());
+    if (!target) throw CLI::ValidationError(names, NotADate(values.back()));
+    return true;
+  };
+  app_->add_option(names, set, help)->option_text("DATE")->group(heading_)->take_last();
+}
+
+void Flags::Amount(const std::string& names, const std::string& value_name,
+                   std::optional<double>& target, const std::string& help) {
+  const auto set = [=, &target](const CLI::results_t& values) {
+    double number = 0;
+    if (!absl::SimpleAtod(values.back(), &number) || !std::isfinite(number) || number < 0) {
+      throw CLI::ValidationError(
+          absl::StrCat(names, " takes a number that is not negative, not ", Quote(values.back())));
+    }
+    target = number;
+    return true;
+  };
+  app_->add_option(names, set, help)->option_text(value_name)->group(heading_)->take_last();
 }
 
 void Flags::Switch(const std::string& names, bool& target, const std::string& help) {

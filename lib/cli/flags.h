@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/time/civil_time.h"
 
 namespace CLI {
 class App;
@@ -35,6 +36,11 @@ class Flags {
               int least, int most, const std::string& help);
   void Choice(const std::string& names, const std::vector<std::string>& choices,
               std::optional<std::string>& target, const std::string& help);
+  void Date(const std::string& names, std::optional<absl::CivilDay>& target,
+            const std::string& help);
+  // A finite number that is not negative.
+  void Amount(const std::string& names, const std::string& value_name,
+              std::optional<double>& target, const std::string& help);
   void Switch(const std::string& names, bool& target, const std::string& help);
 
   // The heading under which --help lists the flags that are declared from now on.

@@ -1,12 +1,23 @@
 #include "lib/cli/scenario_flags.h"
 
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/strip.h"
 #include "lib/actions/scenarios.h"
 #include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/cli/flags.h"
+#include "lib/cli/snapshot.h"
 #include "lib/plan/events.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
 
 namespace muster::cli {
@@ -24,11 +35,16 @@ void ScenarioFlags::Declare(Flags& flags) {
   flags.List("--input", "NAME=VALUE", inputs_, "A dispatch input");
   flags.List("--changed", "FILE", changed_, "A changed file; default: the files are unknown");
   flags.Text("--changed-since", "REV", changed_since_, "Take the changed files from git");
-  flags.List("--context", "PATH=VALUE", context_, "Any other context value, such as vars.X");
-  flags.List("--assume", "JOB.OUTPUT=VALUE", assumptions_,
-             "A job's output; WORKFLOW: may come first");
+  DeclareSettings(flags);
   flags.Text("--matrix", "NAME", matrix_, "Only this catalog matrix, and no workflows");
   flags.Text("--target-os", "OS", target_os_, "Only the catalog's matrices for this system");
+}
+
+void ScenarioFlags::DeclareSettings(Flags& flags) {
+  flags.Heading("Scenario");
+  flags.List("--context", "PATH=VALUE", context_, "A context value, such as vars.X");
+  flags.List("--assume", "JOB.OUTPUT=VALUE", assumptions_,
+             "A job's output; WORKFLOW: may come first");
 }
 
 std::optional<std::string> ScenarioFlags::Event() const {

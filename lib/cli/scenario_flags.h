@@ -20,6 +20,8 @@ namespace muster::cli {
 class ScenarioFlags {
  public:
   void Declare(Flags& flags);
+  // Only those that settle unknowns, for a tool that always looks at every scenario.
+  void DeclareSettings(Flags& flags);
 
   // Whether they name one scenario. --ref, --cron and the like imply their event.
   bool names_one() const { return named_ || Event(); }

@@ -57,19 +57,18 @@ std::vector<std::string> Partners(std::span<const Sighting> lost, std::span<cons
   return most == partners.end() ? std::vector<std::string>() : most->second;
 }
 
-bool MayHideIn(std::span<const Sighting> lost, std::span<const plan::Job* const> opaque) {
-  return std::ranges::any_of(opaque, [&](const plan::Job* whole) {
-    return std::ranges::any_of(lost, [&](const Sighting& it) {
-      return it.job->workflow == whole->workflow &&
-             it.job->levels[0].job_id == whole->levels[0].job_id;
-    });
+bool SharesDefinition(std::span<const Sighting> lost, const plan::Job& job) {
+  return std::ranges::any_of(lost, [&](const Sighting& it) {
+    return it.job->workflow == job.workflow && it.job->levels[0].job_id == job.levels[0].job_id;
   });
 }
 
 std::pair<Kind, std::vector<std::string>> Judge(std::span<const Sighting> lost,
                                                 std::span<const Sighting> left,
                                                 std::span<const plan::Job* const> opaque) {
-  if (left.empty()) return {MayHideIn(lost, opaque) ? Kind::kUnknown : Kind::kNothing, {}};
+  const auto may_hide_it = [&](const plan::Job* whole) { return SharesDefinition(lost, *whole); };
+  if (left.empty())
+    return {std::ranges::any_of(opaque, may_hide_it) ? Kind::kUnknown : Kind::kNothing, {}};
   absl::flat_hash_set<std::string_view> affected;
   for (const Sighting& it : lost) affected.insert(it.scenario);
   std::vector<Sighting> beside;
@@ -81,6 +80,10 @@ std::pair<Kind, std::vector<std::string>> Judge(std::span<const Sighting> lost,
     for (const Sighting& it : left) AppendUnique(names, it.scenario);
     return {Kind::kElsewhere, names};
   }
+  // What is left of the same jobs says more than a like-named axis elsewhere.
+  std::vector<Sighting> nearest = beside;
+  std::erase_if(nearest, [&](const Sighting& it) { return !SharesDefinition(lost, *it.job); });
+  if (!nearest.empty()) beside = nearest;
   names = Partners(lost, beside);
   if (!names.empty()) return {Kind::kPartners, names};
   for (const Sighting& it : beside) AppendUnique(names, it.job->levels[0].job_id);

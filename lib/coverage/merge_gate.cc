@@ -17,9 +17,9 @@
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/status_macros.h"
+#include "lib/expr/condition.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
-#include "lib/plan/reason.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 
@@ -41,26 +41,27 @@ const actions::Run& RunOf(const planner::Plan& plan, const plan::Job& job) {
       plan.runs, [&](const actions::Run& run) { return run.workflow->path == job.workflow; });
 }
 
-// What may keep the job's check from existing, if anything.
-std::optional<plan::Reason> Obstacle(const actions::Run& run, const plan::Job& job) {
-  if (!run.trigger.condition.is_true()) {
-    return plan::Reason{"its workflow starts only if " + run.trigger.condition.ToString(),
-                        run.trigger.reason.location};
+// Only in a usual scenario does an open trigger condition mean that a filter stands in the way.
+std::optional<Obstacle> FindObstacle(const actions::Run& run, const plan::Job& job, bool usual) {
+  const expr::Condition& starts = run.trigger.condition;
+  if (usual && !starts.is_true()) {
+    return Obstacle{"its workflow starts only if " + starts.ToString(), run.trigger.reason.location,
+                    starts.sources()};
   }
   std::string ids;
   for (const plan::Level& level : job.levels) {
     absl::StrAppend(&ids, ids.empty() ? "" : "/", level.job_id);
     const auto visit = std::ranges::find(run.visits, ids, &actions::Visit::job_ids);
-    if (visit == run.visits.end() || visit->condition.known()) continue;
+    if (visit == run.visits.end() || visit->condition.known() || starts.Implies(visit->condition))
+      continue;
     const auto& name = visit->job->display_name;
     const bool keeps_name_when_skipped =
         &level == &job.levels.back() && level.row.is_null() && (!name || name->is_constant());
     if (keeps_name_when_skipped) return std::nullopt;
-    return plan::Reason{
-        absl::StrCat("job ", level.job_id,
-                     " reports under another name when it is skipped, and runs only if ",
-                     visit->condition.ToString()),
-        level.location};
+    return Obstacle{
+        absl::StrCat("job ", level.job_id, " can be skipped, and then reports under another name"),
+        visit->job->condition ? visit->job->condition->location : level.location,
+        visit->condition.sources()};
   }
   return std::nullopt;
 }
@@ -87,8 +88,6 @@ absl::StatusOr<MergeGates> MergeGates::Of(const planner::Project& project,
           gate == Gate::kPullRequest
               ? "topic"
               : absl::StrCat("gh-readonly-queue/", project.repository.default_branch, "/pr-1"));
-    } else if (!usual) {
-      scenario.base = project.repository.default_branch;
     }
     ASSIGN_OR_RETURN(planner::Plan plan, planner::MakePlan(project, scenario));
     gates.sources_.push_back({gate, usual, std::move(plan)});
@@ -109,6 +108,11 @@ absl::StatusOr<MergeGates> MergeGates::Of(const planner::Project& project,
   return gates;
 }
 
+std::vector<Gate> MergeGates::InUse() const {
+  if (uses_merge_queue_) return {Gate::kPullRequest, Gate::kMergeQueue};
+  return {Gate::kPullRequest};
+}
+
 Reporting MergeGates::Find(std::string_view check, Gate gate) const {
   Reporting best;
   bool in_doubt = has_broken_workflow_;
@@ -121,8 +125,9 @@ Reporting MergeGates::Find(std::string_view check, Gate gate) const {
       }
       if (job.name != check && job.other_name != check) continue;
       best.jobs.push_back(&job);
-      const std::optional<plan::Reason> obstacle = Obstacle(RunOf(source.plan, job), job);
-      if (best.level == Level::kNever && obstacle) best.obstacle = *obstacle;
+      const std::optional<Obstacle> obstacle =
+          FindObstacle(RunOf(source.plan, job), job, source.usual);
+      if (best.level == Level::kNever) best.obstacle = obstacle;
       best.level =
           std::max(best.level, source.usual && !obstacle ? Level::kAlways : Level::kSometimes);
     }

@@ -1,13 +1,15 @@
 #ifndef MUSTER_LIB_COVERAGE_MERGE_GATE_H_
 #define MUSTER_LIB_COVERAGE_MERGE_GATE_H_
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lib/base/source.h"
+#include "lib/expr/condition.h"
 #include "lib/plan/job.h"
-#include "lib/plan/reason.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 
@@ -19,6 +21,13 @@ enum class Gate { kPullRequest, kMergeQueue };
 // "on a pull request" or "in the merge queue".
 std::string_view Describe(Gate gate);
 
+// What can keep a check from reporting: a trigger's filter, or the `if` of a job.
+struct Obstacle {
+  std::string text;
+  Location location;
+  expr::Sources sources;
+};
+
 // Whether a check reports. One that is skipped does, but one whose job never comes into being
 // leaves the merge waiting.
 struct Reporting {
@@ -26,8 +35,7 @@ struct Reporting {
 
   Level level = Level::kNever;
   std::vector<const plan::Job*> jobs;  // Those that may report it.
-  // What keeps it from always reporting: a trigger's filter, or the `if` of a job above it.
-  plan::Reason obstacle;
+  std::optional<Obstacle> obstacle;
 };
 
 // The checks that a project reports on the way to its default branch.
@@ -37,7 +45,8 @@ class MergeGates {
   static absl::StatusOr<MergeGates> Of(const planner::Project& project,
                                        const plan::Scenario& settings);
 
-  bool uses_merge_queue() const { return uses_merge_queue_; }
+  // Pull requests, and the merge queue if any workflow runs in it.
+  std::vector<Gate> InUse() const;
 
   // The result points into this.
   Reporting Find(std::string_view check, Gate gate) const;

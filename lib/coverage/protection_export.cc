@@ -10,7 +10,9 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/containers.h"
+#include "lib/base/json_file.h"
 #include "lib/base/source.h"
+#include "lib/base/status_macros.h"
 #include "lib/catalog/facts.h"
 #include "nlohmann/json.hpp"
 
@@ -56,15 +58,7 @@ bool Collect(const json& node, int depth, std::vector<std::string>& names) {
 
 absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(
     const std::shared_ptr<const SourceFile>& file) {
-  json document;
-  try {
-    document = json::parse(file->text());
-  } catch (const json::exception& error) {
-    const auto* placed = dynamic_cast<const json::parse_error*>(&error);
-    const size_t offset = placed == nullptr ? 0 : std::min(placed->byte - 1, file->text().size());
-    return absl::InvalidArgumentError(Location::AtOffset(file, offset).ToString() +
-                                      ": this is not valid JSON");
-  }
+  ASSIGN_OR_RETURN(const json document, ParseJsonFile(file));
   std::vector<std::string> names;
   if (!Collect(document, 0, names)) {
     return absl::InvalidArgumentError(file->path() +

@@ -26,8 +26,7 @@ absl::StatusOr<std::vector<Endangered>> FindEndangered(
   ASSIGN_OR_RETURN(const MergeGates before, MergeGates::Of(base, settings));
   ASSIGN_OR_RETURN(const MergeGates after, MergeGates::Of(head, settings));
   for (const catalog::RequiredCheck& check : checks) {
-    for (const Gate gate : {Gate::kPullRequest, Gate::kMergeQueue}) {
-      if (gate == Gate::kMergeQueue && !before.uses_merge_queue()) continue;
+    for (const Gate gate : before.InUse()) {
       const coverage::Reporting was = before.Find(check.name, gate);
       const coverage::Reporting is = after.Find(check.name, gate);
       // With a broken workflow at the base, any name might have reported.

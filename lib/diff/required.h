@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_DIFF_REQUIRED_H_
 #define MUSTER_LIB_DIFF_REQUIRED_H_
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,7 +10,6 @@
 #include "lib/base/source.h"
 #include "lib/catalog/facts.h"
 #include "lib/coverage/merge_gate.h"
-#include "lib/plan/reason.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 
@@ -24,7 +24,7 @@ struct Endangered {
   coverage::Gate gate = coverage::Gate::kPullRequest;
   coverage::Reporting::Level now = coverage::Reporting::Level::kNever;
   Location was_at;
-  plan::Reason obstacle;
+  std::optional<coverage::Obstacle> obstacle;
   std::vector<std::string> new_names;  // What the job that reported it is called now.
 };
 

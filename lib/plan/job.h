@@ -88,6 +88,7 @@ struct Job {
 
   std::optional<std::vector<std::string>> runner;
   std::string runner_group;
+  Location runner_location;
   std::optional<int> timeout_minutes;
   Location timeout_location;
 

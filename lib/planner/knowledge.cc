@@ -3,24 +3,38 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "absl/functional/overload.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/actions/contexts.h"
+#include "lib/actions/run.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
+#include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
 #include "lib/catalog/expansion.h"
 #include "lib/catalog/explain.h"
+#include "lib/catalog/facts.h"
+#include "lib/catalog/rows.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
 #include "lib/expr/functions.h"
+#include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
 #include "lib/plan/events.h"
 #include "lib/plan/limits.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::planner {
 
@@ -50,7 +64,8 @@ Value RowValue(const catalog::Row& row) {
                                      return Value::Of(expr::Array{Mapped(list, Value::String)});
                                    },
                                },
-                               cell.value)});
+                               cell.value)
+                        .At(cell.location)});
   }
   return Value::Of(std::move(cells));
 }
@@ -77,7 +92,7 @@ absl::StatusOr<expr::Object> CatalogKnowledge::AssumedOutputs(const actions::Wor
   }
   for (const plan::AssumedOutput& assumed : scenario_.assumptions) {
     if (SpeaksOf(assumed.workflow, assumed.job, workflow, job))
-      outputs.Set(assumed.name, Value::String(assumed.value));
+      outputs.Set(assumed.name, Value::String(assumed.value).At(job.location));
   }
   return outputs;
 }
@@ -115,12 +130,15 @@ absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const Value& even
   RETURN_IF_ERROR(expansion.ForEachCandidate([&](const catalog::Candidate& candidate) {
     const bool removed = candidate.decision.removed();
     if (removed && (!explain_ || rows.size() > actions::kMaxJobsPerRun)) return;
-    const int64_t own = removed ? position : position++;
-    if (own < first || own >= end) return;
-    const catalog::Row& row = rows.emplace_back(catalog::MakeRow(expansion, candidate));
-    actions::FedRow fed{row.key, removed};
-    if (explain_) fed.reasons = catalog::ReasonsFor(expansion, candidate);
-    fed_rows_.insert_or_assign(expr::Canonical(RowValue(row)), std::move(fed));
+    const int shards = removed ? 1 : catalog::ShardsOf(expansion, candidate);
+    for (int shard = 1; shard <= shards; ++shard) {
+      const int64_t own = removed ? position : position++;
+      if (own < first || own >= end) continue;
+      const catalog::Row& row = rows.emplace_back(catalog::MakeRow(expansion, candidate, shard));
+      actions::FedRow fed{row.key, RowValue(row), removed};
+      if (explain_) fed.reasons = catalog::ReasonsFor(expansion, candidate);
+      fed_rows_[expr::Canonical(fed.values)] = fed;
+    }
   }));
   if (feed.part == 0 && position > end) {
     return absl::InvalidArgumentError(absl::StrCat("gather would fail: matrix ", Quote(matrix.name),

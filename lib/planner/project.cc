@@ -1,21 +1,29 @@
 #include "lib/planner/project.h"
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/actions/job_fields.h"
+#include "lib/actions/run.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
 #include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
 #include "lib/expr/value.h"
+#include "lib/plan/job.h"
+#include "lib/plan/scenario.h"
 #include "lib/planner/knowledge.h"
 
 namespace muster::planner {
@@ -41,7 +49,8 @@ absl::StatusOr<std::vector<plan::Job>> MatrixJobs(const catalog::Catalog& catalo
                               .row = cells,
                               .catalog_key = row.key}},
                   .name = actions::CheckName(matrix->name, {&cells, 1}),
-                  .timeout_minutes = row.timeout_minutes};
+                  .timeout_minutes = row.timeout_minutes,
+                  .timeout_location = row.timeout_location};
     if (!row.runner.empty()) job.runner = row.runner;
     return job;
   });

@@ -52,9 +52,9 @@ Item EndangeredItem(const diff::Endangered& found) {
   item.line += Place(found.was_at);
   if (!found.new_names.empty())
     item.details.push_back({{"its job now reports as ", Name(Enumerate(found.new_names, 4))}});
-  if (!found.obstacle.text.empty())
+  if (found.obstacle)
     item.details.push_back(
-        {Line{Ellipsize(found.obstacle.text, 300)} += Place(found.obstacle.location)});
+        {Line{Ellipsize(found.obstacle->text, 300)} += Place(found.obstacle->location)});
   return item;
 }
 
@@ -217,8 +217,9 @@ Document DiffDocument(const Report& report, const Document& forecast) {
     document.emplace_back(*std::move(ceiling));
   Append(document, ChangeSections(report.groups));
   if (!report.unknowns.empty()) {
+    const auto name = [](const auto& source) { return Ellipsize(source->name, 60); };
     document.emplace_back(
-        Section{{"Still unknown"}, {UnknownItems(report.unknowns, 4)}, /*folded=*/true});
+        Line{Faint("Still unknown: "), Name(Enumerate(Mapped(report.unknowns, name), 2))});
   }
   return document;
 }

@@ -4,4 +4,5 @@ TOOLS = [
     "diff",
     "gather",
     "jobs",
+    "validate",
 ]

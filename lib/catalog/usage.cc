@@ -1,0 +1,104 @@
+#include "lib/catalog/usage.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "lib/base/containers.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/census.h"
+#include "lib/catalog/expansion.h"
+#include "lib/catalog/occasion.h"
+#include "lib/catalog/rows.h"
+#include "lib/filter/rules.h"
+
+namespace muster::catalog {
+namespace {
+
+using filter::Rule;
+
+void NoteRemoved(const Expansion& expansion, const Candidate& candidate, Usage::Size& size,
+                 Usage& usage) {
+  const std::vector<const Rule*>& rules = candidate.decision.removed_by;
+  for (const Rule* rule : rules) usage.rules[rule].matched = usage.rules[rule].removed = true;
+  usage.rules[rules.front()].decided = true;
+  if (!std::ranges::all_of(rules,
+                           [](const Rule* rule) { return rule->kind == Rule::Kind::kExclude; }))
+    return;
+  ++size.excluded;
+  for (size_t axis = 0; axis < expansion.axes().size(); ++axis) {
+    const Rule*& last = usage.excluded_by[&expansion.ValueOf(candidate, axis)];
+    last = last == nullptr ? rules.back() : std::max(last, rules.back());
+  }
+}
+
+void NoteOverride(const Expansion& expansion, const Candidate& candidate, size_t position,
+                  Usage& usage) {
+  const Rule* rule = candidate.decision.overrides[position];
+  ++usage.rules[rule].rows;
+  absl::flat_hash_set<const Rule*> counted;
+  for (const filter::Setting& setting : rule->settings) {
+    const filter::Setting* before = FindByName(expansion.matrix().defaults, setting.name);
+    for (const Rule* earlier : std::span(candidate.decision.overrides).first(position)) {
+      const filter::Setting* other = FindByName(earlier->settings, setting.name);
+      if (other == nullptr) continue;
+      before = other;
+      if (other->value == setting.value || !counted.insert(earlier).second) continue;
+      Usage::Clash& clash = usage.clashes[{earlier, rule}];
+      if (clash.rows++ == 0) clash = {1, setting.name, DescribeKey(KeyOf(expansion, candidate))};
+    }
+    // Of two overrides that say the same, the later is the idle one.
+    const bool holds = expansion.SettingOf(candidate, setting.name)->value == setting.value;
+    if (holds && (before == nullptr || before->value != setting.value))
+      usage.rules[rule].decided = true;
+  }
+}
+
+void Note(const Expansion& expansion, const Candidate& candidate, Usage::Size& size, Usage& usage) {
+  const filter::Decision& decision = candidate.decision;
+  for (const Rule* rule : decision.kept_by) usage.rules[rule].matched = true;
+  for (const Rule* rule : decision.overrides) usage.rules[rule].matched = true;
+  if (decision.removed()) {
+    NoteRemoved(expansion, candidate, size, usage);
+    return;
+  }
+  size.jobs += ShardsOf(expansion, candidate);
+  for (size_t axis = 0; axis < expansion.axes().size(); ++axis)
+    usage.covered.insert(&expansion.ValueOf(candidate, axis));
+  for (size_t i = 0; i < decision.overrides.size(); ++i)
+    NoteOverride(expansion, candidate, i, usage);
+}
+
+}  // namespace
+
+Usage UsageOf(const Catalog& catalog) {
+  Usage usage;
+  for (const Matrix& matrix : catalog.matrices) {
+    for (const Occasion& occasion : Focus().Occasions(catalog, matrix)) {
+      Usage::Size size{
+          absl::StrCat(occasion.event, occasion.target_os.empty() ? "" : " ", occasion.target_os)};
+      Expansion expansion(catalog, matrix, occasion);
+      const absl::Status expanded = expansion.ForEachCandidate(
+          [&](const Candidate& it) { Note(expansion, it, size, usage); });
+      if (!expanded.ok()) {
+        usage.complete = false;
+        usage.refusals.Error(
+            matrix.location,
+            std::string(absl::StripPrefix(expanded.message(), matrix.location.ToString() + ": ")));
+        break;
+      }
+      usage.most_jobs = std::max(usage.most_jobs, size.jobs);
+      usage.sizes[&matrix].push_back(std::move(size));
+    }
+  }
+  return usage;
+}
+
+}  // namespace muster::catalog

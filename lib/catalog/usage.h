@@ -1,0 +1,59 @@
+#ifndef MUSTER_LIB_CATALOG_USAGE_H_
+#define MUSTER_LIB_CATALOG_USAGE_H_
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/groups.h"
+#include "lib/catalog/catalog.h"
+#include "lib/filter/rules.h"
+
+namespace muster::catalog {
+
+// What a catalog's rules and values come to, over all of its matrices, events and systems. It
+// points into the catalog.
+struct Usage {
+  struct OfRule {
+    bool matched = false;
+    bool removed = false;
+    bool decided = false;  // It was the first to remove a row, or gave one a new value.
+    int64_t rows = 0;      // For an override: the surviving rows that it matches.
+  };
+  struct Size {
+    std::string occasion;
+    int64_t jobs = 0;
+    int64_t excluded = 0;  // Rows that only excludes remove.
+  };
+  // Rows to which two overrides give different values.
+  struct Clash {
+    int64_t rows = 0;
+    std::string setting;
+    std::string example;
+  };
+
+  OfRule Of(const filter::Rule& rule) const {
+    return rules.contains(&rule) ? rules.at(&rule) : OfRule();
+  }
+
+  absl::flat_hash_map<const filter::Rule*, OfRule> rules;
+  OrderedMap<std::pair<const filter::Rule*, const filter::Rule*>, Clash>
+      clashes;  // The earlier first.
+  Groups<const Matrix*, Size> sizes;
+  int64_t most_jobs = 0;
+  absl::flat_hash_set<const AxisValue*> covered;
+  absl::flat_hash_map<const AxisValue*, const filter::Rule*>
+      excluded_by;  // The last exclude of its rows.
+
+  bool complete = true;  // Otherwise some matrices were too large to expand.
+  Diagnostics refusals;
+};
+
+Usage UsageOf(const Catalog& catalog);
+
+}  // namespace muster::catalog
+
+#endif  // MUSTER_LIB_CATALOG_USAGE_H_

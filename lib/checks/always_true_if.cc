@@ -1,0 +1,37 @@
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+#include "lib/expr/syntax.h"
+
+namespace muster::checks {
+namespace {
+
+void Run(const Subject& subject, Diagnostics& found) {
+  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
+    for (const actions::Job& job : workflow->jobs) {
+      const expr::Node* node = job.condition ? job.condition->expression.get() : nullptr;
+      if (node == nullptr || node->kind != expr::Node::Kind::kText) continue;
+      const auto text = std::ranges::find_if(node->operands, [](const expr::Node& it) {
+        return it.literal.is_string() && !it.literal.string().empty();
+      });
+      if (text == node->operands.end()) continue;
+      found.Warning(
+          job.condition->location,
+          absl::StrCat("the `if` of job ", Quote(job.name), " is always true: ",
+                       text->literal.string() == "\n" ? "the line break after" : "the text outside",
+                       " ${{ }} makes it a string; drop the ${{ }}"));
+    }
+  }
+}
+
+}  // namespace
+
+const Check kAlwaysTrueIf = {"always-true-if",
+                             "Text around an expression makes an `if` always true.", Run};
+
+}  // namespace muster::checks

@@ -1,0 +1,28 @@
+#ifndef MUSTER_LIB_CHECKS_BASELINE_H_
+#define MUSTER_LIB_CHECKS_BASELINE_H_
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "absl/status/status.h"
+#include "lib/base/source.h"
+#include "lib/checks/findings.h"
+
+namespace muster::checks {
+
+// A baseline lists findings to be tolerated, by check, file and message. It holds no line numbers,
+// and each entry excuses one finding.
+inline constexpr int kBaselineVersion = 1;
+
+std::string WriteBaseline(std::span<const Finding> findings);
+
+// Takes the findings that it lists out of `findings`.
+absl::Status ApplyBaseline(const std::shared_ptr<const SourceFile>& baseline, Findings& findings);
+
+// Equal for a finding wherever its lines move.
+std::string Fingerprint(const Finding& finding);
+
+}  // namespace muster::checks
+
+#endif  // MUSTER_LIB_CHECKS_BASELINE_H_

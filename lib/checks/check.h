@@ -1,0 +1,61 @@
+#ifndef MUSTER_LIB_CHECKS_CHECK_H_
+#define MUSTER_LIB_CHECKS_CHECK_H_
+
+#include <span>
+#include <string_view>
+
+#include "lib/base/diagnostics.h"
+#include "lib/checks/subject.h"
+
+namespace muster::checks {
+
+// One kind of mistake. Each has a file of its own, and an entry in docs/checks.md.
+struct Check {
+  std::string_view name;  // The id, which never changes.
+  std::string_view summary;
+  void (*run)(const Subject& subject, Diagnostics& found);
+};
+
+extern const Check kInvalidWorkflow;
+extern const Check kDoubtfulWorkflow;
+extern const Check kInvalidCall;
+extern const Check kFailsAtRunTime;
+extern const Check kWithheldPermission;
+extern const Check kUnreadInput;
+extern const Check kDeadExclude;
+extern const Check kAllRowsExcluded;
+extern const Check kReplacedInclude;
+extern const Check kIncludeUndoesExclude;
+extern const Check kDuplicateRow;
+extern const Check kVersionAsNumber;
+extern const Check kNameCollision;
+extern const Check kRequiredCheckMissing;
+extern const Check kRequiredCheckPending;
+extern const Check kUnreachableJob;
+extern const Check kImpossibleEvent;
+extern const Check kImpossibleCron;
+extern const Check kAlwaysTrueIf;
+extern const Check kScheduleCancelsPush;
+extern const Check kTimeoutTooLong;
+extern const Check kUndeclaredRunner;
+extern const Check kUndeclaredFlow;
+extern const Check kInvalidCatalog;
+extern const Check kIdleRule;
+extern const Check kOverrideConflict;
+extern const Check kExpiredExclude;
+extern const Check kExcludeWithoutIssue;
+extern const Check kUncoveredValue;
+extern const Check kEmptyMatrix;
+extern const Check kOversizedMatrix;
+extern const Check kRegistryDrift;
+extern const Check kMissingJob;
+extern const Check kUnusedWaiver;
+
+std::span<const Check* const> AllChecks();
+
+// For checks that pass on what loading or evaluating found.
+void AddErrors(const Diagnostics& problems, Diagnostics& found);
+
+}  // namespace muster::checks
+
+#endif  // MUSTER_LIB_CHECKS_CHECK_H_

@@ -1,0 +1,48 @@
+#include <string>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "lib/actions/matrix.h"
+#include "lib/actions/run.h"
+#include "lib/base/diagnostics.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/value.h"
+
+namespace muster::checks {
+namespace {
+
+void ReportRepeatedValues(const actions::Matrix& matrix, Diagnostics& found) {
+  for (const std::string& axis : matrix.axes) {
+    absl::flat_hash_set<std::string> seen;
+    for (const expr::Value& value : matrix.source.Find(axis)->array().items) {
+      if (seen.insert(expr::Canonical(value)).second) continue;
+      found.Warning(value.origin(), absl::StrCat(axis, " lists ", expr::Describe(value),
+                                                 " twice, so duplicate jobs run"));
+    }
+  }
+}
+
+void Run(const Subject& subject, Diagnostics& found) {
+  for (const actions::Visit* visit : subject.matrices.visits()) {
+    absl::flat_hash_set<std::string> seen;
+    for (const actions::MatrixRow& row : visit->matrix->rows) {
+      if (!row.exists.is_true() || !row.values.IsFullyKnown() ||
+          seen.insert(expr::Canonical(row.values)).second)
+        continue;
+      if (row.appended) {
+        found.Warning(row.values.origin(), absl::StrCat("the row ", expr::Describe(row.values),
+                                                        " is a duplicate, so its job runs twice"));
+      } else {
+        ReportRepeatedValues(*visit->matrix, found);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Check kDuplicateRow = {"duplicate-row", "A matrix has the same row twice.", Run};
+
+}  // namespace muster::checks

@@ -1,0 +1,37 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/usage.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+
+namespace muster::checks {
+namespace {
+
+using Size = catalog::Usage::Size;
+
+void Run(const Subject& subject, Diagnostics& found) {
+  for (const auto& [matrix, sizes] : subject.usage.sizes) {
+    const bool always = std::ranges::all_of(sizes, [](const Size& size) { return size.jobs == 0; });
+    std::vector<std::string> occasions;
+    for (const Size& size : sizes) {
+      // Filters that leave an event no rows are policy.
+      if (size.jobs == 0 && size.excluded > 0) occasions.push_back(size.occasion);
+    }
+    if (!always && occasions.empty()) continue;
+    found.Warning(
+        matrix->location,
+        absl::StrCat("matrix ", Quote(matrix->name), " is empty on ",
+                     always ? "every event" : Enumerate(occasions) + " once its excludes apply"));
+  }
+}
+
+}  // namespace
+
+const Check kEmptyMatrix = {"empty-matrix", "A matrix of the catalog has no rows.", Run};
+
+}  // namespace muster::checks

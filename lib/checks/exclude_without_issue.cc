@@ -1,0 +1,26 @@
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/diagnostics.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+#include "lib/filter/rules.h"
+
+namespace muster::checks {
+namespace {
+
+void Run(const Subject& subject, Diagnostics& found) {
+  for (const filter::Rule& rule : subject.catalog().rules) {
+    if (rule.kind != filter::Rule::Kind::kExclude ||
+        !absl::StripAsciiWhitespace(rule.issue).empty())
+      continue;
+    found.Warning(rule.location, absl::StrCat("this exclude has no `issue`, so nothing tracks it (",
+                                              rule.reason, ")"));
+  }
+}
+
+}  // namespace
+
+const Check kExcludeWithoutIssue = {"exclude-without-issue",
+                                    "An exclude of the catalog names no issue.", Run};
+
+}  // namespace muster::checks

@@ -1,0 +1,29 @@
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/civil_time.h"
+#include "lib/base/date.h"
+#include "lib/base/diagnostics.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+#include "lib/filter/rules.h"
+
+namespace muster::checks {
+namespace {
+
+void Run(const Subject& subject, Diagnostics& found) {
+  for (const filter::Rule& rule : subject.catalog().rules) {
+    const std::optional<absl::CivilDay> last_day = ParseDate(rule.expires);
+    if (!last_day || *last_day >= subject.today) continue;
+    found.Warning(rule.location, absl::StrCat("this exclude expired on ", rule.expires,
+                                              ", and still applies; remove it or set a new date (",
+                                              rule.reason, ")"));
+  }
+}
+
+}  // namespace
+
+const Check kExpiredExclude = {"expired-exclude", "An exclude of the catalog is past its date.",
+                               Run};
+
+}  // namespace muster::checks

@@ -1,0 +1,82 @@
+#include "lib/checks/expressions.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_join.h"
+#include "lib/actions/template.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/unicode.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/json.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
+
+namespace muster::checks {
+namespace {
+
+using expr::Node;
+
+void CollectRoots(const actions::Template& part, absl::flat_hash_set<const Node*>& roots) {
+  roots.insert(part.expression.get());
+  for (const actions::Template& item : part.items) CollectRoots(item, roots);
+}
+
+// The texts of contains(fromJSON('[...]'), value).
+void AddListed(const Node& list, std::vector<Comparison>& comparisons) {
+  if (list.kind != Node::Kind::kCall || !EqualsFolded(list.name, "fromJSON") ||
+      !list.operands[0].literal.is_string())
+    return;
+  const expr::Value items =
+      expr::ParseJson(list.operands[0].literal.string()).value_or(expr::Value());
+  if (!items.is_array()) return;
+  for (const expr::Value& item : items.array().items) {
+    if (item.is_string()) comparisons.push_back({item.string(), list.operands[0].location});
+  }
+}
+
+bool IsFalse(const Node& node) {
+  if (node.kind == Node::Kind::kAnd) return std::ranges::any_of(node.operands, IsFalse);
+  return node.kind == Node::Kind::kLiteral && !expr::IsTruthy(node.literal);
+}
+
+}  // namespace
+
+std::vector<Comparison> ComparisonsWith(const actions::Workflow& workflow, std::string_view path) {
+  absl::flat_hash_set<const Node*> in_concurrency;
+  if (workflow.concurrency) CollectRoots(*workflow.concurrency, in_concurrency);
+  for (const actions::Job& job : workflow.jobs) {
+    if (job.concurrency) CollectRoots(*job.concurrency, in_concurrency);
+  }
+  const auto is_path = [&](const Node& node) {
+    return node.kind == Node::Kind::kIndex && absl::StrJoin(node.Path(), ".") == path;
+  };
+  std::vector<Comparison> comparisons;
+  for (const auto& root : workflow.expressions) {
+    root->Walk([&](const Node& node) {
+      if (node.operands.size() != 2) return;
+      if (node.kind == Node::Kind::kCall && EqualsFolded(node.name, "contains") &&
+          is_path(node.operands[1]))
+        AddListed(node.operands[0], comparisons);
+      if (node.kind != Node::Kind::kComparison || (node.name != "==" && node.name != "!=")) return;
+      for (const size_t side : {0, 1}) {
+        const Node& other = node.operands[1 - side];
+        if (!other.literal.is_string() || !is_path(node.operands[side])) continue;
+        comparisons.push_back({other.literal.string(), other.location,
+                               node.name == "==" && !in_concurrency.contains(root.get())});
+      }
+    });
+  }
+  return comparisons;
+}
+
+bool IsDisabled(const actions::Job& job) {
+  if (!job.condition) return false;
+  return job.condition->is_constant() ? !expr::IsTruthy(job.condition->constant)
+                                      : IsFalse(*job.condition->expression);
+}
+
+}  // namespace muster::checks

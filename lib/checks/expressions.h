@@ -1,0 +1,30 @@
+#ifndef MUSTER_LIB_CHECKS_EXPRESSIONS_H_
+#define MUSTER_LIB_CHECKS_EXPRESSIONS_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/actions/workflow.h"
+#include "lib/base/source.h"
+
+namespace muster::checks {
+
+// A place where a context value is compared with fixed text.
+struct Comparison {
+  std::string text;
+  Location location;
+  // It asks for equality, and outside `concurrency`. Guards against an event, and groups, are often
+  // the same in all of a repository's workflows, whatever their triggers.
+  bool decides = false;
+};
+
+// Those outside of steps. `path` is such as "github.event_name".
+std::vector<Comparison> ComparisonsWith(const actions::Workflow& workflow, std::string_view path);
+
+// Whether its `if` is plainly false, which is how a job is switched off.
+bool IsDisabled(const actions::Job& job);
+
+}  // namespace muster::checks
+
+#endif  // MUSTER_LIB_CHECKS_EXPRESSIONS_H_

@@ -1,0 +1,55 @@
+#include "lib/checks/findings.h"
+
+#include <algorithm>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "lib/base/diagnostics.h"
+#include "lib/catalog/upkeep.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+#include "lib/plan/scenario.h"
+
+namespace muster::checks {
+namespace {
+
+bool Waives(const catalog::Waiver& waiver, const Finding& finding) {
+  return waiver.check == finding.check &&
+         (waiver.file.empty() || plan::NamesWorkflow(waiver.file, finding.location.path())) &&
+         absl::StrContains(finding.message, waiver.message);
+}
+
+}  // namespace
+
+Findings RunChecks(Subject& subject) {
+  Findings findings;
+  for (const Check* check : AllChecks()) {
+    Diagnostics found;
+    check->run(subject, found);
+    for (const Diagnostic& diagnostic : found.all()) {
+      // Another repository's file is not the user's to tidy.
+      if (diagnostic.severity != Severity::kError && subject.IsRemote(diagnostic.location))
+        continue;
+      Finding finding{diagnostic, std::string(check->name)};
+      bool waived = false;
+      for (const catalog::Waiver& waiver : subject.catalog().upkeep.waivers) {
+        if (!Waives(waiver, finding)) continue;
+        subject.used_waivers.insert(&waiver);
+        waived = true;
+      }
+      if (waived) {
+        ++findings.waived;
+      } else {
+        findings.open.push_back(std::move(finding));
+      }
+    }
+  }
+  std::ranges::stable_sort(findings.open, {}, [](const Finding& it) {
+    return std::tuple(it.location.path(), it.location.line, it.location.column);
+  });
+  return findings;
+}
+
+}  // namespace muster::checks

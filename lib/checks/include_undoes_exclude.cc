@@ -1,0 +1,45 @@
+#include <algorithm>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "lib/actions/matrix.h"
+#include "lib/base/diagnostics.h"
+#include "lib/checks/check.h"
+#include "lib/checks/matrix_index.h"
+#include "lib/checks/subject.h"
+#include "lib/expr/describe.h"
+
+namespace muster::checks {
+namespace {
+
+using actions::Matrix;
+
+// Excluding many rows and then spelling one of them out in full is how a matrix says "all but".
+bool IsException(const Matrix& matrix, const Matrix::Include& include) {
+  bool narrower = false;
+  for (const std::string& axis : matrix.axes) {
+    const bool varies = matrix.source.Find(axis)->array().items.size() > 1;
+    if (include.entry.Find(axis) == nullptr) return false;
+    narrower |= varies && include.undoes->entry.Find(axis) == nullptr;
+  }
+  return narrower;
+}
+
+void Run(const Subject& subject, Diagnostics& found) {
+  for (const WrittenEntry<Matrix::Include>& written : subject.matrices.includes()) {
+    const auto use = std::ranges::find_if(
+        written.uses, [](const auto& it) { return it.entry->undoes != nullptr; });
+    if (use == written.uses.end() || IsException(*use->matrix, *use->entry)) continue;
+    found.Warning(use->entry->entry.origin(),
+                  absl::StrCat("the include ", expr::Describe(use->entry->entry),
+                               " brings back a job that the exclude ",
+                               expr::Describe(use->entry->undoes->entry), " removed"));
+  }
+}
+
+}  // namespace
+
+const Check kIncludeUndoesExclude = {"include-undoes-exclude",
+                                     "An include brings back a row that an exclude removed.", Run};
+
+}  // namespace muster::checks

@@ -1,0 +1,18 @@
+#include "lib/actions/library.h"
+#include "lib/base/diagnostics.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+
+namespace muster::checks {
+namespace {
+
+void Run(const Subject& subject, Diagnostics& found) {
+  for (const actions::Library::File& file : subject.project.library.files())
+    AddErrors(file.call_problems, found);
+}
+
+}  // namespace
+
+const Check kInvalidCall = {"invalid-call", "A call does not fit the workflow that it calls.", Run};
+
+}  // namespace muster::checks

@@ -1,0 +1,18 @@
+#include "lib/actions/library.h"
+#include "lib/base/diagnostics.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+
+namespace muster::checks {
+namespace {
+
+void Run(const Subject& subject, Diagnostics& found) {
+  for (const actions::Library::File& file : subject.project.library.files())
+    AddErrors(file.problems, found);
+}
+
+}  // namespace
+
+const Check kInvalidWorkflow = {"invalid-workflow", "GitHub would refuse the workflow file.", Run};
+
+}  // namespace muster::checks

@@ -1,0 +1,102 @@
+#include "lib/checks/matrix_index.h"
+
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "lib/actions/matrix.h"
+#include "lib/actions/run.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/groups.h"
+#include "lib/base/source.h"
+#include "lib/planner/project.h"
+
+namespace muster::checks {
+namespace {
+
+using actions::Matrix;
+using actions::Run;
+using actions::Visit;
+
+// A top-level job, with all that it calls.
+using Chain = std::pair<const actions::Workflow*, std::string_view>;
+
+Chain ChainOf(const Run& run, const Visit& visit) {
+  return {run.workflow, std::string_view(visit.job_ids).substr(0, visit.job_ids.find('/'))};
+}
+
+// Where a matrix was not known at least once.
+struct Doubts {
+  bool Cover(const Run& run, const Visit& visit, const Location& written) const {
+    if (written.path() != visit.workflow->path) return chains.contains(ChainOf(run, visit));
+    // What a called workflow holds may be meant for callers that we have not seen.
+    return jobs.contains(visit.job) ||
+           (visit.workflow != run.workflow && !started.contains(visit.workflow));
+  }
+
+  absl::flat_hash_set<Chain> chains;
+  absl::flat_hash_set<const actions::Job*> jobs;
+  absl::flat_hash_set<const actions::Workflow*> started;
+};
+
+template <typename Entry>
+using Written = OrderedMap<std::tuple<std::string_view, int, int, int>, WrittenEntry<Entry>>;
+
+template <typename Entry>
+void Note(const std::vector<Entry>& entries, const Run& run, const Visit& visit,
+          const Doubts& doubts, Written<Entry>& all) {
+  // The entries of one JSON text share its origin, so their position tells them apart.
+  const Location* previous = nullptr;
+  int position = 0;
+  for (const Entry& entry : entries) {
+    const Location& at = entry.entry.origin();
+    position = previous != nullptr && previous->line == at.line && previous->column == at.column
+                   ? position + 1
+                   : 0;
+    previous = &at;
+    WrittenEntry<Entry>& written = all[{at.path(), at.line, at.column, position}];
+    written.uses.push_back({visit.matrix.get(), &entry});
+    written.in_doubt |= doubts.Cover(run, visit, at);
+  }
+}
+
+Doubts DoubtsOf(std::span<const planner::Plan> plans) {
+  Doubts doubts;
+  for (const planner::Plan& plan : plans) {
+    for (const Run& run : plan.runs) {
+      doubts.started.insert(run.workflow);
+      for (const Visit& visit : run.visits) {
+        if (!visit.matrix_is_unknown) continue;
+        doubts.chains.insert(ChainOf(run, visit));
+        doubts.jobs.insert(visit.job);
+      }
+    }
+  }
+  return doubts;
+}
+
+}  // namespace
+
+MatrixIndex::MatrixIndex(std::span<const planner::Plan> plans) {
+  const Doubts doubts = DoubtsOf(plans);
+  absl::flat_hash_set<const Matrix*> seen;
+  Written<Matrix::Exclude> excludes;
+  Written<Matrix::Include> includes;
+  for (const planner::Plan& plan : plans) {
+    for (const Run& run : plan.runs) {
+      for (const Visit& visit : run.visits) {
+        if (visit.matrix == nullptr || !seen.insert(visit.matrix.get()).second) continue;
+        visits_.push_back(&visit);
+        Note(visit.matrix->excludes, run, visit, doubts, excludes);
+        Note(visit.matrix->includes, run, visit, doubts, includes);
+      }
+    }
+  }
+  for (auto& [place, written] : excludes) excludes_.push_back(std::move(written));
+  for (auto& [place, written] : includes) includes_.push_back(std::move(written));
+}
+
+}  // namespace muster::checks

@@ -1,0 +1,39 @@
+#include "absl/strings/str_cat.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/facts.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+#include "lib/plan/scenario.h"
+
+namespace muster::checks {
+namespace {
+
+// One catalog may serve branches with different workflows, so a workflow that is absent is fine.
+template <typename Fact>
+void Require(const Subject& subject, const Fact& fact, Diagnostics& found) {
+  if (fact.workflow.empty() || fact.job.empty()) return;
+  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
+    if (!plan::NamesWorkflow(fact.workflow, workflow->path) ||
+        actions::FindFolded(workflow->jobs, fact.job) != nullptr)
+      continue;
+    found.Warning(fact.location, absl::StrCat(fact.workflow, " has no job ", Quote(fact.job),
+                                              DidYouMean(fact.job, NamesOf(workflow->jobs))));
+  }
+}
+
+void Run(const Subject& subject, Diagnostics& found) {
+  const catalog::WorkflowFacts& facts = subject.catalog().facts;
+  for (const catalog::Feed& feed : facts.feeds) Require(subject, feed, found);
+  for (const catalog::Assumption& assumption : facts.assumptions)
+    Require(subject, assumption, found);
+}
+
+}  // namespace
+
+const Check kMissingJob = {"missing-job",
+                           "A feed or an assumption names a job that its workflow lacks.", Run};
+
+}  // namespace muster::checks

@@ -1,0 +1,39 @@
+#include <algorithm>
+#include <cstdint>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/facts.h"
+#include "lib/catalog/usage.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+#include "lib/plan/limits.h"
+
+namespace muster::checks {
+namespace {
+
+void Run(const Subject& subject, Diagnostics& found) {
+  found.AddAll(subject.usage.refusals);
+  for (const auto& [matrix, sizes] : subject.usage.sizes) {
+    int64_t parts = 1;
+    for (const catalog::Feed& feed : subject.catalog().facts.feeds) {
+      if (feed.matrix == matrix->name) parts = std::max<int64_t>(parts, feed.part);
+    }
+    const catalog::Usage::Size& largest =
+        *std::ranges::max_element(sizes, {}, &catalog::Usage::Size::jobs);
+    if (largest.jobs <= parts * plan::kMaxMatrixJobs) continue;
+    found.Error(matrix->location,
+                absl::StrCat("matrix ", Quote(matrix->name), " has ", largest.jobs, " jobs on ",
+                             largest.occasion, ", and GitHub allows ", plan::kMaxMatrixJobs,
+                             parts > 1 ? absl::StrCat(" in each of its ", parts, " parts") : "",
+                             "; add a filter, or use gather --split with a feed for each `part`"));
+  }
+}
+
+}  // namespace
+
+const Check kOversizedMatrix = {"oversized-matrix",
+                                "A matrix of the catalog has more jobs than GitHub allows.", Run};
+
+}  // namespace muster::checks

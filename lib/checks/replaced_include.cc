@@ -1,0 +1,34 @@
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "lib/actions/matrix.h"
+#include "lib/base/diagnostics.h"
+#include "lib/checks/check.h"
+#include "lib/checks/matrix_index.h"
+#include "lib/checks/subject.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/value.h"
+
+namespace muster::checks {
+namespace {
+
+void Run(const Subject& subject, Diagnostics& found) {
+  for (const WrittenEntry<actions::Matrix::Include>& written : subject.matrices.includes()) {
+    if (written.in_doubt ||
+        !std::ranges::all_of(written.uses, [](const auto& use) { return use.entry->replaced; }))
+      continue;
+    const expr::Value& entry = written.uses.front().entry->entry;
+    found.Warning(
+        entry.origin(),
+        absl::StrCat("the include ", expr::Describe(entry),
+                     " has no effect: it extends the rows that exist, and a later include replaces "
+                     "its values; to get a job for each, make them an axis"));
+  }
+}
+
+}  // namespace
+
+const Check kReplacedInclude = {"replaced-include",
+                                "Later includes replace every value of an include.", Run};
+
+}  // namespace muster::checks

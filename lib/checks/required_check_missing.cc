@@ -1,0 +1,48 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/facts.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+#include "lib/coverage/merge_gate.h"
+
+namespace muster::checks {
+namespace {
+
+std::string Hint(const std::string& check, const std::vector<std::string>& names) {
+  const auto longer = std::ranges::find_if(names, [&](const std::string& name) {
+    return name.starts_with(check + " (") || name.starts_with(check + " / ");
+  });
+  return longer == names.end()
+             ? DidYouMean(check, names)
+             : absl::StrCat("; that job's checks have names such as '", *longer, "'");
+}
+
+void Run(const Subject& subject, Diagnostics& found) {
+  if (!subject.gates) return;
+  for (const catalog::RequiredCheck& check : subject.required_checks) {
+    for (const coverage::Gate gate : subject.gates->InUse()) {
+      if (subject.gates->Find(check.name, gate).level != coverage::Reporting::Level::kNever)
+        continue;
+      found.Warning(check.location.known()
+                        ? check.location
+                        : Location::WholeFile(std::string(actions::kWorkflowFolder)),
+                    absl::StrCat("no job reports the required check '", check.name, "' ",
+                                 coverage::Describe(gate),
+                                 Hint(check.name, subject.gates->KnownNames(gate))));
+    }
+  }
+}
+
+}  // namespace
+
+const Check kRequiredCheckMissing = {"required-check-missing", "No job reports a required check.",
+                                     Run};
+
+}  // namespace muster::checks

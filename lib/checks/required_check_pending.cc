@@ -1,0 +1,50 @@
+#include <algorithm>
+#include <memory>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/unicode.h"
+#include "lib/catalog/facts.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+#include "lib/coverage/merge_gate.h"
+#include "lib/expr/condition.h"
+#include "lib/plan/job.h"
+
+namespace muster::checks {
+namespace {
+
+// Unknown to us, but the same for every change.
+bool IsFixed(const std::shared_ptr<const expr::Source>& source) {
+  return source->name.starts_with("github.repository") ||
+         source->name.starts_with("github.event.repository") || source->name.starts_with("vars.");
+}
+
+void Run(const Subject& subject, Diagnostics& found) {
+  if (!subject.gates) return;
+  for (const catalog::RequiredCheck& check : subject.required_checks) {
+    for (const coverage::Gate gate : subject.gates->InUse()) {
+      const coverage::Reporting reporting = subject.gates->Find(check.name, gate);
+      if (reporting.level != coverage::Reporting::Level::kSometimes || !reporting.obstacle)
+        continue;
+      // A second workflow with the opposite filter is GitHub's own remedy.
+      const auto elsewhere = [&](const plan::Job* job) {
+        return job->workflow != reporting.jobs[0]->workflow;
+      };
+      if (std::ranges::any_of(reporting.jobs, elsewhere) ||
+          std::ranges::all_of(reporting.obstacle->sources, IsFixed))
+        continue;
+      found.Warning(
+          reporting.obstacle->location,
+          absl::StrCat("the required check '", check.name, "' can stay pending ",
+                       coverage::Describe(gate), ": ", Ellipsize(reporting.obstacle->text, 300)));
+    }
+  }
+}
+
+}  // namespace
+
+const Check kRequiredCheckPending = {"required-check-pending",
+                                     "A skip can leave a required check pending.", Run};
+
+}  // namespace muster::checks

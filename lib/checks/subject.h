@@ -1,0 +1,61 @@
+#ifndef MUSTER_LIB_CHECKS_SUBJECT_H_
+#define MUSTER_LIB_CHECKS_SUBJECT_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/statusor.h"
+#include "absl/time/civil_time.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/source.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/facts.h"
+#include "lib/catalog/upkeep.h"
+#include "lib/catalog/usage.h"
+#include "lib/checks/matrix_index.h"
+#include "lib/coverage/merge_gate.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
+
+namespace muster::checks {
+
+// What the user asks to have validated.
+struct Request {
+  const catalog::Catalog& catalog() const { return *project.catalog; }
+
+  const planner::Project& project;
+  const FileTree& files;
+  Diagnostics catalog_problems;
+  std::vector<catalog::RequiredCheck> required_checks;
+  plan::Scenario settings;  // Context values and assumptions for every scenario.
+  absl::CivilDay today;
+  bool narrowed = false;  // To some of the workflows.
+};
+
+// That, and all that checks share, worked out once.
+struct Subject : Request {
+  static absl::StatusOr<std::unique_ptr<Subject>> Of(Request request);
+
+  // Whether every workflow of the repository could be evaluated.
+  bool is_whole() const {
+    return !narrowed && project.library.Usable().size() == project.library.roots().size();
+  }
+  bool IsRemote(const Location& location) const { return remote_files.contains(location.path()); }
+
+  // Ordinary scenarios, the catalog's matrices, and then open ones, which back any claim of
+  // "never".
+  std::vector<planner::Plan> plans;
+  MatrixIndex matrices;
+  catalog::Usage usage;
+  std::optional<coverage::MergeGates> gates;  // If any check is required.
+  absl::flat_hash_set<std::string> remote_files;
+  absl::flat_hash_set<const catalog::Waiver*> used_waivers;  // By the checks that have run.
+};
+
+}  // namespace muster::checks
+
+#endif  // MUSTER_LIB_CHECKS_SUBJECT_H_

@@ -1,0 +1,45 @@
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+#include "lib/plan/hosted_runners.h"
+#include "lib/plan/job.h"
+#include "lib/planner/project.h"
+
+namespace muster::checks {
+namespace {
+
+void Run(const Subject& subject, Diagnostics& found) {
+  std::vector<std::string> declared;
+  for (const catalog::Runner& runner : subject.catalog().runners) Append(declared, runner.labels);
+  if (declared.empty()) return;
+  absl::flat_hash_set<std::string> told = {FoldCase("self-hosted")};
+  for (const std::string& label : declared) told.insert(FoldCase(label));
+  for (const planner::Plan& plan : subject.plans) {
+    for (const plan::Job& job : plan.jobs) {
+      if (!job.runner || plan::FindHostedRunner(*job.runner) ||
+          subject.IsRemote(job.runner_location))
+        continue;
+      for (const std::string& label : *job.runner) {
+        if (!told.insert(FoldCase(label)).second) continue;
+        found.Warning(job.runner_location, absl::StrCat("the catalog declares no runner ",
+                                                        Quote(label), DidYouMean(label, declared)));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Check kUndeclaredRunner = {"undeclared-runner",
+                                 "A job runs on a label that the catalog's runners lack.", Run};
+
+}  // namespace muster::checks

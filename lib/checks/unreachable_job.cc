@@ -1,0 +1,74 @@
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "lib/actions/run.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/expressions.h"
+#include "lib/checks/subject.h"
+#include "lib/expr/syntax.h"
+#include "lib/planner/project.h"
+
+namespace muster::checks {
+namespace {
+
+using actions::Job;
+
+// Plans are about this repository, and assume that jobs succeed.
+bool IsForOtherCircumstances(const Job& job) {
+  if (!job.condition || job.condition->expression == nullptr) return false;
+  bool other = false;
+  job.condition->expression->Walk([&](const expr::Node& node) {
+    const std::string path = absl::StrJoin(node.Path(), ".");
+    other |= path.starts_with("github.repository") || path.starts_with("github.event.repository") ||
+             (job.checks_status && path == "needs");
+    other |=
+        node.kind == expr::Node::Kind::kCall &&
+        Contains(std::array{"success", "failure", "cancelled"}, absl::AsciiStrToLower(node.name));
+  });
+  return other;
+}
+
+void Run(const Subject& subject, Diagnostics& found) {
+  absl::flat_hash_map<const Job*, bool> runs;
+  for (const planner::Plan& plan : subject.plans) {
+    for (const actions::Run& run : plan.runs) {
+      // After a failure, what would have run cannot be told.
+      for (const actions::Visit& visit : run.visits)
+        runs[visit.job] |= !visit.condition.is_false() || run.problems.has_errors();
+    }
+  }
+  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
+    std::vector<bool> cut_off(workflow->jobs.size());
+    for (const size_t index : workflow->order) {
+      const Job& job = workflow->jobs[index];
+      const bool follows =
+          std::ranges::any_of(job.needs, [&](size_t need) -> bool { return cut_off[need]; });
+      const bool never = runs.contains(&job) && !runs[&job];
+      cut_off[index] = never || follows;
+      if (!never || follows || IsDisabled(job) || IsForOtherCircumstances(job)) continue;
+      found.Warning(
+          job.condition ? job.condition->location : job.location,
+          absl::StrCat(
+              "job ", Quote(job.name), " never runs: ",
+              job.needs.empty() ? "its `if` is false" : "it or a job that it needs is skipped",
+              " on every event of this workflow (", Enumerate(NamesOf(workflow->triggers)), ")"));
+    }
+  }
+}
+
+}  // namespace
+
+const Check kUnreachableJob = {"unreachable-job", "No scenario can run a job.", Run};
+
+}  // namespace muster::checks

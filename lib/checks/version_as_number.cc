@@ -1,0 +1,69 @@
+#include <cmath>
+#include <string_view>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "lib/actions/run.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+#include "lib/base/unicode.h"
+#include "lib/checks/check.h"
+#include "lib/checks/subject.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/value.h"
+#include "lib/plan/events.h"
+
+namespace muster::checks {
+namespace {
+
+// How a number is written. Within JSON text its origin is only where that text starts.
+std::string_view Spelling(const expr::Value& number) {
+  const Location& origin = number.origin();
+  std::string_view rest = origin.known() ? origin.file->Line(origin.line) : "";
+  for (int column = 1; column < origin.column && !rest.empty(); ++column) ConsumeCodePoint(rest);
+  for (const std::string_view word :
+       absl::StrSplit(rest, absl::ByAnyChar(" \t,:[]{}"), absl::SkipEmpty())) {
+    if (absl::ascii_isdigit(word[0]) && expr::ParseNumber(word) == number.number()) return word;
+  }
+  return "";
+}
+
+void Inspect(std::string_view key, const expr::Value& value, Diagnostics& found) {
+  if (value.is_array()) {
+    for (const expr::Value& item : value.array().items) Inspect(key, item, found);
+  } else if (value.is_object()) {
+    for (const auto& [name, member] : value.object().members) Inspect(name, member, found);
+  }
+  const std::string_view written = value.is_number() ? Spelling(value) : "";
+  if (!absl::StrContains(written, '.') || !written.ends_with('0')) return;
+  // 1.0 and 0.50 are ordinary ways to write a quantity.
+  const bool like_a_quantity = value.number() < 1 || value.number() == std::trunc(value.number());
+  if (like_a_quantity && !absl::StrContainsIgnoreCase(key, "version")) return;
+  found.Warning(value.origin(), absl::StrCat(key, " ", written, " is read as the number ",
+                                             expr::ToText(value), "; put it in quotes"));
+}
+
+void Run(const Subject& subject, Diagnostics& found) {
+  for (const actions::Visit* visit : subject.matrices.visits())
+    Inspect("", visit->matrix->source, found);
+  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
+    for (const actions::Job& job : workflow->jobs) {
+      if (!job.call || job.call->callee == nullptr) continue;
+      for (const actions::Binding& passed : job.call->with) {
+        const actions::Input* input =
+            actions::FindFolded(job.call->callee->On(plan::kWorkflowCall)->inputs, passed.name);
+        if (input->type == "string") Inspect(passed.name, passed.value.constant, found);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Check kVersionAsNumber = {
+    "version-as-number", "A version loses its last zero, since it is read as a number.", Run};
+
+}  // namespace muster::checks

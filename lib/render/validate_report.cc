@@ -1,0 +1,146 @@
+#include "lib/render/validate_report.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/escape.h"
+#include "lib/base/groups.h"
+#include "lib/base/source.h"
+#include "lib/base/wording.h"
+#include "lib/checks/debts.h"
+#include "lib/checks/findings.h"
+#include "lib/render/document.h"
+#include "lib/render/json.h"
+#include "lib/render/phrases.h"
+
+namespace muster::render {
+namespace {
+
+using checks::Finding;
+using checks::Findings;
+
+std::string Counts(const Findings& findings) {
+  std::vector<std::string> parts;
+  for (const Severity severity : {Severity::kError, Severity::kWarning, Severity::kNote}) {
+    if (const int64_t count = findings.CountOf(severity); count > 0)
+      parts.push_back(Count(count, NameOf(severity)));
+  }
+  std::string text = parts.empty() ? "No findings" : Enumerate(parts);
+  if (findings.waived > 0) absl::StrAppend(&text, "; ", findings.waived, " waived");
+  if (findings.in_baseline > 0)
+    absl::StrAppend(&text, "; ", findings.in_baseline, " in the baseline");
+  if (findings.left_baseline > 0)
+    absl::StrAppend(&text, "; ", Count(findings.left_baseline, "entry", "entries"),
+                    " of the baseline no longer found");
+  return text + ".";
+}
+
+void SetPlace(const Location& at, Json& json) {
+  json["file"] = at.path();
+  if (at.line > 0) json["line"] = at.line;
+  if (at.column > 0) json["column"] = at.column;
+}
+
+std::string CommandData(std::string_view text) {
+  return absl::StrReplaceAll(Printable(text), {{"%", "%25"}});
+}
+
+std::string CommandProperty(std::string_view text) {
+  return absl::StrReplaceAll(CommandData(text), {{":", "%3A"}, {",", "%2C"}});
+}
+
+}  // namespace
+
+std::string FindingsText(const Findings& findings) {
+  std::string text;
+  for (const Finding& finding : findings.open) {
+    text += FormatDiagnostic({finding.severity, finding.location,
+                              absl::StrCat(finding.message, " [", finding.check, "]")});
+  }
+  return absl::StrCat(text, Counts(findings), "\n");
+}
+
+Document FindingsDocument(const Findings& findings) {
+  Document document = {Line{Strong(Counts(findings))}};
+  if (findings.open.empty()) return document;
+  document.emplace_back(Mapped(findings.open, [](const Finding& it) {
+    return Item{Line{Strong(NameOf(it.severity)), " ", Name(it.check), ": ", it.message} +=
+                Place(it.location)};
+  }));
+  return document;
+}
+
+std::string FindingsJson(const Findings& findings) {
+  const auto finding_json = [](const Finding& finding) {
+    Json json = {{"check", finding.check},
+                 {"severity", absl::AsciiStrToUpper(NameOf(finding.severity))}};
+    SetPlace(finding.location, json);
+    json["message"] = finding.message;
+    return json;
+  };
+  return Dump({{"findings", JsonArray(findings.open, finding_json)},
+               {"waived", findings.waived},
+               {"in_baseline", findings.in_baseline}});
+}
+
+std::string FindingsAnnotations(const Findings& findings) {
+  std::string text;
+  for (const Finding& finding : findings.open) {
+    const Location& at = finding.location;
+    absl::StrAppend(&text,
+                    "::", finding.severity == Severity::kNote ? "notice" : NameOf(finding.severity),
+                    " file=", CommandProperty(at.path()));
+    if (at.line > 0) absl::StrAppend(&text, ",line=", at.line, ",col=", std::max(at.column, 1));
+    absl::StrAppend(&text, ",title=", finding.check, "::", CommandData(finding.message), "\n");
+  }
+  return absl::StrCat(text, Counts(findings), "\n");
+}
+
+Document DebtsDocument(std::span<const checks::Debt> debts) {
+  if (debts.empty()) return {Line{"Nothing is excluded or disabled."}};
+  constexpr std::array kTitles = {"Excludes of the catalog", "Excludes of workflows",
+                                  "Disabled jobs"};
+  Groups<int, Item> by_kind;
+  for (const checks::Debt& debt : debts) {
+    Item item{Line{Name(debt.what)} += Place(debt.location)};
+    item.details.push_back({{debt.reason.empty() ? Faint("no reason given") : Span(debt.reason)}});
+    Line terms = {debt.issue.empty() ? Faint("no issue") : Name(debt.issue), ", "};
+    if (debt.expires.empty()) {
+      terms += {Faint("no expiry")};
+    } else {
+      terms += {debt.expired ? Bad("expired on ") : Span("expires on "), debt.expires};
+    }
+    item.details.push_back({terms});
+    by_kind[static_cast<int>(debt.kind)].push_back(std::move(item));
+  }
+  return Mapped(by_kind, [&](const auto& it) -> Block {
+    return Section{{kTitles.at(it.first)}, {it.second}};
+  });
+}
+
+std::string DebtsJson(std::span<const checks::Debt> debts) {
+  return Dump(
+      {{"excludes", JsonArray(debts, [](const checks::Debt& debt) {
+          constexpr std::array kKinds = {"CATALOG_EXCLUDE", "MATRIX_EXCLUDE", "DISABLED_JOB"};
+          Json json = {{"kind", kKinds.at(static_cast<int>(debt.kind))}, {"what", debt.what}};
+          SetPlace(debt.location, json);
+          SetIfKnown(json, "reason", debt.reason);
+          SetIfKnown(json, "issue", debt.issue);
+          SetIfKnown(json, "expires", debt.expires);
+          json["expired"] = debt.expired;
+          return json;
+        })}});
+}
+
+}  // namespace muster::render
