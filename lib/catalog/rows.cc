@@ -70,7 +70,9 @@ int ShardsOf(const Expansion& expansion, const Candidate& candidate) {
 
 Row MakeRow(const Expansion& expansion, const Candidate& candidate, int shard) {
   const Matrix& matrix = expansion.matrix();
-  Row row{.key = {KeyOf(expansion, candidate)},
+  Row row{.key = {.axes = KeyOf(expansion, candidate),
+                  .matrix = matrix.name,
+                  .target_os = expansion.occasion().target_os},
           .location = candidate.written != nullptr ? candidate.written->location : matrix.location};
   for (size_t axis = matrix.axes.size(); axis < expansion.axes().size(); ++axis) {
     row.key.implied.emplace_back(expansion.axes()[axis]->name,

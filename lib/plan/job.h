@@ -24,6 +24,8 @@ struct CatalogKey {
   Coordinates implied;  // The backend, where it follows from the flow.
   int shard = 0;        // From 1; 0 for a row that is not sharded.
   int shards = 0;
+  std::string matrix;
+  std::string target_os;
 };
 
 // A job of one workflow file, and its matrix row. A called job has one for each call on the way.

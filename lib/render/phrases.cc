@@ -69,6 +69,12 @@ std::string Decimal(double number) {
   return absl::StrFormat("%.*f", size >= 100 ? 1 : 2, number);
 }
 
+std::string Duration(double seconds) {
+  if (seconds < 59.95) return absl::StrFormat("%.3g s", seconds);
+  return seconds < 5997 ? absl::StrFormat("%.3g min", std::round(seconds / 6) / 10)
+                        : Thousands(std::llround(seconds / 60)) + " min";
+}
+
 std::string Signed(double number) { return (number > 0 ? "+" : "") + Decimal(number); }
 
 }  // namespace muster::render

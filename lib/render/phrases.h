@@ -39,6 +39,9 @@ std::string Decimal(double number);
 // The same with a plus for a rise.
 std::string Signed(double number);
 
+// "42 s", "7.5 min" or "181 min". Timeouts are in minutes, so no time is in hours.
+std::string Duration(double seconds);
+
 }  // namespace muster::render
 
 #endif  // MUSTER_LIB_RENDER_PHRASES_H_

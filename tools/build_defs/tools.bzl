@@ -3,6 +3,8 @@
 TOOLS = [
     "diff",
     "gather",
+    "history",
     "jobs",
+    "shard",
     "validate",
 ]

@@ -1,0 +1,170 @@
+#include "lib/cli/history_command.h"
+
+#include <unistd.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/civil_time.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/cli/command.h"
+#include "lib/cli/console.h"
+#include "lib/cli/flags.h"
+#include "lib/cli/snapshot.h"
+#include "lib/history/history.h"
+#include "lib/history/records.h"
+#include "lib/history/store.h"
+#include "lib/plan/scenario.h"
+#include "lib/sync/client.h"
+#include "lib/sync/sync.h"
+
+namespace muster::cli {
+namespace {
+
+class RealSurroundings final : public sync::Surroundings {
+ public:
+  explicit RealSurroundings(const Console& console) : console_(console) {}
+
+  history::Time Now() override { return absl::ToUnixSeconds(absl::Now()); }
+  void Sleep(int64_t seconds) override { absl::SleepFor(absl::Seconds(seconds)); }
+  void Say(std::string_view progress) override { console_.Say(progress); }
+
+ private:
+  const Console& console_;
+};
+
+class HistoryCommand final : public Command {
+ public:
+  std::string name() const override { return "history"; }
+
+  std::string summary() const override {
+    return "Keeps a repository's runs and jobs in one file, for cost and diff. `sync` takes them "
+           "from GitHub, and `import` from exports.";
+  }
+
+  void Declare(Flags& flags) override {
+    flags.List("action", "sync | import FILE", arguments_, "A FILE of - is stdin");
+    flags.Text("--db", "FILE", database_, "The history file; it is made if need be");
+    flags.Heading("Sync (the token is GH_TOKEN or GITHUB_TOKEN)");
+    flags.Text("--repository", "OWNER/NAME", repository_,
+               "Default: from $GITHUB_REPOSITORY, the catalog or the git remote");
+    flags.Text("--api-url", "URL", api_url_, "Default: $GITHUB_API_URL, else GitHub's");
+    flags.Date("--since", since_,
+               "Default: as far back as before, or at first all that GitHub has");
+    flags.Number("--max-requests", "N", max_requests_, 1, std::numeric_limits<int>::max(),
+                 "Stop after this many; default: 900");
+    flags.Number("--max-wait", "SECONDS", max_wait_, 0, std::numeric_limits<int>::max(),
+                 "Stop at a rate limit that lasts longer; default: 300");
+    input_.Declare(flags, /*with_revision=*/false);
+    flags.Examples({"muster-history sync --db history.db --since 2026-08-01",
+                    "gh run view 123 --json jobs | muster-history import --db history.db -"});
+  }
+
+  absl::StatusOr<Outcome> Run(Console& console) override {
+    const std::vector<std::string> actions = {"sync", "import"};
+    if (arguments_.empty()) return absl::InvalidArgumentError("say `sync` or `import`; see --help");
+    if (!Contains(actions, arguments_[0]))
+      return absl::InvalidArgumentError(UnknownName("action", arguments_[0], actions));
+    if (database_.value_or("").empty())
+      return absl::InvalidArgumentError("name the history file with --db FILE");
+    return arguments_[0] == "sync" ? Sync(console) : Import(console);
+  }
+
+ private:
+  absl::StatusOr<Outcome> Import(Console& console) const {
+    std::vector<std::string> paths(arguments_.begin() + 1, arguments_.end());
+    if (paths.empty() && isatty(STDIN_FILENO) == 1)
+      return absl::InvalidArgumentError("name the files to import, or - for stdin");
+    if (paths.empty()) paths = {"-"};
+    ASSIGN_OR_RETURN(const std::unique_ptr<history::Store> store,
+                     history::Store::Open(*database_, /*create=*/true));
+    Outcome outcome = Outcome::kFine;
+    for (const std::string& path : paths) {
+      if (std::error_code ignored; std::filesystem::equivalent(path, *database_, ignored)) continue;
+      const absl::Status status =
+          store->database().Transaction([&] { return history::ReadRecords(path, *store); });
+      if (status.ok()) continue;
+      console.Say(absl::StrCat("error: ", status.message(), "; nothing of that file was imported"));
+      outcome = Outcome::kFailed;
+    }
+    ASSIGN_OR_RETURN(const std::string contents, store->Contents());
+    console.Print(absl::StrCat("The history holds ", contents, ".\n"));
+    return outcome;
+  }
+
+  absl::StatusOr<std::string> Repository() const {
+    if (repository_) return *repository_;
+    if (const auto name = Environment("GITHUB_REPOSITORY"); name && !input_.repo) return *name;
+    ASSIGN_OR_RETURN(const Snapshot snapshot, input_.Open());
+    Diagnostics diagnostics;
+    const std::unique_ptr<catalog::Catalog> catalog = input_.LoadCatalog(snapshot, diagnostics);
+    Console::Report(diagnostics);
+    if (diagnostics.has_errors()) return absl::InvalidArgumentError("the catalog does not load");
+    if (catalog != nullptr && catalog->facts.repository) return *catalog->facts.repository;
+    if (const auto name = snapshot.git ? snapshot.git->HostedName() : std::nullopt) return *name;
+    return absl::InvalidArgumentError("name the repository with --repository OWNER/NAME");
+  }
+
+  absl::StatusOr<Outcome> Sync(Console& console) const {
+    if (arguments_.size() > 1)
+      return absl::InvalidArgumentError(
+          absl::StrCat("unexpected argument ", Quote(arguments_[1]), "; see --help"));
+    sync::Request request{.since = since_};
+    ASSIGN_OR_RETURN(request.repository, Repository());
+    RETURN_IF_ERROR(plan::CheckRepositoryName(request.repository));
+    sync::Access& access = request.access;
+    access.api_url =
+        api_url_.value_or(Environment("GITHUB_API_URL").value_or("https://api.github.com"));
+    access.token = absl::StripAsciiWhitespace(
+        Environment("GH_TOKEN").value_or(Environment("GITHUB_TOKEN").value_or("")));
+    access.max_requests = max_requests_.value_or(access.max_requests);
+    access.max_wait_seconds = max_wait_.value_or(access.max_wait_seconds);
+    if (access.token.empty())
+      console.Say(
+          "neither GH_TOKEN nor GITHUB_TOKEN is set; GitHub then allows 60 requests an hour");
+
+    ASSIGN_OR_RETURN(const std::unique_ptr<history::Store> store,
+                     history::Store::Open(*database_, /*create=*/true));
+    RealSurroundings surroundings(console);
+    ASSIGN_OR_RETURN(const sync::Progress progress, sync::Sync(request, *store, surroundings));
+    ASSIGN_OR_RETURN(const std::string contents, store->Contents());
+    console.Print(absl::StrCat(
+        "After ", Count(progress.requests, "request"), " the history holds ", contents,
+        progress.stopped_by.empty() ? ", and is up to date.\n"
+                                    : absl::StrCat(". It is not complete: ", progress.stopped_by,
+                                                   ". The next sync goes on from here.\n")));
+    return Outcome::kFine;
+  }
+
+  SnapshotFlags input_;
+  std::vector<std::string> arguments_;
+  std::optional<std::string> database_;
+  std::optional<std::string> repository_;
+  std::optional<std::string> api_url_;
+  std::optional<absl::CivilDay> since_;
+  std::optional<int> max_requests_;
+  std::optional<int> max_wait_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeHistoryCommand() { return std::make_unique<HistoryCommand>(); }
+
+}  // namespace muster::cli

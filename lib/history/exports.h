@@ -1,0 +1,16 @@
+#ifndef MUSTER_LIB_HISTORY_EXPORTS_H_
+#define MUSTER_LIB_HISTORY_EXPORTS_H_
+
+#include "absl/status/status.h"
+#include "lib/base/text_stream.h"
+#include "lib/history/records.h"
+
+namespace muster::history {
+
+// Reads REST pages of runs or jobs, arrays, JSON Lines, webhook payloads and `gh run view --json`,
+// any of them back to back. After an error, which has the file and line, `sink` holds a part.
+absl::Status ReadExport(TextStream& stream, Sink& sink);
+
+}  // namespace muster::history
+
+#endif  // MUSTER_LIB_HISTORY_EXPORTS_H_

@@ -1,0 +1,185 @@
+#include "lib/history/fields.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/base/no_destructor.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/time/civil_time.h"
+#include "absl/time/time.h"
+#include "lib/base/unicode.h"
+#include "lib/history/records.h"
+
+namespace muster::history {
+namespace {
+
+using simdjson::SUCCESS;
+using simdjson::dom::element;
+
+// Each reader returns false for a value of the wrong type.
+bool Get(element value, std::string& text) {
+  std::string_view view;
+  if (value.get(view) != SUCCESS) return false;
+  text = view;
+  return true;
+}
+
+bool Get(element value, int64_t& number) {
+  std::string_view digits;
+  return (value.get(number) == SUCCESS ||
+          (value.get(digits) == SUCCESS && absl::SimpleAtoi(digits, &number))) &&
+         number >= 0;
+}
+
+// GitHub's own form, read without the general parser, which would take most of the time.
+std::optional<absl::CivilSecond> ParsePlainTime(std::string_view text) {
+  constexpr std::string_view kShape = "0000-00-00T00:00:00Z";
+  const auto fits = [](char c, char shape) {
+    return shape == '0' ? absl::ascii_isdigit(c) : c == shape;
+  };
+  if (!std::ranges::equal(text, kShape, fits)) return std::nullopt;
+  const auto pair = [&](size_t at) { return (text[at] - '0') * 10 + (text[at + 1] - '0'); };
+  const absl::CivilSecond time(pair(0) * 100 + pair(2), pair(5), pair(8), pair(11), pair(14),
+                               pair(17));
+  const bool exists = time.month() == pair(5) && time.day() == pair(8) && time.hour() == pair(11) &&
+                      time.minute() == pair(14);
+  return exists ? std::optional(time) : std::nullopt;
+}
+
+bool GetTime(element value, Time& time) {
+  std::string_view text;
+  if (value.get(text) != SUCCESS) return false;
+  if (const std::optional<absl::CivilSecond> plain = ParsePlainTime(text)) {
+    time = *plain - absl::CivilSecond(1970);
+  } else if (absl::Time parsed; absl::ParseTime(absl::RFC3339_full, text, &parsed, nullptr)) {
+    time = absl::ToUnixSeconds(parsed);
+  } else if (!text.empty()) {
+    return false;
+  }
+  // gh writes the year 1 for null.
+  time = std::max<Time>(time, 0);
+  return time < StartOf(absl::CivilDay(2200));
+}
+
+// Strings, or the `message` of each object.
+bool GetLines(element value, std::string& lines) {
+  simdjson::dom::array items;
+  if (value.get(items) != SUCCESS) return false;
+  for (const element item : items) {
+    std::string_view text;
+    if (item.get(text) != SUCCESS && item["message"].get(text) != SUCCESS) return false;
+    absl::StrAppend(&lines, lines.empty() ? "" : "\n", text);
+  }
+  return true;
+}
+
+// gh gives a job's run only within its address.
+bool GetRunId(element url, Fields& fields) {
+  std::string_view text;
+  if (fields.job.run_id != 0 || url.get(text) != SUCCESS) return true;
+  const size_t start = text.rfind("/actions/runs/");
+  if (start == std::string_view::npos) return true;
+  text.remove_prefix(start + std::string_view("/actions/runs/").size());
+  if (!absl::SimpleAtoi(text.substr(0, text.find('/')), &fields.job.run_id)) fields.job.run_id = 0;
+  return true;
+}
+
+using Reader = bool (*)(element, Fields&);
+
+const absl::flat_hash_map<std::string_view, Reader>& Readers() {
+  static const absl::NoDestructor<absl::flat_hash_map<std::string_view, Reader>> readers([] {
+    absl::flat_hash_map<std::string_view, Reader> all;
+    const auto add = [&](std::string_view keys, Reader reader) {
+      for (const std::string_view key : absl::StrSplit(keys, ' ')) all[key] = reader;
+    };
+    add("id databaseId", [](element it, Fields& f) { return Get(it, f.id); });
+    add("run_id", [](element it, Fields& f) { return Get(it, f.job.run_id); });
+    add("run_attempt attempt", [](element it, Fields& f) { return Get(it, f.job.attempt); });
+    add("name", [](element it, Fields& f) { return Get(it, f.job.name); });
+    add("workflow_name workflowName",
+        [](element it, Fields& f) { return Get(it, f.job.workflow_name); });
+    add("head_branch headBranch", [](element it, Fields& f) { return Get(it, f.job.branch); });
+    add("status", [](element it, Fields& f) { return Get(it, f.job.status); });
+    add("conclusion", [](element it, Fields& f) { return Get(it, f.job.conclusion); });
+    add("created_at createdAt", [](element it, Fields& f) { return GetTime(it, f.job.created); });
+    add("started_at startedAt", [](element it, Fields& f) { return GetTime(it, f.job.started); });
+    add("completed_at completedAt",
+        [](element it, Fields& f) { return GetTime(it, f.job.completed); });
+    add("updated_at updatedAt", [](element it, Fields& f) { return GetTime(it, f.updated); });
+    add("labels", [](element it, Fields& f) { return GetLines(it, f.job.labels); });
+    add("annotations",
+        [](element it, Fields& f) { return GetLines(it, f.job.annotations.emplace()); });
+    add("runner_id", [](element it, Fields& f) { return Get(it, f.job.runner_id.emplace()); });
+    add("steps", [](element it, Fields& f) {
+      if (it.is_array()) f.job.steps = simdjson::dom::array(it).size();
+      return it.is_array();
+    });
+    add("url", GetRunId);
+    add("path", [](element it, Fields& f) { return Get(it, f.path); });
+    add("event", [](element it, Fields& f) { return Get(it, f.event); });
+    add("message", [](element it, Fields& f) { return Get(it, f.message); });
+    add("workflow_job workflow_run",
+        [](element it, Fields& f) { return it.get(f.wrapped.emplace()) == SUCCESS; });
+    add("jobs workflow_runs",
+        [](element it, Fields& f) { return it.get(f.list.emplace()) == SUCCESS; });
+    return all;
+  }());
+  return *readers;
+}
+
+void Clear(Fields& fields) {
+  JobRecord& job = fields.job;
+  for (std::string* text :
+       {&job.name, &job.workflow_name, &job.branch, &job.status, &job.conclusion, &job.labels,
+        &fields.path, &fields.event, &fields.message})
+    text->clear();
+  fields.id = job.run_id = job.attempt = job.created = job.started = job.completed =
+      fields.updated = 0;
+  job.runner_id = job.steps = std::nullopt;
+  job.annotations.reset();
+  fields.wrapped.reset();
+  fields.list.reset();
+  fields.is_job = false;
+}
+
+}  // namespace
+
+absl::Status Fields::Read(simdjson::dom::object object) {
+  Clear(*this);
+  const auto& readers = Readers();
+  for (const auto [key, value] : object) {
+    const auto reader = readers.find(key);
+    if (reader == readers.end()) continue;
+    is_job |= key == "run_id" || key.starts_with("completed") || key == "started_at";
+    if (value.is_null()) {
+      if (key == "runner_id") job.runner_id = 0;
+    } else if (!reader->second(value, *this)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("`", key, "` cannot be ", Ellipsize(simdjson::minify(value), 60)));
+    }
+  }
+  job.id = id;
+  is_run = !is_job && (!event.empty() || !path.empty() || updated != 0 || job.created != 0);
+  // GitHub's GraphQL API shouts these.
+  absl::AsciiStrToLower(&job.status);
+  absl::AsciiStrToLower(&job.conclusion);
+  return absl::OkStatus();
+}
+
+RunRecord Fields::ToRun() const {
+  return {id,         job.attempt,    job.workflow_name.empty() ? job.name : job.workflow_name,
+          path,       event,          job.branch,
+          job.status, job.conclusion, job.created,
+          updated};
+}
+
+}  // namespace muster::history

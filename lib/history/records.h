@@ -1,0 +1,72 @@
+#ifndef MUSTER_LIB_HISTORY_RECORDS_H_
+#define MUSTER_LIB_HISTORY_RECORDS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/time/civil_time.h"
+
+namespace muster::history {
+
+// Seconds since 1970. Zero, like an empty text or a zero id, stands for what a record does not say.
+using Time = int64_t;
+
+inline constexpr Time kDay = 86'400;
+
+// A job, in GitHub's words.
+struct JobRecord {
+  bool finished() const { return !conclusion.empty() || status == "completed"; }
+
+  int64_t id = 0;
+  int64_t run_id = 0;
+  int64_t attempt = 0;
+  std::string name;
+  std::string workflow_name;
+  std::string branch;
+  std::string status;
+  std::string conclusion;
+  Time created = 0;
+  Time started = 0;
+  Time completed = 0;
+  std::string labels;                // One to a line.
+  std::optional<int64_t> runner_id;  // Zero if the record says that there was none.
+  std::optional<int64_t> steps;
+  std::optional<std::string> annotations;  // Their messages, one to a line.
+};
+
+// The latest attempt of a run.
+struct RunRecord {
+  int64_t id = 0;
+  int64_t attempt = 0;
+  std::string name;
+  std::string path;
+  std::string event;
+  std::string branch;
+  std::string status;
+  std::string conclusion;
+  Time created = 0;
+  Time updated = 0;
+};
+
+// Takes records in any order, and any number of times.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual absl::Status Add(const JobRecord& job) = 0;
+  virtual absl::Status Add(const RunRecord& run) = 0;
+};
+
+// Why a job was cancelled.
+enum class Cause : uint8_t { kUnknown, kTimeout, kSuperseded, kFailFast, kManual, kRunnerLost };
+
+Cause CauseIn(std::string_view annotations);
+
+Time StartOf(absl::CivilDay day);
+absl::CivilDay DayOf(Time time);
+
+}  // namespace muster::history
+
+#endif  // MUSTER_LIB_HISTORY_RECORDS_H_

@@ -1,0 +1,48 @@
+#ifndef MUSTER_LIB_HISTORY_STORE_H_
+#define MUSTER_LIB_HISTORY_STORE_H_
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/base/version.h"
+#include "lib/history/database.h"
+#include "lib/history/records.h"
+
+namespace muster::history {
+
+// The history file: runs and jobs as GitHub gave them, each once, in SQLite.
+class Store final : public Sink {
+ public:
+  // The newest schema that this release reads.
+  static constexpr int kVersion = 1;
+
+  // Whether a file on disk is a database, as opposed to an export.
+  static bool IsDatabase(const std::string& path);
+
+  // Refuses another program's database, and one of a newer version, without changing them.
+  static absl::StatusOr<std::unique_ptr<Store>> Open(const std::string& path, bool create);
+
+  explicit Store(std::unique_ptr<Database> database) : database_(std::move(database)) {}
+
+  // A finished job is never replaced by an unfinished one, nor a run by an older state of it. What
+  // a record does not say is kept from the last that did.
+  absl::Status Add(const JobRecord& job) override;
+  absl::Status Add(const RunRecord& run) override;
+
+  absl::Status CopyTo(Sink& sink);
+
+  // "12 runs and 340 jobs"
+  absl::StatusOr<std::string> Contents();
+
+  Database& database() { return *database_; }
+
+ private:
+  std::unique_ptr<Database> database_;
+};
+
+}  // namespace muster::history
+
+#endif  // MUSTER_LIB_HISTORY_STORE_H_

@@ -1,0 +1,69 @@
+#include "lib/shard/collected.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "lib/base/source.h"
+
+namespace muster::shard {
+namespace {
+
+// The count in a last line such as "3/5 tests collected (2 deselected) in 0.01s".
+std::optional<size_t> CountIn(std::string_view line) {
+  const std::vector<std::string_view> words =
+      absl::StrSplit(line, absl::ByAnyChar(" =,"), absl::SkipEmpty());
+  if (words.size() < 3 || !words[1].starts_with("test") ||
+      (words[2] != "collected" && words[2] != "ran"))
+    return std::nullopt;
+  size_t count = 0;
+  return words[0] == "no" || absl::SimpleAtoi(words[0].substr(0, words[0].find('/')), &count)
+             ? std::optional(count)
+             : std::nullopt;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file) {
+  std::vector<std::string_view> lines =
+      absl::StrSplit(absl::StripTrailingAsciiWhitespace(file.text()), '\n');
+  for (std::string_view& line : lines) absl::ConsumeSuffix(&line, "\r");
+  const auto refuse = [&](const std::string_view& line, std::string_view why) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(file.path(), ":", &line - lines.data() + 1, ": ", why));
+  };
+  const auto summary = std::find_if(lines.rbegin(), lines.rend(), CountIn);
+  const bool from_pytest = summary != lines.rend();
+  if (from_pytest && absl::StrContains(*summary, " error"))
+    return refuse(*summary, "pytest could not collect all tests");
+
+  std::vector<std::string> tests;
+  for (const std::string_view& line : lines) {
+    const std::string_view text = absl::StripAsciiWhitespace(line);
+    // Warnings follow the list, and name tests again.
+    if (from_pytest && !tests.empty() && (text.empty() || text.starts_with("=="))) break;
+    if (text.starts_with("<Module ") || text.starts_with("<Dir "))
+      return refuse(line, "this is pytest's tree of tests; collect them with exactly one -q");
+    if (text.starts_with('-') && !from_pytest)
+      return refuse(line, "pytest would take this for an option");
+    if (!text.empty() && (!from_pytest || absl::StrContains(text, "::"))) tests.emplace_back(text);
+  }
+  if (from_pytest && tests.size() < *CountIn(*summary)) {
+    return refuse(*summary,
+                  absl::StrCat("only ", tests.size(), " of these tests are listed above"));
+  }
+  return tests;
+}
+
+}  // namespace muster::shard

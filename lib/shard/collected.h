@@ -1,0 +1,18 @@
+#ifndef MUSTER_LIB_SHARD_COLLECTED_H_
+#define MUSTER_LIB_SHARD_COLLECTED_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/base/source.h"
+
+namespace muster::shard {
+
+// Reads test ids, one to a line, or all that `pytest --collect-only -q` printed. Fails if pytest
+// could not collect everything, since those tests would then be on no shard.
+absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file);
+
+}  // namespace muster::shard
+
+#endif  // MUSTER_LIB_SHARD_COLLECTED_H_

@@ -1,0 +1,57 @@
+#ifndef MUSTER_LIB_SHARD_DURATIONS_H_
+#define MUSTER_LIB_SHARD_DURATIONS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "lib/base/source.h"
+
+namespace muster::shard {
+
+// Whole numbers add up the same in any order, so all runners come to the same split.
+using Micros = int64_t;
+
+inline constexpr Micros kSecond = 1'000'000;
+
+// How long tests took. Where several files time a test, their mean counts.
+class Durations {
+ public:
+  // Takes pytest-split's file, JUnit XML or pytest-json-report's output. Errors have the place.
+  absl::Status Add(const std::shared_ptr<const SourceFile>& file);
+
+  std::optional<Micros> Find(const std::string& test) const;
+
+  // The ids of all timed tests. JUnit XML holds no ids, so its are rebuilt from class names.
+  std::vector<std::string> Tests() const;
+
+  size_t size() const { return by_id_.size() + by_junit_name_.size(); }
+
+ private:
+  struct Timing {
+    Micros sum = 0;
+    int count = 0;
+  };
+
+  absl::flat_hash_map<std::string, Timing> by_id_;
+  absl::flat_hash_map<std::string, std::pair<Timing, std::string>>
+      by_junit_name_;  // With the likely id.
+};
+
+// Nothing for what cannot be a test's duration.
+std::optional<Micros> FromSeconds(double seconds);
+
+// The end of the message for such a value.
+inline constexpr std::string_view kNotADuration =
+    " must be a number of seconds from 0 to 1,000,000";
+
+}  // namespace muster::shard
+
+#endif  // MUSTER_LIB_SHARD_DURATIONS_H_

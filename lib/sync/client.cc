@@ -1,0 +1,155 @@
+#include "lib/sync/client.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/containers.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
+#include "lib/base/version.h"
+#include "lib/base/wording.h"
+#include "lib/sync/http.h"
+#include "nlohmann/json.hpp"
+
+namespace muster::sync {
+namespace {
+
+constexpr int kMaxTries = 5;
+constexpr int kMaxRedirects = 5;
+
+std::optional<int64_t> NumberIn(const Response& response, const std::string& header) {
+  uint32_t number = 0;
+  return absl::SimpleAtoi(response.Header(header), &number) ? std::optional<int64_t>(number)
+                                                            : std::nullopt;
+}
+
+std::string NextLink(const Response& response) {
+  const std::string links = response.Header("link");
+  for (const std::string_view link : absl::StrSplit(links, '<')) {
+    if (absl::StrContains(link, R"(rel="next")"))
+      return std::string(link.substr(0, link.find('>')));
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string Client::Redacted(std::string_view text) const {
+  return access_.token.empty() ? std::string(text)
+                               : absl::StrReplaceAll(text, {{access_.token, "***"}});
+}
+
+absl::Status Client::Wait(int64_t seconds) {
+  if (seconds <= 0) return absl::OkStatus();
+  if (seconds > access_.max_wait_seconds) {
+    return absl::ResourceExhaustedError(absl::StrCat("GitHub's rate limit holds for another ",
+                                                     Count((seconds + 59) / 60, "minute")));
+  }
+  surroundings_.Say(absl::StrCat("waiting ", Count(seconds, "second"), " for GitHub's rate limit"));
+  surroundings_.Sleep(seconds);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Response> Client::Send(const std::string& url, const std::string& etag) {
+  if (requests_ >= access_.max_requests)
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the budget of ", Count(access_.max_requests, "request"), " is spent"));
+  RETURN_IF_ERROR(Wait(std::exchange(exhausted_until_, 0) - surroundings_.Now()));
+  std::vector<std::string> headers = {"Accept: application/vnd.github+json",
+                                      "X-GitHub-Api-Version: 2022-11-28",
+                                      absl::StrCat("User-Agent: muster/", kVersion)};
+  const bool authorised = !access_.token.empty() && OriginOf(url) == OriginOf(access_.api_url);
+  if (authorised) headers.push_back("Authorization: Bearer " + access_.token);
+  if (!etag.empty()) headers.push_back("If-None-Match: " + etag);
+  ++requests_;
+  ASSIGN_OR_RETURN(Response response, http_.Get(url, headers));
+  if (response.status == 304 && authorised) --requests_;
+  if (response.status < 400 && NumberIn(response, "x-ratelimit-remaining") == 0)
+    exhausted_until_ = NumberIn(response, "x-ratelimit-reset").value_or(0) + 1;
+  return response;
+}
+
+absl::StatusOr<Response> Client::FollowRedirects(std::string& url, const std::string& etag) {
+  for (int hops = 0; hops <= kMaxRedirects; ++hops) {
+    ASSIGN_OR_RETURN(Response response, Send(url, etag));
+    if (!Contains(std::array{301, 302, 303, 307, 308}, response.status)) return response;
+    url = ResolveUrl(url, response.Header("location"));
+  }
+  return absl::FailedPreconditionError(Redacted("too many redirects, the last to " + url));
+}
+
+std::optional<int64_t> Client::RateLimit(const Response& response, int earlier_failures) {
+  if (response.status != 403 && response.status != 429) return std::nullopt;
+  if (const std::optional<int64_t> seconds = NumberIn(response, "retry-after")) return seconds;
+  const std::optional<int64_t> reset = NumberIn(response, "x-ratelimit-reset");
+  if (reset && NumberIn(response, "x-ratelimit-remaining") == 0)
+    return std::max<int64_t>(*reset - surroundings_.Now(), 0) + 1;
+  if (response.status == 429 || absl::StrContainsIgnoreCase(response.body, "rate limit"))
+    return int64_t{60} << earlier_failures;
+  return std::nullopt;
+}
+
+absl::Status Client::Refusal(const std::string& url, const Response& response) const {
+  const nlohmann::json body =
+      nlohmann::json::parse(response.body, nullptr, /*allow_exceptions=*/false);
+  const std::string said = body.contains("message") && body["message"].is_string()
+                               ? ": " + body["message"].get<std::string>()
+                               : "";
+  const std::string message =
+      Ellipsize(Redacted(absl::StrCat(url, " answered ", response.status, said)), 400);
+  if (response.status == 404 || response.status == 410) return absl::NotFoundError(message);
+  if (response.status == 403) return absl::PermissionDeniedError(message);
+  if (response.status == 401)
+    return absl::UnauthenticatedError(message + "; check GH_TOKEN or GITHUB_TOKEN");
+  return response.status >= 500 ? absl::UnavailableError(message)
+                                : absl::FailedPreconditionError(message);
+}
+
+absl::StatusOr<Page> Client::Get(const std::string& url, const std::string& etag) {
+  absl::Status failure;
+  for (int tries = 0; tries < kMaxTries; ++tries) {
+    if (absl::IsUnavailable(failure)) {
+      surroundings_.Say(absl::StrCat(failure.message(), "; trying again"));
+      surroundings_.Sleep(int64_t{1} << (tries - 1));
+    }
+    std::string last_url = url;
+    absl::StatusOr<Response> response = FollowRedirects(last_url, etag);
+    if (!response.ok()) {
+      failure = absl::IsUnavailable(response.status())
+                    ? Prefixed(Redacted(last_url), response.status())
+                    : response.status();
+    } else if (const std::optional<int64_t> seconds = RateLimit(*response, tries)) {
+      RETURN_IF_ERROR(Wait(*seconds));
+      failure = absl::ResourceExhaustedError("GitHub keeps answering with a rate limit");
+      continue;
+    } else if (response->status == 304 && !etag.empty()) {
+      return Page{.unchanged = true};
+    } else if (response->status != 200) {
+      failure = Refusal(last_url, *response);
+    } else if (nlohmann::json::accept(response->body)) {
+      const std::string next = NextLink(*response);
+      return Page{false, std::move(response->body), response->Header("etag"),
+                  next.empty() ? "" : ResolveUrl(last_url, next)};
+    } else {
+      failure = absl::UnavailableError(Redacted(last_url) +
+                                       " gave an answer that is cut off, or is not JSON");
+    }
+    if (!absl::IsUnavailable(failure)) break;
+  }
+  return failure;
+}
+
+}  // namespace muster::sync

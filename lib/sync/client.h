@@ -1,0 +1,72 @@
+#ifndef MUSTER_LIB_SYNC_CLIENT_H_
+#define MUSTER_LIB_SYNC_CLIENT_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/history/records.h"
+#include "lib/sync/http.h"
+
+namespace muster::sync {
+
+// The clock and the user, so that tests need not wait.
+class Surroundings {
+ public:
+  virtual ~Surroundings() = default;
+  virtual history::Time Now() = 0;
+  virtual void Sleep(int64_t seconds) = 0;
+  virtual void Say(std::string_view progress) = 0;
+};
+
+struct Access {
+  std::string api_url;
+  std::string token;  // May be empty.
+  int max_requests = 900;
+  int max_wait_seconds = 300;  // For a rate limit to pass.
+};
+
+// A successful answer.
+struct Page {
+  bool unchanged = false;  // Since the given ETag. It has no body then.
+  std::string body;
+  std::string etag;
+  std::string next;
+};
+
+// Asks GitHub's REST API one request at a time, through redirects, rate limits and passing faults.
+class Client {
+ public:
+  Client(Access access, Surroundings& surroundings)
+      : access_(std::move(access)), surroundings_(surroundings) {}
+
+  // The error is ResourceExhausted where the budget or a rate limit says to go on later, NotFound
+  // for what is gone and PermissionDenied for what the token may not read. None holds the token.
+  absl::StatusOr<Page> Get(const std::string& url, const std::string& etag = "");
+
+  // Those that count against GitHub's limit.
+  int requests() const { return requests_; }
+
+ private:
+  absl::StatusOr<Response> Send(const std::string& url, const std::string& etag);
+  absl::StatusOr<Response> FollowRedirects(std::string& url, const std::string& etag);
+  // How long a response says to wait, if it is a rate limit.
+  std::optional<int64_t> RateLimit(const Response& response, int earlier_failures);
+  absl::Status Wait(int64_t seconds);
+  absl::Status Refusal(const std::string& url, const Response& response) const;
+  std::string Redacted(std::string_view text) const;
+
+  Access access_;
+  Surroundings& surroundings_;
+  Http http_;
+  int requests_ = 0;
+  history::Time exhausted_until_ = 0;
+};
+
+}  // namespace muster::sync
+
+#endif  // MUSTER_LIB_SYNC_CLIENT_H_
