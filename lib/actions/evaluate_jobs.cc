@@ -6,19 +6,25 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "lib/actions/evaluate_rows.h"
+#include "lib/actions/memo.h"
 #include "lib/actions/needs.h"
-#include "lib/actions/template.h"
+#include "lib/actions/run_state.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
+#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/plan/job.h"
 #include "lib/plan/reason.h"
 
 namespace muster::actions {
@@ -51,6 +57,7 @@ class JobsEvaluator {
         caller_(caller),
         inputs_(inputs),
         state_(state),
+        memo_(caller.levels.empty() ? state.setting().memo : nullptr),
         endings_(workflow.jobs.size()) {}
 
   WorkflowEnding Evaluate(std::vector<plan::Job>& jobs) {
@@ -94,7 +101,9 @@ class JobsEvaluator {
     Condition own = true;
     if (job.condition && !gate.is_false()) {
       SetNeeds(job, caller_.condition & gate, scope);
-      own = expr::Truth(state_.Evaluate(*job.condition, scope, caller_.condition & gate));
+      own = memo_ != nullptr
+                ? memo_->Gate(job, scope, caller_.condition & gate, state_)
+                : expr::Truth(state_.Evaluate(*job.condition, scope, caller_.condition & gate));
     }
     if (state_.setting().explain) Explain(job, gate, own, scope, instance.reasons);
     instance.condition = (caller_.condition & gate & own).Settled();
@@ -105,7 +114,8 @@ class JobsEvaluator {
       jobs.push_back(Skipped(job, std::move(instance)));
     } else {
       SetNeeds(job, instance.condition, scope);
-      ending = EvaluateRows(workflow_, job, instance, scope, state_, jobs);
+      ending = memo_ != nullptr ? memo_->Rows(workflow_, job, instance, scope, state_, jobs)
+                                : EvaluateRows(workflow_, job, instance, scope, state_, jobs);
       const Condition reached = (gate & own).Settled();
       ending.ran = reached & ending.ran;
       ending.failed = reached & ending.failed;
@@ -158,6 +168,7 @@ class JobsEvaluator {
   const plan::Job& caller_;
   const Value& inputs_;
   RunState& state_;
+  Memo* memo_;
   std::vector<Ending> endings_;
 };
 

@@ -1,17 +1,24 @@
 #include "lib/actions/run.h"
 
+#include <vector>
+
 #include "absl/strings/str_cat.h"
+#include "lib/actions/contexts.h"
 #include "lib/actions/evaluate_jobs.h"
 #include "lib/actions/run_state.h"
+#include "lib/actions/triggering.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
+#include "lib/base/source.h"
 #include "lib/base/wording.h"
+#include "lib/plan/job.h"
 
 namespace muster::actions {
 
 Run EvaluateRun(const Workflow& workflow, const RunSetting& setting, std::vector<plan::Job>& jobs) {
   Run run{.workflow = &workflow};
   const Trigger* trigger = workflow.On(setting.scenario.event);
-  if (trigger == nullptr) {
+  if (trigger == nullptr || (!setting.explain && PlainlyIgnores(*trigger, setting.scenario))) {
     run.trigger.condition = false;
     if (!setting.explain) return run;
     run.trigger.reason = {absl::StrCat("the workflow does not start: its events are ",

@@ -78,11 +78,14 @@ struct Run {
   Diagnostics problems;
 };
 
+class Memo;
+
 struct RunSetting {
   const plan::Scenario& scenario;
   const Repository& repository;
   Knowledge& knowledge;
   bool explain = false;
+  Memo* memo = nullptr;  // Not with `explain`.
 };
 
 // Appends the run's jobs to `jobs`. Needed jobs are assumed to succeed. The workflow must be

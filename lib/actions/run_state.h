@@ -24,6 +24,7 @@ class RunState {
 
   Run& run() { return run_; }
   const RunSetting& setting() const { return setting_; }
+  const Contexts& contexts() const { return contexts_; }
 
   expr::Scope NewScope(const expr::Value& inputs) const;
 

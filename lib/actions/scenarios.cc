@@ -1,17 +1,24 @@
 #include "lib/actions/scenarios.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
+#include <string>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "lib/actions/contexts.h"
 #include "lib/actions/glob.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/plan/events.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::actions {
 namespace {
@@ -83,12 +90,14 @@ void AddPushes(const Trigger& trigger, const Repository& repository, ScenarioSet
     if (glob->Sample() == main) continue;
     set.Add({.name = "push " + glob->text(),
              .event = trigger.name,
-             .ref = absl::StrCat(plan::kBranchPrefix, glob->Sample())});
+             .ref = absl::StrCat(plan::kBranchPrefix, glob->Sample()),
+             .ref_pattern = glob->text()});
   }
   for (const Glob* glob : PlainGlobs(trigger.tags)) {
     set.Add({.name = "push tag " + glob->text(),
              .event = trigger.name,
-             .ref = absl::StrCat(plan::kTagPrefix, glob->Sample())});
+             .ref = absl::StrCat(plan::kTagPrefix, glob->Sample()),
+             .ref_pattern = glob->text()});
   }
 }
 

@@ -11,13 +11,17 @@
 #include "absl/strings/strip.h"
 #include "lib/actions/contexts.h"
 #include "lib/actions/glob.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
+#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
 #include "lib/plan/events.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::actions {
 namespace {
@@ -170,6 +174,19 @@ class Matcher {
 Triggering MatchTrigger(const Trigger& trigger, const plan::Scenario& scenario,
                         const Value& github) {
   return Matcher(trigger, scenario, github).Match();
+}
+
+bool PlainlyIgnores(const Trigger& trigger, const plan::Scenario& scenario) {
+  if (trigger.name == plan::kSchedule)
+    return std::ranges::none_of(trigger.schedules,
+                                [&](const Schedule& it) { return IsOnSchedule(scenario, it); });
+  if (trigger.name != plan::kPush || !scenario.ref || !scenario.context.empty()) return false;
+  std::string_view name = *scenario.ref;
+  const bool tag = absl::ConsumePrefix(&name, plan::kTagPrefix);
+  if (!tag && !absl::ConsumePrefix(&name, plan::kBranchPrefix)) return false;
+  const std::optional<GlobFilter>& own = tag ? trigger.tags : trigger.branches;
+  if (!own) return trigger.tags || trigger.branches;
+  return !scenario.open && Selects(own->globs, name) == own->ignores;
 }
 
 bool IsOnSchedule(const plan::Scenario& scenario, const Schedule& schedule) {

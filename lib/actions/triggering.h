@@ -18,6 +18,9 @@ struct Triggering {
 Triggering MatchTrigger(const Trigger& trigger, const plan::Scenario& scenario,
                         const expr::Value& github);
 
+// True if the scenario's ref or cron alone keeps the workflow from starting. It needs no contexts.
+bool PlainlyIgnores(const Trigger& trigger, const plan::Scenario& scenario);
+
 // Whether a scheduled scenario is this schedule's. One with no cron is every schedule's.
 bool IsOnSchedule(const plan::Scenario& scenario, const Schedule& schedule);
 

@@ -1,6 +1,13 @@
 #include "lib/base/date.h"
 
+#include <optional>
+#include <string>
+#include <string_view>
+
 #include "absl/strings/str_cat.h"
+#include "absl/time/civil_time.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "lib/base/wording.h"
 
 namespace muster {
@@ -14,6 +21,8 @@ std::optional<absl::CivilDay> ParseDate(std::string_view text) {
   }
   return day;
 }
+
+absl::CivilDay Today() { return absl::ToCivilDay(absl::Now(), absl::UTCTimeZone()); }
 
 std::string NotADate(std::string_view text) {
   return absl::StrCat(Quote(text), " is not a date of the form YYYY-MM-DD");

@@ -15,6 +15,9 @@ std::optional<absl::CivilDay> ParseDate(std::string_view text);
 // The message for text that ParseDate refuses.
 std::string NotADate(std::string_view text);
 
+// In UTC.
+absl::CivilDay Today();
+
 }  // namespace muster
 
 #endif  // MUSTER_LIB_BASE_DATE_H_

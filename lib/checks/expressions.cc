@@ -38,6 +38,13 @@ void AddListed(const Node& list, std::vector<Comparison>& comparisons) {
   }
 }
 
+// As in `github.event_name == 'pull_request' && github.event.pull_request.head.sha || github.sha`.
+bool PicksFromPayload(const Node& root) {
+  if (root.kind != Node::Kind::kOr || root.operands[0].kind != Node::Kind::kAnd) return false;
+  return absl::StrJoin(root.operands[0].operands.back().Path(), ".").starts_with("github.event.") &&
+         !root.operands.back().Path().empty();
+}
+
 bool IsFalse(const Node& node) {
   if (node.kind == Node::Kind::kAnd) return std::ranges::any_of(node.operands, IsFalse);
   return node.kind == Node::Kind::kLiteral && !expr::IsTruthy(node.literal);
@@ -56,6 +63,7 @@ std::vector<Comparison> ComparisonsWith(const actions::Workflow& workflow, std::
   };
   std::vector<Comparison> comparisons;
   for (const auto& root : workflow.expressions) {
+    const bool customary = in_concurrency.contains(root.get()) || PicksFromPayload(*root);
     root->Walk([&](const Node& node) {
       if (node.operands.size() != 2) return;
       if (node.kind == Node::Kind::kCall && EqualsFolded(node.name, "contains") &&
@@ -65,8 +73,8 @@ std::vector<Comparison> ComparisonsWith(const actions::Workflow& workflow, std::
       for (const size_t side : {0, 1}) {
         const Node& other = node.operands[1 - side];
         if (!other.literal.is_string() || !is_path(node.operands[side])) continue;
-        comparisons.push_back({other.literal.string(), other.location,
-                               node.name == "==" && !in_concurrency.contains(root.get())});
+        comparisons.push_back(
+            {other.literal.string(), other.location, node.name == "==" && !customary});
       }
     });
   }

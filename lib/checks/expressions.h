@@ -14,8 +14,8 @@ namespace muster::checks {
 struct Comparison {
   std::string text;
   Location location;
-  // It asks for equality, and outside `concurrency`. Guards against an event, and groups, are often
-  // the same in all of a repository's workflows, whatever their triggers.
+  // It asks for equality, and is no stock phrase. Guards against an event, concurrency groups and
+  // the choice of a commit are often the same in all workflows, whatever their triggers.
   bool decides = false;
 };
 

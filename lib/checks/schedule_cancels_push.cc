@@ -68,11 +68,14 @@ void Run(const Subject& subject, Diagnostics& found) {
       const Location& at = nightly.lock->group.origin();
       if (!told.insert(at.ToString()).second) continue;
       found.Warning(
-          at, absl::StrCat(
-                  "a scheduled run and a push to ", subject.project.repository.default_branch,
-                  push.workflow == nightly.workflow ? "" : " in " + BaseName(push.workflow->path),
-                  " get the same concurrency group, so one cancels the other; add ${{ "
-                  "github.event_name }} to it"));
+          at,
+          absl::StrCat(
+              "a scheduled run",
+              at.path() == nightly.workflow->path ? "" : " of " + BaseName(nightly.workflow->path),
+              " and a push to ", subject.project.repository.default_branch,
+              push.workflow == nightly.workflow ? "" : " in " + BaseName(push.workflow->path),
+              " get the same concurrency group, so one cancels the other; add ${{ "
+              "github.event_name }} to it"));
     }
   }
 }

@@ -33,10 +33,7 @@ absl::StatusOr<std::unique_ptr<Subject>> Subject::Of(Request request) {
     Append(scenarios, of_matrices);
   }
   Append(scenarios, planner::OpenScenarios(projects));
-  for (plan::Scenario& scenario : scenarios) {
-    Append(scenario.context, subject->settings.context);
-    Append(scenario.assumptions, subject->settings.assumptions);
-  }
+  for (plan::Scenario& scenario : scenarios) plan::AddSettings(subject->settings, scenario);
   ASSIGN_OR_RETURN(subject->plans, planner::MakePlans(project, scenarios));
   subject->matrices = MatrixIndex(subject->plans);
 

@@ -1,7 +1,9 @@
 #ifndef MUSTER_LIB_CLI_COMMAND_H_
 #define MUSTER_LIB_CLI_COMMAND_H_
 
+#include <deque>
 #include <string>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "lib/cli/console.h"
@@ -28,6 +30,14 @@ class Command {
   // An error is printed, and counts as kFailed.
   virtual absl::StatusOr<Outcome> Run(Console& console) = 0;
 };
+
+// For large results. Taking one apart costs a fifth of the time that making it did, just before the
+// process ends anyway.
+template <typename Result>
+Result& KeepUntilExit(Result result) {
+  static auto* const kKept = new std::deque<Result>();
+  return kKept->emplace_back(std::move(result));
+}
 
 // Parses the command line, runs the command and returns the exit code.
 int Main(Command& command, int argc, const char* const* argv);

@@ -22,17 +22,25 @@
 #include "lib/cli/diff_sides.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/project_flags.h"
+#include "lib/cli/records_flags.h"
 #include "lib/cli/required_flags.h"
 #include "lib/cli/scenario_flags.h"
+#include "lib/cost/forecast.h"
+#include "lib/cost/ledger.h"
+#include "lib/cost/prices.h"
+#include "lib/cost/report.h"
 #include "lib/diff/omissions.h"
 #include "lib/diff/report.h"
 #include "lib/diff/required.h"
+#include "lib/history/history.h"
 #include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
+#include "lib/render/diff_forecast.h"
 #include "lib/render/diff_json.h"
 #include "lib/render/diff_report.h"
+#include "lib/render/document.h"
 #include "lib/render/json.h"
 #include "lib/render/markdown.h"
 
@@ -58,6 +66,7 @@ class DiffCommand final : public Command {
     flags.List("--expect-unchanged", "EVENT", expect_unchanged_,
                "Exit 1 if this event's jobs change");
     required_.Declare(flags);
+    records_.Declare(flags);
     scenario_.Declare(flags);
     project_.Declare(flags, /*with_revision=*/false);
     flags.Examples({"muster-diff HEAD", "muster-diff origin/main...HEAD --format markdown",
@@ -72,23 +81,31 @@ class DiffCommand final : public Command {
     RETURN_IF_ERROR(project_.CheckWorkflowNames());
     ShareRepository(sides, base.repository, head.repository);
 
-    diff::Request request{base, head};
+    diff::Request request{KeepUntilExit(std::move(base)), KeepUntilExit(std::move(head))};
     RETURN_IF_ERROR(ChooseScenarios(sides, request));
     RETURN_IF_ERROR(CheckExpectations());
-    const bool head_requires =
-        !head.catalog->facts.required_checks.empty() || !head.catalog->matrices.empty();
+    // A change that deletes the catalog does not lift branch protection.
+    const bool head_has_catalog = !request.head.catalog->axes.empty();
     ASSIGN_OR_RETURN(request.required_checks,
-                     required_.Checks(head_requires ? *head.catalog : *base.catalog));
-    ASSIGN_OR_RETURN(const std::unique_ptr<diff::Report> report, diff::Compare(request));
+                     required_.Checks(*(head_has_catalog ? request.head : request.base).catalog));
+    ASSIGN_OR_RETURN(std::unique_ptr<diff::Report> compared, diff::Compare(request));
+    const std::unique_ptr<diff::Report>& report = KeepUntilExit(std::move(compared));
 
     Diagnostics causes;
     for (const diff::Omission& omission : report->omissions) causes.Add(omission.cause);
     Console::Report(causes);
+    std::optional<cost::Forecast> forecast;
+    if (records_.given()) {
+      ASSIGN_OR_RETURN(forecast, Forecast(request, *report));
+    }
     if (format_ == "json") {
-      console.Print(render::Dump(render::DiffJson(*report)));
+      render::Json json = render::DiffJson(*report);
+      if (forecast) json["forecast"] = render::ForecastJson(*forecast);
+      console.Print(render::Dump(json));
     } else {
-      console.Print(render::DiffDocument(*report), format_,
-                    max_bytes_.value_or(render::kCommentBytes));
+      console.Print(render::DiffDocument(*report, forecast ? render::ForecastDocument(*forecast)
+                                                           : render::Document()),
+                    format_, max_bytes_.value_or(render::kCommentBytes));
     }
     return Judge(*report, console);
   }
@@ -128,6 +145,16 @@ class DiffCommand final : public Command {
     return absl::OkStatus();
   }
 
+  absl::StatusOr<cost::Forecast> Forecast(const diff::Request& request,
+                                          const diff::Report& report) const {
+    ASSIGN_OR_RETURN(const history::History history, records_.Read());
+    ASSIGN_OR_RETURN(const std::vector<planner::Plan> plans,
+                     cost::PlansToJoin(request.base, request.settings));
+    const cost::Prices prices = records_.Prices(*request.head.catalog);
+    return cost::MakeForecast(report, cost::Ledger(history, plans, prices), prices,
+                              request.base.repository.default_branch);
+  }
+
   absl::Status CheckExpectations() const {
     for (const std::string& event : expect_unchanged_) {
       RETURN_IF_ERROR(Prefixed("--expect-unchanged", plan::CheckEvent(event)));
@@ -155,6 +182,7 @@ class DiffCommand final : public Command {
   ProjectFlags project_;
   ScenarioFlags scenario_;
   RequiredFlags required_;
+  RecordsFlags records_;
   std::vector<std::string> sides_;
   std::vector<std::string> expect_unchanged_;
   std::optional<std::string> format_;

@@ -11,9 +11,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
 #include "lib/actions/workflow.h"
+#include "lib/base/date.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_io.h"
@@ -70,8 +69,9 @@ class ValidateCommand final : public Command {
       RETURN_IF_ERROR(Prefixed("cannot read " + *path, ReadFile(*path).status()));
     Diagnostics catalog_problems;
     ASSIGN_OR_RETURN(
-        const planner::Project project,
+        planner::Project loaded,
         project_.Load(snapshot, project_.input().LoadCatalog(snapshot, catalog_problems)));
+    const planner::Project& project = KeepUntilExit(std::move(loaded));
     RETURN_IF_ERROR(project_.CheckWorkflowNames());
     if (project.library.roots().empty() && project.catalog->matrices.empty() &&
         !catalog_problems.has_errors()) {
@@ -80,14 +80,15 @@ class ValidateCommand final : public Command {
     }
 
     checks::Request request{project, *snapshot.files, catalog_problems};
-    request.today = today_.value_or(absl::ToCivilDay(absl::Now(), absl::UTCTimeZone()));
+    request.today = today_.value_or(Today());
     request.narrowed = project_.narrowed();
     ASSIGN_OR_RETURN(request.required_checks, required_.Checks(*project.catalog));
     RETURN_IF_ERROR(scenario_.Refine(request.settings));
     RETURN_IF_ERROR(planner::CheckSettings(std::array{&project}, request.settings));
-    ASSIGN_OR_RETURN(const std::unique_ptr<checks::Subject> subject,
+    ASSIGN_OR_RETURN(std::unique_ptr<checks::Subject> made,
                      checks::Subject::Of(std::move(request)));
-    return list_excludes_ ? ListExcludes(*subject, console) : Validate(*subject, console);
+    checks::Subject& subject = *KeepUntilExit(std::move(made));
+    return list_excludes_ ? ListExcludes(subject, console) : Validate(subject, console);
   }
 
  private:

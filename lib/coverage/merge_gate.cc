@@ -1,7 +1,6 @@
 #include "lib/coverage/merge_gate.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <optional>
 #include <set>
 #include <string>
@@ -12,7 +11,6 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "lib/actions/run.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
@@ -27,14 +25,6 @@ namespace muster::coverage {
 namespace {
 
 using Level = Reporting::Level;
-
-// Whether a name that is only partly known could turn out to be `check`.
-bool CouldBe(const plan::Job& job, std::string_view check) {
-  const size_t open = job.name.find("${{");
-  if (open != std::string::npos) return check.starts_with(job.name.substr(0, open));
-  return absl::ConsumePrefix(&check, job.name) &&
-         (check.starts_with(" (") || check.starts_with(" / ") || (check.empty() && job.unexpanded));
-}
 
 const actions::Run& RunOf(const planner::Plan& plan, const plan::Job& job) {
   return *std::ranges::find_if(
@@ -120,7 +110,7 @@ Reporting MergeGates::Find(std::string_view check, Gate gate) const {
     if (source.gate != gate) continue;
     for (const plan::Job& job : source.plan.jobs) {
       if (!job.name_is_known) {
-        in_doubt |= CouldBe(job, check) && (source.usual || best.jobs.empty());
+        in_doubt |= job.CouldBeNamed(check) && (source.usual || best.jobs.empty());
         continue;
       }
       if (job.name != check && job.other_name != check) continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/lexer.h"
@@ -115,6 +117,13 @@ Coordinates Job::RowValues() const {
 bool Job::IsSetting(std::string_view value) const {
   return (runner && Contains(*runner, value)) ||
          (timeout_minutes && value == absl::StrCat(*timeout_minutes));
+}
+
+bool Job::CouldBeNamed(std::string_view check) const {
+  const size_t open = name.find("${{");
+  if (open != std::string::npos) return check.starts_with(name.substr(0, open));
+  return absl::ConsumePrefix(&check, name) &&
+         (check.starts_with(" (") || check.starts_with(" / ") || (check.empty() && unexpanded));
 }
 
 std::string Job::RunnerText() const {

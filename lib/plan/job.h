@@ -64,6 +64,8 @@ struct Job {
   Coordinates RowValues() const;
   // Whether a matrix value is just its runner or its timeout.
   bool IsSetting(std::string_view value) const;
+  // Whether a name that is only partly known could turn out to be `check`.
+  bool CouldBeNamed(std::string_view check) const;
 
   // The group and the labels in one string, or else what is left of the expression.
   std::string RunnerText() const;

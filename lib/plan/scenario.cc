@@ -1,7 +1,12 @@
 #include "lib/plan/scenario.h"
 
 #include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -99,6 +104,11 @@ absl::Status AddAssumption(std::string_view text, Scenario& scenario) {
   scenario.assumptions.push_back(
       {placed ? halves.first.substr(0, colon) : "", names[0], names[1], halves.second});
   return absl::OkStatus();
+}
+
+void AddSettings(const Scenario& settings, Scenario& scenario) {
+  Append(scenario.context, settings.context);
+  Append(scenario.assumptions, settings.assumptions);
 }
 
 bool NamesWorkflow(std::string_view given, std::string_view path) {

@@ -26,6 +26,7 @@ struct Scenario {
   std::string event;
   std::optional<std::string> activity_type;
   std::optional<std::string> ref;   // In full, such as refs/heads/main.
+  std::string ref_pattern;          // The branch or tag filter that `ref` is a sample of.
   std::optional<std::string> base;  // A branch name.
   std::optional<std::string> cron;
   std::optional<std::string> timezone;
@@ -58,6 +59,9 @@ absl::Status AddInput(std::string_view text, Scenario& scenario);    // NAME=VAL
 absl::Status AddContext(std::string_view text, Scenario& scenario);  // PATH=VALUE
 absl::Status AddAssumption(std::string_view text,
                            Scenario& scenario);  // [WORKFLOW:]JOB.OUTPUT=VALUE
+
+// Adds the context values and assumptions of `settings`.
+void AddSettings(const Scenario& settings, Scenario& scenario);
 
 // Whether `path` is the workflow that a user means by a path or a base name.
 bool NamesWorkflow(std::string_view given, std::string_view path);

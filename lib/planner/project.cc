@@ -1,5 +1,6 @@
 #include "lib/planner/project.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -11,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/actions/job_fields.h"
+#include "lib/actions/memo.h"
 #include "lib/actions/run.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
@@ -56,10 +58,8 @@ absl::StatusOr<std::vector<plan::Job>> MatrixJobs(const catalog::Catalog& catalo
   });
 }
 
-}  // namespace
-
-absl::StatusOr<Plan> MakePlan(const Project& project, const plan::Scenario& scenario,
-                              Explain explain) {
+absl::StatusOr<Plan> Evaluate(const Project& project, const plan::Scenario& scenario,
+                              Explain explain, actions::Memo* memo) {
   Plan plan{.scenario = scenario};
   if (!scenario.matrix.empty()) {
     ASSIGN_OR_RETURN(plan.jobs, MatrixJobs(*project.catalog, scenario));
@@ -67,7 +67,7 @@ absl::StatusOr<Plan> MakePlan(const Project& project, const plan::Scenario& scen
   }
   CatalogKnowledge knowledge(*project.catalog, scenario, explain == Explain::kYes);
   const actions::RunSetting setting{scenario, project.repository, knowledge,
-                                    explain == Explain::kYes};
+                                    explain == Explain::kYes, memo};
   for (const actions::Workflow* workflow : project.library.Usable()) {
     actions::Run run = actions::EvaluateRun(*workflow, setting, plan.jobs);
     if (setting.explain || !run.trigger.condition.is_false()) plan.runs.push_back(std::move(run));
@@ -75,11 +75,23 @@ absl::StatusOr<Plan> MakePlan(const Project& project, const plan::Scenario& scen
   return plan;
 }
 
+}  // namespace
+
+absl::StatusOr<Plan> MakePlan(const Project& project, const plan::Scenario& scenario,
+                              Explain explain) {
+  return Evaluate(project, scenario, explain, nullptr);
+}
+
 absl::StatusOr<std::vector<Plan>> MakePlans(const Project& project,
                                             std::span<const plan::Scenario> scenarios) {
   std::vector<Plan> plans(scenarios.size());
+  actions::Memo memo;
   for (size_t i = 0; i < scenarios.size(); ++i) {
-    ASSIGN_OR_RETURN(plans[i], MakePlan(project, scenarios[i]));
+    // An assumed result reaches into called workflows, past what the memo looks at.
+    const bool assumes_results = std::ranges::any_of(
+        scenarios[i].context, [](const auto& it) { return it.first.starts_with("needs."); });
+    ASSIGN_OR_RETURN(
+        plans[i], Evaluate(project, scenarios[i], Explain::kNo, assumes_results ? nullptr : &memo));
   }
   return plans;
 }

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "lib/coverage/axis_coverage.h"
 #include "lib/coverage/merge_gate.h"
 #include "lib/diff/edits.h"
 #include "lib/diff/omissions.h"
@@ -12,6 +11,7 @@
 #include "lib/diff/scenario_diff.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
+#include "lib/render/coverage_items.h"
 #include "lib/render/job_json.h"
 #include "lib/render/json.h"
 
@@ -67,15 +67,6 @@ Json OmissionJson(const diff::Omission& omission) {
   SetIfKnown(json, "source", omission.cause.location.FileAndLine());
   if (!omission.scenarios.empty()) json["scenarios"] = omission.scenarios;
   return json;
-}
-
-Json RemainderJson(const coverage::Remainder& remainder) {
-  constexpr std::array kKinds = {"NOTHING", "UNKNOWN", "OTHER_SCENARIOS", "OTHER_VALUES",
-                                 "OTHER_JOBS"};
-  return {{"axis", remainder.axis},
-          {"values", remainder.values},
-          {"left", kKinds.at(static_cast<int>(remainder.kind))},
-          {"cover", remainder.cover}};
 }
 
 }  // namespace

@@ -24,6 +24,7 @@
 #include "lib/expr/condition.h"
 #include "lib/plan/scenario.h"
 #include "lib/plan/tally.h"
+#include "lib/render/coverage_items.h"
 #include "lib/render/diff_changes.h"
 #include "lib/render/document.h"
 #include "lib/render/phrases.h"
@@ -134,24 +135,6 @@ Document ScenarioTable(const Report& report) {
                                Name(Enumerate(identical, 6))});
   }
   return document;
-}
-
-Item RemainderItem(const coverage::Remainder& remainder) {
-  using Kind = coverage::Remainder::Kind;
-  const bool one = remainder.values.size() == 1;
-  const auto listed = [](const std::vector<std::string>& names, size_t most) {
-    return Name(Enumerate(
-        Mapped(names, [](const std::string& name) { return Ellipsize(name, 80); }), most));
-  };
-  Line line = {Faint(remainder.axis), " ",
-               listed(remainder.values, remainder.kind == Kind::kNothing ? 50 : 8)};
-  if (remainder.kind == Kind::kNothing)
-    return {line += {Bad(one ? " loses its last job" : " lose their last job")}};
-  if (remainder.kind == Kind::kUnknown)
-    return {line += {Notice(" may have no job left"), ": the matrix is no longer known"}};
-  line += {one ? " still runs" : " still run", remainder.kind == Kind::kJobs ? " in " : " on "};
-  if (remainder.kind == Kind::kElsewhere) line.spans.back() = ", but only on ";
-  return {line += {listed(remainder.cover, 4)}};
 }
 
 std::optional<Section> CeilingSection(const Report& report) {

@@ -1,6 +1,7 @@
 """The binaries that Muster consists of."""
 
 TOOLS = [
+    "cost",
     "diff",
     "gather",
     "history",

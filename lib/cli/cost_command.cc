@@ -1,0 +1,225 @@
+#include "lib/cli/cost_command.h"
+
+#include <array>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/civil_time.h"
+#include "lib/base/containers.h"
+#include "lib/base/date.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_io.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/cli/command.h"
+#include "lib/cli/console.h"
+#include "lib/cli/flags.h"
+#include "lib/cli/project_flags.h"
+#include "lib/cli/records_flags.h"
+#include "lib/cli/scenario_flags.h"
+#include "lib/cli/snapshot.h"
+#include "lib/cost/demo.h"
+#include "lib/cost/ledger.h"
+#include "lib/cost/prices.h"
+#include "lib/cost/report.h"
+#include "lib/cost/usage.h"
+#include "lib/history/history.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/ceiling.h"
+#include "lib/planner/project.h"
+#include "lib/render/cost_json.h"
+#include "lib/render/cost_page.h"
+#include "lib/render/cost_report.h"
+#include "lib/render/document.h"
+#include "lib/render/job_json.h"
+#include "lib/render/json.h"
+#include "lib/render/markdown.h"
+#include "lib/render/phrases.h"
+#include "lib/render/spend_phrases.h"
+#include "lib/render/text.h"
+
+namespace muster::cli {
+namespace {
+
+class CostCommand final : public Command {
+ public:
+  std::string name() const override { return "cost"; }
+
+  std::string summary() const override {
+    return "Reports where runner time and money go, and which jobs never finish. With no history, "
+           "gives the ceiling from timeouts and crons.";
+  }
+
+  void Declare(Flags& flags) override {
+    flags.Choice("--format", {"text", "markdown", "json", "csv", "html"}, format_,
+                 "Default: by the ending of --output, else text");
+    flags.Text("-o,--output", "FILE", output_, "Default: stdout");
+    flags.List("--by", "WHAT", dimensions_,
+               "workflow, job, event, runner or an axis; default: the usual ones");
+    flags.Number("--top", "N", top_, 1, std::numeric_limits<int>::max(),
+                 "Rows of each table in text and Markdown; default: 10");
+    flags.Switch("--fail-on-never-finishing", fail_on_stuck_, "Exit 1 if a job never finishes");
+    flags.Amount("--budget-hours", "H", budget_hours_,
+                 "Exit 1 beyond this many runner hours a day");
+    flags.Amount("--budget-usd", "USD", budget_usd_, "Exit 1 beyond this much money a month");
+    flags.Date("--today", today_, "For expiry dates in advice; default: today in UTC");
+    flags.Switch("--demo", demo_, "Report on a synthetic project and history");
+    records_.Declare(flags);
+    scenario_.DeclareSettings(flags);
+    project_.Declare(flags);
+    flags.Examples({"muster-cost --history history.db --since 2026-08-01",
+                    "muster-cost --history history.db -o cost.html --fail-on-never-finishing",
+                    "gh run view 123 --json jobs | muster-cost --history -"});
+  }
+
+  absl::StatusOr<Outcome> Run(Console& console) override {
+    if (demo_ && records_.given())
+      return absl::InvalidArgumentError("--demo has a history of its own; leave out --history");
+    if (!format_ && output_) format_ = FormatOf(*output_);
+    ASSIGN_OR_RETURN(const Snapshot snapshot,
+                     demo_ ? Snapshot{std::make_unique<MemoryTree>(cost::DemoFiles())}
+                           : project_.input().Open());
+    ASSIGN_OR_RETURN(const planner::Project project, project_.Load(snapshot));
+    RETURN_IF_ERROR(project_.CheckWorkflowNames());
+    plan::Scenario settings;
+    RETURN_IF_ERROR(scenario_.Refine(settings));
+    ASSIGN_OR_RETURN(const std::vector<planner::Plan> plans, cost::PlansToJoin(project, settings));
+    const Diagnostics problems = project.library.Problems();
+    if (problems.has_errors()) Console::Report(problems);
+
+    const cost::Prices prices = records_.Prices(*project.catalog);
+    ASSIGN_OR_RETURN(const Outcome outcome, records_.given() || demo_
+                                                ? Report(project, plans, prices, console)
+                                                : Ceiling(plans, prices, console));
+    return problems.has_errors() ? Outcome::kProblems : outcome;
+  }
+
+ private:
+  static std::string FormatOf(std::string_view path) {
+    for (const char* format : {"html", "json", "csv"}) {
+      if (path.ends_with(absl::StrCat(".", format))) return format;
+    }
+    return path.ends_with(".md") ? "markdown" : "text";
+  }
+
+  absl::Status Write(const std::string& text, Console& console) const {
+    if (!output_) {
+      console.Print(text);
+      return absl::OkStatus();
+    }
+    RETURN_IF_ERROR(ReplaceFile(*output_, text));
+    console.Say("wrote " + *output_);
+    return absl::OkStatus();
+  }
+
+  std::string Format(const render::Document& document) const {
+    if (format_ == "html") return render::CostPage(document);
+    return format_ == "markdown" ? render::ToMarkdown(document, render::kStepSummaryBytes)
+                                 : render::ToText(document, !output_ && WantsColor());
+  }
+
+  absl::StatusOr<Outcome> Ceiling(std::span<const planner::Plan> plans, const cost::Prices& prices,
+                                  Console& console) const {
+    if (format_ == "csv" || fail_on_stuck_ || budget_hours_ || budget_usd_ ||
+        !dimensions_.empty()) {
+      return absl::InvalidArgumentError(
+          "CSV, --by, budgets and --fail-on-never-finishing need --history FILE");
+    }
+    const planner::Ceiling ceiling = planner::CeilingOf(plans);
+    RETURN_IF_ERROR(Write(format_ == "json"
+                              ? render::Dump({{"ceiling", render::CeilingJson(ceiling)}})
+                              : Format(render::CeilingDocument(ceiling, prices)),
+                          console));
+    return Outcome::kFine;
+  }
+
+  absl::StatusOr<std::vector<std::string>> Dimensions(const cost::Ledger& ledger) const {
+    std::vector<std::string> known = cost::Dimensions(ledger);
+    std::vector<std::string> chosen;
+    for (const std::string& given : dimensions_) {
+      if (!Contains(known, absl::AsciiStrToLower(given)))
+        return Prefixed("--by", absl::InvalidArgumentError(UnknownName("grouping", given, known)));
+      AppendUnique(chosen, absl::AsciiStrToLower(given));
+    }
+    if (!chosen.empty()) return chosen;
+    constexpr std::array kUsual = {"workflow", "job",     "event", "runner",
+                                   "model",    "backend", "flow",  "suite"};
+    std::erase_if(known, [&](const std::string& by) { return !Contains(kUsual, by); });
+    return known;
+  }
+
+  absl::StatusOr<Outcome> Report(const planner::Project& project,
+                                 std::span<const planner::Plan> plans, const cost::Prices& prices,
+                                 Console& console) const {
+    history::HistoryBuilder builder;
+    if (demo_) RETURN_IF_ERROR(cost::AddDemoHistory(plans, builder));
+    ASSIGN_OR_RETURN(history::History history, records_.Read(std::move(builder)));
+    if (project_.narrowed()) cost::KeepWorkflows(project.library.Usable(), history);
+    const cost::Ledger ledger(history, plans, prices);
+    ASSIGN_OR_RETURN(const std::vector<std::string> dimensions, Dimensions(ledger));
+    cost::Report report =
+        cost::MakeReport(ledger, {plans, prices, dimensions, today_.value_or(Today())});
+    report.synthetic = demo_;
+
+    if (format_ == "json" || format_ == "csv") {
+      RETURN_IF_ERROR(
+          Write(format_ == "json" ? render::CostJson(report) : render::CostCsv(report), console));
+    } else {
+      RETURN_IF_ERROR(Write(format_ == "html"
+                                ? render::CostPage(report)
+                                : Format(render::CostDocument(report, top_.value_or(10)).All()),
+                            console));
+    }
+    return Judge(report, console);
+  }
+
+  Outcome Judge(const cost::Report& report, const Console& console) const {
+    const double hours = static_cast<double>(report.totals.seconds) / 3600 / report.ledger.days();
+    const double usd = static_cast<double>(report.totals.usd_micros) / 1e6 / report.ledger.days() *
+                       cost::kDaysPerMonth;
+    std::vector<std::string> failures;
+    if (fail_on_stuck_ && !report.advice.empty())
+      failures.push_back(
+          Count(std::ssize(report.advice), "job never finishes", "jobs never finish"));
+    if (budget_hours_ && hours > *budget_hours_)
+      failures.push_back(absl::StrCat(
+          render::Decimal(hours), " runner hours a day are beyond the budget of ", *budget_hours_));
+    if (budget_usd_ && usd > *budget_usd_)
+      failures.push_back(absl::StrCat(render::Dollars(usd), " a month is beyond the budget of ",
+                                      render::Dollars(*budget_usd_)));
+    if (budget_usd_ && report.totals.unpriced_seconds > 0)
+      console.Say("warning: --budget-usd cannot count the runners that have no price");
+    for (const std::string& failure : failures) console.Say(failure);
+    return failures.empty() ? Outcome::kFine : Outcome::kProblems;
+  }
+
+  ProjectFlags project_;
+  ScenarioFlags scenario_;
+  RecordsFlags records_;
+  std::optional<std::string> format_;
+  std::optional<std::string> output_;
+  std::vector<std::string> dimensions_;
+  std::optional<int> top_;
+  std::optional<double> budget_hours_;
+  std::optional<double> budget_usd_;
+  std::optional<absl::CivilDay> today_;
+  bool fail_on_stuck_ = false;
+  bool demo_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeCostCommand() { return std::make_unique<CostCommand>(); }
+
+}  // namespace muster::cli

@@ -1,0 +1,111 @@
+#include "lib/cost/demo.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <random>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/time/civil_time.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/status_macros.h"
+#include "lib/history/records.h"
+#include "lib/plan/events.h"
+#include "lib/plan/job.h"
+#include "lib/planner/project.h"
+
+namespace muster::cost {
+namespace {
+
+constexpr std::string_view kWorkflow = R"(name: models
+on:
+  pull_request:
+  schedule: [{cron: 0 2 * * *}]
+jobs:
+  lint:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps: [{run: make lint}]
+  test:
+    if: github.event_name == 'schedule'
+    strategy:
+      matrix:
+        model: [tagger, ranker, detector, segmenter, upscaler]
+        backend: [portable, vector, gpu, neural]
+        exclude: [{model: tagger, backend: neural}]
+    runs-on: ${{ matrix.backend == 'neural' && 'macos-latest' || 'ubuntu-latest' }}
+    timeout-minutes: 90
+    steps: [{run: make test}]
+)";
+
+constexpr int kDays = 28;
+constexpr absl::CivilDay kFirstDay(2026, 3, 2);
+
+double UsualMinutes(const plan::Job& job, int day) {
+  const std::map<std::string, double> factors = {{"tagger", 7},
+                                                 {"ranker", 12},
+                                                 {"detector", 24},
+                                                 {"segmenter", 39},
+                                                 {"upscaler", day < 9 ? 40 : 62},
+                                                 {"portable", 1.9},
+                                                 {"vector", 1},
+                                                 {"gpu", 0.6},
+                                                 {"neural", 0.4}};
+  double minutes = job.AxisValues().empty() ? 6 : 1;
+  for (const auto& [axis, value] : job.AxisValues()) minutes *= factors.at(value);
+  return minutes;
+}
+
+absl::Status AddRun(const planner::Plan& plan, int day, int64_t id, std::mt19937& random,
+                    history::Sink& sink) {
+  const bool nightly = plan.scenario.event == plan::kSchedule;
+  const history::Time created =
+      history::StartOf(kFirstDay + day) + 7200 + (nightly ? 0 : 21'600 + id % 100 * 1800);
+  history::RunRecord run{id,
+                         1,
+                         "models",
+                         plan.jobs[0].workflow,
+                         plan.scenario.event,
+                         nightly ? "main" : "topic",
+                         "completed",
+                         "success",
+                         created,
+                         created};
+  for (const plan::Job& job : plan.jobs) {
+    if (!job.counts()) continue;
+    const history::Time limit = history::Time{*job.timeout_minutes} * 60;
+    const auto seconds = static_cast<history::Time>(UsualMinutes(job, day) *
+                                                    static_cast<double>(55 + random() % 10));
+    const history::Time started = created + static_cast<history::Time>(5 + random() % 90);
+    if (seconds > limit) run.conclusion = "cancelled";
+    RETURN_IF_ERROR(sink.Add(history::JobRecord{
+        id * 100 + (&job - plan.jobs.data()), id, 1, job.name, run.name, run.branch, "completed",
+        seconds > limit ? "cancelled" : "success", created, started,
+        started + std::min(seconds, limit + 20), job.runner->front()}));
+  }
+  return sink.Add(run);
+}
+
+}  // namespace
+
+MemoryTree::Files DemoFiles() { return {{".github/workflows/models.yml", std::string(kWorkflow)}}; }
+
+absl::Status AddDemoHistory(std::span<const planner::Plan> plans, history::Sink& sink) {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the demo is always the same.
+  for (int day = 0; day < kDays; ++day) {
+    int64_t id = int64_t{day + 1} * 100;
+    for (const planner::Plan& plan : plans) {
+      const size_t pull_requests = day % 7 < 5 ? 12 + random() % 14 : random() % 4;
+      const size_t runs = plan.scenario.event == plan::kSchedule ? 1 : pull_requests;
+      for (size_t i = 0; i < runs && !plan.scenario.open; ++i)
+        RETURN_IF_ERROR(AddRun(plan, day, id++, random, sink));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace muster::cost

@@ -1,0 +1,229 @@
+#include "lib/cost/forecast.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/groups.h"
+#include "lib/cost/advice.h"
+#include "lib/cost/ledger.h"
+#include "lib/cost/prices.h"
+#include "lib/cost/rates.h"
+#include "lib/diff/edits.h"
+#include "lib/diff/report.h"
+#include "lib/diff/scenario_diff.h"
+#include "lib/plan/events.h"
+#include "lib/plan/job.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/ceiling.h"
+#include "lib/planner/project.h"
+
+namespace muster::cost {
+namespace {
+
+using Entries = std::vector<const Entry*>;
+
+struct Length {
+  double seconds = 0;
+  double billed_seconds = 0;
+  std::string estimate;
+};
+
+// The mean of `entries` under this job's limit. A killed run would use all of a higher one.
+Length MeanUnder(const plan::Job& job, const Entries& entries, bool limit_changes) {
+  Length mean;
+  const double limit = 60.0 * job.timeout_minutes.value_or(0);
+  for (const Entry* entry : entries) {
+    auto seconds = static_cast<double>(entry->job->seconds());
+    if (limit_changes && job.timeout_minutes && (entry->killed() || seconds > limit)) {
+      if (entry->killed() && limit > seconds)
+        mean.estimate = "it was killed, and may use all of its new limit";
+      seconds = limit;
+    }
+    mean.seconds += seconds / static_cast<double>(entries.size());
+    mean.billed_seconds += 60 * std::ceil(seconds / 60) / static_cast<double>(entries.size());
+  }
+  return mean;
+}
+
+class Forecaster {
+ public:
+  Forecaster(const diff::Report& report, const Ledger& ledger, const Prices& prices,
+             const std::string& default_branch)
+      : report_(report),
+        ledger_(ledger),
+        prices_(prices),
+        scenarios_(Mapped(report.before, &planner::Plan::scenario)),
+        rates_(ledger, scenarios_, default_branch) {
+    for (const Series& series : ledger.series) {
+      if (series.job == nullptr) continue;
+      for (const std::string& key :
+           {series.job->Id(), "name " + series.job->name, Definition(*series.job)}) {
+        Entries& entries = entries_[key];
+        std::ranges::copy_if(series.entries, std::back_inserter(entries),
+                             [](const Entry* it) { return it->job->seconds() > 0; });
+      }
+    }
+  }
+
+  Forecast Make() && {
+    for (const diff::ScenarioDiff& diff : report_.scenarios) {
+      for (const plan::Job* job : diff.removed) Add(diff, {.before = job});
+      for (const plan::Job* job : diff.added) Add(diff, {.after = job});
+      for (const diff::Change& change : diff.changed) Add(diff, change);
+      for (const std::string& workflow : diff.not_compared)
+        forecast_.left_out["their workflow was not compared"].insert(workflow);
+      for (const auto& source : diff.recomputed)
+        forecast_.left_out["steps that decide them were edited"].insert(source->name);
+    }
+    for (const auto& [id, item] : items_) forecast_.items.push_back(item);
+    std::ranges::stable_sort(forecast_.items, std::greater(),
+                             [](const Forecast::Item& it) { return std::abs(it.change.hours); });
+    return std::move(forecast_);
+  }
+
+ private:
+  static std::string Definition(const plan::Job& job) {
+    return absl::StrCat("rows ", job.workflow, ":", job.JobIds());
+  }
+
+  const Entries& Find(const std::string& key) const {
+    return entries_.contains(key) ? entries_.at(key) : none_;
+  }
+
+  // Its own runs, also from before it was sharded or moved.
+  const Entries& RunsOf(const plan::Job& job) const {
+    for (const std::string& key : {job.Id(), job.UnshardedId(), "name " + job.name}) {
+      if (!Find(key).empty()) return Find(key);
+    }
+    return none_;
+  }
+
+  std::optional<Length> LengthOf(const plan::Job& job, const plan::Job& measured,
+                                 std::string_view event) const {
+    Entries entries = RunsOf(measured);
+    const auto elsewhere = [&](const Entry* it) {
+      return ledger_.history.texts[it->event] != event;
+    };
+    if (!std::ranges::all_of(entries, elsewhere)) std::erase_if(entries, elsewhere);
+    if (!entries.empty()) {
+      const int shards = ledger_.series[entries[0]->series].job->shards();
+      Length length = MeanUnder(
+          job, entries, job.timeout_minutes != measured.timeout_minutes && job.shards() == shards);
+      if (job.runner != measured.runner && length.estimate.empty())
+        length.estimate = "it is taken to be as fast on its new runner";
+      if (job.shards() == shards) return length;
+      const double setup = std::min(kAssumedSetupMinutes * 60.0, length.seconds / 4);
+      const double seconds = setup + (length.seconds - setup) * shards / job.shards();
+      return Length{seconds, seconds, "its measured time is shared among its shards"};
+    }
+    if (!Find(Definition(job)).empty()) {
+      Length length = MeanUnder(job, Find(Definition(job)), /*limit_changes=*/false);
+      length.estimate = "it has no history, and is taken to be like the other rows of its matrix";
+      return length;
+    }
+    if (!job.timeout_minutes || job.unexpanded) return std::nullopt;
+    return Length{60.0 * *job.timeout_minutes, 60.0 * *job.timeout_minutes,
+                  "it has no history, and is taken at its timeout"};
+  }
+
+  // Runs a day. A job's own rate is best, since it holds the odds of its path filter and its gate.
+  std::optional<double> RateOf(const diff::ScenarioDiff& diff, const diff::Change& change) const {
+    const plan::Job& job = change.before != nullptr ? *change.before : *change.after;
+    const std::string& scenario = diff.scenario.name;
+    if (diff.scenario.event == plan::kSchedule && !job.unexpanded) {
+      const std::vector<planner::Plan>& plans =
+          change.before != nullptr ? report_.before : report_.after;
+      for (const planner::Plan* plan : planner::ScheduledPlans(plans)) {
+        if (plan->scenario.name == scenario) return planner::RunsPerDay(*plan, job.workflow);
+      }
+      return 0;
+    }
+    if (!rates_.knows_events()) return std::nullopt;
+    const auto own = std::ranges::count_if(
+        RunsOf(job), [&](const Entry* it) { return rates_.Holds(scenario, *it); });
+    const std::optional<double> of_workflow = rates_.OfWorkflow(scenario, job.workflow);
+    if (own > 0 && (change.before != nullptr || job.shard() > 1))
+      return static_cast<double>(own) / ledger_.days();
+    if (of_workflow || change.before != nullptr) return of_workflow.value_or(0);
+    return rates_.OfScenario(scenario).value_or(0);
+  }
+
+  void Add(const diff::ScenarioDiff& diff, const diff::Change& change) {
+    const plan::Job& job = change.job();
+    const auto leave_out = [&](const char* why) { forecast_.left_out[why].insert(job.name); };
+    if (!diff.scenario.matrix.empty()) {
+      if (ledger_.joiner.empty())
+        leave_out("they are catalog rows, and no workflow is at hand; pass --repo");
+      return;
+    }
+    using Aspect = diff::Edit::Aspect;
+    const auto has = [&](std::initializer_list<Aspect> aspects) {
+      return std::ranges::any_of(
+          change.edits, [&](const diff::Edit& edit) { return Contains(aspects, edit.aspect); });
+    };
+    if (diff.scenario.open || has({Aspect::kCondition, Aspect::kUnevaluated}))
+      leave_out("how often they run rests on unknowns");
+    if (diff.scenario.open ||
+        (!change.edits.empty() && !has({Aspect::kRunner, Aspect::kTimeout, Aspect::kShards})))
+      return;
+
+    const std::optional<double> rate = RateOf(diff, change);
+    if (!rate) leave_out("the history has no runs, so their events' rates are not known");
+    if (rate.value_or(0) == 0) return;
+    for (const plan::Job* side : {change.before, change.after}) {
+      if (side == nullptr) continue;
+      if (const std::optional<Length> length = LengthOf(
+              *side, change.before != nullptr ? *change.before : job, diff.scenario.event)) {
+        Book(job, *side, *length, side == change.before ? -*rate : *rate);
+      } else {
+        leave_out("they have neither a history nor a known timeout");
+      }
+    }
+  }
+
+  void Book(const plan::Job& job, const plan::Job& side, const Length& length,
+            double runs_per_day) {
+    Forecast::Item& item = items_[job.UnshardedId()];
+    if (item.job == nullptr) item.job = &job;
+    if (!length.estimate.empty()) item.estimate = length.estimate;
+    const std::optional<int64_t> price = prices_.PerMinute(side);
+    for (Spend* spend : {&item.change, &forecast_.change}) {
+      spend->Add(length.seconds * runs_per_day / 3600, price);
+      // Each job is billed in whole minutes.
+      if (price)
+        *spend->usd += (length.billed_seconds - length.seconds) / 60 * runs_per_day *
+                       static_cast<double>(*price) / 1e6;
+    }
+  }
+
+  const diff::Report& report_;
+  const Ledger& ledger_;
+  const Prices& prices_;
+  std::vector<plan::Scenario> scenarios_;
+  Rates rates_;
+  absl::flat_hash_map<std::string, Entries> entries_;
+  Entries none_;
+  OrderedMap<std::string, Forecast::Item> items_;
+  Forecast forecast_;
+};
+
+}  // namespace
+
+Forecast MakeForecast(const diff::Report& report, const Ledger& ledger, const Prices& prices,
+                      const std::string& default_branch) {
+  return Forecaster(report, ledger, prices, default_branch).Make();
+}
+
+}  // namespace muster::cost

@@ -1,0 +1,112 @@
+#include "lib/cost/join.h"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "lib/actions/run.h"
+#include "lib/base/containers.h"
+#include "lib/cost/name_pattern.h"
+#include "lib/plan/job.h"
+#include "lib/planner/project.h"
+
+namespace muster::cost {
+namespace {
+
+using Kind = Joined::Kind;
+
+// Takes in one more job that fits.
+void Offer(Kind kind, const plan::Job& job, std::vector<int> limits, Joined& joined) {
+  if (joined.kind == Kind::kNothing) {
+    joined = {kind, &job, std::move(limits)};
+  } else if (joined.kind != Kind::kAmbiguous && joined.job->Id() != job.Id()) {
+    joined = {Kind::kAmbiguous};
+  }
+}
+
+std::vector<int> LimitsOf(std::optional<int> minutes) {
+  return minutes ? std::vector{*minutes} : std::vector<int>();
+}
+
+}  // namespace
+
+Joiner::Joiner(std::span<const planner::Plan> plans) {
+  // Skipped jobs and open scenarios name only what no ordinary job does.
+  for (const bool as_last_resort : {false, true}) {
+    for (const planner::Plan& plan : plans) {
+      for (const plan::Job& job : plan.jobs) {
+        if (job.workflow.empty() ||
+            as_last_resort != (plan.scenario.open || job.status == plan::Status::kSkipped))
+          continue;
+        Add(job, job.name, as_last_resort);
+        if (!job.other_name.empty()) Add(job, job.other_name, as_last_resort);
+      }
+      for (const actions::Run& run : plan.runs)
+        paths_[run.workflow->name.empty() ? run.workflow->path : run.workflow->name].insert(
+            run.workflow->path);
+    }
+  }
+}
+
+void Joiner::Add(const plan::Job& job, const std::string& name, bool as_last_resort) {
+  std::vector<Candidate>& candidates = by_name_[name];
+  const std::string id = job.Id();
+  auto same = std::ranges::find_if(candidates, [&](const Candidate& it) {
+    return as_last_resort ? it.job->workflow == job.workflow : it.id == id;
+  });
+  if (same == candidates.end()) {
+    same = candidates.insert(same, {&job, id});
+    if (!job.name_is_known) {
+      partly_named_.push_back(&job);
+    } else if (NamePattern pattern(job); pattern.has_wildcard()) {
+      patterns_.emplace_back(std::move(pattern), &job);
+    }
+  }
+  if (job.timeout_minutes) AppendUnique(same->limits, *job.timeout_minutes);
+}
+
+std::string Joiner::PathOf(const std::string& path, const std::string& name) const {
+  const auto found = paths_.find(name);
+  return path.empty() && found != paths_.end() && found->second.size() == 1 ? *found->second.begin()
+                                                                            : path;
+}
+
+Joined Joiner::Join(const std::string& workflow, const std::string& name) const {
+  const auto named = paths_.find(workflow);
+  const auto belongs = [&](const plan::Job& job) {
+    return workflow.empty() || job.workflow == workflow ||
+           (named != paths_.end() && named->second.contains(job.workflow));
+  };
+  Joined joined;
+  if (const auto found = by_name_.find(name); found != by_name_.end()) {
+    for (const Candidate& it : found->second) {
+      if (belongs(*it.job))
+        Offer(it.job->name_is_known ? Kind::kJob : Kind::kPart, *it.job, it.limits, joined);
+    }
+  }
+  if (joined.kind != Kind::kNothing) return joined;
+
+  const std::vector<std::string_view> words = NamePattern::WordsOf(name);
+  for (const auto& [pattern, job] : patterns_) {
+    const std::optional<NamePattern::Match> match =
+        belongs(*job) ? pattern.Fit(words) : std::nullopt;
+    if (match)
+      Offer(Kind::kJob, *job,
+            LimitsOf(match->timeout_minutes ? match->timeout_minutes : job->timeout_minutes),
+            joined);
+  }
+  if (joined.kind != Kind::kNothing) return joined;
+
+  for (const plan::Job* job : partly_named_) {
+    if (belongs(*job) && job->CouldBeNamed(name) &&
+        (!workflow.empty() || !job->name.starts_with("${{")))
+      Offer(Kind::kPart, *job, LimitsOf(job->timeout_minutes), joined);
+  }
+  return joined;
+}
+
+}  // namespace muster::cost

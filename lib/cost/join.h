@@ -1,0 +1,61 @@
+#ifndef MUSTER_LIB_COST_JOIN_H_
+#define MUSTER_LIB_COST_JOIN_H_
+
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "lib/cost/name_pattern.h"
+#include "lib/plan/job.h"
+#include "lib/planner/project.h"
+
+namespace muster::cost {
+
+// What a record's check name stands for.
+struct Joined {
+  enum class Kind {
+    kJob,
+    kPart,  // One of the jobs of a matrix or a call that is not known.
+    kAmbiguous,
+    kNothing,
+  };
+
+  Kind kind = Kind::kNothing;
+  const plan::Job* job = nullptr;
+  std::vector<int> limits;  // The timeouts that it may have run under.
+};
+
+// Finds planned jobs by the names that GitHub recorded. It points into the plans.
+class Joiner {
+ public:
+  explicit Joiner(std::span<const planner::Plan> plans);
+
+  bool empty() const { return paths_.empty(); }
+
+  // The path of the workflow that a record has this path or name for, or else an empty string.
+  std::string PathOf(const std::string& path, const std::string& name) const;
+
+  // An empty `workflow` is any.
+  Joined Join(const std::string& workflow, const std::string& name) const;
+
+ private:
+  struct Candidate {
+    const plan::Job* job = nullptr;
+    std::string id;
+    std::vector<int> limits;
+  };
+
+  void Add(const plan::Job& job, const std::string& name, bool as_last_resort);
+
+  absl::flat_hash_map<std::string, std::vector<Candidate>> by_name_;
+  std::vector<std::pair<NamePattern, const plan::Job*>> patterns_;
+  std::vector<const plan::Job*> partly_named_;
+  absl::flat_hash_map<std::string, std::set<std::string>> paths_;  // By name.
+};
+
+}  // namespace muster::cost
+
+#endif  // MUSTER_LIB_COST_JOIN_H_

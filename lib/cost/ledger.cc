@@ -1,0 +1,140 @@
+#include "lib/cost/ledger.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "lib/cost/causes.h"
+#include "lib/cost/join.h"
+#include "lib/cost/prices.h"
+#include "lib/history/history.h"
+#include "lib/history/records.h"
+#include "lib/plan/hosted_runners.h"
+#include "lib/planner/project.h"
+
+namespace muster::cost {
+namespace {
+
+using history::Texts;
+
+// Jobs end a little after their limit: the runner gets five minutes to wind down.
+constexpr int64_t kEarliestKill = -10;
+constexpr int64_t kLatestKill = 390;
+
+// What all records with the same workflow, name and labels share.
+struct Kind {
+  uint32_t series = 0;
+  Texts::Id runner = 0;
+  int32_t price = -1;
+  std::vector<int> limits;
+  int most_minutes = 0;  // That a hosted runner allows.
+};
+
+class Builder {
+ public:
+  Builder(Ledger& ledger, const Prices& prices)
+      : ledger_(ledger), texts_(ledger.history.texts), prices_(prices) {
+    for (const auto& [id, run] : ledger.history.runs) {
+      if (run.name != 0 && run.path != 0) paths_by_name_[run.name].insert(run.path);
+    }
+  }
+
+  Entry EntryFor(const history::Job& job) {
+    const history::Run* run = ledger_.history.RunOf(job);
+    const Texts::Id path = run != nullptr ? run->path : 0;
+    const Texts::Id workflow = job.workflow != 0 || run == nullptr ? job.workflow : run->name;
+    auto [found, is_new] = kinds_.try_emplace({path, workflow, job.name, job.labels});
+    if (is_new) found->second = KindOf(WorkflowOf(path, workflow), job);
+    const Kind& kind = found->second;
+
+    Entry entry{&job,        kind.series, run != nullptr ? run->event : 0,
+                kind.runner, kind.price,  kind.limits.empty() ? 0 : std::ranges::max(kind.limits)};
+    if (kind.most_minutes > 0)
+      entry.limit_minutes = std::min(entry.limit_minutes, kind.most_minutes);
+    if (job.result == history::Result::kCancelled && job.ran()) Judge(kind, entry);
+    return entry;
+  }
+
+ private:
+  std::string WorkflowOf(Texts::Id path, Texts::Id name) {
+    if (const auto known = paths_by_name_.find(name);
+        path == 0 && known != paths_by_name_.end() && known->second.size() == 1)
+      path = *known->second.begin();
+    const std::string found = ledger_.joiner.PathOf(texts_[path], texts_[name]);
+    return found.empty() ? texts_[name] : found;
+  }
+
+  Kind KindOf(const std::string& workflow, const history::Job& job) {
+    const Joined joined = ledger_.joiner.Join(workflow, texts_[job.name]);
+    const std::string key = joined.kind == Joined::Kind::kJob
+                                ? joined.job->Id()
+                                : absl::StrCat(workflow, "\n", texts_[job.name]);
+    const auto [position, is_new] = positions_.try_emplace(key, ledger_.series.size());
+    if (is_new)
+      ledger_.series.push_back(
+          {joined.job != nullptr ? joined.job->workflow : workflow, "", joined.kind, joined.job});
+
+    // gh gives no labels. The plan's are right, unless the name shows that they have changed.
+    std::vector<std::string> labels = absl::StrSplit(texts_[job.labels], '\n', absl::SkipEmpty());
+    if (labels.empty() && joined.job != nullptr && joined.job->runner &&
+        (joined.kind == Joined::Kind::kPart || joined.job->name == texts_[job.name]))
+      labels = *joined.job->runner;
+    const std::optional<plan::HostedRunner> hosted = plan::FindHostedRunner(labels);
+    return {position->second, ledger_.runners.Intern(absl::StrJoin(labels, ", ")),
+            static_cast<int32_t>(prices_.PerMinute(labels).value_or(-1)), joined.limits,
+            hosted ? hosted->max_minutes : 0};
+  }
+
+  static void Judge(const Kind& kind, Entry& entry) {
+    entry.cause = entry.job->cause;
+    if (entry.killed()) entry.evidence = Evidence::kAnnotation;
+    if (!entry.killed() && entry.cause != history::Cause::kUnknown) return;
+    std::vector<int> limits = kind.limits;
+    limits.push_back(kind.most_minutes);
+    for (const int limit : limits) {
+      const int64_t beyond = entry.job->seconds() - int64_t{limit} * 60;
+      if (limit == 0 || beyond < kEarliestKill || beyond > kLatestKill) continue;
+      entry.limit_minutes = limit;
+      if (!entry.killed()) entry.evidence = Evidence::kKnownLimit;
+      entry.cause = history::Cause::kTimeout;
+      return;
+    }
+    if (entry.killed()) entry.limit_minutes = LimitBehind(entry.job->seconds());
+  }
+
+  Ledger& ledger_;
+  const Texts& texts_;
+  const Prices& prices_;
+  absl::flat_hash_map<Texts::Id, std::set<Texts::Id>> paths_by_name_;
+  absl::flat_hash_map<std::array<Texts::Id, 4>, Kind> kinds_;
+  absl::flat_hash_map<std::string, uint32_t> positions_;
+};
+
+}  // namespace
+
+Ledger::Ledger(const history::History& records, std::span<const planner::Plan> plans,
+               const Prices& prices)
+    : history(records), joiner(plans) {
+  Builder builder(*this, prices);
+  entries.reserve(history.jobs.size());
+  for (const history::Job& job : history.jobs) entries.push_back(builder.EntryFor(job));
+  for (const Entry& entry : entries) series[entry.series].entries.push_back(&entry);
+  for (Series& one : series) {
+    // A skipped job has its name without the matrix values.
+    const auto ran = std::find_if(one.entries.rbegin(), one.entries.rend(),
+                                  [](const Entry* it) { return it->job->ran(); });
+    one.name = history.texts[(ran == one.entries.rend() ? one.entries.back() : *ran)->job->name];
+  }
+  InferCauses(*this);
+}
+
+}  // namespace muster::cost

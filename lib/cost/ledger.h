@@ -1,0 +1,66 @@
+#ifndef MUSTER_LIB_COST_LEDGER_H_
+#define MUSTER_LIB_COST_LEDGER_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lib/cost/join.h"
+#include "lib/cost/prices.h"
+#include "lib/history/history.h"
+#include "lib/history/records.h"
+#include "lib/plan/job.h"
+#include "lib/planner/project.h"
+
+namespace muster::cost {
+
+// How we know that a job ran out of time.
+enum class Evidence : uint8_t { kNone, kAnnotation, kKnownLimit, kRepeatedDuration };
+
+// A finished job, and what follows for it from the plans, the prices and the other jobs.
+struct Entry {
+  bool killed() const { return cause == history::Cause::kTimeout; }
+
+  const history::Job* job = nullptr;
+  uint32_t series = 0;
+  history::Texts::Id event = 0;
+  history::Texts::Id runner = 0;  // In the ledger's texts.
+  int32_t price = -1;             // Of a minute; negative if there is none.
+  int32_t limit_minutes = 0;  // The one that it was killed at, or else ran under; 0 if not known.
+  history::Cause cause = history::Cause::kUnknown;
+  Evidence evidence = Evidence::kNone;
+};
+
+// The runs of one job over time, whatever its runner and timeout were.
+struct Series {
+  std::string workflow;  // Its path, or else its name, or else empty.
+  std::string name;      // The latest.
+  Joined::Kind kind = Joined::Kind::kNothing;
+  const plan::Job* job = nullptr;
+  std::vector<const Entry*> entries;  // By time.
+};
+
+// History joined to plans. It points into both.
+struct Ledger {
+  // `plans` may be empty.
+  Ledger(const history::History& records, std::span<const planner::Plan> plans,
+         const Prices& prices);
+  Ledger(const Ledger&) = delete;
+  Ledger& operator=(const Ledger&) = delete;
+  ~Ledger() = default;
+
+  // What a rate is taken over.
+  double days() const { return static_cast<double>(std::max<int64_t>(history.days, 1)); }
+
+  const history::History& history;
+  Joiner joiner;
+  history::Texts runners;
+  std::vector<Entry> entries;  // By time.
+  std::vector<Series> series;
+};
+
+}  // namespace muster::cost
+
+#endif  // MUSTER_LIB_COST_LEDGER_H_

@@ -1,0 +1,45 @@
+#include "lib/cost/prices.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "lib/plan/hosted_runners.h"
+
+namespace muster::cost {
+
+std::optional<int64_t> Prices::PerMinute(std::span<const std::string> labels) const {
+  for (auto price = own_.rbegin(); price != own_.rend(); ++price) {
+    const auto fits = [&](const std::string& label) {
+      return price->runner.Fits(absl::AsciiStrToLower(label));
+    };
+    if (!labels.empty() && std::ranges::any_of(labels, fits) != price->runner.negated)
+      return price->usd_micros_per_minute;
+  }
+  const std::optional<plan::HostedRunner> hosted = plan::FindHostedRunner(labels);
+  if (!hosted) return std::nullopt;
+  return is_public_ && hosted->standard ? 0 : hosted->usd_micros_per_minute;
+}
+
+std::string Prices::Basis() const {
+  return absl::StrCat("Prices are ", own_.empty() ? "" : "the catalog's, and else ", "GitHub's of ",
+                      plan::kListPriceDate,
+                      is_public_
+                          ? ", with standard runners free in this public repository."
+                          : ", before any included minutes; --public makes standard runners free.");
+}
+
+void Spend::Add(double more_hours, std::optional<int64_t> price_per_minute) {
+  hours += more_hours;
+  if (price_per_minute) {
+    usd = usd.value_or(0) + more_hours * 60 * static_cast<double>(*price_per_minute) / 1e6;
+  } else {
+    unpriced_hours += more_hours;
+  }
+}
+
+}  // namespace muster::cost

@@ -1,0 +1,50 @@
+#ifndef MUSTER_LIB_COST_PRICES_H_
+#define MUSTER_LIB_COST_PRICES_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "lib/catalog/upkeep.h"
+#include "lib/plan/job.h"
+
+namespace muster::cost {
+
+// The mean length of a month.
+inline constexpr double kDaysPerMonth = 30.44;
+
+// What a minute of a runner costs: by the catalog, and else by GitHub's list.
+class Prices {
+ public:
+  Prices(std::vector<catalog::Price> own, bool is_public)
+      : own_(std::move(own)), is_public_(is_public) {}
+
+  // In millionths of a dollar. Nothing for a runner with no price, which is not a free one.
+  std::optional<int64_t> PerMinute(std::span<const std::string> labels) const;
+  std::optional<int64_t> PerMinute(const plan::Job& job) const {
+    return job.runner ? PerMinute(*job.runner) : std::nullopt;
+  }
+
+  // Where they come from, in a sentence.
+  std::string Basis() const;
+
+ private:
+  std::vector<catalog::Price> own_;
+  bool is_public_;
+};
+
+// Runner time at some rate, and what is known of its cost.
+struct Spend {
+  void Add(double more_hours, std::optional<int64_t> price_per_minute);
+
+  double hours = 0;
+  double unpriced_hours = 0;
+  std::optional<double> usd;  // Of the hours that have a price, if any has.
+};
+
+}  // namespace muster::cost
+
+#endif  // MUSTER_LIB_COST_PRICES_H_

@@ -1,0 +1,142 @@
+#include "lib/cost/report.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/actions/workflow.h"
+#include "lib/base/containers.h"
+#include "lib/cost/advice.h"
+#include "lib/cost/join.h"
+#include "lib/cost/ledger.h"
+#include "lib/cost/troubles.h"
+#include "lib/cost/usage.h"
+#include "lib/history/history.h"
+#include "lib/history/records.h"
+#include "lib/plan/events.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
+#include "lib/planner/scenarios.h"
+
+namespace muster::cost {
+namespace {
+
+using history::Cause;
+
+std::vector<Day> DaysOf(const Ledger& ledger) {
+  std::vector<Day> days;
+  for (int64_t i = 0; i < ledger.history.days; ++i) days.push_back({ledger.history.first_day + i});
+  const history::Time start = history::StartOf(ledger.history.first_day);
+  for (const Entry& entry : ledger.entries) {
+    if (entry.job->seconds() == 0) continue;
+    Day& day = days[(entry.job->time() - start) / history::kDay];
+    day.seconds += entry.job->seconds();
+    day.killed_seconds += entry.killed() ? entry.job->seconds() : 0;
+  }
+  return days;
+}
+
+std::optional<Trend> TrendOf(std::span<const Day> days) {
+  // Whole weeks, if there are two, since weekends are quiet.
+  const size_t half = std::min<size_t>(days.size() / 2, 7);
+  if (half < 2) return std::nullopt;
+  const auto mean_hours = [&](std::span<const Day> some) {
+    double seconds = 0;
+    for (const Day& day : some) seconds += static_cast<double>(day.seconds);
+    return seconds / 3600 / static_cast<double>(half);
+  };
+  return Trend{static_cast<int64_t>(half), mean_hours(days.last(2 * half).first(half)),
+               mean_hours(days.last(half))};
+}
+
+std::vector<Waste> WasteOf(const Ledger& ledger) {
+  // In the order of Cause, and then re-runs.
+  std::vector<Waste> waste = {{"cancelled", "cancelled, cause not known"},
+                              {"timeout", "killed at the limit"},
+                              {"superseded", "superseded by a newer run"},
+                              {"fail_fast", "cancelled by fail-fast"},
+                              {"manual", "cancelled by hand"},
+                              {"runner_lost", "lost its runner"},
+                              {"rerun", "re-runs"}};
+  std::vector<UsageCounter> counters(waste.size());
+  for (const Entry& entry : ledger.entries) {
+    if (entry.job->seconds() == 0) continue;
+    if (entry.job->result == history::Result::kCancelled)
+      counters[static_cast<size_t>(entry.cause)].Add(entry);
+    if (entry.job->attempt > 1) counters.back().Add(entry);
+  }
+  for (size_t i = 0; i < waste.size(); ++i) waste[i].usage = std::move(counters[i]).Finish();
+  std::erase_if(waste, [](const Waste& it) { return it.usage.jobs == 0; });
+  std::ranges::stable_sort(waste, std::greater(), [](const Waste& it) { return it.usage.seconds; });
+  return waste;
+}
+
+std::map<Joined::Kind, JoinCount> JoinsOf(const Ledger& ledger) {
+  std::vector<std::pair<int64_t, const Series*>> by_cost =
+      Mapped(ledger.series, [](const Series& series) {
+        int64_t seconds = 0;
+        for (const Entry* entry : series.entries) seconds += entry->job->seconds();
+        return std::pair(-seconds, &series);
+      });
+  std::ranges::sort(by_cost);
+  std::map<Joined::Kind, JoinCount> joins;
+  for (const auto& [seconds, series] : by_cost) {
+    joins[series->kind].records += std::ssize(series->entries);
+    joins[series->kind].names.push_back(series->name);
+  }
+  return joins;
+}
+
+}  // namespace
+
+Report MakeReport(const Ledger& ledger, const Request& request) {
+  Report report{ledger, request.prices.Basis()};
+  UsageCounter all;
+  for (const Entry& entry : ledger.entries) all.Add(entry);
+  report.totals = std::move(all).Finish();
+  report.breakdowns =
+      Mapped(request.dimensions, [&](const std::string& by) { return BreakDown(ledger, by); });
+  report.days = DaysOf(ledger);
+  report.trend = TrendOf(report.days);
+  report.waste = WasteOf(ledger);
+  report.troubles = FindTroubles(ledger);
+  report.advice = Mapped(report.troubles.never_finishing, [&](const Stuck& stuck) {
+    return Advise(stuck, request.plans, request.today);
+  });
+  if (!ledger.joiner.empty()) report.joins = JoinsOf(ledger);
+  return report;
+}
+
+void KeepWorkflows(std::span<const actions::Workflow* const> workflows, history::History& history) {
+  std::erase_if(history.jobs, [&](const history::Job& job) {
+    const history::Run* run = history.RunOf(job);
+    const std::string& said =
+        history.texts[run != nullptr && run->path != 0 ? run->path : job.workflow];
+    return std::ranges::none_of(workflows, [&](const actions::Workflow* it) {
+      return said == it->path || (!said.empty() && said == it->name);
+    });
+  });
+}
+
+absl::StatusOr<std::vector<planner::Plan>> PlansToJoin(const planner::Project& project,
+                                                       const plan::Scenario& settings) {
+  const std::array projects = {&project};
+  std::vector<plan::Scenario> scenarios = planner::OrdinaryScenarios(projects);
+  Append(scenarios, planner::OpenScenarios(projects));
+  // A run is recorded under the workflow that called.
+  std::erase_if(scenarios,
+                [](const plan::Scenario& it) { return it.event == plan::kWorkflowCall; });
+  for (plan::Scenario& scenario : scenarios) plan::AddSettings(settings, scenario);
+  return planner::MakePlans(project, scenarios);
+}
+
+}  // namespace muster::cost

@@ -1,0 +1,86 @@
+#ifndef MUSTER_LIB_COST_REPORT_H_
+#define MUSTER_LIB_COST_REPORT_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/civil_time.h"
+#include "lib/actions/workflow.h"
+#include "lib/cost/advice.h"
+#include "lib/cost/join.h"
+#include "lib/cost/ledger.h"
+#include "lib/cost/prices.h"
+#include "lib/cost/troubles.h"
+#include "lib/cost/usage.h"
+#include "lib/history/history.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
+
+namespace muster::cost {
+
+struct Day {
+  absl::CivilDay day;
+  int64_t seconds = 0;
+  int64_t killed_seconds = 0;
+};
+
+// Runner hours a day in the last few days, and in as many before them.
+struct Trend {
+  int64_t days = 0;
+  double before = 0;
+  double latest = 0;
+};
+
+// Time that bought no result, or the same result twice.
+struct Waste {
+  std::string_view id;
+  std::string_view title;
+  Usage usage;
+};
+
+// The names that one kind of join was made for.
+struct JoinCount {
+  int64_t records = 0;
+  std::vector<std::string> names;  // The most costly first.
+};
+
+// It points into the ledger.
+struct Report {
+  const Ledger& ledger;
+  std::string price_basis;
+  Usage totals;
+  std::vector<Breakdown> breakdowns;
+  std::vector<Day> days;
+  std::optional<Trend> trend;
+  std::vector<Waste> waste;
+  Troubles troubles;
+  std::vector<std::vector<Advice>> advice;  // For each job that never finishes.
+  std::map<Joined::Kind, JoinCount> joins;  // Empty if there are no workflows.
+  bool synthetic = false;
+};
+
+struct Request {
+  std::span<const planner::Plan> plans;
+  const Prices& prices;
+  std::vector<std::string> dimensions;
+  absl::CivilDay today;
+};
+
+Report MakeReport(const Ledger& ledger, const Request& request);
+
+// Drops the jobs that the records do not ascribe to one of these workflows.
+void KeepWorkflows(std::span<const actions::Workflow* const> workflows, history::History& history);
+
+// The plans that history is joined to: those of every ordinary and open scenario.
+absl::StatusOr<std::vector<planner::Plan>> PlansToJoin(const planner::Project& project,
+                                                       const plan::Scenario& settings);
+
+}  // namespace muster::cost
+
+#endif  // MUSTER_LIB_COST_REPORT_H_

@@ -1,0 +1,49 @@
+#ifndef MUSTER_LIB_COST_TROUBLES_H_
+#define MUSTER_LIB_COST_TROUBLES_H_
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "absl/time/civil_time.h"
+#include "lib/cost/ledger.h"
+#include "lib/cost/usage.h"
+
+namespace muster::cost {
+
+// A job that keeps being killed at its limit, and has not passed since.
+struct Stuck {
+  const Series* series = nullptr;
+  std::vector<const Entry*> kills;
+  std::set<Evidence> evidence;
+  absl::CivilDay since;
+  bool since_the_start = false;  // Of the history, so it may be older.
+  double runs_per_day = 0;
+  double hours_per_day = 0;
+  int limit_minutes = 0;
+  int64_t longest_kill = 0;
+  std::optional<int64_t> measured;  // The longest success beyond the limit.
+  int64_t runs_cancelled = 0;       // In which nothing else went wrong than jobs of this kind.
+};
+
+// A job with how long it takes.
+struct Timed {
+  const Series* series = nullptr;
+  Usage usage;
+  int limit_minutes = 0;
+};
+
+struct Troubles {
+  std::vector<Stuck> never_finishing;
+  int64_t runs_cancelled = 0;       // By those alone.
+  std::vector<Timed> by_closeness;  // Each job with a known limit, the closest to it first.
+  std::vector<Timed> close_to_limit;
+  std::vector<Timed> never_passing;
+};
+
+Troubles FindTroubles(const Ledger& ledger);
+
+}  // namespace muster::cost
+
+#endif  // MUSTER_LIB_COST_TROUBLES_H_

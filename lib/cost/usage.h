@@ -1,0 +1,75 @@
+#ifndef MUSTER_LIB_COST_USAGE_H_
+#define MUSTER_LIB_COST_USAGE_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/cost/ledger.h"
+
+namespace muster::cost {
+
+// A duration. If killed runs are among those below it, the true one is at least this.
+struct Quantile {
+  int64_t seconds = 0;
+  bool at_least = false;
+};
+
+// What some jobs took.
+struct Usage {
+  bool has_price() const { return priced_jobs > 0 || unpriced_seconds == 0; }
+
+  int64_t jobs = 0;
+  int64_t seconds = 0;
+  int64_t billed_minutes = 0;  // Each job is rounded up.
+  int64_t usd_micros = 0;
+  int64_t priced_jobs = 0;
+  int64_t unpriced_seconds = 0;
+  int64_t killed = 0;
+
+  // Over the jobs that ran to their end or to their limit.
+  std::optional<Quantile> median;
+  std::optional<Quantile> p90;
+  std::optional<Quantile> median_queue;
+  std::optional<Quantile> p90_queue;
+};
+
+class UsageCounter {
+ public:
+  void Add(const Entry& entry);
+  Usage Finish() &&;
+
+ private:
+  Usage usage_;
+  // Twice the seconds, and one more for a killed run, which sorts it after its equals.
+  std::vector<uint32_t> durations_;
+  std::vector<uint32_t> waits_;
+};
+
+Usage UsageOf(std::span<const Entry* const> entries);
+
+struct Share {
+  std::string name;      // Empty where the records do not say.
+  std::string workflow;  // For a job.
+  Usage usage;
+};
+
+struct Breakdown {
+  std::string by;
+  std::vector<Share> shares;  // The largest first. They add up to the total.
+};
+
+// What usage can be broken down by: workflow, job, event, runner, and each axis of a joined job.
+std::vector<std::string> Dimensions(const Ledger& ledger);
+
+Breakdown BreakDown(const Ledger& ledger, const std::string& by);
+
+// A series' value on an axis, or an empty string.
+std::string AxisValueOf(const Series& series, std::string_view axis);
+
+}  // namespace muster::cost
+
+#endif  // MUSTER_LIB_COST_USAGE_H_

@@ -1,0 +1,186 @@
+#include "lib/render/cost_json.h"
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/time/civil_time.h"
+#include "lib/base/containers.h"
+#include "lib/base/escape.h"
+#include "lib/cost/advice.h"
+#include "lib/cost/join.h"
+#include "lib/cost/ledger.h"
+#include "lib/cost/report.h"
+#include "lib/cost/troubles.h"
+#include "lib/cost/usage.h"
+#include "lib/history/history.h"
+#include "lib/render/coverage_items.h"
+#include "lib/render/json.h"
+#include "lib/render/spend_phrases.h"
+
+namespace muster::render {
+namespace {
+
+using cost::Report;
+
+Json UsageJson(const cost::Usage& usage, Json json = Json::object()) {
+  json.update({{"jobs", usage.jobs},
+               {"runner_seconds", usage.seconds},
+               {"billed_minutes", usage.billed_minutes}});
+  if (usage.has_price()) json["usd_micros"] = usage.usd_micros;
+  json.update({{"unpriced_seconds", usage.unpriced_seconds}, {"killed", usage.killed}});
+  for (const auto& [name, quantile] :
+       {std::pair("median", usage.median), std::pair("p90", usage.p90),
+        std::pair("median_queue", usage.median_queue), std::pair("p90_queue", usage.p90_queue)}) {
+    if (quantile) json[absl::StrCat(name, "_seconds")] = quantile->seconds;
+    if (quantile && quantile->at_least) json[absl::StrCat(name, "_is_lower_bound")] = true;
+  }
+  return json;
+}
+
+Json Named(const std::string& name, const std::string& workflow) {
+  Json json = Json::object();
+  SetIfKnown(json, "name", name);
+  SetIfKnown(json, "workflow", workflow);
+  return json;
+}
+
+Json AdviceJson(const cost::Advice& advice) {
+  using Kind = cost::Advice::Kind;
+  constexpr std::array kKinds = {"MEASURE", "RAISE_TIMEOUT", "SHARD", "EXCLUDE"};
+  Json json = {{"kind", kKinds.at(static_cast<int>(advice.kind))}, {"applies", advice.possible}};
+  if (!advice.possible || (advice.kind == Kind::kRaise && !advice.timeout_minutes)) return json;
+  SetIfKnown(json, "timeout_minutes", advice.timeout_minutes);
+  if (advice.shards > 0) json["shards"] = advice.shards;
+  if (advice.kind == Kind::kMeasure) {
+    json["runner_hours_once"] = Number(advice.spend.hours);
+  } else {
+    SetDailyChange(advice.spend, json);
+  }
+  if (advice.at_least) json["is_lower_bound"] = true;
+  if (!advice.remainders.empty()) json["coverage"] = JsonArray(advice.remainders, RemainderJson);
+  if (advice.paste) json["rule"] = advice.paste->text;
+  if (advice.paste) SetIfKnown(json, "source", advice.paste->location.FileAndLine());
+  return json;
+}
+
+Json StuckJson(const cost::Stuck& stuck, std::span<const cost::Advice> advice) {
+  constexpr std::array kEvidence = {"", "ANNOTATION", "KNOWN_LIMIT", "REPEATED_DURATION"};
+  Json json = Named(stuck.series->name, stuck.series->workflow);
+  json.update(
+      {{"hours_per_day", Number(stuck.hours_per_day)},
+       {"since", absl::FormatCivilTime(stuck.since)},
+       {"killed", stuck.kills.size()},
+       {"limit_minutes", stuck.limit_minutes},
+       {"evidence", Mapped(stuck.evidence,
+                           [&](cost::Evidence it) { return kEvidence.at(static_cast<int>(it)); })},
+       {"runs_cancelled", stuck.runs_cancelled},
+       {"advice", JsonArray(advice, AdviceJson)}});
+  return json;
+}
+
+Json TimedJson(const cost::Timed& timed) {
+  Json json = UsageJson(timed.usage, Named(timed.series->name, timed.series->workflow));
+  if (timed.limit_minutes > 0) json["limit_minutes"] = timed.limit_minutes;
+  return json;
+}
+
+Json RecordsJson(const Report& report) {
+  const history::History& history = report.ledger.history;
+  Json json = {{"set_aside",
+                {{"duplicates", history.set_aside.duplicates},
+                 {"repeated_by_rerun", history.set_aside.repeated_by_rerun},
+                 {"unfinished", history.set_aside.unfinished},
+                 {"outside_dates", history.set_aside.outside_dates}}},
+               {"without_time",
+                {{"skipped", history.timeless.skipped},
+                 {"no_runner", history.timeless.without_runner},
+                 {"negative", history.timeless.negative},
+                 {"unknown", history.timeless.unknown}}},
+               {"runs_without_jobs", history.runs_without_jobs}};
+  for (const auto& [kind, count] : report.joins) {
+    constexpr std::array kKinds = {"joined", "partly_joined", "ambiguous", "unjoined"};
+    Json& entry = json[kKinds.at(static_cast<int>(kind))] = {{"records", count.records}};
+    if (kind != cost::Joined::Kind::kJob) entry["names"] = count.names;
+  }
+  return json;
+}
+
+std::string CsvText(std::string_view text) {
+  const std::string printable = Printable(text);
+  const std::string_view start = absl::StripLeadingAsciiWhitespace(printable).substr(0, 1);
+  const bool formula = !start.empty() && absl::StrContains("=+-@", start);
+  return absl::StrCat("\"", formula ? "'" : "", absl::StrReplaceAll(printable, {{"\"", "\"\""}}),
+                      "\"");
+}
+
+}  // namespace
+
+std::string CostJson(const Report& report) {
+  Json json = {{"totals", UsageJson(report.totals)}, {"never_finishing", Json::array()}};
+  if (report.synthetic) json["synthetic"] = true;
+  for (size_t i = 0; i < report.advice.size(); ++i)
+    json["never_finishing"].push_back(
+        StuckJson(report.troubles.never_finishing[i], report.advice[i]));
+  json.update({{"runs_cancelled", report.troubles.runs_cancelled},
+               {"close_to_limit", JsonArray(report.troubles.close_to_limit, TimedJson)},
+               {"never_passing", JsonArray(report.troubles.never_passing, TimedJson)},
+               {"waste", Json::object()},
+               {"by", Json::object()}});
+  for (const cost::Waste& waste : report.waste)
+    json["waste"][std::string(waste.id)] = UsageJson(waste.usage);
+  for (const cost::Breakdown& breakdown : report.breakdowns) {
+    json["by"][breakdown.by] = JsonArray(breakdown.shares, [](const cost::Share& it) {
+      return UsageJson(it.usage, Named(it.name, it.workflow));
+    });
+  }
+  json["days"] = JsonArray(report.days, [](const cost::Day& it) {
+    return Json{{"date", absl::FormatCivilTime(it.day)},
+                {"runner_seconds", it.seconds},
+                {"killed_seconds", it.killed_seconds}};
+  });
+  if (report.trend)
+    json["trend"] = {{"days", report.trend->days},
+                     {"hours_per_day_before", Number(report.trend->before)},
+                     {"hours_per_day", Number(report.trend->latest)}};
+  json["records"] = RecordsJson(report);
+  return Dump(json);
+}
+
+std::string CostCsv(const Report& report) {
+  constexpr std::array kColumns = {"jobs",
+                                   "runner_seconds",
+                                   "billed_minutes",
+                                   "usd_micros",
+                                   "unpriced_seconds",
+                                   "killed",
+                                   "median_seconds",
+                                   "median_is_lower_bound",
+                                   "p90_seconds",
+                                   "p90_is_lower_bound",
+                                   "median_queue_seconds"};
+  std::string csv = absl::StrCat("by,name,workflow,", absl::StrJoin(kColumns, ","), "\n");
+  for (const cost::Breakdown& breakdown : report.breakdowns) {
+    for (const cost::Share& share : breakdown.shares) {
+      const Json usage = UsageJson(share.usage);
+      absl::StrAppend(&csv, CsvText(breakdown.by), ",", CsvText(share.name), ",",
+                      CsvText(share.workflow), ",",
+                      JoinMapped(kColumns, ",",
+                                 [&](const char* column) {
+                                   return usage.contains(column) ? usage[column].dump() : "";
+                                 }),
+                      "\n");
+    }
+  }
+  return csv;
+}
+
+}  // namespace muster::render

@@ -1,0 +1,247 @@
+#include "lib/render/cost_report.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/civil_time.h"
+#include "lib/base/containers.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/wording.h"
+#include "lib/cost/join.h"
+#include "lib/cost/prices.h"
+#include "lib/cost/report.h"
+#include "lib/cost/troubles.h"
+#include "lib/cost/usage.h"
+#include "lib/history/history.h"
+#include "lib/planner/ceiling.h"
+#include "lib/render/cost_advice.h"
+#include "lib/render/document.h"
+#include "lib/render/phrases.h"
+#include "lib/render/spend_phrases.h"
+
+namespace muster::render {
+namespace {
+
+using cost::Report;
+using cost::Usage;
+
+double Hours(int64_t seconds) { return static_cast<double>(seconds) / 3600; }
+
+std::string Money(const Usage& usage) {
+  if (!usage.has_price()) return "unpriced";
+  return Dollars(static_cast<double>(usage.usd_micros) / 1e6) +
+         (usage.unpriced_seconds > 0 ? "+" : "");
+}
+
+std::string Length(const std::optional<cost::Quantile>& quantile) {
+  if (!quantile) return std::string(kUnknownCell);
+  return (quantile->at_least ? "≥ " : "") + Duration(static_cast<double>(quantile->seconds));
+}
+
+Line Headline(const Report& report) {
+  const history::History& history = report.ledger.history;
+  if (report.totals.jobs == 0) return {Strong("The history has no finished job in these dates.")};
+  Line line = {Strong(Decimal(Hours(report.totals.seconds)) + " runner hours"), " in ",
+               Thousands(report.totals.jobs), report.totals.jobs == 1 ? " job" : " jobs"};
+  if (history.days > 0)
+    line += {" from ", absl::FormatCivilTime(history.first_day), " to ",
+             absl::FormatCivilTime(history.first_day + history.days - 1)};
+  line += {"."};
+  double wasted = 0;
+  for (const cost::Stuck& stuck : report.troubles.never_finishing) wasted += stuck.hours_per_day;
+  if (wasted > 0) {
+    line += {" ",
+             Bad(Count(std::ssize(report.troubles.never_finishing), "job never finishes",
+                       "jobs never finish")),
+             ", at ", Decimal(wasted), " hours a day."};
+  }
+  return line;
+}
+
+Items Totals(const Report& report) {
+  const Usage& totals = report.totals;
+  Line money = {Thousands(totals.billed_minutes), " billed minutes"};
+  if (totals.has_price())
+    money += {" cost ", Strong(Dollars(static_cast<double>(totals.usd_micros) / 1e6))};
+  if (totals.unpriced_seconds > 0)
+    money += {"; ", Notice(Decimal(Hours(totals.unpriced_seconds)) + " hours are unpriced"),
+              ", not free: give their runners `prices` in the catalog"};
+  Items items = {{money += {"."}}};
+  if (totals.median)
+    items.push_back(
+        {{"A job takes ", Length(totals.median), " (median) or ", Length(totals.p90), " (p90)."}});
+  if (totals.median_queue)
+    items.push_back({{"It waits for a runner ", Length(totals.median_queue), " (median) or ",
+                      Length(totals.p90_queue), " (p90)."}});
+  if (const std::optional<cost::Trend>& trend = report.trend) {
+    items.push_back({{absl::StrCat(
+        "The last ", trend->days, " days took ", Decimal(trend->latest), " hours a day, against ",
+        Decimal(trend->before), " in the ", trend->days, " before",
+        trend->before > 0
+            ? absl::StrFormat(" (%+.0f%%).", 100 * (trend->latest / trend->before - 1))
+            : ".")}});
+  }
+  return items;
+}
+
+Section TimedSection(const char* title, std::span<const cost::Timed> all, size_t most_rows) {
+  Table table{.titles = {"runs>", "killed>", "hours>", "median>", "p90>", "limit>", "job"}};
+  for (const cost::Timed& it : all.first(std::min(all.size(), most_rows))) {
+    table.rows.push_back(
+        {Thousands(it.usage.jobs), Thousands(it.usage.killed), Decimal(Hours(it.usage.seconds)),
+         Length(it.usage.median), Length(it.usage.p90),
+         it.limit_minutes > 0 ? Duration(60.0 * it.limit_minutes) : std::string(kUnknownCell),
+         Name(it.series->name)});
+  }
+  Section section{{title}, {std::move(table)}};
+  if (all.size() > most_rows)
+    section.body.emplace_back(Line{Faint(absl::StrCat("and ", all.size() - most_rows, " more"))});
+  return section;
+}
+
+Section WasteSection(const Report& report) {
+  Table table{.titles = {"jobs>", "hours>", "cost>", "spent on"}};
+  for (const cost::Waste& it : report.waste)
+    table.rows.push_back({Thousands(it.usage.jobs), Decimal(Hours(it.usage.seconds)),
+                          Money(it.usage), std::string(it.title)});
+  return {{"Cancelled jobs and re-runs"}, {std::move(table)}};
+}
+
+Section BreakdownSection(const cost::Breakdown& breakdown, size_t most_rows) {
+  Table table{.titles = {"jobs>", "hours>", "cost>", "median>", "p90>", "queue>", breakdown.by}};
+  Usage rest;
+  for (const cost::Share& share : breakdown.shares) {
+    const Usage& usage = share.usage;
+    if (table.rows.size() < most_rows || breakdown.shares.size() == most_rows + 1) {
+      const bool has_namesake =
+          std::ranges::count(breakdown.shares, share.name, &cost::Share::name) > 1;
+      const Span name =
+          share.name.empty()
+              ? Faint("none, or not known")
+              : Name(has_namesake ? absl::StrCat(share.name, " in ", BaseName(share.workflow))
+                                  : share.name);
+      table.rows.push_back({Thousands(usage.jobs), Decimal(Hours(usage.seconds)), Money(usage),
+                            Length(usage.median), Length(usage.p90), Length(usage.median_queue),
+                            name});
+      continue;
+    }
+    for (const auto sum : {&Usage::jobs, &Usage::seconds, &Usage::usd_micros, &Usage::priced_jobs,
+                           &Usage::unpriced_seconds})
+      rest.*sum += usage.*sum;
+  }
+  if (rest.jobs > 0) {
+    table.rows.push_back({Thousands(rest.jobs), Decimal(Hours(rest.seconds)), Money(rest), "", "",
+                          "",
+                          Faint(absl::StrCat("the other ", breakdown.shares.size() - most_rows))});
+  }
+  return {{"By ", breakdown.by}, {std::move(table)}, /*folded=*/true};
+}
+
+void AddCounts(const char* lead, std::initializer_list<std::pair<int64_t, const char*>> counts,
+               Items& items) {
+  std::vector<std::string> parts;
+  for (const auto& [count, what] : counts) {
+    if (count > 0) parts.push_back(absl::StrCat(Thousands(count), " ", what));
+  }
+  if (!parts.empty()) items.push_back({{lead, Enumerate(parts), "."}});
+}
+
+Section RecordsSection(const Report& report) {
+  const history::History& history = report.ledger.history;
+  Items items;
+  AddCounts("Records set aside: ",
+            {{history.set_aside.duplicates, "duplicate"},
+             {history.set_aside.repeated_by_rerun, "repeated by a re-run"},
+             {history.set_aside.unfinished, "unfinished"},
+             {history.set_aside.outside_dates, "outside the dates"}},
+            items);
+  AddCounts("Counted with no time: ",
+            {{history.timeless.skipped, "skipped"},
+             {history.timeless.without_runner, "never on a runner"},
+             {history.timeless.negative, "with a negative duration"},
+             {history.timeless.unknown, "with no start or end"}},
+            items);
+  AddCounts("The figures are too low, since the history lacks the jobs of ",
+            {{history.runs_without_jobs, "of its runs"}}, items);
+  if (report.ledger.joiner.empty())
+    items.push_back({{"No workflows are at hand, so there are no axes and no known limits."}});
+  for (const auto& [kind, count] : report.joins) {
+    constexpr std::array kFates = {" joined a job", " joined a matrix or a call that is not known",
+                                   " fit several jobs", " fit no job"};
+    Line line = {Thousands(count.records), count.records == 1 ? " record" : " records",
+                 kFates.at(static_cast<int>(kind))};
+    items.push_back({line += kind == cost::Joined::Kind::kJob
+                                 ? Line{"."}
+                                 : Line{": ", Name(Enumerate(count.names, 2))}});
+  }
+  items.push_back({{report.price_basis}});
+  return {{"About these figures"}, {std::move(items)}};
+}
+
+}  // namespace
+
+Document CostParts::All() const {
+  Document all = summary;
+  for (const Document* part : {&troubles, &breakdowns, &records}) Append(all, *part);
+  return all;
+}
+
+CostParts CostDocument(const Report& report, size_t most_rows) {
+  CostParts parts;
+  if (report.synthetic)
+    parts.summary.emplace_back(
+        Line{Notice("This is a demo. Its project and its history are synthetic.")});
+  parts.summary.emplace_back(Headline(report));
+  parts.records.emplace_back(RecordsSection(report));
+  if (report.totals.jobs == 0) return parts;
+  parts.summary.emplace_back(Totals(report));
+
+  const cost::Troubles& troubles = report.troubles;
+  if (!troubles.never_finishing.empty()) parts.troubles.emplace_back(NeverFinishingSection(report));
+  if (!troubles.close_to_limit.empty())
+    parts.troubles.emplace_back(
+        TimedSection("Close to the limit", troubles.close_to_limit, most_rows));
+  if (!troubles.never_passing.empty())
+    parts.troubles.emplace_back(TimedSection("Never passes", troubles.never_passing, most_rows));
+  if (!report.waste.empty()) parts.troubles.emplace_back(WasteSection(report));
+  for (const cost::Breakdown& breakdown : report.breakdowns) {
+    if (breakdown.shares.size() > 1 || !breakdown.shares[0].name.empty())
+      parts.breakdowns.emplace_back(BreakdownSection(breakdown, most_rows));
+  }
+  return parts;
+}
+
+Document CeilingDocument(const planner::Ceiling& ceiling, const cost::Prices& prices) {
+  Table table{.titles = {"hours a day>", "a month>", "runner"}};
+  for (const auto& [runner, share] : ceiling.by_runner) {
+    cost::Spend spend;
+    spend.Add(share.minutes_per_day / 60, prices.PerMinute(*share.example));
+    table.rows.push_back({Decimal(spend.hours),
+                          spend.usd ? Dollars(*spend.usd * cost::kDaysPerMonth) : "unpriced",
+                          Name(runner.empty() ? kUnknownCell : runner)});
+  }
+  const std::string headline =
+      table.rows.empty() ? "No scheduled job has a known timeout, so there is no ceiling to give."
+                         : absl::StrCat("Ceiling: scheduled jobs can take at most ",
+                                        Decimal(ceiling.hours_per_day()), " runner hours a day.");
+  Document document = {Line{Strong(headline)},
+                       Line{"A ceiling is timeouts times cron frequency, and is not spend. For "
+                            "that, give --history FILE."}};
+  if (!table.rows.empty()) Append(document, Document{std::move(table), Line{prices.Basis()}});
+  if (ceiling.unknown > 0)
+    document.emplace_back(Line{Notice("Left out, as not known: "),
+                               Count(ceiling.unknown, "job or matrix", "jobs or matrices"), "."});
+  return document;
+}
+
+}  // namespace muster::render

@@ -1,0 +1,31 @@
+#ifndef MUSTER_LIB_RENDER_COST_REPORT_H_
+#define MUSTER_LIB_RENDER_COST_REPORT_H_
+
+#include <cstddef>
+
+#include "lib/cost/prices.h"
+#include "lib/cost/report.h"
+#include "lib/planner/ceiling.h"
+#include "lib/render/document.h"
+
+namespace muster::render {
+
+// The parts of a cost report, which the page puts charts between.
+struct CostParts {
+  Document All() const;
+
+  Document summary;
+  Document troubles;
+  Document breakdowns;
+  Document records;
+};
+
+// Tables show their `most_rows` largest rows, and the rest in one.
+CostParts CostDocument(const cost::Report& report, size_t most_rows);
+
+// For a repository with no history.
+Document CeilingDocument(const planner::Ceiling& ceiling, const cost::Prices& prices);
+
+}  // namespace muster::render
+
+#endif  // MUSTER_LIB_RENDER_COST_REPORT_H_

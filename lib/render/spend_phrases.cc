@@ -1,0 +1,40 @@
+#include "lib/render/spend_phrases.h"
+
+#include <cmath>
+#include <string>
+#include <string_view>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "lib/cost/prices.h"
+#include "lib/render/json.h"
+#include "lib/render/phrases.h"
+
+namespace muster::render {
+
+std::string Dollars(double usd, bool is_change) {
+  const std::string_view rise = is_change && usd > 0 ? "+" : "";
+  const double size = std::abs(usd);
+  return absl::StrCat(usd < 0 ? "-" : rise, "$",
+                      size >= 100 && size < 1000 ? absl::StrFormat("%.2f", size) : Decimal(size));
+}
+
+std::string DailyChange(const cost::Spend& change) {
+  const std::string hours = Signed(change.hours) + " runner hours a day";
+  if (!change.usd) return change.hours == 0 ? hours : hours + " (unpriced)";
+  const bool partly = std::abs(change.unpriced_hours) > 1e-9;
+  return absl::StrCat(
+      hours, ", ", Dollars(*change.usd * cost::kDaysPerMonth, /*is_change=*/true), " a month",
+      partly ? absl::StrCat(" (", Signed(change.unpriced_hours), " of the hours are unpriced)")
+             : "");
+}
+
+void SetDailyChange(const cost::Spend& change, Json& json) {
+  json["runner_hours_per_day_change"] = Number(change.hours);
+  json["unpriced_hours_per_day_change"] = Number(change.unpriced_hours);
+  if (change.usd || change.unpriced_hours == 0)
+    json["usd_micros_per_month_change"] =
+        std::llround(change.usd.value_or(0) * cost::kDaysPerMonth * 1e6);
+}
+
+}  // namespace muster::render

@@ -1,0 +1,22 @@
+#ifndef MUSTER_LIB_RENDER_SPEND_PHRASES_H_
+#define MUSTER_LIB_RENDER_SPEND_PHRASES_H_
+
+#include <string>
+
+#include "lib/cost/prices.h"
+#include "lib/render/json.h"
+
+namespace muster::render {
+
+// "$1,234" or "$0.18", with a sign if it is a change.
+std::string Dollars(double usd, bool is_change = false);
+
+// "+3.02 runner hours a day, +$12.40 a month", saying what has no price.
+std::string DailyChange(const cost::Spend& change);
+
+// Adds a change a day to `json`, as hours a day and money a month.
+void SetDailyChange(const cost::Spend& change, Json& json);
+
+}  // namespace muster::render
+
+#endif  // MUSTER_LIB_RENDER_SPEND_PHRASES_H_
