@@ -68,6 +68,11 @@ class JobsEvaluator {
       if (state_.Admit(workflow_.jobs[index].location))
         endings_[index] = EvaluateJob(workflow_.jobs[index], by_definition[index]);
     }
+    if (jobs.empty()) {
+      size_t count = 0;
+      for (const std::vector<plan::Job>& some : by_definition) count += some.size();
+      jobs.reserve(count);
+    }
     for (std::vector<plan::Job>& some : by_definition)
       std::ranges::move(some, std::back_inserter(jobs));
     if (caller_.levels.empty()) return {};

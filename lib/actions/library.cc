@@ -1,15 +1,26 @@
 #include "lib/actions/library.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <map>
+#include <optional>
 #include <set>
+#include <span>
+#include <string>
 #include <utility>
+#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/actions/inputs.h"
 #include "lib/actions/read_workflow.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/parallel.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
@@ -64,6 +75,16 @@ class Library::Linker {
 
   Linker(Library& library, Remotes& remotes) : library_(library), remotes_(remotes) {}
 
+  // Parses files side by side, before they are linked one by one.
+  void ReadAhead(const Home& home, std::span<const std::string> paths) {
+    const auto bytes =
+        Mapped(paths, [&](const std::string& path) { return home.files->Read(path); });
+    std::vector<File> files(paths.size());
+    ParallelFor(paths.size(), [&](size_t i) { files[i] = Parse(paths[i], bytes[i]); });
+    for (size_t i = 0; i < paths.size(); ++i)
+      loaded_[{home.files, paths[i]}].ahead = std::move(files[i]);
+  }
+
   absl::StatusOr<const File*> LoadRoot(const Home& home, const std::string& path) {
     ASSIGN_OR_RETURN(const Loaded* loaded, Load(home, path, 0));
     return loaded->file;
@@ -71,23 +92,31 @@ class Library::Linker {
 
  private:
   struct Loaded {
+    std::optional<File> ahead;
     File* file = nullptr;
     bool linking = false;
     int depth = 0;  // Of the calls below it.
     std::set<const File*> called;
   };
 
+  static File Parse(const std::string& path, const absl::StatusOr<std::string>& bytes) {
+    File file{path};
+    if (bytes.ok()) {
+      file.workflow = ReadWorkflow(path, *bytes, file.problems);
+    } else {
+      file.problems.Error(Location::WholeFile(path),
+                          absl::StrCat("cannot read it: ", bytes.status().message()));
+    }
+    return file;
+  }
+
   absl::StatusOr<const Loaded*> Load(const Home& home, const std::string& path, int level) {
     Loaded& loaded = loaded_[{home.files, path}];
     if (loaded.file != nullptr) return &loaded;
-    File& file = library_.files_.emplace_back(home.prefix + path);
+    File& file = library_.files_.emplace_back(
+        loaded.ahead ? *std::move(loaded.ahead)
+                     : Parse(home.prefix + path, home.files->Read(path)));
     loaded.file = &file;
-    if (const absl::StatusOr<std::string> bytes = home.files->Read(path); bytes.ok()) {
-      file.workflow = ReadWorkflow(file.path, *bytes, file.problems);
-    } else {
-      file.problems.Error(Location::WholeFile(file.path),
-                          absl::StrCat("cannot read it: ", bytes.status().message()));
-    }
     if (file.workflow == nullptr) return &loaded;
     file.workflow->remote = !home.prefix.empty();
     loaded.linking = true;
@@ -170,11 +199,12 @@ absl::StatusOr<std::vector<std::string>> ListWorkflows(const FileTree& files) {
 
 absl::StatusOr<Library> Library::Load(const FileTree& files, Remotes& remotes,
                                       absl::FunctionRef<bool(const std::string&)> wanted) {
-  ASSIGN_OR_RETURN(const std::vector<std::string> paths, ListWorkflows(files));
+  ASSIGN_OR_RETURN(std::vector<std::string> paths, ListWorkflows(files));
+  std::erase_if(paths, [&](const std::string& path) { return !wanted(path); });
   Library library;
   Linker linker(library, remotes);
+  linker.ReadAhead({&files}, paths);
   for (const std::string& path : paths) {
-    if (!wanted(path)) continue;
     ASSIGN_OR_RETURN(library.roots_.emplace_back(), linker.LoadRoot({&files}, path));
   }
   return library;

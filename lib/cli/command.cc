@@ -1,5 +1,6 @@
 #include "lib/cli/command.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -8,10 +9,14 @@
 #include <new>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
+#include "lib/cli/console.h"
+#include "lib/cli/flags.h"
 
 namespace muster::cli {
 namespace {
@@ -37,6 +42,8 @@ int Main(Command& command, int argc, const char* const* argv) {
   // A closed pipe or a file size limit then fails a write, which is reported like any other.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // By default the heap grows by a system call for every 128 KB, and a thread's for every page.
+  mallopt(M_TOP_PAD, 4 << 20);
   Console console("muster-" + command.name());
   absl::StatusOr<Outcome> outcome;
   try {

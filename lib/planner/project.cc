@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
+#include <iterator>
+#include <map>
+#include <numeric>
 #include <span>
 #include <string>
 #include <utility>
@@ -18,6 +22,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
+#include "lib/base/parallel.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
@@ -58,40 +63,75 @@ absl::StatusOr<std::vector<plan::Job>> MatrixJobs(const catalog::Catalog& catalo
   });
 }
 
-absl::StatusOr<Plan> Evaluate(const Project& project, const plan::Scenario& scenario,
-                              Explain explain, actions::Memo* memo) {
-  Plan plan{.scenario = scenario};
-  if (!scenario.matrix.empty()) {
-    ASSIGN_OR_RETURN(plan.jobs, MatrixJobs(*project.catalog, scenario));
-    return plan;
-  }
+void AddRun(const Project& project, const actions::Workflow& workflow,
+            const plan::Scenario& scenario, Explain explain, actions::Memo* memo, Plan& plan) {
   CatalogKnowledge knowledge(*project.catalog, scenario, explain == Explain::kYes);
   const actions::RunSetting setting{scenario, project.repository, knowledge,
                                     explain == Explain::kYes, memo};
-  for (const actions::Workflow* workflow : project.library.Usable()) {
-    actions::Run run = actions::EvaluateRun(*workflow, setting, plan.jobs);
-    if (setting.explain || !run.trigger.condition.is_false()) plan.runs.push_back(std::move(run));
+  actions::Run run = actions::EvaluateRun(workflow, setting, plan.jobs);
+  if (setting.explain || !run.trigger.condition.is_false()) plan.runs.push_back(std::move(run));
+}
+
+// One workflow's part of the plans, by the position of their scenarios.
+std::map<size_t, Plan> PartsOf(const Project& project, const actions::Workflow& workflow,
+                               std::span<const plan::Scenario> scenarios) {
+  std::map<size_t, Plan> parts;
+  actions::Memo memo;
+  for (size_t i = 0; i < scenarios.size(); ++i) {
+    const plan::Scenario& scenario = scenarios[i];
+    if (!scenario.matrix.empty() || workflow.On(scenario.event) == nullptr) continue;
+    // An assumed result reaches into called workflows, past what the memo looks at.
+    const bool assumes_results = std::ranges::any_of(
+        scenario.context, [](const auto& it) { return it.first.starts_with("needs."); });
+    Plan part;
+    AddRun(project, workflow, scenario, Explain::kNo, assumes_results ? nullptr : &memo, part);
+    if (!part.runs.empty()) parts.emplace(i, std::move(part));
   }
-  return plan;
+  return parts;
 }
 
 }  // namespace
 
 absl::StatusOr<Plan> MakePlan(const Project& project, const plan::Scenario& scenario,
                               Explain explain) {
-  return Evaluate(project, scenario, explain, nullptr);
+  Plan plan{.scenario = scenario};
+  if (!scenario.matrix.empty()) {
+    ASSIGN_OR_RETURN(plan.jobs, MatrixJobs(*project.catalog, scenario));
+    return plan;
+  }
+  for (const actions::Workflow* workflow : project.library.Usable())
+    AddRun(project, *workflow, scenario, explain, nullptr, plan);
+  return plan;
 }
 
 absl::StatusOr<std::vector<Plan>> MakePlans(const Project& project,
                                             std::span<const plan::Scenario> scenarios) {
+  const std::vector<const actions::Workflow*> workflows = project.library.Usable();
+  // The largest go first, so that no thread is left with one of them at the end.
+  std::vector<size_t> order(workflows.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater(), [&](size_t i) { return workflows[i]->jobs.size(); });
+  std::vector<std::map<size_t, Plan>> parts(workflows.size());
+  ParallelFor(order.size(), [&](size_t i) {
+    parts[order[i]] = PartsOf(project, *workflows[order[i]], scenarios);
+  });
+
+  std::vector<size_t> sizes(scenarios.size());
+  for (const std::map<size_t, Plan>& of_workflow : parts) {
+    for (const auto& [i, part] : of_workflow) sizes[i] += part.jobs.size();
+  }
   std::vector<Plan> plans(scenarios.size());
-  actions::Memo memo;
   for (size_t i = 0; i < scenarios.size(); ++i) {
-    // An assumed result reaches into called workflows, past what the memo looks at.
-    const bool assumes_results = std::ranges::any_of(
-        scenarios[i].context, [](const auto& it) { return it.first.starts_with("needs."); });
-    ASSIGN_OR_RETURN(
-        plans[i], Evaluate(project, scenarios[i], Explain::kNo, assumes_results ? nullptr : &memo));
+    ASSIGN_OR_RETURN(plans[i], scenarios[i].matrix.empty() ? Plan{scenarios[i]}
+                                                           : MakePlan(project, scenarios[i]));
+    plans[i].jobs.reserve(sizes[i]);
+  }
+  for (std::map<size_t, Plan>& of_workflow : parts) {
+    for (auto& [i, part] : of_workflow) {
+      std::ranges::move(part.jobs, std::back_inserter(plans[i].jobs));
+      plans[i].runs.push_back(std::move(part.runs.front()));
+    }
+    of_workflow.clear();
   }
   return plans;
 }

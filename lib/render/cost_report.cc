@@ -72,7 +72,8 @@ Items Totals(const Report& report) {
   const Usage& totals = report.totals;
   Line money = {Thousands(totals.billed_minutes), " billed minutes"};
   if (totals.has_price())
-    money += {" cost ", Strong(Dollars(static_cast<double>(totals.usd_micros) / 1e6))};
+    money += {totals.unpriced_seconds > 0 ? ". Those with a price cost " : " cost ",
+              Strong(Dollars(static_cast<double>(totals.usd_micros) / 1e6))};
   if (totals.unpriced_seconds > 0)
     money += {"; ", Notice(Decimal(Hours(totals.unpriced_seconds)) + " hours are unpriced"),
               ", not free: give their runners `prices` in the catalog"};

@@ -13,7 +13,15 @@ _WARNINGS = [
 _ABSEIL = Label("//third_party:absl")
 
 def muster_library(name, deps = [], **kwargs):
-    native.cc_library(name = name, copts = _WARNINGS, deps = deps + [_ABSEIL], **kwargs)
+    native.cc_library(
+        name = name,
+        copts = _WARNINGS,
+        # Otherwise `//...` compiles each file a second time, for a shared library that nothing uses.
+        features = ["-supports_pic"],
+        linkstatic = True,
+        deps = deps + [_ABSEIL],
+        **kwargs
+    )
 
 def muster_binary(name, deps = [], **kwargs):
     # buildifier: disable=native-cc-binary

@@ -19,6 +19,15 @@ jobs:
     env:
       FLOW: ${{ matrix.flow }}
       SUITE: ${{ matrix.suite }}
+      # Only a row that the catalog shards has these.
+      SHARD: ${{ matrix.shard || 1 }}
+      SHARDS: ${{ matrix.shards || 1 }}
     steps:
       - uses: actions/checkout@v4
-      - run: pytest "suites/$SUITE" -m "flow_$FLOW"
+      - name: Pick this shard's tests
+        shell: bash
+        run: |
+          pytest "suites/$SUITE" -m "flow_$FLOW" --collect-only -q |
+            muster-shard --durations suites/durations.json --tests - \
+              --shards "$SHARDS" --index "$SHARD" >tests.txt
+      - run: pytest @tests.txt -m "flow_$FLOW" --junitxml report.xml

@@ -1,0 +1,42 @@
+name: cost
+
+on:
+  schedule:
+    - cron: 43 5 * * *
+  workflow_dispatch:
+
+permissions:
+  actions: read
+  checks: read
+  contents: read
+
+concurrency: cost
+
+jobs:
+  report:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/cache
+      - uses: actions/cache/restore@v4
+        with:
+          path: history.db
+          key: history-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: history-
+      - run: tools/bazel run //tools:history -- sync --db history.db
+        env:
+          GH_TOKEN: ${{ github.token }}
+      - if: ${{ !cancelled() }}
+        uses: actions/cache/save@v4
+        with:
+          path: history.db
+          key: history-${{ github.run_id }}-${{ github.run_attempt }}
+      - run: tools/bazel run //:cost_report
+      - uses: actions/upload-artifact@v4
+        with:
+          name: cost-report
+          path: cost.html
+      - run: |
+          tools/bazel run //tools:cost -- --history history.db --since "$(date -d '28 days ago' +%F)" \
+            --format markdown --fail-on-never-finishing >>"$GITHUB_STEP_SUMMARY"

@@ -1,0 +1,53 @@
+name: Muster
+description: Installs a release of Muster and runs one of its tools. Linux x86-64 only.
+
+inputs:
+  version:
+    description: The release's tag, such as v0.1.0
+    required: true
+  sha256:
+    description: The sha256 of that release's muster.tar.gz
+    required: true
+  url:
+    description: Where muster.tar.gz is, if not in this repository's release
+  tool:
+    description: gather, jobs, diff, validate, history, cost or shard. Leave it out only to install
+  args:
+    description: The tool's arguments, one to a line, taken as they are
+  summary:
+    description: Whether to add what the tool prints to the step summary
+    default: "false"
+  comment:
+    description: Whether to keep what the tool prints in one comment on the pull request
+    default: "false"
+  token:
+    description: For history sync and the comment
+    default: ${{ github.token }}
+
+outputs:
+  matrix:
+    description: The matrix, from gather
+    value: ${{ steps.run.outputs.matrix }}
+  count:
+    description: Its number of rows
+    value: ${{ steps.run.outputs.count }}
+
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      env:
+        MUSTER_SHA256: ${{ inputs.sha256 }}
+        MUSTER_URL: ${{ inputs.url || format('{0}/{1}/releases/download/{2}/muster.tar.gz', github.server_url, github.action_repository, inputs.version) }}
+      run: '"$GITHUB_ACTION_PATH/action/install.sh"'
+    - id: run
+      if: inputs.tool != ''
+      shell: bash
+      env:
+        GH_TOKEN: ${{ inputs.token }}
+        MUSTER_ARGS: ${{ inputs.args }}
+        MUSTER_COMMENT: ${{ inputs.comment }}
+        MUSTER_PULL_REQUEST: ${{ github.event.pull_request.number }}
+        MUSTER_SUMMARY: ${{ inputs.summary }}
+        MUSTER_TOOL: ${{ inputs.tool }}
+      run: '"$GITHUB_ACTION_PATH/action/run.sh"'

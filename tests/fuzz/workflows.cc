@@ -1,0 +1,39 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
+#include "lib/checks/debts.h"
+#include "lib/checks/findings.h"
+#include "lib/checks/subject.h"
+#include "lib/diff/scenario_diff.h"
+#include "lib/planner/project.h"
+#include "tests/fuzz/target.h"  // What this defines.
+#include "tests/support/project.h"
+
+namespace muster::testing {
+
+// Up to three files, apart by form feeds: a workflow, one that it can call as
+// ./.github/workflows/b.yml, and a catalog.
+bool HoldsFor(const std::string& input) {
+  std::vector<std::string> texts = absl::StrSplit(input, '\f');
+  texts.resize(3);
+  const MemoryTree::Files files = {{".github/workflows/a.yml", texts[0]},
+                                   {".github/workflows/b.yml", texts[1]},
+                                   {".github/muster.txtpb", texts[2]}};
+  const MemoryTree tree(files);
+  const planner::Project project = LoadProject(files);
+  const auto subject = checks::Subject::Of({project, tree, {}, {{"a"}}});
+  if (!subject.ok()) return true;
+  for (const checks::Finding& finding : checks::RunChecks(**subject).open) {
+    if (FormatDiagnostic(finding).empty() || !finding.location.known()) return false;
+  }
+  checks::ListDebts(**subject);
+  return std::ranges::all_of((*subject)->plans, [](const planner::Plan& plan) {
+    return diff::ComparePlans(plan, plan).identical();
+  });
+}
+
+}  // namespace muster::testing

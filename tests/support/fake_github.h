@@ -1,0 +1,51 @@
+#ifndef MUSTER_TESTS_SUPPORT_FAKE_GITHUB_H_
+#define MUSTER_TESTS_SUPPORT_FAKE_GITHUB_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tests/support/loopback_server.h"
+
+namespace muster::testing {
+
+// The part of GitHub's REST API that a sync uses, for the repository o/r: pages, ETags, the cap of
+// 1,000 results, and re-runs that keep their place in the list.
+class FakeGithub {
+ public:
+  using Request = LoopbackServer::Request;
+  using Response = LoopbackServer::Response;
+
+  struct Run {
+    int64_t created = 0;
+    int jobs = 1;  // In each attempt. Each takes a minute.
+    int attempts = 1;
+    std::string conclusion = "success";  // Also of its jobs. Empty while it runs.
+    std::string annotation;
+  };
+
+  const std::string& url() const { return server_.url(); }
+
+  // A run's id is its position, from 1.
+  std::vector<Run> runs;
+  // May spoil the answer to a request, which it is given with its number, from 1.
+  std::function<void(int, Response&)> fault;
+  std::vector<Request> requests;
+
+ private:
+  Response Answer(const Request& request);
+  std::vector<std::string> ListRuns(const std::string& created) const;
+  std::vector<std::string> ListJobs(int64_t id) const;
+  Response Paged(const Request& request, std::string_view key, std::span<const std::string> items,
+                 size_t cap) const;
+
+  LoopbackServer server_{[this](const Request& request) { return Answer(request); }};
+};
+
+}  // namespace muster::testing
+
+#endif  // MUSTER_TESTS_SUPPORT_FAKE_GITHUB_H_

@@ -1,0 +1,14 @@
+#ifndef MUSTER_TESTS_SUPPORT_PROJECT_H_
+#define MUSTER_TESTS_SUPPORT_PROJECT_H_
+
+#include "lib/base/file_tree.h"
+#include "lib/planner/project.h"
+
+namespace muster::testing {
+
+// The workflows and the catalog among some files. Remote workflows are not at hand.
+planner::Project LoadProject(const MemoryTree::Files& files);
+
+}  // namespace muster::testing
+
+#endif  // MUSTER_TESTS_SUPPORT_PROJECT_H_

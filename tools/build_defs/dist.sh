@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# usage: dist.sh ARCHIVE TAR GZIP OBJDUMP GPL FILE...
+# The FILEs are the tools, the libraries that they may load, and licences.
+set -euo pipefail
+archive=$1 tar=$2 gzip=$3 objdump=$4 gpl=$5
+shift 5
+stage=$archive.stage
+trap 'rm -rf "$stage"' EXIT
+mkdir -p "$stage"/{bin,lib,licenses/gcc}
+
+declare -A available
+for file; do
+  case $file in
+    */licenses/benchmark-* | */licenses/gmock-* | */licenses/gtest-*) ;; # Only tests use these.
+    */env/licenses/*) install -D "$file" "$stage/licenses/${file#*/env/licenses/}" ;;
+    */env/share/licenses/*) install -D "$file" "$stage/licenses/gcc/${file#*/env/share/licenses/}" ;;
+    *.so | *.so.*) available[${file##*/}]=$file ;;
+    *) cp "$file" "$stage/bin/muster-${file##*/}" ;;
+  esac
+done
+# GCC's runtime packages hold only their exception to this licence.
+cp "$gpl" "$stage/licenses/gcc/COPYING"
+
+# What is not available is part of glibc, and comes from the host.
+add_needed() {
+  local needed name
+  needed=$("$objdump" --private-headers "$1" | sed -n 's/^ *NEEDED *//p')
+  for name in $needed; do
+    [[ -v available[$name] && ! -e $stage/lib/$name ]] || continue
+    cp "${available[$name]}" "$stage/lib/$name"
+    add_needed "$stage/lib/$name"
+  done
+}
+for tool in "$stage"/bin/*; do add_needed "$tool"; done
+
+find "$stage" -type f -exec chmod 644 {} +
+chmod 755 "$stage"/bin/*
+LC_ALL=C "$tar" --create --directory="$stage" --sort=name --mtime=@0 --owner=0 --group=0 \
+  --numeric-owner --mode=u+rwX,go=rX bin lib licenses | "$gzip" --no-name >"$archive"

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# The body of muster_presubmit.
+set -euo pipefail
+validate=$PWD/$TOOL
+cd "$PACKAGE"
+if [[ ! -d .github ]]; then
+  echo "muster_presubmit: its srcs hold nothing under .github, so there is nothing to validate." >&2
+  exit 2
+fi
+unset BUILD_WORKING_DIRECTORY
+exec "$validate" "$@"
