@@ -148,11 +148,11 @@ TEST(DiffProperty, AReversedDiffMirrors) {
   for (int seed = 0; seed < kSeeds; ++seed) {
     std::mt19937 random(seed);
     Repository repository(random);
-    const planner::Project base = repository.Load();
+    const planner::Project one = repository.Load();
     repository.Mutate(random);
-    const planner::Project head = repository.Load();
-    const std::unique_ptr<diff::Report> forward = Compare(base, head);
-    EXPECT_EQ(Changes(*forward, false), Changes(*Compare(head, base), true)) << seed;
+    const planner::Project other = repository.Load();
+    const std::unique_ptr<diff::Report> forward = Compare(one, other);
+    EXPECT_EQ(Changes(*forward, false), Changes(*Compare(other, one), true)) << seed;
     with_changes += forward->has_changes() ? 1 : 0;
     for (const diff::ScenarioDiff& diff : forward->scenarios) {
       if (diff.scenario.open) continue;

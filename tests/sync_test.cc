@@ -210,6 +210,19 @@ TEST_F(SyncTest, GivesUpOnALastingErrorAndLosesNothing) {
   ExpectEverythingOnce();
 }
 
+TEST_F(SyncTest, ARunThatFailsIsPutOffAndNotLost) {
+  AddRuns(5);
+  github_.fault = [&](int, Response& response) {
+    if (github_.requests.back().path.ends_with("/4/jobs")) response = {502};
+    if (github_.requests.back().path.ends_with("/2/jobs")) response = {404};
+  };
+  EXPECT_THAT(Sync().value().stopped_by, HasSubstr("2 runs or jobs could not be fetched"));
+  EXPECT_EQ(Stored().jobs.size(), 3);
+  github_.fault = nullptr;
+  EXPECT_EQ(Sync().value().stopped_by, "");
+  ExpectEverythingOnce();
+}
+
 TEST_F(SyncTest, TheTokenStaysWithItsHost) {
   AddRuns(1);
   FakeGithub mirror;

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/base/no_destructor.h"
 #include "absl/status/statusor.h"
@@ -11,12 +15,15 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "lib/actions/inputs.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/index.h"
 #include "lib/expr/json.h"
 #include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
 #include "lib/plan/events.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::actions {
 namespace {
@@ -218,8 +225,9 @@ class GithubBuilder {
     const auto label = [](const std::string& name) {
       return Value::Of(expr::Object{{{"name", Value::String(name)}}});
     };
-    github_.Set("event.pull_request.labels",
-                Value::Of(expr::Array{Mapped(scenario_.labels, label)}));
+    if (scenario_.activity_type != "labeled" || !scenario_.labels.empty())
+      github_.Set("event.pull_request.labels",
+                  Value::Of(expr::Array{Mapped(scenario_.labels, label)}));
     if (!scenario_.activity_type.value_or("").ends_with("labeled")) {
       github_.Set("event.label", Value());
     } else if (!scenario_.labels.empty()) {

@@ -104,7 +104,9 @@ class JobsEvaluator {
 
     const Condition gate = job.checks_status ? true : scope.success;
     Condition own = true;
-    if (job.condition && !gate.is_false()) {
+    if (state_.setting().scenario.open && job.checks_status && !job.needs.empty()) {
+      own = WeighFailures(job, scope, instance);
+    } else if (job.condition && !gate.is_false()) {
       SetNeeds(job, caller_.condition & gate, scope);
       own = memo_ != nullptr
                 ? memo_->Gate(job, scope, caller_.condition & gate, state_)
@@ -119,8 +121,9 @@ class JobsEvaluator {
       jobs.push_back(Skipped(job, std::move(instance)));
     } else {
       SetNeeds(job, instance.condition, scope);
-      ending = memo_ != nullptr ? memo_->Rows(workflow_, job, instance, scope, state_, jobs)
-                                : EvaluateRows(workflow_, job, instance, scope, state_, jobs);
+      ending = memo_ != nullptr && instance.unevaluated.empty()
+                   ? memo_->Rows(workflow_, job, instance, scope, state_, jobs)
+                   : EvaluateRows(workflow_, job, instance, scope, state_, jobs);
       const Condition reached = (gate & own).Settled();
       ending.ran = reached & ending.ran;
       ending.failed = reached & ending.failed;
@@ -129,6 +132,27 @@ class JobsEvaluator {
     ending.all_succeeded = scope.success & ending.ran & !ending.failed;
     ending.any_failed = scope.failure | ending.failed;
     return ending;
+  }
+
+  // An open scenario stands for runs that go wrong too. Only a job that asks can tell.
+  Condition WeighFailures(const Job& job, expr::Scope scope, plan::Job& instance) {
+    const Condition fails =
+        expr::Truth(expr::NewUnknown({"failure()"}, expr::Unknown::Type::kBoolean));
+    scope.success = scope.success & !fails;
+    scope.failure = scope.failure | fails;
+    expr::Object needs;
+    for (const size_t need : job.needs) {
+      const std::string& name = workflow_.jobs[need].name;
+      Ending ending = endings_[need];
+      if (!ending.assumed_result && !ending.ran.is_false())
+        ending.assumed_result =
+            expr::NewUnknownText({absl::StrCat("needs.", name, ".result"), "--context {}=VALUE"});
+      needs.members.push_back({name, NeedsEntry(ending, caller_.condition)});
+    }
+    scope.contexts.Set("needs", Value::Of(std::move(needs)));
+    Condition own = expr::Truth(state_.Evaluate(*job.condition, scope, caller_.condition & fails));
+    if (!own.Implies(!fails)) instance.unevaluated["running after a failure"] = "possible";
+    return own;
   }
 
   void AssumeResult(const Job& job, Ending& ending) const {

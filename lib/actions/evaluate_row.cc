@@ -110,6 +110,10 @@ class RowEvaluator {
 
   Value InputFor(const Input& input, const Call& call, const expr::Object& earlier) {
     const Binding* passed = FindFolded(call.with, input.name);
+    // Most of a large workflow's inputs are like this, so they take no conversion.
+    if (passed == nullptr && input.fallback && input.fallback->constant.is_string() &&
+        input.type == "string")
+      return input.fallback->constant;
     if (passed == nullptr && !input.fallback)
       return ConvertLeniently(input, Value().At(input.location));
     if (passed == nullptr) {

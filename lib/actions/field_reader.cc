@@ -3,27 +3,38 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "absl/base/no_destructor.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "lib/actions/template.h"
+#include "lib/actions/workflow.h"
+#include "lib/actions/yaml.h"
 #include "lib/actions/yaml_scalar.h"
 #include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/functions.h"
 #include "lib/expr/parser.h"
+#include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
-#include "lib/expr/value.h"
 
 namespace muster::actions {
 namespace {
-
-using expr::Value;
 
 std::vector<std::string> SplitWords(std::string_view words) { return absl::StrSplit(words, ' '); }
 

@@ -8,7 +8,6 @@
 #include <span>
 #include <string>
 #include <tuple>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -50,11 +49,11 @@ Scenario OnSchedule(const Schedule& schedule) {
 // Collects scenarios by event, the plain one first and the others by name.
 class ScenarioSet {
  public:
-  void Add(Scenario scenario, bool plain = false) {
+  void Add(const Scenario& scenario, bool plain = false) {
     const auto position = plan::FindEvent(scenario.event) - plan::Events().data();
     const Key key(position, !plain, scenario.ref.value_or("").starts_with(plan::kTagPrefix),
                   scenario.name);
-    sorted_.try_emplace(key, std::move(scenario));
+    sorted_.try_emplace(key, scenario);
   }
 
   std::vector<Scenario> List() const {
@@ -121,7 +120,7 @@ void AddMerges(const Trigger& trigger, const Repository& repository, ScenarioSet
       Scenario into = kind;
       into.name += " into " + glob->text();
       into.base = glob->Sample();
-      set.Add(std::move(into));
+      set.Add(into);
     }
   }
 }
@@ -163,7 +162,7 @@ std::vector<Scenario> OpenScenarios(std::span<const Workflow* const> workflows) 
       for (const Schedule& schedule : trigger.schedules) {
         Scenario scenario = OnSchedule(schedule);
         scenario.name = "any " + scenario.name;
-        set.Add(std::move(scenario));
+        set.Add(scenario);
       }
     }
   }

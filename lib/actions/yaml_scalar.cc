@@ -2,16 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <initializer_list>
 #include <limits>
+#include <string_view>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
+#include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
+#include "lib/expr/value.h"
 
 namespace muster::actions {
 namespace {
@@ -44,7 +49,7 @@ Value ResolvePlain(std::string_view text) {
 absl::StatusOr<Value> ResolveScalar(std::string_view text, bool plain, std::string_view tag) {
   const bool core = absl::ConsumePrefix(&tag, "tag:yaml.org,2002:");
   if ((core && tag == "str") || (tag.empty() && !plain)) return Value::String(text);
-  const Value value = ResolvePlain(text);
+  Value value = ResolvePlain(text);
   if (tag.empty()) return value;
   if (!core || !IsOneOf(tag, {"int", "float", "bool", "null"})) {
     return absl::InvalidArgumentError(

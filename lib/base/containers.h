@@ -34,6 +34,13 @@ auto* FindByName(Range& items, std::string_view name) {
   return found == std::ranges::end(items) ? nullptr : &*found;
 }
 
+// The last item that `fits`, or null.
+template <typename Range, typename Predicate>
+auto* FindLast(Range& items, Predicate fits) {
+  const auto found = std::ranges::find_if(items.rbegin(), items.rend(), fits);
+  return found == items.rend() ? nullptr : &*found;
+}
+
 template <typename Range>
 std::vector<std::string> NamesOf(const Range& items) {
   std::vector<std::string> names;

@@ -3,15 +3,23 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <set>
+#include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
+#include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/base/file_tree.h"
 #include "lib/base/git_tree.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/subprocess.h"
@@ -23,8 +31,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kDeepen =
-    "This clone is shallow: run `git fetch --unshallow`, or give actions/checkout "
-    "`fetch-depth: 0`.";
+    "This clone is shallow: run `git fetch --unshallow origin "
+    "'+refs/heads/*:refs/remotes/origin/*'`, "
+    "or give actions/checkout `fetch-depth: 0`.";
 
 bool Exists(const fs::path& path) {
   std::error_code error;

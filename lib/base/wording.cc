@@ -1,9 +1,16 @@
 #include "lib/base/wording.h"
 
 #include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
 #include <numeric>
+#include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -60,7 +67,8 @@ std::string ClosestSpelling(std::string_view word, std::span<const std::string> 
   for (const std::string& candidate : candidates) {
     if (std::abs(std::ssize(candidate) - std::ssize(word)) >= best_distance) continue;
     const int distance = EditDistance(lower, absl::AsciiStrToLower(candidate));
-    if (distance < best_distance) {
+    // A word with every letter changed is another word.
+    if (distance < best_distance && distance < std::ssize(word)) {
       best_distance = distance;
       best = candidate;
     }

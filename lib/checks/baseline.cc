@@ -25,9 +25,13 @@ namespace {
 using nlohmann::json;
 
 json EntryOf(const Finding& finding) {
+  // Positions, hints and lists of what else there is change with edits elsewhere.
   static const LazyRE2 kPosition = {R"((\.[a-z]+):\d+(:\d+)?)"};
+  static const LazyRE2 kContext = {
+      R"((; did you mean |; there (is|are) |: this workflow | on every event of | \((\S+ )?on ).*)"};
   std::string message = finding.message;
   RE2::GlobalReplace(&message, *kPosition, R"(\1)");
+  RE2::Replace(&message, *kContext, "");
   return {{"check", finding.check}, {"file", finding.location.path()}, {"message", message}};
 }
 

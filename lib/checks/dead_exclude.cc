@@ -3,9 +3,12 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "lib/actions/contexts.h"
 #include "lib/actions/matrix.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/matrix_index.h"
@@ -38,6 +41,46 @@ std::string Explanation(const WrittenEntry<Matrix::Exclude>& written) {
   return absl::StrCat(": ", key, " is never ", Quote(text), DidYouMean(text, values));
 }
 
+// Why an entry cannot match whatever the rest of the matrix is, or an empty string.
+std::string DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
+  for (const auto& [key, wanted] : entry.object().members) {
+    const expr::Value* axis = matrix.Find(key);
+    if (axis == nullptr)
+      return absl::StrCat(": the matrix has no key ", Quote(key),
+                          DidYouMean(key, NamesOf(matrix.object().members)));
+    if (!axis->IsFullyKnown()) continue;
+    const expr::Value exclude =
+        expr::Value::Of(expr::Array{{expr::Value::Of(expr::Object{{{key, wanted}}})}});
+    Location ignored;
+    const auto alone =
+        actions::ExpandMatrix(expr::Value::Of(expr::Object{{{key, *axis}, {"exclude", exclude}}}),
+                              {}, ignored)
+            .value_or(nullptr);
+    if (alone != nullptr && !alone->excludes[0].may_match)
+      return Explanation({{{alone.get(), alone->excludes.data()}}});
+  }
+  return "";
+}
+
+// A matrix that is partly unknown is never expanded, but its fixed axes can still be held against
+// it.
+void CheckAsWritten(const actions::Job& job, Diagnostics& found) {
+  if (!job.strategy || job.constant_matrix != nullptr) return;
+  const expr::Value matrix = actions::ValueAt(job.strategy->Skeleton(), "matrix");
+  const expr::Value* excludes = matrix.Find("exclude");
+  if (excludes == nullptr || !excludes->is_array()) return;
+  for (const expr::Value& entry : excludes->array().items) {
+    const auto same_place = [&](const Diagnostic& it) {
+      return it.location.ToString() == entry.origin().ToString();
+    };
+    if (!entry.is_object() || !entry.IsFullyKnown() || std::ranges::any_of(found.all(), same_place))
+      continue;
+    if (const std::string why = DeadAsWritten(matrix, entry); !why.empty())
+      found.Warning(entry.origin(),
+                    absl::StrCat("the exclude ", expr::Describe(entry), " never matches", why));
+  }
+}
+
 void Run(const Subject& subject, Diagnostics& found) {
   for (const WrittenEntry<Matrix::Exclude>& written : subject.matrices.excludes()) {
     if (written.in_doubt ||
@@ -47,6 +90,9 @@ void Run(const Subject& subject, Diagnostics& found) {
     found.Warning(exclude.entry.origin(),
                   absl::StrCat("the exclude ", expr::Describe(exclude.entry), " never matches",
                                Explanation(written)));
+  }
+  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
+    for (const actions::Job& job : workflow->jobs) CheckAsWritten(job, found);
   }
 }
 

@@ -38,6 +38,24 @@ void AddListed(const Node& list, std::vector<Comparison>& comparisons) {
   }
 }
 
+void AddComparisons(const Node& node, std::string_view path, bool customary,
+                    std::vector<Comparison>& comparisons) {
+  const auto is_path = [&](const Node& it) {
+    return it.kind == Node::Kind::kIndex && absl::StrJoin(it.Path(), ".") == path;
+  };
+  if (node.operands.size() != 2) return;
+  if (node.kind == Node::Kind::kCall && EqualsFolded(node.name, "contains") &&
+      is_path(node.operands[1]))
+    AddListed(node.operands[0], comparisons);
+  if (node.kind != Node::Kind::kComparison || (node.name != "==" && node.name != "!=")) return;
+  for (const size_t side : {0, 1}) {
+    const Node& other = node.operands[1 - side];
+    if (other.literal.is_string() && is_path(node.operands[side]))
+      comparisons.push_back(
+          {other.literal.string(), other.location, node.name == "==" && !customary});
+  }
+}
+
 // As in `github.event_name == 'pull_request' && github.event.pull_request.head.sha || github.sha`.
 bool PicksFromPayload(const Node& root) {
   if (root.kind != Node::Kind::kOr || root.operands[0].kind != Node::Kind::kAnd) return false;
@@ -58,25 +76,10 @@ std::vector<Comparison> ComparisonsWith(const actions::Workflow& workflow, std::
   for (const actions::Job& job : workflow.jobs) {
     if (job.concurrency) CollectRoots(*job.concurrency, in_concurrency);
   }
-  const auto is_path = [&](const Node& node) {
-    return node.kind == Node::Kind::kIndex && absl::StrJoin(node.Path(), ".") == path;
-  };
   std::vector<Comparison> comparisons;
   for (const auto& root : workflow.expressions) {
     const bool customary = in_concurrency.contains(root.get()) || PicksFromPayload(*root);
-    root->Walk([&](const Node& node) {
-      if (node.operands.size() != 2) return;
-      if (node.kind == Node::Kind::kCall && EqualsFolded(node.name, "contains") &&
-          is_path(node.operands[1]))
-        AddListed(node.operands[0], comparisons);
-      if (node.kind != Node::Kind::kComparison || (node.name != "==" && node.name != "!=")) return;
-      for (const size_t side : {0, 1}) {
-        const Node& other = node.operands[1 - side];
-        if (!other.literal.is_string() || !is_path(node.operands[side])) continue;
-        comparisons.push_back(
-            {other.literal.string(), other.location, node.name == "==" && !customary});
-      }
-    });
+    root->Walk([&](const Node& node) { AddComparisons(node, path, customary, comparisons); });
   }
   return comparisons;
 }

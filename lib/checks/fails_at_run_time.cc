@@ -1,13 +1,47 @@
+#include <algorithm>
+#include <span>
+#include <string>
+
+#include "absl/status/status.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/unicode.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
+#include "lib/expr/json.h"
+#include "lib/expr/syntax.h"
 #include "lib/planner/project.h"
 
 namespace muster::checks {
 namespace {
 
+using expr::Node;
+
+// The texts that `a && 'x' || 'y'` can come to. No scenario reads one that an unknown chooses.
+void CheckJsonTexts(const Node& node, Diagnostics& found) {
+  if (node.kind == Node::Kind::kAnd) CheckJsonTexts(node.operands.back(), found);
+  for (const Node& operand :
+       node.kind == Node::Kind::kOr ? std::span(node.operands) : std::span<const Node>())
+    CheckJsonTexts(operand, found);
+  if (!node.literal.is_string() || node.literal.string().empty()) return;
+  const absl::Status status = expr::ParseJson(node.literal.string()).status();
+  const auto same_line = [&](const Diagnostic& it) {
+    return it.location.FileAndLine() == node.location.FileAndLine();
+  };
+  if (!status.ok() && std::ranges::none_of(found.all(), same_line))
+    found.Error(node.location, absl::StrCat("this text is not valid JSON: ", status.message()));
+}
+
 void Run(const Subject& subject, Diagnostics& found) {
   AddErrors(planner::RunProblems(subject.plans), found);
+  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
+    for (const auto& root : workflow->expressions) {
+      root->Walk([&](const Node& node) {
+        if (node.kind == Node::Kind::kCall && EqualsFolded(node.name, "fromJSON"))
+          CheckJsonTexts(node.operands[0], found);
+      });
+    }
+  }
 }
 
 }  // namespace

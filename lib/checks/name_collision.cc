@@ -55,7 +55,7 @@ std::string Message(const Job& a, const Job& b, const plan::Level& level) {
 void Run(const Subject& subject, Diagnostics& found) {
   absl::flat_hash_set<std::string> told;
   for (const planner::Plan& plan : subject.plans) {
-    if (plan.scenario.open || !plan.scenario.matrix.empty()) continue;
+    if (!plan.scenario.matrix.empty()) continue;
     absl::flat_hash_map<std::pair<std::string_view, std::string_view>, const Job*> first_with_name;
     for (const Job& job : plan.jobs) {
       if (!job.counts() || !job.name_is_known) continue;

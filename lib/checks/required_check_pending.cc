@@ -32,7 +32,8 @@ void Run(const Subject& subject, Diagnostics& found) {
         return job->workflow != reporting.jobs[0]->workflow;
       };
       if (std::ranges::any_of(reporting.jobs, elsewhere) ||
-          std::ranges::all_of(reporting.obstacle->sources, IsFixed))
+          (!reporting.obstacle->sources.empty() &&
+           std::ranges::all_of(reporting.obstacle->sources, IsFixed)))
         continue;
       found.Warning(
           reporting.obstacle->location,

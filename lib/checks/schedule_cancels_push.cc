@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "lib/actions/run.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
@@ -32,7 +34,9 @@ struct Entry {
 
 // A scheduled run has the commit of the last push. Any other unknown may tell the two apart.
 bool IsSameForBoth(const std::shared_ptr<const expr::Source>& source) {
-  return source->name == "github.sha" || source->name.starts_with("github.repository");
+  return Contains(std::array{"github.sha", "github.ref_protected", "github.workflow_sha"},
+                  source->name) ||
+         source->name == "github.workflow_ref" || source->name.starts_with("github.repository");
 }
 
 std::vector<Entry> EntriesOf(const planner::Plan& plan) {
@@ -42,7 +46,9 @@ std::vector<Entry> EntriesOf(const planner::Plan& plan) {
       if (!std::ranges::all_of(expr::SourcesOf(lock.group), IsSameForBoth) ||
           !run.trigger.condition.Implies(lock.entered))
         continue;
-      entries.push_back({run.workflow, &lock, FoldCase(expr::Display(lock.group))});
+      entries.push_back({run.workflow, &lock,
+                         absl::StrReplaceAll(FoldCase(expr::Display(lock.group)),
+                                             {{"GITHUB.WORKFLOW_REF", run.workflow->path}})});
     }
   }
   return entries;

@@ -21,7 +21,10 @@ void Run(const Subject& subject, Diagnostics& found) {
   std::vector<std::string> declared;
   for (const catalog::Runner& runner : subject.catalog().runners) Append(declared, runner.labels);
   if (declared.empty()) return;
-  absl::flat_hash_set<std::string> told = {FoldCase("self-hosted")};
+  // GitHub gives these to self-hosted runners by itself.
+  absl::flat_hash_set<std::string> told;
+  for (const char* label : {"self-hosted", "linux", "macos", "windows", "x64", "arm", "arm64"})
+    told.insert(FoldCase(label));
   for (const std::string& label : declared) told.insert(FoldCase(label));
   for (const planner::Plan& plan : subject.plans) {
     for (const plan::Job& job : plan.jobs) {

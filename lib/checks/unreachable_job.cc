@@ -1,17 +1,16 @@
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/actions/run.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/expressions.h"
@@ -24,19 +23,23 @@ namespace {
 
 using actions::Job;
 
-// Plans are about this repository, and assume that jobs succeed.
+// Plans are about this repository, and about runs that nobody cancels. Crons have a check of their
+// own.
 bool IsForOtherCircumstances(const Job& job) {
   if (!job.condition || job.condition->expression == nullptr) return false;
+  const auto is_cancelled = [](const expr::Node& node) {
+    return node.kind == expr::Node::Kind::kCall && EqualsFolded(node.name, "cancelled");
+  };
   bool other = false;
+  int cancels = 0;
   job.condition->expression->Walk([&](const expr::Node& node) {
     const std::string path = absl::StrJoin(node.Path(), ".");
     other |= path.starts_with("github.repository") || path.starts_with("github.event.repository") ||
-             (job.checks_status && path == "needs");
-    other |=
-        node.kind == expr::Node::Kind::kCall &&
-        Contains(std::array{"success", "failure", "cancelled"}, absl::AsciiStrToLower(node.name));
+             path == "github.event.schedule";
+    if (is_cancelled(node)) ++cancels;
+    if (node.kind == expr::Node::Kind::kNot && is_cancelled(node.operands[0])) --cancels;
   });
-  return other;
+  return other || cancels > 0;
 }
 
 void Run(const Subject& subject, Diagnostics& found) {

@@ -39,8 +39,9 @@ void Inspect(std::string_view key, const expr::Value& value, Diagnostics& found)
   }
   const std::string_view written = value.is_number() ? Spelling(value) : "";
   if (!absl::StrContains(written, '.') || !written.ends_with('0')) return;
-  // 1.0 and 0.50 are ordinary ways to write a quantity.
-  const bool like_a_quantity = value.number() < 1 || value.number() == std::trunc(value.number());
+  // 1.0, 0.10 and 2.50 are ordinary ways to write a quantity.
+  const bool like_a_quantity =
+      value.number() < 1 || 2 * value.number() == std::trunc(2 * value.number());
   if (like_a_quantity && !absl::StrContainsIgnoreCase(key, "version")) return;
   found.Warning(value.origin(), absl::StrCat(key, " ", written, " is read as the number ",
                                              expr::ToText(value), "; put it in quotes"));
@@ -50,6 +51,12 @@ void Run(const Subject& subject, Diagnostics& found) {
   for (const actions::Visit* visit : subject.matrices.visits())
     Inspect("", visit->matrix->source, found);
   for (const actions::Workflow* workflow : subject.project.library.Usable()) {
+    for (const actions::Trigger& trigger : workflow->triggers) {
+      for (const actions::Input& input : trigger.inputs) {
+        if (input.type == "string" && input.fallback)
+          Inspect(input.name, input.fallback->constant, found);
+      }
+    }
     for (const actions::Job& job : workflow->jobs) {
       if (!job.call || job.call->callee == nullptr) continue;
       for (const actions::Binding& passed : job.call->with) {

@@ -84,6 +84,7 @@ class DiffCommand final : public Command {
     diff::Request request{KeepUntilExit(std::move(base)), KeepUntilExit(std::move(head))};
     RETURN_IF_ERROR(ChooseScenarios(sides, request));
     RETURN_IF_ERROR(CheckExpectations());
+    request.narrowed = project_.narrowed() || scenario_.names_one() || scenario_.about_matrices();
     // A change that deletes the catalog does not lift branch protection.
     const bool head_has_catalog = !request.head.catalog->axes.empty();
     ASSIGN_OR_RETURN(request.required_checks,
@@ -137,8 +138,8 @@ class DiffCommand final : public Command {
       Append(request.scenarios, planner::MatrixScenarios(projects, scenario_.focus())
                                     .value_or(std::vector<plan::Scenario>()));
     }
-    if (scenario_.names_one()) return absl::OkStatus();
     for (plan::Scenario& open : planner::OpenScenarios(projects)) {
+      if (scenario_.names_one() && !Contains(expect_unchanged_, open.event)) continue;
       RETURN_IF_ERROR(scenario_.Refine(open));
       request.scenarios.push_back(std::move(open));
     }
@@ -172,8 +173,7 @@ class DiffCommand final : public Command {
                     (exit_code_ && report.has_changes());
     for (const std::string& event : expect_unchanged_) {
       if (!report.touched_events.contains(event)) continue;
-      console.Say(absl::StrCat("the jobs of ", event, " were expected to stay as they are; -e ",
-                               event, " shows how they change"));
+      console.Say(absl::StrCat("the jobs of ", event, " were expected to stay as they are"));
       problems = true;
     }
     return problems ? Outcome::kProblems : Outcome::kFine;

@@ -1,5 +1,6 @@
 #include "lib/cli/diff_sides.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -7,12 +8,14 @@
 #include <string>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "lib/actions/workflow.h"
 #include "lib/base/file_io.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/git.h"
@@ -30,6 +33,13 @@ bool IsFile(const std::string& path) {
 
 absl::StatusOr<Snapshot> OpenFolder(const std::string& folder) {
   if (GitRepository::At(folder)) return OpenSnapshot(folder, std::nullopt);
+  const std::vector<std::string> names =
+      DirectoryTree(folder).List(".").value_or(std::vector<std::string>());
+  if (!IsFolder(folder + "/.github") &&
+      (IsFolder(folder + "/workflows") || std::ranges::any_of(names, actions::IsWorkflowFile))) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(Quote(folder), " has no .github in it; name the repository's root"));
+  }
   return Snapshot{.files = std::make_unique<DirectoryTree>(folder), .root = folder, .name = folder};
 }
 

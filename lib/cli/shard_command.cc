@@ -1,5 +1,6 @@
 #include "lib/cli/shard_command.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -72,6 +73,8 @@ class ShardCommand final : public Command {
     if (format_ == "json") {
       console.Print(render::SplitJson(suite, sizing, budget, index_));
     } else if (index_) {
+      if (!sizing.too_long.empty())
+        console.Say(absl::StrCat("warning: ", sizing.too_long[0]->id, " alone exceeds the target"));
       PrintShard(suite, sizing.split, console);
     } else {
       console.Print(render::SplitDocument(suite, sizing, budget), format_);
@@ -111,6 +114,7 @@ class ShardCommand final : public Command {
       ASSIGN_OR_RETURN(tests, shard::ReadCollected(*file));
     } else {
       tests = durations.Tests();
+      if (by_file_) std::ranges::sort(tests);
     }
     // Otherwise a collection that crashed would pass on every shard.
     if (tests.empty())

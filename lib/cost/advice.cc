@@ -15,7 +15,6 @@
 #include "lib/cost/rules.h"
 #include "lib/cost/troubles.h"
 #include "lib/coverage/axis_coverage.h"
-#include "lib/plan/hosted_runners.h"
 #include "lib/plan/job.h"
 #include "lib/planner/project.h"
 #include "lib/shard/sizing.h"
@@ -28,12 +27,6 @@ using Kind = Advice::Kind;
 constexpr int kSelfHostedMinutes = 5 * 24 * 60;
 constexpr double kHeadroom = 1.25;
 constexpr int kDaysToExpiry = 90;
-
-int MostMinutes(const plan::Job* job) {
-  const auto hosted =
-      job != nullptr && job->runner ? plan::FindHostedRunner(*job->runner) : std::nullopt;
-  return hosted ? hosted->max_minutes : kSelfHostedMinutes;
-}
 
 std::vector<coverage::Remainder> WithoutIt(const plan::Job& job,
                                            std::span<const planner::Plan> plans) {
@@ -66,7 +59,7 @@ std::vector<Advice> Advise(const Stuck& stuck, std::span<const planner::Plan> pl
     return result;
   };
   const int limit = std::max(stuck.limit_minutes, 1);
-  const int most = MostMinutes(job);
+  const int most = stuck.hosted_limit_minutes.value_or(kSelfHostedMinutes);
   const auto work = static_cast<double>(stuck.measured.value_or(stuck.longest_kill));
   const double unfinished_hours =
       std::max(work / 3600 * stuck.runs_per_day - stuck.hours_per_day, 0.0);
@@ -74,6 +67,9 @@ std::vector<Advice> Advise(const Stuck& stuck, std::span<const planner::Plan> pl
   const int trial = std::min(3 * limit, most);
   Advice measure{Kind::kMeasure, trial > limit && !stuck.measured, trial};
   measure.spend = spend((trial - limit) / 60.0);
+
+  const int planned = job != nullptr ? std::min(job->timeout_minutes.value_or(0), most) : 0;
+  if (planned > limit) measure = {Kind::kMeasure, /*possible=*/false, planned};
 
   Advice raise{Kind::kRaise, work / 60 < most};
   if (stuck.measured)
@@ -94,7 +90,7 @@ std::vector<Advice> Advise(const Stuck& stuck, std::span<const planner::Plan> pl
 
   if (job != nullptr) {
     if (measure.possible) measure.paste = TimeoutRule(*job, trial, "Measuring once.");
-    if (raise.possible && raise.timeout_minutes)
+    if (raise.possible && raise.timeout_minutes > planned)
       raise.paste =
           TimeoutRule(*job, *raise.timeout_minutes,
                       absl::StrCat("It passed in ", std::llround(work / 60), " minutes."));

@@ -84,14 +84,14 @@ void FindFailFast(Ledger& ledger) {
 }
 
 // `cancels` had no success between them. Those that are nearly as long as the longest hit a limit,
-// if there are enough of them and the job is not known to take longer than that and pass.
-void FindRepeats(std::vector<Entry*> cancels, int64_t last_success) {
+// if there are enough of them and the job has not lately `survived` for longer.
+void FindRepeats(std::vector<Entry*> cancels, int64_t survived) {
   std::ranges::sort(cancels, std::greater(), [](const Entry* it) { return it->job->seconds(); });
   // One longer run, say a try with a higher limit, does not hide the others.
   for (size_t first = 0; first < 2 && first + kFewestRepeats <= cancels.size(); ++first) {
     const int64_t longest = cancels[first]->job->seconds();
-    const int64_t least = std::max({longest - std::clamp<int64_t>(longest / 12, 60, 330),
-                                    kShortestInferredLimit, last_success});
+    const int64_t least = std::max(
+        {longest - std::clamp<int64_t>(longest / 12, 60, 330), kShortestInferredLimit, survived});
     const auto alike = std::span(cancels).subspan(first);
     const size_t count =
         std::ranges::count_if(alike, [&](const Entry* it) { return it->job->seconds() >= least; });
@@ -117,15 +117,22 @@ int LimitBehind(int64_t seconds) {
 void InferCauses(Ledger& ledger) {
   FindSuperseded(ledger);
   FindFailFast(ledger);
-  std::vector<std::vector<Entry*>> cancels(ledger.series.size());
-  std::vector<int64_t> last_success(ledger.series.size());
+  // The runs of a job on one event, since it last passed.
+  struct Stretch {
+    std::vector<Entry*> cancels;
+    int64_t survived = 0;
+  };
+  absl::flat_hash_map<std::pair<uint32_t, history::Texts::Id>, Stretch> stretches;
   for (Entry& entry : ledger.entries) {
-    if (IsUnexplained(entry)) cancels[entry.series].push_back(&entry);
+    Stretch& stretch = stretches[{entry.series, entry.event}];
+    if (IsUnexplained(entry)) stretch.cancels.push_back(&entry);
+    if (entry.job->result == Result::kFailure)
+      stretch.survived = std::max(stretch.survived, entry.job->seconds());
     if (entry.job->result != Result::kSuccess) continue;
-    FindRepeats(std::exchange(cancels[entry.series], {}), last_success[entry.series]);
-    last_success[entry.series] = entry.job->seconds();
+    FindRepeats(std::move(stretch.cancels), stretch.survived);
+    stretch = {{}, entry.job->seconds()};
   }
-  for (size_t i = 0; i < cancels.size(); ++i) FindRepeats(std::move(cancels[i]), last_success[i]);
+  for (auto& [key, stretch] : stretches) FindRepeats(std::move(stretch.cancels), stretch.survived);
 }
 
 }  // namespace muster::cost

@@ -82,6 +82,48 @@ TEST(NeverFinishing, NeedsADurationThatRepeatsSinceTheLastSuccess) {
   EXPECT_EQ(CountStuck({-50, 20, 20, 20}), 0);
 }
 
+TEST(NeverFinishing, PassingOnAnotherEventDoesNotHideIt) {
+  history::HistoryBuilder builder;
+  for (int64_t id = 1; id <= 6; ++id) {
+    const bool nightly = id % 2 == 1;
+    const history::Time start = id * history::kDay / 2;
+    history::JobRecord job{.id = id,
+                           .run_id = id,
+                           .name = "job",
+                           .conclusion = nightly ? "cancelled" : "success",
+                           .started = start,
+                           .completed = start + (nightly ? 1500 : 60)};
+    if (nightly) job.annotations = "The job has exceeded the maximum execution time of 24m0s";
+    ASSERT_TRUE(
+        builder.Add(job).ok() &&
+        builder.Add(history::RunRecord{.id = id, .event = nightly ? "schedule" : "push"}).ok());
+  }
+  const history::History history = std::move(builder).Finish({}, {});
+  const Ledger ledger(history, {}, Prices({}, false));
+  EXPECT_EQ(FindTroubles(ledger).never_finishing.at(0).limit_minutes, 24);
+}
+
+TEST(Ledger, ARowThatRanBesideAJobIsNotItsPast) {
+  const planner::Project project =
+      testing::LoadProject({{".github/workflows/ci.yml",
+                             "on: push\njobs: {t: {strategy: {matrix: {os: [new]}}, runs-on: '${{ "
+                             "matrix.os }}', steps: []}}"}});
+  const std::vector<planner::Plan> plans = PlansToJoin(project, {}).value();
+  for (const int64_t run : {1, 2}) {
+    history::HistoryBuilder builder;
+    ASSERT_TRUE(builder
+                    .Add(history::JobRecord{
+                        .id = 1, .run_id = 1, .name = "t (old)", .conclusion = "success"})
+                    .ok());
+    ASSERT_TRUE(builder
+                    .Add(history::JobRecord{
+                        .id = 2, .run_id = run, .name = "t (new)", .conclusion = "success"})
+                    .ok());
+    const history::History history = std::move(builder).Finish({}, {});
+    EXPECT_EQ(Ledger(history, plans, Prices({}, false)).series.size(), run == 1 ? 2 : 1);
+  }
+}
+
 TEST(Usage, AKilledRunMakesAQuantileALowerBound) {
   const history::History history = Nightly({-10, -10, -10, -10, 60, 60, 60});
   const Ledger ledger(history, {}, Prices({}, false));

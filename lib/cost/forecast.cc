@@ -157,7 +157,9 @@ class Forecaster {
     if (own > 0 && (change.before != nullptr || job.shard() > 1))
       return static_cast<double>(own) / ledger_.days();
     if (of_workflow || change.before != nullptr) return of_workflow.value_or(0);
-    return rates_.OfScenario(scenario).value_or(0);
+    // An event that started nothing before has left no record of how often it occurs.
+    const std::optional<double> of_event = rates_.OfScenario(scenario);
+    return of_event || diff.before.jobs() == 0 ? of_event : 0;
   }
 
   void Add(const diff::ScenarioDiff& diff, const diff::Change& change) {
@@ -180,7 +182,7 @@ class Forecaster {
       return;
 
     const std::optional<double> rate = RateOf(diff, change);
-    if (!rate) leave_out("the history has no runs, so their events' rates are not known");
+    if (!rate) leave_out("no run record shows how often their event occurs");
     if (rate.value_or(0) == 0) return;
     for (const plan::Job* side : {change.before, change.after}) {
       if (side == nullptr) continue;

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "lib/actions/run.h"
 #include "lib/base/containers.h"
 #include "lib/cost/name_pattern.h"
@@ -89,7 +90,13 @@ Joined Joiner::Join(const std::string& workflow, const std::string& name) const 
     }
   }
   if (joined.kind != Kind::kNothing) return joined;
+  return JoinLoosely(name, belongs, /*in_any_workflow=*/workflow.empty());
+}
 
+Joined Joiner::JoinLoosely(const std::string& name,
+                           absl::FunctionRef<bool(const plan::Job&)> belongs,
+                           bool in_any_workflow) const {
+  Joined joined;
   const std::vector<std::string_view> words = NamePattern::WordsOf(name);
   for (const auto& [pattern, job] : patterns_) {
     const std::optional<NamePattern::Match> match =
@@ -103,7 +110,7 @@ Joined Joiner::Join(const std::string& workflow, const std::string& name) const 
 
   for (const plan::Job* job : partly_named_) {
     if (belongs(*job) && job->CouldBeNamed(name) &&
-        (!workflow.empty() || !job->name.starts_with("${{")))
+        (!in_any_workflow || !job->name.starts_with("${{")))
       Offer(Kind::kPart, *job, LimitsOf(job->timeout_minutes), joined);
   }
   return joined;

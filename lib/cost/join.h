@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "lib/cost/name_pattern.h"
 #include "lib/plan/job.h"
 #include "lib/planner/project.h"
@@ -49,6 +50,9 @@ class Joiner {
   };
 
   void Add(const plan::Job& job, const std::string& name, bool as_last_resort);
+  // By wildcards, and else by the known start of a name.
+  Joined JoinLoosely(const std::string& name, absl::FunctionRef<bool(const plan::Job&)> belongs,
+                     bool in_any_workflow) const;
 
   absl::flat_hash_map<std::string, std::vector<Candidate>> by_name_;
   std::vector<std::pair<NamePattern, const plan::Job*>> patterns_;

@@ -7,12 +7,16 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "lib/actions/job_fields.h"
+#include "lib/base/containers.h"
 #include "lib/cost/causes.h"
 #include "lib/cost/join.h"
 #include "lib/cost/prices.h"
@@ -39,10 +43,16 @@ struct Kind {
   int most_minutes = 0;  // That a hosted runner allows.
 };
 
+using Names = absl::flat_hash_set<Texts::Id>;
+
 class Builder {
  public:
-  Builder(Ledger& ledger, const Prices& prices)
-      : ledger_(ledger), texts_(ledger.history.texts), prices_(prices) {
+  // Names in `strangers` are joined to nothing.
+  Builder(Ledger& ledger, const Prices& prices, Names strangers)
+      : strangers_(std::move(strangers)),
+        ledger_(ledger),
+        texts_(ledger.history.texts),
+        prices_(prices) {
     for (const auto& [id, run] : ledger.history.runs) {
       if (run.name != 0 && run.path != 0) paths_by_name_[run.name].insert(run.path);
     }
@@ -74,7 +84,8 @@ class Builder {
   }
 
   Kind KindOf(const std::string& workflow, const history::Job& job) {
-    const Joined joined = ledger_.joiner.Join(workflow, texts_[job.name]);
+    const Joined joined =
+        strangers_.contains(job.name) ? Joined() : ledger_.joiner.Join(workflow, texts_[job.name]);
     const std::string key = joined.kind == Joined::Kind::kJob
                                 ? joined.job->Id()
                                 : absl::StrCat(workflow, "\n", texts_[job.name]);
@@ -99,7 +110,12 @@ class Builder {
     if (entry.killed()) entry.evidence = Evidence::kAnnotation;
     if (!entry.killed() && entry.cause != history::Cause::kUnknown) return;
     std::vector<int> limits = kind.limits;
+    if (limits.empty()) limits = {actions::kDefaultTimeoutMinutes};
     limits.push_back(kind.most_minutes);
+    if (entry.job->limit_minutes > 0) {
+      entry.limit_minutes = entry.job->limit_minutes;
+      return;
+    }
     for (const int limit : limits) {
       const int64_t beyond = entry.job->seconds() - int64_t{limit} * 60;
       if (limit == 0 || beyond < kEarliestKill || beyond > kLatestKill) continue;
@@ -111,6 +127,7 @@ class Builder {
     if (entry.killed()) entry.limit_minutes = LimitBehind(entry.job->seconds());
   }
 
+  Names strangers_;
   Ledger& ledger_;
   const Texts& texts_;
   const Prices& prices_;
@@ -119,20 +136,47 @@ class Builder {
   absl::flat_hash_map<std::string, uint32_t> positions_;
 };
 
+// Names that fit a job only through a wildcard, and ran beside it. They were other rows of its
+// matrix.
+Names FindStrangers(const Ledger& ledger) {
+  Names strangers;
+  for (const Series& series : ledger.series) {
+    if (series.kind != Joined::Kind::kJob) continue;
+    absl::flat_hash_map<int64_t, Texts::Id> name_in_run;
+    for (const Entry* entry : series.entries) {
+      const history::Job& job = *entry->job;
+      const Texts::Id other = name_in_run.try_emplace(job.run_id, job.name).first->second;
+      if (other == job.name || job.run_id == 0) continue;
+      for (const Texts::Id name : {other, job.name}) {
+        if (ledger.history.texts[name] != series.job->name) strangers.insert(name);
+      }
+    }
+  }
+  return strangers;
+}
+
+void Fill(const Prices& prices, Names strangers, Ledger& ledger) {
+  ledger.entries.clear();
+  ledger.series.clear();
+  Builder builder(ledger, prices, std::move(strangers));
+  ledger.entries.reserve(ledger.history.jobs.size());
+  for (const history::Job& job : ledger.history.jobs)
+    ledger.entries.push_back(builder.EntryFor(job));
+  for (const Entry& entry : ledger.entries) ledger.series[entry.series].entries.push_back(&entry);
+}
+
 }  // namespace
 
 Ledger::Ledger(const history::History& records, std::span<const planner::Plan> plans,
                const Prices& prices)
     : history(records), joiner(plans) {
-  Builder builder(*this, prices);
-  entries.reserve(history.jobs.size());
-  for (const history::Job& job : history.jobs) entries.push_back(builder.EntryFor(job));
-  for (const Entry& entry : entries) series[entry.series].entries.push_back(&entry);
+  Fill(prices, {}, *this);
+  if (Names strangers = FindStrangers(*this); !strangers.empty())
+    Fill(prices, std::move(strangers), *this);
   for (Series& one : series) {
     // A skipped job has its name without the matrix values.
-    const auto ran = std::find_if(one.entries.rbegin(), one.entries.rend(),
-                                  [](const Entry* it) { return it->job->ran(); });
-    one.name = history.texts[(ran == one.entries.rend() ? one.entries.back() : *ran)->job->name];
+    const auto* ran = FindLast(one.entries, [](const Entry* it) { return it->job->ran(); });
+    one.name = history.texts[(ran == nullptr ? one.entries.back() : *ran)->job->name];
   }
   InferCauses(*this);
 }

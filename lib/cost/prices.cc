@@ -3,22 +3,24 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "lib/catalog/upkeep.h"
 #include "lib/plan/hosted_runners.h"
 
 namespace muster::cost {
 
 std::optional<int64_t> Prices::PerMinute(std::span<const std::string> labels) const {
-  for (auto price = own_.rbegin(); price != own_.rend(); ++price) {
+  for (const catalog::Price& price : std::views::reverse(own_)) {
     const auto fits = [&](const std::string& label) {
-      return price->runner.Fits(absl::AsciiStrToLower(label));
+      return price.runner.Fits(absl::AsciiStrToLower(label));
     };
-    if (!labels.empty() && std::ranges::any_of(labels, fits) != price->runner.negated)
-      return price->usd_micros_per_minute;
+    if (!labels.empty() && std::ranges::any_of(labels, fits) != price.runner.negated)
+      return price.usd_micros_per_minute;
   }
   const std::optional<plan::HostedRunner> hosted = plan::FindHostedRunner(labels);
   if (!hosted) return std::nullopt;

@@ -30,8 +30,6 @@
 namespace muster::cost {
 namespace {
 
-using history::Cause;
-
 std::vector<Day> DaysOf(const Ledger& ledger) {
   std::vector<Day> days;
   for (int64_t i = 0; i < ledger.history.days; ++i) days.push_back({ledger.history.first_day + i});

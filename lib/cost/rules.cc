@@ -31,9 +31,9 @@ const plan::CatalogKey* CatalogKeyOf(const plan::Job& job) {
 
 // The innermost level with a matrix, or else the job itself.
 const plan::Level& RowLevel(const plan::Job& job) {
-  const auto level = std::find_if(job.levels.rbegin(), job.levels.rend(),
-                                  [](const plan::Level& it) { return it.row.is_object(); });
-  return level == job.levels.rend() ? job.levels.front() : *level;
+  const plan::Level* level =
+      FindLast(job.levels, [](const plan::Level& it) { return it.row.is_object(); });
+  return level == nullptr ? job.levels.front() : *level;
 }
 
 std::vector<expr::Object::Member> KeyMembers(const plan::Level& level) {
@@ -69,9 +69,15 @@ void AddTests(const std::string& path, const expr::Value& value, std::vector<std
 }
 
 // An expression that is true for the level's row alone.
-std::string RowTest(const plan::Level& level) {
+std::string RowTest(const plan::Job& job, const plan::Level& level) {
+  std::vector<expr::Object::Member> members = KeyMembers(level);
+  const auto is_timeout = [&](const auto& it) {
+    return expr::Display(it.value) == job.TimeoutText();
+  };
+  if (level.axes.empty() && !std::ranges::all_of(members, is_timeout))
+    std::erase_if(members, is_timeout);
   std::vector<std::string> tests;
-  for (const auto& [name, value] : KeyMembers(level)) AddTests("matrix." + name, value, tests);
+  for (const auto& [name, value] : members) AddTests("matrix." + name, value, tests);
   return absl::StrJoin(tests, " && ");
 }
 
@@ -84,7 +90,7 @@ Paste TimeoutRule(const plan::Job& job, int minutes, std::string_view reason) {
         absl::StrCat("  timeout_minutes: ", minutes, "\n  reason: ", Text(reason), "\n"))};
   }
   const plan::Level& level = RowLevel(job);
-  const std::string test = RowTest(level);
+  const std::string test = RowTest(job, level);
   const std::string value =
       test.empty() ? absl::StrCat(minutes)
                    : absl::StrCat("${{ ", test, " && ", minutes, " || ", job.TimeoutText(), " }}");

@@ -6,11 +6,14 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "lib/base/containers.h"
+#include "lib/base/groups.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/usage.h"
 #include "lib/history/history.h"
@@ -27,17 +30,22 @@ constexpr double kCloseToLimit = 0.8;
 constexpr int kFewestFailures = 3;
 
 // Whether the job has missed several of its usual turns, as when it was removed or renamed.
-bool HasStopped(const Series& series, const Ledger& ledger) {
-  const Time last = series.entries.back()->job->time();
-  const Time interval =
-      (last - series.entries.front()->job->time()) / (std::ssize(series.entries) - 1);
-  return ledger.entries.back().job->time() - last > std::max(3 * interval, 4 * history::kDay);
+bool HasStopped(const Series& series, std::span<const Entry* const> entries, const Ledger& ledger) {
+  const Time last = entries.back()->job->time();
+  const Time interval = (last - entries.front()->job->time()) / (std::ssize(entries) - 1);
+  if (ledger.entries.back().job->time() - last > std::max(3 * interval, 4 * history::kDay))
+    return true;
+  return std::ranges::any_of(ledger.series, [&](const Series& other) {
+    return other.workflow == series.workflow &&
+           other.entries.back()->job->time() - last > std::max(interval, history::kDay) * 5 / 2;
+  });
 }
 
-std::optional<Stuck> AsStuck(const Series& series, const Ledger& ledger) {
+std::optional<Stuck> AsStuck(const Series& series, std::span<const Entry* const> entries,
+                             const Ledger& ledger) {
   Stuck stuck{&series};
   size_t failures = 0;
-  for (const Entry* entry : series.entries) {
+  for (const Entry* entry : entries) {
     if (entry->killed()) stuck.kills.push_back(entry);
     if (entry->job->result == Result::kFailure) ++failures;
     if (entry->job->result != Result::kSuccess) continue;
@@ -45,7 +53,8 @@ std::optional<Stuck> AsStuck(const Series& series, const Ledger& ledger) {
     stuck.kills.clear();
     failures = 0;
   }
-  if (stuck.kills.size() < 2 || stuck.kills.size() <= failures || HasStopped(series, ledger))
+  if (stuck.kills.size() < 2 || stuck.kills.size() <= failures ||
+      HasStopped(series, entries, ledger))
     return std::nullopt;
 
   int64_t seconds = 0;
@@ -55,10 +64,12 @@ std::optional<Stuck> AsStuck(const Series& series, const Ledger& ledger) {
     seconds += kill->job->seconds();
   }
   stuck.limit_minutes = stuck.kills.back()->limit_minutes;
+  if (const auto hosted = plan::FindHostedRunner({&ledger.runners[stuck.kills.back()->runner], 1}))
+    stuck.hosted_limit_minutes = hosted->max_minutes;
   if (stuck.measured <= int64_t{stuck.limit_minutes} * 60) stuck.measured.reset();
   stuck.since = history::DayOf(stuck.kills.front()->job->time());
   stuck.since_the_start = std::ranges::none_of(
-      series.entries, [](const Entry* it) { return it->job->result == Result::kSuccess; });
+      entries, [](const Entry* it) { return it->job->result == Result::kSuccess; });
 
   // A job that runs once a week wastes a seventh of a run a day, not a whole one on its only day.
   const Time first = stuck.kills.front()->job->time();
@@ -71,6 +82,19 @@ std::optional<Stuck> AsStuck(const Series& series, const Ledger& ledger) {
   stuck.runs_per_day = static_cast<double>(stuck.kills.size()) / days;
   stuck.hours_per_day = static_cast<double>(seconds) / 3600 / days;
   return stuck;
+}
+
+// A job can pass on pull requests, where it does little, and be killed every night.
+std::optional<Stuck> FindStuck(const Series& series, const Ledger& ledger) {
+  if (std::ranges::none_of(series.entries, &Entry::killed)) return std::nullopt;
+  std::optional<Stuck> worst = AsStuck(series, series.entries, ledger);
+  Groups<history::Texts::Id, const Entry*> by_event;
+  for (const Entry* entry : series.entries) by_event[entry->event].push_back(entry);
+  for (const auto& [event, entries] : by_event) {
+    std::optional<Stuck> stuck = event == 0 ? std::nullopt : AsStuck(series, entries, ledger);
+    if (stuck && (!worst || stuck->kills.size() > worst->kills.size())) worst = std::move(stuck);
+  }
+  return worst;
 }
 
 void CountCancelledRuns(const Ledger& ledger, Troubles& troubles) {
@@ -106,9 +130,9 @@ int LimitOf(const Series& series) {
     return std::min(*series.job->timeout_minutes,
                     hosted ? hosted->max_minutes : *series.job->timeout_minutes);
   }
-  const auto known = std::find_if(series.entries.rbegin(), series.entries.rend(),
-                                  [](const Entry* it) { return it->limit_minutes > 0; });
-  return known == series.entries.rend() ? 0 : (*known)->limit_minutes;
+  const auto* known =
+      FindLast(series.entries, [](const Entry* it) { return it->limit_minutes > 0; });
+  return known == nullptr ? 0 : (*known)->limit_minutes;
 }
 
 double Closeness(const Timed& timed) {
@@ -127,7 +151,7 @@ Troubles FindTroubles(const Ledger& ledger) {
       return std::ranges::count(series.entries, result,
                                 [](const Entry* it) { return it->job->result; });
     };
-    if (std::optional<Stuck> stuck = AsStuck(series, ledger)) {
+    if (std::optional<Stuck> stuck = FindStuck(series, ledger)) {
       troubles.never_finishing.push_back(*std::move(stuck));
     } else if (count(Result::kSuccess) == 0 && count(Result::kFailure) >= kFewestFailures) {
       troubles.never_passing.push_back(timed);

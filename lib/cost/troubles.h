@@ -22,6 +22,7 @@ struct Stuck {
   double runs_per_day = 0;
   double hours_per_day = 0;
   int limit_minutes = 0;
+  std::optional<int> hosted_limit_minutes;
   int64_t longest_kill = 0;
   std::optional<int64_t> measured;  // The longest success beyond the limit.
   int64_t runs_cancelled = 0;       // In which nothing else went wrong than jobs of this kind.

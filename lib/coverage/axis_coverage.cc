@@ -11,8 +11,10 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "lib/base/containers.h"
 #include "lib/base/groups.h"
+#include "lib/base/unicode.h"
 #include "lib/plan/job.h"
 
 namespace muster::coverage {
@@ -24,6 +26,7 @@ using Kind = Remainder::Kind;
 struct Sighting {
   std::string_view scenario;
   const plan::Job* job;
+  bool open = false;
 };
 
 // GitHub ignores the case of a matrix's keys.
@@ -33,8 +36,16 @@ AxisValue Folded(const AxisValue& value) {
 
 plan::Coordinates TestedValues(const plan::Job& job) {
   plan::Coordinates values = job.AxisValues();
+  // An axis such as `os` is tested in its own right, though it also picks the runner.
+  const auto is_own_axis = [&](const std::string& axis) {
+    if (absl::StrContainsIgnoreCase(axis, "runner") || absl::StrContainsIgnoreCase(axis, "timeout"))
+      return false;
+    return EqualsFolded(axis, "os") || std::ranges::any_of(job.levels, [&](const plan::Level& it) {
+             return it.catalog_key || Contains(it.axes, axis);
+           });
+  };
   std::erase_if(values, [&](const AxisValue& value) {
-    return value.second.empty() || job.IsSetting(value.second);
+    return value.second.empty() || (job.IsSetting(value.second) && !is_own_axis(value.first));
   });
   return values;
 }
@@ -77,7 +88,10 @@ std::pair<Kind, std::vector<std::string>> Judge(std::span<const Sighting> lost,
     if (affected.contains(it.scenario)) beside.push_back(it);
   }
   if (beside.empty()) {
-    for (const Sighting& it : left) AppendUnique(names, it.scenario);
+    const bool only_open = std::ranges::all_of(left, &Sighting::open);
+    for (const Sighting& it : left) {
+      if (it.open == only_open) AppendUnique(names, it.scenario);
+    }
     return {Kind::kElsewhere, names};
   }
   // What is left of the same jobs says more than a like-named axis elsewhere.
@@ -95,7 +109,7 @@ std::pair<Kind, std::vector<std::string>> Judge(std::span<const Sighting> lost,
 std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
                                       std::span<const ScenarioJobs> remaining) {
   Groups<AxisValue, Sighting> losses;
-  for (const auto& [scenario, jobs] : lost) {
+  for (const auto& [scenario, jobs, open] : lost) {
     for (const plan::Job* job : jobs) {
       for (const AxisValue& value : TestedValues(*job))
         losses[Folded(value)].push_back({scenario, job});
@@ -105,12 +119,13 @@ std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
 
   absl::flat_hash_map<AxisValue, std::vector<Sighting>> left;
   std::vector<const plan::Job*> opaque;
-  for (const auto& [scenario, jobs] : remaining) {
+  for (const auto& [scenario, jobs, open] : remaining) {
     for (const plan::Job* job : jobs) {
-      if (job->unexpanded || job->unresolved || !job->Matrix().IsFullyKnown())
+      if (!open && (job->unexpanded || job->unresolved || !job->Matrix().IsFullyKnown()))
         opaque.push_back(job);
       for (const AxisValue& value : job->RowValues()) {
-        if (losses.Find(Folded(value)) != nullptr) left[Folded(value)].push_back({scenario, job});
+        if (losses.Find(Folded(value)) != nullptr)
+          left[Folded(value)].push_back({scenario, job, open});
       }
     }
   }

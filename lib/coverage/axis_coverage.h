@@ -13,6 +13,7 @@ namespace muster::coverage {
 struct ScenarioJobs {
   std::string scenario;
   std::vector<const plan::Job*> jobs;
+  bool open = false;  // It counts only where no ordinary scenario has the value.
 };
 
 // What is left for some values of an axis, after they lost jobs.

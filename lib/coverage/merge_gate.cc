@@ -1,8 +1,10 @@
 #include "lib/coverage/merge_gate.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/actions/contexts.h"
 #include "lib/actions/run.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
@@ -29,6 +32,25 @@ using Level = Reporting::Level;
 const actions::Run& RunOf(const planner::Plan& plan, const plan::Job& job) {
   return *std::ranges::find_if(
       plan.runs, [&](const actions::Run& run) { return run.workflow->path == job.workflow; });
+}
+
+// A pull request needs its checks when it is opened, and again after each push.
+std::optional<Obstacle> MissingActivity(const actions::Run& run, const std::string& event) {
+  const actions::Trigger& trigger = *run.workflow->On(event);
+  for (const char* type : {"opened", "synchronize"}) {
+    if (!plan::IsPullRequest(event) || Contains(actions::ActivityTypes(trigger), type)) continue;
+    return Obstacle{absl::StrCat("its workflow's `types` lack `", type, "`"), trigger.location};
+  }
+  return std::nullopt;
+}
+
+// In the usual scenario a pull request has no label, is no draft and comes from no fork.
+bool RestsOnThePullRequest(const Obstacle& obstacle) {
+  return std::ranges::any_of(obstacle.sources, [](const auto& source) {
+    return std::ranges::any_of(std::array{"labels", "draft", "head.repo"}, [&](const char* part) {
+      return source->name.starts_with(absl::StrCat("github.event.pull_request.", part));
+    });
+  });
 }
 
 // Only in a usual scenario does an open trigger condition mean that a filter stands in the way.
@@ -54,6 +76,19 @@ std::optional<Obstacle> FindObstacle(const actions::Run& run, const plan::Job& j
         visit->condition.sources()};
   }
   return std::nullopt;
+}
+
+// Takes in a job that has the check's name. Usual scenarios come first.
+void Weigh(const planner::Plan& plan, bool usual, const plan::Job& job, std::set<std::string>& sure,
+           Reporting& reporting) {
+  reporting.jobs.push_back(&job);
+  const actions::Run& run = RunOf(plan, job);
+  std::optional<Obstacle> obstacle = MissingActivity(run, plan.scenario.event);
+  if (!obstacle) obstacle = FindObstacle(run, job, usual);
+  if (!obstacle && usual) sure.insert(job.Id());
+  if (!obstacle || (sure.contains(job.Id()) && !RestsOnThePullRequest(*obstacle))) return;
+  sure.erase(job.Id());
+  if (!reporting.obstacle) reporting.obstacle = obstacle;
 }
 
 }  // namespace
@@ -105,24 +140,23 @@ std::vector<Gate> MergeGates::InUse() const {
 
 Reporting MergeGates::Find(std::string_view check, Gate gate) const {
   Reporting best;
-  bool in_doubt = has_broken_workflow_;
+  std::set<std::string> sure;  // The ids of the jobs that always report it.
   for (const Source& source : sources_) {
-    if (source.gate != gate) continue;
-    for (const plan::Job& job : source.plan.jobs) {
-      if (!job.name_is_known) {
-        in_doubt |= job.CouldBeNamed(check) && (source.usual || best.jobs.empty());
-        continue;
-      }
-      if (job.name != check && job.other_name != check) continue;
-      best.jobs.push_back(&job);
-      const std::optional<Obstacle> obstacle =
-          FindObstacle(RunOf(source.plan, job), job, source.usual);
-      if (best.level == Level::kNever) best.obstacle = obstacle;
-      best.level =
-          std::max(best.level, source.usual && !obstacle ? Level::kAlways : Level::kSometimes);
+    for (const plan::Job& job :
+         source.gate == gate ? std::span(source.plan.jobs) : std::span<const plan::Job>()) {
+      if (!job.name_is_known && job.CouldBeNamed(check) && (source.usual || best.jobs.empty()))
+        best.suspect = &job;
+      if (job.name_is_known && (job.name == check || job.other_name == check))
+        Weigh(source.plan, source.usual, job, sure, best);
     }
   }
-  if (in_doubt && best.level != Level::kAlways) best.level = Level::kUnknown;
+  if (!sure.empty()) {
+    best.level = Level::kAlways;
+  } else if (has_broken_workflow_ || best.suspect != nullptr) {
+    best.level = Level::kUnknown;
+  } else if (!best.jobs.empty()) {
+    best.level = Level::kSometimes;
+  }
   return best;
 }
 

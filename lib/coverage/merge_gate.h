@@ -34,7 +34,8 @@ struct Reporting {
   enum class Level { kNever, kUnknown, kSometimes, kAlways };
 
   Level level = Level::kNever;
-  std::vector<const plan::Job*> jobs;  // Those that may report it.
+  std::vector<const plan::Job*> jobs;  // Those that have its name.
+  const plan::Job* suspect = nullptr;  // One whose name is not known, and could be it.
   std::optional<Obstacle> obstacle;
 };
 

@@ -1,18 +1,24 @@
 #include "lib/cron/cron.h"
 
 #include <algorithm>
+#include <array>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/time/civil_time.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 
@@ -115,6 +121,9 @@ double Cron::RunsPerDay() const {
     if (!values_[kHour][minute / 60] || !values_[kMinute][minute % 60]) continue;
     ++times;
     minute += kShortestInterval - 1;
+  }
+  if (values_[kDay].count() == 31 && values_[kMonth].count() == 12) {
+    return times * (either_day_ ? 1 : static_cast<double>(values_[kWeekday].count()) / 7);
   }
   // Dates and weekdays repeat after 28 years.
   const absl::CivilDay start(2001);

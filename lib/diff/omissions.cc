@@ -49,11 +49,12 @@ std::vector<std::string> Omitter::Omit(planner::Plan& before, planner::Plan& aft
   std::vector<std::string> omitted;
   for (const actions::Run& run : after.runs) {
     const std::string& path = run.workflow->path;
-    const Diagnostic* error = after.scenario.open ? nullptr : NewError(run, before);
+    const Diagnostic* error = NewError(run, before);
     if (error == nullptr || unloadable_.Find(path) != nullptr) continue;
     Omission& omission = failing_[path];
     if (omission.scenarios.empty()) omission = {path, true, *error};
-    omission.scenarios.push_back(after.scenario.name);
+    if (omission.scenarios.empty() || !after.scenario.open)
+      omission.scenarios.push_back(after.scenario.name);
     omitted.push_back(path);
   }
   for (const planner::Plan* plan : {&before, &after}) {

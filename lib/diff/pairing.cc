@@ -75,11 +75,16 @@ bool Has(const Row& row, const std::pair<const std::string, std::string>& value)
 // The unpaired row that has the most values in common with `row`, unless there is a tie.
 Row* BestMatch(const Row& row, Rows& others) {
   Row* best = nullptr;
-  ptrdiff_t most = -1;
+  std::pair<int, int> most(-1, 0);
   for (Row& other : others) {
     if (other.paired) continue;
-    const ptrdiff_t shared =
-        std::ranges::count_if(row.loose, [&](const auto& it) { return Has(other, it); });
+    // A runner or a timeout in common only breaks a tie.
+    std::pair<int, int> shared;
+    for (const auto& value : row.loose) {
+      if (!Has(other, value)) continue;
+      ++(row.job->IsSetting(value.second) || other.job->IsSetting(value.second) ? shared.second
+                                                                                : shared.first);
+    }
     if (shared >= most) best = shared > most ? &other : nullptr;
     most = std::max(most, shared);
   }

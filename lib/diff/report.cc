@@ -55,15 +55,9 @@ std::vector<coverage::Remainder> Coverage(const Report& report) {
     std::erase_if(removed.back().jobs, [](const plan::Job* job) { return job->shard() > 1; });
     edited.push_back({diff.scenario.name, Mapped(diff.changed, &Change::before)});
   }
-  // Open scenarios count only where nothing else does, since they include the ordinary ones.
-  const bool open_losses = std::ranges::any_of(report.scenarios, [](const ScenarioDiff& diff) {
-    return diff.scenario.open && diff.lists_changes();
+  const std::vector<coverage::ScenarioJobs> remaining = Mapped(report.after, [](const Plan& plan) {
+    return coverage::ScenarioJobs{plan.scenario.name, PresentJobs(plan), plan.scenario.open};
   });
-  std::vector<coverage::ScenarioJobs> remaining;
-  for (const Plan& plan : report.after) {
-    if (open_losses || !plan.scenario.open)
-      remaining.push_back({plan.scenario.name, PresentJobs(plan)});
-  }
   std::vector<coverage::Remainder> remainders = coverage::FindRemainders(removed, remaining);
 
   // A job that was only edited is news where it took a value's last job with it.
@@ -120,6 +114,7 @@ absl::StatusOr<std::unique_ptr<Report>> Compare(const Request& request) {
   Append(report->scenarios, open);
 
   report->omissions = omitter.omissions();
+  report->partial = request.narrowed || !report->omissions.empty();
   report->groups = Summarise(report->scenarios, report->after);
   ASSIGN_OR_RETURN(report->endangered, FindEndangered(request.base, request.head,
                                                       request.required_checks, request.settings));

@@ -26,6 +26,7 @@ struct Request {
   std::vector<plan::Scenario> scenarios;  // Open ones come last.
   std::vector<catalog::RequiredCheck> required_checks;
   plan::Scenario settings;  // What holds for every scenario.
+  bool narrowed = false;    // To some workflows or scenarios.
 };
 
 // All that a change does. It points into its own plans, and into the projects.
@@ -42,6 +43,7 @@ struct Report {
   std::set<std::string> touched_events;
 
   std::vector<Omission> omissions;
+  bool partial = false;  // Jobs outside of it may cover what it says is lost.
   std::vector<Endangered> endangered;
   std::vector<coverage::Remainder> remainders;
   planner::Ceiling ceiling_before;

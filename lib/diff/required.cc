@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lib/base/containers.h"
 #include "lib/base/status_macros.h"
 #include "lib/catalog/facts.h"
 #include "lib/coverage/merge_gate.h"
+#include "lib/plan/job.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 
@@ -26,13 +28,17 @@ absl::StatusOr<std::vector<Endangered>> FindEndangered(
   ASSIGN_OR_RETURN(const MergeGates before, MergeGates::Of(base, settings));
   ASSIGN_OR_RETURN(const MergeGates after, MergeGates::Of(head, settings));
   for (const catalog::RequiredCheck& check : checks) {
-    for (const Gate gate : before.InUse()) {
-      const coverage::Reporting was = before.Find(check.name, gate);
+    for (const Gate gate :
+         (after.InUse().size() > before.InUse().size() ? after : before).InUse()) {
+      // A queue that is new will wait for all that pull requests did.
+      const coverage::Reporting was =
+          before.Find(check.name, Contains(before.InUse(), gate) ? gate : Gate::kPullRequest);
       const coverage::Reporting is = after.Find(check.name, gate);
       // With a broken workflow at the base, any name might have reported.
-      if (is.level >= was.level || (was.level == Level::kUnknown && was.jobs.empty())) continue;
-      Endangered found{check.name, gate, is.level, was.jobs[0]->source(), is.obstacle};
-      if (is.level == Level::kNever) found.new_names = after.NamesOf(*was.jobs[0], gate);
+      const plan::Job* reporter = was.jobs.empty() ? was.suspect : was.jobs[0];
+      if (is.level >= was.level || reporter == nullptr) continue;
+      Endangered found{check.name, gate, is.level, reporter->source(), is.obstacle};
+      if (is.level == Level::kNever) found.new_names = after.NamesOf(*reporter, gate);
       std::erase_if(found.new_names, [&](const std::string& name) {
         return before.Find(name, gate).level > Level::kUnknown;
       });

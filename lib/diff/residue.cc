@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/diff/edits.h"
 #include "lib/diff/scenario_diff.h"
@@ -15,27 +16,60 @@
 namespace muster::diff {
 namespace {
 
-// Rows differ between open and ordinary scenarios, so changes are known by their top-level job.
+using Aspect = Edit::Aspect;
+
+// What the ordinary scenarios show of each job definition, and of each call above it.
 class Shown {
  public:
-  void Add(const plan::Job& job, std::string_view what) { keys_.insert(Key(job, what)); }
+  void Add(const plan::Job& job, std::string_view what) {
+    std::string ids = job.workflow;
+    for (const plan::Level& level : job.levels)
+      keys_.insert(absl::StrCat(ids += "/" + level.job_id, "\n", what));
+  }
+
   bool Has(const plan::Job& job, std::string_view what) const {
-    return keys_.contains(Key(job, what));
+    return keys_.contains(absl::StrCat(job.workflow, "/", job.JobIds(), "\n", what));
   }
 
  private:
-  static std::string Key(const plan::Job& job, std::string_view what) {
-    return absl::StrCat(job.workflow, ":", job.levels.front().job_id, ":", what);
-  }
-
   absl::flat_hash_set<std::string> keys_;
 };
 
-// A gate reads differently for each event, so seeing it change on one says nothing of another.
-std::string Topic(const Edit& edit, std::string_view event) {
-  const bool is_gate =
-      edit.aspect == Edit::Aspect::kCondition || edit.aspect == Edit::Aspect::kStatus;
-  return is_gate ? std::string(event) : edit.subject;
+bool IsGate(const Edit& edit) {
+  return edit.aspect == Aspect::kCondition || edit.aspect == Aspect::kStatus;
+}
+
+void Note(const ScenarioDiff& diff, Shown& shown) {
+  for (const auto& [jobs, kind] :
+       {std::pair(&diff.added, "added "), std::pair(&diff.removed, "removed ")}) {
+    for (const plan::Job* job : *jobs) {
+      for (const std::string& what :
+           {kind + job->Id(), std::string(kind), std::string("rows"), diff.scenario.event})
+        shown.Add(*job, what);
+    }
+  }
+  for (const Change& change : diff.changed) {
+    for (const Edit& edit : change.edits) {
+      // A gate reads differently for each event, so seeing it change on one says nothing of
+      // another.
+      shown.Add(*change.after, IsGate(edit) ? diff.scenario.event : edit.Signature());
+      shown.Add(*change.after, edit.subject);
+      if (edit.aspect == Aspect::kMatrix || edit.aspect == Aspect::kName)
+        shown.Add(*change.after, "rows");
+      shown.Add(*change.after, "changed");
+    }
+  }
+}
+
+// What is not known here may be known there, and so read differently.
+bool IsShown(const Edit& edit, const plan::Job& job, const std::string& event, const Shown& shown) {
+  if (IsGate(edit)) return shown.Has(job, event);
+  if (shown.Has(job, edit.Signature())) return true;
+  if (edit.aspect == Aspect::kUnevaluated)
+    return shown.Has(job, "rows") ||
+           (edit.subject != plan::kMatrixPart && shown.Has(job, "changed"));
+  const bool vague = absl::StrContains(edit.Signature(), "${{") || !job.Matrix().IsFullyKnown();
+  return (vague || edit.aspect == Aspect::kName) && shown.Has(job, edit.subject);
 }
 
 }  // namespace
@@ -44,34 +78,21 @@ void KeepResidue(std::span<const ScenarioDiff> ordinary, ScenarioDiff& open) {
   Shown shown;
   absl::flat_hash_set<std::string_view> recomputed;
   for (const ScenarioDiff& diff : ordinary) {
-    for (const auto& [jobs, kind] :
-         {std::pair(&diff.added, "added"), std::pair(&diff.removed, "removed")}) {
-      for (const plan::Job* job : *jobs) {
-        for (const std::string_view what :
-             {std::string_view(kind), std::string_view(diff.scenario.event)})
-          shown.Add(*job, what);
-      }
-    }
-    for (const Change& change : diff.changed) {
-      shown.Add(*change.after, "changed");
-      for (const Edit& edit : change.edits)
-        shown.Add(*change.after, Topic(edit, diff.scenario.event));
-    }
+    Note(diff, shown);
     for (const auto& source : diff.recomputed) recomputed.insert(source->name);
   }
-
-  std::erase_if(open.added, [&](const plan::Job* job) { return shown.Has(*job, "added"); });
-  std::erase_if(open.removed, [&](const plan::Job* job) { return shown.Has(*job, "removed"); });
+  for (const auto& [jobs, kind] :
+       {std::pair(&open.added, "added "), std::pair(&open.removed, "removed ")}) {
+    std::erase_if(*jobs, [&](const plan::Job* job) {
+      return shown.Has(*job,
+                       job->unexpanded || !job->Matrix().IsFullyKnown() ? kind : kind + job->Id());
+    });
+  }
   std::erase_if(open.recomputed,
                 [&](const auto& source) { return recomputed.contains(source->name); });
   std::erase_if(open.changed, [&](const Change& change) {
-    const plan::Job& job = *change.after;
-    const bool has_news =
-        shown.Has(job, "added") || shown.Has(job, "removed") || shown.Has(job, "changed");
     return std::ranges::all_of(change.edits, [&](const Edit& edit) {
-      // Where the ordinary scenarios know a matrix, its edit shows there as rows.
-      return shown.Has(job, Topic(edit, open.scenario.event)) ||
-             (edit.aspect == Edit::Aspect::kUnevaluated && has_news);
+      return IsShown(edit, *change.after, open.scenario.event, shown);
     });
   });
 }

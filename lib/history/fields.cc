@@ -13,6 +13,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/civil_time.h"
 #include "absl/time/time.h"
@@ -60,7 +61,8 @@ bool GetTime(element value, Time& time) {
   if (value.get(text) != SUCCESS) return false;
   if (const std::optional<absl::CivilSecond> plain = ParsePlainTime(text)) {
     time = *plain - absl::CivilSecond(1970);
-  } else if (absl::Time parsed; absl::ParseTime(absl::RFC3339_full, text, &parsed, nullptr)) {
+  } else if (absl::Time parsed; absl::ParseTime(
+                 absl::RFC3339_full, absl::StrReplaceAll(text, {{" ", "T"}}), &parsed, nullptr)) {
     time = absl::ToUnixSeconds(parsed);
   } else if (!text.empty()) {
     return false;

@@ -117,7 +117,10 @@ absl::Status HistoryBuilder::Add(const JobRecord& record) {
           texts.Intern(record.labels),
           Attempt(record.attempt),
           ResultOf(record.conclusion, record.status)};
-  if (record.annotations) job.cause = CauseIn(*record.annotations);
+  if (record.annotations) {
+    job.cause = CauseIn(*record.annotations);
+    job.limit_minutes = LimitIn(*record.annotations);
+  }
   if (record.conclusion == "timed_out") job.cause = Cause::kTimeout;
   // gh names no runner, but a job that had one has at least the step that sets it up.
   const bool no_runner = record.runner_id ? *record.runner_id == 0 && record.steps.value_or(0) == 0
@@ -133,7 +136,7 @@ absl::Status HistoryBuilder::Add(const JobRecord& record) {
   Job& kept = history_.jobs[position->second];
   if (kept.result == Result::kUnfinished) std::swap(kept, job);
   FillGaps(kept, job, &Job::run_id, &Job::created, &Job::started, &Job::completed, &Job::workflow,
-           &Job::branch, &Job::labels, &Job::attempt, &Job::cause);
+           &Job::branch, &Job::labels, &Job::attempt, &Job::cause, &Job::limit_minutes);
   return absl::OkStatus();
 }
 

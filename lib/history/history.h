@@ -53,6 +53,7 @@ struct Job {
   uint16_t attempt = 0;
   Result result = Result::kUnfinished;
   Cause cause = Cause::kUnknown;  // As GitHub gave it.
+  uint16_t limit_minutes = 0;     // The same.
   bool without_runner = false;
 };
 

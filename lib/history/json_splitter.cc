@@ -127,7 +127,11 @@ absl::Status JsonSplitter::SyntaxError(size_t length) const {
   }
   // Where the next record starts on a line of its own, the fault is in the line before.
   const size_t next_record = text.find("\n{");
-  if (next_record < offset) return ErrorAt(next_record, "this record is cut off");
+  if (next_record < offset &&
+      !absl::StripTrailingAsciiWhitespace(text.substr(0, next_record)).ends_with(R"(jobs": [)") &&
+      nlohmann::json::accept(
+          text.substr(next_record, text.find('\n', next_record + 1) - next_record)))
+    return ErrorAt(next_record, "this record is cut off");
   return offset >= text.size() ? ErrorAt(text.size(), "the file is cut off here")
                                : ErrorAt(offset, "this is not valid JSON");
 }
@@ -151,7 +155,7 @@ absl::Status JsonSplitter::ReadArray(int depth) {
 }
 
 absl::Status JsonSplitter::ReadLargeObject(int depth) {
-  const absl::Status too_large = ErrorAt(
+  absl::Status too_large = ErrorAt(
       0, absl::StrCat("a record is cut off, or larger than ", kMaxObjectBytes >> 20, " MiB"));
   bool has_records = false;
   ++position_;

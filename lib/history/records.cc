@@ -1,11 +1,16 @@
 #include "lib/history/records.h"
 
 #include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
 #include <string_view>
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/time/civil_time.h"
+#include "absl/time/time.h"
 
 namespace muster::history {
 
@@ -24,6 +29,20 @@ Cause CauseIn(std::string_view annotations) {
     if (absl::StrContains(annotations, phrase)) return cause;
   }
   return Cause::kUnknown;
+}
+
+int LimitIn(std::string_view annotations) {
+  constexpr std::string_view kPhrase = "maximum execution time of ";
+  const size_t found = annotations.find(kPhrase);
+  if (found == std::string_view::npos) return 0;
+  // "1h30m0s", and formerly "90 minutes".
+  const std::string_view rest = annotations.substr(found + kPhrase.size());
+  const std::string_view word = rest.substr(0, rest.find_first_of(" .\n"));
+  int64_t minutes = 0;
+  if (absl::Duration limit; !absl::SimpleAtoi(word, &minutes) && absl::ParseDuration(word, &limit))
+    minutes = limit / absl::Minutes(1);
+  return minutes > 0 && minutes <= std::numeric_limits<uint16_t>::max() ? static_cast<int>(minutes)
+                                                                        : 0;
 }
 
 Time StartOf(absl::CivilDay day) { return (day - absl::CivilDay(1970)) * kDay; }

@@ -64,6 +64,9 @@ enum class Cause : uint8_t { kUnknown, kTimeout, kSuperseded, kFailFast, kManual
 
 Cause CauseIn(std::string_view annotations);
 
+// The timeout that they name, or zero.
+int LimitIn(std::string_view annotations);
+
 Time StartOf(absl::CivilDay day);
 absl::CivilDay DayOf(Time time);
 

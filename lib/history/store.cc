@@ -31,7 +31,7 @@ constexpr std::string_view kSchema = R"(
   CREATE TABLE runs (
     id INTEGER PRIMARY KEY, attempt INTEGER, name TEXT, path TEXT, event TEXT, branch TEXT,
     status TEXT, conclusion TEXT, created INTEGER, updated INTEGER,
-    jobs_fetched INTEGER NOT NULL DEFAULT 0);
+    jobs_fetched INTEGER NOT NULL DEFAULT 0);  -- 1 if they are, 2 if that failed, 3 if they were gone.
   CREATE TABLE jobs (
     id INTEGER PRIMARY KEY, run_id INTEGER, attempt INTEGER, name TEXT, workflow_name TEXT,
     branch TEXT, status TEXT, conclusion TEXT, created INTEGER, started INTEGER, completed INTEGER,
@@ -89,6 +89,16 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::string& path, bool
 }
 
 absl::Status Store::Add(const JobRecord& job) {
+  if (!job.finished()) {
+    RETURN_IF_ERROR(
+        database_->Run(R"(
+      UPDATE jobs SET run_id = ifnull(run_id, ?2), attempt = ifnull(attempt, ?3),
+        workflow_name = ifnull(workflow_name, ?4), branch = ifnull(branch, ?5),
+        created = ifnull(created, ?6), labels = ifnull(labels, ?7)
+      WHERE id = ?1)",
+                       {job.id, Said(job.run_id), Said(job.attempt), Said(job.workflow_name),
+                        Said(job.branch), Said(job.created), Said(job.labels)}));
+  }
   return database_->Run(
       R"(
       INSERT INTO jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
@@ -112,7 +122,7 @@ absl::Status Store::Add(const RunRecord& run) {
       R"(
       INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0)
       ON CONFLICT DO UPDATE SET
-        jobs_fetched = jobs_fetched AND attempt IS ifnull(?2, attempt) AND status IS ?7,
+        jobs_fetched = iif(attempt IS ifnull(?2, attempt) AND status IS ?7, jobs_fetched, 0),
         attempt = ifnull(?2, attempt), name = ifnull(?3, name), path = ifnull(?4, path),
         event = ifnull(?5, event), branch = ifnull(?6, branch), status = ?7, conclusion = ?8,
         created = ifnull(?9, created), updated = ifnull(?10, updated)

@@ -128,7 +128,7 @@ bool Job::CouldBeNamed(std::string_view check) const {
 
 std::string Job::RunnerText() const {
   if (!runner) return LeftOf(*this, kRunnerPart);
-  const std::string labels = absl::StrJoin(*runner, ", ");
+  std::string labels = absl::StrJoin(*runner, ", ");
   if (runner_group.empty()) return labels;
   return absl::StrCat("group ", runner_group, labels.empty() ? "" : ": ", labels);
 }

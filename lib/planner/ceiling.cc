@@ -1,6 +1,7 @@
 #include "lib/planner/ceiling.h"
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "lib/actions/triggering.h"
 #include "lib/actions/workflow.h"
 #include "lib/plan/events.h"
+#include "lib/plan/hosted_runners.h"
 #include "lib/plan/job.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
@@ -61,7 +63,10 @@ Ceiling CeilingOf(std::span<const Plan> plans) {
         continue;
       }
       Ceiling::Share& share = ceiling.by_runner[job.runner ? job.RunnerText() : ""];
-      share.minutes_per_day += *job.timeout_minutes * rates[job.workflow];
+      const auto hosted = job.runner ? plan::FindHostedRunner(*job.runner) : std::nullopt;
+      share.minutes_per_day +=
+          std::min(*job.timeout_minutes, hosted ? hosted->max_minutes : *job.timeout_minutes) *
+          rates[job.workflow];
       share.example = &job;
     }
   }

@@ -3,8 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -16,6 +22,10 @@
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
 #include "lib/plan/events.h"
+#include "lib/plan/job.h"
+#include "lib/plan/reason.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
 
 namespace muster::planner {
@@ -107,7 +117,8 @@ std::vector<Job> MatchingJobs(std::span<const Plan> plans, std::string_view text
   std::vector<Job> jobs;
   for (const auto& [id, job] : by_id) {
     const auto is_part = [&](const auto& other) {
-      return other.second != job && StandsFor(*job, *other.second);
+      const plan::Job* candidate = other.second;
+      return candidate != job && StandsFor(*job, *candidate);
     };
     if (job->counts() || std::ranges::none_of(by_id, is_part)) jobs.push_back(*job);
   }

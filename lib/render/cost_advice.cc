@@ -40,6 +40,10 @@ Line MeasureLine(const Stuck& stuck, const Advice& advice) {
   if (stuck.measured)
     return {Strong("1. Measure once"), ": done. It has passed in ",
             Duration(static_cast<double>(*stuck.measured)), "."};
+  if (!advice.possible && advice.timeout_minutes > stuck.limit_minutes) {
+    return {Strong("1. Measure once"), absl::StrCat(": its limit is now ", *advice.timeout_minutes,
+                                                    " minutes, so wait for its next run.")};
+  }
   if (!advice.possible)
     return {Strong("1. Measure once"),
             " on another kind of runner, since this one allows no higher limit."};

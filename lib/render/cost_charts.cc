@@ -50,7 +50,7 @@ std::string Bar(std::string_view kind, const std::string& width) {
 }
 
 std::string BarRow(std::string_view name, std::string_view figure, std::string_view bars) {
-  return absl::StrCat("<div class=\"row\"><span class=\"name\">", HtmlText(name), "</span><b>",
+  return absl::StrCat(R"(<div class="row"><span class="name">)", HtmlText(name), "</span><b>",
                       HtmlText(figure), "</b><div class=\"track\">", bars, "</div></div>\n");
 }
 
@@ -150,7 +150,7 @@ std::string LimitsChart(const Report& report) {
 }
 
 std::string HeatMap(const Report& report) {
-  constexpr size_t kMostRows = 30;
+  constexpr size_t kMostRows = 16;
   constexpr size_t kMostColumns = 16;
   const std::optional<Axes> axes = HeatAxes(report.ledger);
   if (!axes) return "";
@@ -196,7 +196,7 @@ std::string HeatMap(const Report& report) {
       absl::StrCat("Hours by ", axes->first, " and ", axes->second),
       absl::StrCat("A red cell has a job that never finishes, and a blank one has no record.",
                    cut ? " Only the largest rows and columns are shown." : ""),
-      absl::StrCat("<div class=\"wide\"><table class=\"heat\">", table, "</table></div>"));
+      absl::StrCat(R"(<div class="wide"><table class="heat">)", table, "</table></div>"));
 }
 
 }  // namespace muster::render

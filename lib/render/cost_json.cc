@@ -118,8 +118,12 @@ std::string CsvText(std::string_view text) {
   const std::string printable = Printable(text);
   const std::string_view start = absl::StripLeadingAsciiWhitespace(printable).substr(0, 1);
   const bool formula = !start.empty() && absl::StrContains("=+-@", start);
-  return absl::StrCat("\"", formula ? "'" : "", absl::StrReplaceAll(printable, {{"\"", "\"\""}}),
-                      "\"");
+  // Such as 3.10, 1e5 or 3/4.
+  const bool number = !start.empty() &&
+                      printable.find_first_not_of("0123456789.,:/-eE% ") == std::string::npos &&
+                      printable.find_first_of("0123456789") != std::string::npos;
+  return absl::StrCat("\"", formula || number ? "'" : "",
+                      absl::StrReplaceAll(printable, {{"\"", "\"\""}}), "\"");
 }
 
 }  // namespace

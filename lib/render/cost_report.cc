@@ -76,7 +76,7 @@ Items Totals(const Report& report) {
               Strong(Dollars(static_cast<double>(totals.usd_micros) / 1e6))};
   if (totals.unpriced_seconds > 0)
     money += {"; ", Notice(Decimal(Hours(totals.unpriced_seconds)) + " hours are unpriced"),
-              ", not free: give their runners `prices` in the catalog"};
+              ", not free: give their runners ", Name("prices"), " in the catalog"};
   Items items = {{money += {"."}}};
   if (totals.median)
     items.push_back(

@@ -45,9 +45,9 @@ std::pair<std::string, std::string> Differing(const std::string& before, const s
   const std::vector<std::string_view> a = absl::StrSplit(before, ' ');
   const std::vector<std::string_view> b = absl::StrSplit(after, ' ');
   const size_t head = std::ranges::mismatch(a, b).in1 - a.begin();
-  const size_t tail =
-      std::min<size_t>(std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin(),
-                       std::min(a.size(), b.size()) - head);
+  const size_t tail = std::min<size_t>(
+      std::ranges::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).in1 - a.rbegin(),
+      std::min(a.size(), b.size()) - head);
   const size_t skip = head - std::min(head, kContext);
   const size_t drop = tail - std::min(tail, kContext);
   const auto middle = [&](std::span<const std::string_view> words) {

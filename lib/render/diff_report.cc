@@ -192,9 +192,10 @@ Document DiffDocument(const Report& report, const Document& forecast) {
   if (!report.remainders.empty()) {
     const auto losses = std::ranges::count(report.remainders, coverage::Remainder::Kind::kNothing,
                                            &coverage::Remainder::kind);
-    document.emplace_back(Section{{"Coverage"},
-                                  {Capped(Mapped(report.remainders, RemainderItem), losses + 12)},
-                                  /*folded=*/losses == 0});
+    document.emplace_back(
+        Section{{report.partial && losses > 0 ? "Coverage, within what was compared" : "Coverage"},
+                {Capped(Mapped(report.remainders, RemainderItem), losses + 12)},
+                /*folded=*/losses == 0});
   }
   if (std::optional<Section> ceiling = CeilingSection(report))
     document.emplace_back(*std::move(ceiling));

@@ -23,10 +23,11 @@ std::string DailyChange(const cost::Spend& change) {
   const std::string hours = Signed(change.hours) + " runner hours a day";
   if (!change.usd) return change.hours == 0 ? hours : hours + " (unpriced)";
   const bool partly = std::abs(change.unpriced_hours) > 1e-9;
-  return absl::StrCat(
-      hours, ", ", Dollars(*change.usd * cost::kDaysPerMonth, /*is_change=*/true), " a month",
-      partly ? absl::StrCat(" (", Signed(change.unpriced_hours), " of the hours are unpriced)")
-             : "");
+  return absl::StrCat(hours, ", ", Dollars(*change.usd * cost::kDaysPerMonth, /*is_change=*/true),
+                      " a month",
+                      partly ? absl::StrCat(" on priced runners plus the unknown cost of ",
+                                            Signed(change.unpriced_hours), " unpriced hours a day")
+                             : "");
 }
 
 void SetDailyChange(const cost::Spend& change, Json& json) {

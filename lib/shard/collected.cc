@@ -15,10 +15,31 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/base/containers.h"
 #include "lib/base/source.h"
 
 namespace muster::shard {
 namespace {
+
+std::string WithoutColor(std::string_view text) {
+  std::string plain;
+  for (size_t start = text.find("\x1b["); start != std::string_view::npos;
+       start = text.find("\x1b[")) {
+    plain += text.substr(0, start);
+    text.remove_prefix(std::min(text.find_first_not_of("0123456789;", start + 2), text.size() - 1) +
+                       1);
+  }
+  return plain += text;
+}
+
+// Why a line cannot be part of a list of tests, or an empty string.
+std::string_view Objection(std::string_view text, bool from_pytest) {
+  const bool counts_a_file = absl::StrContains(text, ".py: ") && !absl::StrContains(text, "::") &&
+                             absl::ascii_isdigit(text.back());
+  if (text.starts_with("<Module ") || text.starts_with("<Dir ") || (counts_a_file && !from_pytest))
+    return "this is no test's id; collect them with exactly one -q";
+  return text.starts_with('-') && !from_pytest ? "pytest would take this for an option" : "";
+}
 
 // The count in a last line such as "3/5 tests collected (2 deselected) in 0.01s".
 std::optional<size_t> CountIn(std::string_view line) {
@@ -36,15 +57,17 @@ std::optional<size_t> CountIn(std::string_view line) {
 }  // namespace
 
 absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file) {
+  const std::string plain = WithoutColor(file.text());
   std::vector<std::string_view> lines =
-      absl::StrSplit(absl::StripTrailingAsciiWhitespace(file.text()), '\n');
+      absl::StrSplit(absl::StripTrailingAsciiWhitespace(plain), '\n');
   for (std::string_view& line : lines) absl::ConsumeSuffix(&line, "\r");
   const auto refuse = [&](const std::string_view& line, std::string_view why) {
     return absl::InvalidArgumentError(
         absl::StrCat(file.path(), ":", &line - lines.data() + 1, ": ", why));
   };
-  const auto summary = std::find_if(lines.rbegin(), lines.rend(), CountIn);
-  const bool from_pytest = summary != lines.rend();
+  const std::string_view* summary =
+      FindLast(lines, [](std::string_view line) { return CountIn(line).has_value(); });
+  const bool from_pytest = summary != nullptr;
   if (from_pytest && absl::StrContains(*summary, " error"))
     return refuse(*summary, "pytest could not collect all tests");
 
@@ -53,11 +76,15 @@ absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file) {
     const std::string_view text = absl::StripAsciiWhitespace(line);
     // Warnings follow the list, and name tests again.
     if (from_pytest && !tests.empty() && (text.empty() || text.starts_with("=="))) break;
-    if (text.starts_with("<Module ") || text.starts_with("<Dir "))
-      return refuse(line, "this is pytest's tree of tests; collect them with exactly one -q");
-    if (text.starts_with('-') && !from_pytest)
-      return refuse(line, "pytest would take this for an option");
+    if (const std::string_view why = Objection(text, from_pytest); !why.empty())
+      return refuse(line, why);
     if (!text.empty() && (!from_pytest || absl::StrContains(text, "::"))) tests.emplace_back(text);
+  }
+  // What plugins print comes before the list.
+  if (from_pytest && tests.size() > *CountIn(*summary)) {
+    std::erase_if(tests, [](const std::string& test) {
+      return !absl::StrContains(test.substr(0, test.find("::")), '.');
+    });
   }
   if (from_pytest && tests.size() < *CountIn(*summary)) {
     return refuse(*summary,

@@ -27,6 +27,7 @@ std::optional<Micros> FromSeconds(double seconds) {
 
 absl::Status Durations::Add(const std::shared_ptr<const SourceFile>& file) {
   const auto note = [](Timing& timing, Micros time) {
+    if (time == kSkipped) return;
     timing.sum += time;
     ++timing.count;
   };
@@ -44,15 +45,13 @@ absl::Status Durations::Add(const std::shared_ptr<const SourceFile>& file) {
 }
 
 std::optional<Micros> Durations::Find(const std::string& test) const {
-  Timing all;
-  if (const auto found = by_id_.find(test); found != by_id_.end()) all = found->second;
-  if (const auto found =
-          by_junit_name_.empty() ? by_junit_name_.end() : by_junit_name_.find(JunitName(test));
-      found != by_junit_name_.end()) {
-    all.sum += found->second.first.sum;
-    all.count += found->second.first.count;
-  }
-  return all.count == 0 ? std::nullopt : std::optional(all.sum / all.count);
+  const auto by_id = by_id_.find(test);
+  const auto by_name =
+      by_junit_name_.empty() ? by_junit_name_.end() : by_junit_name_.find(JunitName(test));
+  if (by_id == by_id_.end() && by_name == by_junit_name_.end()) return std::nullopt;
+  const Timing a = by_id == by_id_.end() ? Timing() : by_id->second;
+  const Timing b = by_name == by_junit_name_.end() ? Timing() : by_name->second.first;
+  return (a.sum + b.sum) / std::max(a.count + b.count, 1);
 }
 
 std::vector<std::string> Durations::Tests() const {

@@ -21,7 +21,11 @@ using Micros = int64_t;
 
 inline constexpr Micros kSecond = 1'000'000;
 
-// How long tests took. Where several files time a test, their mean counts.
+// What a reader gives for a test that was skipped, which says nothing of its length.
+inline constexpr Micros kSkipped = -1;
+
+// How long tests took. Where several files time a test, their mean counts. One that was only ever
+// skipped takes no time.
 class Durations {
  public:
   // Takes pytest-split's file, JUnit XML or pytest-json-report's output. Errors have the place.

@@ -1,5 +1,6 @@
 #include "lib/shard/json_durations.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -51,14 +52,15 @@ class Reader {
   }
 
   absl::Status Complain(std::string_view test, std::string_view message) const {
-    const size_t offset = file_->text().find(JsonString(test));
+    const size_t offset = std::min(file_->text().find(JsonString(test)),
+                                   file_->text().find(absl::StrCat("\"", test, "\"")));
     return absl::InvalidArgumentError(absl::StrCat(
         offset == std::string::npos ? file_->path() : Location::AtOffset(file_, offset).ToString(),
         ": ", message));
   }
 
-  absl::Status Add(std::string_view test,
-                   const absl::InlinedVector<dom::element, 3>& stages) const {
+  absl::Status Add(std::string_view test, const absl::InlinedVector<dom::element, 3>& stages,
+                   bool skipped = false) const {
     if (test.empty() || test.find_first_of("\r\n") != std::string_view::npos)
       return Complain(test, "a test's id must be one line");
     Micros total = 0;
@@ -70,7 +72,7 @@ class Reader {
         return Complain(test, absl::StrCat("the duration of ", Quote(test), kNotADuration));
       total += *time;
     }
-    if (!stages.empty()) add_(test, total);
+    add_(test, skipped || stages.empty() ? kSkipped : total);
     return absl::OkStatus();
   }
 
@@ -94,7 +96,9 @@ class Reader {
         if (dom::element seconds; entry[stage]["duration"].get(seconds) == SUCCESS)
           stages.push_back(seconds);
       }
-      RETURN_IF_ERROR(Add(test, stages));
+      std::string_view outcome;
+      RETURN_IF_ERROR(
+          Add(test, stages, entry["outcome"].get(outcome) == SUCCESS && outcome == "skipped"));
     }
     return absl::OkStatus();
   }

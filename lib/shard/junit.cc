@@ -86,13 +86,16 @@ absl::StatusOr<std::vector<JunitCase>> ReadJunit(const std::shared_ptr<const Sou
                      absl::StrCat("the time of ", Quote(name), kNotADuration));
     JunitCase entry{absl::StrCat(class_name, ".", name),
                     LikelyId(test.attribute("file").value(), class_name, name), *time};
+    if (!test.child("skipped").empty() &&
+        std::string_view(test.child("skipped").attribute("type").value()) != "pytest.xfail")
+      entry.time = kSkipped;
     if (entry.likely_id.find_first_of("\r\n") != std::string::npos)
       return ErrorAt(file, test.offset_debug(), "a test's name must be one line");
     // A test that fails in its teardown too has two entries.
     if (const auto [position, is_new] = positions.try_emplace(entry.name, cases.size()); is_new) {
       cases.push_back(std::move(entry));
     } else {
-      cases[position->second].time += *time;
+      cases[position->second].time = std::max<Micros>(cases[position->second].time, 0) + *time;
     }
   }
   return cases;

@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <queue>
 #include <utility>
+#include <vector>
 
 #include "lib/plan/limits.h"
 #include "lib/shard/durations.h"
@@ -28,8 +30,19 @@ double ExtraSeconds(int64_t shards, const Budget& budget) {
 }
 
 double JobSeconds(const Shard& shard, const Budget& budget) {
-  return budget.setup_seconds +
-         std::max(Seconds(shard.time) / budget.workers, Seconds(shard.longest_test));
+  if (budget.workers == 1) return budget.setup_seconds + Seconds(shard.time);
+  // Each test goes to the worker that is free first, the longest tests first.
+  std::vector<Micros> times = shard.times;
+  std::ranges::sort(times, std::greater());
+  std::priority_queue free_at(std::greater(), std::vector<Micros>(budget.workers));
+  Micros end = 0;
+  for (const Micros time : times) {
+    const Micros done = free_at.top() + time;
+    free_at.pop();
+    free_at.push(done);
+    end = std::max(end, done);
+  }
+  return budget.setup_seconds + Seconds(end);
 }
 
 Sizing TryShards(const Suite& suite, int count, const Budget& budget) {

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "lib/base/containers.h"
 #include "lib/shard/balance.h"
 #include "lib/shard/durations.h"
@@ -20,14 +21,24 @@ namespace {
 
 constexpr Micros kUntimed = -1;
 
-std::string_view FileOf(const Suite::Test& test) {
-  return std::string_view(test.id).substr(0, test.id.find("::"));
+std::string_view FileOf(std::string_view id) { return id.substr(0, id.find("::")); }
+
+// A file's tests may rely on their order, if they stay together.
+void SortAndDropRepeats(std::vector<std::string>& ids, bool keep_order_in_files) {
+  if (keep_order_in_files) {
+    absl::flat_hash_set<std::string> seen;
+    std::erase_if(ids, [&](const std::string& id) { return !seen.insert(id).second; });
+    std::ranges::stable_sort(ids, {}, FileOf);
+  } else {
+    std::ranges::sort(ids);
+    ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  }
 }
 
 // The end of the tests that share a file with the one at `begin`.
 size_t EndOfFile(std::span<const Suite::Test> tests, size_t begin) {
   size_t end = begin + 1;
-  while (end < tests.size() && FileOf(tests[end]) == FileOf(tests[begin])) ++end;
+  while (end < tests.size() && FileOf(tests[end].id) == FileOf(tests[begin].id)) ++end;
   return end;
 }
 
@@ -44,8 +55,7 @@ std::optional<Micros> MeanOf(std::span<const Suite::Test> tests) {
 }  // namespace
 
 Suite::Suite(std::vector<std::string> ids, const Durations& durations, bool keep_files_together) {
-  std::ranges::sort(ids);
-  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  SortAndDropRepeats(ids, keep_files_together);
   tests_.reserve(ids.size());
   for (std::string& id : ids) {
     const Micros time = durations.Find(id).value_or(kUntimed);
@@ -82,7 +92,7 @@ Split Suite::SplitInto(int count) const {
     Shard& shard = split.shards[shard_of[i]];
     shard.tests.emplace_back(tests_[i].id);
     shard.time += tests_[i].time;
-    shard.longest_test = std::max(shard.longest_test, tests_[i].time);
+    shard.times.push_back(tests_[i].time);
   }
   split.lower_bound = std::min(LowerBound(weights, count), split.longest());
   return split;

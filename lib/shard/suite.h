@@ -13,9 +13,11 @@
 namespace muster::shard {
 
 struct Shard {
-  std::vector<std::string_view> tests;  // By id, which keeps a file's tests next to each other.
+  // By id, which keeps a file's tests next to each other. A file that stays together keeps its
+  // order.
+  std::vector<std::string_view> tests;
+  std::vector<Micros> times;
   Micros time = 0;
-  Micros longest_test = 0;
 };
 
 struct Split {
@@ -36,7 +38,7 @@ class Suite {
   // A test with no timing gets the mean of its file, or else of the suite.
   Suite(std::vector<std::string> ids, const Durations& durations, bool keep_files_together);
 
-  // The same whatever the order of the ids was. It points into this.
+  // Each shard has the same tests whatever the order of the ids was. It points into this.
   Split SplitInto(int count) const;
 
   const std::vector<Test>& tests() const { return tests_; }

@@ -6,16 +6,19 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text_stream.h"
+#include "lib/base/wording.h"
 #include "lib/history/database.h"
 #include "lib/history/exports.h"
 #include "lib/history/records.h"
@@ -55,10 +58,22 @@ class Syncer {
 
   absl::Status Run() {
     RETURN_IF_ERROR(CheckRepository());
+    ASSIGN_OR_RETURN(covered_, State("since"));
+    since_ = request_.since ? history::StartOf(*request_.since) : covered_;
+    RETURN_IF_ERROR(database_.Run("DELETE FROM sync_queue WHERE newest < ?", {since_}));
+    if (since_ > covered_) RETURN_IF_ERROR(SetState("since", since_));
     ASSIGN_OR_RETURN(const Time last_pass, State("last_pass"));
     if (surroundings_.Now() - last_pass < kStale) RETURN_IF_ERROR(Work());
     RETURN_IF_ERROR(database_.Transaction([&] { return StartPass(last_pass); }));
-    return Work();
+    RETURN_IF_ERROR(Work());
+    return RetryPutOff();
+  }
+
+  // What could not be fetched this time, or an empty string.
+  std::string Shortfall() const {
+    if (put_off_.empty()) return "";
+    return absl::StrCat(Count(std::ssize(put_off_), "run or job", "runs or jobs"),
+                        " could not be fetched (", last_failure_.message(), ")");
   }
 
  private:
@@ -99,21 +114,18 @@ class Syncer {
   }
 
   absl::Status StartPass(Time last_pass) {
-    ASSIGN_OR_RETURN(const Time covered, State("since"));
-    const Time since = request_.since ? history::StartOf(*request_.since) : covered;
-    Time first = since;
-    if (last_pass != 0 && since >= covered) {
+    Time first = since_;
+    if (last_pass != 0 && since_ >= covered_) {
       ASSIGN_OR_RETURN(const Time newest, database_.Number("SELECT max(created) FROM runs"));
       first =
-          std::max(covered, (std::min(newest, last_pass) - kLookBack) / kWindowGrid * kWindowGrid);
-    } else {
-      RETURN_IF_ERROR(SetState("since", since));
+          std::max(since_, (std::min(newest, last_pass) - kLookBack) / kWindowGrid * kWindowGrid);
     }
+    RETURN_IF_ERROR(SetState("since", since_));
     // A run's status does not say which of its jobs have ended since.
-    RETURN_IF_ERROR(database_.Run(
-        "UPDATE runs SET jobs_fetched = 0 WHERE created >= ? AND (status = 'in_progress' OR id IN "
-        "(SELECT run_id FROM jobs WHERE status != 'completed'))",
-        {first}));
+    RETURN_IF_ERROR(database_.Run(R"(
+        UPDATE runs SET jobs_fetched = 0 WHERE created >= ? AND jobs_fetched = 1
+          AND (status != 'completed' OR id IN (SELECT run_id FROM jobs WHERE status != 'completed')))",
+                                  {first}));
     RETURN_IF_ERROR(
         database_.Run("DELETE FROM sync_pages WHERE seen < ?", {last_pass - kLookBack}));
     RETURN_IF_ERROR(SetState("last_pass", surroundings_.Now()));
@@ -127,9 +139,10 @@ class Syncer {
       // The jobs of a run that was skipped or never started took no time, and are not worth a
       // request.
       ASSIGN_OR_RETURN(const int64_t run, database_.Number(R"(
-          SELECT id FROM runs WHERE jobs_fetched = 0
+          SELECT id FROM runs WHERE jobs_fetched = 0 AND ifnull(created, 0) >= ?
             AND (attempt > 1 OR ifnull(conclusion, '') NOT IN ('skipped', 'startup_failure'))
-          ORDER BY created DESC LIMIT 1)"));
+          ORDER BY created DESC LIMIT 1)",
+                                                           {since_}));
       ASSIGN_OR_RETURN(const Time created,
                        database_.Number("SELECT created FROM runs WHERE id = ?", {run}));
       ASSIGN_OR_RETURN(const std::optional<Time> listable, lister_.Newest());
@@ -145,13 +158,44 @@ class Syncer {
     }
   }
 
+  // One item that GitHub cannot serve must not hold up all that is older. Several in a row are an
+  // outage.
+  absl::Status PutOff(int64_t id, const absl::Status& failure) {
+    const bool own_fault = absl::IsNotFound(failure) || absl::IsFailedPrecondition(failure);
+    if (!own_fault && (!absl::IsUnavailable(failure) || ++failures_in_a_row_ > 1)) return failure;
+    put_off_.push_back(id);
+    last_failure_ = failure;
+    return absl::OkStatus();
+  }
+
+  // A run that is not found was most likely deleted, so it gets only one more try.
+  absl::Status RetryPutOff() {
+    std::vector<int64_t> runs;
+    RETURN_IF_ERROR(database_.Query("SELECT id FROM runs WHERE jobs_fetched > 1 AND created >= ?",
+                                    {since_}, [&](const Database::Row& row) {
+                                      if (!Contains(put_off_, row.Number(0)))
+                                        runs.push_back(row.Number(0));
+                                      return absl::OkStatus();
+                                    }));
+    for (const int64_t run : runs) {
+      failures_in_a_row_ = 0;
+      RETURN_IF_ERROR(FetchJobs(run));
+    }
+    return runs.empty() ? absl::OkStatus() : Work();
+  }
+
   absl::Status FetchJobs(int64_t run) {
     std::string url =
         absl::StrCat(repository_url_, "/actions/runs/", run, "/jobs?filter=all&per_page=100");
     while (!url.empty()) {
-      absl::StatusOr<Page> page = client_.Get(url);
-      if (absl::IsNotFound(page.status())) page = Page();  // The run was deleted.
-      RETURN_IF_ERROR(page.status());
+      const absl::StatusOr<Page> page = client_.Get(url);
+      if (!page.ok()) {
+        RETURN_IF_ERROR(PutOff(run, page.status()));
+        return database_.Run(
+            "UPDATE runs SET jobs_fetched = iif(?2, iif(jobs_fetched = 3, 1, 3), 2) WHERE id = ?1",
+            {run, int64_t{absl::IsNotFound(page.status())}});
+      }
+      failures_in_a_row_ = 0;
       RETURN_IF_ERROR(database_.Transaction([&]() -> absl::Status {
         TextStream stream(url, page->body);
         RETURN_IF_ERROR(history::ReadExport(stream, store_));
@@ -171,7 +215,9 @@ class Syncer {
         SELECT jobs.id FROM jobs JOIN runs ON runs.id = run_id
         WHERE jobs.conclusion = 'cancelled' AND annotations IS NULL AND jobs_fetched = 1
           AND (runner_id IS NOT 0 OR steps > 0) AND completed > started
-        ORDER BY completed - started DESC LIMIT 1)");
+          AND jobs.id NOT IN (SELECT value FROM json_each(?))
+        ORDER BY completed - started DESC LIMIT 1)",
+                            {absl::StrCat("[", absl::StrJoin(put_off_, ","), "]")});
   }
 
   absl::Status Explain(int64_t job) {
@@ -185,7 +231,8 @@ class Syncer {
       return absl::OkStatus();
     }
     if (absl::IsNotFound(page.status())) page = Page{.body = "[]"};
-    RETURN_IF_ERROR(page.status());
+    if (!page.ok()) return PutOff(job, page.status());
+    failures_in_a_row_ = 0;
     std::string messages;
     for (const nlohmann::json& note :
          nlohmann::json::parse(page->body, nullptr, /*allow_exceptions=*/false)) {
@@ -220,6 +267,11 @@ class Syncer {
   std::string repository_url_;
   Client client_;
   RunLister lister_;
+  Time covered_ = 0;  // How far back earlier syncs were asked to go.
+  Time since_ = 0;
+  std::vector<int64_t> put_off_;
+  absl::Status last_failure_;
+  int failures_in_a_row_ = 0;
   bool may_read_checks_ = true;
   int shown_at_ = 0;
 };
@@ -234,12 +286,13 @@ absl::StatusOr<Progress> Sync(const Request& request, history::Store& store,
   if (!std::ranges::all_of(request.access.token, absl::ascii_isgraph))
     return absl::InvalidArgumentError("the token holds a space or a line break");
   Syncer syncer(request, store, surroundings);
-  const absl::Status status = syncer.Run();
+  absl::Status status = syncer.Run();
   if (absl::IsNotFound(status))
     return absl::NotFoundError(absl::StrCat(
         status.message(), "; check the repository's name, and that the token has `actions: read`"));
   if (!status.ok() && !absl::IsResourceExhausted(status)) return status;
-  return Progress{syncer.requests(), std::string(status.message())};
+  return Progress{syncer.requests(),
+                  status.ok() ? syncer.Shortfall() : std::string(status.message())};
 }
 
 }  // namespace muster::sync
