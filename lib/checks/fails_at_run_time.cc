@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <span>
-#include <string>
 
 #include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/unicode.h"
