@@ -6,7 +6,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "lib/actions/run.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
@@ -14,9 +13,9 @@
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/expressions.h"
+#include "lib/checks/reach.h"
 #include "lib/checks/subject.h"
 #include "lib/expr/syntax.h"
-#include "lib/planner/project.h"
 
 namespace muster::checks {
 namespace {
@@ -43,14 +42,7 @@ bool IsForOtherCircumstances(const Job& job) {
 }
 
 void Run(const Subject& subject, Diagnostics& found) {
-  absl::flat_hash_map<const Job*, bool> runs;
-  for (const planner::Plan& plan : subject.plans) {
-    for (const actions::Run& run : plan.runs) {
-      // After a failure, what would have run cannot be told.
-      for (const actions::Visit& visit : run.visits)
-        runs[visit.job] |= !visit.condition.is_false() || run.problems.has_errors();
-    }
-  }
+  absl::flat_hash_map<const Job*, bool> runs = FindReach(subject);
   for (const actions::Workflow* workflow : subject.project.library.Usable()) {
     std::vector<bool> cut_off(workflow->jobs.size());
     for (const size_t index : workflow->order) {

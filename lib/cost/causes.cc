@@ -85,7 +85,8 @@ void FindFailFast(Ledger& ledger) {
 
 // `cancels` had no success between them. Those that are nearly as long as the longest hit a limit,
 // if there are enough of them and the job has not lately `survived` for longer.
-void FindRepeats(std::vector<Entry*> cancels, int64_t survived) {
+// A short limit is believed only if no other is known, and the job has never ended after it.
+void FindRepeats(std::vector<Entry*> cancels, int64_t survived, int64_t longest_ever) {
   std::ranges::sort(cancels, std::greater(), [](const Entry* it) { return it->job->seconds(); });
   // One longer run, say a try with a higher limit, does not hide the others.
   for (size_t first = 0; first < 2 && first + kFewestRepeats <= cancels.size(); ++first) {
@@ -95,8 +96,8 @@ void FindRepeats(std::vector<Entry*> cancels, int64_t survived) {
     const auto alike = std::span(cancels).subspan(first);
     const size_t count =
         std::ranges::count_if(alike, [&](const Entry* it) { return it->job->seconds() >= least; });
-    if (count < kFewestRepeats ||
-        (alike[0]->limit_minutes != 0 && longest < kShortestAgainstKnownLimit))
+    if (count < kFewestRepeats || ((alike[0]->limit_minutes != 0 || longest_ever > longest) &&
+                                   longest < kShortestAgainstKnownLimit))
       continue;
     for (Entry* entry : alike.first(count)) {
       entry->cause = Cause::kTimeout;
@@ -122,6 +123,11 @@ void InferCauses(Ledger& ledger) {
     std::vector<Entry*> cancels;
     int64_t survived = 0;
   };
+  std::vector<int64_t> longest(ledger.series.size());
+  for (const Entry& entry : ledger.entries) {
+    if (entry.job->result != Result::kCancelled)
+      longest[entry.series] = std::max(longest[entry.series], entry.job->seconds());
+  }
   absl::flat_hash_map<std::pair<uint32_t, history::Texts::Id>, Stretch> stretches;
   for (Entry& entry : ledger.entries) {
     Stretch& stretch = stretches[{entry.series, entry.event}];
@@ -129,10 +135,11 @@ void InferCauses(Ledger& ledger) {
     if (entry.job->result == Result::kFailure)
       stretch.survived = std::max(stretch.survived, entry.job->seconds());
     if (entry.job->result != Result::kSuccess) continue;
-    FindRepeats(std::move(stretch.cancels), stretch.survived);
+    FindRepeats(std::move(stretch.cancels), stretch.survived, longest[entry.series]);
     stretch = {{}, entry.job->seconds()};
   }
-  for (auto& [key, stretch] : stretches) FindRepeats(std::move(stretch.cancels), stretch.survived);
+  for (auto& [key, stretch] : stretches)
+    FindRepeats(std::move(stretch.cancels), stretch.survived, longest[key.first]);
 }
 
 }  // namespace muster::cost
