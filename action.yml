@@ -13,7 +13,7 @@ inputs:
   tool:
     description: gather, jobs, diff, validate, history, cost or shard. Leave it out only to install
   args:
-    description: The tool's arguments, one to a line, taken as they are
+    description: The tool's arguments, one to a line. No shell reads them, so they take no quotes
   summary:
     description: Whether to add what the tool prints to the step summary
     default: "false"

@@ -3,7 +3,7 @@
 # Keeps FILE in one comment on the pull request, which later runs update in place.
 set -euo pipefail
 
-marker="<!-- muster $MUSTER_TOOL -->"
+marker="<!-- muster $MUSTER_TOOL in $GITHUB_JOB -->"
 issues=repos/$GITHUB_REPOSITORY/issues
 body=$1.comment
 { echo "$marker" && echo && cat "$1"; } >"$body"

@@ -33,10 +33,12 @@ jobs:
           path: history.db
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
       - run: tools/bazel run //:cost_report
-      - uses: actions/upload-artifact@v4
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
         with:
           name: cost-report
           path: cost.html
-      - run: |
+      - if: ${{ !cancelled() }}
+        run: |
           tools/bazel run //tools:cost -- --history history.db --since "$(date -d '28 days ago' +%F)" \
             --format markdown --fail-on-never-finishing >>"$GITHUB_STEP_SUMMARY"

@@ -30,7 +30,7 @@ namespace {
 using expr::Condition;
 using expr::Value;
 
-// Equal for values that no expression can tell apart.
+// Equal for values that no expression and no message can tell apart.
 void AppendKey(const Value& value, std::string& key) {
   if (value.is_array()) {
     for (const Value& item : value.array().items) AppendKey(item, key);
@@ -45,7 +45,8 @@ void AppendKey(const Value& value, std::string& key) {
   } else {
     key += expr::ToText(value);
   }
-  absl::StrAppend(&key, "\n", static_cast<int>(value.kind()), ":", key.size());
+  absl::StrAppend(&key, "\n", static_cast<int>(value.kind()), ":", key.size(), ":",
+                  value.origin().line, ":", value.origin().column);
 }
 
 std::string KeyOf(const Paths& paths, const expr::Scope& scope) {

@@ -1,6 +1,7 @@
 #include "lib/actions/reads.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "lib/actions/template.h"
 #include "lib/actions/workflow.h"
+#include "lib/base/containers.h"
 #include "lib/expr/syntax.h"
 #include "lib/plan/events.h"
 
@@ -43,6 +45,12 @@ bool IsUnder(std::string_view path, std::string_view context) {
   return path.substr(0, path.find('.')) == context;
 }
 
+bool IsAlwaysScalar(const std::string& path) {
+  const std::string_view last = std::string_view(path).substr(path.rfind('.') + 1);
+  return IsUnder(path, "github") &&
+         Contains(std::array{"event_name", "number", "ref", "ref_name", "ref_type", "sha"}, last);
+}
+
 // An input that no job's row rests on still counts if it could fail the run.
 bool MayFail(const Input& input, const Template& value) {
   if (value.expression == nullptr) return false;
@@ -51,10 +59,7 @@ bool MayFail(const Input& input, const Template& value) {
   value.expression->Walk([&](const expr::Node& node) {
     may_fail |= node.kind == expr::Node::Kind::kCall || node.kind == expr::Node::Kind::kWildcard;
   });
-  return may_fail ||
-         (!is_text && std::ranges::any_of(PathsRead(value), [](const std::string& path) {
-           return !IsUnder(path, "github") || path == "github" || path == "github.event";
-         }));
+  return may_fail || (!is_text && !std::ranges::all_of(PathsRead(value), IsAlwaysScalar));
 }
 
 bool CollectRows(const Job& job, Paths& paths);

@@ -30,6 +30,7 @@
 #include "lib/cli/scenario_flags.h"
 #include "lib/cli/snapshot.h"
 #include "lib/cost/demo.h"
+#include "lib/cost/inputs.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
 #include "lib/cost/report.h"
@@ -38,6 +39,7 @@
 #include "lib/plan/scenario.h"
 #include "lib/planner/ceiling.h"
 #include "lib/planner/project.h"
+#include "lib/planner/scenarios.h"
 #include "lib/render/cost_json.h"
 #include "lib/render/cost_page.h"
 #include "lib/render/cost_report.h"
@@ -94,6 +96,7 @@ class CostCommand final : public Command {
     RETURN_IF_ERROR(project_.CheckWorkflowNames());
     plan::Scenario settings;
     RETURN_IF_ERROR(scenario_.Refine(settings));
+    RETURN_IF_ERROR(planner::CheckSettings(std::array{&project}, settings));
     ASSIGN_OR_RETURN(const std::vector<planner::Plan> plans, cost::PlansToJoin(project, settings));
     const Diagnostics problems = project.library.Problems();
     if (problems.has_errors()) Console::Report(problems);
@@ -185,9 +188,8 @@ class CostCommand final : public Command {
   }
 
   Outcome Judge(const cost::Report& report, const Console& console) const {
-    const double hours = static_cast<double>(report.totals.seconds) / 3600 / report.ledger.days();
-    const double usd = static_cast<double>(report.totals.usd_micros) / 1e6 / report.ledger.days() *
-                       cost::kDaysPerMonth;
+    const double hours = cost::Hours(report.totals.seconds) / report.ledger.days();
+    const double usd = report.totals.usd() / report.ledger.days() * cost::kDaysPerMonth;
     std::vector<std::string> failures;
     if (fail_on_stuck_ && !report.advice.empty())
       failures.push_back(

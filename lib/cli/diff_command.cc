@@ -12,7 +12,6 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/contexts.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/status_macros.h"
@@ -26,9 +25,9 @@
 #include "lib/cli/required_flags.h"
 #include "lib/cli/scenario_flags.h"
 #include "lib/cost/forecast.h"
+#include "lib/cost/inputs.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
-#include "lib/cost/report.h"
 #include "lib/diff/omissions.h"
 #include "lib/diff/report.h"
 #include "lib/diff/required.h"
@@ -75,11 +74,13 @@ class DiffCommand final : public Command {
   }
 
   absl::StatusOr<Outcome> Run(Console& console) override {
+    if (records_.has_dates() && !records_.given())
+      return absl::InvalidArgumentError("--since and --until need --history FILE");
     ASSIGN_OR_RETURN(const Sides sides, OpenSides(sides_, project_.input().repo));
     ASSIGN_OR_RETURN(planner::Project base, project_.Load(sides.base));
     ASSIGN_OR_RETURN(planner::Project head, project_.Load(sides.head));
     RETURN_IF_ERROR(project_.CheckWorkflowNames());
-    ShareRepository(sides, base.repository, head.repository);
+    ShareRepository(sides, base, head);
 
     diff::Request request{KeepUntilExit(std::move(base)), KeepUntilExit(std::move(head))};
     RETURN_IF_ERROR(ChooseScenarios(sides, request));
@@ -113,13 +114,13 @@ class DiffCommand final : public Command {
 
  private:
   // Both sides are one repository, though only one of them may say which.
-  static void ShareRepository(const Sides& sides, actions::Repository& base,
-                              actions::Repository& head) {
-    if (!head.name) head.name = base.name;
-    if (!base.name || !sides.base.git) base.name = head.name;
-    if (head.default_branch == actions::Repository().default_branch)
-      head.default_branch = base.default_branch;
-    base.default_branch = head.default_branch;
+  static void ShareRepository(const Sides& sides, planner::Project& base, planner::Project& head) {
+    if (!head.repository.name) head.repository.name = base.repository.name;
+    if (!base.repository.name || !sides.base.git) base.repository.name = head.repository.name;
+    if (!head.catalog->facts.default_branch && !sides.head.git)
+      head.repository.default_branch = base.repository.default_branch;
+    if (!base.catalog->facts.default_branch)
+      base.repository.default_branch = head.repository.default_branch;
   }
 
   absl::Status ChooseScenarios(const Sides& sides, diff::Request& request) {

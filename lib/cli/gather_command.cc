@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,9 +22,11 @@
 #include "lib/catalog/explain.h"
 #include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
+#include "lib/cli/command.h"
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/snapshot.h"
+#include "lib/cli/snapshot_flags.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
@@ -73,8 +76,7 @@ class GatherCommand final : public Command {
   std::string name() const override { return "gather"; }
   std::string summary() const override {
     return "Prints a catalog's matrix for GitHub Actions, and appends it to $GITHUB_OUTPUT. With "
-           "no "
-           "event, counts the jobs of every matrix.";
+           "no event, counts the jobs of every matrix.";
   }
 
   void Declare(Flags& flags) override {

@@ -28,6 +28,7 @@
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/snapshot.h"
+#include "lib/cli/snapshot_flags.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
 #include "lib/history/store.h"

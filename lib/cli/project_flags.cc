@@ -14,6 +14,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "lib/actions/contexts.h"
 #include "lib/actions/library.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
@@ -26,12 +27,23 @@
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/snapshot.h"
+#include "lib/expr/json.h"
+#include "lib/expr/value.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 #include "lib/planner/remotes.h"
 
 namespace muster::cli {
 namespace {
+
+// What actions/checkout leaves does not say which branch is the default, but the event does.
+std::optional<std::string> DefaultBranchOfThisRun() {
+  const std::optional<std::string> path = Environment("GITHUB_EVENT_PATH");
+  const expr::Value event =
+      expr::ParseJson(path ? ReadFile(*path).value_or("") : "").value_or(expr::Value());
+  const expr::Value branch = actions::ValueAt(event, "repository.default_branch");
+  return branch.is_string() ? std::optional(branch.string()) : std::nullopt;
+}
 
 absl::StatusOr<planner::RemoteRepositories::Fetching> FetchingFromEnvironment() {
   std::optional<std::string> cache = Environment("MUSTER_CACHE");
@@ -105,6 +117,7 @@ absl::StatusOr<planner::Project> ProjectFlags::Load(
     project.repository.name = snapshot.git->HostedName();
   std::optional<std::string> branch = default_branch_ ? default_branch_ : facts.default_branch;
   if (!branch && snapshot.git) branch = snapshot.git->DefaultBranch();
+  if (!branch && !input_.repo) branch = DefaultBranchOfThisRun();
   if (branch) project.repository.default_branch = *branch;
 
   RETURN_IF_ERROR(AddRemotes(snapshot, *project.catalog));

@@ -11,6 +11,7 @@
 #include "lib/catalog/catalog.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/snapshot.h"
+#include "lib/cli/snapshot_flags.h"
 #include "lib/planner/project.h"
 #include "lib/planner/remotes.h"
 
@@ -25,8 +26,7 @@ class ProjectFlags {
   absl::StatusOr<planner::Project> Load(const Snapshot& snapshot,
                                         std::shared_ptr<const catalog::Catalog> catalog);
 
-  // Opens the snapshot, its catalog and its workflows. Reports a catalog that does not load, and
-  // fails.
+  // Reads its catalog too. Reports one that does not load, and fails.
   absl::StatusOr<planner::Project> Load(const Snapshot& snapshot);
 
   // Fails if a --workflow named no file of those loaded so far.

@@ -20,6 +20,7 @@ class RecordsFlags {
   void Declare(Flags& flags);
 
   bool given() const { return !paths_.empty(); }
+  bool has_dates() const { return since_ || until_; }
 
   // Adds the files to what `builder` holds.
   absl::StatusOr<history::History> Read(history::HistoryBuilder builder = {}) const;

@@ -4,20 +4,15 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/file_io.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/git.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
-#include "lib/catalog/catalog.h"
-#include "lib/catalog/load.h"
-#include "lib/cli/flags.h"
 
 namespace muster::cli {
 
@@ -45,27 +40,6 @@ absl::StatusOr<Snapshot> OpenSnapshot(const std::optional<std::string>& folder,
     snapshot.files = std::make_unique<DirectoryTree>(root);
   }
   return snapshot;
-}
-
-void SnapshotFlags::Declare(Flags& flags, bool with_revision) {
-  flags.Heading("Input");
-  flags.Text("--repo", "DIR", repo,
-             "A checkout, bare repository or plain folder; default: the enclosing checkout");
-  if (with_revision)
-    flags.Text("--rev", "REV", rev, "Read this git revision, not the working tree");
-  flags.Text("--catalog", "FILE", catalog,
-             absl::StrCat("Default: the repository's ", catalog::kDefaultPath));
-}
-
-std::unique_ptr<catalog::Catalog> SnapshotFlags::LoadCatalog(const Snapshot& snapshot,
-                                                             Diagnostics& diagnostics) const {
-  const std::string own(catalog::kDefaultPath);
-  const std::optional<std::string>& given = snapshot.catalog ? snapshot.catalog : catalog;
-  if (!given && absl::IsNotFound(snapshot.files->Read(own).status())) return nullptr;
-  std::optional<catalog::Catalog> loaded =
-      given ? catalog::LoadCatalog(DirectoryTree("."), *given, diagnostics)
-            : catalog::LoadCatalog(*snapshot.files, own, diagnostics);
-  return loaded ? std::make_unique<catalog::Catalog>(*std::move(loaded)) : nullptr;
 }
 
 }  // namespace muster::cli

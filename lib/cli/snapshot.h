@@ -6,11 +6,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/git.h"
-#include "lib/catalog/catalog.h"
-#include "lib/cli/flags.h"
 
 namespace muster::cli {
 
@@ -28,21 +25,6 @@ struct Snapshot {
 // revision it is the working tree, or HEAD where there is none.
 absl::StatusOr<Snapshot> OpenSnapshot(const std::optional<std::string>& folder,
                                       const std::optional<std::string>& revision);
-
-// --repo, --rev and --catalog.
-struct SnapshotFlags {
-  void Declare(Flags& flags, bool with_revision = true);
-
-  absl::StatusOr<Snapshot> Open() const { return OpenSnapshot(repo, rev); }
-
-  // Loads --catalog, or else the snapshot's own. Null if there is none, or if it has errors.
-  std::unique_ptr<catalog::Catalog> LoadCatalog(const Snapshot& snapshot,
-                                                Diagnostics& diagnostics) const;
-
-  std::optional<std::string> repo;
-  std::optional<std::string> rev;
-  std::optional<std::string> catalog;
-};
 
 }  // namespace muster::cli
 

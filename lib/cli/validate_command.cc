@@ -33,6 +33,7 @@
 #include "lib/cli/snapshot.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
+#include "lib/render/validate_debts.h"
 #include "lib/render/validate_report.h"
 #include "lib/render/validate_sarif.h"
 

@@ -8,6 +8,7 @@
 
 #include "gtest/gtest.h"
 #include "lib/cost/demo.h"
+#include "lib/cost/inputs.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/name_pattern.h"
 #include "lib/cost/prices.h"

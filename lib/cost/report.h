@@ -9,17 +9,13 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "absl/time/civil_time.h"
-#include "lib/actions/workflow.h"
 #include "lib/cost/advice.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
 #include "lib/cost/troubles.h"
 #include "lib/cost/usage.h"
-#include "lib/history/history.h"
-#include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 
 namespace muster::cost {
@@ -73,13 +69,6 @@ struct Request {
 };
 
 Report MakeReport(const Ledger& ledger, const Request& request);
-
-// Drops the jobs that the records do not ascribe to one of these workflows.
-void KeepWorkflows(std::span<const actions::Workflow* const> workflows, history::History& history);
-
-// The plans that history is joined to: those of every ordinary and open scenario.
-absl::StatusOr<std::vector<planner::Plan>> PlansToJoin(const planner::Project& project,
-                                                       const plan::Scenario& settings);
 
 }  // namespace muster::cost
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -83,7 +84,8 @@ std::string RowTest(const plan::Job& job, const plan::Level& level) {
 
 }  // namespace
 
-Paste TimeoutRule(const plan::Job& job, int minutes, std::string_view reason) {
+Paste TimeoutRule(const plan::Job& job, int minutes, std::optional<int> others,
+                  std::string_view reason) {
   if (const plan::CatalogKey* key = CatalogKeyOf(job)) {
     return {CatalogRule(
         "overrides", *key,
@@ -93,7 +95,8 @@ Paste TimeoutRule(const plan::Job& job, int minutes, std::string_view reason) {
   const std::string test = RowTest(job, level);
   const std::string value =
       test.empty() ? absl::StrCat(minutes)
-                   : absl::StrCat("${{ ", test, " && ", minutes, " || ", job.TimeoutText(), " }}");
+                   : absl::StrCat("${{ ", test, " && ", minutes, " || ",
+                                  others ? absl::StrCat(*others) : "(PRESENT_EXPRESSION)", " }}");
   if (&level == &job.levels.back())
     return {absl::StrCat("timeout-minutes: ", value, "\n"), level.location};
   return {absl::StrCat("# As the timeout that this job passes:\n", value, "\n"), level.location};

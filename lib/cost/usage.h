@@ -12,6 +12,8 @@
 
 namespace muster::cost {
 
+inline double Hours(int64_t seconds) { return static_cast<double>(seconds) / 3600; }
+
 // A duration. If killed runs are among those below it, the true one is at least this.
 struct Quantile {
   int64_t seconds = 0;
@@ -20,6 +22,7 @@ struct Quantile {
 
 // What some jobs took.
 struct Usage {
+  double usd() const { return static_cast<double>(usd_micros) / 1e6; }
   bool has_price() const { return priced_jobs > 0 || unpriced_seconds == 0; }
 
   int64_t jobs = 0;

@@ -50,7 +50,7 @@ plan::Coordinates TestedValues(const plan::Job& job) {
   return values;
 }
 
-// The values of the first other axis on which the remaining jobs differ from the lost ones.
+// The values that the remaining jobs have and the lost ones had not, on the axis with the most.
 std::vector<std::string> Partners(std::span<const Sighting> lost, std::span<const Sighting> left) {
   Groups<std::string, std::string> lost_values;
   for (const Sighting& it : lost) {

@@ -23,6 +23,8 @@ struct Edit {
     kUnevaluated
   };
 
+  bool is_gate() const { return aspect == Aspect::kCondition || aspect == Aspect::kStatus; }
+
   // Equal for edits that read the same.
   std::string Signature() const;
 

@@ -35,10 +35,6 @@ class Shown {
   absl::flat_hash_set<std::string> keys_;
 };
 
-bool IsGate(const Edit& edit) {
-  return edit.aspect == Aspect::kCondition || edit.aspect == Aspect::kStatus;
-}
-
 void Note(const ScenarioDiff& diff, Shown& shown) {
   for (const auto& [jobs, kind] :
        {std::pair(&diff.added, "added "), std::pair(&diff.removed, "removed ")}) {
@@ -52,7 +48,7 @@ void Note(const ScenarioDiff& diff, Shown& shown) {
     for (const Edit& edit : change.edits) {
       // A gate reads differently for each event, so seeing it change on one says nothing of
       // another.
-      shown.Add(*change.after, IsGate(edit) ? diff.scenario.event : edit.Signature());
+      shown.Add(*change.after, edit.is_gate() ? diff.scenario.event : edit.Signature());
       shown.Add(*change.after, edit.subject);
       if (edit.aspect == Aspect::kMatrix || edit.aspect == Aspect::kName)
         shown.Add(*change.after, "rows");
@@ -63,7 +59,7 @@ void Note(const ScenarioDiff& diff, Shown& shown) {
 
 // What is not known here may be known there, and so read differently.
 bool IsShown(const Edit& edit, const plan::Job& job, const std::string& event, const Shown& shown) {
-  if (IsGate(edit)) return shown.Has(job, event);
+  if (edit.is_gate()) return shown.Has(job, event);
   if (shown.Has(job, edit.Signature())) return true;
   if (edit.aspect == Aspect::kUnevaluated)
     return shown.Has(job, "rows") ||

@@ -72,9 +72,7 @@ void FindMoves(Fates& removed, Fates& added) {
     fate.change.edits = EditsBetween(*fate.change.before, *fate.change.after);
     // Conditions on different events are not comparable.
     if (fate.scenarios == fate.destinations) continue;
-    std::erase_if(fate.change.edits, [](const Edit& edit) {
-      return edit.aspect == Aspect::kCondition || edit.aspect == Aspect::kStatus;
-    });
+    std::erase_if(fate.change.edits, [](const Edit& edit) { return edit.is_gate(); });
   }
 }
 

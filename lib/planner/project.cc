@@ -80,11 +80,13 @@ std::map<size_t, Plan> PartsOf(const Project& project, const actions::Workflow& 
   for (size_t i = 0; i < scenarios.size(); ++i) {
     const plan::Scenario& scenario = scenarios[i];
     if (!scenario.matrix.empty() || workflow.On(scenario.event) == nullptr) continue;
-    // An assumed result reaches into called workflows, past what the memo looks at.
-    const bool assumes_results = std::ranges::any_of(
-        scenario.context, [](const auto& it) { return it.first.starts_with("needs."); });
+    // Assumed outputs and results reach past what the memo looks at.
+    const bool assumes =
+        !scenario.assumptions.empty() || std::ranges::any_of(scenario.context, [](const auto& it) {
+          return it.first.starts_with("needs.");
+        });
     Plan part;
-    AddRun(project, workflow, scenario, Explain::kNo, assumes_results ? nullptr : &memo, part);
+    AddRun(project, workflow, scenario, Explain::kNo, assumes ? nullptr : &memo, part);
     if (!part.runs.empty()) parts.emplace(i, std::move(part));
   }
   return parts;

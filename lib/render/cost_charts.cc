@@ -30,11 +30,10 @@
 namespace muster::render {
 namespace {
 
+using cost::Hours;
 using cost::Report;
 
 constexpr size_t kMostBars = 12;
-
-double Hours(int64_t seconds) { return static_cast<double>(seconds) / 3600; }
 
 std::string Percent(double part, double whole) {
   return absl::StrFormat("%.1f%%", whole > 0 ? std::min(100 * part / whole, 100.0) : 0);
@@ -117,8 +116,7 @@ std::string CostliestJobsChart(const Report& report) {
   std::string rows;
   for (const cost::Share& share : std::span(shares).first(std::min(shares.size(), kMostBars))) {
     const cost::Usage& usage = share.usage;
-    const std::string money =
-        usage.has_price() ? ", " + Dollars(static_cast<double>(usage.usd_micros) / 1e6) : "";
+    const std::string money = usage.has_price() ? ", " + Dollars(usage.usd()) : "";
     rows += BarRow(share.name, absl::StrCat(Decimal(Hours(usage.seconds)), " h", money),
                    Bar(2 * usage.killed > usage.jobs ? "killed" : "time",
                        Percent(Hours(usage.seconds), Hours(shares[0].usage.seconds))));

@@ -32,15 +32,13 @@
 namespace muster::render {
 namespace {
 
+using cost::Hours;
 using cost::Report;
 using cost::Usage;
 
-double Hours(int64_t seconds) { return static_cast<double>(seconds) / 3600; }
-
 std::string Money(const Usage& usage) {
   if (!usage.has_price()) return "unpriced";
-  return Dollars(static_cast<double>(usage.usd_micros) / 1e6) +
-         (usage.unpriced_seconds > 0 ? "+" : "");
+  return Dollars(usage.usd()) + (usage.unpriced_seconds > 0 ? "+" : "");
 }
 
 std::string Length(const std::optional<cost::Quantile>& quantile) {
@@ -73,7 +71,7 @@ Items Totals(const Report& report) {
   Line money = {Thousands(totals.billed_minutes), " billed minutes"};
   if (totals.has_price())
     money += {totals.unpriced_seconds > 0 ? ". Those with a price cost " : " cost ",
-              Strong(Dollars(static_cast<double>(totals.usd_micros) / 1e6))};
+              Strong(Dollars(totals.usd()))};
   if (totals.unpriced_seconds > 0)
     money += {"; ", Notice(Decimal(Hours(totals.unpriced_seconds)) + " hours are unpriced"),
               ", not free: give their runners ", Name("prices"), " in the catalog"};

@@ -2,8 +2,12 @@
 
 #include <cmath>
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 #include "absl/strings/str_replace.h"
+#include "lib/base/source.h"
+#include "lib/plan/reason.h"
 
 namespace muster::render {
 
@@ -20,6 +24,12 @@ Json Number(double number) {
 
 void SetIfKnown(Json& object, const char* key, std::string_view text) {
   if (!text.empty()) object[key] = text;
+}
+
+void SetPlace(const Location& at, Json& json) {
+  json["file"] = at.path();
+  if (at.line > 0) json["line"] = at.line;
+  if (at.column > 0) json["column"] = at.column;
 }
 
 Json ReasonJson(const plan::Reason& reason) {

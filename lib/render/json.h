@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "lib/base/source.h"
 #include "lib/plan/reason.h"
 #include "nlohmann/json.hpp"
 
@@ -32,6 +33,9 @@ template <typename Value>
 void SetIfKnown(Json& object, const char* key, const std::optional<Value>& value) {
   if (value) object[key] = *value;
 }
+
+// Adds `file`, and `line` and `column` where they are known.
+void SetPlace(const Location& at, Json& json);
 
 Json ReasonJson(const plan::Reason& reason);
 

@@ -19,7 +19,7 @@
 namespace muster::render {
 namespace {
 
-double Seconds(shard::Micros time) { return static_cast<double>(time) / shard::kSecond; }
+using shard::Seconds;
 
 double Excess(const shard::Split& split) {
   return split.lower_bound == 0 ? 0 : Seconds(split.longest()) / Seconds(split.lower_bound) - 1;

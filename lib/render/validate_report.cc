@@ -1,12 +1,9 @@
 #include "lib/render/validate_report.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -15,10 +12,8 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/escape.h"
-#include "lib/base/groups.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
-#include "lib/checks/debts.h"
 #include "lib/checks/findings.h"
 #include "lib/render/document.h"
 #include "lib/render/json.h"
@@ -44,12 +39,6 @@ std::string Counts(const Findings& findings) {
     absl::StrAppend(&text, "; ", Count(findings.left_baseline, "entry", "entries"),
                     " of the baseline no longer found");
   return text + ".";
-}
-
-void SetPlace(const Location& at, Json& json) {
-  json["file"] = at.path();
-  if (at.line > 0) json["line"] = at.line;
-  if (at.column > 0) json["column"] = at.column;
 }
 
 std::string CommandData(std::string_view text) {
@@ -105,42 +94,6 @@ std::string FindingsAnnotations(const Findings& findings) {
     absl::StrAppend(&text, ",title=", finding.check, "::", CommandData(finding.message), "\n");
   }
   return absl::StrCat(text, Counts(findings), "\n");
-}
-
-Document DebtsDocument(std::span<const checks::Debt> debts) {
-  if (debts.empty()) return {Line{"Nothing is excluded or disabled."}};
-  constexpr std::array kTitles = {"Excludes of the catalog", "Excludes of workflows",
-                                  "Disabled jobs"};
-  Groups<int, Item> by_kind;
-  for (const checks::Debt& debt : debts) {
-    Item item{Line{Name(debt.what)} += Place(debt.location)};
-    item.details.push_back({{debt.reason.empty() ? Faint("no reason given") : Span(debt.reason)}});
-    Line terms = {debt.issue.empty() ? Faint("no issue") : Name(debt.issue), ", "};
-    if (debt.expires.empty()) {
-      terms += {Faint("no expiry")};
-    } else {
-      terms += {debt.expired ? Bad("expired on ") : Span("expires on "), debt.expires};
-    }
-    item.details.push_back({terms});
-    by_kind[static_cast<int>(debt.kind)].push_back(std::move(item));
-  }
-  return Mapped(by_kind, [&](const auto& it) -> Block {
-    return Section{{kTitles.at(it.first)}, {it.second}};
-  });
-}
-
-std::string DebtsJson(std::span<const checks::Debt> debts) {
-  return Dump(
-      {{"excludes", JsonArray(debts, [](const checks::Debt& debt) {
-          constexpr std::array kKinds = {"CATALOG_EXCLUDE", "MATRIX_EXCLUDE", "DISABLED_JOB"};
-          Json json = {{"kind", kKinds.at(static_cast<int>(debt.kind))}, {"what", debt.what}};
-          SetPlace(debt.location, json);
-          SetIfKnown(json, "reason", debt.reason);
-          SetIfKnown(json, "issue", debt.issue);
-          SetIfKnown(json, "expires", debt.expires);
-          json["expired"] = debt.expired;
-          return json;
-        })}});
 }
 
 }  // namespace muster::render

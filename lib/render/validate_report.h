@@ -1,10 +1,8 @@
 #ifndef MUSTER_LIB_RENDER_VALIDATE_REPORT_H_
 #define MUSTER_LIB_RENDER_VALIDATE_REPORT_H_
 
-#include <span>
 #include <string>
 
-#include "lib/checks/debts.h"
 #include "lib/checks/findings.h"
 #include "lib/render/document.h"
 
@@ -18,9 +16,6 @@ std::string FindingsJson(const checks::Findings& findings);
 
 // Workflow commands that make GitHub show each finding at its line.
 std::string FindingsAnnotations(const checks::Findings& findings);
-
-Document DebtsDocument(std::span<const checks::Debt> debts);
-std::string DebtsJson(std::span<const checks::Debt> debts);
 
 }  // namespace muster::render
 

@@ -21,6 +21,8 @@ using Micros = int64_t;
 
 inline constexpr Micros kSecond = 1'000'000;
 
+inline double Seconds(Micros time) { return static_cast<double>(time) / kSecond; }
+
 // What a reader gives for a test that was skipped, which says nothing of its length.
 inline constexpr Micros kSkipped = -1;
 

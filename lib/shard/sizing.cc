@@ -14,11 +14,6 @@
 #include "lib/shard/suite.h"
 
 namespace muster::shard {
-namespace {
-
-double Seconds(Micros time) { return static_cast<double>(time) / kSecond; }
-
-}  // namespace
 
 int64_t FewestShards(double work_seconds, const Budget& budget) {
   const double room = (budget.target_seconds - budget.setup_seconds) * budget.workers;

@@ -34,19 +34,24 @@ std::string PartOf(const Url& url, CURLUPart part, unsigned flags) {
   return text == nullptr ? "" : text;
 }
 
-size_t OnBody(const char* bytes, size_t /*one*/, size_t count, Response* response) {
+// NOLINTBEGIN(readability-non-const-parameter): libcurl decides the types of its callbacks.
+size_t OnBody(char* bytes, size_t /*one*/, size_t count, void* target) {
+  auto* response = static_cast<Response*>(target);
   if (response->body.size() > kMaxBodyBytes) return 0;
   response->body.append(bytes, count);
   return count;
 }
 
-size_t OnHeader(const char* bytes, size_t /*one*/, size_t count, Response* response) {
+size_t OnHeader(char* bytes, size_t /*one*/, size_t count, void* target) {
+  auto* response = static_cast<Response*>(target);
   const std::pair<std::string_view, std::string_view> header =
       absl::StrSplit(std::string_view(bytes, count), absl::MaxSplits(':', 1));
   response->headers[absl::AsciiStrToLower(header.first)] =
       absl::StripAsciiWhitespace(header.second);
   return count;
 }
+
+// NOLINTEND(readability-non-const-parameter)
 
 // Our libcurl knows only the path of the machine that it was built on.
 const char* Certificates() {

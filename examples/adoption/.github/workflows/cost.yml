@@ -39,10 +39,12 @@ jobs:
           path: history.db
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
       - run: muster-cost --history history.db --output cost.html
-      - uses: actions/upload-artifact@v4
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
         with:
           name: cost-report
           path: cost.html
-      - run: |
+      - if: ${{ !cancelled() }}
+        run: |
           muster-cost --history history.db --since "$(date -d '28 days ago' +%F)" \
             --format markdown --fail-on-never-finishing >>"$GITHUB_STEP_SUMMARY"
