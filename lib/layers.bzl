@@ -16,7 +16,11 @@ _LAYERS = [
 ]
 
 def later_layers():
-    """Returns the visibility of a library that the current package offers to others."""
+    """The visibility of a library that the current package offers to others.
+
+    Returns:
+      The packages of the later layers, the tests and the tools.
+    """
     package = native.package_name().removeprefix("lib/")
     own = [index for index, layer in enumerate(_LAYERS) if package in layer][0]
     later = ["//lib/%s:__pkg__" % name for layer in _LAYERS[own + 1:] for name in layer]

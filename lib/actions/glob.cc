@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <ranges>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "lib/base/status_macros.h"
@@ -22,7 +27,8 @@ absl::StatusOr<Glob::Piece> Glob::ParsePiece(std::string_view& rest) {
       if (rest.empty()) return absl::InvalidArgumentError("its [ is not closed");
       const char32_t first = ConsumeCodePoint(rest);
       const bool range = rest.size() > 1 && rest[1] != ']' && absl::ConsumePrefix(&rest, "-");
-      piece.ranges.emplace_back(first, range ? ConsumeCodePoint(rest) : first);
+      // What GitHub makes of a range that runs backwards is not documented. Here it is its start.
+      piece.ranges.emplace_back(first, range ? std::max(ConsumeCodePoint(rest), first) : first);
     }
     if (piece.ranges.empty()) return absl::InvalidArgumentError("its [] is empty");
   } else {

@@ -43,7 +43,8 @@ template <typename Visit>
 void ForEachDifference(const Texts& before, const Texts& after, Visit visit) {
   Texts all = before;
   all.insert(after.begin(), after.end());
-  for (const auto& [key, ignored] : all) {
+  for (const auto& entry : all) {
+    const std::string& key = entry.first;
     const auto find = [&](const Texts& texts) {
       return texts.contains(key) ? std::optional(texts.at(key)) : std::nullopt;
     };

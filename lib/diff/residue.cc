@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/diff/edits.h"
+#include "lib/diff/pairing.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/plan/job.h"
 
@@ -77,13 +78,14 @@ void KeepResidue(std::span<const ScenarioDiff> ordinary, ScenarioDiff& open) {
     Note(diff, shown);
     for (const auto& source : diff.recomputed) recomputed.insert(source->name);
   }
-  for (const auto& [jobs, kind] :
-       {std::pair(&open.added, "added "), std::pair(&open.removed, "removed ")}) {
-    std::erase_if(*jobs, [&](const plan::Job* job) {
+  const auto drop_shown = [&](Jobs& jobs, const std::string& kind) {
+    std::erase_if(jobs, [&](const plan::Job* job) {
       return shown.Has(*job,
                        job->unexpanded || !job->Matrix().IsFullyKnown() ? kind : kind + job->Id());
     });
-  }
+  };
+  drop_shown(open.added, "added ");
+  drop_shown(open.removed, "removed ");
   std::erase_if(open.recomputed,
                 [&](const auto& source) { return recomputed.contains(source->name); });
   std::erase_if(open.changed, [&](const Change& change) {

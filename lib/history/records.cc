@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <string_view>
 #include <utility>
 
@@ -41,8 +40,7 @@ int LimitIn(std::string_view annotations) {
   int64_t minutes = 0;
   if (absl::Duration limit; !absl::SimpleAtoi(word, &minutes) && absl::ParseDuration(word, &limit))
     minutes = limit / absl::Minutes(1);
-  return minutes > 0 && minutes <= std::numeric_limits<uint16_t>::max() ? static_cast<int>(minutes)
-                                                                        : 0;
+  return minutes > 0 && std::in_range<uint16_t>(minutes) ? static_cast<int>(minutes) : 0;
 }
 
 Time StartOf(absl::CivilDay day) { return (day - absl::CivilDay(1970)) * kDay; }

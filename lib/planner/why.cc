@@ -115,10 +115,10 @@ std::vector<Job> MatchingJobs(std::span<const Plan> plans, std::string_view text
     for (const actions::Run& run : plan.runs) std::ranges::for_each(run.absent, consider);
   }
   std::vector<Job> jobs;
-  for (const auto& [id, job] : by_id) {
+  for (const auto& entry : by_id) {
+    const Job* job = entry.second;
     const auto is_part = [&](const auto& other) {
-      const plan::Job* candidate = other.second;
-      return candidate != job && StandsFor(*job, *candidate);
+      return other.second != job && StandsFor(*job, *other.second);
     };
     if (job->counts() || std::ranges::none_of(by_id, is_part)) jobs.push_back(*job);
   }

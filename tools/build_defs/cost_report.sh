@@ -3,9 +3,9 @@
 set -euo pipefail
 cost=$PWD/$TOOL
 cd "${BUILD_WORKING_DIRECTORY:-.}"
-history=()
-[[ ! -e $HISTORY ]] || history=(--history "$HISTORY")
+history_flags=()
+[[ ! -e $HISTORY ]] || history_flags=(--history "$HISTORY")
 for argument; do
-  [[ $argument != --demo && $argument != --history* ]] || history=()
+  [[ $argument != --demo && $argument != --history* ]] || history_flags=()
 done
-exec "$cost" --output "$OUTPUT" "${history[@]}" "$@"
+exec "$cost" --output "$OUTPUT" "${history_flags[@]}" "$@"
