@@ -15,7 +15,7 @@ _LAYERS = [
     ["cli"],
 ]
 
-def later_layers():
+def _later_layers():
     """The visibility of a library that the current package offers to others.
 
     Returns:
@@ -25,6 +25,21 @@ def later_layers():
     own = [index for index, layer in enumerate(_LAYERS) if package in layer][0]
     later = ["//lib/%s:__pkg__" % name for layer in _LAYERS[own + 1:] for name in layer]
     return later + ["//tests:__subpackages__", "//tools:__pkg__"]
+
+def package_library(name, deps):
+    """The library of all the current package's files but its tests.
+
+    Args:
+      name: The library's name.
+      deps: Its dependencies.
+    """
+    muster_library(
+        name = name,
+        srcs = native.glob(["*.cc"], exclude = ["*_test.cc"]),
+        hdrs = native.glob(["*.h"]),
+        visibility = _later_layers(),
+        deps = deps,
+    )
 
 def package_in_parts(name, deps, parts):
     """Splits a package by tool, so that building one tool does not build them all.
@@ -41,6 +56,6 @@ def package_in_parts(name, deps, parts):
             name = part,
             srcs = native.glob([pattern + ".cc" for pattern in patterns], exclude = others),
             hdrs = native.glob([pattern + ".h" for pattern in patterns], exclude = others),
-            visibility = later_layers(),
+            visibility = _later_layers(),
             deps = deps if part == name else [name] + parts[part],
         )

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -20,6 +21,11 @@ namespace muster::checks {
 namespace {
 
 using actions::Matrix;
+
+void Report(const expr::Value& entry, std::string_view why, Diagnostics& found) {
+  found.Warning(entry.origin(),
+                absl::StrCat("the exclude ", expr::Describe(entry), " never matches", why));
+}
 
 std::string Explanation(const WrittenEntry<Matrix::Exclude>& written) {
   const std::string& key = written.uses.front().entry->unmatched_key;
@@ -76,8 +82,7 @@ void CheckAsWritten(const actions::Job& job, Diagnostics& found) {
     if (!entry.is_object() || !entry.IsFullyKnown() || std::ranges::any_of(found.all(), same_place))
       continue;
     if (const std::string why = DeadAsWritten(matrix, entry); !why.empty())
-      found.Warning(entry.origin(),
-                    absl::StrCat("the exclude ", expr::Describe(entry), " never matches", why));
+      Report(entry, why, found);
   }
 }
 
@@ -86,10 +91,7 @@ void Run(const Subject& subject, Diagnostics& found) {
     if (written.in_doubt ||
         std::ranges::any_of(written.uses, [](const auto& use) { return use.entry->may_match; }))
       continue;
-    const Matrix::Exclude& exclude = *written.uses.front().entry;
-    found.Warning(exclude.entry.origin(),
-                  absl::StrCat("the exclude ", expr::Describe(exclude.entry), " never matches",
-                               Explanation(written)));
+    Report(written.uses.front().entry->entry, Explanation(written), found);
   }
   for (const actions::Workflow* workflow : subject.project.library.Usable()) {
     for (const actions::Job& job : workflow->jobs) CheckAsWritten(job, found);

@@ -34,9 +34,10 @@ struct Entry {
 
 // A scheduled run has the commit of the last push. Any other unknown may tell the two apart.
 bool IsSameForBoth(const std::shared_ptr<const expr::Source>& source) {
-  return Contains(std::array{"github.sha", "github.ref_protected", "github.workflow_sha"},
+  return Contains(std::array{"github.sha", "github.ref_protected", "github.workflow_sha",
+                             "github.workflow_ref"},
                   source->name) ||
-         source->name == "github.workflow_ref" || source->name.starts_with("github.repository");
+         source->name.starts_with("github.repository");
 }
 
 std::vector<Entry> EntriesOf(const planner::Plan& plan) {

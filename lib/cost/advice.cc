@@ -15,6 +15,7 @@
 #include "lib/cost/rules.h"
 #include "lib/cost/troubles.h"
 #include "lib/coverage/axis_coverage.h"
+#include "lib/diff/scenario_diff.h"
 #include "lib/plan/job.h"
 #include "lib/planner/project.h"
 #include "lib/shard/sizing.h"
@@ -47,11 +48,10 @@ std::vector<coverage::Remainder> WithoutIt(const plan::Job& job,
     if (plan.scenario.open) continue;
     lost.push_back({plan.scenario.name});
     remaining.push_back({plan.scenario.name});
-    for (const plan::Job& other : plan.jobs) {
-      if (other.status == plan::Status::kSkipped) continue;
-      (other.workflow == job.workflow && other.UnshardedId() == id ? lost : remaining)
+    for (const plan::Job* other : diff::PresentJobs(plan)) {
+      (other->workflow == job.workflow && other->UnshardedId() == id ? lost : remaining)
           .back()
-          .jobs.push_back(&other);
+          .jobs.push_back(other);
     }
   }
   return coverage::FindRemainders(lost, remaining);

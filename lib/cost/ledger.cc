@@ -109,13 +109,13 @@ class Builder {
     entry.cause = entry.job->cause;
     if (entry.killed()) entry.evidence = Evidence::kAnnotation;
     if (!entry.killed() && entry.cause != history::Cause::kUnknown) return;
-    std::vector<int> limits = kind.limits;
-    if (limits.empty()) limits = {actions::kDefaultTimeoutMinutes};
-    limits.push_back(kind.most_minutes);
     if (entry.job->limit_minutes > 0) {
       entry.limit_minutes = entry.job->limit_minutes;
       return;
     }
+    std::vector<int> limits = kind.limits;
+    if (limits.empty()) limits = {actions::kDefaultTimeoutMinutes};
+    limits.push_back(kind.most_minutes);
     for (const int limit : limits) {
       const int64_t beyond = entry.job->seconds() - int64_t{limit} * 60;
       if (limit == 0 || beyond < kEarliestKill || beyond > kLatestKill) continue;

@@ -22,7 +22,6 @@
 namespace muster::diff {
 namespace {
 
-using Aspect = Edit::Aspect;
 using Kind = Group::Kind;
 using plan::Job;
 
@@ -95,7 +94,7 @@ std::vector<Group> Gather(std::initializer_list<const Fates*> all) {
       if (fate.scenarios.empty()) continue;
       const Change& change = fate.change;
       std::vector<Edit> shared = change.edits;
-      std::erase_if(shared, [](const Edit& edit) { return edit.aspect == Aspect::kName; });
+      std::erase_if(shared, [](const Edit& edit) { return edit.aspect == Edit::Aspect::kName; });
       const std::string workflows = absl::StrCat(
           change.job().workflow, "\n", change.before != nullptr ? change.before->workflow : "");
       Group& group = groups[{fate.kind, workflows, fate.scenarios, fate.destinations,
