@@ -15,6 +15,7 @@
 #include "lib/base/file_tree.h"
 #include "lib/diff/report.h"
 #include "lib/diff/scenario_diff.h"
+#include "lib/expr/condition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
@@ -29,7 +30,7 @@ constexpr int kSeeds = 200;
 // A random repository, as choices that can be changed one at a time and written in any order.
 class Repository {
  public:
-  explicit Repository(std::mt19937& random) : choices_(64) {
+  explicit Repository(std::mt19937& random) : choices_(80) {
     std::ranges::generate(choices_, std::ref(random));
   }
 
@@ -43,15 +44,17 @@ class Repository {
     reversed_ = reversed;
     MemoryTree::Files files;
     files[".github/workflows/called.yml"] = absl::StrCat(
-        "on: {workflow_call: {inputs: {minutes: {type: number}, ref: {type: string}}}}\njobs: "
-        "{inner: {runs-on: x, steps: [], timeout-minutes: '${{ inputs.minutes }}', if: \"",
-        Gate(), "\"}}");
+        "on: {workflow_call: {inputs: {minutes: {type: number}, ref: {type: string}}, "
+        "outputs: {o: {value: '${{ jobs.inner.outputs.o }}'}}}}\njobs: "
+        "{inner: {runs-on: x, steps: [], timeout-minutes: '${{ inputs.minutes }}', ",
+        Outputs("inputs.ref"), ", if: \"", Gate(), "\"}}");
     for (const char* name : {"a", "b"}) {
       const std::string on = List({"pull_request: {paths: [src/**]}",
                                    "push: {branches: [main, v*]}", "schedule: [{cron: 0 2 * * *}]"},
                                   "workflow_dispatch: {}");
-      files[absl::StrCat(".github/workflows/", name, ".yml")] = absl::StrCat(
-          "on: {", on, "}\njobs: {", Joined({Job("one"), Job("two"), Job("three")}), "}");
+      files[absl::StrCat(".github/workflows/", name, ".yml")] =
+          absl::StrCat("on: {", on, "}\njobs: {",
+                       Joined({Job("one"), Job("two"), Job("three"), Follower()}), "}");
     }
     return LoadProject(files);
   }
@@ -81,6 +84,21 @@ class Repository {
                  "contains(github.event.pull_request.labels.*.name, 'x')"});
   }
 
+  std::string Outputs(const std::string& read) {
+    return absl::StrCat("outputs: {o: '${{ ",
+                        Pick({read, "github.event_name", "steps.s.outputs.o", "vars.A"}), " }}'}");
+  }
+
+  std::string Follower() {
+    return absl::StrCat(
+        "last: {needs: one, if: \"",
+        Pick({"true", "always()", "needs.one.outputs.o == 'push'", "!failure() && vars.B"}),
+        "\", name: 'after ${{ needs.one.outputs.o }} ${{ needs.one.result }}', ",
+        Pick({"runs-on: x, steps: []",
+              "uses: o/n/.github/workflows/w.yml@v1, with: {a: '${{ github.ref }}'}"}),
+        "}");
+  }
+
   std::string Job(const std::string& id) {
     const std::string product =
         absl::StrCat("{os: [", List({"mac", "win"}, "lin"), "], v: [", List({"1", "2"}, "3"), "]}");
@@ -93,7 +111,8 @@ class Repository {
     const std::string minutes = Pick({"10", "'${{ matrix.t || 20 }}'",
                                       "\"${{ github.event_name == 'schedule' && 90 || 30 }}\""});
     const std::string work = Pick(
-        {absl::StrCat("runs-on: [", List({"big"}, "x"), "], steps: [], timeout-minutes: ", minutes),
+        {absl::StrCat("runs-on: [", List({"big"}, "x"), "], steps: [], ", Outputs("github.ref"),
+                      ", timeout-minutes: ", minutes),
          absl::StrCat(
              "uses: ./.github/workflows/called.yml, with: {ref: '${{ github.ref }}', minutes: ",
              minutes, "}")});
@@ -174,7 +193,11 @@ TEST(DiffProperty, PlansMadeTogetherEqualPlansMadeAlone) {
     for (const planner::Plan& plan : together) {
       const planner::Plan alone = planner::MakePlan(project, plan.scenario).value();
       EXPECT_TRUE(diff::ComparePlans(alone, plan).identical()) << seed << " " << plan.scenario.name;
-      EXPECT_EQ(Mapped(alone.jobs, &plan::Job::name), Mapped(plan.jobs, &plan::Job::name));
+      const auto describe = [](const plan::Job& job) {
+        return absl::StrCat(job.name, " if ", job.condition.ToString(), " given ",
+                            JoinMapped(job.depends_on, ", ", &expr::Source::name));
+      };
+      EXPECT_EQ(Mapped(alone.jobs, describe), Mapped(plan.jobs, describe)) << seed;
     }
   }
 }

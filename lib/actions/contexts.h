@@ -25,8 +25,23 @@ struct Contexts {
   expr::Value inputs;
 };
 
-Contexts MakeContexts(const Workflow& workflow, const Trigger& trigger,
-                      const plan::Scenario& scenario, const Repository& repository);
+// What the contexts of all workflows have in common in one scenario, which must outlive this.
+class ScenarioContexts {
+ public:
+  ScenarioContexts(const plan::Scenario& scenario, const Repository& repository);
+
+  const plan::Scenario& scenario() const { return scenario_; }
+
+  Contexts For(const Workflow& workflow, const Trigger& trigger) const;
+
+ private:
+  expr::Value PayloadOf(const Trigger& trigger, const expr::Value& inputs) const;
+
+  const plan::Scenario& scenario_;
+  expr::Value github_;
+  expr::Value usual_payload_;  // For a trigger that has no say in it.
+  expr::Value vars_;
+};
 
 // The activity types that start a workflow. Empty if any does.
 std::vector<std::string> ActivityTypes(const Trigger& trigger);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -24,6 +25,7 @@
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
+#include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/plan/reason.h"
 
@@ -58,42 +60,47 @@ class JobsEvaluator {
         inputs_(inputs),
         state_(state),
         memo_(caller.levels.empty() ? state.setting().memo : nullptr),
-        endings_(workflow.jobs.size()) {}
+        endings_(workflow.jobs.size()),
+        entries_(workflow.jobs.size()) {}
 
-  WorkflowEnding Evaluate(std::vector<plan::Job>& jobs) {
-    state_.EnterLock(workflow_.concurrency, state_.NewScope(inputs_), caller_.condition,
-                     caller_.JobIds());
-    std::vector<std::vector<plan::Job>> by_definition(workflow_.jobs.size());
+  WorkflowEnding Evaluate(plan::SharedJobs& jobs) {
+    if (workflow_.concurrency)
+      state_.EnterLock(workflow_.concurrency, state_.NewScope(inputs_), caller_.condition,
+                       caller_.JobIds());
+    std::vector<plan::SharedJobs> by_definition(workflow_.jobs.size());
     for (const size_t index : workflow_.order) {
       if (state_.Admit(workflow_.jobs[index].location))
         endings_[index] = EvaluateJob(workflow_.jobs[index], by_definition[index]);
     }
-    if (jobs.empty()) {
-      size_t count = 0;
-      for (const std::vector<plan::Job>& some : by_definition) count += some.size();
-      jobs.reserve(count);
-    }
-    for (std::vector<plan::Job>& some : by_definition)
-      std::ranges::move(some, std::back_inserter(jobs));
+    for (plan::SharedJobs& some : by_definition) std::ranges::move(some, std::back_inserter(jobs));
     if (caller_.levels.empty()) return {};
 
-    expr::Object context;
-    for (size_t i = 0; i < endings_.size(); ++i)
-      context.members.push_back(
-          {workflow_.jobs[i].name, NeedsEntry(endings_[i], caller_.condition)});
-    return {Condition::Any(Mapped(endings_, &Ending::ran)).Settled(),
-            Condition::Any(Mapped(endings_, &Ending::failed)), Value::Of(std::move(context))};
+    WorkflowEnding ending{Condition::Any(Mapped(endings_, &Ending::ran)).Settled(),
+                          Condition::Any(Mapped(endings_, &Ending::failed))};
+    if (!workflow_.On(plan::kWorkflowCall)->outputs.empty())
+      ending.jobs = ContextOf(std::views::iota(size_t{0}, endings_.size()), caller_.condition);
+    return ending;
   }
 
  private:
-  void SetNeeds(const Job& job, const Condition& viewer, expr::Scope& scope) const {
-    expr::Object needs;
-    for (const size_t need : job.needs)
-      needs.members.push_back({workflow_.jobs[need].name, NeedsEntry(endings_[need], viewer)});
-    scope.contexts.Set("needs", Value::Of(std::move(needs)));
+  // The `needs` or `jobs` context, as a job sees it that runs when `viewer` holds.
+  Value ContextOf(const auto& positions, const Condition& viewer) {
+    expr::Object context;
+    context.members.reserve(std::size(positions));
+    for (const size_t job : positions) {
+      // Who looks matters only where a job may or may not have run.
+      if (entries_[job].is_null() || !endings_[job].ran.known())
+        entries_[job] = NeedsEntry(endings_[job], viewer);
+      context.members.emplace_back(workflow_.jobs[job].name, entries_[job]);
+    }
+    return Value::Of(std::move(context));
   }
 
-  Ending EvaluateJob(const Job& job, std::vector<plan::Job>& jobs) {
+  void SetNeeds(const Job& job, const Condition& viewer, expr::Scope& scope) {
+    scope.contexts.Set("needs", ContextOf(job.needs, viewer));
+  }
+
+  Ending EvaluateJob(const Job& job, plan::SharedJobs& jobs) {
     expr::Scope scope = state_.NewScope(inputs_);
     scope.success = Condition::All(
         Mapped(job.needs, [&](size_t need) { return endings_[need].all_succeeded; }));
@@ -103,22 +110,22 @@ class JobsEvaluator {
     instance.levels.push_back({.job_id = job.name, .location = job.location});
 
     const Condition gate = job.checks_status ? true : scope.success;
+    const Condition gated = caller_.condition & gate;
     Condition own = true;
-    if (state_.setting().scenario.open && job.checks_status && !job.needs.empty()) {
+    if (state_.setting().scenario().open && job.checks_status && !job.needs.empty()) {
       own = WeighFailures(job, scope, instance);
     } else if (job.condition && !gate.is_false()) {
-      SetNeeds(job, caller_.condition & gate, scope);
-      own = memo_ != nullptr
-                ? memo_->Gate(job, scope, caller_.condition & gate, state_)
-                : expr::Truth(state_.Evaluate(*job.condition, scope, caller_.condition & gate));
+      SetNeeds(job, gated, scope);
+      own = memo_ != nullptr ? memo_->Gate(job, scope, gated, state_)
+                             : expr::Truth(state_.Evaluate(*job.condition, scope, gated));
     }
     if (state_.setting().explain) Explain(job, gate, own, scope, instance.reasons);
-    instance.condition = (caller_.condition & gate & own).Settled();
+    instance.condition = (gated & own).Settled();
 
     Ending ending;
     if (instance.condition.is_false()) {
       state_.run().visits.push_back({&workflow_, &job, instance.JobIds(), false});
-      jobs.push_back(Skipped(job, std::move(instance)));
+      jobs.emplace_back(Skipped(job, std::move(instance)));
     } else {
       SetNeeds(job, instance.condition, scope);
       ending = memo_ != nullptr && instance.unevaluated.empty()
@@ -156,7 +163,7 @@ class JobsEvaluator {
   }
 
   void AssumeResult(const Job& job, Ending& ending) const {
-    for (const auto& [path, result] : state_.setting().scenario.context) {
+    for (const auto& [path, result] : state_.setting().scenario().context) {
       if (!EqualsFolded(path, absl::StrCat("needs.", job.name, ".result"))) continue;
       ending.assumed_result = Value::String(result);
       ending.ran = result == "success" || result == "failure";
@@ -199,12 +206,13 @@ class JobsEvaluator {
   RunState& state_;
   Memo* memo_;
   std::vector<Ending> endings_;
+  std::vector<Value> entries_;  // The last NeedsEntry of each ending.
 };
 
 }  // namespace
 
 WorkflowEnding EvaluateJobs(const Workflow& workflow, const plan::Job& caller, const Value& inputs,
-                            RunState& state, std::vector<plan::Job>& jobs) {
+                            RunState& state, plan::SharedJobs& jobs) {
   return JobsEvaluator(workflow, caller, inputs, state).Evaluate(jobs);
 }
 

@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -16,6 +15,7 @@
 #include "lib/actions/job_fields.h"
 #include "lib/actions/matrix.h"
 #include "lib/actions/needs.h"
+#include "lib/actions/reads.h"
 #include "lib/actions/run_state.h"
 #include "lib/actions/template.h"
 #include "lib/actions/workflow.h"
@@ -57,7 +57,7 @@ class RowEvaluator {
         scope_(scope),
         state_(state) {}
 
-  Ending Evaluate(const MatrixRow& row, std::vector<plan::Job>& jobs) {
+  Ending Evaluate(const MatrixRow& row, plan::SharedJobs& jobs) {
     AppendName(job_, row, scope_, state_, instance_);
     state_.EnterLock(job_.concurrency, scope_, reached_, job_ids_);
     Ending ending;
@@ -71,6 +71,7 @@ class RowEvaluator {
       ASSIGN_OR_RETURN(const expr::Object assumed,
                        state_.setting().knowledge.AssumedOutputs(workflow_, job_, scope_,
                                                                  callee_inputs_, blame));
+      state_.used_knowledge |= !assumed.members.empty();
       for (const auto& [name, value] : assumed.members) ending.outputs.Set(name, value);
       return absl::OkStatus();
     });
@@ -87,13 +88,13 @@ class RowEvaluator {
       state_.Report(status, blame, reached_);
   }
 
-  Ending RunSteps(std::vector<plan::Job>& jobs) {
+  Ending RunSteps(plan::SharedJobs& jobs) {
     Check([&](Location& blame) { return SetRunner(ValueOf(*job_.runs_on), instance_, blame); });
     if (!job_.timeout) instance_.timeout_minutes = kDefaultTimeoutMinutes;
     if (job_.timeout)
       Check([&](Location& blame) { return SetTimeout(ValueOf(*job_.timeout), instance_, blame); });
     Conclude(instance_);
-    jobs.push_back(std::move(instance_));
+    jobs.emplace_back(std::move(instance_));
 
     Ending ending{.ran = true};
     if (job_.outputs.empty()) return ending;
@@ -108,12 +109,7 @@ class RowEvaluator {
     return ending;
   }
 
-  Value InputFor(const Input& input, const Call& call, const expr::Object& earlier) {
-    const Binding* passed = FindFolded(call.with, input.name);
-    // Most of a large workflow's inputs are like this, so they take no conversion.
-    if (passed == nullptr && input.fallback && input.fallback->constant.is_string() &&
-        input.type == "string")
-      return input.fallback->constant;
+  Value InputFor(const Input& input, const Binding* passed, const expr::Object& earlier) {
     if (passed == nullptr && !input.fallback)
       return ConvertLeniently(input, Value().At(input.location));
     if (passed == nullptr) {
@@ -130,12 +126,16 @@ class RowEvaluator {
     return FailedValue(value.status(), passed->value.location);
   }
 
-  Ending RunCallee(const Call& call, std::vector<plan::Job>& jobs) {
+  Ending RunCallee(const Call& call, plan::SharedJobs& jobs) {
     const Trigger& declared = *call.callee->On(plan::kWorkflowCall);
     expr::Object inputs;
-    inputs.members.reserve(declared.inputs.size());
-    for (const Input& input : declared.inputs)
-      inputs.members.push_back({input.name, InputFor(input, call, inputs)});
+    inputs.members.reserve(call.with.size());
+    const bool all_matter = state_.setting().knowledge.ComputesOutputs();
+    for (const Input& input : declared.inputs) {
+      const Binding* passed = FindFolded(call.with, input.name);
+      if (all_matter || Matters(input, passed))
+        inputs.members.push_back({input.name, InputFor(input, passed, inputs)});
+    }
     callee_inputs_ = Value::Of(std::move(inputs));
     instance_.name += " / ";
     if (!instance_.other_name.empty()) instance_.other_name += " / ";
@@ -147,6 +147,7 @@ class RowEvaluator {
     const WorkflowEnding inner =
         EvaluateJobs(*call.callee, instance_, callee_inputs_, state_, jobs);
     Ending ending{.ran = inner.any_ran, .failed = inner.any_failed};
+    if (declared.outputs.empty()) return ending;
     expr::Scope finished = state_.NewScope(callee_inputs_);
     finished.contexts.Set("jobs", inner.jobs);
     for (const Binding& output : declared.outputs) {
@@ -157,7 +158,7 @@ class RowEvaluator {
     return ending;
   }
 
-  Ending StandInForCallee(const Call& call, std::vector<plan::Job>& jobs) {
+  Ending StandInForCallee(const Call& call, plan::SharedJobs& jobs) {
     expr::Object inputs{.rest = expr::NewUnknownContext({"inputs"}, expr::Unknown::Type::kScalar)};
     for (const Binding& passed : call.with) {
       inputs.members.push_back({passed.name, ValueOf(passed.value)});
@@ -174,7 +175,7 @@ class RowEvaluator {
       instance_.reasons.push_back(
           {absl::StrCat("it calls ", call.target, ", which is not at hand"), call.location});
     Conclude(instance_);
-    jobs.push_back(std::move(instance_));
+    jobs.emplace_back(std::move(instance_));
     return {.ran = true, .outputs = UnknownOutputs(site())};
   }
 
@@ -192,7 +193,7 @@ class RowEvaluator {
 
 Ending EvaluateRow(const Workflow& workflow, const Job& job, const MatrixRow& row,
                    plan::Job instance, const expr::Scope& scope, RunState& state,
-                   std::vector<plan::Job>& jobs) {
+                   plan::SharedJobs& jobs) {
   return RowEvaluator(workflow, job, std::move(instance), scope, state).Evaluate(row, jobs);
 }
 

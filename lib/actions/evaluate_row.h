@@ -1,8 +1,6 @@
 #ifndef MUSTER_LIB_ACTIONS_EVALUATE_ROW_H_
 #define MUSTER_LIB_ACTIONS_EVALUATE_ROW_H_
 
-#include <vector>
-
 #include "lib/actions/matrix.h"
 #include "lib/actions/needs.h"
 #include "lib/actions/run_state.h"
@@ -15,7 +13,7 @@ namespace muster::actions {
 // Appends what one row of a job runs: the job itself, or the jobs of the workflow that it calls.
 Ending EvaluateRow(const Workflow& workflow, const Job& job, const MatrixRow& row,
                    plan::Job instance, const expr::Scope& scope, RunState& state,
-                   std::vector<plan::Job>& jobs);
+                   plan::SharedJobs& jobs);
 
 // Adds this level's part to the check name.
 void AppendName(const Job& job, const MatrixRow& row, const expr::Scope& scope, RunState& state,

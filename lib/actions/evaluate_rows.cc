@@ -77,7 +77,7 @@ class RowsEvaluator {
         scope_(std::move(scope)),
         state_(state) {}
 
-  Ending Evaluate(std::vector<plan::Job>& jobs) {
+  Ending Evaluate(plan::SharedJobs& jobs) {
     Visit visit{&workflow_, &job_, instance_.JobIds(), instance_.condition};
     Location blame = job_.location;
     const absl::Status expanded = Expand(blame);
@@ -140,7 +140,7 @@ class RowsEvaluator {
     SetStrategy(unknown("strategy.job-index"), unknown("strategy.job-total"));
   }
 
-  Ending EvaluateUnknownRows(std::vector<plan::Job>& jobs) {
+  Ending EvaluateUnknownRows(plan::SharedJobs& jobs) {
     SetUnknownStrategy();
     const MatrixRow any_row{
         .values = expr::Derive("matrix", {&*matrix_source_, 1}, expr::Unknown::Type::kAny)};
@@ -155,13 +155,13 @@ class RowsEvaluator {
                                             Ellipsize(expr::Describe(*matrix_source_), 200)),
                                job_.strategy->location});
     }
-    std::vector<plan::Job> inner;
+    plan::SharedJobs inner;
     Ending ending =
         EvaluateRow(workflow_, job_, any_row, instance_, WithMatrix(any_row), state_, inner);
     for (const plan::Job& it : inner) Absorb(it, whole);
     Conclude(whole);
     if (!ending.ran.is_false()) ending.ran = true;
-    jobs.push_back(std::move(whole));
+    jobs.emplace_back(std::move(whole));
     return ending;
   }
 
@@ -179,7 +179,7 @@ class RowsEvaluator {
     return job;
   }
 
-  Ending EvaluateKnownRows(std::vector<plan::Job>& jobs) {
+  Ending EvaluateKnownRows(plan::SharedJobs& jobs) {
     const bool count_is_known =
         std::ranges::all_of(matrix_->rows, &Condition::known, &MatrixRow::exists);
     if (!count_is_known) SetUnknownStrategy();
@@ -195,6 +195,7 @@ class RowsEvaluator {
       if (job.condition.is_false()) continue;
       const FedRow* fed = row.appended ? state_.setting().knowledge.Identify(row.values) : nullptr;
       if (fed != nullptr) {
+        state_.used_knowledge = true;
         job.levels.back().catalog_key = fed->key;
         Append(job.reasons, fed->reasons);
       }
@@ -229,12 +230,11 @@ class RowsEvaluator {
 
   void EvaluateAbsent(const MatrixRow& row, plan::Job job,
                       const std::vector<plan::Reason>& reasons) {
-    std::vector<plan::Job> absent;
+    plan::SharedJobs absent;
     ++state_.in_absent_rows;
     EvaluateRow(workflow_, job_, row, std::move(job), WithMatrix(row), state_, absent);
     --state_.in_absent_rows;
-    for (plan::Job& it : absent) it.reasons = reasons;
-    Append(state_.run().absent, absent);
+    for (const plan::Job& it : absent) state_.run().absent.emplace_back(it).reasons = reasons;
   }
 
   // Whichever row finishes last sets an output, so one on which rows differ is unknown.
@@ -268,7 +268,7 @@ class RowsEvaluator {
 }  // namespace
 
 Ending EvaluateRows(const Workflow& workflow, const Job& job, const plan::Job& instance,
-                    const expr::Scope& scope, RunState& state, std::vector<plan::Job>& jobs) {
+                    const expr::Scope& scope, RunState& state, plan::SharedJobs& jobs) {
   return RowsEvaluator(workflow, job, instance, scope, state).Evaluate(jobs);
 }
 

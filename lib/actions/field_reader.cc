@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -71,7 +72,7 @@ bool HasExpression(const YamlNode& node) {
 }
 
 bool IsInsert(const YamlNode::Entry& entry) {
-  return absl::StrReplaceAll(entry.name, {{" ", ""}}) == "${{insert}}";
+  return HasExpression(*entry.key) && absl::StrReplaceAll(entry.name, {{" ", ""}}) == "${{insert}}";
 }
 
 }  // namespace
@@ -91,7 +92,7 @@ std::span<const YamlNode::Entry> FieldReader::Entries(const YamlNode* node, std:
 
 void FieldReader::CheckKeys(const YamlNode& mapping, std::string_view known, Severity severity) {
   for (const YamlNode::Entry& entry : mapping.entries) {
-    if (Contains(absl::StrSplit(known, ' '), entry.name)) continue;
+    if (HasWord(known, entry.name)) continue;
     diagnostics_.Add({severity, entry.key->location,
                       entry.name == "<<"
                           ? "GitHub does not support YAML's merge key"
@@ -124,8 +125,8 @@ void FieldReader::NoteReads(const expr::Node& node) {
     for (const expr::Node& operand : node.operands) NoteReads(operand);
     return;
   }
-  for (const std::vector<std::string>& inputs :
-       {std::vector<std::string>{"inputs"}, {"github", "event", "inputs"}}) {
+  using Names = std::initializer_list<std::string_view>;
+  for (const Names inputs : {Names{"inputs"}, Names{"github", "event", "inputs"}}) {
     const auto [rest, unmatched] = std::ranges::mismatch(path, inputs);
     if (rest == path.end()) workflow_.inputs_read.insert("*");
     if (rest != path.end() && unmatched == inputs.end()) workflow_.inputs_read.insert(*rest);
@@ -160,6 +161,8 @@ Template FieldReader::Read(const YamlNode& node, Place place) {
   if (node.is_scalar()) return {.location = node.location, .constant = node.value};
   Template result{.kind = node.is_mapping() ? Template::Kind::kMapping : Template::Kind::kSequence,
                   .location = node.location};
+  result.keys.reserve(node.entries.size());
+  result.items.reserve(node.entries.size() + node.items.size());
   for (const YamlNode* item : node.items) result.items.push_back(Read(*item, place));
   for (const YamlNode::Entry& entry : node.entries) {
     result.keys.push_back(IsInsert(entry) ? Template{Template::Kind::kInsert, entry.key->location}

@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "lib/base/status_macros.h"
@@ -49,6 +50,13 @@ absl::StatusOr<Glob> Glob::Parse(std::string_view text) {
   Glob glob;
   glob.negated_ = absl::ConsumePrefix(&text, "!");
   glob.text_ = text;
+  const auto is_special = [](char c) {
+    return c == '*' || c == '?' || c == '+' || c == '[' || c == '\\' || !absl::ascii_isascii(c);
+  };
+  const auto* special = std::ranges::find_if(text, is_special);
+  const bool repeats = special != text.end() && (*special == '?' || *special == '+');
+  glob.start_.assign(text.begin(), repeats && special != text.begin() ? special - 1 : special);
+  text.remove_prefix(glob.start_.size());
   while (!text.empty()) {
     ASSIGN_OR_RETURN(glob.pieces_.emplace_back(), ParsePiece(text));
   }
@@ -62,6 +70,8 @@ bool Glob::Piece::Accepts(char32_t c) const {
 }
 
 bool Glob::Fits(std::string_view name) const {
+  if (!absl::ConsumePrefix(&name, start_)) return false;
+  if (pieces_.empty()) return name.empty();
   std::u32string characters;
   while (!name.empty()) characters += ConsumeCodePoint(name);
   // Whether the pieces so far can match the first i characters.
@@ -86,7 +96,7 @@ bool Glob::Fits(std::string_view name) const {
 }
 
 std::string Glob::Sample() const {
-  std::string sample;
+  std::string sample = start_;
   for (const Piece& piece : pieces_) {
     if (piece.kind == Piece::Kind::kCharacter) {
       AppendCodePoint(piece.Accepts('1') ? '1' : piece.ranges.front().first, sample);

@@ -42,7 +42,8 @@ class Glob {
 
   std::string text_;
   bool negated_ = false;
-  std::vector<Piece> pieces_;
+  std::string start_;          // The plain characters that it starts with.
+  std::vector<Piece> pieces_;  // The rest.
 };
 
 // The last pattern that fits decides.

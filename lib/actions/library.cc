@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
-#include <optional>
 #include <set>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -75,24 +74,36 @@ class Library::Linker {
 
   Linker(Library& library, Remotes& remotes) : library_(library), remotes_(remotes) {}
 
-  // Parses files side by side, before they are linked one by one.
-  void ReadAhead(const Home& home, std::span<const std::string> paths) {
-    const auto bytes =
-        Mapped(paths, [&](const std::string& path) { return home.files->Read(path); });
-    std::vector<File> files(paths.size());
-    ParallelFor(paths.size(), [&](size_t i) { files[i] = Parse(paths[i], bytes[i]); });
-    for (size_t i = 0; i < paths.size(); ++i)
-      loaded_[{home.files, paths[i]}].ahead = std::move(files[i]);
+  using Address = std::pair<Home, std::string>;
+
+  // Parses files side by side, and then those that they call, before they are linked one by one.
+  absl::Status ReadAhead(std::vector<Address> wave) {
+    while (!wave.empty()) {
+      const auto bytes =
+          Mapped(wave, [](const Address& it) { return it.first.files->Read(it.second); });
+      const std::vector<Loaded*> slots =
+          Mapped(wave, [&](const Address& it) { return &loaded_[{it.first.files, it.second}]; });
+      ParallelFor(Mapped(bytes, [](const auto& it) { return it.ok() ? it->size() : 0; }),
+                  [&](size_t i) {
+                    slots[i]->parsed = Parse(wave[i].first.prefix + wave[i].second, bytes[i]);
+                    slots[i]->missing = absl::IsNotFound(bytes[i].status());
+                  });
+      std::vector<Address> next;
+      for (size_t i = 0; i < wave.size(); ++i)
+        RETURN_IF_ERROR(AddNewCallees(slots[i]->parsed, wave[i].first, next));
+      wave = std::move(next);
+    }
+    return absl::OkStatus();
   }
 
-  absl::StatusOr<const File*> LoadRoot(const Home& home, const std::string& path) {
-    ASSIGN_OR_RETURN(const Loaded* loaded, Load(home, path, 0));
-    return loaded->file;
+  const File* LinkRoot(const Home& home, const std::string& path) {
+    return Load(home, path, 0).file;
   }
 
  private:
   struct Loaded {
-    std::optional<File> ahead;
+    File parsed;  // Until it moves to `file`.
+    bool missing = false;
     File* file = nullptr;
     bool linking = false;
     int depth = 0;  // Of the calls below it.
@@ -110,33 +121,44 @@ class Library::Linker {
     return file;
   }
 
-  absl::StatusOr<const Loaded*> Load(const Home& home, const std::string& path, int level) {
-    Loaded& loaded = loaded_[{home.files, path}];
-    if (loaded.file != nullptr) return &loaded;
-    File& file = library_.files_.emplace_back(
-        loaded.ahead ? *std::move(loaded.ahead)
-                     : Parse(home.prefix + path, home.files->Read(path)));
+  absl::Status AddNewCallees(const File& file, const Home& own, std::vector<Address>& callees) {
+    if (file.workflow == nullptr) return absl::OkStatus();
+    for (Job& job : file.workflow->jobs) {
+      if (!job.call) continue;
+      Home home = own;
+      if (!job.call->repository.empty()) {
+        ASSIGN_OR_RETURN(const Remotes::Found found,
+                         remotes_.Find(job.call->repository, job.call->ref));
+        job.call->read_at_its_ref = found.at_ref;
+        if (found.files == nullptr) continue;
+        home = {found.files, job.call->repository + "/"};
+      }
+      homes_[&*job.call] = home;
+      if (loaded_.try_emplace({home.files, job.call->path}).second)
+        callees.emplace_back(home, job.call->path);
+    }
+    return absl::OkStatus();
+  }
+
+  const Loaded& Load(const Home& home, const std::string& path, int level) {
+    Loaded& loaded = loaded_.at({home.files, path});
+    if (loaded.file != nullptr) return loaded;
+    File& file = library_.files_.emplace_back(std::move(loaded.parsed));
     loaded.file = &file;
-    if (file.workflow == nullptr) return &loaded;
+    if (file.workflow == nullptr) return loaded;
     file.workflow->remote = !home.prefix.empty();
     loaded.linking = true;
     for (Job& job : file.workflow->jobs) {
-      if (job.call) RETURN_IF_ERROR(Link(*job.call, home, loaded, level));
+      if (job.call && homes_.contains(&*job.call)) Link(*job.call, loaded, level);
     }
     loaded.linking = false;
-    return &loaded;
+    return loaded;
   }
 
-  absl::Status Link(Call& call, Home home, Loaded& caller, int level) {
+  void Link(Call& call, Loaded& caller, int level) {
     Diagnostics& problems = caller.file->call_problems;
-    if (!call.repository.empty()) {
-      ASSIGN_OR_RETURN(const Remotes::Found found, remotes_.Find(call.repository, call.ref));
-      call.read_at_its_ref = found.at_ref;
-      if (found.files == nullptr) return absl::OkStatus();
-      home = {found.files, call.repository + "/"};
-    }
-    if (!loaded_.contains({home.files, call.path}) &&
-        absl::IsNotFound(home.files->Read(call.path).status())) {
+    const Home& home = homes_.at(&call);
+    if (loaded_.at({home.files, call.path}).missing) {
       const std::vector<std::string> others =
           ListWorkflows(*home.files).value_or(std::vector<std::string>());
       // A local copy of another repository may be partial, or of another age.
@@ -144,21 +166,20 @@ class Library::Linker {
                     absl::StrCat(call.read_at_its_ref ? "there is no " : "the copy at hand has no ",
                                  home.prefix, call.path,
                                  DidYouMean(BaseName(call.path), Mapped(others, BaseName)))});
-      return absl::OkStatus();
+      return;
     }
     constexpr int kMaxRecursion = 200;
     if (level > kMaxRecursion) {
       problems.Error(call.location, TooDeep());
-      return absl::OkStatus();
+      return;
     }
-    ASSIGN_OR_RETURN(const Loaded* callee, Load(home, call.path, level + 1));
-    if (const std::string refusal = Refusal(*callee, caller); !refusal.empty()) {
+    const Loaded& callee = Load(home, call.path, level + 1);
+    if (const std::string refusal = Refusal(callee, caller); !refusal.empty()) {
       problems.Error(call.location, refusal);
-      return absl::OkStatus();
+      return;
     }
-    call.callee = callee->file->workflow.get();
+    call.callee = callee.file->workflow.get();
     CheckArguments(call, *call.callee->On(plan::kWorkflowCall), problems);
-    return absl::OkStatus();
   }
 
   static std::string TooDeep() {
@@ -185,6 +206,7 @@ class Library::Linker {
   Library& library_;
   Remotes& remotes_;
   std::map<std::pair<const FileTree*, std::string>, Loaded> loaded_;
+  absl::flat_hash_map<const Call*, Home> homes_;  // Of the callees that are at hand.
 };
 
 absl::StatusOr<std::vector<std::string>> ListWorkflows(const FileTree& files) {
@@ -203,10 +225,9 @@ absl::StatusOr<Library> Library::Load(const FileTree& files, Remotes& remotes,
   std::erase_if(paths, [&](const std::string& path) { return !wanted(path); });
   Library library;
   Linker linker(library, remotes);
-  linker.ReadAhead({&files}, paths);
-  for (const std::string& path : paths) {
-    ASSIGN_OR_RETURN(library.roots_.emplace_back(), linker.LoadRoot({&files}, path));
-  }
+  RETURN_IF_ERROR(linker.ReadAhead(
+      Mapped(paths, [&](const std::string& path) { return Linker::Address({&files}, path); })));
+  for (const std::string& path : paths) library.roots_.push_back(linker.LinkRoot({&files}, path));
   return library;
 }
 

@@ -2,7 +2,6 @@
 #define MUSTER_LIB_ACTIONS_MEMO_H_
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,28 +28,35 @@ class Memo {
 
   // As EvaluateRows, for a top-level job.
   Ending Rows(const Workflow& workflow, const Job& job, const plan::Job& instance,
-              const expr::Scope& scope, RunState& state, std::vector<plan::Job>& jobs);
+              const expr::Scope& scope, RunState& state, plan::SharedJobs& jobs);
 
  private:
-  // What a job comes to if it is sure to be reached.
+  // What a job comes to.
   struct Expansion {
-    std::vector<plan::Job> jobs;
-    Run run;
+    // Whether it is the same under any condition, but for that condition.
+    bool IsUnconditional() const;
+    std::unique_ptr<Expansion> Under(const expr::Condition& reached) const;
+
+    plan::SharedJobs jobs;
+    std::vector<Visit> visits;
+    std::vector<Lock> locks;
     Ending ending;
+    int admitted = 0;
   };
   struct OfJob {
     Paths gate_paths;
-    std::optional<Paths> row_paths;
+    Paths row_paths;
     absl::flat_hash_map<std::string, expr::Condition> gates;
-    absl::flat_hash_map<std::string, std::unique_ptr<Expansion>>
-        expansions;  // Null if it cannot be reused.
+    absl::flat_hash_map<std::string, std::unique_ptr<Expansion>> expansions;
   };
 
   OfJob& Of(const Job& job);
-  static std::unique_ptr<Expansion> Expand(const Workflow& workflow, const Job& job,
-                                           plan::Job instance, const expr::Scope& scope,
-                                           const RunState& state);
 
+  // Null if what the job comes to cannot be reused.
+  const Expansion* Expand(const Workflow& workflow, const Job& job, const plan::Job& instance,
+                          const expr::Scope& scope, const RunState& state);
+
+  RowReads row_reads_;
   absl::flat_hash_map<const Job*, std::unique_ptr<OfJob>> jobs_;
 };
 

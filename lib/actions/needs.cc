@@ -6,9 +6,11 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/base/no_destructor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/actions/contexts.h"
 #include "lib/actions/workflow.h"
+#include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
@@ -47,18 +49,25 @@ Value NeedsEntry(const Ending& ending, const expr::Condition& viewer) {
     if (!output.value.is_unknown() || output.value.unknown().choice)
       output.value = expr::Choose(ran, output.value, Value());
   }
+  static const absl::NoDestructor<Value> kFailure(Value::String("failure"));
+  static const absl::NoDestructor<Value> kSuccess(Value::String("success"));
+  static const absl::NoDestructor<Value> kSkipped(Value::String("skipped"));
   const Value result =
-      expr::Choose(ending.failed, Value::String("failure"),
-                   expr::Choose(ran, Value::String("success"), Value::String("skipped")));
+      expr::Choose(ending.failed, *kFailure, expr::Choose(ran, *kSuccess, *kSkipped));
   return Value::Of(expr::Object{{{"result", ending.assumed_result.value_or(result)},
                                  {"outputs", Value::Of(std::move(outputs))}}});
 }
 
 void AddRunTimeContexts(expr::Scope& scope) {
-  for (const char* name : {"steps", "env", "secrets", "job", "runner"}) {
-    scope.contexts.Set(name, expr::NewUnknownContext({.name = name, .fingerprint = kRunTime},
-                                                     expr::Unknown::Type::kAny));
-  }
+  static const absl::NoDestructor<expr::Object> kContexts([] {
+    expr::Object contexts;
+    for (const char* name : {"steps", "env", "secrets", "job", "runner"}) {
+      contexts.Set(name, expr::NewUnknownContext({.name = name, .fingerprint = kRunTime},
+                                                 expr::Unknown::Type::kAny));
+    }
+    return contexts;
+  }());
+  Append(scope.contexts.members, kContexts->members);
 }
 
 Value UnknownOutput(const OutputSite& site, std::string_view name, std::string_view recipe) {

@@ -14,6 +14,7 @@
 #include "lib/actions/field_reader.h"
 #include "lib/actions/read_job.h"
 #include "lib/actions/read_triggers.h"
+#include "lib/actions/reads.h"
 #include "lib/actions/workflow.h"
 #include "lib/actions/yaml.h"
 #include "lib/base/containers.h"
@@ -95,19 +96,21 @@ void ReadRoot(const YamlNode& root, Workflow& workflow, FieldReader& reader) {
                  "a workflow needs `jobs`, a mapping with at least one job");
     return;
   }
+  workflow.jobs.reserve(jobs->entries.size());
   for (const YamlNode::Entry& entry : jobs->entries)
     workflow.jobs.push_back(ReadJob(entry, root.Find("env"), reader));
   ReadNeeds(*jobs, workflow, reader);
   OrderJobs(workflow, reader);
+  MarkShapingInputs(workflow);
 }
 
 }  // namespace
 
 std::unique_ptr<Workflow> ReadWorkflow(const std::string& path, std::string_view bytes,
                                        Diagnostics& diagnostics) {
-  const std::shared_ptr<const SourceFile> file = DecodeSource(path, bytes, diagnostics);
+  const SourceFile* file = DecodeSource(path, bytes, diagnostics);
   if (file == nullptr) return nullptr;
-  const std::unique_ptr<YamlDocument> document = YamlDocument::Parse(file, diagnostics);
+  const std::unique_ptr<YamlDocument> document = YamlDocument::Parse(*file, diagnostics);
   if (document == nullptr) return nullptr;
   auto workflow = std::make_unique<Workflow>(Workflow{.path = path});
   Diagnostics found;

@@ -1,18 +1,19 @@
 #include "lib/actions/reads.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "lib/actions/template.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
 #include "lib/expr/syntax.h"
 #include "lib/plan/events.h"
 
@@ -20,12 +21,8 @@ namespace muster::actions {
 namespace {
 
 void Collect(const expr::Node& node, Paths& paths) {
-  const std::vector<std::string> path = node.Path();
-  // A key with a dot in it would read as two, so its parent stands for it.
-  if (!path.empty() && std::ranges::none_of(path, [](const std::string& key) {
-        return absl::StrContains(key, '.');
-      })) {
-    paths.insert(absl::StrJoin(path, "."));
+  if (Path path = node.Path(); !path.empty()) {
+    paths.insert(std::move(path));
     return;
   }
   for (const expr::Node& operand : node.operands) Collect(operand, paths);
@@ -41,58 +38,32 @@ void Collect(const std::optional<Template>& part, Paths& paths) {
   if (part) Collect(*part, paths);
 }
 
-bool IsUnder(std::string_view path, std::string_view context) {
-  return path.substr(0, path.find('.')) == context;
-}
-
-bool IsAlwaysScalar(const std::string& path) {
-  const std::string_view last = std::string_view(path).substr(path.rfind('.') + 1);
-  return IsUnder(path, "github") &&
-         Contains(std::array{"event_name", "number", "ref", "ref_name", "ref_type", "sha"}, last);
-}
-
-// An input that no job's row rests on still counts if it could fail the run.
-bool MayFail(const Input& input, const Template& value) {
-  if (value.expression == nullptr) return false;
-  const bool is_text = value.expression->kind == expr::Node::Kind::kText;
-  bool may_fail = input.type != "string";
-  value.expression->Walk([&](const expr::Node& node) {
-    may_fail |= node.kind == expr::Node::Kind::kCall || node.kind == expr::Node::Kind::kWildcard;
-  });
-  return may_fail || (!is_text && !std::ranges::all_of(PathsRead(value), IsAlwaysScalar));
-}
-
-bool CollectRows(const Job& job, Paths& paths);
-
-bool CollectCall(const Call& call, Paths& paths) {
-  if (call.callee == nullptr) return false;
-  const Trigger& declared = *call.callee->On(plan::kWorkflowCall);
-  Paths inner;
-  Collect(call.callee->concurrency, inner);
-  for (const Input& input : declared.inputs) Collect(input.fallback, inner);
-  for (const Job& job : call.callee->jobs) {
-    Collect(job.condition, inner);
-    if (!CollectRows(job, inner)) return false;
+void Collect(const std::vector<Binding>& outputs, Paths& paths) {
+  for (const Binding& output : outputs) {
+    Collect(output.value, paths);
+    for (const std::string& path : output.steps_read)
+      paths.insert(Path(absl::StrSplit(absl::AsciiStrToLower(path), '.')));
   }
-  for (const Binding& passed : call.with) {
-    const std::string path = "inputs." + absl::AsciiStrToLower(passed.name);
-    const bool read = std::ranges::any_of(
-        inner, [&](const std::string& it) { return it == "inputs" || it.starts_with(path); });
-    if (read || MayFail(*FindFolded(declared.inputs, passed.name), passed.value))
-      Collect(passed.value, paths);
-  }
-  std::erase_if(inner, [](const std::string& path) {
-    return !IsUnder(path, "github") && !IsUnder(path, "vars");
-  });
-  paths.merge(inner);
-  return declared.outputs.empty();
 }
 
-bool CollectRows(const Job& job, Paths& paths) {
-  for (const auto* part :
-       {&job.strategy, &job.display_name, &job.runs_on, &job.timeout, &job.concurrency})
-    Collect(*part, paths);
-  return job.outputs.empty() && (!job.call || CollectCall(*job.call, paths));
+void KeepUnder(std::string_view contexts, Paths& paths) {
+  std::erase_if(paths, [&](const Path& path) { return !HasWord(contexts, path.front()); });
+}
+
+bool IsAlwaysScalar(const expr::Node& node) {
+  using Kind = expr::Node::Kind;
+  if (node.kind == Kind::kAnd || node.kind == Kind::kOr)
+    return std::ranges::all_of(node.operands, IsAlwaysScalar);
+  if (node.kind != Kind::kIndex)
+    return node.kind != Kind::kContext && node.kind != Kind::kWildcard && node.kind != Kind::kCall;
+  const Path path = node.Path();
+  return !path.empty() && path.front() == "github" &&
+         HasWord("event_name number ref ref_name ref_type sha", path.back());
+}
+
+bool MayFail(const expr::Node& node) {
+  return node.kind == expr::Node::Kind::kCall ||
+         std::ranges::any_of(node.operands, [](const expr::Node& it) { return MayFail(it); });
 }
 
 }  // namespace
@@ -103,17 +74,69 @@ Paths PathsRead(const Template& part) {
   return paths;
 }
 
-std::optional<Paths> PathsBehindRows(const Job& job) {
+bool MayFail(const Template& part) {
+  return (part.expression != nullptr && MayFail(*part.expression)) ||
+         !std::ranges::all_of(part.keys, &Template::is_constant) ||
+         std::ranges::any_of(part.items, [](const Template& it) { return MayFail(it); });
+}
+
+void MarkShapingInputs(Workflow& workflow) {
+  Trigger* declared = FindByName(workflow.triggers, plan::kWorkflowCall);
+  if (declared == nullptr) return;
   Paths paths;
-  // A matrix that the catalog feeds comes with more than its text.
-  Collect(job.strategy, paths);
-  if (std::ranges::any_of(paths, [](const std::string& path) { return IsUnder(path, "needs"); }) ||
-      !CollectRows(job, paths))
-    return std::nullopt;
-  std::erase_if(paths, [](const std::string& path) {
-    return IsUnder(path, "matrix") || IsUnder(path, "strategy");
-  });
+  for (const auto& expression : workflow.expressions) Collect(*expression, paths);
+  for (const Job& job : workflow.jobs) Collect(job.outputs, paths);
+  KeepUnder("inputs", paths);
+  for (Input& input : declared->inputs) {
+    input.shapes_jobs = std::ranges::any_of(paths, [&](const Path& path) {
+      return path.size() == 1 || EqualsFolded(path[1], input.name);
+    });
+  }
+}
+
+bool Matters(const Input& input, const Binding* passed) {
+  if (input.shapes_jobs) return true;
+  if (passed == nullptr) return input.fallback && MayFail(*input.fallback);
+  // A constant was checked when the call was linked.
+  const expr::Node* value = passed->value.expression.get();
+  if (value == nullptr) return false;
+  return input.type != "string" || !IsAlwaysScalar(*value) || MayFail(*value);
+}
+
+Paths RowReads::Of(const Job& job) {
+  Paths paths;
+  for (const auto* part :
+       {&job.strategy, &job.display_name, &job.runs_on, &job.timeout, &job.concurrency})
+    Collect(*part, paths);
+  Collect(job.outputs, paths);
+  if (job.call) CollectCall(*job.call, paths);
+  KeepUnder("github inputs needs vars", paths);
   return paths;
+}
+
+void RowReads::CollectCall(const Call& call, Paths& paths) {
+  if (call.callee == nullptr) {
+    Collect(call.with, paths);
+    return;
+  }
+  const Trigger& declared = *call.callee->On(plan::kWorkflowCall);
+  for (const Binding& passed : call.with) {
+    if (Matters(*FindFolded(declared.inputs, passed.name), &passed)) Collect(passed.value, paths);
+  }
+  if (!of_callees_.contains(call.callee)) {
+    Paths inner;
+    Collect(call.callee->concurrency, inner);
+    for (const Input& input : declared.inputs) Collect(input.fallback, inner);
+    Collect(declared.outputs, inner);
+    for (const Job& job : call.callee->jobs) {
+      Collect(job.condition, inner);
+      inner.merge(Of(job));
+    }
+    KeepUnder("github vars", inner);
+    of_callees_[call.callee] = std::move(inner);
+  }
+  const Paths& inner = of_callees_[call.callee];
+  paths.insert(inner.begin(), inner.end());
 }
 
 }  // namespace muster::actions

@@ -1,7 +1,5 @@
 #include "lib/actions/run.h"
 
-#include <vector>
-
 #include "absl/strings/str_cat.h"
 #include "lib/actions/contexts.h"
 #include "lib/actions/evaluate_jobs.h"
@@ -15,10 +13,10 @@
 
 namespace muster::actions {
 
-Run EvaluateRun(const Workflow& workflow, const RunSetting& setting, std::vector<plan::Job>& jobs) {
+Run EvaluateRun(const Workflow& workflow, const RunSetting& setting, plan::SharedJobs& jobs) {
   Run run{.workflow = &workflow};
-  const Trigger* trigger = workflow.On(setting.scenario.event);
-  if (trigger == nullptr || (!setting.explain && PlainlyIgnores(*trigger, setting.scenario))) {
+  const Trigger* trigger = workflow.On(setting.scenario().event);
+  if (trigger == nullptr || (!setting.explain && PlainlyIgnores(*trigger, setting.scenario()))) {
     run.trigger.condition = false;
     if (!setting.explain) return run;
     run.trigger.reason = {absl::StrCat("the workflow does not start: its events are ",
@@ -27,8 +25,8 @@ Run EvaluateRun(const Workflow& workflow, const RunSetting& setting, std::vector
                                                     : workflow.triggers.front().location};
     return run;
   }
-  const Contexts contexts = MakeContexts(workflow, *trigger, setting.scenario, setting.repository);
-  run.trigger = MatchTrigger(*trigger, setting.scenario, contexts.github);
+  const Contexts contexts = setting.contexts.For(workflow, *trigger);
+  run.trigger = MatchTrigger(*trigger, setting.scenario(), contexts.github);
   if (run.trigger.condition.is_false()) return run;
 
   plan::Job start{.workflow = workflow.path, .condition = run.trigger.condition};

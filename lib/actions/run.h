@@ -44,6 +44,9 @@ class Knowledge {
                                                       const expr::Value& callee_inputs,
                                                       Location& blame) = 0;
 
+  // False if AssumedOutputs reads neither the scope nor the inputs.
+  virtual bool ComputesOutputs() const = 0;
+
   // Null for a row that no catalog matrix gave.
   virtual const FedRow* Identify(const expr::Value& row) const = 0;
 };
@@ -72,7 +75,7 @@ struct Run {
   Triggering trigger;
   std::vector<plan::Job> absent;  // Those of excluded rows, if explanations were asked for.
   std::vector<Visit> visits;
-  std::vector<Lock> locks;
+  std::vector<Lock> locks;  // If the setting asks for them.
 
   // An error fails the run. A warning would, in a job that may well not be reached.
   Diagnostics problems;
@@ -81,16 +84,18 @@ struct Run {
 class Memo;
 
 struct RunSetting {
-  const plan::Scenario& scenario;
-  const Repository& repository;
+  const plan::Scenario& scenario() const { return contexts.scenario(); }
+
+  const ScenarioContexts& contexts;
   Knowledge& knowledge;
   bool explain = false;
+  bool keep_locks = false;
   Memo* memo = nullptr;  // Not with `explain`.
 };
 
 // Appends the run's jobs to `jobs`. Needed jobs are assumed to succeed. The workflow must be
 // usable.
-Run EvaluateRun(const Workflow& workflow, const RunSetting& setting, std::vector<plan::Job>& jobs);
+Run EvaluateRun(const Workflow& workflow, const RunSetting& setting, plan::SharedJobs& jobs);
 
 }  // namespace muster::actions
 

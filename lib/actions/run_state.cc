@@ -1,7 +1,11 @@
 #include "lib/actions/run_state.h"
 
+#include <cstddef>
+#include <vector>
+
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/actions/reads.h"
 #include "lib/base/diagnostics.h"
 #include "lib/expr/unknown.h"
 
@@ -10,8 +14,14 @@ namespace muster::actions {
 using expr::Value;
 
 expr::Scope RunState::NewScope(const Value& inputs) const {
-  return {
-      .contexts = {{{"github", contexts_.github}, {"inputs", inputs}, {"vars", contexts_.vars}}}};
+  constexpr size_t kMostContexts = 6;
+  expr::Scope scope;
+  std::vector<expr::Object::Member>& contexts = scope.contexts.members;
+  contexts.reserve(kMostContexts);
+  contexts.emplace_back("github", contexts_.github);
+  contexts.emplace_back("inputs", inputs);
+  contexts.emplace_back("vars", contexts_.vars);
+  return scope;
 }
 
 bool RunState::Report(const absl::Status& failure, const Location& blame,
@@ -38,10 +48,11 @@ Value RunState::Evaluate(const Template& part, const expr::Scope& scope,
 void RunState::EnterLock(const std::optional<Template>& concurrency, const expr::Scope& scope,
                          const expr::Condition& reached, std::string job_ids) {
   if (!concurrency || in_absent_rows > 0) return;
+  if (!setting_.keep_locks && !MayFail(*concurrency)) return;
   const Value value = Evaluate(*concurrency, scope, reached);
   const Value* group = value.is_object() ? value.Find("group") : &value;
   const Value* cancels = value.Find("cancel-in-progress");
-  if (group == nullptr) return;
+  if (group == nullptr || !setting_.keep_locks) return;
   run_.locks.push_back(
       {*group, cancels == nullptr ? false : expr::Truth(*cancels), reached, std::move(job_ids)});
 }
@@ -52,6 +63,12 @@ bool RunState::Admit(const Location& at) {
                                          " jobs, which is as many as Muster expands"));
   }
   return admitted_ <= kMaxJobsPerRun;
+}
+
+bool RunState::AdmitAll(int count) {
+  if (admitted_ + count > kMaxJobsPerRun) return false;
+  admitted_ += count;
+  return true;
 }
 
 Value FailedValue(const absl::Status& failure, const Location& blame) {

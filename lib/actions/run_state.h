@@ -40,9 +40,15 @@ class RunState {
 
   // Counts a job toward the run's limit. False, with an error, once that is passed.
   bool Admit(const Location& at);
+  // Counts all that another state admitted, unless they would pass the limit.
+  bool AdmitAll(int count);
+  int admitted() const { return admitted_; }
 
   // While this is above zero, excluded rows are being explained, and their failures do not count.
   int in_absent_rows = 0;
+
+  // Whether an output was assumed, or a row came from the catalog.
+  bool used_knowledge = false;
 
  private:
   Run& run_;

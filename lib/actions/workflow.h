@@ -1,7 +1,6 @@
 #ifndef MUSTER_LIB_ACTIONS_WORKFLOW_H_
 #define MUSTER_LIB_ACTIONS_WORKFLOW_H_
 
-#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -55,6 +54,7 @@ struct Input {
   std::optional<Template> fallback;
   std::vector<std::string> options;
   Location location;
+  bool shapes_jobs = false;  // More than steps read it, or steps that compute an output.
 };
 
 // An output of a job or a workflow, or an input that a caller passes.
@@ -144,14 +144,6 @@ struct Workflow {
   // The inputs that any expression reads, in lower case. "*" if one reads them as a whole.
   absl::flat_hash_set<std::string> inputs_read;
 };
-
-// The first item with this name in any case, or null.
-template <typename Range>
-auto* FindFolded(Range& items, std::string_view name) {
-  const auto found =
-      std::ranges::find_if(items, [&](const auto& it) { return EqualsFolded(it.name, name); });
-  return found == std::ranges::end(items) ? nullptr : &*found;
-}
 
 }  // namespace muster::actions
 

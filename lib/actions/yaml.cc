@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/actions/yaml_repair.h"
@@ -33,13 +33,13 @@ std::string_view Text(const yaml_char_t* text) {
 // Builds nodes from libyaml's events.
 class Builder {
  public:
-  Builder(const std::shared_ptr<const SourceFile>& file, std::deque<YamlNode>& nodes)
-      : file_(file), nodes_(nodes), unread_(file->text()) {}
+  Builder(const SourceFile& file, std::deque<YamlNode>& nodes)
+      : file_(file), nodes_(nodes), unread_(file.text()) {}
 
   const std::optional<Diagnostic>& error() const { return error_; }
 
   Location At(const yaml_mark_t& mark) const {
-    return {file_, static_cast<int>(mark.line) + 1, static_cast<int>(mark.column) + 1};
+    return {&file_, static_cast<int>(mark.line) + 1, static_cast<int>(mark.column) + 1};
   }
 
   void Take(const yaml_event_t& event) {
@@ -80,22 +80,22 @@ class Builder {
     YamlNode* node = nullptr;
     std::string anchor;
     Built built;
-    absl::flat_hash_set<std::string> keys;
+    absl::flat_hash_set<std::string> later_keys;
   };
 
   void Fail(Location at, std::string message) {
-    if (!error_) error_ = {.location = std::move(at), .message = std::move(message)};
+    if (!error_) error_ = {.location = at, .message = std::move(message)};
   }
 
   // libyaml counts characters, and its marks come in order.
   const char* ByteAt(const yaml_mark_t& mark) {
-    for (; characters_read_ < mark.index && !unread_.empty(); ++characters_read_) {
-      if (absl::ascii_isascii(unread_.front())) {
-        unread_.remove_prefix(1);
-      } else {
-        ConsumeCodePoint(unread_);
-      }
+    if (const std::string_view passed = unread_.substr(0, mark.index - characters_read_);
+        mark.index >= characters_read_ && IsAscii(passed)) {
+      unread_.remove_prefix(passed.size());
+      characters_read_ += passed.size();
     }
+    for (; characters_read_ < mark.index && !unread_.empty(); ++characters_read_)
+      ConsumeCodePoint(unread_);
     return unread_.begin();
   }
 
@@ -104,11 +104,11 @@ class Builder {
     YamlNode& node = nodes_.emplace_back(YamlNode{.location = At(event.start_mark)});
     const char* start = ByteAt(event.start_mark);
     node.source = {start, ByteAt(event.end_mark)};
-    const absl::StatusOr<expr::Value> value =
+    absl::StatusOr<expr::Value> value =
         ResolveScalar(RestoreTabs({reinterpret_cast<const char*>(scalar.value), scalar.length}),
                       scalar.style == YAML_PLAIN_SCALAR_STYLE, Text(scalar.tag));
     if (!value.ok()) Fail(node.location, std::string(value.status().message()));
-    node.value = value.value_or(expr::Value()).At(node.location);
+    node.value = std::move(value).value_or(expr::Value()).At(node.location);
     const Built built{&node, 1 + scalar.length / kBytesPerNode};
     if (scalar.anchor != nullptr) anchors_[Text(scalar.anchor)] = built;
     Spend(built, node.location);
@@ -128,6 +128,7 @@ class Builder {
 
   void Open(YamlNode::Kind kind, const yaml_event_t& event, const yaml_char_t* anchor) {
     YamlNode& node = nodes_.emplace_back(YamlNode{.kind = kind, .location = At(event.start_mark)});
+    if (node.is_mapping()) node.entries.reserve(4);
     open_.push_back({&node, std::string(Text(anchor)), {&node}});
     Spend(open_.back().built, node.location);
   }
@@ -148,6 +149,16 @@ class Builder {
       Fail(at, absl::StrCat("this is nested more than ", kMaxYamlDepth, " deep"));
   }
 
+  // Whether the newest key of a mapping came before. Only a long mapping is worth a set.
+  static bool RepeatsKey(Container& mapping) {
+    constexpr size_t kShort = 16;
+    const std::vector<YamlNode::Entry>& entries = mapping.node->entries;
+    const std::string& key = entries.back().name;
+    const auto first = std::span(entries).first(std::min(entries.size() - 1, kShort));
+    return FindFolded(first, key) != nullptr ||
+           (entries.size() > kShort && !mapping.later_keys.insert(FoldCase(key)).second);
+  }
+
   void Attach(const Built& child) {
     if (open_.empty()) return;
     Container& parent = open_.back();
@@ -163,14 +174,13 @@ class Builder {
       if (!child.node->is_scalar()) {
         Fail(child.node->location,
              "a key must be a scalar; inside { } or [ ], put quotes around ${{ }}");
-      } else if (!absl::StrContains(entries.back().name, "${{") &&
-                 !parent.keys.insert(FoldCase(entries.back().name)).second) {
+      } else if (RepeatsKey(parent) && !absl::StrContains(entries.back().name, "${{")) {
         Fail(child.node->location, absl::StrCat(Quote(entries.back().name), " is already defined"));
       }
     }
   }
 
-  const std::shared_ptr<const SourceFile>& file_;
+  const SourceFile& file_;
   std::deque<YamlNode>& nodes_;
   std::string_view unread_;
   size_t characters_read_ = 0;
@@ -181,12 +191,12 @@ class Builder {
 };
 
 Diagnostic DescribeProblem(const yaml_parser_t& parser, const Builder& builder,
-                           const std::shared_ptr<const SourceFile>& file) {
+                           const SourceFile& file) {
   std::string message =
       absl::StrCat("invalid YAML: ", parser.problem != nullptr ? parser.problem : "out of memory");
   if (parser.error == YAML_READER_ERROR) {
     return {
-        .location = Location::AtOffset(file, std::min(parser.problem_offset, file->text().size())),
+        .location = Location::AtOffset(file, std::min(parser.problem_offset, file.text().size())),
         .message = message};
   }
   if (parser.context != nullptr && parser.context_mark.line != parser.problem_mark.line) {
@@ -197,9 +207,8 @@ Diagnostic DescribeProblem(const yaml_parser_t& parser, const Builder& builder,
 }
 
 // Returns the first mistake. If that is only a quirk of libyaml, it also sets `repaired`.
-std::optional<Diagnostic> Build(const std::shared_ptr<const SourceFile>& file,
-                                const std::string& text, std::deque<YamlNode>& nodes,
-                                std::optional<std::string>& repaired) {
+std::optional<Diagnostic> Build(const SourceFile& file, const std::string& text,
+                                std::deque<YamlNode>& nodes, std::optional<std::string>& repaired) {
   yaml_parser_t parser;
   yaml_parser_initialize(&parser);
   const absl::Cleanup release = [&] { yaml_parser_delete(&parser); };
@@ -230,11 +239,11 @@ const YamlNode* YamlNode::Find(std::string_view key) const {
   return entry == nullptr ? nullptr : entry->value;
 }
 
-std::unique_ptr<YamlDocument> YamlDocument::Parse(const std::shared_ptr<const SourceFile>& file,
+std::unique_ptr<YamlDocument> YamlDocument::Parse(const SourceFile& file,
                                                   Diagnostics& diagnostics) {
   auto document = std::make_unique<YamlDocument>();
   std::optional<std::string> repaired;
-  std::optional<Diagnostic> error = Build(file, file->text(), document->nodes_, repaired);
+  std::optional<Diagnostic> error = Build(file, file.text(), document->nodes_, repaired);
   for (int repairs = 0; repaired && repairs < kMaxRepairs; ++repairs) {
     document->nodes_.clear();
     const std::string text = *std::exchange(repaired, std::nullopt);
@@ -244,7 +253,7 @@ std::unique_ptr<YamlDocument> YamlDocument::Parse(const std::shared_ptr<const So
     diagnostics.Add(*std::move(error));
     return nullptr;
   }
-  if (document->nodes_.empty()) document->nodes_.push_back({.location = {file, 1, 1}});
+  if (document->nodes_.empty()) document->nodes_.push_back({.location = {&file, 1, 1}});
   return document;
 }
 

@@ -48,8 +48,7 @@ struct YamlNode {
 class YamlDocument {
  public:
   // Reports the first mistake and returns null.
-  static std::unique_ptr<YamlDocument> Parse(const std::shared_ptr<const SourceFile>& file,
-                                             Diagnostics& diagnostics);
+  static std::unique_ptr<YamlDocument> Parse(const SourceFile& file, Diagnostics& diagnostics);
 
   const YamlNode& root() const { return nodes_.front(); }
 

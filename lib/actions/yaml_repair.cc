@@ -42,6 +42,7 @@ std::optional<std::string> RepairYaml(std::string text, std::string_view problem
 }
 
 std::string RestoreTabs(std::string_view scalar) {
+  if (!absl::StrContains(scalar, kTabStandIn)) return std::string(scalar);
   return absl::StrReplaceAll(scalar, {{kTabStandIn, "\t"}});
 }
 

@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <initializer_list>
 #include <limits>
+#include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -28,6 +30,7 @@ bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> word
 }
 
 Value ResolvePlain(std::string_view text) {
+  if (text.size() > 5 && absl::ascii_isalpha(text[0])) return Value::String(text);
   if (IsOneOf(text, {"", "~", "null", "Null", "NULL"})) return {};
   if (IsOneOf(text, {"true", "True", "TRUE"})) return Value::Boolean(true);
   if (IsOneOf(text, {"false", "False", "FALSE"})) return Value::Boolean(false);
@@ -46,9 +49,9 @@ Value ResolvePlain(std::string_view text) {
 
 }  // namespace
 
-absl::StatusOr<Value> ResolveScalar(std::string_view text, bool plain, std::string_view tag) {
+absl::StatusOr<Value> ResolveScalar(std::string text, bool plain, std::string_view tag) {
   const bool core = absl::ConsumePrefix(&tag, "tag:yaml.org,2002:");
-  if ((core && tag == "str") || (tag.empty() && !plain)) return Value::String(text);
+  if ((core && tag == "str") || (tag.empty() && !plain)) return Value::Of(std::move(text));
   Value value = ResolvePlain(text);
   if (tag.empty()) return value;
   if (!core || !IsOneOf(tag, {"int", "float", "bool", "null"})) {
@@ -87,7 +90,8 @@ Location ScalarLocator::operator()(size_t offset) {
   if (offset < matched_) Restart();
   for (; matched_ < value_.size(); ++matched_) {
     if (absl::ascii_isspace(value_[matched_])) continue;
-    const size_t found = rest_.substr(0, kReach).find(value_[matched_]);
+    const size_t found =
+        rest_.starts_with(value_[matched_]) ? 0 : rest_.substr(0, kReach).find(value_[matched_]);
     if (found != std::string_view::npos) Advance(found);
     if (matched_ >= offset) break;
     if (found != std::string_view::npos) Advance(1);

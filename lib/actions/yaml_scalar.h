@@ -2,6 +2,7 @@
 #define MUSTER_LIB_ACTIONS_YAML_SCALAR_H_
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -11,7 +12,7 @@
 namespace muster::actions {
 
 // What a scalar means under YAML 1.2's core schema, in which `yes` and `on` are strings.
-absl::StatusOr<expr::Value> ResolveScalar(std::string_view text, bool plain, std::string_view tag);
+absl::StatusOr<expr::Value> ResolveScalar(std::string text, bool plain, std::string_view tag);
 
 // Finds where each byte of a string scalar's value is written, through quotes, escapes and folded
 // lines. Quickest when asked about rising offsets.

@@ -18,8 +18,7 @@ namespace {
 // The value under the key `a`, or else the first line of the error.
 std::string Read(const std::string& text) {
   Diagnostics diagnostics;
-  const auto document =
-      YamlDocument::Parse(std::make_shared<const SourceFile>("f", text), diagnostics);
+  const auto document = YamlDocument::Parse(SourceFile::Keep("f", text), diagnostics);
   if (document == nullptr)
     return diagnostics.all().front().location.ToString() + ": " + diagnostics.all().front().message;
   return expr::Describe(document->root().Find("a")->value);

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
@@ -50,22 +50,21 @@ std::string ToUtf8(std::string_view bytes) {
 
 }  // namespace
 
-std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_view bytes,
-                                               Diagnostics& diagnostics) {
+const SourceFile* DecodeSource(std::string path, std::string_view bytes, Diagnostics& diagnostics) {
   std::string text = ToUtf8(bytes);
-  absl::StrReplaceAll({{"\r\n", "\n"}, {"\r", "\n"}}, &text);
+  if (absl::StrContains(text, '\r')) absl::StrReplaceAll({{"\r\n", "\n"}, {"\r", "\n"}}, &text);
   const size_t valid = std::min(ValidUtf8Length(text), text.find('\0'));
-  auto file = std::make_shared<const SourceFile>(std::move(path), std::move(text));
-  if (valid == file->text().size()) return file;
+  const SourceFile& file = SourceFile::Keep(std::move(path), std::move(text));
+  if (valid == file.text().size()) return &file;
   diagnostics.Error(Location::AtOffset(file, valid), "this is not UTF-8 text; save it as UTF-8");
   return nullptr;
 }
 
-absl::StatusOr<std::shared_ptr<const SourceFile>> ReadSource(const std::string& path) {
+absl::StatusOr<const SourceFile*> ReadSource(const std::string& path) {
   const absl::StatusOr<std::string> bytes = ReadFile(path);
   RETURN_IF_ERROR(Prefixed("cannot read " + path, bytes.status()));
   Diagnostics diagnostics;
-  if (auto file = DecodeSource(path, *bytes, diagnostics)) return file;
+  if (const SourceFile* file = DecodeSource(path, *bytes, diagnostics)) return file;
   const Diagnostic& problem = diagnostics.all().front();
   return absl::InvalidArgumentError(
       absl::StrCat(problem.location.ToString(), ": ", problem.message));

@@ -1,7 +1,6 @@
 #ifndef MUSTER_LIB_BASE_DECODE_H_
 #define MUSTER_LIB_BASE_DECODE_H_
 
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -13,11 +12,11 @@ namespace muster {
 
 // Turns a file's bytes into UTF-8 with LF line ends. Takes UTF-8 with or without a byte order mark,
 // and UTF-16 with one. For anything else it reports where the text goes wrong and returns null.
-std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_view bytes,
-                                               Diagnostics& diagnostics);
+// The file is kept.
+const SourceFile* DecodeSource(std::string path, std::string_view bytes, Diagnostics& diagnostics);
 
 // Reads and decodes a file on disk. Errors name the file.
-absl::StatusOr<std::shared_ptr<const SourceFile>> ReadSource(const std::string& path);
+absl::StatusOr<const SourceFile*> ReadSource(const std::string& path);
 
 }  // namespace muster
 

@@ -62,11 +62,11 @@ void Diagnostics::Add(Diagnostic diagnostic) {
 }
 
 void Diagnostics::Error(Location location, std::string message) {
-  Add({Severity::kError, std::move(location), std::move(message)});
+  Add({Severity::kError, location, std::move(message)});
 }
 
 void Diagnostics::Warning(Location location, std::string message) {
-  Add({Severity::kWarning, std::move(location), std::move(message)});
+  Add({Severity::kWarning, location, std::move(message)});
 }
 
 void Diagnostics::AddAll(const Diagnostics& others) {

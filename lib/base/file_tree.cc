@@ -56,6 +56,6 @@ std::string ResolveBeside(const std::string& file, const std::string& relative) 
   return (fs::path(file).parent_path() / relative).lexically_normal();
 }
 
-std::string BaseName(const std::string& path) { return fs::path(path).filename(); }
+std::string BaseName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
 }  // namespace muster

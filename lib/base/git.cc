@@ -19,6 +19,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/base/file_io.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/git_tree.h"
 #include "lib/base/status_macros.h"
@@ -155,9 +156,19 @@ std::optional<std::string> GitRepository::HostedName() const {
 
 std::optional<std::string> GitRepository::DefaultBranch() const {
   const std::string folder = bare_ ? "refs/heads/" : "refs/remotes/origin/";
-  const auto target = Output({"symbolic-ref", "--quiet", bare_ ? "HEAD" : folder + "HEAD"});
+  const auto target = SymbolicRef(bare_ ? "HEAD" : folder + "HEAD");
   if (!target.ok() || !target->starts_with(folder)) return std::nullopt;
   return target->substr(folder.size());
+}
+
+absl::StatusOr<std::string> GitRepository::SymbolicRef(const std::string& name) const {
+  // In the usual layout it is a file, which is read in a hundredth of the time that git takes.
+  const fs::path top = bare_ ? fs::path(root_) : fs::path(root_) / ".git";
+  if (IsFolder(top / "refs/heads")) {
+    ASSIGN_OR_RETURN(const std::string text, ReadFile(top / name));
+    if (text.starts_with("ref: ")) return std::string(absl::StripAsciiWhitespace(text.substr(5)));
+  }
+  return Output({"symbolic-ref", "--quiet", name});
 }
 
 std::vector<std::string> GitRepository::Command(std::vector<std::string> arguments) const {

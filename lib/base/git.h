@@ -49,6 +49,7 @@ class GitRepository {
  private:
   GitRepository(std::string root, bool bare) : root_(std::move(root)), bare_(bare) {}
 
+  absl::StatusOr<std::string> SymbolicRef(const std::string& name) const;
   std::vector<std::string> Command(std::vector<std::string> arguments) const;
 
   // What git printed, less the last line break.

@@ -1,8 +1,6 @@
 #ifndef MUSTER_LIB_BASE_JSON_FILE_H_
 #define MUSTER_LIB_BASE_JSON_FILE_H_
 
-#include <memory>
-
 #include "absl/status/statusor.h"
 #include "lib/base/source.h"
 #include "nlohmann/json.hpp"
@@ -10,7 +8,7 @@
 namespace muster {
 
 // Parses a small JSON file. An error has the place of the mistake.
-absl::StatusOr<nlohmann::json> ParseJsonFile(const std::shared_ptr<const SourceFile>& file);
+absl::StatusOr<nlohmann::json> ParseJsonFile(const SourceFile& file);
 
 }  // namespace muster
 

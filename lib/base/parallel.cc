@@ -4,30 +4,104 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <cstddef>
-#include <future>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <numeric>
+#include <span>
+#include <system_error>
+#include <thread>
 #include <vector>
 
+#include "absl/base/no_destructor.h"
 #include "absl/functional/function_ref.h"
 
 namespace muster {
+namespace {
 
-void ParallelFor(size_t count, absl::FunctionRef<void(size_t)> work) {
-  constexpr size_t kMostThreads = 8;
-  constexpr size_t kFewestPerThread = 4;
-  cpu_set_t allowed;
-  const size_t cores =
-      sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+using Task = absl::FunctionRef<void()>;
+
+// Threads that wait between loops, since a new one can take milliseconds to get a core.
+class Helpers {
+ public:
+  Helpers() {
+    constexpr int kMostThreads = 8;
+    cpu_set_t allowed;
+    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    for (int threads = 1; threads < std::min(cores, kMostThreads); ++threads) {
+      try {
+        std::thread(&Helpers::Serve, this).detach();
+      } catch (const std::system_error&) {
+        break;  // The callers do the work themselves.
+      }
+    }
+  }
+
+  // Runs `task` here, and on each helper that is free before it ends.
+  void Share(const Task& task) {
+    if (in_use_.test_and_set()) {
+      task();
+      return;
+    }
+    std::unique_lock lock(mutex_);
+    task_ = &task;
+    lock.unlock();
+    changed_.notify_all();
+    task();
+    lock.lock();
+    task_ = nullptr;
+    changed_.wait(lock, [&] { return working_ == 0; });
+    in_use_.clear();
+  }
+
+ private:
+  [[noreturn]] void Serve() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      changed_.wait(lock, [&] { return task_ != nullptr; });
+      const Task& task = *task_;
+      ++working_;
+      lock.unlock();
+      task();
+      lock.lock();
+      task_ = nullptr;  // Nothing is left of it for a latecomer.
+      if (--working_ == 0) changed_.notify_all();
+    }
+  }
+
+  std::atomic_flag in_use_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  const Task* task_ = nullptr;
+  int working_ = 0;
+};
+
+}  // namespace
+
+void ParallelFor(std::span<const size_t> sizes, absl::FunctionRef<void(size_t)> work) {
+  std::vector<size_t> order(sizes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return sizes[i]; });
   std::atomic<size_t> next = 0;
+  std::atomic_flag failed;
+  std::exception_ptr failure;
   const auto drain = [&] {
-    for (size_t i = next++; i < count; i = next++) work(i);
+    try {
+      for (size_t i = next++; i < order.size(); i = next++) work(order[i]);
+    } catch (...) {
+      next = order.size();
+      if (!failed.test_and_set()) failure = std::current_exception();
+    }
   };
-  // Where no thread can be started, a helper is deferred, and finds nothing left to do.
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min({cores, kMostThreads, count / kFewestPerThread}))
-    helpers.push_back(std::async(drain));
-  drain();
-  for (std::future<void>& helper : helpers) helper.get();
+  if (order.size() > 1) {
+    static absl::NoDestructor<Helpers> helpers;
+    helpers->Share(drain);
+  } else {
+    drain();
+  }
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace muster

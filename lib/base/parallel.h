@@ -2,14 +2,15 @@
 #define MUSTER_LIB_BASE_PARALLEL_H_
 
 #include <cstddef>
+#include <span>
 
 #include "absl/functional/function_ref.h"
 
 namespace muster {
 
-// Calls `work` with each number below `count`, on as many threads as help, and passes on what it
-// throws.
-void ParallelFor(size_t count, absl::FunctionRef<void(size_t)> work);
+// Calls `work` with each position in `sizes`, on as many threads as help, and passes on what it
+// throws. The largest go first, so that no thread is left with one of them at the end.
+void ParallelFor(std::span<const size_t> sizes, absl::FunctionRef<void(size_t)> work);
 
 }  // namespace muster
 

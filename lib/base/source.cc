@@ -1,18 +1,45 @@
 #include "lib/base/source.h"
 
 #include <algorithm>
+#include <deque>
+#include <mutex>
 #include <utility>
 
+#include "absl/base/no_destructor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/unicode.h"
 
 namespace muster {
+namespace {
+
+struct KeptFiles {
+  std::mutex mutex;
+  std::deque<SourceFile> files;
+};
+
+KeptFiles& Kept() {
+  static absl::NoDestructor<KeptFiles> kept;
+  return *kept;
+}
+
+}  // namespace
 
 SourceFile::SourceFile(std::string path, std::string text)
     : path_(std::move(path)), text_(std::move(text)), line_starts_{0} {
   for (size_t end = text_.find('\n'); end != std::string::npos; end = text_.find('\n', end + 1)) {
     line_starts_.push_back(end + 1);
   }
+}
+
+const SourceFile& SourceFile::Keep(std::string path, std::string text) {
+  SourceFile file(std::move(path), std::move(text));
+  const std::scoped_lock lock(Kept().mutex);
+  return Kept().files.emplace_back(std::move(file));
+}
+
+void SourceFile::DropAllKept() {
+  const std::scoped_lock lock(Kept().mutex);
+  Kept().files.clear();
 }
 
 std::string_view SourceFile::Line(int number) const {
@@ -25,17 +52,14 @@ int SourceFile::LineAt(size_t offset) const {
   return static_cast<int>(std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin());
 }
 
-Location Location::AtOffset(std::shared_ptr<const SourceFile> file, size_t offset) {
-  const int line = file->LineAt(offset);
-  const std::string_view text = file->Line(line);
-  const int column =
-      CountCodePoints(text.substr(0, file->text().data() + offset - text.data())) + 1;
-  return {std::move(file), line, column};
+Location Location::AtOffset(const SourceFile& file, size_t offset) {
+  const int line = file.LineAt(offset);
+  const std::string_view text = file.Line(line);
+  const int column = CountCodePoints(text.substr(0, file.text().data() + offset - text.data())) + 1;
+  return {&file, line, column};
 }
 
-Location Location::WholeFile(std::string path) {
-  return {std::make_shared<SourceFile>(std::move(path), "")};
-}
+Location Location::WholeFile(std::string path) { return {&SourceFile::Keep(std::move(path), "")}; }
 
 std::string Location::FileAndLine() const {
   return line == 0 ? std::string(path()) : absl::StrCat(path(), ":", line);

@@ -2,7 +2,6 @@
 #define MUSTER_LIB_BASE_SOURCE_H_
 
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +12,12 @@ namespace muster {
 class SourceFile {
  public:
   SourceFile(std::string path, std::string text);
+
+  // A file that lasts until the process ends, so that locations in it can go anywhere.
+  static const SourceFile& Keep(std::string path, std::string text);
+
+  // For a process that reads without end, such as a fuzzer.
+  static void DropAllKept();
 
   // As messages should show it.
   const std::string& path() const { return path_; }
@@ -31,9 +36,10 @@ class SourceFile {
 };
 
 // A place in a file. Lines and columns count from 1, columns in characters. Line 0 is the whole
-// file, and a default Location is nowhere.
+// file, and a default Location is nowhere. It does not own the file: every value has a location,
+// and is copied too often for that.
 struct Location {
-  static Location AtOffset(std::shared_ptr<const SourceFile> file, size_t offset);
+  static Location AtOffset(const SourceFile& file, size_t offset);
   static Location WholeFile(std::string path);
 
   bool known() const { return file != nullptr; }
@@ -42,7 +48,7 @@ struct Location {
   std::string FileAndLine() const;  // "path:line"
   std::string ToString() const;     // "path:line:column"
 
-  std::shared_ptr<const SourceFile> file;
+  const SourceFile* file = nullptr;
   int line = 0;
   int column = 0;
 };

@@ -110,7 +110,7 @@ absl::StatusOr<bool> TextStream::ReadMore(std::string& text) {
   return true;
 }
 
-absl::StatusOr<std::shared_ptr<const SourceFile>> ReadText(const std::string& path) {
+absl::StatusOr<SourceFile> ReadText(const std::string& path) {
   constexpr size_t kMostBytes = size_t{1} << 30;
   ASSIGN_OR_RETURN(const std::unique_ptr<TextStream> stream, TextStream::Open(path));
   std::string text;
@@ -119,7 +119,7 @@ absl::StatusOr<std::shared_ptr<const SourceFile>> ReadText(const std::string& pa
     if (text.size() > kMostBytes)
       return absl::OutOfRangeError(stream->name() + " is larger than 1 GiB");
   }
-  return std::make_shared<const SourceFile>(stream->name(), std::move(text));
+  return SourceFile(stream->name(), std::move(text));
 }
 
 }  // namespace muster

@@ -43,7 +43,7 @@ class TextStream {
 };
 
 // All of such a file.
-absl::StatusOr<std::shared_ptr<const SourceFile>> ReadText(const std::string& path);
+absl::StatusOr<SourceFile> ReadText(const std::string& path);
 
 }  // namespace muster
 

@@ -20,7 +20,7 @@ using namespace std::string_view_literals;  // NOLINT(google-build-using-namespa
 
 std::string Decoded(std::string_view bytes) {
   Diagnostics diagnostics;
-  const auto file = DecodeSource("f", bytes, diagnostics);
+  const SourceFile* file = DecodeSource("f", bytes, diagnostics);
   return file != nullptr ? file->text() : diagnostics.all().front().location.ToString();
 }
 
@@ -47,7 +47,7 @@ TEST(Wording, SuggestsOnlyCloseSpellings) {
 }
 
 TEST(Diagnostic, PutsTheCaretUnderWideCharacters) {
-  const auto file = std::make_shared<SourceFile>("f", "one\n模型 x\n");
+  const SourceFile file("f", "one\n模型 x\n");
   EXPECT_EQ(FormatDiagnostic({.location = Location::AtOffset(file, 11), .message = "bad"}),
             "f:2:4: error: bad\n"
             "  2 | 模型 x\n"

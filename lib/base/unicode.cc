@@ -2,23 +2,21 @@
 
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdint>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 namespace muster {
-namespace {
 
 bool IsAscii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return absl::ascii_isascii(c); });
+  // With no early exit, the compiler tests many bytes at once.
+  unsigned char bits = 0;
+  for (const char c : text) bits |= c;
+  return absl::ascii_isascii(bits);
 }
-
-}  // namespace
 
 char32_t ConsumeCodePoint(std::string_view& text) {
   utf8proc_int32_t code_point = static_cast<unsigned char>(text.front());
@@ -56,7 +54,13 @@ std::optional<char32_t> ConsumeUtf16Escape(std::string_view& text) {
 }
 
 size_t ValidUtf8Length(std::string_view text) {
+  constexpr size_t kStride = 128;
   for (std::string_view rest = text; !rest.empty();) {
+    if (const std::string_view next = rest.substr(0, kStride); IsAscii(next)) {
+      rest.remove_prefix(next.size());
+      continue;
+    }
+    while (absl::ascii_isascii(rest.front())) rest.remove_prefix(1);
     const size_t offset = text.size() - rest.size();
     if (ConsumeCodePoint(rest) == kInvalidCodePoint) return offset;
   }
@@ -96,13 +100,18 @@ std::string FoldCase(std::string_view text) {
   return folded;
 }
 
-bool EqualsFolded(std::string_view a, std::string_view b) {
-  if (absl::EqualsIgnoreCase(a, b)) return true;
-  return !IsAscii(a) && !IsAscii(b) && FoldCase(a) == FoldCase(b);
+bool EqualsFoldedInFull(std::string_view a, std::string_view b) {
+  if (a == b) return true;
+  for (size_t i = 0; i < a.size() && i < b.size(); ++i) {
+    if (!absl::ascii_isascii(a[i])) return FoldCase(a) == FoldCase(b);
+    if (absl::ascii_toupper(a[i]) != absl::ascii_toupper(b[i])) return false;
+  }
+  return a.size() == b.size();
 }
 
 std::string Ellipsize(std::string_view text, int limit) {
   constexpr std::string_view kEllipsis = "...";
+  if (std::ssize(text) <= limit) return std::string(text);
   int units = 0;
   size_t kept = 0;
   for (std::string_view rest = text; !rest.empty();) {

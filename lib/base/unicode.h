@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_BASE_UNICODE_H_
 #define MUSTER_LIB_BASE_UNICODE_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -9,6 +10,8 @@
 namespace muster {
 
 inline constexpr char32_t kInvalidCodePoint = 0xFFFFFFFF;
+
+bool IsAscii(std::string_view text);
 
 // Removes the first character of `text`, which must not be empty. A byte that starts no valid UTF-8
 // sequence is removed alone and gives kInvalidCodePoint.
@@ -30,7 +33,22 @@ int DisplayWidth(std::string_view text);
 
 // Upper-cases character by character, which is how GitHub ignores case.
 std::string FoldCase(std::string_view text);
-bool EqualsFolded(std::string_view a, std::string_view b);
+bool EqualsFoldedInFull(std::string_view a, std::string_view b);
+
+inline bool EqualsFolded(std::string_view a, std::string_view b) {
+  // Most names differ in their first letter, by more than the bit that holds an ASCII letter's
+  // case.
+  if (!a.empty() && !b.empty() && (a[0] & 0x80) == 0 && ((a[0] ^ b[0]) & ~0x20) != 0) return false;
+  return EqualsFoldedInFull(a, b);
+}
+
+// The first item with this name in any case, or null.
+template <typename Range>
+auto* FindFolded(Range& items, std::string_view name) {
+  const auto found =
+      std::ranges::find_if(items, [&](const auto& it) { return EqualsFolded(it.name, name); });
+  return found == std::ranges::end(items) ? nullptr : &*found;
+}
 
 // Cuts text of more than `limit` UTF-16 units so that it fits with a trailing "...".
 std::string Ellipsize(std::string_view text, int limit);

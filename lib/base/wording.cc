@@ -12,6 +12,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/unicode.h"
@@ -97,6 +98,16 @@ std::string UnknownName(std::string_view kind, std::string_view word,
 absl::Status Prefixed(std::string_view context, const absl::Status& status) {
   return status.ok() ? status
                      : absl::Status(status.code(), absl::StrCat(context, ": ", status.message()));
+}
+
+bool HasWord(std::string_view words, std::string_view word) {
+  if (word.empty() || absl::StrContains(word, ' ')) return false;
+  for (size_t at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace muster

@@ -33,6 +33,9 @@ std::string UnknownName(std::string_view kind, std::string_view word,
 // An error with "context: " before its message. Success stays as it is.
 absl::Status Prefixed(std::string_view context, const absl::Status& status);
 
+// Whether `word` is one of `words`, which have spaces between them.
+bool HasWord(std::string_view words, std::string_view word);
+
 }  // namespace muster
 
 #endif  // MUSTER_LIB_BASE_WORDING_H_

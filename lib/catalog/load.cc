@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -76,12 +75,12 @@ class Loader {
       return;
     }
     if (!loaded_.insert(identity).second) return;
-    const std::shared_ptr<const SourceFile> source = Read(path, imported_at);
+    const SourceFile* source = Read(path, imported_at);
     if (source == nullptr) {
       resolver_.ExcuseAllNames();
       return;
     }
-    ParsedFile file = ParseFile(source, parse_errors_);
+    ParsedFile file = ParseFile(*source, parse_errors_);
     open_.push_back({path, identity});
     for (const Outline& import : file.outline.All("imports")) {
       const std::string target = ResolveBeside(path, import.text);
@@ -97,7 +96,7 @@ class Loader {
     }
   }
 
-  std::shared_ptr<const SourceFile> Read(const std::string& path, const Location& imported_at) {
+  const SourceFile* Read(const std::string& path, const Location& imported_at) {
     if (open_.size() > kMaxImportDepth) {
       mistakes_.Error(imported_at,
                       absl::StrCat("imports nest more than ", kMaxImportDepth, " deep"));

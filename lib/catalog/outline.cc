@@ -20,8 +20,8 @@ class IgnoredErrors final : public google::protobuf::io::ErrorCollector {
 
 class Reader {
  public:
-  explicit Reader(const std::shared_ptr<const SourceFile>& file)
-      : input_(file->text().data(), static_cast<int>(file->text().size())),
+  explicit Reader(const SourceFile& file)
+      : input_(file.text().data(), static_cast<int>(file.text().size())),
         tokens_(&input_, &errors_),
         positions_(file) {
     tokens_.set_comment_style(Tokenizer::SH_COMMENT_STYLE);
@@ -89,8 +89,8 @@ class Reader {
 
 }  // namespace
 
-Outline Outline::Of(const std::shared_ptr<const SourceFile>& file) {
-  Outline outline{.location = {.file = file, .line = 1, .column = 1}};
+Outline Outline::Of(const SourceFile& file) {
+  Outline outline{.location = {.file = &file, .line = 1, .column = 1}};
   Reader(file).ReadFields(outline, 0);
   return outline;
 }

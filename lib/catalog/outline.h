@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <map>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,7 +17,7 @@ namespace muster::catalog {
 // the items of a list, and is lost when a file does not parse.
 struct Outline {
   // Reads as much of the file as makes sense, whatever mistakes it holds.
-  static Outline Of(const std::shared_ptr<const SourceFile>& file);
+  static Outline Of(const SourceFile& file);
 
   // One value of a field. If it is not written, the answer is this message itself, which is then
   // the best place for a message about it.
@@ -36,13 +35,13 @@ struct Outline {
 // Converts the positions of protobuf's tokenizer, which count from 0, in bytes, with tab stops.
 class TokenPositions {
  public:
-  explicit TokenPositions(std::shared_ptr<const SourceFile> file) : file_(std::move(file)) {}
+  explicit TokenPositions(const SourceFile& file) : file_(&file) {}
 
   // Quickest when called in reading order.
   Location At(int line, int column);
 
  private:
-  std::shared_ptr<const SourceFile> file_;
+  const SourceFile* file_;
   int line_ = -1;
   int column_ = 0;
   int characters_ = 0;

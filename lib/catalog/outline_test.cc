@@ -10,9 +10,7 @@
 namespace muster::catalog {
 namespace {
 
-Outline Read(std::string text) {
-  return Outline::Of(std::make_shared<SourceFile>("f", std::move(text)));
-}
+Outline Read(std::string text) { return Outline::Of(SourceFile::Keep("f", std::move(text))); }
 
 TEST(Outline, PlacesEachItemOfAList) {
   const Outline outline = Read("a {\n\tb: ['é', \"x\" 'y'] b: -1 }");

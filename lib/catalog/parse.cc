@@ -29,7 +29,7 @@ constexpr int kMaxNesting = 50;
 // The mistake that comes first in the file, of those that were offered.
 class FirstMistake final : public google::protobuf::io::ErrorCollector {
  public:
-  explicit FirstMistake(const std::shared_ptr<const SourceFile>& file) : positions_(file) {}
+  explicit FirstMistake(const SourceFile& file) : positions_(file) {}
 
   void RecordError(int line, int column, std::string_view message) override {
     if (first_) return;
@@ -99,7 +99,7 @@ bool CheckVersion(const Outline& outline, Diagnostics& diagnostics) {
 
 }  // namespace
 
-ParsedFile ParseFile(const std::shared_ptr<const SourceFile>& file, Diagnostics& diagnostics) {
+ParsedFile ParseFile(const SourceFile& file, Diagnostics& diagnostics) {
   ParsedFile parsed{.outline = Outline::Of(file)};
   if (!CheckVersion(parsed.outline, diagnostics)) return parsed;
 
@@ -108,7 +108,7 @@ ParsedFile ParseFile(const std::shared_ptr<const SourceFile>& file, Diagnostics&
   parser.RecordErrorsTo(&mistakes);
   parser.SetRecursionLimit(kMaxNesting);
   v1::Catalog message;
-  const bool accepted = parser.ParseFromString(file->text(), &message);
+  const bool accepted = parser.ParseFromString(file.text(), &message);
   CheckFields(parsed.outline, *v1::Catalog::descriptor(), mistakes);
   if (mistakes.first()) {
     diagnostics.Add(*mistakes.first());

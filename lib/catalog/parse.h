@@ -1,7 +1,6 @@
 #ifndef MUSTER_LIB_CATALOG_PARSE_H_
 #define MUSTER_LIB_CATALOG_PARSE_H_
 
-#include <memory>
 #include <optional>
 
 #include "lib/base/diagnostics.h"
@@ -20,7 +19,7 @@ struct ParsedFile {
 };
 
 // Parses one file, and reports its first mistake.
-ParsedFile ParseFile(const std::shared_ptr<const SourceFile>& file, Diagnostics& diagnostics);
+ParsedFile ParseFile(const SourceFile& file, Diagnostics& diagnostics);
 
 }  // namespace muster::catalog
 

@@ -1,7 +1,6 @@
 #include "lib/checks/baseline.h"
 
 #include <algorithm>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -52,10 +51,10 @@ std::string WriteBaseline(std::span<const Finding> findings) {
                       absl::StrJoin(lines, ","), "\n]}\n");
 }
 
-absl::Status ApplyBaseline(const std::shared_ptr<const SourceFile>& baseline, Findings& findings) {
+absl::Status ApplyBaseline(const SourceFile& baseline, Findings& findings) {
   ASSIGN_OR_RETURN(const json document, ParseJsonFile(baseline));
   const auto refuse = [&](std::string_view why) {
-    return absl::InvalidArgumentError(absl::StrCat(baseline->path(), ": ", why));
+    return absl::InvalidArgumentError(absl::StrCat(baseline.path(), ": ", why));
   };
   if (!document.contains("version") || !document["version"].is_number_integer())
     return refuse("this is not a baseline; write one with --write-baseline");

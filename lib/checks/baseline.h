@@ -1,7 +1,6 @@
 #ifndef MUSTER_LIB_CHECKS_BASELINE_H_
 #define MUSTER_LIB_CHECKS_BASELINE_H_
 
-#include <memory>
 #include <span>
 #include <string>
 
@@ -18,7 +17,7 @@ inline constexpr int kBaselineVersion = 1;
 std::string WriteBaseline(std::span<const Finding> findings);
 
 // Takes the findings that it lists out of `findings`.
-absl::Status ApplyBaseline(const std::shared_ptr<const SourceFile>& baseline, Findings& findings);
+absl::Status ApplyBaseline(const SourceFile& baseline, Findings& findings);
 
 // Equal for a finding wherever its lines move.
 std::string Fingerprint(const Finding& finding);

@@ -1,12 +1,16 @@
 #include "lib/checks/findings.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <span>
 #include <string>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/parallel.h"
 #include "lib/catalog/upkeep.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
@@ -21,30 +25,38 @@ bool Waives(const catalog::Waiver& waiver, const Finding& finding) {
          absl::StrContains(finding.message, waiver.message);
 }
 
+void Weigh(const Check& check, const Diagnostics& found, Subject& subject, Findings& findings) {
+  for (const Diagnostic& diagnostic : found.all()) {
+    // Another repository's file is not the user's to tidy.
+    if (diagnostic.severity != Severity::kError && subject.IsRemote(diagnostic.location)) continue;
+    Finding finding{diagnostic, std::string(check.name)};
+    bool waived = false;
+    for (const catalog::Waiver& waiver : subject.catalog().upkeep.waivers) {
+      if (!Waives(waiver, finding)) continue;
+      subject.used_waivers.insert(&waiver);
+      waived = true;
+    }
+    if (waived) {
+      ++findings.waived;
+    } else {
+      findings.open.push_back(std::move(finding));
+    }
+  }
+}
+
 }  // namespace
 
 Findings RunChecks(Subject& subject) {
+  const std::span<const Check* const> checks = AllChecks();
+  std::vector<Diagnostics> found(checks.size());
+  ParallelFor(std::vector<size_t>(checks.size()), [&](size_t i) {
+    if (checks[i] != &kUnusedWaiver) checks[i]->run(subject, found[i]);
+  });
   Findings findings;
-  for (const Check* check : AllChecks()) {
-    Diagnostics found;
-    check->run(subject, found);
-    for (const Diagnostic& diagnostic : found.all()) {
-      // Another repository's file is not the user's to tidy.
-      if (diagnostic.severity != Severity::kError && subject.IsRemote(diagnostic.location))
-        continue;
-      Finding finding{diagnostic, std::string(check->name)};
-      bool waived = false;
-      for (const catalog::Waiver& waiver : subject.catalog().upkeep.waivers) {
-        if (!Waives(waiver, finding)) continue;
-        subject.used_waivers.insert(&waiver);
-        waived = true;
-      }
-      if (waived) {
-        ++findings.waived;
-      } else {
-        findings.open.push_back(std::move(finding));
-      }
-    }
+  for (size_t i = 0; i < checks.size(); ++i) {
+    // It comes last, and asks what the others left.
+    if (checks[i] == &kUnusedWaiver) checks[i]->run(subject, found[i]);
+    Weigh(*checks[i], found[i], subject, findings);
   }
   std::ranges::stable_sort(findings.open, {}, [](const Finding& it) {
     return std::tuple(it.location.path(), it.location.line, it.location.column);

@@ -17,7 +17,7 @@ void Require(const Subject& subject, const Fact& fact, Diagnostics& found) {
   if (fact.workflow.empty() || fact.job.empty()) return;
   for (const actions::Workflow* workflow : subject.project.library.Usable()) {
     if (!plan::NamesWorkflow(fact.workflow, workflow->path) ||
-        actions::FindFolded(workflow->jobs, fact.job) != nullptr)
+        FindFolded(workflow->jobs, fact.job) != nullptr)
       continue;
     found.Warning(fact.location, absl::StrCat(fact.workflow, " has no job ", Quote(fact.job),
                                               DidYouMean(fact.job, NamesOf(workflow->jobs))));

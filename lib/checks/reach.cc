@@ -76,10 +76,9 @@ Reach FindReach(const Subject& subject) {
       for (const Scenario& scenario :
            Cases(plan.scenario, *run.workflow->On(plan.scenario.event))) {
         planner::CatalogKnowledge knowledge(subject.catalog(), scenario, /*explain=*/false);
-        std::vector<plan::Job> ignored;
-        Note(actions::EvaluateRun(*run.workflow, {scenario, subject.project.repository, knowledge},
-                                  ignored),
-             reach);
+        plan::SharedJobs ignored;
+        const actions::ScenarioContexts contexts(scenario, subject.project.repository);
+        Note(actions::EvaluateRun(*run.workflow, {contexts, knowledge}, ignored), reach);
       }
     }
   }

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -24,11 +23,11 @@ namespace muster::checks {
 namespace {
 
 void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const RE2& pattern,
-             const std::shared_ptr<const SourceFile>& file, Diagnostics& found) {
+             const SourceFile& file, Diagnostics& found) {
   const auto ignored = [&](const std::string& name) {
     return !registry.ignore.empty() && filter::Matches(registry.ignore, name);
   };
-  const std::string_view text = file->text();
+  const std::string_view text = file.text();
   absl::flat_hash_set<std::string> listed;
   std::array<std::string_view, 2> groups;
   for (size_t from = 0;
@@ -67,8 +66,8 @@ void Run(const Subject& subject, Diagnostics& found) {
       found.Warning(registry.location, absl::StrCat("cannot read ", Quote(registry.file), ": ",
                                                     bytes.status().message()));
     } else if (Diagnostics undecodable;
-               const auto file = DecodeSource(registry.file, *bytes, undecodable)) {
-      Compare(subject.catalog().axis(registry.axis), registry, pattern, file, found);
+               const SourceFile* file = DecodeSource(registry.file, *bytes, undecodable)) {
+      Compare(subject.catalog().axis(registry.axis), registry, pattern, *file, found);
     } else {
       found.Warning(undecodable.all()[0].location, undecodable.all()[0].message);
     }

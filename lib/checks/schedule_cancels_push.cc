@@ -59,12 +59,8 @@ void Run(const Subject& subject, Diagnostics& found) {
   std::vector<Entry> pushes;
   std::vector<Entry> scheduled;
   for (const planner::Plan& plan : subject.plans) {
-    const plan::Scenario& scenario = plan.scenario;
-    if (scenario.open) continue;
-    if (scenario.event == plan::kSchedule) Append(scheduled, EntriesOf(plan));
-    if (scenario.event == plan::kPush &&
-        scenario.ref == plan::FullRef(subject.project.repository.default_branch))
-      Append(pushes, EntriesOf(plan));
+    if (planner::FollowsDefaultBranch(plan.scenario, subject.project.repository))
+      Append(plan.scenario.event == plan::kSchedule ? scheduled : pushes, EntriesOf(plan));
   }
   absl::flat_hash_set<std::string> told;
   for (const Entry& nightly : scheduled) {

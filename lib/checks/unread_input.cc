@@ -29,7 +29,7 @@ void CheckRemoteCall(const actions::Call& call, Diagnostics& found) {
   if (call.callee == nullptr || !call.callee->remote) return;
   for (const actions::Binding& passed : call.with) {
     const actions::Input* input =
-        actions::FindFolded(call.callee->On(plan::kWorkflowCall)->inputs, passed.name);
+        FindFolded(call.callee->On(plan::kWorkflowCall)->inputs, passed.name);
     if (input->required || Reads(*call.callee, passed.name, /*or_callees=*/false)) continue;
     found.Add({Severity::kNote, passed.location,
                absl::StrCat(BaseName(call.path), " never reads input ", Quote(passed.name))});

@@ -61,7 +61,7 @@ void Run(const Subject& subject, Diagnostics& found) {
       if (!job.call || job.call->callee == nullptr) continue;
       for (const actions::Binding& passed : job.call->with) {
         const actions::Input* input =
-            actions::FindFolded(job.call->callee->On(plan::kWorkflowCall)->inputs, passed.name);
+            FindFolded(job.call->callee->On(plan::kWorkflowCall)->inputs, passed.name);
         if (input->type == "string") Inspect(passed.name, passed.value.constant, found);
       }
     }

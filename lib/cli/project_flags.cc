@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
+#include <future>
 #include <memory>
 #include <optional>
 #include <span>
@@ -104,6 +105,17 @@ absl::Status ProjectFlags::AddRemotes(const Snapshot& snapshot, const catalog::C
   return absl::OkStatus();
 }
 
+actions::Repository ProjectFlags::Identify(const Snapshot& snapshot,
+                                           const catalog::WorkflowFacts& facts) const {
+  actions::Repository repository{repository_ ? repository_ : facts.repository};
+  if (!repository.name && snapshot.git) repository.name = snapshot.git->HostedName();
+  std::optional<std::string> branch = default_branch_ ? default_branch_ : facts.default_branch;
+  if (!branch && snapshot.git) branch = snapshot.git->DefaultBranch();
+  if (!branch && !input_.repo) branch = DefaultBranchOfThisRun();
+  if (branch) repository.default_branch = *branch;
+  return repository;
+}
+
 absl::StatusOr<planner::Project> ProjectFlags::Load(
     const Snapshot& snapshot, std::shared_ptr<const catalog::Catalog> catalog) {
   planner::Project project{.catalog = catalog != nullptr
@@ -112,13 +124,9 @@ absl::StatusOr<planner::Project> ProjectFlags::Load(
   const catalog::WorkflowFacts& facts = project.catalog->facts;
   if (repository_)
     RETURN_IF_ERROR(Prefixed("--repository", plan::CheckRepositoryName(*repository_)));
-  project.repository.name = repository_ ? repository_ : facts.repository;
-  if (!project.repository.name && snapshot.git)
-    project.repository.name = snapshot.git->HostedName();
-  std::optional<std::string> branch = default_branch_ ? default_branch_ : facts.default_branch;
-  if (!branch && snapshot.git) branch = snapshot.git->DefaultBranch();
-  if (!branch && !input_.repo) branch = DefaultBranchOfThisRun();
-  if (branch) project.repository.default_branch = *branch;
+  // git answers while the workflows are parsed.
+  std::future<actions::Repository> repository =
+      std::async([&] { return Identify(snapshot, facts); });
 
   RETURN_IF_ERROR(AddRemotes(snapshot, *project.catalog));
   const size_t warnings_before = remotes_->warnings().all().size();
@@ -133,6 +141,7 @@ absl::StatusOr<planner::Project> ProjectFlags::Load(
   for (const Diagnostic& warning : std::span(remotes_->warnings().all()).subspan(warnings_before))
     fresh.Add(warning);
   Console::Report(fresh);
+  project.repository = repository.get();
   return project;
 }
 

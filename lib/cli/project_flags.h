@@ -37,6 +37,7 @@ class ProjectFlags {
   const std::optional<std::string>& repository() const { return repository_; }
 
  private:
+  actions::Repository Identify(const Snapshot& snapshot, const catalog::WorkflowFacts& facts) const;
   absl::Status AddRemotes(const Snapshot& snapshot, const catalog::Catalog& catalog);
 
   SnapshotFlags input_;

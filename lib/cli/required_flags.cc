@@ -1,6 +1,5 @@
 #include "lib/cli/required_flags.h"
 
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,9 +25,9 @@ absl::StatusOr<std::vector<catalog::RequiredCheck>> RequiredFlags::Checks(
     const catalog::Catalog& catalog) const {
   std::vector<catalog::RequiredCheck> all = catalog.facts.required_checks;
   for (const std::string& path : exports_) {
-    ASSIGN_OR_RETURN(const std::shared_ptr<const SourceFile> file, ReadSource(path));
+    ASSIGN_OR_RETURN(const SourceFile* file, ReadSource(path));
     ASSIGN_OR_RETURN(const std::vector<catalog::RequiredCheck> exported,
-                     coverage::ReadProtectionExport(file));
+                     coverage::ReadProtectionExport(*file));
     Append(all, exported);
   }
   for (const std::string& name : names_) all.push_back({name});

@@ -105,13 +105,13 @@ class ShardCommand final : public Command {
   absl::StatusOr<shard::Suite> ReadSuite() const {
     shard::Durations durations;
     for (const std::string& path : durations_) {
-      ASSIGN_OR_RETURN(const std::shared_ptr<const SourceFile> file, ReadText(path));
+      ASSIGN_OR_RETURN(const SourceFile file, ReadText(path));
       RETURN_IF_ERROR(durations.Add(file));
     }
     std::vector<std::string> tests;
     if (tests_) {
-      ASSIGN_OR_RETURN(const std::shared_ptr<const SourceFile> file, ReadText(*tests_));
-      ASSIGN_OR_RETURN(tests, shard::ReadCollected(*file));
+      ASSIGN_OR_RETURN(const SourceFile file, ReadText(*tests_));
+      ASSIGN_OR_RETURN(tests, shard::ReadCollected(file));
     } else {
       tests = durations.Tests();
       if (by_file_) std::ranges::sort(tests);

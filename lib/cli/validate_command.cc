@@ -104,8 +104,8 @@ class ValidateCommand final : public Command {
       return Outcome::kFine;
     }
     if (baseline_) {
-      ASSIGN_OR_RETURN(const std::shared_ptr<const SourceFile> file, ReadSource(*baseline_));
-      RETURN_IF_ERROR(checks::ApplyBaseline(file, findings));
+      ASSIGN_OR_RETURN(const SourceFile* file, ReadSource(*baseline_));
+      RETURN_IF_ERROR(checks::ApplyBaseline(*file, findings));
       if (!subject.is_whole()) findings.left_baseline = 0;
     }
 

@@ -68,24 +68,25 @@ absl::Status AddRun(const planner::Plan& plan, int day, int64_t id, std::mt19937
   history::RunRecord run{id,
                          1,
                          "models",
-                         plan.jobs[0].workflow,
+                         (*plan.jobs[0]).workflow,
                          plan.scenario.event,
                          nightly ? "main" : "topic",
                          "completed",
                          "success",
                          created,
                          created};
-  for (const plan::Job& job : plan.jobs) {
+  for (int64_t position = 0; position < std::ssize(plan.jobs); ++position) {
+    const plan::Job& job = plan.jobs[position];
     if (!job.counts()) continue;
     const history::Time limit = history::Time{*job.timeout_minutes} * 60;
     const auto seconds = static_cast<history::Time>(UsualMinutes(job, day) *
                                                     static_cast<double>(55 + random() % 10));
     const history::Time started = created + static_cast<history::Time>(5 + random() % 90);
     if (seconds > limit) run.conclusion = "cancelled";
-    RETURN_IF_ERROR(sink.Add(history::JobRecord{
-        id * 100 + (&job - plan.jobs.data()), id, 1, job.name, run.name, run.branch, "completed",
-        seconds > limit ? "cancelled" : "success", created, started,
-        started + std::min(seconds, limit + 20), job.runner->front()}));
+    RETURN_IF_ERROR(sink.Add(
+        history::JobRecord{id * 100 + position, id, 1, job.name, run.name, run.branch, "completed",
+                           seconds > limit ? "cancelled" : "success", created, started,
+                           started + std::min(seconds, limit + 20), job.runner->front()}));
   }
   return sink.Add(run);
 }

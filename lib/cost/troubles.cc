@@ -124,12 +124,7 @@ void CountCancelledRuns(const Ledger& ledger, Troubles& troubles) {
 
 // Today's limit where the plans have one, since that is the one that the next run gets.
 int LimitOf(const Series& series) {
-  if (series.job != nullptr && series.job->timeout_minutes) {
-    const std::optional<plan::HostedRunner> hosted =
-        plan::FindHostedRunner(series.job->runner.value_or(std::vector<std::string>()));
-    return std::min(*series.job->timeout_minutes,
-                    hosted ? hosted->max_minutes : *series.job->timeout_minutes);
-  }
+  if (series.job != nullptr && series.job->timeout_minutes) return *series.job->LimitMinutes();
   const auto* known =
       FindLast(series.entries, [](const Entry* it) { return it->limit_minutes > 0; });
   return known == nullptr ? 0 : (*known)->limit_minutes;

@@ -142,8 +142,8 @@ Reporting MergeGates::Find(std::string_view check, Gate gate) const {
   Reporting best;
   std::set<std::string> sure;  // The ids of the jobs that always report it.
   for (const Source& source : sources_) {
-    for (const plan::Job& job :
-         source.gate == gate ? std::span(source.plan.jobs) : std::span<const plan::Job>()) {
+    if (source.gate != gate) continue;
+    for (const plan::Job& job : source.plan.jobs) {
       if (!job.name_is_known && job.CouldBeNamed(check) && (source.usual || best.jobs.empty()))
         best.suspect = &job;
       if (job.name_is_known && (job.name == check || job.other_name == check))

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -56,18 +55,17 @@ bool Collect(const json& node, int depth, std::vector<std::string>& names) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(
-    const std::shared_ptr<const SourceFile>& file) {
+absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(const SourceFile& file) {
   ASSIGN_OR_RETURN(const json document, ParseJsonFile(file));
   std::vector<std::string> names;
   if (!Collect(document, 0, names)) {
-    return absl::InvalidArgumentError(file->path() +
+    return absl::InvalidArgumentError(file.path() +
                                       ": this is neither a ruleset nor a branch's protection");
   }
   return Mapped(names, [&](const std::string& name) {
-    const size_t offset = file->text().find(json(name).dump());
+    const size_t offset = file.text().find(json(name).dump());
     return catalog::RequiredCheck{
-        name, offset == std::string::npos ? Location{file} : Location::AtOffset(file, offset)};
+        name, offset == std::string::npos ? Location{&file} : Location::AtOffset(file, offset)};
   });
 }
 

@@ -1,7 +1,6 @@
 #ifndef MUSTER_LIB_COVERAGE_PROTECTION_EXPORT_H_
 #define MUSTER_LIB_COVERAGE_PROTECTION_EXPORT_H_
 
-#include <memory>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -13,8 +12,7 @@ namespace muster::coverage {
 // Reads the required checks from GitHub's JSON for a ruleset, a list of rules or a branch's
 // protection. It leaves out those of a ruleset that is not active, and those that must come from
 // another app than Actions.
-absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(
-    const std::shared_ptr<const SourceFile>& file);
+absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(const SourceFile& file);
 
 }  // namespace muster::coverage
 

@@ -1,5 +1,6 @@
 #include "lib/diff/edits.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -61,9 +62,11 @@ Texts MatrixTexts(const expr::Value& matrix) {
 }
 
 void AddMatrixEdits(const Job& before, const Job& after, std::vector<Edit>& edits) {
+  if (std::ranges::equal(before.levels, after.levels, expr::Alike, &plan::Level::row,
+                         &plan::Level::row))
+    return;
   const expr::Value old_row = before.Matrix();
   const expr::Value new_row = after.Matrix();
-  if (old_row.is_null() && new_row.is_null()) return;
   const size_t explained = edits.size();
   ForEachDifference(MatrixTexts(old_row), MatrixTexts(new_row),
                     [&](const std::string& key, const auto&, const auto&) {
@@ -115,7 +118,8 @@ std::vector<Edit> EditsBetween(const Job& before, const Job& after) {
       edits.push_back({Aspect::kRunner, "runner", UnlessEmpty(before.RunnerText()),
                        UnlessEmpty(after.RunnerText())});
   }
-  if (before.TimeoutText() != after.TimeoutText()) {
+  if (before.timeout_minutes != after.timeout_minutes ||
+      (!before.timeout_minutes && before.TimeoutText() != after.TimeoutText())) {
     edits.push_back({Aspect::kTimeout,
                      "timeout",
                      UnlessEmpty(before.TimeoutText()),

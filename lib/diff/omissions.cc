@@ -63,6 +63,7 @@ std::vector<std::string> Omitter::Omit(planner::Plan& before, planner::Plan& aft
         AppendUnique(omitted, run.workflow->path);
     }
   }
+  if (omitted.empty()) return omitted;
   for (planner::Plan* plan : {&before, &after}) {
     std::erase_if(plan->jobs,
                   [&](const plan::Job& job) { return Contains(omitted, job.workflow); });

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -116,14 +117,53 @@ bool IsRecognisable(const Row& row, const Rows& siblings, const Row& other) {
 
 using Partners = absl::flat_hash_map<const Job*, const Job*>;  // In both directions.
 
+void Pair(const Job* before, const Job* after, Partners& partners) {
+  partners[before] = after;
+  partners[after] = before;
+}
+
+bool IsSamePlainRow(const plan::Level& a, const plan::Level& b) {
+  return !a.catalog_key && !b.catalog_key && a.job_id == b.job_id && a.ordinal == b.ordinal &&
+         a.axes == b.axes && expr::Alike(a.row, b.row);
+}
+
+// Most jobs stand where they stood in their workflow, and it takes long to spell out their ids.
+void PairInPlace(const Jobs& before, const Jobs& after, Partners& partners) {
+  absl::flat_hash_map<std::string_view, size_t> next_of_workflow;
+  for (size_t i = 0; i < before.size(); ++i) {
+    if (i == 0 || before[i]->workflow != before[i - 1]->workflow)
+      next_of_workflow.try_emplace(before[i]->workflow, i);
+  }
+  for (const Job* job : after) {
+    size_t& next = next_of_workflow.try_emplace(job->workflow, before.size()).first->second;
+    if (next < before.size() && before[next]->workflow == job->workflow &&
+        std::ranges::equal(before[next]->levels, job->levels, IsSamePlainRow))
+      Pair(before[next++], job, partners);
+  }
+}
+
+void PairByIdentity(const Jobs& before, const Jobs& after, Partners& partners) {
+  // The first shard carries on the job that was split.
+  const auto identity = [](const Job* job) {
+    return job->shard() > 1 ? job->Id() : job->UnshardedId();
+  };
+  absl::flat_hash_map<std::string, const Job*> by_identity;
+  for (const Job* job : before) {
+    if (!partners.contains(job)) by_identity.emplace(identity(job), job);
+  }
+  for (const Job* job : after) {
+    if (by_identity.empty() || partners.contains(job)) continue;
+    if (const auto found = by_identity.extract(identity(job))) Pair(found.mapped(), job, partners);
+  }
+}
+
 void PairByBestMatch(Rows& before, Rows& after, Partners& partners) {
   if (before.size() * after.size() > kMostComparisons) return;
   for (const Row& row : before) {
     const Row* match = row.paired ? nullptr : BestMatch(row, after);
     if (match == nullptr || BestMatch(*match, before) != &row) continue;
     if (!IsRecognisable(row, before, *match) || !IsRecognisable(*match, after, row)) continue;
-    partners[row.job] = match->job;
-    partners[match->job] = row.job;
+    Pair(row.job, match->job, partners);
   }
 }
 
@@ -150,19 +190,10 @@ void PairLeftovers(const Jobs& before, const Jobs& after, Partners& partners) {
 }  // namespace
 
 Pairing PairJobs(const Jobs& before, const Jobs& after) {
-  // The first shard carries on the job that was split.
-  const auto identity = [](const Job* job) {
-    return job->shard() > 1 ? job->Id() : job->UnshardedId();
-  };
-  absl::flat_hash_map<std::string, const Job*> by_identity;
-  for (const Job* job : before) by_identity.emplace(identity(job), job);
   Partners partners;
-  for (const Job* job : after) {
-    const auto found = by_identity.extract(identity(job));
-    if (found.empty()) continue;
-    partners[job] = found.mapped();
-    partners[found.mapped()] = job;
-  }
+  partners.reserve(before.size() + after.size());
+  PairInPlace(before, after, partners);
+  PairByIdentity(before, after, partners);
   PairLeftovers(before, after, partners);
 
   Pairing pairing;

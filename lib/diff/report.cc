@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
+#include "lib/base/parallel.h"
 #include "lib/base/status_macros.h"
 #include "lib/coverage/axis_coverage.h"
 #include "lib/diff/omissions.h"
@@ -97,17 +98,23 @@ absl::StatusOr<std::unique_ptr<Report>> Compare(const Request& request) {
   DropLocallyCalled(request, *report);
   Omitter omitter(request.base, request.head);
 
+  std::vector<std::vector<std::string>> not_compared(request.scenarios.size());
+  for (size_t i = 0; i < not_compared.size(); ++i)
+    not_compared[i] = omitter.Omit(report->before[i], report->after[i]);
+  std::vector<ScenarioDiff> diffs(request.scenarios.size());
+  ParallelFor(Mapped(report->after, [](const Plan& plan) { return plan.jobs.size(); }),
+              [&](size_t i) { diffs[i] = ComparePlans(report->before[i], report->after[i]); });
+
   std::vector<ScenarioDiff> open;
-  for (size_t i = 0; i < request.scenarios.size(); ++i) {
-    std::vector<std::string> not_compared = omitter.Omit(report->before[i], report->after[i]);
-    ScenarioDiff diff = ComparePlans(report->before[i], report->after[i]);
+  for (size_t i = 0; i < diffs.size(); ++i) {
+    ScenarioDiff& diff = diffs[i];
     if (diff.lists_changes() || !diff.recomputed.empty())
       report->touched_events.insert(diff.scenario.event);
     if (diff.scenario.open) {
       if (!diff.identical()) KeepResidue(report->scenarios, diff);
       if (!diff.identical()) open.push_back(std::move(diff));
     } else {
-      diff.not_compared = std::move(not_compared);
+      diff.not_compared = std::move(not_compared[i]);
       report->scenarios.push_back(std::move(diff));
     }
   }

@@ -9,6 +9,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "lib/base/unicode.h"
@@ -42,7 +43,8 @@ double ParseNumber(std::string_view text) {
 std::string NumberText(double number) {
   if (std::isnan(number)) return "NaN";
   if (std::isinf(number)) return number > 0 ? "Infinity" : "-Infinity";
-  return number == 0 ? "0" : absl::StrFormat("%.15G", number);
+  const bool whole = std::abs(number) < 1e15 && number == std::trunc(number);
+  return whole ? absl::StrCat(static_cast<int64_t>(number)) : absl::StrFormat("%.15G", number);
 }
 
 double ToNumber(const Value& value) {

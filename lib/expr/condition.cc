@@ -1,6 +1,7 @@
 #include "lib/expr/condition.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
 
 #include "absl/strings/str_cat.h"
@@ -34,11 +35,17 @@ struct Condition::Node {
   size_t hash = 0;
   size_t opposite_hash = 0;
   size_t terms = 1;
+
+  // Each term sets one bit of either. If they have none in common, no term occurs both ways.
+  uint64_t plain_terms = 0;
+  uint64_t negated_terms = 0;
 };
 
 void MergeSources(Sources& sources, const Sources& more) {
   for (const auto& source : more) {
-    const auto same = [&](const auto& other) { return other->name == source->name; };
+    const auto same = [&](const auto& other) {
+      return other == source || other->name == source->name;
+    };
     if (std::ranges::none_of(sources, same)) sources.push_back(source);
   }
 }
@@ -50,7 +57,8 @@ Condition Condition::Term(std::string text, Sources sources, std::string negatio
                                                .opposite_text = std::move(negation),
                                                .sources = std::move(sources),
                                                .hash = Mix(hash, 1),
-                                               .opposite_hash = Mix(hash, 2)}));
+                                               .opposite_hash = Mix(hash, 2),
+                                               .plain_terms = uint64_t{1} << hash % 64}));
 }
 
 size_t Condition::Hash() const { return known() ? size_t{value_} : node_->hash; }
@@ -65,12 +73,15 @@ Condition Condition::operator!() const {
   auto opposite = std::make_shared<Node>(*node_);
   opposite->text.swap(opposite->opposite_text);
   std::swap(opposite->hash, opposite->opposite_hash);
+  std::swap(opposite->plain_terms, opposite->negated_terms);
   return Condition(std::move(opposite));
 }
 
 Condition Condition::Join(bool all, std::span<const Condition> parts) {
   const Node::Kind kind = all ? Node::Kind::kAll : Node::Kind::kAny;
+  if (parts.size() == 1) return parts.front();
   std::vector<Condition> flat;
+  flat.reserve(parts.size());
   for (const Condition& part : parts) {
     if (part.known()) {
       if (part.value_ != all) return !all;
@@ -107,6 +118,8 @@ Condition Condition::Assemble(bool all, std::vector<Condition> parts) {
     node->hash += Mix(part.Hash(), all ? 3 : 4);
     node->opposite_hash += Mix(part.OppositeHash(), all ? 4 : 3);
     node->terms += part.node_->terms;
+    node->plain_terms |= part.node_->plain_terms;
+    node->negated_terms |= part.node_->negated_terms;
   }
   node->parts = std::move(parts);
   Condition whole(node);
@@ -132,6 +145,7 @@ bool Condition::CanBe(bool value, int& budget) const {
   if (known()) return value_ == value;
   if (--budget < 0) return true;
   // Only a term that occurs both ways can stand in the way.
+  if ((node_->plain_terms & node_->negated_terms) == 0) return true;
   std::vector<Condition> terms;
   CollectTerms(terms);
   for (const Condition& term : terms) {
@@ -171,12 +185,25 @@ std::vector<std::string> Condition::Terms() const {
   return Mapped(terms, &Condition::ToString);
 }
 
+void Condition::CollectSources(Sources& sources) const {
+  if (known()) return;
+  MergeSources(sources, node_->sources);
+  for (const Condition& part : node_->parts) part.CollectSources(sources);
+}
+
 Sources Condition::sources() const {
-  std::vector<Condition> terms;
-  CollectTerms(terms);
   Sources all;
-  for (const Condition& term : terms) MergeSources(all, term.node_->sources);
+  CollectSources(all);
   return all;
+}
+
+size_t Condition::Fingerprint() const {
+  size_t fingerprint = Hash();
+  if (known()) return fingerprint;
+  for (const Condition& part : node_->parts) fingerprint = Mix(fingerprint, part.Fingerprint());
+  for (const auto& source : node_->sources)
+    fingerprint = Mix(Mix(fingerprint, source->fingerprint), source->location.line);
+  return fingerprint;
 }
 
 }  // namespace muster::expr

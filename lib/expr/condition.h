@@ -43,9 +43,13 @@ class Condition {
   static Condition Any(std::span<const Condition> parts) { return Join(/*all=*/false, parts); }
 
   friend Condition operator&(const Condition& a, const Condition& b) {
+    if (a.known()) return a.value_ ? b : a;
+    if (b.known()) return b.value_ ? a : b;
     return All(std::array{a, b});
   }
   friend Condition operator|(const Condition& a, const Condition& b) {
+    if (a.known()) return a.value_ ? a : b;
+    if (b.known()) return b.value_ ? b : a;
     return Any(std::array{a, b});
   }
   Condition operator!() const;
@@ -59,11 +63,16 @@ class Condition {
   // True or false if it comes out so for all values of its terms, and otherwise itself. Gives up
   // on formulas that would take long.
   Condition Settled() const;
-  bool Implies(const Condition& other) const { return (*this & !other).Settled().is_false(); }
+  bool Implies(const Condition& other) const {
+    return *this == other || (*this & !other).Settled().is_false();
+  }
 
   std::string ToString() const;
   std::vector<std::string> Terms() const;
   Sources sources() const;
+
+  // Stricter than ==: it also tells the order of the parts, and their sources.
+  size_t Fingerprint() const;
 
  private:
   struct Node;
@@ -77,6 +86,7 @@ class Condition {
   Condition Given(const Condition& fact, bool value) const;
   bool CanBe(bool value, int& budget) const;
   void CollectTerms(std::vector<Condition>& terms) const;
+  void CollectSources(Sources& sources) const;
 
   size_t Hash() const;
   size_t OppositeHash() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -12,12 +13,17 @@
 
 namespace muster::expr {
 
+std::string Doubled(std::string text, char special) {
+  if (!absl::StrContains(text, special)) return text;
+  return absl::StrReplaceAll(text, {{std::string(1, special), std::string(2, special)}});
+}
+
 std::string Describe(const Value& value) {
   switch (value.kind()) {
     case Value::Kind::kNull:
       return "null";
     case Value::Kind::kString:
-      return absl::StrCat("'", absl::StrReplaceAll(value.string(), {{"'", "''"}}), "'");
+      return absl::StrCat("'", Doubled(value.string(), '\''), "'");
     case Value::Kind::kArray:
       return absl::StrCat("[", JoinMapped(value.array().items, ", ", Describe), "]");
     case Value::Kind::kObject: {
@@ -49,6 +55,17 @@ std::string Canonical(const Value& value) {
   });
   std::ranges::sort(members);
   return absl::StrCat("{", absl::StrJoin(members, ","), "}");
+}
+
+bool Alike(const Value& a, const Value& b) {
+  if (a.kind() != b.kind()) return false;
+  if (a.is_string()) return a.string() == b.string();
+  if (a.is_array()) return std::ranges::equal(a.array().items, b.array().items, Alike);
+  if (!a.is_object() || a.object().rest || b.object().rest) return Describe(a) == Describe(b);
+  return std::ranges::equal(a.object().members, b.object().members,
+                            [](const Object::Member& x, const Object::Member& y) {
+                              return x.name == y.name && Alike(x.value, y.value);
+                            });
 }
 
 }  // namespace muster::expr

@@ -16,6 +16,12 @@ std::string Display(const Value& value);
 // Equal for values that hold the same, whatever the order and case of their keys.
 std::string Canonical(const Value& value);
 
+// Whether two values are written alike, wherever that is. They then have one canonical text.
+bool Alike(const Value& a, const Value& b);
+
+// Escapes a quote in a string, or a brace in a format.
+std::string Doubled(std::string text, char special);
+
 }  // namespace muster::expr
 
 #endif  // MUSTER_LIB_EXPR_DESCRIBE_H_

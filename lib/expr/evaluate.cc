@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
 #include "lib/expr/coerce.h"
@@ -68,10 +67,7 @@ Value Combine(bool is_and, const Value& left, const Value& right) {
   Value either = is_and ? Choose(truth, right, left) : Choose(truth, left, right);
   if (!is_and || !either.is_unknown() || !either.unknown().choice) return either;
   Unknown both = either.unknown();
-  both.text =
-      Derive(absl::StrCat("(", Describe(left), " && ", Describe(right), ")"), {}, Type::kAny)
-          .unknown()
-          .text;
+  both.text = Bounded(absl::StrCat("(", Describe(left), " && ", Describe(right), ")"));
   return Value::Of(std::move(both));
 }
 
@@ -86,7 +82,9 @@ class Evaluator {
       case Node::Kind::kLiteral:
         return node.literal;
       case Node::Kind::kContext:
-        return Context(node.name);
+      case Node::Kind::kIndex:
+        if (const Value* member = Member(node)) return *member;
+        return node.kind == Node::Kind::kIndex ? Operator(node) : Value();
       case Node::Kind::kAnd:
       case Node::Kind::kOr:
         return Chain(node.kind == Node::Kind::kAnd, node.operands);
@@ -100,11 +98,12 @@ class Evaluator {
   }
 
  private:
-  Value Context(std::string_view name) const {
-    for (const Object::Member& context : scope_.contexts.members) {
-      if (absl::EqualsIgnoreCase(context.name, name)) return context.value;
-    }
-    return {};
+  // The value at a plain path such as github.event.action, with no copy of those on the way.
+  const Value* Member(const Node& node) const {
+    if (node.kind == Node::Kind::kContext) return scope_.contexts.Find(node.name);
+    if (node.kind != Node::Kind::kIndex || !node.operands[1].literal.is_string()) return nullptr;
+    const Value* base = Member(node.operands[0]);
+    return base == nullptr ? nullptr : base->Find(node.operands[1].literal.string());
   }
 
   Result Operator(const Node& node) {
@@ -227,7 +226,7 @@ absl::StatusOr<Value> Evaluate(const Node& node, const Scope& scope, Location* b
   Evaluator evaluator(scope);
   Result result = evaluator.Evaluate(node);
   if (!result.ok() && blame != nullptr) *blame = evaluator.blame();
-  if (result.ok() && !result->origin().known()) return result->At(node.location);
+  if (result.ok() && !result->origin().known()) *result = std::move(*result).At(node.location);
   return result;
 }
 

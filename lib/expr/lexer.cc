@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/charset.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "lib/base/containers.h"
@@ -16,11 +17,15 @@ namespace {
 
 using Kind = Token::Kind;
 
-constexpr std::string_view kBoundaries = ".()[],!<>=&| \t\r\n\f\v";
+constexpr std::array<std::string_view, 5> kKeywords = {"null", "true", "false", "NaN", "Infinity"};
+constexpr absl::CharSet kNumberEnds =
+    absl::CharSet("()[],!<>=&|") | absl::CharSet::AsciiWhitespace();
+constexpr absl::CharSet kWordEnds = kNumberEnds | absl::CharSet::Char('.');
 
-// The first character and all up to the next boundary.
-std::string_view RunFrom(std::string_view rest, bool through_dots) {
-  return rest.substr(0, rest.find_first_of(kBoundaries.substr(through_dots ? 1 : 0), 1));
+// The first character and all up to the next of `ends`.
+std::string_view RunFrom(std::string_view rest, const absl::CharSet& ends) {
+  return {rest.begin(),
+          std::find_if(rest.begin() + 1, rest.end(), [&](char c) { return ends.contains(c); })};
 }
 
 Token ReadString(std::string_view rest) {
@@ -28,15 +33,16 @@ Token ReadString(std::string_view rest) {
   while (end != std::string_view::npos && rest.substr(end).starts_with("''"))
     end = rest.find('\'', end + 2);
   if (end == std::string_view::npos) return {Kind::kInvalid, rest};
+  std::string text(rest.substr(1, end - 1));
+  if (absl::StrContains(text, '\'')) absl::StrReplaceAll({{"''", "'"}}, &text);
   return {.kind = Kind::kLiteral,
           .text = rest.substr(0, end + 1),
-          .literal = Value::String(absl::StrReplaceAll(rest.substr(1, end - 1), {{"''", "'"}}))};
+          .literal = Value::Of(std::move(text))};
 }
 
 Token ReadWord(std::string_view rest, bool is_property) {
-  Token token{Kind::kLiteral, RunFrom(rest, /*through_dots=*/false)};
-  if (is_property ||
-      !Contains(std::array{"null", "true", "false", "NaN", "Infinity"}, token.text)) {
+  Token token{Kind::kLiteral, RunFrom(rest, kWordEnds)};
+  if (is_property || !Contains(kKeywords, token.text)) {
     token.kind = IsIdentifier(token.text) ? Kind::kWord : Kind::kInvalid;
   } else if (token.text == "true" || token.text == "false") {
     token.literal = Value::Boolean(token.text == "true");
@@ -48,13 +54,14 @@ Token ReadWord(std::string_view rest, bool is_property) {
 
 Token ReadToken(std::string_view rest, const Token& previous) {
   const char first = rest.front();
+  if (absl::ascii_isalpha(first)) return ReadWord(rest, previous.text == ".");
   const bool after_operand = previous.kind == Kind::kSymbol
                                  ? absl::StrContains(")]*", previous.text)
                                  : previous.kind != Kind::kEnd;
   if (first == '\'') return ReadString(rest);
   if (absl::ascii_isdigit(first) || first == '-' || first == '+' ||
       (first == '.' && !after_operand)) {
-    const std::string_view text = RunFrom(rest, /*through_dots=*/true);
+    const std::string_view text = RunFrom(rest, kNumberEnds);
     const double number = ParseNumber(text);
     return {.kind = std::isnan(number) ? Kind::kInvalid : Kind::kLiteral,
             .text = text,
@@ -71,6 +78,7 @@ Token ReadToken(std::string_view rest, const Token& previous) {
 
 std::vector<Token> Tokenize(std::string_view expression) {
   std::vector<Token> tokens;
+  tokens.reserve(8);
   const Token start;
   std::string_view rest = absl::StripLeadingAsciiWhitespace(expression);
   while (!rest.empty()) {

@@ -80,7 +80,7 @@ class Parser {
     }
   }
 
-  void Adopt(Node& parent, Node child) {
+  void Adopt(Node& parent, Node&& child) {
     parent.height = std::max(parent.height, child.height + 1);
     parent.operands.push_back(std::move(child));
     if (parent.height > kMaxExpressionDepth) TooDeep();
@@ -93,6 +93,7 @@ class Parser {
   // Makes `node` the first operand of a new node in its place.
   void Wrap(Node& node, Node::Kind kind, std::string_view name = "") {
     Node parent{.kind = kind, .name = std::string(name), .location = node.location};
+    parent.operands.reserve(2);
     Adopt(parent, std::move(node));
     node = std::move(parent);
   }
@@ -158,12 +159,10 @@ class Parser {
       return {};
     }
     ++next_;
-    Location location = locate_(token.offset);
+    const Location location = locate_(token.offset);
     if (token.kind == Token::Kind::kLiteral)
       return {.literal = token.literal.At(location), .location = location};
-    Node node{.kind = Node::Kind::kContext,
-              .name = std::string(token.text),
-              .location = std::move(location)};
+    Node node{.kind = Node::Kind::kContext, .name = std::string(token.text), .location = location};
     if (Take("(")) {
       ParseCall(token, node);
     } else if (std::ranges::none_of(vocabulary_.contexts, [&](const std::string& name) {

@@ -18,10 +18,15 @@ std::string Operand(const Node& node) {
 }  // namespace
 
 std::vector<std::string> Node::Path() const {
-  if (kind == Kind::kContext) return {absl::AsciiStrToLower(name)};
-  if (kind != Kind::kIndex || !operands[1].literal.is_string()) return {};
-  std::vector<std::string> path = operands[0].Path();
-  if (!path.empty()) path.push_back(absl::AsciiStrToLower(operands[1].literal.string()));
+  size_t length = 1;
+  const Node* node = this;
+  for (; node->kind == Kind::kIndex && node->operands[1].literal.is_string(); ++length)
+    node = &node->operands.front();
+  if (node->kind != Kind::kContext) return {};
+  std::vector<std::string> path(length);
+  path.front() = absl::AsciiStrToLower(node->name);
+  for (node = this; --length > 0; node = &node->operands.front())
+    path[length] = absl::AsciiStrToLower(node->operands[1].literal.string());
   return path;
 }
 

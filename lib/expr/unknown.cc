@@ -9,7 +9,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_replace.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/expr/coerce.h"
@@ -22,18 +21,9 @@ using Type = Unknown::Type;
 
 constexpr int kMaxLeaves = 16;
 
-// Nesting can double an expression's text at each level, so long ones end in a digest.
-std::string Bounded(std::string text) {
-  constexpr int kLongest = 4000;
-  if (text.size() <= kLongest) return text;
-  return absl::StrFormat("%s<digest %x>", Ellipsize(text, kLongest / 8),
-                         std::hash<std::string>()(text));
-}
-
 Unknown FromSource(Source source, Type type) {
   Unknown unknown{.text = source.name, .type = type};
   unknown.sources = {std::make_shared<const Source>(std::move(source))};
-  unknown.truth = Condition::Term(unknown.text, unknown.sources);
   return unknown;
 }
 
@@ -64,30 +54,45 @@ bool CannotEqual(const Unknown& unknown, const Value& known) {
          !FoldCase(known.string()).starts_with(FoldCase(unknown.prefix));
 }
 
+Unknown Derived(std::string text, std::span<const Value> operands, Type type) {
+  Unknown unknown{.text = Bounded(std::move(text)), .type = type};
+  for (const Value& operand : operands) MergeSources(unknown.sources, SourcesOf(operand));
+  return unknown;
+}
+
+// Lets an unknown's truth be a term of its own, unless it is sure to be truthy.
+Value WithTruth(Unknown unknown, bool truthy = false) {
+  unknown.truth = truthy ? true : Condition::Term(unknown.text, unknown.sources);
+  return Value::Of(std::move(unknown));
+}
+
 }  // namespace
 
+std::string Bounded(std::string text) {
+  constexpr int kLongest = 4000;
+  if (text.size() <= kLongest) return text;
+  return absl::StrFormat("%s<digest %x>", Ellipsize(text, kLongest / 8),
+                         std::hash<std::string>()(text));
+}
+
 Value NewUnknown(Source source, Type type) {
-  return Value::Of(FromSource(std::move(source), type));
+  return WithTruth(FromSource(std::move(source), type));
 }
 
 Value NewUnknownText(Source source, std::string prefix) {
   Unknown unknown = FromSource(std::move(source), Type::kScalar);
-  unknown.truth = true;
   unknown.prefix = std::move(prefix);
-  return Value::Of(std::move(unknown));
+  return WithTruth(std::move(unknown), /*truthy=*/true);
 }
 
 Value NewUnknownContext(Source source, Type property_type) {
   Unknown unknown = FromSource(std::move(source), Type::kAny);
   unknown.property_type = property_type;
-  return Value::Of(std::move(unknown));
+  return WithTruth(std::move(unknown));
 }
 
 Value Derive(std::string text, std::span<const Value> operands, Type type) {
-  Unknown unknown{.text = Bounded(std::move(text)), .type = type};
-  for (const Value& operand : operands) MergeSources(unknown.sources, SourcesOf(operand));
-  unknown.truth = Condition::Term(unknown.text, unknown.sources);
-  return Value::Of(std::move(unknown));
+  return WithTruth(Derived(std::move(text), operands, type));
 }
 
 Value FromCondition(const Condition& condition) {
@@ -140,6 +145,7 @@ Condition Truth(const Value& value) {
 }
 
 Condition Equals(const Value& a, const Value& b) {
+  if (a.is_string() && b.is_string()) return EqualsFolded(a.string(), b.string());
   if (!a.is_unknown()) return b.is_unknown() ? Equals(b, a) : Condition(std::is_eq(Compare(a, b)));
   if (!b.is_unknown()) {
     const auto equals_b = [&](const Value& side) { return FromCondition(Equals(side, b)); };
@@ -157,19 +163,18 @@ Condition Equals(const Value& a, const Value& b) {
 
 Value Stringify(const Value& value) {
   if (value.is_string()) return value;
-  if (!value.is_unknown()) return Value::String(ToText(value)).At(value.origin());
+  if (!value.is_unknown()) return Value::Of(ToText(value)).At(value.origin());
   if (std::optional<Value> mapped = MapChoice(value, Stringify)) return *std::move(mapped);
   if (value.unknown().type == Type::kScalar && !value.unknown().choice) return value;
   // A falsy value such as 0 or false gives a truthy string.
-  Unknown text = Derive(value.unknown().text, {&value, 1}, Type::kScalar).unknown();
-  if (value.unknown().truth.is_true()) text.truth = true;
-  return Value::Of(std::move(text));
+  return WithTruth(Derived(value.unknown().text, {&value, 1}, Type::kScalar),
+                   value.unknown().truth.is_true());
 }
 
 Value Concatenate(std::span<const Value> parts) {
   const auto first_unknown = std::ranges::find_if(parts, &Value::is_unknown);
   std::string prefix = JoinMapped(std::span(parts.begin(), first_unknown), "", ToText);
-  if (first_unknown == parts.end()) return Value::String(prefix);
+  if (first_unknown == parts.end()) return Value::Of(std::move(prefix));
 
   std::string pattern;
   std::string arguments;
@@ -179,10 +184,12 @@ Value Concatenate(std::span<const Value> parts) {
     if (part.is_unknown()) {
       absl::StrAppend(&pattern, "{", count++, "}");
       absl::StrAppend(&arguments, ", ", part.unknown().text);
+      has_text |= part.unknown().truth.is_true();
     } else {
-      pattern += absl::StrReplaceAll(ToText(part), {{"{", "{{"}, {"}", "}}"}});
+      const std::string text = ToText(part);
+      pattern += Doubled(Doubled(text, '{'), '}');
+      has_text |= !text.empty();
     }
-    has_text |= part.is_unknown() ? part.unknown().truth.is_true() : !ToText(part).empty();
   }
   if (pattern == "{0}") return Stringify(*first_unknown);
   if (count == 1) {
@@ -197,13 +204,12 @@ Value Concatenate(std::span<const Value> parts) {
       return mapped->is_unknown() ? Value::Of(std::move(choice)) : *mapped;
     }
   }
-  const std::string call =
-      absl::StrCat("format(", Describe(Value::String(pattern)), arguments, ")");
-  Unknown joined = Derive(call, parts, Type::kScalar).unknown();
-  if (has_text) joined.truth = true;
+  Unknown joined =
+      Derived(absl::StrCat("format(", Describe(Value::Of(std::move(pattern))), arguments, ")"),
+              parts, Type::kScalar);
   joined.prefix = std::move(prefix);
   joined.display = Bounded(JoinMapped(parts, "", Display));
-  return Value::Of(std::move(joined));
+  return WithTruth(std::move(joined), has_text);
 }
 
 bool IsSurelyScalar(const Value& value) {

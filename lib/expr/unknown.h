@@ -47,6 +47,9 @@ bool IsSurelyScalar(const Value& value);
 
 Sources SourcesOf(const Value& value);
 
+// Nesting can double an expression's text at each level, so long ones end in a digest.
+std::string Bounded(std::string text);
+
 }  // namespace muster::expr
 
 #endif  // MUSTER_LIB_EXPR_UNKNOWN_H_

@@ -7,20 +7,21 @@
 namespace muster::expr {
 
 Value Value::String(std::string_view value) {
-  return Value(std::make_shared<const std::string>(value));
+  return {Kind::kString, std::make_shared<std::string>(value)};
 }
-Value Value::Of(Array array) { return Value(std::make_shared<const Array>(std::move(array))); }
-Value Value::Of(Object object) { return Value(std::make_shared<const Object>(std::move(object))); }
+Value Value::Of(std::string text) {
+  return {Kind::kString, std::make_shared<std::string>(std::move(text))};
+}
+Value Value::Of(Array array) { return {Kind::kArray, std::make_shared<Array>(std::move(array))}; }
+Value Value::Of(Object object) {
+  return {Kind::kObject, std::make_shared<Object>(std::move(object))};
+}
 Value Value::Of(Unknown unknown) {
-  return Value(std::make_shared<const Unknown>(std::move(unknown)));
+  return {Kind::kUnknown, std::make_shared<Unknown>(std::move(unknown))};
 }
 
 const Value* Value::Find(std::string_view key) const {
-  if (!is_object()) return nullptr;
-  for (const Object::Member& member : object().members) {
-    if (EqualsFolded(member.name, key)) return &member.value;
-  }
-  return nullptr;
+  return is_object() ? object().Find(key) : nullptr;
 }
 
 bool Value::IsFullyKnown() const {
@@ -30,19 +31,17 @@ bool Value::IsFullyKnown() const {
          std::ranges::all_of(object().members, &Value::IsFullyKnown, &Object::Member::value);
 }
 
-Value Value::At(Location origin) const {
-  Value placed(data_);
-  placed.origin_ = std::move(origin);
-  return placed;
+const Value* Object::Find(std::string_view name) const {
+  const Member* member = FindFolded(members, name);
+  return member == nullptr ? nullptr : &member->value;
 }
 
 void Object::Set(std::string_view name, Value value) {
-  for (Member& member : members) {
-    if (!EqualsFolded(member.name, name)) continue;
-    member.value = std::move(value);
-    return;
+  if (Member* member = FindFolded(members, name)) {
+    member->value = std::move(value);
+  } else {
+    members.push_back({std::string(name), std::move(value)});
   }
-  members.push_back({std::string(name), std::move(value)});
 }
 
 }  // namespace muster::expr

@@ -1,12 +1,12 @@
 #ifndef MUSTER_LIB_EXPR_VALUE_H_
 #define MUSTER_LIB_EXPR_VALUE_H_
 
+#include <cstdlib>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "lib/base/source.h"
@@ -25,14 +25,15 @@ class Value {
   enum class Kind { kNull, kBoolean, kNumber, kString, kArray, kObject, kUnknown };
 
   Value() = default;
-  static Value Boolean(bool value) { return Value(value); }
-  static Value Number(double value) { return Value(value); }
+  static Value Boolean(bool value) { return {Kind::kBoolean, value ? 1.0 : 0.0}; }
+  static Value Number(double value) { return {Kind::kNumber, value}; }
   static Value String(std::string_view value);
+  static Value Of(std::string text);
   static Value Of(Array array);
   static Value Of(Object object);
   static Value Of(Unknown unknown);
 
-  Kind kind() const { return static_cast<Kind>(data_.index()); }
+  Kind kind() const { return kind_; }
   bool is_null() const { return kind() == Kind::kNull; }
   bool is_boolean() const { return kind() == Kind::kBoolean; }
   bool is_number() const { return kind() == Kind::kNumber; }
@@ -43,12 +44,12 @@ class Value {
   bool is_scalar() const { return kind() <= Kind::kString; }
 
   // Each of these requires its kind.
-  bool boolean() const { return std::get<bool>(data_); }
-  double number() const { return std::get<double>(data_); }
-  const std::string& string() const { return *std::get<std::shared_ptr<const std::string>>(data_); }
-  const Array& array() const { return *std::get<std::shared_ptr<const Array>>(data_); }
-  const Object& object() const { return *std::get<std::shared_ptr<const Object>>(data_); }
-  const Unknown& unknown() const { return *std::get<std::shared_ptr<const Unknown>>(data_); }
+  bool boolean() const { return Checked(Kind::kBoolean).number_ != 0; }
+  double number() const { return Checked(Kind::kNumber).number_; }
+  const std::string& string() const { return Shared<std::string>(Kind::kString); }
+  const Array& array() const { return Shared<Array>(Kind::kArray); }
+  const Object& object() const { return Shared<Object>(Kind::kObject); }
+  const Unknown& unknown() const { return Shared<Unknown>(Kind::kUnknown); }
 
   // A member, whatever its case. Null if there is none, or this is no object.
   const Value* Find(std::string_view key) const;
@@ -57,16 +58,30 @@ class Value {
   bool IsFullyKnown() const;
 
   const Location& origin() const { return origin_; }
-  Value At(Location origin) const;
+  Value At(Location origin) const& { return Value(*this).At(origin); }
+  Value At(Location origin) && {
+    origin_ = origin;
+    return std::move(*this);
+  }
 
  private:
-  using Data = std::variant<std::monostate, bool, double, std::shared_ptr<const std::string>,
-                            std::shared_ptr<const Array>, std::shared_ptr<const Object>,
-                            std::shared_ptr<const Unknown>>;
+  Value(Kind kind, double number) : kind_(kind), number_(number) {}
+  Value(Kind kind, std::shared_ptr<const void> shared) : kind_(kind), shared_(std::move(shared)) {}
 
-  explicit Value(Data data) : data_(std::move(data)) {}
+  const Value& Checked(Kind kind) const {
+    if (kind_ != kind) std::abort();
+    return *this;
+  }
 
-  Data data_;
+  template <typename Part>
+  const Part& Shared(Kind kind) const {
+    return *static_cast<const Part*>(Checked(kind).shared_.get());
+  }
+
+  // A std::variant would branch on the kind for every copy.
+  Kind kind_ = Kind::kNull;
+  double number_ = 0;
+  std::shared_ptr<const void> shared_;
   Location origin_;
 };
 
@@ -80,6 +95,9 @@ struct Object {
     std::string name;
     Value value;
   };
+
+  // A member, whatever its case, or null.
+  const Value* Find(std::string_view name) const;
 
   // Replaces a member in its place, whatever its case, or else adds it.
   void Set(std::string_view name, Value value);

@@ -21,7 +21,7 @@ bool AnyFits(const Patterns& patterns, bool negated, std::span<const std::string
 
 Pattern Pattern::Parse(std::string_view text, Location location) {
   const bool negated = absl::ConsumePrefix(&text, "!");
-  return {std::string(text), negated, std::move(location)};
+  return {std::string(text), negated, location};
 }
 
 bool Pattern::has_wildcard() const { return glob.find_first_of("*?") != std::string::npos; }

@@ -1,16 +1,16 @@
 #include "lib/plan/hosted_runners.h"
 
-#include <algorithm>
 #include <array>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "absl/base/no_destructor.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "lib/base/containers.h"
 
 namespace muster::plan {
 namespace {
@@ -34,13 +34,19 @@ constexpr std::array<Family, 7> kFamilies = {{
 }  // namespace
 
 std::optional<HostedRunner> FindHostedRunner(std::span<const std::string> labels) {
+  static const absl::NoDestructor<absl::flat_hash_map<std::string_view, HostedRunner>> kByShape([] {
+    absl::flat_hash_map<std::string_view, HostedRunner> by_shape;
+    for (const Family& family : kFamilies) {
+      for (const std::string_view shape : absl::StrSplit(family.labels, ' '))
+        by_shape[shape] = family.runner;
+    }
+    return by_shape;
+  }());
   if (labels.size() != 1 || absl::StrContains(labels[0], '#')) return std::nullopt;
-  std::string shape = absl::AsciiStrToLower(labels[0]);
-  std::ranges::replace_if(shape, absl::ascii_isdigit, '#');
-  for (const Family& family : kFamilies) {
-    if (Contains(absl::StrSplit(family.labels, ' '), shape)) return family.runner;
-  }
-  return std::nullopt;
+  std::string shape = labels[0];
+  for (char& c : shape) c = absl::ascii_isdigit(c) ? '#' : absl::ascii_tolower(c);
+  const auto found = kByShape->find(shape);
+  return found == kByShape->end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace muster::plan

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,6 +16,7 @@
 #include "lib/expr/describe.h"
 #include "lib/expr/lexer.h"
 #include "lib/expr/value.h"
+#include "lib/plan/hosted_runners.h"
 
 namespace muster::plan {
 namespace {
@@ -135,6 +137,11 @@ std::string Job::RunnerText() const {
 
 std::string Job::TimeoutText() const {
   return timeout_minutes ? absl::StrCat(*timeout_minutes) : LeftOf(*this, kTimeoutPart);
+}
+
+std::optional<int> Job::LimitMinutes() const {
+  const std::optional<HostedRunner> hosted = runner ? FindHostedRunner(*runner) : std::nullopt;
+  return hosted && timeout_minutes > hosted->max_minutes ? hosted->max_minutes : timeout_minutes;
 }
 
 }  // namespace muster::plan

@@ -2,6 +2,7 @@
 #define MUSTER_LIB_PLAN_JOB_H_
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -71,6 +72,9 @@ struct Job {
   std::string RunnerText() const;
   std::string TimeoutText() const;
 
+  // When GitHub stops it: at its timeout, or sooner on a hosted runner.
+  std::optional<int> LimitMinutes() const;
+
   const Location& source() const { return levels.front().location; }
   bool counts() const { return status != Status::kSkipped && !unexpanded; }
 
@@ -104,6 +108,21 @@ struct Job {
 
   std::vector<Reason> reasons;  // Only when explanations were asked for.
 };
+
+// A finished job. Plans share those that come out the same, and read them as a `const Job&`.
+class SharedJob {
+ public:
+  explicit SharedJob(Job&& job) : job_(std::make_shared<const Job>(std::move(job))) {}
+
+  // NOLINTNEXTLINE(google-explicit-constructor): it stands for the job.
+  operator const Job&() const { return *job_; }
+  const Job& operator*() const { return *job_; }
+
+ private:
+  std::shared_ptr<const Job> job_;
+};
+
+using SharedJobs = std::vector<SharedJob>;
 
 // Keys of Job::unevaluated.
 inline constexpr std::string_view kRunnerPart = "runner";

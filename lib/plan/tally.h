@@ -1,8 +1,6 @@
 #ifndef MUSTER_LIB_PLAN_TALLY_H_
 #define MUSTER_LIB_PLAN_TALLY_H_
 
-#include <span>
-
 #include "lib/plan/job.h"
 
 namespace muster::plan {
@@ -19,7 +17,7 @@ struct Tally {
     }
   }
 
-  static Tally Of(std::span<const Job> jobs) {
+  static Tally Of(const SharedJobs& jobs) {
     Tally tally;
     for (const Job& job : jobs) tally.Add(job);
     return tally;

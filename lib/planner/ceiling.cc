@@ -11,7 +11,6 @@
 #include "lib/actions/triggering.h"
 #include "lib/actions/workflow.h"
 #include "lib/plan/events.h"
-#include "lib/plan/hosted_runners.h"
 #include "lib/plan/job.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
@@ -63,10 +62,7 @@ Ceiling CeilingOf(std::span<const Plan> plans) {
         continue;
       }
       Ceiling::Share& share = ceiling.by_runner[job.runner ? job.RunnerText() : ""];
-      const auto hosted = job.runner ? plan::FindHostedRunner(*job.runner) : std::nullopt;
-      share.minutes_per_day +=
-          std::min(*job.timeout_minutes, hosted ? hosted->max_minutes : *job.timeout_minutes) *
-          rates[job.workflow];
+      share.minutes_per_day += *job.LimitMinutes() * rates[job.workflow];
       share.example = &job;
     }
   }

@@ -31,6 +31,9 @@ class CatalogKnowledge final : public actions::Knowledge {
                                               const actions::Job& job, const expr::Scope& scope,
                                               const expr::Value& callee_inputs,
                                               Location& blame) override;
+  bool ComputesOutputs() const override {
+    return !catalog_.facts.feeds.empty() || !catalog_.facts.assumptions.empty();
+  }
   const actions::FedRow* Identify(const expr::Value& row) const override;
 
  private:

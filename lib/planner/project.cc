@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <iterator>
 #include <map>
-#include <numeric>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -15,6 +14,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/actions/contexts.h"
 #include "lib/actions/job_fields.h"
 #include "lib/actions/memo.h"
 #include "lib/actions/run.h"
@@ -29,6 +29,7 @@
 #include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
 #include "lib/expr/value.h"
+#include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/knowledge.h"
@@ -36,11 +37,11 @@
 namespace muster::planner {
 namespace {
 
-absl::StatusOr<std::vector<plan::Job>> MatrixJobs(const catalog::Catalog& catalog,
-                                                  const plan::Scenario& scenario) {
+absl::StatusOr<plan::SharedJobs> MatrixJobs(const catalog::Catalog& catalog,
+                                            const plan::Scenario& scenario) {
   const catalog::Matrix* matrix = FindByName(catalog.matrices, scenario.matrix);
   if (matrix == nullptr || !catalog::CheckSystem(*matrix, scenario.target_os).ok())
-    return std::vector<plan::Job>();
+    return plan::SharedJobs();
   ASSIGN_OR_RETURN(const catalog::Gathered gathered,
                    catalog::GatherRows(catalog, *matrix, {scenario.event, scenario.target_os},
                                        actions::kMaxJobsPerRun));
@@ -59,40 +60,62 @@ absl::StatusOr<std::vector<plan::Job>> MatrixJobs(const catalog::Catalog& catalo
                   .timeout_minutes = row.timeout_minutes,
                   .timeout_location = row.timeout_location};
     if (!row.runner.empty()) job.runner = row.runner;
-    return job;
+    return plan::SharedJob(std::move(job));
   });
 }
 
-void AddRun(const Project& project, const actions::Workflow& workflow,
-            const plan::Scenario& scenario, Explain explain, actions::Memo* memo, Plan& plan) {
-  CatalogKnowledge knowledge(*project.catalog, scenario, explain == Explain::kYes);
-  const actions::RunSetting setting{scenario, project.repository, knowledge,
-                                    explain == Explain::kYes, memo};
-  actions::Run run = actions::EvaluateRun(workflow, setting, plan.jobs);
-  if (setting.explain || !run.trigger.condition.is_false()) plan.runs.push_back(std::move(run));
+// One workflow's part of a plan.
+struct Part {
+  plan::SharedJobs jobs;
+  actions::Run run;
+};
+
+Part Evaluate(const Project& project, const actions::Workflow& workflow,
+              const actions::ScenarioContexts& contexts, bool explain, actions::Memo* memo) {
+  const plan::Scenario& scenario = contexts.scenario();
+  CatalogKnowledge knowledge(*project.catalog, scenario, explain);
+  const actions::RunSetting setting{contexts, knowledge, explain,
+                                    FollowsDefaultBranch(scenario, project.repository), memo};
+  Part part;
+  part.run = actions::EvaluateRun(workflow, setting, part.jobs);
+  return part;
 }
 
-// One workflow's part of the plans, by the position of their scenarios.
-std::map<size_t, Plan> PartsOf(const Project& project, const actions::Workflow& workflow,
-                               std::span<const plan::Scenario> scenarios) {
-  std::map<size_t, Plan> parts;
+void Add(Part&& part, Plan& plan) {
+  std::ranges::move(part.jobs, std::back_inserter(plan.jobs));
+  plan.runs.push_back(std::move(part.run));
+}
+
+// Assumed outputs and results reach past what a memo looks at.
+bool Assumes(const plan::Scenario& scenario) {
+  return !scenario.assumptions.empty() || std::ranges::any_of(scenario.context, [](const auto& it) {
+    return it.first.starts_with("needs.");
+  });
+}
+
+// By the position of their scenarios. Those about a catalog's matrix have no contexts.
+using Contexts = std::vector<std::optional<actions::ScenarioContexts>>;
+using Parts = std::map<size_t, Part>;
+
+Parts PartsOf(const Project& project, const actions::Workflow& workflow, const Contexts& contexts) {
+  Parts parts;
   actions::Memo memo;
-  for (size_t i = 0; i < scenarios.size(); ++i) {
-    const plan::Scenario& scenario = scenarios[i];
-    if (!scenario.matrix.empty() || workflow.On(scenario.event) == nullptr) continue;
-    // Assumed outputs and results reach past what the memo looks at.
-    const bool assumes =
-        !scenario.assumptions.empty() || std::ranges::any_of(scenario.context, [](const auto& it) {
-          return it.first.starts_with("needs.");
-        });
-    Plan part;
-    AddRun(project, workflow, scenario, Explain::kNo, assumes ? nullptr : &memo, part);
-    if (!part.runs.empty()) parts.emplace(i, std::move(part));
+  for (size_t i = 0; i < contexts.size(); ++i) {
+    if (!contexts[i] || workflow.On(contexts[i]->scenario().event) == nullptr) continue;
+    Part part = Evaluate(project, workflow, *contexts[i], /*explain=*/false,
+                         Assumes(contexts[i]->scenario()) ? nullptr : &memo);
+    if (!part.run.trigger.condition.is_false()) parts.emplace(i, std::move(part));
   }
   return parts;
 }
 
 }  // namespace
+
+bool FollowsDefaultBranch(const plan::Scenario& scenario, const actions::Repository& repository) {
+  return !scenario.open && (scenario.event == plan::kSchedule ||
+                            (scenario.event == plan::kPush &&
+                             scenario.ref == plan::FullRef(repository.default_branch)));
+}
 
 absl::StatusOr<Plan> MakePlan(const Project& project, const plan::Scenario& scenario,
                               Explain explain) {
@@ -101,39 +124,33 @@ absl::StatusOr<Plan> MakePlan(const Project& project, const plan::Scenario& scen
     ASSIGN_OR_RETURN(plan.jobs, MatrixJobs(*project.catalog, scenario));
     return plan;
   }
-  for (const actions::Workflow* workflow : project.library.Usable())
-    AddRun(project, *workflow, scenario, explain, nullptr, plan);
+  const actions::ScenarioContexts contexts(scenario, project.repository);
+  for (const actions::Workflow* workflow : project.library.Usable()) {
+    Part part = Evaluate(project, *workflow, contexts, explain == Explain::kYes, nullptr);
+    if (explain == Explain::kYes || !part.run.trigger.condition.is_false())
+      Add(std::move(part), plan);
+  }
   return plan;
 }
 
 absl::StatusOr<std::vector<Plan>> MakePlans(const Project& project,
                                             std::span<const plan::Scenario> scenarios) {
-  const std::vector<const actions::Workflow*> workflows = project.library.Usable();
-  // The largest go first, so that no thread is left with one of them at the end.
-  std::vector<size_t> order(workflows.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater(), [&](size_t i) { return workflows[i]->jobs.size(); });
-  std::vector<std::map<size_t, Plan>> parts(workflows.size());
-  ParallelFor(order.size(), [&](size_t i) {
-    parts[order[i]] = PartsOf(project, *workflows[order[i]], scenarios);
-  });
-
-  std::vector<size_t> sizes(scenarios.size());
-  for (const std::map<size_t, Plan>& of_workflow : parts) {
-    for (const auto& [i, part] : of_workflow) sizes[i] += part.jobs.size();
-  }
   std::vector<Plan> plans(scenarios.size());
+  Contexts contexts(scenarios.size());
   for (size_t i = 0; i < scenarios.size(); ++i) {
-    ASSIGN_OR_RETURN(plans[i], scenarios[i].matrix.empty() ? Plan{scenarios[i]}
-                                                           : MakePlan(project, scenarios[i]));
-    plans[i].jobs.reserve(sizes[i]);
-  }
-  for (std::map<size_t, Plan>& of_workflow : parts) {
-    for (auto& [i, part] : of_workflow) {
-      std::ranges::move(part.jobs, std::back_inserter(plans[i].jobs));
-      plans[i].runs.push_back(std::move(part.runs.front()));
+    if (scenarios[i].matrix.empty()) {
+      plans[i].scenario = scenarios[i];
+      contexts[i].emplace(scenarios[i], project.repository);
+    } else {
+      ASSIGN_OR_RETURN(plans[i], MakePlan(project, scenarios[i]));
     }
-    of_workflow.clear();
+  }
+  const std::vector<const actions::Workflow*> workflows = project.library.Usable();
+  std::vector<Parts> parts(workflows.size());
+  ParallelFor(Mapped(workflows, [](const auto* workflow) { return workflow->jobs.size(); }),
+              [&](size_t i) { parts[i] = PartsOf(project, *workflows[i], contexts); });
+  for (Parts& of_workflow : parts) {
+    for (auto& [i, part] : of_workflow) Add(std::move(part), plans[i]);
   }
   return plans;
 }

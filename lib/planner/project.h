@@ -26,9 +26,12 @@ struct Project {
 // The jobs of one scenario.
 struct Plan {
   plan::Scenario scenario;
-  std::vector<plan::Job> jobs;
+  plan::SharedJobs jobs;
   std::vector<actions::Run> runs;  // Those that start; with explanations, the others too.
 };
+
+// True for a schedule, and for a push to the default branch. Only their runs keep their locks.
+bool FollowsDefaultBranch(const plan::Scenario& scenario, const actions::Repository& repository);
 
 enum class Explain { kNo, kYes };
 

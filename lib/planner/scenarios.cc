@@ -71,7 +71,7 @@ absl::Status CheckAssumption(std::span<const actions::Workflow* const> workflows
       if (job.call && job.call->callee == nullptr) return absl::OkStatus();
       const auto& declared =
           job.call ? job.call->callee->On(plan::kWorkflowCall)->outputs : job.outputs;
-      if (actions::FindFolded(declared, assumed.name) != nullptr) return absl::OkStatus();
+      if (FindFolded(declared, assumed.name) != nullptr) return absl::OkStatus();
       Append(outputs, NamesOf(declared));
     }
   }

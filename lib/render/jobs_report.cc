@@ -57,7 +57,7 @@ Section WorkflowSection(const std::string& title, std::span<const Job* const> jo
   return {{Name(title)}, {std::move(table)}};
 }
 
-Section RunnerTotals(std::span<const Job> jobs) {
+Section RunnerTotals(const plan::SharedJobs& jobs) {
   std::map<std::string, Tally> by_runner;
   for (const Job& job : jobs) {
     if (job.counts()) by_runner[job.runner ? job.RunnerText() : ""].Add(job);

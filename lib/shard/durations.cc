@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,13 +24,13 @@ std::optional<Micros> FromSeconds(double seconds) {
   return std::llround(seconds * kSecond);
 }
 
-absl::Status Durations::Add(const std::shared_ptr<const SourceFile>& file) {
+absl::Status Durations::Add(const SourceFile& file) {
   const auto note = [](Timing& timing, Micros time) {
     if (time == kSkipped) return;
     timing.sum += time;
     ++timing.count;
   };
-  if (!absl::StripLeadingAsciiWhitespace(file->text()).starts_with('<')) {
+  if (!absl::StripLeadingAsciiWhitespace(file.text()).starts_with('<')) {
     return ReadJsonDurations(file,
                              [&](std::string_view test, Micros time) { note(by_id_[test], time); });
   }

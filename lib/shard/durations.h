@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,7 +30,7 @@ inline constexpr Micros kSkipped = -1;
 class Durations {
  public:
   // Takes pytest-split's file, JUnit XML or pytest-json-report's output. Errors have the place.
-  absl::Status Add(const std::shared_ptr<const SourceFile>& file);
+  absl::Status Add(const SourceFile& file);
 
   std::optional<Micros> Find(const std::string& test) const;
 

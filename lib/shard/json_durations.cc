@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,8 +26,7 @@ using simdjson::SUCCESS;
 
 class Reader {
  public:
-  Reader(const std::shared_ptr<const SourceFile>& file,
-         absl::FunctionRef<void(std::string_view, Micros)> add)
+  Reader(const SourceFile& file, absl::FunctionRef<void(std::string_view, Micros)> add)
       : file_(file), add_(add) {}
 
   absl::Status Read(dom::element root) const {
@@ -38,7 +36,7 @@ class Reader {
     if (root.get(list) == SUCCESS) return ReadPairs(list);
     if (root.get(object) != SUCCESS) return Unrecognised();
     if (root["summary"].is_object())
-      return absl::InvalidArgumentError(file_->path() +
+      return absl::InvalidArgumentError(file_.path() +
                                         ": this report has only a summary, and no tests");
     for (const auto [test, seconds] : object) RETURN_IF_ERROR(Add(test, {seconds}));
     return absl::OkStatus();
@@ -47,15 +45,15 @@ class Reader {
  private:
   absl::Status Unrecognised() const {
     return absl::InvalidArgumentError(
-        file_->path() +
+        file_.path() +
         ": this is neither pytest-split's file, JUnit XML nor pytest-json-report's output");
   }
 
   absl::Status Complain(std::string_view test, std::string_view message) const {
-    const size_t offset = std::min(file_->text().find(JsonString(test)),
-                                   file_->text().find(absl::StrCat("\"", test, "\"")));
+    const size_t offset = std::min(file_.text().find(JsonString(test)),
+                                   file_.text().find(absl::StrCat("\"", test, "\"")));
     return absl::InvalidArgumentError(absl::StrCat(
-        offset == std::string::npos ? file_->path() : Location::AtOffset(file_, offset).ToString(),
+        offset == std::string::npos ? file_.path() : Location::AtOffset(file_, offset).ToString(),
         ": ", message));
   }
 
@@ -103,22 +101,22 @@ class Reader {
     return absl::OkStatus();
   }
 
-  const std::shared_ptr<const SourceFile>& file_;
+  const SourceFile& file_;
   absl::FunctionRef<void(std::string_view, Micros)> add_;
 };
 
 }  // namespace
 
-absl::Status ReadJsonDurations(const std::shared_ptr<const SourceFile>& file,
+absl::Status ReadJsonDurations(const SourceFile& file,
                                absl::FunctionRef<void(std::string_view, Micros)> add) {
   dom::parser parser;
   dom::element root;
-  const simdjson::error_code error = parser.parse(file->text()).get(root);
+  const simdjson::error_code error = parser.parse(file.text()).get(root);
   if (error == SUCCESS) return Reader(file, add).Read(root);
   // simdjson does not say where a mistake is.
   RETURN_IF_ERROR(ParseJsonFile(file).status());
   return absl::InvalidArgumentError(
-      absl::StrCat(file->path(), ": ", simdjson::error_message(error)));
+      absl::StrCat(file.path(), ": ", simdjson::error_message(error)));
 }
 
 }  // namespace muster::shard

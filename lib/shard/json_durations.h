@@ -1,7 +1,6 @@
 #ifndef MUSTER_LIB_SHARD_JSON_DURATIONS_H_
 #define MUSTER_LIB_SHARD_JSON_DURATIONS_H_
 
-#include <memory>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
@@ -12,7 +11,7 @@
 namespace muster::shard {
 
 // Reads pytest-split's file, old or new, or pytest-json-report's output.
-absl::Status ReadJsonDurations(const std::shared_ptr<const SourceFile>& file,
+absl::Status ReadJsonDurations(const SourceFile& file,
                                absl::FunctionRef<void(std::string_view test, Micros time)> add);
 
 }  // namespace muster::shard

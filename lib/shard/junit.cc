@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,9 +42,8 @@ std::string LikelyId(const std::string& file, std::string_view class_name, std::
       "::", name);
 }
 
-absl::Status ErrorAt(const std::shared_ptr<const SourceFile>& file, ptrdiff_t offset,
-                     std::string_view message) {
-  const size_t at = std::clamp<ptrdiff_t>(offset, 0, std::ssize(file->text()));
+absl::Status ErrorAt(const SourceFile& file, ptrdiff_t offset, std::string_view message) {
+  const size_t at = std::clamp<ptrdiff_t>(offset, 0, std::ssize(file.text()));
   return absl::InvalidArgumentError(
       absl::StrCat(Location::AtOffset(file, at).ToString(), ": ", message));
 }
@@ -59,10 +57,10 @@ std::string JunitName(std::string_view id) {
   return absl::StrCat(absl::StrJoin(parts, "."), id.substr(parameters));
 }
 
-absl::StatusOr<std::vector<JunitCase>> ReadJunit(const std::shared_ptr<const SourceFile>& file) {
+absl::StatusOr<std::vector<JunitCase>> ReadJunit(const SourceFile& file) {
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer(
-      file->text().data(), file->text().size(), pugi::parse_default, pugi::encoding_utf8);
+      file.text().data(), file.text().size(), pugi::parse_default, pugi::encoding_utf8);
   if (!parsed)
     return ErrorAt(file, parsed.offset,
                    absl::StrCat("this is not valid XML: ", parsed.description()));

@@ -1,7 +1,6 @@
 #ifndef MUSTER_LIB_SHARD_JUNIT_H_
 #define MUSTER_LIB_SHARD_JUNIT_H_
 
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +19,7 @@ struct JunitCase {
 };
 
 // Each case once. Errors have the place.
-absl::StatusOr<std::vector<JunitCase>> ReadJunit(const std::shared_ptr<const SourceFile>& file);
+absl::StatusOr<std::vector<JunitCase>> ReadJunit(const SourceFile& file);
 
 // What pytest calls a test in JUnit XML: "tests/a.py::B::c[d]" is "tests.a.B.c[d]".
 std::string JunitName(std::string_view id);

@@ -62,7 +62,7 @@ TEST(Suite, EachTestIsOnOneShardWhateverItsPlaceInTheList) {
       if (i % 4 != 0) absl::StrAppend(&timings, ", \"", ids.back(), "\": ", random() % 5);
     }
     Durations durations;
-    ASSERT_TRUE(durations.Add(std::make_shared<const SourceFile>("d.json", timings + "}")).ok());
+    ASSERT_TRUE(durations.Add(SourceFile("d.json", timings + "}")).ok());
     std::vector<std::string> ran;
     for (int index = 0; index < 7; ++index) {
       std::ranges::shuffle(ids, random);

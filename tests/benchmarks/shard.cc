@@ -22,7 +22,7 @@ void ReadAndSplit(benchmark::State& state) {
     absl::StrAppendFormat(&text, R"(%c"tests/area_%d/test_module_%d.py::test_case[%d]": %f)",
                           i == 0 ? '{' : ',', i % 40, i % 5000, i, seconds(random));
   }
-  const auto file = std::make_shared<const SourceFile>("durations.json", text + "}");
+  const SourceFile file("durations.json", text + "}");
   while (state.KeepRunning()) {
     shard::Durations durations;
     if (!durations.Add(file).ok()) state.SkipWithError("the durations do not load");

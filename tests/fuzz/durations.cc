@@ -15,11 +15,11 @@ namespace muster::testing {
 
 // The input is read as durations and as a list of tests.
 bool HoldsFor(const std::string& input) {
-  const auto file = std::make_shared<const SourceFile>("input", input);
+  const SourceFile file("input", input);
   shard::Durations durations;
   std::vector<std::string> tests =
       durations.Add(file).ok() ? durations.Tests() : std::vector<std::string>();
-  if (tests.empty()) tests = shard::ReadCollected(*file).value_or(tests);
+  if (tests.empty()) tests = shard::ReadCollected(file).value_or(tests);
   const shard::Suite suite(tests, durations, /*keep_files_together=*/input.size() % 2 == 0);
   std::multiset<std::string_view> ran;
   for (const shard::Shard& shard : suite.SplitInto(3).shards)
