@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_BASE_DATE_H_
 #define MUSTER_LIB_BASE_DATE_H_
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,9 @@ std::optional<absl::CivilDay> ParseDate(std::string_view text);
 
 // The message for text that ParseDate refuses.
 std::string NotADate(std::string_view text);
+
+// As GitHub writes a time: 2026-01-31T09:30:00Z.
+std::string Timestamp(int64_t unix_seconds);
 
 // In UTC.
 absl::CivilDay Today();

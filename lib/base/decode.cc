@@ -1,6 +1,7 @@
 #include "lib/base/decode.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -23,28 +24,15 @@ namespace muster {
 namespace {
 
 // A lone surrogate or half a unit becomes invalid UTF-8, which the caller then locates.
-std::string Utf16ToUtf8(std::string_view bytes, bool big_endian) {
-  const auto unit_at = [&](size_t offset) -> char32_t {
-    if (offset + 1 >= bytes.size()) return 0xDC00;
-    const auto first = static_cast<unsigned char>(bytes[offset]);
-    const auto second = static_cast<unsigned char>(bytes[offset + 1]);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
+std::string Utf16ToUtf8(std::string_view bytes, std::endian order) {
   std::string text;
-  for (size_t offset = 0; offset < bytes.size(); offset += 2) {
-    char32_t c = unit_at(offset);
-    if (c >> 10 == 0x36 && offset + 3 < bytes.size() && unit_at(offset + 2) >> 10 == 0x37) {
-      offset += 2;
-      c = 0x10000 + ((c & 0x3FF) << 10 | (unit_at(offset) & 0x3FF));
-    }
-    AppendCodePoint(c, text);
-  }
+  while (!bytes.empty()) AppendCodePoint(ConsumeUtf16(bytes, order), text);
   return text;
 }
 
 std::string ToUtf8(std::string_view bytes) {
-  if (absl::ConsumePrefix(&bytes, "\xFF\xFE")) return Utf16ToUtf8(bytes, /*big_endian=*/false);
-  if (absl::ConsumePrefix(&bytes, "\xFE\xFF")) return Utf16ToUtf8(bytes, /*big_endian=*/true);
+  if (absl::ConsumePrefix(&bytes, "\xFF\xFE")) return Utf16ToUtf8(bytes, std::endian::little);
+  if (absl::ConsumePrefix(&bytes, "\xFE\xFF")) return Utf16ToUtf8(bytes, std::endian::big);
   return std::string(absl::StripPrefix(bytes, "\xEF\xBB\xBF"));
 }
 

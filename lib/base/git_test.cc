@@ -44,6 +44,16 @@ TEST_F(GitTest, SuggestsARevision) {
   EXPECT_THAT(Repository().Resolve("mian").status().message(), HasSubstr("Did you mean 'main'?"));
 }
 
+TEST_F(GitTest, TheDefaultBranchIsTheRemotesHead) {
+  EXPECT_EQ(Repository().DefaultBranch(), std::nullopt);
+  ASSERT_EQ(
+      folder_.Shell("git branch -m rel/1 && git clone -q . clone && git clone -q --bare . bare && "
+                    "git -C clone worktree add -qb other ../linked"),
+      "");
+  for (const char* kind : {"/clone", "/bare", "/linked"})
+    EXPECT_EQ(GitRepository::At(folder_.root() + kind)->DefaultBranch(), "rel/1") << kind;
+}
+
 TEST_F(GitTest, NamesTheRepositoryAfterItsRemote) {
   EXPECT_EQ(Repository().HostedName(), std::nullopt);
   ASSERT_EQ(folder_.Shell("git remote add origin git@example.com:owner/name.git"), "");

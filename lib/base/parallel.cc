@@ -104,4 +104,8 @@ void ParallelFor(std::span<const size_t> sizes, absl::FunctionRef<void(size_t)> 
   if (failure) std::rethrow_exception(failure);
 }
 
+void ParallelFor(size_t count, absl::FunctionRef<void(size_t)> work) {
+  ParallelFor(std::vector<size_t>(count), work);
+}
+
 }  // namespace muster

@@ -12,6 +12,9 @@ namespace muster {
 // throws. The largest go first, so that no thread is left with one of them at the end.
 void ParallelFor(std::span<const size_t> sizes, absl::FunctionRef<void(size_t)> work);
 
+// For items of about one size.
+void ParallelFor(size_t count, absl::FunctionRef<void(size_t)> work);
+
 }  // namespace muster
 
 #endif  // MUSTER_LIB_BASE_PARALLEL_H_

@@ -14,7 +14,7 @@ namespace {
 TEST(ParallelFor, DoesEachItemOnceInLoopAfterLoop) {
   for (size_t count = 0; count < 200; ++count) {
     std::vector<int> visits(count);
-    ParallelFor(std::vector<size_t>(count), [&](size_t i) { ++visits[i]; });
+    ParallelFor(count, [&](size_t i) { ++visits[i]; });
     EXPECT_THAT(visits, ::testing::Each(1));
   }
 }

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cerrno>
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -72,24 +72,17 @@ absl::Status TextStream::DetectEncoding() {
   return absl::OkStatus();
 }
 
-void TextStream::DecodeUtf16(std::string& text) {
-  const size_t high = encoding_ == Encoding::kUtf16BigEndian ? 0 : 1;
-  const auto unit = [&](size_t at) -> char32_t {
-    return static_cast<uint8_t>(raw_[at + high]) << 8 | static_cast<uint8_t>(raw_[at + 1 - high]);
-  };
-  size_t at = 0;
-  for (; at + 2 <= raw_.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xFC00) == 0xD800) {
-      if (at + 4 > raw_.size()) break;
-      if ((unit(at + 2) & 0xFC00) == 0xDC00) {
-        at += 2;
-        code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-      }
-    }
-    AppendCodePoint(code >= 0xD800 && code <= 0xDFFF ? 0xFFFD : code, text);
+void TextStream::DecodeUtf16(bool more, std::string& text) {
+  const std::endian order =
+      encoding_ == Encoding::kUtf16BigEndian ? std::endian::big : std::endian::little;
+  std::string_view rest = raw_;
+  // The end of a chunk may cut a character in two.
+  while (rest.size() >= (more ? 4 : 1)) {
+    const char32_t code = ConsumeUtf16(rest, order);
+    // Whoever parses the text can place the mistake.
+    AppendCodePoint(IsSurrogate(code) ? kReplacementCharacter : code, text);
   }
-  raw_.erase(0, at);
+  raw_.erase(0, raw_.size() - rest.size());
 }
 
 absl::StatusOr<bool> TextStream::ReadMore(std::string& text) {
@@ -101,13 +94,8 @@ absl::StatusOr<bool> TextStream::ReadMore(std::string& text) {
   }
   ASSIGN_OR_RETURN(const bool more, ReadBytes(raw_));
   const size_t size = text.size();
-  DecodeUtf16(text);
-  if (more || text.size() > size) return true;
-  if (raw_.empty()) return false;
-  // Half a character is left. Whoever parses the text can place the mistake.
-  raw_.clear();
-  AppendCodePoint(0xFFFD, text);
-  return true;
+  DecodeUtf16(more, text);
+  return more || text.size() > size;
 }
 
 absl::StatusOr<SourceFile> ReadText(const std::string& path) {

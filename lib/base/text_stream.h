@@ -34,7 +34,7 @@ class TextStream {
 
   absl::StatusOr<bool> ReadBytes(std::string& bytes);
   absl::Status DetectEncoding();
-  void DecodeUtf16(std::string& text);
+  void DecodeUtf16(bool more, std::string& text);
 
   std::string name_;
   std::string raw_;  // Read, but not yet decoded.

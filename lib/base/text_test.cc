@@ -11,7 +11,9 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/escape.h"
 #include "lib/base/source.h"
+#include "lib/base/text_stream.h"
 #include "lib/base/wording.h"
+#include "tests/support/scratch.h"
 
 namespace muster {
 namespace {
@@ -31,6 +33,18 @@ TEST(Decode, TakesFilesAsEditorsSaveThem) {
 }
 
 TEST(Decode, PlacesTheFirstBadByte) { EXPECT_EQ(Decoded("ok\néa\xE9!"), "f:2:3"); }
+
+TEST(TextStream, JoinsACharacterThatAChunkCutsAndReplacesHalfOfOne) {
+  std::string bytes = "\xFF\xFE";
+  std::string expected;
+  for (int i = 0; i < 200'000; ++i) {
+    bytes += "\x3D\xD8\x00\xDE"sv;
+    expected += "😀";
+  }
+  const testing::Scratch folder;
+  folder.Write("wide", bytes + "\x3D\xD8");
+  EXPECT_TRUE(ReadText(folder.root() + "/wide")->text() == expected + "\uFFFD");
+}
 
 TEST(Escape, NothingActsOnATerminalOrALog) {
   EXPECT_EQ(Printable("a\x1b[2J\n##[error]\u009b\xFF"), R"(a\x1b[2J\n##\[error]\u009b\xff)");

@@ -2,7 +2,9 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cstdint>
 
@@ -10,6 +12,14 @@
 #include "absl/strings/str_cat.h"
 
 namespace muster {
+namespace {
+
+std::optional<char32_t> JoinSurrogates(char32_t high, char32_t low) {
+  if ((high & 0xFC00) != 0xD800 || (low & 0xFC00) != 0xDC00) return std::nullopt;
+  return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
+}
+
+}  // namespace
 
 bool IsAscii(std::string_view text) {
   // With no early exit, the compiler tests many bytes at once.
@@ -35,6 +45,19 @@ void AppendCodePoint(char32_t code_point, std::string& text) {
   text.append(bytes.begin(), bytes.begin() + length);
 }
 
+char32_t ConsumeUtf16(std::string_view& bytes, std::endian order) {
+  const size_t high = order == std::endian::big ? 0 : 1;
+  const auto peek = [&]() -> char32_t {
+    if (bytes.size() < 2) return 0xD800;
+    return static_cast<uint8_t>(bytes[high]) << 8 | static_cast<uint8_t>(bytes[1 - high]);
+  };
+  const char32_t first = peek();
+  bytes.remove_prefix(std::min<size_t>(bytes.size(), 2));
+  const std::optional<char32_t> paired = JoinSurrogates(first, peek());
+  if (paired) bytes.remove_prefix(2);
+  return paired.value_or(first);
+}
+
 std::optional<char32_t> ConsumeUtf16Escape(std::string_view& text) {
   constexpr size_t kLength = 6;
   const auto peek = [&]() -> std::optional<char32_t> {
@@ -46,11 +69,10 @@ std::optional<char32_t> ConsumeUtf16Escape(std::string_view& text) {
   };
   const std::optional<char32_t> first = peek();
   if (first) text.remove_prefix(kLength);
-  if (!first || *first < 0xD800 || *first > 0xDFFF) return first;
-  const char32_t second = peek().value_or(0);
-  if (*first > 0xDBFF || second < 0xDC00 || second > 0xDFFF) return 0xFFFD;
-  text.remove_prefix(kLength);
-  return 0x10000 + ((*first - 0xD800) << 10) + (second - 0xDC00);
+  if (!first || !IsSurrogate(*first)) return first;
+  const std::optional<char32_t> paired = JoinSurrogates(*first, peek().value_or(0));
+  if (paired) text.remove_prefix(kLength);
+  return paired.value_or(kReplacementCharacter);
 }
 
 size_t ValidUtf8Length(std::string_view text) {

@@ -38,9 +38,10 @@ std::string OneLine(const json& entry) {
   return entry.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
-}  // namespace
-
+// Equal for a finding wherever its lines move.
 std::string Fingerprint(const Finding& finding) { return OneLine(EntryOf(finding)); }
+
+}  // namespace
 
 std::string WriteBaseline(std::span<const Finding> findings) {
   // One sorted line for each, so that the file merges well.

@@ -19,9 +19,6 @@ std::string WriteBaseline(std::span<const Finding> findings);
 // Takes the findings that it lists out of `findings`.
 absl::Status ApplyBaseline(const SourceFile& baseline, Findings& findings);
 
-// Equal for a finding wherever its lines move.
-std::string Fingerprint(const Finding& finding);
-
 }  // namespace muster::checks
 
 #endif  // MUSTER_LIB_CHECKS_BASELINE_H_

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -9,7 +10,6 @@
 #include "absl/strings/str_join.h"
 #include "lib/actions/template.h"
 #include "lib/actions/workflow.h"
-#include "lib/base/unicode.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/json.h"
 #include "lib/expr/syntax.h"
@@ -27,9 +27,7 @@ void CollectRoots(const actions::Template& part, absl::flat_hash_set<const Node*
 
 // The texts of contains(fromJSON('[...]'), value).
 void AddListed(const Node& list, std::vector<Comparison>& comparisons) {
-  if (list.kind != Node::Kind::kCall || !EqualsFolded(list.name, "fromJSON") ||
-      !list.operands[0].literal.is_string())
-    return;
+  if (!list.IsCallOf("fromJSON") || !list.operands[0].literal.is_string()) return;
   const expr::Value items =
       expr::ParseJson(list.operands[0].literal.string()).value_or(expr::Value());
   if (!items.is_array()) return;
@@ -38,21 +36,15 @@ void AddListed(const Node& list, std::vector<Comparison>& comparisons) {
   }
 }
 
-void AddComparisons(const Node& node, std::string_view path, bool customary,
-                    std::vector<Comparison>& comparisons) {
-  const auto is_path = [&](const Node& it) {
-    return it.kind == Node::Kind::kIndex && absl::StrJoin(it.Path(), ".") == path;
-  };
+void AddComparisons(const Node& node, std::string_view path, std::vector<Comparison>& comparisons) {
   if (node.operands.size() != 2) return;
-  if (node.kind == Node::Kind::kCall && EqualsFolded(node.name, "contains") &&
-      is_path(node.operands[1]))
+  if (node.IsCallOf("contains") && node.operands[1].IsPath(path))
     AddListed(node.operands[0], comparisons);
   if (node.kind != Node::Kind::kComparison || (node.name != "==" && node.name != "!=")) return;
   for (const size_t side : {0, 1}) {
     const Node& other = node.operands[1 - side];
-    if (other.literal.is_string() && is_path(node.operands[side]))
-      comparisons.push_back(
-          {other.literal.string(), other.location, node.name == "==" && !customary});
+    if (other.literal.is_string() && node.operands[side].IsPath(path))
+      comparisons.push_back({other.literal.string(), other.location, node.name == "=="});
   }
 }
 
@@ -78,8 +70,10 @@ std::vector<Comparison> ComparisonsWith(const actions::Workflow& workflow, std::
   }
   std::vector<Comparison> comparisons;
   for (const auto& root : workflow.expressions) {
-    const bool customary = in_concurrency.contains(root.get()) || PicksFromPayload(*root);
-    root->Walk([&](const Node& node) { AddComparisons(node, path, customary, comparisons); });
+    const size_t first = comparisons.size();
+    root->Walk([&](const Node& node) { AddComparisons(node, path, comparisons); });
+    for (Comparison& comparison : std::span(comparisons).subspan(first))
+      comparison.decides &= !in_concurrency.contains(root.get()) && !PicksFromPayload(*root);
   }
   return comparisons;
 }

@@ -5,7 +5,6 @@
 #include "absl/strings/str_cat.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/unicode.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
 #include "lib/expr/json.h"
@@ -37,8 +36,7 @@ void Run(const Subject& subject, Diagnostics& found) {
   for (const actions::Workflow* workflow : subject.project.library.Usable()) {
     for (const auto& root : workflow->expressions) {
       root->Walk([&](const Node& node) {
-        if (node.kind == Node::Kind::kCall && EqualsFolded(node.name, "fromJSON"))
-          CheckJsonTexts(node.operands[0], found);
+        if (node.IsCallOf("fromJSON")) CheckJsonTexts(node.operands[0], found);
       });
     }
   }

@@ -49,7 +49,7 @@ void Weigh(const Check& check, const Diagnostics& found, Subject& subject, Findi
 Findings RunChecks(Subject& subject) {
   const std::span<const Check* const> checks = AllChecks();
   std::vector<Diagnostics> found(checks.size());
-  ParallelFor(std::vector<size_t>(checks.size()), [&](size_t i) {
+  ParallelFor(checks.size(), [&](size_t i) {
     if (checks[i] != &kUnusedWaiver) checks[i]->run(subject, found[i]);
   });
   Findings findings;

@@ -9,7 +9,6 @@
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/expressions.h"
@@ -26,9 +25,7 @@ using actions::Job;
 // own.
 bool IsForOtherCircumstances(const Job& job) {
   if (!job.condition || job.condition->expression == nullptr) return false;
-  const auto is_cancelled = [](const expr::Node& node) {
-    return node.kind == expr::Node::Kind::kCall && EqualsFolded(node.name, "cancelled");
-  };
+  const auto is_cancelled = [](const expr::Node& node) { return node.IsCallOf("cancelled"); };
   bool other = false;
   int cancels = 0;
   job.condition->expression->Walk([&](const expr::Node& node) {

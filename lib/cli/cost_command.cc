@@ -40,6 +40,7 @@
 #include "lib/planner/ceiling.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
+#include "lib/render/cost_csv.h"
 #include "lib/render/cost_json.h"
 #include "lib/render/cost_page.h"
 #include "lib/render/cost_report.h"

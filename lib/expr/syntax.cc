@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
+#include "lib/base/unicode.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/lexer.h"
 
@@ -28,6 +29,18 @@ std::vector<std::string> Node::Path() const {
   for (node = this; --length > 0; node = &node->operands.front())
     path[length] = absl::AsciiStrToLower(node->operands[1].literal.string());
   return path;
+}
+
+bool Node::IsPath(std::string_view dotted) const {
+  const size_t dot = dotted.rfind('.');
+  if (dot == std::string_view::npos) return kind == Kind::kContext && EqualsFolded(name, dotted);
+  return kind == Kind::kIndex && operands[0].IsPath(dotted.substr(0, dot)) &&
+         operands[1].literal.is_string() &&
+         EqualsFolded(operands[1].literal.string(), dotted.substr(dot + 1));
+}
+
+bool Node::IsCallOf(std::string_view function) const {
+  return kind == Kind::kCall && EqualsFolded(name, function);
 }
 
 void Node::Walk(absl::FunctionRef<void(const Node&)> visit) const {

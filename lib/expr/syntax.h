@@ -2,6 +2,7 @@
 #define MUSTER_LIB_EXPR_SYNTAX_H_
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -27,6 +28,10 @@ struct Node {
 
   // The names along a path such as github.event.action, in lower case. Empty if this is no path.
   std::vector<std::string> Path() const;
+
+  // Whether Path() is this, with dots between its names.
+  bool IsPath(std::string_view dotted) const;
+  bool IsCallOf(std::string_view function) const;
 
   // Calls `visit` on this node and then on all below it.
   void Walk(absl::FunctionRef<void(const Node&)> visit) const;

@@ -138,13 +138,14 @@ absl::StatusOr<std::vector<Plan>> MakePlans(const Project& project,
   std::vector<Plan> plans(scenarios.size());
   Contexts contexts(scenarios.size());
   for (size_t i = 0; i < scenarios.size(); ++i) {
-    if (scenarios[i].matrix.empty()) {
-      plans[i].scenario = scenarios[i];
-      contexts[i].emplace(scenarios[i], project.repository);
-    } else {
-      ASSIGN_OR_RETURN(plans[i], MakePlan(project, scenarios[i]));
-    }
+    if (scenarios[i].matrix.empty()) continue;
+    ASSIGN_OR_RETURN(plans[i], MakePlan(project, scenarios[i]));
   }
+  ParallelFor(scenarios.size(), [&](size_t i) {
+    if (!scenarios[i].matrix.empty()) return;
+    plans[i].scenario = scenarios[i];
+    contexts[i].emplace(scenarios[i], project.repository);
+  });
   const std::vector<const actions::Workflow*> workflows = project.library.Usable();
   std::vector<Parts> parts(workflows.size());
   ParallelFor(Mapped(workflows, [](const auto* workflow) { return workflow->jobs.size(); }),

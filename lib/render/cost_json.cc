@@ -4,17 +4,11 @@
 #include <cstddef>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/time/civil_time.h"
 #include "lib/base/containers.h"
-#include "lib/base/escape.h"
 #include "lib/cost/advice.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
@@ -30,21 +24,6 @@ namespace muster::render {
 namespace {
 
 using cost::Report;
-
-Json UsageJson(const cost::Usage& usage, Json json = Json::object()) {
-  json.update({{"jobs", usage.jobs},
-               {"runner_seconds", usage.seconds},
-               {"billed_minutes", usage.billed_minutes}});
-  if (usage.has_price()) json["usd_micros"] = usage.usd_micros;
-  json.update({{"unpriced_seconds", usage.unpriced_seconds}, {"killed", usage.killed}});
-  for (const auto& [name, quantile] :
-       {std::pair("median", usage.median), std::pair("p90", usage.p90),
-        std::pair("median_queue", usage.median_queue), std::pair("p90_queue", usage.p90_queue)}) {
-    if (quantile) json[absl::StrCat(name, "_seconds")] = quantile->seconds;
-    if (quantile && quantile->at_least) json[absl::StrCat(name, "_is_lower_bound")] = true;
-  }
-  return json;
-}
 
 Json Named(const std::string& name, const std::string& workflow) {
   Json json = Json::object();
@@ -114,19 +93,22 @@ Json RecordsJson(const Report& report) {
   return json;
 }
 
-std::string CsvText(std::string_view text) {
-  const std::string printable = Printable(text);
-  const std::string_view start = absl::StripLeadingAsciiWhitespace(printable).substr(0, 1);
-  const bool formula = !start.empty() && absl::StrContains("=+-@", start);
-  // Such as 3.10, 1e5 or 3/4.
-  const bool number = !start.empty() &&
-                      printable.find_first_not_of("0123456789.,:/-eE% ") == std::string::npos &&
-                      printable.find_first_of("0123456789") != std::string::npos;
-  return absl::StrCat("\"", formula || number ? "'" : "",
-                      absl::StrReplaceAll(printable, {{"\"", "\"\""}}), "\"");
-}
-
 }  // namespace
+
+Json UsageJson(const cost::Usage& usage, Json json) {
+  json.update({{"jobs", usage.jobs},
+               {"runner_seconds", usage.seconds},
+               {"billed_minutes", usage.billed_minutes}});
+  if (usage.has_price()) json["usd_micros"] = usage.usd_micros;
+  json.update({{"unpriced_seconds", usage.unpriced_seconds}, {"killed", usage.killed}});
+  for (const auto& [name, quantile] :
+       {std::pair("median", usage.median), std::pair("p90", usage.p90),
+        std::pair("median_queue", usage.median_queue), std::pair("p90_queue", usage.p90_queue)}) {
+    if (quantile) json[absl::StrCat(name, "_seconds")] = quantile->seconds;
+    if (quantile && quantile->at_least) json[absl::StrCat(name, "_is_lower_bound")] = true;
+  }
+  return json;
+}
 
 std::string CostJson(const Report& report) {
   Json json = {{"totals", UsageJson(report.totals)}, {"never_finishing", Json::array()}};
@@ -157,34 +139,6 @@ std::string CostJson(const Report& report) {
                      {"hours_per_day", Number(report.trend->latest)}};
   json["records"] = RecordsJson(report);
   return Dump(json);
-}
-
-std::string CostCsv(const Report& report) {
-  constexpr std::array kColumns = {"jobs",
-                                   "runner_seconds",
-                                   "billed_minutes",
-                                   "usd_micros",
-                                   "unpriced_seconds",
-                                   "killed",
-                                   "median_seconds",
-                                   "median_is_lower_bound",
-                                   "p90_seconds",
-                                   "p90_is_lower_bound",
-                                   "median_queue_seconds"};
-  std::string csv = absl::StrCat("by,name,workflow,", absl::StrJoin(kColumns, ","), "\n");
-  for (const cost::Breakdown& breakdown : report.breakdowns) {
-    for (const cost::Share& share : breakdown.shares) {
-      const Json usage = UsageJson(share.usage);
-      absl::StrAppend(&csv, CsvText(breakdown.by), ",", CsvText(share.name), ",",
-                      CsvText(share.workflow), ",",
-                      JoinMapped(kColumns, ",",
-                                 [&](const char* column) {
-                                   return usage.contains(column) ? usage[column].dump() : "";
-                                 }),
-                      "\n");
-    }
-  }
-  return csv;
 }
 
 }  // namespace muster::render

@@ -4,13 +4,15 @@
 #include <string>
 
 #include "lib/cost/report.h"
+#include "lib/cost/usage.h"
+#include "lib/render/json.h"
 
 namespace muster::render {
 
 std::string CostJson(const cost::Report& report);
 
-// A row for each share of each breakdown. A spreadsheet takes no cell for a formula.
-std::string CostCsv(const cost::Report& report);
+// Adds the figures of `usage` to `json`.
+Json UsageJson(const cost::Usage& usage, Json json = Json::object());
 
 }  // namespace muster::render
 

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
-#include "absl/time/time.h"
+#include "lib/base/date.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/text_stream.h"
 #include "lib/history/database.h"
@@ -29,10 +29,6 @@ using history::Time;
 
 // A query by date gives no more results than this.
 constexpr int64_t kResultCap = 1000;
-
-std::string Stamp(Time time) {
-  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(time), absl::UTCTimeZone());
-}
 
 // The roundest binary number in (first, last]. Windows that end on those are the same in every
 // sync, so that GitHub can answer "not modified", which is free.
@@ -64,8 +60,8 @@ class RangeSink final : public history::Sink {
 absl::Status RunLister::Queue(Time first, Time last) {
   constexpr absl::CivilDay kBeforeActions(2018);
   first = std::max(first, history::StartOf(kBeforeActions));
-  const std::string range =
-      last == 0 ? "%3E%3D" + Stamp(first) : absl::StrCat(Stamp(first), "..", Stamp(last));
+  const std::string range = last == 0 ? "%3E%3D" + Timestamp(first)
+                                      : absl::StrCat(Timestamp(first), "..", Timestamp(last));
   const std::string url =
       absl::StrCat(runs_url_, "?per_page=100&exclude_pull_requests=true&created=", range);
   return store_.database().Run(
@@ -125,7 +121,7 @@ absl::Status RunLister::QueueRest(const Task& task, const Listing& listing) {
     }
     if (task.is_first_page)
       surroundings_.Say(absl::StrCat("warning: GitHub lists only ", kResultCap,
-                                     " of the runs created at ", Stamp(task.first)));
+                                     " of the runs created at ", Timestamp(task.first)));
   }
   if (listing.next.empty() || listing.next == task.url) return absl::OkStatus();
   return store_.database().Run("INSERT OR REPLACE INTO sync_queue VALUES (?, ?, ?, ?, 0)",

@@ -9,24 +9,20 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/time/time.h"
+#include "lib/base/date.h"
 #include "tests/benchmarks/measure.h"
 #include "tests/support/scratch.h"
 
 namespace muster::testing {
 namespace {
 
-std::string Stamp(int64_t time) {
-  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(time), absl::UTCTimeZone());
-}
-
 // With the members and the typical size of GitHub's: 50 jobs to a run, and 8 steps to a job.
 std::string Record(int64_t number) {
   const int64_t id = 80'000'000'000 + number;
   const int64_t run = 28'000'000'000 + number / 50;
   const int64_t created = 1'780'000'000 + number / 50 * 390;
-  const std::string start = Stamp(created + 5 + number % 90);
-  const std::string end = Stamp(created + 120 + number * 7919 % 3000);
+  const std::string start = Timestamp(created + 5 + number % 90);
+  const std::string end = Timestamp(created + 120 + number * 7919 % 3000);
   std::vector<std::string> steps;
   for (int step = 1; step <= 8; ++step) {
     steps.push_back(absl::StrFormat(
@@ -41,8 +37,8 @@ std::string Record(int64_t number) {
       R"*("created_at":"%7$s","started_at":"%8$s","completed_at":"%9$s","name":"test (model-%10$d, portable)","steps":[%11$s],)*"
       R"("check_run_url":"%5$s/check-runs/%1$d","labels":["ubuntu-latest"],"runner_id":%1$d,"runner_name":"GitHub Actions %1$d",)"
       R"("runner_group_id":0,"runner_group_name":"GitHub Actions"})",
-      id, run, run % 20, run % 500, api, number % 23 == 0 ? "cancelled" : "success", Stamp(created),
-      start, end, number % 50, absl::StrJoin(steps, ","));
+      id, run, run % 20, run % 500, api, number % 23 == 0 ? "cancelled" : "success",
+      Timestamp(created), start, end, number % 50, absl::StrJoin(steps, ","));
 }
 
 void Run(int64_t records) {

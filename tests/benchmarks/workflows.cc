@@ -20,15 +20,17 @@ namespace muster::testing {
 namespace {
 
 // Each copy calls its own reusable workflows, so that nothing is shared between copies.
-void WriteCopies(const std::string& repository, int copies, const Scratch& folder) {
+void WriteCopies(const std::string& repository, int copies, const Scratch& folder,
+                 std::string_view first_line = "") {
   const DirectoryTree files(repository);
   const std::vector<std::string> names = files.List(".github/workflows").value();
   for (int copy = 0; copy < copies; ++copy) {
     const std::string prefix = absl::StrCat(".github/workflows/", copy, "-");
     for (const std::string& name : names) {
       folder.Write(prefix + name,
-                   absl::StrReplaceAll(files.Read(".github/workflows/" + name).value(),
-                                       {{"./.github/workflows/", "./" + prefix}}));
+                   absl::StrCat(first_line,
+                                absl::StrReplaceAll(files.Read(".github/workflows/" + name).value(),
+                                                    {{"./.github/workflows/", "./" + prefix}})));
     }
   }
   folder.Shell("git init -q");
@@ -40,11 +42,14 @@ std::string Ratio(const Measurement& a, const Measurement& b, std::string_view w
 
 void Run(const std::string& repository, const CommandLine& flags) {
   const Scratch once;
-  const Scratch again;
+  const Scratch edited;
   const Scratch tenfold;
+  const Scratch tenfold_edited;
+  constexpr std::string_view kEdit = "# No file of a diff is the same on both sides.\n";
   WriteCopies(repository, 1, once);
-  WriteCopies(repository, 1, again);
+  WriteCopies(repository, 1, edited, kEdit);
   WriteCopies(repository, 10, tenfold);
+  WriteCopies(repository, 10, tenfold_edited, kEdit);
   const auto tool = [&](const char* name, CommandLine arguments) {
     arguments.insert(arguments.begin(), Runfile(absl::StrCat("tools/", name)));
     Append(arguments, flags);
@@ -55,9 +60,9 @@ void Run(const std::string& repository, const CommandLine& flags) {
       once.root(),
       {{Runfile("../muster_test_tools/env/bin/actionlint"), "-shellcheck=", "-pyflakes="},
        tool("validate", {}),
-       tool("diff", {once.root(), again.root()}),
+       tool("diff", {once.root(), edited.root()}),
        tool("validate", {"--repo", tenfold.root()}),
-       tool("diff", {tenfold.root(), tenfold.root()}),
+       tool("diff", {tenfold.root(), tenfold_edited.root()}),
        {gather, "--version"},
        {gather, "--catalog", Runfile("examples/executorch/muster.txtpb"), "-e", "schedule"}},
       /*rounds=*/21);

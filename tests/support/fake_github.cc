@@ -16,16 +16,12 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "absl/time/time.h"
+#include "lib/base/date.h"
 
 namespace muster::testing {
 namespace {
 
 constexpr int64_t kJobIdsPerRun = 100'000;
-
-std::string Stamp(int64_t time) {
-  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(time), absl::UTCTimeZone());
-}
 
 std::string State(const FakeGithub::Run& run) {
   return run.conclusion.empty()
@@ -41,7 +37,7 @@ std::vector<std::string> FakeGithub::ListRuns(const std::string& created) const 
   std::vector<std::string> listed;
   for (size_t id = runs.size(); id > 0; --id) {
     const Run& run = runs[id - 1];
-    const std::string stamp = Stamp(run.created);
+    const std::string stamp = Timestamp(run.created);
     if (stamp < range.first || (!range.second.empty() && stamp > range.second)) continue;
     listed.push_back(absl::StrFormat(
         R"({"id": %d, "name": "ci", "event": "push", "run_attempt": %d, %s, "created_at": "%s"})",
@@ -58,8 +54,8 @@ std::vector<std::string> FakeGithub::ListJobs(int64_t id) const {
     const int64_t start = run.created + int64_t{attempt} * 600;
     listed.push_back(absl::StrFormat(
         R"({"id": %d, "run_id": %d, "run_attempt": %d, "name": "job %d", %s, "runner_id": 1, "started_at": "%s", "completed_at": %s})",
-        id * kJobIdsPerRun + i, id, attempt, i % run.jobs, State(run), Stamp(start),
-        run.conclusion.empty() ? "null" : absl::StrCat("\"", Stamp(start + 60), "\"")));
+        id * kJobIdsPerRun + i, id, attempt, i % run.jobs, State(run), Timestamp(start),
+        run.conclusion.empty() ? "null" : absl::StrCat("\"", Timestamp(start + 60), "\"")));
   }
   return listed;
 }
