@@ -15,7 +15,6 @@
 #include "lib/actions/job_fields.h"
 #include "lib/actions/matrix.h"
 #include "lib/actions/needs.h"
-#include "lib/actions/reads.h"
 #include "lib/actions/run_state.h"
 #include "lib/actions/template.h"
 #include "lib/actions/workflow.h"
@@ -131,10 +130,9 @@ class RowEvaluator {
     expr::Object inputs;
     inputs.members.reserve(call.with.size());
     const bool all_matter = state_.setting().knowledge.ComputesOutputs();
-    for (const Input& input : declared.inputs) {
-      const Binding* passed = FindFolded(call.with, input.name);
-      if (all_matter || Matters(input, passed))
-        inputs.members.push_back({input.name, InputFor(input, passed, inputs)});
+    for (const auto& [input, passed, matters] : call.arguments) {
+      if (all_matter || matters)
+        inputs.members.push_back({input->name, InputFor(*input, passed, inputs)});
     }
     callee_inputs_ = Value::Of(std::move(inputs));
     instance_.name += " / ";

@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/actions/inputs.h"
 #include "lib/actions/read_workflow.h"
+#include "lib/actions/reads.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
@@ -42,8 +43,9 @@ void CheckArguments(const Call& call, const Trigger& declared, Diagnostics& prob
       problems.Error(passed.value.location, std::string(value.status().message()));
     }
   }
-  for (const Input& input : declared.inputs) {
-    if (!input.required || FindFolded(call.with, input.name) != nullptr) continue;
+  for (const Argument& argument : call.arguments) {
+    const Input& input = *argument.input;
+    if (!input.required || argument.passed != nullptr) continue;
     problems.Error(call.location,
                    absl::StrCat(callee, " requires the input ", Quote(input.name),
                                 input.fallback ? ", even though it has a default" : ""));
@@ -179,7 +181,9 @@ class Library::Linker {
       return;
     }
     call.callee = callee.file->workflow.get();
-    CheckArguments(call, *call.callee->On(plan::kWorkflowCall), problems);
+    const Trigger& declared = *call.callee->On(plan::kWorkflowCall);
+    call.arguments = ArgumentsOf(call, declared);
+    CheckArguments(call, declared, problems);
   }
 
   static std::string TooDeep() {

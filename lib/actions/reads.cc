@@ -1,6 +1,7 @@
 #include "lib/actions/reads.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -56,14 +57,29 @@ bool IsAlwaysScalar(const expr::Node& node) {
     return std::ranges::all_of(node.operands, IsAlwaysScalar);
   if (node.kind != Kind::kIndex)
     return node.kind != Kind::kContext && node.kind != Kind::kWildcard && node.kind != Kind::kCall;
-  const Path path = node.Path();
-  return !path.empty() && path.front() == "github" &&
-         HasWord("event_name number ref ref_name ref_type sha", path.back());
+  constexpr std::array<std::string_view, 8> kScalars = {"github.sha",
+                                                        "github.ref",
+                                                        "github.ref_name",
+                                                        "github.ref_type",
+                                                        "github.event_name",
+                                                        "github.event.ref",
+                                                        "github.event.pull_request.head.sha",
+                                                        "github.event.pull_request.number"};
+  return std::ranges::any_of(kScalars, [&](std::string_view path) { return node.IsPath(path); });
 }
 
 bool MayFail(const expr::Node& node) {
   return node.kind == expr::Node::Kind::kCall ||
          std::ranges::any_of(node.operands, [](const expr::Node& it) { return MayFail(it); });
+}
+
+bool Matters(const Input& input, const Binding* passed) {
+  if (input.shapes_jobs) return true;
+  if (passed == nullptr) return input.fallback && actions::MayFail(*input.fallback);
+  // A constant was checked when the call was linked.
+  const expr::Node* value = passed->value.expression.get();
+  if (value == nullptr) return false;
+  return input.type != "string" || !IsAlwaysScalar(*value) || MayFail(*value);
 }
 
 }  // namespace
@@ -94,13 +110,11 @@ void MarkShapingInputs(Workflow& workflow) {
   }
 }
 
-bool Matters(const Input& input, const Binding* passed) {
-  if (input.shapes_jobs) return true;
-  if (passed == nullptr) return input.fallback && MayFail(*input.fallback);
-  // A constant was checked when the call was linked.
-  const expr::Node* value = passed->value.expression.get();
-  if (value == nullptr) return false;
-  return input.type != "string" || !IsAlwaysScalar(*value) || MayFail(*value);
+std::vector<Argument> ArgumentsOf(const Call& call, const Trigger& declared) {
+  return Mapped(declared.inputs, [&](const Input& input) {
+    const Binding* passed = FindFolded(call.with, input.name);
+    return Argument{&input, passed, Matters(input, passed)};
+  });
 }
 
 Paths RowReads::Of(const Job& job) {
@@ -120,8 +134,8 @@ void RowReads::CollectCall(const Call& call, Paths& paths) {
     return;
   }
   const Trigger& declared = *call.callee->On(plan::kWorkflowCall);
-  for (const Binding& passed : call.with) {
-    if (Matters(*FindFolded(declared.inputs, passed.name), &passed)) Collect(passed.value, paths);
+  for (const Argument& argument : call.arguments) {
+    if (argument.matters && argument.passed != nullptr) Collect(argument.passed->value, paths);
   }
   if (!of_callees_.contains(call.callee)) {
     Paths inner;

@@ -23,9 +23,8 @@ bool MayFail(const Template& part);
 // Sets `shapes_jobs` on the inputs of a workflow that can be called.
 void MarkShapingInputs(Workflow& workflow);
 
-// False if the value of a called workflow's input changes no job and cannot fail the run. `passed`
-// is null if the input is left to its default.
-bool Matters(const Input& input, const Binding* passed);
+// One for each input that the callee declares.
+std::vector<Argument> ArgumentsOf(const Call& call, const Trigger& declared);
 
 // Finds all that the rows and outputs of a job, and of what it calls, take from the contexts.
 class RowReads {

@@ -94,6 +94,13 @@ struct Permissions {
 struct Workflow;
 
 // `uses`, and what goes with it.
+// An input of a called workflow, and what one call does with it.
+struct Argument {
+  const Input* input = nullptr;
+  const Binding* passed = nullptr;  // Null if the input is left to its default.
+  bool matters = true;              // False if its value changes no job and cannot fail the run.
+};
+
 struct Call {
   std::string target;      // As written.
   std::string repository;  // Empty for one in the same repository.
@@ -106,6 +113,7 @@ struct Call {
 
   // Set when the call is linked. Null for a remote workflow that is not at hand.
   const Workflow* callee = nullptr;
+  std::vector<Argument> arguments;
   bool read_at_its_ref = true;
 };
 

@@ -30,7 +30,8 @@ bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> word
 }
 
 Value ResolvePlain(std::string_view text) {
-  if (text.size() > 5 && absl::ascii_isalpha(text[0])) return Value::String(text);
+  if (!text.empty() && absl::ascii_isalpha(text[0]) && text.size() != 4 && text.size() != 5)
+    return Value::String(text);
   if (IsOneOf(text, {"", "~", "null", "Null", "NULL"})) return {};
   if (IsOneOf(text, {"true", "True", "TRUE"})) return Value::Boolean(true);
   if (IsOneOf(text, {"false", "False", "FALSE"})) return Value::Boolean(false);
@@ -90,8 +91,11 @@ Location ScalarLocator::operator()(size_t offset) {
   if (offset < matched_) Restart();
   for (; matched_ < value_.size(); ++matched_) {
     if (absl::ascii_isspace(value_[matched_])) continue;
-    const size_t found =
-        rest_.starts_with(value_[matched_]) ? 0 : rest_.substr(0, kReach).find(value_[matched_]);
+    if (matched_ < offset && rest_.starts_with(value_[matched_])) {
+      Advance(1);
+      continue;
+    }
+    const size_t found = rest_.substr(0, kReach).find(value_[matched_]);
     if (found != std::string_view::npos) Advance(found);
     if (matched_ >= offset) break;
     if (found != std::string_view::npos) Advance(1);

@@ -34,9 +34,9 @@ std::vector<std::string> Node::Path() const {
 bool Node::IsPath(std::string_view dotted) const {
   const size_t dot = dotted.rfind('.');
   if (dot == std::string_view::npos) return kind == Kind::kContext && EqualsFolded(name, dotted);
-  return kind == Kind::kIndex && operands[0].IsPath(dotted.substr(0, dot)) &&
-         operands[1].literal.is_string() &&
-         EqualsFolded(operands[1].literal.string(), dotted.substr(dot + 1));
+  return kind == Kind::kIndex && operands[1].literal.is_string() &&
+         EqualsFolded(operands[1].literal.string(), dotted.substr(dot + 1)) &&
+         operands[0].IsPath(dotted.substr(0, dot));
 }
 
 bool Node::IsCallOf(std::string_view function) const {
