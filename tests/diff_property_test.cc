@@ -191,7 +191,9 @@ TEST(DiffProperty, PlansMadeTogetherEqualPlansMadeAlone) {
     const std::vector<planner::Plan> together =
         planner::MakePlans(project, Scenarios(project, project)).value();
     for (const planner::Plan& plan : together) {
-      const planner::Plan alone = planner::MakePlan(project, plan.scenario).value();
+      // Explaining takes none of the short cuts.
+      const planner::Plan alone =
+          planner::MakePlan(project, plan.scenario, planner::Explain::kYes).value();
       EXPECT_TRUE(diff::ComparePlans(alone, plan).identical()) << seed << " " << plan.scenario.name;
       const auto describe = [](const plan::Job& job) {
         return absl::StrCat(job.name, " if ", job.condition.ToString(), " given ",

@@ -63,9 +63,11 @@ void AppendKey(const Path& path, const expr::Object& contexts, std::string& key)
   const expr::Object* object = &contexts;
   for (const std::string& name : path) {
     const Value* member = object->Find(name);
-    key += '.';
-    if (member == nullptr) return AppendKey(object->rest.value_or(Value()), key += '?');
-    if (!member->is_object() || &name == &path.back()) return AppendKey(*member, key);
+    key += member == nullptr ? '?' : '.';
+    if (member == nullptr || !member->is_object() || &name == &path.back()) {
+      AppendKey(member != nullptr ? *member : object->rest.value_or(Value()), key);
+      return;
+    }
     object = &member->object();
   }
 }
