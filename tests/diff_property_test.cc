@@ -47,7 +47,9 @@ class Repository {
         "on: {workflow_call: {inputs: {minutes: {type: number}, ref: {type: string}}, "
         "outputs: {o: {value: '${{ jobs.inner.outputs.o }}'}}}}\njobs: "
         "{inner: {runs-on: x, steps: [], timeout-minutes: '${{ inputs.minutes }}', ",
-        Outputs("inputs.ref"), ", if: \"", Gate(), "\"}}");
+        Outputs("inputs.ref"), ", if: \"", Gate(),
+        "\"}, alert: {needs: inner, runs-on: x, steps: [], if: \"",
+        Pick({"true", "failure()", "always()", "vars.C || !vars.C"}), "\"}}");
     for (const char* name : {"a", "b"}) {
       const std::string on = List({"pull_request: {paths: [src/**]}",
                                    "push: {branches: [main, v*]}", "schedule: [{cron: 0 2 * * *}]"},
@@ -197,7 +199,8 @@ TEST(DiffProperty, PlansMadeTogetherEqualPlansMadeAlone) {
       EXPECT_TRUE(diff::ComparePlans(alone, plan).identical()) << seed << " " << plan.scenario.name;
       const auto describe = [](const plan::Job& job) {
         return absl::StrCat(job.name, " if ", job.condition.ToString(), " given ",
-                            JoinMapped(job.depends_on, ", ", &expr::Source::name));
+                            JoinMapped(job.depends_on, ", ", &expr::Source::name), " with ",
+                            JoinMapped(job.unknowns, ", ", &expr::Source::name));
       };
       EXPECT_EQ(Mapped(alone.jobs, describe), Mapped(plan.jobs, describe)) << seed;
     }

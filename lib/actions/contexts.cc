@@ -14,6 +14,7 @@
 #include "lib/actions/inputs.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
+#include "lib/base/unicode.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/index.h"
 #include "lib/expr/json.h"
@@ -36,9 +37,10 @@ Value With(const Value& root, const std::string& name, std::string_view path, co
       absl::StrSplit(path, absl::MaxSplits('.', 1));
   const auto [key, rest] = split;
   expr::Object object = root.is_object() ? root.object() : OpenObject(name, property_type);
-  const Value* member = root.Find(key);
-  object.Set(key, With(member == nullptr ? Value() : *member, absl::StrCat(name, ".", key), rest,
-                       value, property_type));
+  if (object.Find(key) == nullptr) object.Set(key, Value());
+  expr::Object::Member& member = *FindFolded(object.members, key);
+  member.value =
+      With(member.value, absl::StrCat(name, ".", member.name), rest, value, property_type);
   return Value::Of(std::move(object));
 }
 

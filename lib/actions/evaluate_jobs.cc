@@ -112,7 +112,7 @@ class JobsEvaluator {
     const Condition gate = job.checks_status ? true : scope.success;
     const Condition gated = caller_.condition & gate;
     Condition own = true;
-    if (state_.setting().scenario().open && job.checks_status && !job.needs.empty()) {
+    if (state_.setting().scenario().open && job.AsksHowNeedsEnded()) {
       own = WeighFailures(job, scope, instance);
     } else if (job.condition && !gate.is_false()) {
       SetNeeds(job, gated, scope);
@@ -120,7 +120,8 @@ class JobsEvaluator {
                              : expr::Truth(state_.Evaluate(*job.condition, scope, gated));
     }
     if (state_.setting().explain) Explain(job, gate, own, scope, instance.reasons);
-    instance.condition = (gated & own).Settled();
+    const Condition reached = (gate & own).Settled();
+    instance.condition = (reached.is_true() ? caller_.condition : gated & own).Settled();
 
     Ending ending;
     if (instance.condition.is_false()) {
@@ -131,7 +132,6 @@ class JobsEvaluator {
       ending = memo_ != nullptr && instance.unevaluated.empty()
                    ? memo_->Rows(workflow_, job, instance, scope, state_, jobs)
                    : EvaluateRows(workflow_, job, instance, scope, state_, jobs);
-      const Condition reached = (gate & own).Settled();
       ending.ran = reached & ending.ran;
       ending.failed = reached & ending.failed;
     }

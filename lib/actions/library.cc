@@ -80,7 +80,7 @@ class Library::Linker {
 
   // Parses files side by side, and then those that they call, before they are linked one by one.
   absl::Status ReadAhead(std::vector<Address> wave) {
-    while (!wave.empty()) {
+    for (bool listed = true; !wave.empty(); listed = false) {
       const auto bytes =
           Mapped(wave, [](const Address& it) { return it.first.files->Read(it.second); });
       const std::vector<Loaded*> slots =
@@ -88,7 +88,7 @@ class Library::Linker {
       ParallelFor(Mapped(bytes, [](const auto& it) { return it.ok() ? it->size() : 0; }),
                   [&](size_t i) {
                     slots[i]->parsed = Parse(wave[i].first.prefix + wave[i].second, bytes[i]);
-                    slots[i]->missing = absl::IsNotFound(bytes[i].status());
+                    slots[i]->missing = !listed && absl::IsNotFound(bytes[i].status());
                   });
       std::vector<Address> next;
       for (size_t i = 0; i < wave.size(); ++i)

@@ -36,7 +36,7 @@ void AppendBytes(std::string& key, const Scalars&... scalars) {
   (key.append(reinterpret_cast<const char*>(&scalars), sizeof scalars), ...);
 }
 
-// Equal for values that no expression and no message can tell apart.
+// Equal for values that no expression can tell apart, and that stand at the same line and column.
 void AppendKey(const Value& value, std::string& key) {
   if (value.is_string()) {
     key += value.string();
@@ -94,6 +94,8 @@ std::unique_ptr<Memo::Expansion> Memo::Expansion::Under(const Condition& reached
     if ((*shared).status == plan::Status::kSkipped) continue;
     plan::Job job = shared;
     job.condition = reached;
+    // They come back after the condition's own.
+    std::erase_if(job.unknowns, [&](const auto& it) { return Contains(job.depends_on, it); });
     Conclude(job);
     shared = plan::SharedJob(std::move(job));
   }
@@ -126,8 +128,9 @@ const Memo::Expansion* Memo::Expand(const Workflow& workflow, const Job& job,
                                     const plan::Job& instance, const expr::Scope& scope,
                                     const RunState& state) {
   OfJob& known = Of(job);
-  std::string key = KeyOf(known.row_paths, scope);
-  AppendBytes(key, instance.condition.Fingerprint());
+  std::string key = KeyOf(known.row_reads.paths, scope);
+  AppendBytes(key, instance.condition.Fingerprint(),
+              known.row_reads.failures && state.setting().scenario().open);
   if (const auto found = known.expansions.find(key); found != known.expansions.end())
     return found->second.get();
 

@@ -45,7 +45,7 @@ class Memo {
   };
   struct OfJob {
     Paths gate_paths;
-    Paths row_paths;
+    Reads row_reads;
     absl::flat_hash_map<std::string, expr::Condition> gates;
     absl::flat_hash_map<std::string, std::unique_ptr<Expansion>> expansions;
   };

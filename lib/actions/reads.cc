@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "lib/actions/template.h"
@@ -15,6 +16,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
+#include "lib/expr/coerce.h"
 #include "lib/expr/syntax.h"
 #include "lib/plan/events.h"
 
@@ -73,6 +75,13 @@ bool MayFail(const expr::Node& node) {
          std::ranges::any_of(node.operands, [](const expr::Node& it) { return MayFail(it); });
 }
 
+bool HasDistinctKeys(const Template& part) {
+  absl::flat_hash_set<std::string> seen;
+  return std::ranges::all_of(part.keys, [&](const Template& key) {
+    return key.is_constant() && seen.insert(FoldCase(expr::ToText(key.constant))).second;
+  });
+}
+
 bool Matters(const Input& input, const Binding* passed) {
   if (input.shapes_jobs) return true;
   if (passed == nullptr) return input.fallback && actions::MayFail(*input.fallback);
@@ -91,8 +100,7 @@ Paths PathsRead(const Template& part) {
 }
 
 bool MayFail(const Template& part) {
-  return (part.expression != nullptr && MayFail(*part.expression)) ||
-         !std::ranges::all_of(part.keys, &Template::is_constant) ||
+  return (part.expression != nullptr && MayFail(*part.expression)) || !HasDistinctKeys(part) ||
          std::ranges::any_of(part.items, [](const Template& it) { return MayFail(it); });
 }
 
@@ -117,40 +125,47 @@ std::vector<Argument> ArgumentsOf(const Call& call, const Trigger& declared) {
   });
 }
 
-Paths RowReads::Of(const Job& job) {
-  Paths paths;
+Reads RowReads::Of(const Job& job) {
+  Reads reads;
   for (const auto* part :
        {&job.strategy, &job.display_name, &job.runs_on, &job.timeout, &job.concurrency})
-    Collect(*part, paths);
-  Collect(job.outputs, paths);
-  if (job.call) CollectCall(*job.call, paths);
-  KeepUnder("github inputs needs vars", paths);
-  return paths;
+    Collect(*part, reads.paths);
+  Collect(job.outputs, reads.paths);
+  if (job.call) CollectCall(*job.call, reads);
+  KeepUnder("github inputs needs vars", reads.paths);
+  return reads;
 }
 
-void RowReads::CollectCall(const Call& call, Paths& paths) {
+void RowReads::CollectCall(const Call& call, Reads& reads) {
   if (call.callee == nullptr) {
-    Collect(call.with, paths);
+    Collect(call.with, reads.paths);
     return;
   }
-  const Trigger& declared = *call.callee->On(plan::kWorkflowCall);
   for (const Argument& argument : call.arguments) {
-    if (argument.matters && argument.passed != nullptr) Collect(argument.passed->value, paths);
+    if (argument.matters && argument.passed != nullptr)
+      Collect(argument.passed->value, reads.paths);
   }
-  if (!of_callees_.contains(call.callee)) {
-    Paths inner;
-    Collect(call.callee->concurrency, inner);
-    for (const Input& input : declared.inputs) Collect(input.fallback, inner);
-    Collect(declared.outputs, inner);
-    for (const Job& job : call.callee->jobs) {
-      Collect(job.condition, inner);
-      inner.merge(Of(job));
-    }
-    KeepUnder("github vars", inner);
-    of_callees_[call.callee] = std::move(inner);
+  const Reads& inner = OfCallee(*call.callee);
+  reads.paths.insert(inner.paths.begin(), inner.paths.end());
+  reads.failures = inner.failures;
+}
+
+const Reads& RowReads::OfCallee(const Workflow& callee) {
+  if (const auto found = of_callees_.find(&callee); found != of_callees_.end())
+    return found->second;
+  const Trigger& declared = *callee.On(plan::kWorkflowCall);
+  Reads reads;
+  Collect(callee.concurrency, reads.paths);
+  for (const Input& input : declared.inputs) Collect(input.fallback, reads.paths);
+  Collect(declared.outputs, reads.paths);
+  for (const Job& job : callee.jobs) {
+    Collect(job.condition, reads.paths);
+    Reads of_job = Of(job);
+    reads.paths.merge(of_job.paths);
+    reads.failures |= of_job.failures || job.AsksHowNeedsEnded();
   }
-  const Paths& inner = of_callees_[call.callee];
-  paths.insert(inner.begin(), inner.end());
+  KeepUnder("github vars", reads.paths);
+  return of_callees_[&callee] = std::move(reads);
 }
 
 }  // namespace muster::actions

@@ -17,7 +17,7 @@ using Paths = std::set<Path>;
 
 Paths PathsRead(const Template& part);
 
-// False only if it can be evaluated in any scope.
+// False only if it can be evaluated in any scope, short of the limit on the size of text.
 bool MayFail(const Template& part);
 
 // Sets `shapes_jobs` on the inputs of a workflow that can be called.
@@ -26,15 +26,21 @@ void MarkShapingInputs(Workflow& workflow);
 // One for each input that the callee declares.
 std::vector<Argument> ArgumentsOf(const Call& call, const Trigger& declared);
 
-// Finds all that the rows and outputs of a job, and of what it calls, take from the contexts.
+// All that the rows and outputs of a job, and of what it calls, take from a scenario.
+struct Reads {
+  Paths paths;
+  bool failures = false;  // A called job asks how others ended, which an open scenario leaves open.
+};
+
 class RowReads {
  public:
-  Paths Of(const Job& job);
+  Reads Of(const Job& job);
 
  private:
-  void CollectCall(const Call& call, Paths& paths);
+  void CollectCall(const Call& call, Reads& reads);
+  const Reads& OfCallee(const Workflow& callee);
 
-  absl::flat_hash_map<const Workflow*, Paths> of_callees_;  // Their `github` and `vars`.
+  absl::flat_hash_map<const Workflow*, Reads> of_callees_;  // Of `github` and `vars` alone.
 };
 
 }  // namespace muster::actions

@@ -93,7 +93,6 @@ struct Permissions {
 
 struct Workflow;
 
-// `uses`, and what goes with it.
 // An input of a called workflow, and what one call does with it.
 struct Argument {
   const Input* input = nullptr;
@@ -101,6 +100,7 @@ struct Argument {
   bool matters = true;              // False if its value changes no job and cannot fail the run.
 };
 
+// `uses`, and what goes with it.
 struct Call {
   std::string target;      // As written.
   std::string repository;  // Empty for one in the same repository.
@@ -118,6 +118,8 @@ struct Call {
 };
 
 struct Job {
+  bool AsksHowNeedsEnded() const { return checks_status && !needs.empty(); }
+
   std::string name;  // The id.
   Location location;
   std::optional<Template> display_name;

@@ -162,11 +162,18 @@ std::optional<std::string> GitRepository::DefaultBranch() const {
 }
 
 absl::StatusOr<std::string> GitRepository::SymbolicRef(const std::string& name) const {
-  // In the usual layout it is a file, which is read in a hundredth of the time that git takes.
+  // Usually it is a file that names a branch, and is read in a hundredth of git's time.
   const fs::path top = bare_ ? fs::path(root_) : fs::path(root_) / ".git";
-  if (IsFolder(top / "refs/heads")) {
+  const auto is_link = [&](const std::string& ref) {
+    std::error_code missing;
+    return fs::is_symlink(top / ref, missing);
+  };
+  if (IsFolder(top / "refs/heads") && !is_link(name)) {
     ASSIGN_OR_RETURN(const std::string text, ReadFile(top / name));
-    if (text.starts_with("ref: ")) return std::string(absl::StripAsciiWhitespace(text.substr(5)));
+    const std::string target(absl::StripAsciiWhitespace(absl::StripPrefix(text, "ref: ")));
+    if (text.starts_with("ref: ") && !is_link(target) &&
+        !ReadFile(top / target).value_or("").starts_with("ref: "))
+      return target;
   }
   return Output({"symbolic-ref", "--quiet", name});
 }

@@ -46,12 +46,18 @@ TEST_F(GitTest, SuggestsARevision) {
 
 TEST_F(GitTest, TheDefaultBranchIsTheRemotesHead) {
   EXPECT_EQ(Repository().DefaultBranch(), std::nullopt);
-  ASSERT_EQ(
-      folder_.Shell("git branch -m rel/1 && git clone -q . clone && git clone -q --bare . bare && "
-                    "git -C clone worktree add -qb other ../linked"),
-      "");
-  for (const char* kind : {"/clone", "/bare", "/linked"})
-    EXPECT_EQ(GitRepository::At(folder_.root() + kind)->DefaultBranch(), "rel/1") << kind;
+  ASSERT_EQ(folder_.Shell(R"(set -e
+      git branch -m rel/1
+      git clone -q . clone
+      git -C clone worktree add -qb other ../worktree
+      git -c core.preferSymlinkRefs=true clone -q . symlink
+      git clone -q --bare . bare
+      git clone -q --bare . chained
+      git -C chained symbolic-ref refs/heads/old refs/heads/rel/1
+      git -C chained symbolic-ref HEAD refs/heads/old)"),
+            "");
+  for (const char* kind : {"/clone", "/worktree", "/symlink", "/bare", "/chained"})
+    EXPECT_EQ(GitRepository::At(folder_.root() + kind).value().DefaultBranch(), "rel/1") << kind;
 }
 
 TEST_F(GitTest, NamesTheRepositoryAfterItsRemote) {

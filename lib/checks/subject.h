@@ -53,7 +53,7 @@ struct Subject : Request {
   catalog::Usage usage;
   std::optional<coverage::MergeGates> gates;  // If any check is required.
   absl::flat_hash_set<std::string> remote_files;
-  absl::flat_hash_set<const catalog::Waiver*> used_waivers;  // By the checks that have run.
+  absl::flat_hash_set<const catalog::Waiver*> used_waivers;  // Filled before the last check.
 };
 
 }  // namespace muster::checks

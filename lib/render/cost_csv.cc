@@ -8,10 +8,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "lib/base/containers.h"
 #include "lib/base/escape.h"
 #include "lib/cost/report.h"
+#include "lib/expr/describe.h"
 #include "lib/render/cost_json.h"
 #include "lib/render/json.h"
 
@@ -26,8 +26,7 @@ std::string CsvText(std::string_view text) {
   const bool number = !start.empty() &&
                       printable.find_first_not_of("0123456789.,:/-eE% ") == std::string::npos &&
                       printable.find_first_of("0123456789") != std::string::npos;
-  return absl::StrCat("\"", formula || number ? "'" : "",
-                      absl::StrReplaceAll(printable, {{"\"", "\"\""}}), "\"");
+  return absl::StrCat("\"", formula || number ? "'" : "", expr::Doubled(printable, '"'), "\"");
 }
 
 }  // namespace
