@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "lib/actions/template.h"
@@ -16,7 +15,6 @@
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
-#include "lib/expr/coerce.h"
 #include "lib/expr/syntax.h"
 #include "lib/plan/events.h"
 
@@ -75,11 +73,15 @@ bool MayFail(const expr::Node& node) {
          std::ranges::any_of(node.operands, [](const expr::Node& it) { return MayFail(it); });
 }
 
+// False too for a key that is not constant text.
 bool HasDistinctKeys(const Template& part) {
-  absl::flat_hash_set<std::string> seen;
-  return std::ranges::all_of(part.keys, [&](const Template& key) {
-    return key.is_constant() && seen.insert(FoldCase(expr::ToText(key.constant))).second;
-  });
+  for (auto key = part.keys.begin(); key != part.keys.end(); ++key) {
+    const auto same = [&](const Template& earlier) {
+      return EqualsFolded(earlier.constant.string(), key->constant.string());
+    };
+    if (!key->constant.is_string() || std::any_of(part.keys.begin(), key, same)) return false;
+  }
+  return true;
 }
 
 bool Matters(const Input& input, const Binding* passed) {

@@ -1,6 +1,6 @@
 // usage: workflows REPOSITORY [FLAG...]
-// Compares validate and diff with actionlint on a repository, and on ten times its workflows. The
-// flags go to both tools. Paths must be absolute.
+// Compares the release's validate and diff with actionlint on a repository, and on ten times its
+// workflows. The flags go to both tools. Paths must be absolute.
 
 #include <cstddef>
 #include <iostream>
@@ -50,12 +50,16 @@ void Run(const std::string& repository, const CommandLine& flags) {
   WriteCopies(repository, 1, edited, kEdit);
   WriteCopies(repository, 10, tenfold);
   WriteCopies(repository, 10, tenfold_edited, kEdit);
+  // In Bazel's own folders, each library is behind several links, and loads more slowly.
+  const Scratch installed;
+  installed.Shell(absl::StrCat("tar -xzf '", Runfile("muster.tar.gz"), "'"));
+  const std::string prefix = installed.root() + "/bin/muster-";
   const auto tool = [&](const char* name, CommandLine arguments) {
-    arguments.insert(arguments.begin(), Runfile(absl::StrCat("tools/", name)));
+    arguments.insert(arguments.begin(), prefix + name);
     Append(arguments, flags);
     return arguments;
   };
-  const std::string gather = Runfile("tools/gather");
+  const std::string gather = prefix + "gather";
   const std::vector<Measurement> m = Measure(
       once.root(),
       {{Runfile("../muster_test_tools/env/bin/actionlint"), "-shellcheck=", "-pyflakes="},
@@ -65,7 +69,7 @@ void Run(const std::string& repository, const CommandLine& flags) {
        tool("diff", {tenfold.root(), tenfold_edited.root()}),
        {gather, "--version"},
        {gather, "--catalog", Runfile("examples/executorch/muster.txtpb"), "-e", "schedule"}},
-      /*rounds=*/21);
+      /*rounds=*/101);
   PrintRow("actionlint", m[0]);
   PrintRow("validate", m[1], Ratio(m[1], m[0], "actionlint"));
   PrintRow("diff", m[2], Ratio(m[2], m[0], "actionlint"));
