@@ -38,9 +38,9 @@ void CheckArguments(const Call& call, const Trigger& declared, Diagnostics& prob
       problems.Error(passed.location,
                      absl::StrCat(callee, " has no input ", Quote(passed.name),
                                   DidYouMean(passed.name, NamesOf(declared.inputs))));
-    } else if (const auto value = ConvertPassed(*input, passed.value.Skeleton(), blame);
-               !value.ok()) {
-      problems.Error(passed.value.location, std::string(value.status().message()));
+    } else if (passed.value.expression == nullptr) {
+      const auto value = ConvertPassed(*input, passed.value.Skeleton(), blame);
+      if (!value.ok()) problems.Error(passed.value.location, std::string(value.status().message()));
     }
   }
   for (const Argument& argument : call.arguments) {
