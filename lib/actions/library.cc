@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -92,24 +91,46 @@ class Library::Linker {
                   });
       std::vector<Address> next;
       for (size_t i = 0; i < wave.size(); ++i)
-        RETURN_IF_ERROR(AddNewCallees(slots[i]->parsed, wave[i].first, next));
+        RETURN_IF_ERROR(AddTargets(*slots[i], wave[i].first, next));
       wave = std::move(next);
     }
     return absl::OkStatus();
   }
 
+  // What a call passes does not depend on the order of linking.
+  void MatchArguments() {
+    ParallelFor(targets_.size(), [&](size_t i) {
+      Target& target = targets_[i];
+      Call& call = *target.call;
+      const Workflow* callee = target.callee->parsed.workflow.get();
+      const Trigger* declared = callee == nullptr ? nullptr : callee->On(plan::kWorkflowCall);
+      if (declared == nullptr) return;
+      call.arguments = ArgumentsOf(call, *declared);
+      CheckArguments(call, *declared, target.argument_problems);
+    });
+  }
+
   const File* LinkRoot(const Home& home, const std::string& path) {
-    return Load(home, path, 0).file;
+    return Load(loaded_.at({home.files, path}), 0).file;
   }
 
  private:
   struct Loaded {
     File parsed;  // Until it moves to `file`.
+    std::vector<size_t> targets;
     bool missing = false;
     File* file = nullptr;
     bool linking = false;
     int depth = 0;  // Of the calls below it.
     std::set<const File*> called;
+  };
+
+  // A call into a repository that is at hand.
+  struct Target {
+    Call* call = nullptr;
+    Home home;
+    Loaded* callee = nullptr;
+    Diagnostics argument_problems;
   };
 
   static File Parse(const std::string& path, const absl::StatusOr<std::string>& bytes) {
@@ -123,9 +144,11 @@ class Library::Linker {
     return file;
   }
 
-  absl::Status AddNewCallees(const File& file, const Home& own, std::vector<Address>& callees) {
-    if (file.workflow == nullptr) return absl::OkStatus();
-    for (Job& job : file.workflow->jobs) {
+  absl::Status AddTargets(Loaded& caller, const Home& own, std::vector<Address>& unread) {
+    Workflow* workflow = caller.parsed.workflow.get();
+    if (workflow == nullptr) return absl::OkStatus();
+    workflow->remote = !own.prefix.empty();
+    for (Job& job : workflow->jobs) {
       if (!job.call) continue;
       Home home = own;
       if (!job.call->repository.empty()) {
@@ -135,32 +158,28 @@ class Library::Linker {
         if (found.files == nullptr) continue;
         home = {found.files, job.call->repository + "/"};
       }
-      homes_[&*job.call] = home;
-      if (loaded_.try_emplace({home.files, job.call->path}).second)
-        callees.emplace_back(home, job.call->path);
+      const auto [callee, is_new] = loaded_.try_emplace({home.files, job.call->path});
+      if (is_new) unread.emplace_back(home, job.call->path);
+      caller.targets.push_back(targets_.size());
+      targets_.push_back({&*job.call, std::move(home), &callee->second});
     }
     return absl::OkStatus();
   }
 
-  const Loaded& Load(const Home& home, const std::string& path, int level) {
-    Loaded& loaded = loaded_.at({home.files, path});
+  const Loaded& Load(Loaded& loaded, int level) {
     if (loaded.file != nullptr) return loaded;
-    File& file = library_.files_.emplace_back(std::move(loaded.parsed));
-    loaded.file = &file;
-    if (file.workflow == nullptr) return loaded;
-    file.workflow->remote = !home.prefix.empty();
+    loaded.file = &library_.files_.emplace_back(std::move(loaded.parsed));
     loaded.linking = true;
-    for (Job& job : file.workflow->jobs) {
-      if (job.call && homes_.contains(&*job.call)) Link(*job.call, loaded, level);
-    }
+    for (const size_t target : loaded.targets) Link(targets_[target], loaded, level);
     loaded.linking = false;
     return loaded;
   }
 
-  void Link(Call& call, Loaded& caller, int level) {
+  void Link(const Target& target, Loaded& caller, int level) {
     Diagnostics& problems = caller.file->call_problems;
-    const Home& home = homes_.at(&call);
-    if (loaded_.at({home.files, call.path}).missing) {
+    Call& call = *target.call;
+    const Home& home = target.home;
+    if (target.callee->missing) {
       const std::vector<std::string> others =
           ListWorkflows(*home.files).value_or(std::vector<std::string>());
       // A local copy of another repository may be partial, or of another age.
@@ -175,15 +194,13 @@ class Library::Linker {
       problems.Error(call.location, TooDeep());
       return;
     }
-    const Loaded& callee = Load(home, call.path, level + 1);
+    const Loaded& callee = Load(*target.callee, level + 1);
     if (const std::string refusal = Refusal(callee, caller); !refusal.empty()) {
       problems.Error(call.location, refusal);
       return;
     }
     call.callee = callee.file->workflow.get();
-    const Trigger& declared = *call.callee->On(plan::kWorkflowCall);
-    call.arguments = ArgumentsOf(call, declared);
-    CheckArguments(call, declared, problems);
+    problems.AddAll(target.argument_problems);
   }
 
   static std::string TooDeep() {
@@ -210,7 +227,7 @@ class Library::Linker {
   Library& library_;
   Remotes& remotes_;
   std::map<std::pair<const FileTree*, std::string>, Loaded> loaded_;
-  absl::flat_hash_map<const Call*, Home> homes_;  // Of the callees that are at hand.
+  std::vector<Target> targets_;
 };
 
 absl::StatusOr<std::vector<std::string>> ListWorkflows(const FileTree& files) {
@@ -231,6 +248,7 @@ absl::StatusOr<Library> Library::Load(const FileTree& files, Remotes& remotes,
   Linker linker(library, remotes);
   RETURN_IF_ERROR(linker.ReadAhead(
       Mapped(paths, [&](const std::string& path) { return Linker::Address({&files}, path); })));
+  linker.MatchArguments();
   for (const std::string& path : paths) library.roots_.push_back(linker.LinkRoot({&files}, path));
   return library;
 }

@@ -31,6 +31,7 @@ Run EvaluateRun(const Workflow& workflow, const RunSetting& setting, plan::Share
 
   plan::Job start{.workflow = workflow.path, .condition = run.trigger.condition};
   if (setting.explain) start.reasons = {run.trigger.reason};
+  run.visits.reserve(2 * workflow.jobs.size());
   RunState state(run, setting, contexts);
   EvaluateJobs(workflow, start, contexts.inputs, state, jobs);
   return run;

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -56,10 +57,11 @@ class ScenarioSet {
     sorted_.try_emplace(key, scenario);
   }
 
-  std::vector<Scenario> List() const {
+  std::vector<Scenario> List() && {
     std::vector<Scenario> scenarios;
+    scenarios.reserve(sorted_.size());
     std::set<std::tuple<std::string, std::string, std::string>> samples;
-    for (const auto& [key, scenario] : sorted_) {
+    for (auto& [key, scenario] : sorted_) {
       // Two patterns can have the same sample.
       if ((scenario.ref || scenario.base) &&
           !samples
@@ -67,7 +69,7 @@ class ScenarioSet {
                         scenario.base.value_or("") + scenario.activity_type.value_or(""))
                .second)
         continue;
-      scenarios.push_back(scenario);
+      scenarios.push_back(std::move(scenario));
     }
     return scenarios;
   }
@@ -142,7 +144,7 @@ std::vector<Scenario> ImpliedScenarios(std::span<const Workflow* const> workflow
       for (const Schedule& schedule : trigger.schedules) set.Add(OnSchedule(schedule));
     }
   }
-  return set.List();
+  return std::move(set).List();
 }
 
 std::vector<Scenario> OpenScenarios(std::span<const Workflow* const> workflows) {
@@ -166,7 +168,7 @@ std::vector<Scenario> OpenScenarios(std::span<const Workflow* const> workflows) 
       }
     }
   }
-  std::vector<Scenario> scenarios = set.List();
+  std::vector<Scenario> scenarios = std::move(set).List();
   for (Scenario& scenario : scenarios) scenario.open = true;
   return scenarios;
 }

@@ -57,6 +57,7 @@ void Run(const Subject& subject, Diagnostics& found) {
   for (const planner::Plan& plan : subject.plans) {
     if (!plan.scenario.matrix.empty()) continue;
     absl::flat_hash_map<std::pair<std::string_view, std::string_view>, const Job*> first_with_name;
+    first_with_name.reserve(plan.jobs.size());
     for (const Job& job : plan.jobs) {
       if (!job.counts() || !job.name_is_known) continue;
       // GitHub shows the workflow's name beside a check's, but branch protection ignores it.

@@ -4,7 +4,6 @@
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
-#include "lib/plan/hosted_runners.h"
 #include "lib/plan/job.h"
 #include "lib/planner/project.h"
 
@@ -14,16 +13,14 @@ namespace {
 void Run(const Subject& subject, Diagnostics& found) {
   for (const planner::Plan& plan : subject.plans) {
     for (const plan::Job& job : plan.jobs) {
-      if (!job.runner || !job.runner_group.empty() || !job.timeout_minutes ||
-          !job.timeout_location.known())
-        continue;
-      const std::optional<plan::HostedRunner> hosted = plan::FindHostedRunner(*job.runner);
-      if (!hosted || *job.timeout_minutes <= hosted->max_minutes) continue;
+      if (!job.runner_group.empty() || !job.timeout_location.known()) continue;
+      const std::optional<int> limit = job.LimitMinutes();
+      if (!limit || limit == job.timeout_minutes) continue;
       found.Warning(
           job.timeout_location,
           absl::StrCat("a timeout of ", *job.timeout_minutes,
                        " minutes is never reached: GitHub stops a job on its hosted runners after ",
-                       hosted->max_minutes));
+                       *limit));
     }
   }
 }

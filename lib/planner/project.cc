@@ -150,9 +150,13 @@ absl::StatusOr<std::vector<Plan>> MakePlans(const Project& project,
   std::vector<Parts> parts(workflows.size());
   ParallelFor(Mapped(workflows, [](const auto* workflow) { return workflow->jobs.size(); }),
               [&](size_t i) { parts[i] = PartsOf(project, *workflows[i], contexts); });
-  for (Parts& of_workflow : parts) {
-    for (auto& [i, part] : of_workflow) Add(std::move(part), plans[i]);
-  }
+  ParallelFor(scenarios.size(), [&](size_t i) {
+    for (Parts& of_workflow : parts) {
+      if (const auto part = of_workflow.find(i); part != of_workflow.end())
+        Add(std::move(part->second), plans[i]);
+    }
+    contexts[i].reset();
+  });
   return plans;
 }
 
