@@ -170,7 +170,7 @@ absl::StatusOr<std::string> GitRepository::SymbolicRef(const std::string& name) 
   };
   if (IsFolder(top / "refs/heads") && !is_link(name)) {
     ASSIGN_OR_RETURN(const std::string text, ReadFile(top / name));
-    const std::string target(absl::StripAsciiWhitespace(absl::StripPrefix(text, "ref: ")));
+    std::string target(absl::StripAsciiWhitespace(absl::StripPrefix(text, "ref: ")));
     if (text.starts_with("ref: ") && !is_link(target) &&
         !ReadFile(top / target).value_or("").starts_with("ref: "))
       return target;
