@@ -53,7 +53,7 @@ size_t OnHeader(char* bytes, size_t /*one*/, size_t count, void* target) {
 
 // NOLINTEND(readability-non-const-parameter)
 
-// Our libcurl knows only the path of the machine that it was built on.
+// Our libcurl does not know where the host keeps them.
 const char* Certificates() {
   for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
     if (const char* path = std::getenv(name); path != nullptr && *path != '\0') return path;

@@ -21,13 +21,25 @@ done
 # GCC's runtime packages hold only their exception to this licence.
 cp "$gpl" "$stage/licenses/gcc/COPYING"
 
+# conda writes the folder that it installs into over some libraries' default paths, and pads each
+# with NULs. Left in, it would differ between builders, and users would load settings from it.
+without_install_folder() {
+  local -x LC_ALL=C
+  local neutral=/nonexistent folder pattern padding
+  folder=$(realpath "$1")
+  folder=${folder%/lib/*}
+  pattern=$(printf %s "$folder" | sed 's|[][\/.*^$]|\\&|g')
+  printf -v padding '%*s' $((${#folder} - ${#neutral})) ''
+  sed --null-data ":next; s/$pattern\(.*\)/\\$neutral\1${padding// /\\x00}/; t next" "$1"
+}
+
 # What is not available is part of glibc, and comes from the host.
 add_needed() {
   local needed name
   needed=$("$objdump" --private-headers "$1" | sed -n 's/^ *NEEDED *//p')
   for name in $needed; do
     [[ -v available[$name] && ! -e $stage/lib/$name ]] || continue
-    cp "${available[$name]}" "$stage/lib/$name"
+    without_install_folder "${available[$name]}" >"$stage/lib/$name"
     add_needed "$stage/lib/$name"
   done
 }
