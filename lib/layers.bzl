@@ -5,7 +5,7 @@ load("//tools/build_defs:cc.bzl", "muster_library")
 _LAYERS = [
     ["base"],
     ["cron", "expr", "filter"],
-    ["plan"],
+    ["plan", "yaml"],
     ["actions", "catalog"],
     ["planner"],
     ["coverage", "history", "shard"],

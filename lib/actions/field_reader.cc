@@ -22,8 +22,6 @@
 #include "absl/strings/str_split.h"
 #include "lib/actions/template.h"
 #include "lib/actions/workflow.h"
-#include "lib/actions/yaml.h"
-#include "lib/actions/yaml_scalar.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
@@ -33,6 +31,8 @@
 #include "lib/expr/parser.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
+#include "lib/yaml/document.h"
+#include "lib/yaml/scalar.h"
 
 namespace muster::actions {
 namespace {
@@ -67,11 +67,11 @@ const expr::Vocabulary& VocabularyOf(Place place) {
   return (*by_place)[static_cast<int>(place)];
 }
 
-bool HasExpression(const YamlNode& node) {
+bool HasExpression(const yaml::Node& node) {
   return node.value.is_string() && absl::StrContains(node.value.string(), "${{");
 }
 
-bool IsInsert(const YamlNode::Entry& entry) {
+bool IsInsert(const yaml::Node::Entry& entry) {
   return HasExpression(*entry.key) && absl::StrReplaceAll(entry.name, {{" ", ""}}) == "${{insert}}";
 }
 
@@ -83,15 +83,16 @@ void FieldReader::Check(absl::FunctionRef<absl::Status(Location&)> check) {
     Error(blame, std::string(status.message()));
 }
 
-std::span<const YamlNode::Entry> FieldReader::Entries(const YamlNode* node, std::string_view what) {
+std::span<const yaml::Node::Entry> FieldReader::Entries(const yaml::Node* node,
+                                                        std::string_view what) {
   if (node == nullptr) return {};
   if (!node->is_mapping() && !node->is_null())
     Error(node->location, absl::StrCat(what, " must be a mapping"));
   return node->entries;
 }
 
-void FieldReader::CheckKeys(const YamlNode& mapping, std::string_view known, Severity severity) {
-  for (const YamlNode::Entry& entry : mapping.entries) {
+void FieldReader::CheckKeys(const yaml::Node& mapping, std::string_view known, Severity severity) {
+  for (const yaml::Node::Entry& entry : mapping.entries) {
     if (HasWord(known, entry.name)) continue;
     diagnostics_.Add({severity, entry.key->location,
                       entry.name == "<<"
@@ -101,18 +102,19 @@ void FieldReader::CheckKeys(const YamlNode& mapping, std::string_view known, Sev
   }
 }
 
-std::string FieldReader::Text(const YamlNode* node, std::string_view what) {
+std::string FieldReader::Text(const yaml::Node* node, std::string_view what) {
   if (node == nullptr) return "";
   if (!node->is_scalar()) Error(node->location, absl::StrCat(what, " must be a single value"));
   return expr::ToText(node->value);
 }
 
-std::vector<Word> FieldReader::Words(const YamlNode* node, std::string_view what) {
+std::vector<Word> FieldReader::Words(const yaml::Node* node, std::string_view what) {
   if (node == nullptr || node->is_null()) return {};
   if (!node->is_sequence()) return {{Text(node, what), node->location}};
   const std::string item_name = absl::StrCat("each item of ", what);
-  return Mapped(node->items,
-                [&](const YamlNode* item) { return Word{Text(item, item_name), item->location}; });
+  return Mapped(node->items, [&](const yaml::Node* item) {
+    return Word{Text(item, item_name), item->location};
+  });
 }
 
 void FieldReader::NoteReads(const expr::Node& node) {
@@ -133,8 +135,8 @@ void FieldReader::NoteReads(const expr::Node& node) {
   }
 }
 
-Template FieldReader::ReadExpression(const YamlNode& scalar, Place place, bool bare) {
-  ScalarLocator locator(scalar.value.string(), scalar.source, scalar.location);
+Template FieldReader::ReadExpression(const yaml::Node& scalar, Place place, bool bare) {
+  yaml::ScalarLocator locator(scalar.value.string(), scalar.source, scalar.location);
   const auto locate = [&](size_t offset) { return locator(offset); };
   expr::Parsed parsed =
       (bare ? expr::Parse : expr::ParseText)(scalar.value.string(), VocabularyOf(place), locate);
@@ -156,15 +158,15 @@ Template FieldReader::ReadExpression(const YamlNode& scalar, Place place, bool b
   return result;
 }
 
-Template FieldReader::Read(const YamlNode& node, Place place) {
+Template FieldReader::Read(const yaml::Node& node, Place place) {
   if (HasExpression(node)) return ReadExpression(node, place, /*bare=*/false);
   if (node.is_scalar()) return {.location = node.location, .constant = node.value};
   Template result{.kind = node.is_mapping() ? Template::Kind::kMapping : Template::Kind::kSequence,
                   .location = node.location};
   result.keys.reserve(node.entries.size());
   result.items.reserve(node.entries.size() + node.items.size());
-  for (const YamlNode* item : node.items) result.items.push_back(Read(*item, place));
-  for (const YamlNode::Entry& entry : node.entries) {
+  for (const yaml::Node* item : node.items) result.items.push_back(Read(*item, place));
+  for (const yaml::Node::Entry& entry : node.entries) {
     result.keys.push_back(IsInsert(entry) ? Template{Template::Kind::kInsert, entry.key->location}
                                           : Read(*entry.key, place));
     result.items.push_back(Read(*entry.value, place));
@@ -175,30 +177,30 @@ Template FieldReader::Read(const YamlNode& node, Place place) {
                   : std::move(result);
 }
 
-std::optional<Template> FieldReader::ReadIfPresent(const YamlNode* node, Place place) {
+std::optional<Template> FieldReader::ReadIfPresent(const yaml::Node* node, Place place) {
   return node == nullptr ? std::nullopt : std::optional(Read(*node, place));
 }
 
-std::optional<Template> FieldReader::ReadCondition(const YamlNode* node, Place place) {
+std::optional<Template> FieldReader::ReadCondition(const yaml::Node* node, Place place) {
   if (absl::StripAsciiWhitespace(Text(node, "`if`")).empty()) return std::nullopt;
   if (!node->value.is_string()) return Read(*node, place);
   return ReadExpression(*node, place, /*bare=*/!HasExpression(*node));
 }
 
-void FieldReader::Scan(const YamlNode* node) {
+void FieldReader::Scan(const yaml::Node* node) {
   if (node == nullptr) return;
   if (HasExpression(*node)) ReadExpression(*node, Place::kElsewhere, /*bare=*/false);
-  for (const YamlNode* item : node->items) Scan(item);
-  for (const YamlNode::Entry& entry : node->entries) {
+  for (const yaml::Node* item : node->items) Scan(item);
+  for (const yaml::Node::Entry& entry : node->entries) {
     if (HasExpression(*entry.key) && !IsInsert(entry)) Scan(entry.key);
     Scan(entry.value);
   }
 }
 
-std::optional<Permissions> FieldReader::ReadPermissions(const YamlNode* node) {
+std::optional<Permissions> FieldReader::ReadPermissions(const yaml::Node* node) {
   using Access = Permissions::Access;
   if (node == nullptr || node->is_null()) return std::nullopt;
-  const auto read = [&](const YamlNode& level, const std::vector<std::string>& names) {
+  const auto read = [&](const yaml::Node& level, const std::vector<std::string>& names) {
     const std::string text = Text(&level, "a permission");
     if (!Contains(names, text)) Error(level.location, UnknownName("permission", text, names));
     if (text.starts_with("write")) return Access::kWrite;
@@ -206,7 +208,7 @@ std::optional<Permissions> FieldReader::ReadPermissions(const YamlNode* node) {
   };
   Permissions permissions{.location = node->location};
   if (!node->is_mapping()) permissions.all = read(*node, {"read-all", "write-all"});
-  for (const YamlNode::Entry& scope : node->entries)
+  for (const yaml::Node::Entry& scope : node->entries)
     permissions.scopes[scope.name] = read(*scope.value, {"read", "write", "none"});
   return permissions;
 }

@@ -12,10 +12,10 @@
 #include "absl/status/status.h"
 #include "lib/actions/template.h"
 #include "lib/actions/workflow.h"
-#include "lib/actions/yaml.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/expr/syntax.h"
+#include "lib/yaml/document.h"
 
 namespace muster::actions {
 
@@ -47,31 +47,31 @@ class FieldReader {
   void Check(absl::FunctionRef<absl::Status(Location& blame)> check);
 
   // The entries of a mapping. An absent or null node has none, and any other is reported.
-  std::span<const YamlNode::Entry> Entries(const YamlNode* node, std::string_view what);
+  std::span<const yaml::Node::Entry> Entries(const yaml::Node* node, std::string_view what);
 
   // `known` is a list of words with spaces between them.
-  void CheckKeys(const YamlNode& mapping, std::string_view known,
+  void CheckKeys(const yaml::Node& mapping, std::string_view known,
                  Severity severity = Severity::kError);
 
   // A scalar as text, or an empty string.
-  std::string Text(const YamlNode* node, std::string_view what);
+  std::string Text(const yaml::Node* node, std::string_view what);
 
   // One scalar or a list of them.
-  std::vector<Word> Words(const YamlNode* node, std::string_view what);
+  std::vector<Word> Words(const yaml::Node* node, std::string_view what);
 
-  Template Read(const YamlNode& node, Place place);
-  std::optional<Template> ReadIfPresent(const YamlNode* node, Place place);
+  Template Read(const yaml::Node& node, Place place);
+  std::optional<Template> ReadIfPresent(const yaml::Node* node, Place place);
 
   // An `if`, which is an expression even without ${{ }}. Nothing if it is absent or blank.
-  std::optional<Template> ReadCondition(const YamlNode* node, Place place);
+  std::optional<Template> ReadCondition(const yaml::Node* node, Place place);
 
   // Checks the syntax of all expressions below a node, and notes the inputs that they read.
-  void Scan(const YamlNode* node);
+  void Scan(const yaml::Node* node);
 
-  std::optional<Permissions> ReadPermissions(const YamlNode* node);
+  std::optional<Permissions> ReadPermissions(const yaml::Node* node);
 
  private:
-  Template ReadExpression(const YamlNode& scalar, Place place, bool bare);
+  Template ReadExpression(const yaml::Node& scalar, Place place, bool bare);
   void NoteReads(const expr::Node& node);
 
   Workflow& workflow_;

@@ -17,7 +17,6 @@
 #include "lib/actions/matrix_shape.h"
 #include "lib/actions/trace_steps.h"
 #include "lib/actions/workflow.h"
-#include "lib/actions/yaml.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
@@ -28,6 +27,7 @@
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
+#include "lib/yaml/document.h"
 
 namespace muster::actions {
 namespace {
@@ -36,10 +36,10 @@ using expr::Value;
 
 constexpr size_t kMaxIdLength = 99;
 
-void ScanSteps(const YamlNode& steps, FieldReader& reader) {
+void ScanSteps(const yaml::Node& steps, FieldReader& reader) {
   if (!steps.is_sequence()) reader.Error(steps.location, "`steps` must be a list");
-  for (const YamlNode* step : steps.items) {
-    for (const YamlNode::Entry& entry : reader.Entries(step, "a step")) {
+  for (const yaml::Node* step : steps.items) {
+    for (const yaml::Node::Entry& entry : reader.Entries(step, "a step")) {
       if (entry.name == "if") {
         reader.ReadCondition(entry.value, Place::kElsewhere);
       } else {
@@ -49,7 +49,7 @@ void ScanSteps(const YamlNode& steps, FieldReader& reader) {
   }
 }
 
-void ReadStrategy(const YamlNode& node, Job& job, FieldReader& reader) {
+void ReadStrategy(const yaml::Node& node, Job& job, FieldReader& reader) {
   if (node.is_null()) return;
   job.strategy = reader.Read(node, Place::kStrategy);
   const Value strategy = job.strategy->Skeleton();
@@ -91,26 +91,26 @@ absl::Status ParseTarget(Call& call) {
                    ", and has an @REF only if it is remote"));
 }
 
-Call ReadCall(const YamlNode& node, FieldReader& reader) {
+Call ReadCall(const yaml::Node& node, FieldReader& reader) {
   reader.CheckKeys(node, "name uses with secrets needs if permissions concurrency strategy");
   Call call{.target = reader.Text(node.Find("uses"), "`uses`"),
             .location = node.Find("uses")->location};
   if (const absl::Status parsed = ParseTarget(call); !parsed.ok())
     reader.Error(call.location, std::string(parsed.message()));
-  for (const YamlNode::Entry& input : reader.Entries(node.Find("with"), "`with`")) {
+  for (const yaml::Node::Entry& input : reader.Entries(node.Find("with"), "`with`")) {
     reader.Text(input.value, absl::StrCat("input ", Quote(input.name)));
     call.with.push_back({input.name, reader.Read(*input.value, Place::kJob), input.key->location});
   }
-  const YamlNode* secrets = node.Find("secrets");
+  const yaml::Node* secrets = node.Find("secrets");
   call.inherits_secrets = secrets != nullptr && expr::ToText(secrets->value) == "inherit";
   if (call.inherits_secrets) return call;
-  for (const YamlNode::Entry& secret : reader.Entries(secrets, "`secrets`"))
+  for (const yaml::Node::Entry& secret : reader.Entries(secrets, "`secrets`"))
     call.secrets.push_back({secret.name, secret.key->location});
   reader.Scan(secrets);
   return call;
 }
 
-void ReadOwnWork(const YamlNode& node, const YamlNode* env, Job& job, FieldReader& reader) {
+void ReadOwnWork(const yaml::Node& node, const yaml::Node* env, Job& job, FieldReader& reader) {
   reader.CheckKeys(
       node,
       "needs if strategy name runs-on timeout-minutes cancel-timeout-minutes continue-on-error "
@@ -131,14 +131,14 @@ void ReadOwnWork(const YamlNode& node, const YamlNode* env, Job& job, FieldReade
     reader.ReadIfPresent(node.Find(key), Place::kJob);
   for (const std::string_view key : {"container", "services", "env", "environment", "defaults"})
     reader.Scan(node.Find(key));
-  if (const YamlNode* snapshot = node.Find("snapshot"))
+  if (const yaml::Node* snapshot = node.Find("snapshot"))
     reader.ReadCondition(snapshot->Find("if"), Place::kElsewhere);
 
-  const YamlNode* steps = node.Find("steps");
+  const yaml::Node* steps = node.Find("steps");
   if (steps != nullptr) ScanSteps(*steps, reader);
   if (steps == nullptr && job.runs_on)
     reader.Warning(job.location, absl::StrCat("job ", Quote(job.name), " has no `steps`"));
-  for (const YamlNode::Entry& output : reader.Entries(node.Find("outputs"), "`outputs`")) {
+  for (const yaml::Node::Entry& output : reader.Entries(node.Find("outputs"), "`outputs`")) {
     job.outputs.push_back(
         {output.name, reader.Read(*output.value, Place::kJobOutput), output.key->location});
     TraceSteps(*output.value, node, env, job.outputs.back());
@@ -157,7 +157,7 @@ bool CallsStatusFunction(const expr::Node& condition) {
 
 }  // namespace
 
-Job ReadJob(const YamlNode::Entry& entry, const YamlNode* env, FieldReader& reader) {
+Job ReadJob(const yaml::Node::Entry& entry, const yaml::Node* env, FieldReader& reader) {
   Job job{.name = entry.name, .location = entry.key->location};
   if (!expr::IsIdentifier(job.name) || job.name.starts_with("__") ||
       job.name.size() > kMaxIdLength) {
@@ -167,7 +167,7 @@ Job ReadJob(const YamlNode::Entry& entry, const YamlNode* env, FieldReader& read
                      " cannot be a job id, which starts with a letter or one '_', and has at most ",
                      kMaxIdLength, " letters, digits, '_' and '-'"));
   }
-  const YamlNode& node = *entry.value;
+  const yaml::Node& node = *entry.value;
   if (!node.is_mapping()) {
     reader.Error(job.location, absl::StrCat("job ", Quote(job.name), " must be a mapping"));
     return job;
@@ -177,7 +177,7 @@ Job ReadJob(const YamlNode::Entry& entry, const YamlNode* env, FieldReader& read
   job.condition = reader.ReadCondition(node.Find("if"), Place::kJobCondition);
   job.checks_status = job.condition && job.condition->expression != nullptr &&
                       CallsStatusFunction(*job.condition->expression);
-  if (const YamlNode* strategy = node.Find("strategy")) ReadStrategy(*strategy, job, reader);
+  if (const yaml::Node* strategy = node.Find("strategy")) ReadStrategy(*strategy, job, reader);
   job.concurrency = reader.ReadIfPresent(node.Find("concurrency"), Place::kJob);
   job.permissions = reader.ReadPermissions(node.Find("permissions"));
   if (node.Find("uses") != nullptr) {

@@ -3,12 +3,12 @@
 
 #include "lib/actions/field_reader.h"
 #include "lib/actions/workflow.h"
-#include "lib/actions/yaml.h"
+#include "lib/yaml/document.h"
 
 namespace muster::actions {
 
 // Reads one entry of `jobs`, but for its `needs`. `env` is the workflow's, and may be null.
-Job ReadJob(const YamlNode::Entry& entry, const YamlNode* env, FieldReader& reader);
+Job ReadJob(const yaml::Node::Entry& entry, const yaml::Node* env, FieldReader& reader);
 
 }  // namespace muster::actions
 

@@ -35,7 +35,7 @@ std::string_view KeysOf(std::string_view event) {
 
 class TriggerReader {
  public:
-  TriggerReader(const plan::Event& event, const YamlNode& settings, FieldReader& reader)
+  TriggerReader(const plan::Event& event, const yaml::Node& settings, FieldReader& reader)
       : event_(event), settings_(settings), reader_(reader) {}
 
   void ReadInto(Trigger& trigger) {
@@ -65,7 +65,7 @@ class TriggerReader {
                                  .location = secret.key->location});
     }
     for (const auto& output : reader_.Entries(Find("outputs"), "`outputs`")) {
-      if (const YamlNode* value = output.value->Find("value")) {
+      if (const yaml::Node* value = output.value->Find("value")) {
         trigger.outputs.push_back(
             {output.name, reader_.Read(*value, Place::kWorkflowOutput), output.key->location});
       } else {
@@ -76,21 +76,21 @@ class TriggerReader {
   }
 
  private:
-  const YamlNode* Find(std::string_view key) const {
+  const yaml::Node* Find(std::string_view key) const {
     return Contains(absl::StrSplit(KeysOf(event_.name), ' '), key) ? settings_.Find(key) : nullptr;
   }
 
-  static bool IsRequired(const YamlNode& definition) {
-    const YamlNode* required = definition.Find("required");
+  static bool IsRequired(const yaml::Node& definition) {
+    const yaml::Node* required = definition.Find("required");
     return required != nullptr && required->value.is_boolean() && required->value.boolean();
   }
 
   void ReadSchedules(Trigger& trigger) {
     if (!settings_.is_sequence())
       reader_.Error(trigger.location, "`schedule` takes a list, each item with a `cron`");
-    for (const YamlNode* item : settings_.items) {
+    for (const yaml::Node* item : settings_.items) {
       reader_.CheckKeys(*item, "cron timezone", Severity::kWarning);
-      const YamlNode* text = item->Find("cron");
+      const yaml::Node* text = item->Find("cron");
       absl::StatusOr<cron::Cron> cron =
           text == nullptr ? absl::InvalidArgumentError("this schedule needs a `cron`")
                           : cron::Cron::Parse(reader_.Text(text, "`cron`"));
@@ -140,23 +140,23 @@ class TriggerReader {
     return filter;
   }
 
-  Input ReadInput(const YamlNode::Entry& entry) {
+  Input ReadInput(const yaml::Node::Entry& entry) {
     const bool called = event_.name == plan::kWorkflowCall;
-    const YamlNode& definition = *entry.value;
+    const yaml::Node& definition = *entry.value;
     Input input{
         .name = entry.name, .required = IsRequired(definition), .location = entry.key->location};
     reader_.Entries(&definition, absl::StrCat("input ", Quote(entry.name)));
     reader_.CheckKeys(definition, "description type required default options", Severity::kWarning);
     std::vector<std::string> types = {"string", "boolean", "number"};
     if (!called) Append(types, std::array{"choice", "environment"});
-    if (const YamlNode* type = definition.Find("type")) {
+    if (const yaml::Node* type = definition.Find("type")) {
       input.type = reader_.Text(type, "`type`");
       if (!Contains(types, input.type))
         reader_.Error(type->location, UnknownName("input type", input.type, types));
     } else if (called) {
       reader_.Error(input.location, absl::StrCat("input ", Quote(input.name), " needs a `type`"));
     }
-    if (const YamlNode* fallback = definition.Find("default");
+    if (const yaml::Node* fallback = definition.Find("default");
         fallback != nullptr && !fallback->is_null()) {
       reader_.Text(fallback, "`default`");
       input.fallback = called
@@ -168,15 +168,15 @@ class TriggerReader {
   }
 
   const plan::Event& event_;
-  const YamlNode& settings_;
+  const yaml::Node& settings_;
   FieldReader& reader_;
 };
 
 }  // namespace
 
-std::vector<Trigger> ReadTriggers(const YamlNode& on, FieldReader& reader) {
+std::vector<Trigger> ReadTriggers(const yaml::Node& on, FieldReader& reader) {
   std::vector<Trigger> triggers;
-  const auto add = [&](const std::string& name, const Location& at, const YamlNode& settings) {
+  const auto add = [&](const std::string& name, const Location& at, const yaml::Node& settings) {
     const plan::Event* event = plan::FindEvent(name);
     if (event == nullptr) {
       reader.Error(at, UnknownName("event", name, NamesOf(plan::Events())));
@@ -184,10 +184,10 @@ std::vector<Trigger> ReadTriggers(const YamlNode& on, FieldReader& reader) {
       TriggerReader(*event, settings, reader).ReadInto(triggers.emplace_back(name, at));
     }
   };
-  for (const YamlNode::Entry& entry : on.entries)
+  for (const yaml::Node::Entry& entry : on.entries)
     add(entry.name, entry.key->location, *entry.value);
   if (!on.is_mapping()) {
-    for (const Word& word : reader.Words(&on, "`on`")) add(word.name, word.location, YamlNode());
+    for (const Word& word : reader.Words(&on, "`on`")) add(word.name, word.location, yaml::Node());
   }
   if (on.is_null()) reader.Error(on.location, "`on` names no event");
   return triggers;

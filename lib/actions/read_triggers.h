@@ -5,12 +5,12 @@
 
 #include "lib/actions/field_reader.h"
 #include "lib/actions/workflow.h"
-#include "lib/actions/yaml.h"
+#include "lib/yaml/document.h"
 
 namespace muster::actions {
 
 // Reads a workflow's `on`.
-std::vector<Trigger> ReadTriggers(const YamlNode& on, FieldReader& reader);
+std::vector<Trigger> ReadTriggers(const yaml::Node& on, FieldReader& reader);
 
 }  // namespace muster::actions
 

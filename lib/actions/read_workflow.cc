@@ -16,18 +16,18 @@
 #include "lib/actions/read_triggers.h"
 #include "lib/actions/reads.h"
 #include "lib/actions/workflow.h"
-#include "lib/actions/yaml.h"
 #include "lib/base/containers.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
+#include "lib/yaml/document.h"
 
 namespace muster::actions {
 namespace {
 
-void ReadNeeds(const YamlNode& jobs, Workflow& workflow, FieldReader& reader) {
+void ReadNeeds(const yaml::Node& jobs, Workflow& workflow, FieldReader& reader) {
   absl::flat_hash_map<std::string, size_t> positions;
   for (size_t i = 0; i < workflow.jobs.size(); ++i) positions[FoldCase(workflow.jobs[i].name)] = i;
   for (size_t i = 0; i < workflow.jobs.size(); ++i) {
@@ -74,14 +74,14 @@ void OrderJobs(Workflow& workflow, FieldReader& reader) {
   if (workflow.order.size() < workflow.jobs.size()) ReportCycle(workflow, waiting, reader);
 }
 
-void ReadRoot(const YamlNode& root, Workflow& workflow, FieldReader& reader) {
+void ReadRoot(const yaml::Node& root, Workflow& workflow, FieldReader& reader) {
   if (!root.is_mapping()) {
     reader.Error(root.location, "a workflow is a mapping with `on` and `jobs`");
     return;
   }
   reader.CheckKeys(root, "on name description run-name defaults env permissions concurrency jobs");
   workflow.name = reader.Text(root.Find("name"), "`name`");
-  if (const YamlNode* on = root.Find("on")) {
+  if (const yaml::Node* on = root.Find("on")) {
     workflow.triggers = ReadTriggers(*on, reader);
   } else {
     reader.Error(root.location, "a workflow needs `on`");
@@ -90,14 +90,14 @@ void ReadRoot(const YamlNode& root, Workflow& workflow, FieldReader& reader) {
   workflow.permissions = reader.ReadPermissions(root.Find("permissions"));
   for (const std::string_view key : {"run-name", "env", "defaults"}) reader.Scan(root.Find(key));
 
-  const YamlNode* jobs = root.Find("jobs");
+  const yaml::Node* jobs = root.Find("jobs");
   if (jobs == nullptr || jobs->entries.empty()) {
     reader.Error(jobs == nullptr ? root.location : jobs->location,
                  "a workflow needs `jobs`, a mapping with at least one job");
     return;
   }
   workflow.jobs.reserve(jobs->entries.size());
-  for (const YamlNode::Entry& entry : jobs->entries)
+  for (const yaml::Node::Entry& entry : jobs->entries)
     workflow.jobs.push_back(ReadJob(entry, root.Find("env"), reader));
   ReadNeeds(*jobs, workflow, reader);
   OrderJobs(workflow, reader);
@@ -110,7 +110,7 @@ std::unique_ptr<Workflow> ReadWorkflow(const std::string& path, std::string_view
                                        Diagnostics& diagnostics) {
   const SourceFile* file = DecodeSource(path, bytes, diagnostics);
   if (file == nullptr) return nullptr;
-  const std::unique_ptr<YamlDocument> document = YamlDocument::Parse(*file, diagnostics);
+  const std::unique_ptr<yaml::Document> document = yaml::Document::Parse(*file, diagnostics);
   if (document == nullptr) return nullptr;
   auto workflow = std::make_unique<Workflow>(Workflow{.path = path});
   Diagnostics found;

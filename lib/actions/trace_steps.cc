@@ -14,31 +14,31 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/actions/workflow.h"
-#include "lib/actions/yaml.h"
 #include "lib/base/containers.h"
 #include "lib/expr/coerce.h"
+#include "lib/yaml/document.h"
 
 namespace muster::actions {
 namespace {
 
-std::string Flatten(const YamlNode& node) {
+std::string Flatten(const yaml::Node& node) {
   std::vector<std::string> parts = Mapped(node.entries, [](const auto& entry) {
     return absl::StrCat(entry.name, ": ", Flatten(*entry.value));
   });
   std::ranges::sort(parts);
-  for (const YamlNode* item : node.items) parts.push_back(Flatten(*item));
+  for (const yaml::Node* item : node.items) parts.push_back(Flatten(*item));
   return node.is_scalar() ? expr::ToText(node.value)
                           : absl::StrCat("{", absl::StrJoin(parts, ", "), "}");
 }
 
-void AppendSteps(const YamlNode& steps, std::string& text) {
-  for (const YamlNode* step : std::views::reverse(steps.items)) {
-    const YamlNode* id = step->Find("id");
+void AppendSteps(const yaml::Node& steps, std::string& text) {
+  for (const yaml::Node* step : std::views::reverse(steps.items)) {
+    const yaml::Node* id = step->Find("id");
     if (id == nullptr ||
         !absl::StrContainsIgnoreCase(text, absl::StrCat("steps.", Flatten(*id), ".")))
       continue;
     for (const std::string_view key : {"if", "uses", "with", "env", "run"}) {
-      if (const YamlNode* part = step->Find(key))
+      if (const yaml::Node* part = step->Find(key))
         absl::StrAppend(&text, "\n", key, ": ", Flatten(*part));
     }
   }
@@ -60,14 +60,14 @@ std::vector<std::string> PathsIn(std::string_view text) {
 
 }  // namespace
 
-void TraceSteps(const YamlNode& value, const YamlNode& job, const YamlNode* workflow_env,
+void TraceSteps(const yaml::Node& value, const yaml::Node& job, const yaml::Node* workflow_env,
                 Binding& output) {
   std::string text = Flatten(value);
-  if (const YamlNode* steps = job.Find("steps")) AppendSteps(*steps, text);
-  for (const YamlNode* env : {job.Find("env"), workflow_env}) {
+  if (const yaml::Node* steps = job.Find("steps")) AppendSteps(*steps, text);
+  for (const yaml::Node* env : {job.Find("env"), workflow_env}) {
     if (env == nullptr) continue;
     std::set<std::string> named;
-    for (const YamlNode::Entry& variable : env->entries) {
+    for (const yaml::Node::Entry& variable : env->entries) {
       if (absl::StrContains(text, variable.name))
         named.insert(absl::StrCat("\n", variable.name, "=", Flatten(*variable.value)));
     }

@@ -2,13 +2,13 @@
 #define MUSTER_LIB_ACTIONS_TRACE_STEPS_H_
 
 #include "lib/actions/workflow.h"
-#include "lib/actions/yaml.h"
+#include "lib/yaml/document.h"
 
 namespace muster::actions {
 
 // Notes in `output` what its value rests on: the steps of `job` that it reads, those that they read
 // in turn, and the variables that they name. Muster runs no step, but can tell that one was edited.
-void TraceSteps(const YamlNode& value, const YamlNode& job, const YamlNode* workflow_env,
+void TraceSteps(const yaml::Node& value, const yaml::Node& job, const yaml::Node* workflow_env,
                 Binding& output);
 
 }  // namespace muster::actions

@@ -1,4 +1,4 @@
-#include "lib/actions/yaml.h"
+#include "lib/yaml/document.h"
 
 #include <yaml.h>
 
@@ -13,14 +13,14 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/yaml_repair.h"
-#include "lib/actions/yaml_scalar.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
+#include "lib/yaml/repair.h"
+#include "lib/yaml/scalar.h"
 
-namespace muster::actions {
+namespace muster::yaml {
 namespace {
 
 constexpr int kMaxRepairs = 200;
@@ -33,7 +33,7 @@ std::string_view Text(const yaml_char_t* text) {
 // Builds nodes from libyaml's events.
 class Builder {
  public:
-  Builder(const SourceFile& file, std::deque<YamlNode>& nodes)
+  Builder(const SourceFile& file, std::deque<Node>& nodes)
       : file_(file), nodes_(nodes), unread_(file.text()) {}
 
   const std::optional<Diagnostic>& error() const { return error_; }
@@ -55,10 +55,10 @@ class Builder {
         TakeAlias(event);
         break;
       case YAML_SEQUENCE_START_EVENT:
-        Open(YamlNode::Kind::kSequence, event, event.data.sequence_start.anchor);
+        Open(Node::Kind::kSequence, event, event.data.sequence_start.anchor);
         break;
       case YAML_MAPPING_START_EVENT:
-        Open(YamlNode::Kind::kMapping, event, event.data.mapping_start.anchor);
+        Open(Node::Kind::kMapping, event, event.data.mapping_start.anchor);
         break;
       case YAML_SEQUENCE_END_EVENT:
       case YAML_MAPPING_END_EVENT:
@@ -71,13 +71,13 @@ class Builder {
 
  private:
   struct Built {
-    const YamlNode* node = nullptr;
+    const Node* node = nullptr;
     size_t weight = 1;
     int height = 0;
   };
 
   struct Container {
-    YamlNode* node = nullptr;
+    Node* node = nullptr;
     std::string anchor;
     Built built;
     absl::flat_hash_set<std::string> later_keys;
@@ -101,7 +101,7 @@ class Builder {
 
   void TakeScalar(const yaml_event_t& event) {
     const auto& scalar = event.data.scalar;
-    YamlNode& node = nodes_.emplace_back(YamlNode{.location = At(event.start_mark)});
+    Node& node = nodes_.emplace_back(Node{.location = At(event.start_mark)});
     const char* start = ByteAt(event.start_mark);
     node.source = {start, ByteAt(event.end_mark)};
     absl::StatusOr<expr::Value> value =
@@ -126,8 +126,8 @@ class Builder {
     Attach(found->second);
   }
 
-  void Open(YamlNode::Kind kind, const yaml_event_t& event, const yaml_char_t* anchor) {
-    YamlNode& node = nodes_.emplace_back(YamlNode{.kind = kind, .location = At(event.start_mark)});
+  void Open(Node::Kind kind, const yaml_event_t& event, const yaml_char_t* anchor) {
+    Node& node = nodes_.emplace_back(Node{.kind = kind, .location = At(event.start_mark)});
     if (node.is_mapping()) node.entries.reserve(4);
     open_.push_back({&node, std::string(Text(anchor)), {&node}});
     Spend(open_.back().built, node.location);
@@ -142,17 +142,17 @@ class Builder {
 
   void Spend(const Built& built, const Location& at) {
     weight_ += built.weight;
-    if (weight_ > kMaxYamlNodes)
-      Fail(at, absl::StrCat("this file has more than ", kMaxYamlNodes,
+    if (weight_ > kMaxNodes)
+      Fail(at, absl::StrCat("this file has more than ", kMaxNodes,
                             " nodes once its aliases are expanded"));
-    if (std::ssize(open_) + built.height > kMaxYamlDepth)
-      Fail(at, absl::StrCat("this is nested more than ", kMaxYamlDepth, " deep"));
+    if (std::ssize(open_) + built.height > kMaxDepth)
+      Fail(at, absl::StrCat("this is nested more than ", kMaxDepth, " deep"));
   }
 
   // Whether the newest key of a mapping came before. Only a long mapping is worth a set.
   static bool RepeatsKey(Container& mapping) {
     constexpr size_t kShort = 16;
-    const std::vector<YamlNode::Entry>& entries = mapping.node->entries;
+    const std::vector<Node::Entry>& entries = mapping.node->entries;
     const std::string& key = entries.back().name;
     const auto first = std::span(entries).first(std::min(entries.size() - 1, kShort));
     return FindFolded(first, key) != nullptr ||
@@ -164,7 +164,7 @@ class Builder {
     Container& parent = open_.back();
     parent.built.weight += child.weight;
     parent.built.height = std::max(parent.built.height, child.height + 1);
-    std::vector<YamlNode::Entry>& entries = parent.node->entries;
+    std::vector<Node::Entry>& entries = parent.node->entries;
     if (parent.node->is_sequence()) {
       parent.node->items.push_back(child.node);
     } else if (!entries.empty() && entries.back().value == nullptr) {
@@ -181,7 +181,7 @@ class Builder {
   }
 
   const SourceFile& file_;
-  std::deque<YamlNode>& nodes_;
+  std::deque<Node>& nodes_;
   std::string_view unread_;
   size_t characters_read_ = 0;
   std::vector<Container> open_;
@@ -208,7 +208,7 @@ Diagnostic DescribeProblem(const yaml_parser_t& parser, const Builder& builder,
 
 // Returns the first mistake. If that is only a quirk of libyaml, it also sets `repaired`.
 std::optional<Diagnostic> Build(const SourceFile& file, const std::string& text,
-                                std::deque<YamlNode>& nodes, std::optional<std::string>& repaired) {
+                                std::deque<Node>& nodes, std::optional<std::string>& repaired) {
   yaml_parser_t parser;
   yaml_parser_initialize(&parser);
   const absl::Cleanup release = [&] { yaml_parser_delete(&parser); };
@@ -234,14 +234,13 @@ std::optional<Diagnostic> Build(const SourceFile& file, const std::string& text,
 
 }  // namespace
 
-const YamlNode* YamlNode::Find(std::string_view key) const {
+const Node* Node::Find(std::string_view key) const {
   const Entry* entry = FindByName(entries, key);
   return entry == nullptr ? nullptr : entry->value;
 }
 
-std::unique_ptr<YamlDocument> YamlDocument::Parse(const SourceFile& file,
-                                                  Diagnostics& diagnostics) {
-  auto document = std::make_unique<YamlDocument>();
+std::unique_ptr<Document> Document::Parse(const SourceFile& file, Diagnostics& diagnostics) {
+  auto document = std::make_unique<Document>();
   std::optional<std::string> repaired;
   std::optional<Diagnostic> error = Build(file, file.text(), document->nodes_, repaired);
   for (int repairs = 0; repaired && repairs < kMaxRepairs; ++repairs) {
@@ -257,4 +256,4 @@ std::unique_ptr<YamlDocument> YamlDocument::Parse(const SourceFile& file,
   return document;
 }
 
-}  // namespace muster::actions
+}  // namespace muster::yaml

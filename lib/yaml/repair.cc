@@ -1,4 +1,4 @@
-#include "lib/actions/yaml_repair.h"
+#include "lib/yaml/repair.h"
 
 #include <cstdint>
 
@@ -8,7 +8,7 @@
 #include "absl/strings/str_replace.h"
 #include "lib/base/unicode.h"
 
-namespace muster::actions {
+namespace muster::yaml {
 namespace {
 
 constexpr std::string_view kTabStandIn = "\U0010FFFD";
@@ -46,4 +46,4 @@ std::string RestoreTabs(std::string_view scalar) {
   return absl::StrReplaceAll(scalar, {{kTabStandIn, "\t"}});
 }
 
-}  // namespace muster::actions
+}  // namespace muster::yaml

@@ -1,12 +1,12 @@
-#ifndef MUSTER_LIB_ACTIONS_YAML_REPAIR_H_
-#define MUSTER_LIB_ACTIONS_YAML_REPAIR_H_
+#ifndef MUSTER_LIB_YAML_REPAIR_H_
+#define MUSTER_LIB_YAML_REPAIR_H_
 
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
 
-namespace muster::actions {
+namespace muster::yaml {
 
 // libyaml refuses three things that YAML 1.2 and GitHub allow: punctuation in anchors, surrogate
 // pairs in escapes, and a block scalar whose text starts with a tab. Given libyaml's complaint and
@@ -17,6 +17,6 @@ std::optional<std::string> RepairYaml(std::string text, std::string_view problem
 // Puts back the tabs that a repair replaced.
 std::string RestoreTabs(std::string_view scalar);
 
-}  // namespace muster::actions
+}  // namespace muster::yaml
 
-#endif  // MUSTER_LIB_ACTIONS_YAML_REPAIR_H_
+#endif  // MUSTER_LIB_YAML_REPAIR_H_

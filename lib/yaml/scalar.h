@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_ACTIONS_YAML_SCALAR_H_
-#define MUSTER_LIB_ACTIONS_YAML_SCALAR_H_
+#ifndef MUSTER_LIB_YAML_SCALAR_H_
+#define MUSTER_LIB_YAML_SCALAR_H_
 
 #include <cstddef>
 #include <string>
@@ -9,7 +9,7 @@
 #include "lib/base/source.h"
 #include "lib/expr/value.h"
 
-namespace muster::actions {
+namespace muster::yaml {
 
 // What a scalar means under YAML 1.2's core schema, in which `yes` and `on` are strings.
 absl::StatusOr<expr::Value> ResolveScalar(std::string text, bool plain, std::string_view tag);
@@ -38,6 +38,6 @@ class ScalarLocator {
   Location here_;
 };
 
-}  // namespace muster::actions
+}  // namespace muster::yaml
 
-#endif  // MUSTER_LIB_ACTIONS_YAML_SCALAR_H_
+#endif  // MUSTER_LIB_YAML_SCALAR_H_

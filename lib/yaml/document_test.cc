@@ -1,4 +1,4 @@
-#include "lib/actions/yaml.h"
+#include "lib/yaml/document.h"
 
 #include <map>
 #include <memory>
@@ -12,13 +12,13 @@
 #include "lib/base/source.h"
 #include "lib/expr/describe.h"
 
-namespace muster::actions {
+namespace muster::yaml {
 namespace {
 
 // The value under the key `a`, or else the first line of the error.
 std::string Read(const std::string& text) {
   Diagnostics diagnostics;
-  const auto document = YamlDocument::Parse(SourceFile::Keep("f", text), diagnostics);
+  const auto document = Document::Parse(SourceFile::Keep("f", text), diagnostics);
   if (document == nullptr)
     return diagnostics.all().front().location.ToString() + ": " + diagnostics.all().front().message;
   return expr::Describe(document->root().Find("a")->value);
@@ -64,7 +64,7 @@ TEST(YamlTest, MistakesHaveTheirPlace) {
 }
 
 TEST(YamlTest, RefusesDeepNesting) {
-  EXPECT_THAT(Read("a: " + std::string(100'000, '[')), HasSubstr(absl::StrCat(kMaxYamlDepth)));
+  EXPECT_THAT(Read("a: " + std::string(100'000, '[')), HasSubstr(absl::StrCat(kMaxDepth)));
 }
 
 TEST(YamlTest, RefusesAliasesThatMultiply) {
@@ -74,4 +74,4 @@ TEST(YamlTest, RefusesAliasesThatMultiply) {
 }
 
 }  // namespace
-}  // namespace muster::actions
+}  // namespace muster::yaml

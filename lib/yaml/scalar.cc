@@ -1,4 +1,4 @@
-#include "lib/actions/yaml_scalar.h"
+#include "lib/yaml/scalar.h"
 
 #include <algorithm>
 #include <cmath>
@@ -20,7 +20,7 @@
 #include "lib/expr/coerce.h"
 #include "lib/expr/value.h"
 
-namespace muster::actions {
+namespace muster::yaml {
 namespace {
 
 using expr::Value;
@@ -103,4 +103,4 @@ Location ScalarLocator::operator()(size_t offset) {
   return here_;
 }
 
-}  // namespace muster::actions
+}  // namespace muster::yaml
