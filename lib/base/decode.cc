@@ -1,17 +1,18 @@
 #include "lib/base/decode.h"
 
+#include <simdutf.h>
+
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cstddef>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_io.h"
@@ -23,28 +24,102 @@
 namespace muster {
 namespace {
 
-// A lone surrogate or half a unit becomes invalid UTF-8, which the caller then locates.
-std::string Utf16ToUtf8(std::string_view bytes, std::endian order) {
-  std::string text;
-  while (!bytes.empty()) AppendCodePoint(ConsumeUtf16(bytes, order), text);
-  return text;
+using namespace std::string_view_literals;  // NOLINT(google-build-using-namespace)
+
+constexpr size_t kLongestCharacter = 4;
+
+std::string_view ConsumeByteOrderMark(std::string_view& bytes) {
+  constexpr auto kMarks = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+      {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+      {"\xFF\xFE", "UTF-16LE"},
+      {"\xFE\xFF", "UTF-16BE"},
+      {"\xEF\xBB\xBF", "UTF-8"},
+  });
+  for (const auto& [mark, encoding] : kMarks) {
+    if (absl::ConsumePrefix(&bytes, mark)) return encoding;
+  }
+  return "UTF-8";
 }
 
-std::string ToUtf8(std::string_view bytes) {
-  if (absl::ConsumePrefix(&bytes, "\xFF\xFE")) return Utf16ToUtf8(bytes, std::endian::little);
-  if (absl::ConsumePrefix(&bytes, "\xFE\xFF")) return Utf16ToUtf8(bytes, std::endian::big);
-  return std::string(absl::StripPrefix(bytes, "\xEF\xBB\xBF"));
+template <typename Unit>
+std::basic_string<Unit> Units(std::string_view bytes, bool big_endian) {
+  std::basic_string<Unit> units(bytes.size() / sizeof(Unit), 0);
+  char* raw = reinterpret_cast<char*>(units.data());
+  std::memcpy(raw, bytes.data(), units.size() * sizeof(Unit));
+  for (size_t i = 0; big_endian && i < units.size(); ++i)
+    std::reverse(raw + i * sizeof(Unit), raw + (i + 1) * sizeof(Unit));
+  return units;
+}
+
+// Removes as much of `bytes` as is valid, and returns it as UTF-8, which may be held in `buffer`.
+std::string_view ConsumeValid(std::string_view& bytes, std::string_view encoding,
+                              std::string& buffer) {
+  if (encoding == "UTF-8") {
+    const std::string_view valid = bytes.substr(0, ValidUtf8Length(bytes));
+    bytes.remove_prefix(valid.size());
+    return valid;
+  }
+  buffer.resize(2 * bytes.size());
+  if (encoding.starts_with("UTF-16")) {
+    const std::u16string units = Units<char16_t>(bytes, encoding.ends_with("BE"));
+    const size_t valid = simdutf::validate_utf16_with_errors(units.data(), units.size()).count;
+    bytes.remove_prefix(valid * sizeof(char16_t));
+    buffer.resize(simdutf::convert_valid_utf16_to_utf8(units.data(), valid, buffer.data()));
+  } else {
+    const std::u32string units = Units<char32_t>(bytes, encoding.ends_with("BE"));
+    const size_t valid = simdutf::validate_utf32_with_errors(units.data(), units.size()).count;
+    bytes.remove_prefix(valid * sizeof(char32_t));
+    buffer.resize(simdutf::convert_valid_utf32_to_utf8(units.data(), valid, buffer.data()));
+  }
+  return buffer;
 }
 
 }  // namespace
 
+absl::Status Decoder::Decode(std::string_view& bytes, bool last, std::string& text) {
+  if (encoding_.empty()) {
+    if (bytes.size() < kLongestCharacter && !last) return absl::OkStatus();
+    if (bytes.starts_with("\x1f\x8b"))
+      return absl::DataLossError("this file is compressed; unpack it first, or pipe it from zcat");
+    encoding_ = ConsumeByteOrderMark(bytes);
+  }
+  std::string buffer;
+  const std::string_view valid = ConsumeValid(bytes, encoding_, buffer);
+  const size_t nul = valid.find('\0');
+  AppendLines(valid.substr(0, nul), text);
+  if (nul != std::string_view::npos) {
+    bytes = {};
+    return absl::DataLossError(
+        "this is a NUL byte, as in UTF-16 without a byte order mark; save the file as UTF-8");
+  }
+  if (bytes.empty() || (bytes.size() < kLongestCharacter && !last)) return absl::OkStatus();
+  if (reads_utf8()) return absl::DataLossError("this is not UTF-8 text; save it as UTF-8");
+  return absl::DataLossError(absl::StrCat(
+      "this is not ", encoding_, " text, though its byte order mark says so; save it as UTF-8"));
+}
+
+void Decoder::AppendLines(std::string_view utf8, std::string& text) {
+  while (!utf8.empty()) {
+    if (after_carriage_return_) absl::ConsumePrefix(&utf8, "\n");
+    const std::string_view line = utf8.substr(0, utf8.find('\r'));
+    text += line;
+    utf8.remove_prefix(line.size());
+    after_carriage_return_ = absl::ConsumePrefix(&utf8, "\r");
+    if (after_carriage_return_) text += '\n';
+  }
+}
+
 const SourceFile* DecodeSource(std::string path, std::string_view bytes, Diagnostics& diagnostics) {
-  std::string text = ToUtf8(bytes);
-  if (absl::StrContains(text, '\r')) absl::StrReplaceAll({{"\r\n", "\n"}, {"\r", "\n"}}, &text);
-  const size_t valid = std::min(ValidUtf8Length(text), text.find('\0'));
-  const SourceFile& file = SourceFile::Keep(std::move(path), std::move(text));
-  if (valid == file.text().size()) return &file;
-  diagnostics.Error(Location::AtOffset(file, valid), "this is not UTF-8 text; save it as UTF-8");
+  Decoder decoder;
+  std::string text;
+  const absl::Status status = decoder.Decode(bytes, /*last=*/true, text);
+  if (status.ok()) return &SourceFile::Keep(std::move(path), std::move(text));
+  const size_t valid = text.size();
+  // The message quotes the line.
+  if (decoder.reads_utf8()) text += bytes.substr(0, bytes.find_first_of("\r\n"));
+  diagnostics.Error(Location::AtOffset(SourceFile::Keep(std::move(path), std::move(text)), valid),
+                    std::string(status.message()));
   return nullptr;
 }
 

@@ -4,15 +4,32 @@
 #include <string>
 #include <string_view>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 
 namespace muster {
 
-// Turns a file's bytes into UTF-8 with LF line ends. Takes UTF-8 with or without a byte order mark,
-// and UTF-16 with one. For anything else it reports where the text goes wrong and returns null.
-// The file is kept.
+// Turns the bytes of any input into UTF-8 with LF line ends, piece by piece. They are UTF-8, or
+// what a byte order mark names. Nothing else is guessed.
+class Decoder {
+ public:
+  // Moves what it can from `bytes` to the end of `text`. Unless they are the `last`, a few may be
+  // left, to be passed again with those that follow. An error is DataLoss, and is about the place
+  // where `text` ends.
+  absl::Status Decode(std::string_view& bytes, bool last, std::string& text);
+
+  bool reads_utf8() const { return encoding_ == "UTF-8"; }
+
+ private:
+  void AppendLines(std::string_view utf8, std::string& text);
+
+  std::string_view encoding_;  // Empty until the first bytes are seen.
+  bool after_carriage_return_ = false;
+};
+
+// Decodes a whole file, and keeps it. Or reports where the text goes wrong, and returns null.
 const SourceFile* DecodeSource(std::string path, std::string_view bytes, Diagnostics& diagnostics);
 
 // Reads and decodes a file on disk. Errors name the file.

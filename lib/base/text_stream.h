@@ -3,15 +3,17 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "lib/base/decode.h"
 #include "lib/base/source.h"
 
 namespace muster {
 
-// Reads a file of any size as UTF-8. It may be UTF-8 with or without a byte order mark, or UTF-16.
+// Reads a file of any size through a Decoder.
 class TextStream {
  public:
   // "-" is stdin. Errors name the file.
@@ -19,27 +21,25 @@ class TextStream {
 
   // Text that is at hand already.
   TextStream(std::string name, std::string bytes)
-      : name_(std::move(name)), raw_(std::move(bytes)) {}
+      : name_(std::move(name)), buffer_(std::move(bytes)), undecoded_(buffer_) {}
   TextStream(const TextStream&) = delete;
   TextStream& operator=(const TextStream&) = delete;
   ~TextStream();
 
   const std::string& name() const { return name_; }
 
-  // Appends some more to `text`. False at the end.
+  // Appends some more to `text`. False at the end. A DataLoss error is about the place where
+  // `text` then ends, which only the caller can name.
   absl::StatusOr<bool> ReadMore(std::string& text);
 
  private:
-  enum class Encoding { kUndecided, kUtf8, kUtf16LittleEndian, kUtf16BigEndian };
-
-  absl::StatusOr<bool> ReadBytes(std::string& bytes);
-  absl::Status DetectEncoding();
-  void DecodeUtf16(bool more, std::string& text);
+  absl::Status ReadBytes();
 
   std::string name_;
-  std::string raw_;  // Read, but not yet decoded.
+  std::string buffer_;
+  std::string_view undecoded_;  // Within `buffer_`.
   int descriptor_ = -1;
-  Encoding encoding_ = Encoding::kUndecided;
+  Decoder decoder_;
 };
 
 // All of such a file.

@@ -4,7 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/time/civil_time.h"
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "lib/base/date.h"
 #include "lib/base/decode.h"
@@ -32,9 +34,41 @@ TEST(Decode, TakesFilesAsEditorsSaveThem) {
   EXPECT_EQ(Decoded("\xFE\xFF\0\xE9"sv), "é");
 }
 
-TEST(Decode, PlacesTheFirstBadByte) { EXPECT_EQ(Decoded("ok\néa\xE9!"), "f:2:3"); }
+TEST(Decode, PlacesTheFirstBadByte) {
+  EXPECT_EQ(Decoded("ok\néa\xE9!"), "f:2:3");
+  EXPECT_EQ(Decoded("ok\r\r\n\xC3"), "f:3:1");
+  EXPECT_EQ(Decoded("\xFF\xFE\n\0x\0\x3D\xD8x\0"sv), "f:2:2");
+  EXPECT_EQ(Decoded("\xFF\xFEx\0y"sv), "f:1:2");
+  EXPECT_EQ(Decoded("\xFF\xFE\0\0x\0\0\0\0\0\x11\0"sv), "f:1:2");
+}
 
-TEST(TextStream, JoinsACharacterThatAChunkCutsAndReplacesHalfOfOne) {
+TEST(Decode, DoesNotGuessUtf16) {
+  EXPECT_EQ(Decoded("o\0k\0"sv), "f:1:2");
+  EXPECT_EQ(Decoded("\0o\0k"sv), "f:1:1");
+}
+
+TEST(Decoder, GivesTheSameTextHoweverTheBytesAreCut) {
+  for (const std::string_view bytes :
+       {"\xEF\xBB\xBF😀\r\n\ré\n"sv, "\xFF\xFE\x3D\xD8\0\xDE\r\0\n\0\r\0\xE9\0\n\0"sv,
+        "\xFE\xFF\xD8\x3D\xDE\0\0\r\0\n\0\r\0\xE9\0\n"sv,
+        "\xFF\xFE\0\0\0\xF6\1\0\r\0\0\0\r\0\0\0\xE9\0\0\0\n\0\0\0"sv,
+        "\0\0\xFE\xFF\0\1\xF6\0\0\0\0\n\0\0\0\r\0\0\0\xE9\0\0\0\r"sv}) {
+    for (size_t step = 1; step <= bytes.size(); ++step) {
+      Decoder decoder;
+      std::string text;
+      std::string pending;
+      for (size_t at = 0; at < bytes.size(); at += step) {
+        pending += bytes.substr(at, step);
+        std::string_view rest = pending;
+        ASSERT_EQ(decoder.Decode(rest, at + step >= bytes.size(), text), absl::OkStatus());
+        pending = std::string(rest);
+      }
+      EXPECT_EQ(text, "😀\n\né\n") << step;
+    }
+  }
+}
+
+TEST(TextStream, JoinsACharacterThatAChunkCutsAndPlacesHalfOfOne) {
   std::string bytes = "\xFF\xFE";
   std::string expected;
   for (int i = 0; i < 200'000; ++i) {
@@ -42,8 +76,11 @@ TEST(TextStream, JoinsACharacterThatAChunkCutsAndReplacesHalfOfOne) {
     expected += "😀";
   }
   const testing::Scratch folder;
-  folder.Write("wide", bytes + "\x3D\xD8");
-  EXPECT_TRUE(ReadText(folder.root() + "/wide")->text() == expected + "\uFFFD");
+  folder.Write("whole", bytes);
+  folder.Write("cut", bytes + "\x3D\xD8");
+  EXPECT_TRUE(ReadText(folder.Path("whole"))->text() == expected);
+  EXPECT_THAT(ReadText(folder.Path("cut")).status().message(),
+              ::testing::HasSubstr("cut:1:200001: this is not UTF-16LE text"));
 }
 
 TEST(Escape, NothingActsOnATerminalOrALog) {

@@ -1,10 +1,9 @@
 #include "lib/base/unicode.h"
 
+#include <simdutf.h>
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cstdint>
 
@@ -13,6 +12,10 @@
 
 namespace muster {
 namespace {
+
+constexpr char32_t kReplacementCharacter = 0xFFFD;
+
+bool IsSurrogate(char32_t code_point) { return code_point >= 0xD800 && code_point <= 0xDFFF; }
 
 std::optional<char32_t> JoinSurrogates(char32_t high, char32_t low) {
   if ((high & 0xFC00) != 0xD800 || (low & 0xFC00) != 0xDC00) return std::nullopt;
@@ -45,19 +48,6 @@ void AppendCodePoint(char32_t code_point, std::string& text) {
   text.append(bytes.begin(), bytes.begin() + length);
 }
 
-char32_t ConsumeUtf16(std::string_view& bytes, std::endian order) {
-  const size_t high = order == std::endian::big ? 0 : 1;
-  const auto peek = [&]() -> char32_t {
-    if (bytes.size() < 2) return 0xD800;
-    return static_cast<uint8_t>(bytes[high]) << 8 | static_cast<uint8_t>(bytes[1 - high]);
-  };
-  const char32_t first = peek();
-  bytes.remove_prefix(std::min<size_t>(bytes.size(), 2));
-  const std::optional<char32_t> paired = JoinSurrogates(first, peek());
-  if (paired) bytes.remove_prefix(2);
-  return paired.value_or(first);
-}
-
 std::optional<char32_t> ConsumeUtf16Escape(std::string_view& text) {
   constexpr size_t kLength = 6;
   const auto peek = [&]() -> std::optional<char32_t> {
@@ -76,17 +66,7 @@ std::optional<char32_t> ConsumeUtf16Escape(std::string_view& text) {
 }
 
 size_t ValidUtf8Length(std::string_view text) {
-  constexpr size_t kStride = 128;
-  for (std::string_view rest = text; !rest.empty();) {
-    if (const std::string_view next = rest.substr(0, kStride); IsAscii(next)) {
-      rest.remove_prefix(next.size());
-      continue;
-    }
-    while (absl::ascii_isascii(rest.front())) rest.remove_prefix(1);
-    const size_t offset = text.size() - rest.size();
-    if (ConsumeCodePoint(rest) == kInvalidCodePoint) return offset;
-  }
-  return text.size();
+  return simdutf::validate_utf8_with_errors(text.data(), text.size()).count;
 }
 
 int CountCodePoints(std::string_view text) {

@@ -2,7 +2,6 @@
 #define MUSTER_LIB_BASE_UNICODE_H_
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -11,7 +10,6 @@
 namespace muster {
 
 inline constexpr char32_t kInvalidCodePoint = 0xFFFFFFFF;
-inline constexpr char32_t kReplacementCharacter = 0xFFFD;
 
 bool IsAscii(std::string_view text);
 
@@ -20,14 +18,6 @@ bool IsAscii(std::string_view text);
 char32_t ConsumeCodePoint(std::string_view& text);
 
 void AppendCodePoint(char32_t code_point, std::string& text);
-
-inline bool IsSurrogate(char32_t code_point) {
-  return code_point >= 0xD800 && code_point <= 0xDFFF;
-}
-
-// Removes the first character of UTF-16 `bytes`, which must not be empty. Half a pair, or half a
-// unit, gives a surrogate.
-char32_t ConsumeUtf16(std::string_view& bytes, std::endian order);
 
 // Removes a \uXXXX escape from the start of `text`, or two if they are a surrogate pair. Half a
 // pair gives U+FFFD.

@@ -14,7 +14,6 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 
@@ -58,9 +57,8 @@ std::optional<size_t> CountIn(std::string_view line) {
 
 absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file) {
   const std::string plain = WithoutColor(file.text());
-  std::vector<std::string_view> lines =
+  const std::vector<std::string_view> lines =
       absl::StrSplit(absl::StripTrailingAsciiWhitespace(plain), '\n');
-  for (std::string_view& line : lines) absl::ConsumeSuffix(&line, "\r");
   const auto refuse = [&](const std::string_view& line, std::string_view why) {
     return absl::InvalidArgumentError(
         absl::StrCat(file.path(), ":", &line - lines.data() + 1, ": ", why));
