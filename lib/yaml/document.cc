@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_map.h"
@@ -13,17 +14,18 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
-#include "lib/yaml/repair.h"
+#include "lib/yaml/edits.h"
+#include "lib/yaml/respell.h"
 #include "lib/yaml/scalar.h"
 
 namespace muster::yaml {
 namespace {
 
-constexpr int kMaxRepairs = 200;
 constexpr size_t kBytesPerNode = 32;
 
 std::string_view Text(const yaml_char_t* text) {
@@ -33,14 +35,10 @@ std::string_view Text(const yaml_char_t* text) {
 // Builds nodes from libyaml's events.
 class Builder {
  public:
-  Builder(const SourceFile& file, std::deque<Node>& nodes)
-      : file_(file), nodes_(nodes), unread_(file.text()) {}
+  Builder(const SourceFile& file, std::span<const Edit> edits, std::deque<Node>& nodes)
+      : text_(file.text()), cursor_(file, edits), nodes_(nodes) {}
 
   const std::optional<Diagnostic>& error() const { return error_; }
-
-  Location At(const yaml_mark_t& mark) const {
-    return {&file_, static_cast<int>(mark.line) + 1, static_cast<int>(mark.column) + 1};
-  }
 
   void Take(const yaml_event_t& event) {
     switch (event.type) {
@@ -87,26 +85,27 @@ class Builder {
     if (!error_) error_ = {.location = at, .message = std::move(message)};
   }
 
-  // libyaml counts characters, and its marks come in order.
-  const char* ByteAt(const yaml_mark_t& mark) {
-    if (const std::string_view passed = unread_.substr(0, mark.index - characters_read_);
-        mark.index >= characters_read_ && IsAscii(passed)) {
-      unread_.remove_prefix(passed.size());
-      characters_read_ += passed.size();
-    }
-    for (; characters_read_ < mark.index && !unread_.empty(); ++characters_read_)
-      ConsumeCodePoint(unread_);
-    return unread_.begin();
+  // Marks come in order.
+  Location At(const yaml_mark_t& mark) { return cursor_.MoveTo(mark.index); }
+
+  // What is written from the last mark up to this one.
+  std::string_view UpTo(const yaml_mark_t& mark) {
+    const size_t start = cursor_.offset();
+    cursor_.MoveTo(mark.index);
+    return text_.substr(start, cursor_.offset() - start);
   }
 
   void TakeScalar(const yaml_event_t& event) {
     const auto& scalar = event.data.scalar;
     Node& node = nodes_.emplace_back(Node{.location = At(event.start_mark)});
-    const char* start = ByteAt(event.start_mark);
-    node.source = {start, ByteAt(event.end_mark)};
+    node.source = UpTo(event.end_mark);
+    const std::string_view text(reinterpret_cast<const char*>(scalar.value), scalar.length);
+    // libyaml takes the end of the name in `&a:b c` for the start of the text.
+    if (scalar.anchor != nullptr && (text.starts_with(':') || text.starts_with('?')) &&
+        absl::StrContains(node.source, absl::StrCat("&", Text(scalar.anchor), text.substr(0, 1))))
+      Fail(node.location, "an anchor needs a space after it");
     absl::StatusOr<expr::Value> value =
-        ResolveScalar(RestoreTabs({reinterpret_cast<const char*>(scalar.value), scalar.length}),
-                      scalar.style == YAML_PLAIN_SCALAR_STYLE, Text(scalar.tag));
+        ResolveScalar(std::string(text), scalar.style == YAML_PLAIN_SCALAR_STYLE, Text(scalar.tag));
     if (!value.ok()) Fail(node.location, std::string(value.status().message()));
     node.value = std::move(value).value_or(expr::Value()).At(node.location);
     const Built built{&node, 1 + scalar.length / kBytesPerNode};
@@ -116,13 +115,14 @@ class Builder {
   }
 
   void TakeAlias(const yaml_event_t& event) {
+    const Location at = At(event.start_mark);
     const auto found = anchors_.find(Text(event.data.alias.anchor));
     if (found == anchors_.end()) {
-      Fail(At(event.start_mark),
-           absl::StrCat("unknown anchor ", Quote(Text(event.data.alias.anchor))));
+      Fail(at, absl::StrCat("unknown anchor ", Quote(absl::StripPrefix(UpTo(event.end_mark), "*")),
+                            "; text that starts with '*' needs quotes"));
       return;
     }
-    Spend(found->second, At(event.start_mark));
+    Spend(found->second, at);
     Attach(found->second);
   }
 
@@ -180,51 +180,45 @@ class Builder {
     }
   }
 
-  const SourceFile& file_;
+  std::string_view text_;
+  Cursor cursor_;
   std::deque<Node>& nodes_;
-  std::string_view unread_;
-  size_t characters_read_ = 0;
   std::vector<Container> open_;
   absl::flat_hash_map<std::string, Built> anchors_;
   size_t weight_ = 0;
   std::optional<Diagnostic> error_;
 };
 
-Diagnostic DescribeProblem(const yaml_parser_t& parser, const Builder& builder,
-                           const SourceFile& file) {
+// `text` is the file after the edits.
+Diagnostic DescribeProblem(const yaml_parser_t& parser, std::string_view text,
+                           const SourceFile& file, std::span<const Edit> edits) {
+  const auto place = [&](size_t characters) { return Cursor(file, edits).MoveTo(characters); };
+  const Location at = place(parser.error == YAML_READER_ERROR
+                                ? CountCodePoints(text.substr(0, parser.problem_offset))
+                                : parser.problem_mark.index);
   std::string message =
       absl::StrCat("invalid YAML: ", parser.problem != nullptr ? parser.problem : "out of memory");
-  if (parser.error == YAML_READER_ERROR) {
-    return {
-        .location = Location::AtOffset(file, std::min(parser.problem_offset, file.text().size())),
-        .message = message};
-  }
-  if (parser.context != nullptr && parser.context_mark.line != parser.problem_mark.line) {
-    absl::StrAppend(&message, " ", parser.context, " that starts on line ",
-                    parser.context_mark.line + 1);
-  }
-  return {.location = builder.At(parser.problem_mark), .message = message};
+  if (const int line = place(parser.context_mark.index).line;
+      parser.context != nullptr && line != at.line)
+    absl::StrAppend(&message, " ", parser.context, " that starts on line ", line);
+  return {.location = at, .message = message};
 }
 
-// Returns the first mistake. If that is only a quirk of libyaml, it also sets `repaired`.
-std::optional<Diagnostic> Build(const SourceFile& file, const std::string& text,
-                                std::deque<Node>& nodes, std::optional<std::string>& repaired) {
+// Returns the first mistake.
+std::optional<Diagnostic> Build(const SourceFile& file, std::span<const Edit> edits,
+                                std::deque<Node>& nodes) {
+  nodes.clear();
+  const std::string text = Edited(file.text(), edits);
   yaml_parser_t parser;
   yaml_parser_initialize(&parser);
   const absl::Cleanup release = [&] { yaml_parser_delete(&parser); };
   yaml_parser_set_input_string(&parser, reinterpret_cast<const yaml_char_t*>(text.data()),
                                text.size());
   yaml_parser_set_encoding(&parser, YAML_UTF8_ENCODING);
-  Builder builder(file, nodes);
+  Builder builder(file, edits, nodes);
   for (bool ended = false; !ended && !builder.error();) {
     yaml_event_t event;
-    if (yaml_parser_parse(&parser, &event) == 0) {
-      if (parser.error == YAML_SCANNER_ERROR) {
-        repaired = RepairYaml(text, parser.problem, parser.context == nullptr ? "" : parser.context,
-                              parser.problem_mark.index);
-      }
-      return DescribeProblem(parser, builder, file);
-    }
+    if (yaml_parser_parse(&parser, &event) == 0) return DescribeProblem(parser, text, file, edits);
     builder.Take(event);
     ended = event.type == YAML_STREAM_END_EVENT;
     yaml_event_delete(&event);
@@ -241,13 +235,9 @@ const Node* Node::Find(std::string_view key) const {
 
 std::unique_ptr<Document> Document::Parse(const SourceFile& file, Diagnostics& diagnostics) {
   auto document = std::make_unique<Document>();
-  std::optional<std::string> repaired;
-  std::optional<Diagnostic> error = Build(file, file.text(), document->nodes_, repaired);
-  for (int repairs = 0; repaired && repairs < kMaxRepairs; ++repairs) {
-    document->nodes_.clear();
-    const std::string text = *std::exchange(repaired, std::nullopt);
-    error = Build(file, text, document->nodes_, repaired);
-  }
+  std::optional<Diagnostic> error = Build(file, {}, document->nodes_);
+  // Respelling costs more than parsing, and hardly a file needs it.
+  if (error) error = Build(file, Respell(file.text()), document->nodes_);
   if (error) {
     diagnostics.Add(*std::move(error));
     return nullptr;

@@ -12,10 +12,13 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
+#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/value.h"
@@ -48,6 +51,13 @@ Value ResolvePlain(std::string_view text) {
   return Value::String(text);
 }
 
+// Whether an escape stands for white space, or for nothing.
+bool IsBlankEscape(std::string_view escape) {
+  if (int code = 0; absl::SimpleHexAtoi(escape.substr(2), &code))
+    return code < 0x80 && absl::ascii_isspace(code);
+  return absl::StrContains("tnvfr \t\n", escape[1]);
+}
+
 }  // namespace
 
 absl::StatusOr<Value> ResolveScalar(std::string text, bool plain, std::string_view tag) {
@@ -71,9 +81,14 @@ void ScalarLocator::Restart() {
   matched_ = 0;
   rest_ = source_;
   here_ = start_;
-  if (rest_.starts_with('|') || rest_.starts_with('>'))
-    Advance(std::min(rest_.find('\n'), rest_.size()));
-  if (rest_.starts_with('\'') || rest_.starts_with('"')) Advance(1);
+  // An anchor or a tag comes first, and a comment may follow it.
+  while (rest_.starts_with('&') || rest_.starts_with('!') || rest_.starts_with('#')) {
+    Advance(rest_.find_first_of(rest_.starts_with('#') ? "\n" : " \t\n"));
+    Advance(rest_.find_first_not_of(" \t\n"));
+  }
+  style_ = rest_.empty() ? '\0' : rest_.front();
+  if (style_ == '|' || style_ == '>') Advance(rest_.find('\n'));
+  if (style_ == '\'' || style_ == '"') Advance(1);
 }
 
 void ScalarLocator::Advance(size_t bytes) {
@@ -82,23 +97,42 @@ void ScalarLocator::Advance(size_t bytes) {
     here_.line += c == '\n';
     here_.column = c == '\n' ? 1 : here_.column + !continuation;
   }
-  rest_.remove_prefix(bytes);
+  rest_.remove_prefix(std::min(bytes, rest_.size()));
 }
 
+// Of the escape that comes next, or 0.
+size_t ScalarLocator::EscapeLength() const {
+  if (style_ == '\'') return rest_.starts_with("''") ? 2 : 0;
+  if (style_ != '"' || rest_.size() < 2 || rest_[0] != '\\') return 0;
+  if (std::string_view after = rest_; ConsumeUtf16Escape(after)) return rest_.size() - after.size();
+  if (rest_[1] == 'U') return 10;
+  return rest_[1] == 'x' ? 4 : 2;
+}
+
+void ScalarLocator::SkipBlanks() {
+  while (!rest_.empty()) {
+    const size_t escape = EscapeLength();
+    if (escape > 0 ? !IsBlankEscape(rest_.substr(0, escape)) : !absl::ascii_isspace(rest_[0]))
+      return;
+    Advance(std::max<size_t>(escape, 1));
+  }
+}
+
+// Folding changes only white space, so the other characters of the value and of the source pair up.
 Location ScalarLocator::operator()(size_t offset) {
-  // An escape's character is not in the source, and must not match one far ahead.
-  constexpr size_t kReach = 200;
   if (offset < matched_) Restart();
-  for (; matched_ < value_.size(); ++matched_) {
-    if (absl::ascii_isspace(value_[matched_])) continue;
-    if (matched_ < offset && rest_.starts_with(value_[matched_])) {
-      Advance(1);
-      continue;
+  while (matched_ < value_.size()) {
+    std::string_view after = value_.substr(matched_);
+    const bool blank = absl::ascii_isspace(after.front());
+    ConsumeCodePoint(after);
+    const size_t length = value_.size() - after.size() - matched_;
+    if (!blank) {
+      SkipBlanks();
+      if (matched_ + length > offset) break;
+      const size_t escape = EscapeLength();
+      Advance(escape > 0 ? escape : length);
     }
-    const size_t found = rest_.substr(0, kReach).find(value_[matched_]);
-    if (found != std::string_view::npos) Advance(found);
-    if (matched_ >= offset) break;
-    if (found != std::string_view::npos) Advance(1);
+    matched_ += length;
   }
   return here_;
 }

@@ -29,11 +29,14 @@ class ScalarLocator {
  private:
   void Restart();
   void Advance(size_t bytes);
+  void SkipBlanks();
+  size_t EscapeLength() const;
 
   std::string_view value_;
   std::string_view source_;
   const Location& start_;
   size_t matched_ = 0;  // Bytes of the value that are behind `here_`.
+  char style_ = 0;      // The scalar's first character.
   std::string_view rest_;
   Location here_;
 };

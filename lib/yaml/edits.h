@@ -1,0 +1,45 @@
+#ifndef MUSTER_LIB_YAML_EDITS_H_
+#define MUSTER_LIB_YAML_EDITS_H_
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "lib/base/source.h"
+
+namespace muster::yaml {
+
+// Replaces `length` bytes at `offset`. The edits of a list are in order, and do not overlap.
+struct Edit {
+  size_t offset = 0;
+  size_t length = 0;
+  std::string replacement;
+};
+
+std::string Edited(std::string_view text, std::span<const Edit> edits);
+
+// Walks through a file as it is written, led by places in its edited text.
+class Cursor {
+ public:
+  Cursor(const SourceFile& file, std::span<const Edit> edits)
+      : text_(file.text()), edits_(edits), location_{&file, 1, 1} {}
+
+  // Goes forward until this many characters of the edited text are behind it.
+  Location MoveTo(size_t characters);
+
+  size_t offset() const { return offset_; }
+
+ private:
+  void PassCharacter();
+
+  std::string_view text_;
+  std::span<const Edit> edits_;  // Those ahead.
+  size_t offset_ = 0;
+  size_t characters_ = 0;
+  Location location_;
+};
+
+}  // namespace muster::yaml
+
+#endif  // MUSTER_LIB_YAML_EDITS_H_
