@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -46,7 +45,7 @@ template <typename Unit>
 std::basic_string<Unit> Units(std::string_view bytes, bool big_endian) {
   std::basic_string<Unit> units(bytes.size() / sizeof(Unit), 0);
   char* raw = reinterpret_cast<char*>(units.data());
-  std::memcpy(raw, bytes.data(), units.size() * sizeof(Unit));
+  bytes.copy(raw, units.size() * sizeof(Unit));
   for (size_t i = 0; big_endian && i < units.size(); ++i)
     std::reverse(raw + i * sizeof(Unit), raw + (i + 1) * sizeof(Unit));
   return units;

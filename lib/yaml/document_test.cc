@@ -123,7 +123,7 @@ TEST(YamlTest, TabsMayBeAnywhereButInIndentation) {
 
 TEST(YamlTest, RespellingLeavesTextAlone) {
   for (const std::string written :
-       {"ls *.js &a.b {c:, d::} [:e] \\ud83d", "':, *.é'", "\"*.js\"", "\"\\\\ud83d\"", ":,",
+       {"ls *.js &a.b {c:, d::} [:e] \\ud83d", "':, *.é'", "\"*.js\"", R"("\\ud83d")", ":,",
         "|\n  cat |\n  \t*.js\n  \t\n  -\t\U0010FFFD\n", ">\n  b:,\n\n   c\n  d"}) {
     EXPECT_THAT(Read("a: " + written), StartsWith("'"));
     EXPECT_EQ(Read("x: &x.1 {y:}\na: " + written), Read("a: " + written));

@@ -29,26 +29,20 @@ namespace {
 // whatever looks like such a spelling, in ways that move the bounds of no quote, comment or block,
 // and libyaml scans that. The result is ASCII, so its characters count the bytes of `text`.
 std::string Blotted(std::string_view text) {
-  struct Blot {
-    LazyRE2 pattern;  // Its group is blotted out.
-    char ink;
-  };
-  static const Blot kBlots[] = {
-      {{R"([&*]((?::*[^\s:,\[\]{}"'\\])+))"}, '_'},
-      {{R"((:+)[,\]}])"}, ' '},
-      {{R"([\[,]\s*(:+)[^\s:,\[\]{}])"}, '_'},
-      {{R"(\\u([dD]))"}, '0'},
-      {{R"([|>][+-]?[ \t]*(?:#.*)?\n[ \n]* (\t))"}, '_'},
-      {{R"((?m)^ *(\t[ \t]*)(?:#|$))"}, ' '},
-      {{R"((?m)^ *- *(\t[ \t]*))"}, ' '},
-  };
   std::string blotted(text);
   std::ranges::replace_if(blotted, [](char c) { return !absl::ascii_isascii(c); }, '_');
-  for (const auto& [pattern, ink] : kBlots) {
+  const auto blot = [&](const RE2& pattern, char ink) {
     std::string_view group;
-    for (std::string_view rest = blotted; RE2::FindAndConsume(&rest, *pattern, &group);)
+    for (std::string_view rest = blotted; RE2::FindAndConsume(&rest, pattern, &group);)
       blotted.replace(group.data() - blotted.data(), group.size(), group.size(), ink);
-  }
+  };
+  blot(R"([&*]((?::*[^\s:,\[\]{}"'\\])+))", '_');        // An anchor's name.
+  blot(R"((:+)[,\]}])", ' ');                            // A key with no value.
+  blot(R"([\[,]\s*(:+)[^\s:,\[\]{}])", '_');             // An item's leading colon.
+  blot(R"(\\u([dD]))", '0');                             // A surrogate.
+  blot(R"([|>][+-]?[ \t]*(?:#.*)?\n[ \n]* (\t))", '_');  // A block's first tab.
+  blot(R"((?m)^ *(\t[ \t]*)(?:#|$))", ' ');              // Tabs on a line with no token.
+  blot(R"((?m)^ *- *(\t[ \t]*))", ' ');                  // Tabs after a dash.
   return blotted;
 }
 
@@ -75,7 +69,7 @@ class Respeller {
 
  private:
   // The rest has a real mistake. The blots let libyaml get as far as that, and the `@`, which
-  // starts no token, makes sure that they never become values.
+  // starts no token, makes sure that they never become a workflow's values.
   void KeepBlots() {
     for (; done_ < text_.size(); ++done_) {
       if (absl::ascii_isascii(text_[done_]) && text_[done_] != blotted_[done_])
