@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <random>
 #include <string>
 #include <string_view>
@@ -17,8 +16,7 @@
 #include "gtest/gtest.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/file_tree.h"
-#include "lib/catalog/catalog.h"
+#include "lib/base/snapshot.h"
 #include "lib/catalog/load.h"
 #include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
@@ -295,7 +293,8 @@ TEST(CatalogProperty, AgreesWithNestedLoops) {
     std::string text;
     ASSERT_TRUE(google::protobuf::TextFormat::PrintToString(message, &text));
     Diagnostics diagnostics;
-    const std::optional<Catalog> catalog = LoadCatalog(MemoryTree({{"c", text}}), "c", diagnostics);
+    const auto catalog =
+        LoadCatalog(SnapshotOfFiles({{std::string(kCatalogPath), text}}), diagnostics).value();
     ASSERT_TRUE(catalog) << diagnostics.ToString() << text;
     for (const Occasion& occasion : {Occasion{"push", "linux"}, Occasion{"schedule", "macos"}}) {
       const Gathered gathered = GatherRows(*catalog, catalog->matrices[0], occasion, 1000).value();

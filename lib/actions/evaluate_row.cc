@@ -18,7 +18,7 @@
 #include "lib/actions/run_state.h"
 #include "lib/actions/template.h"
 #include "lib/actions/workflow.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"

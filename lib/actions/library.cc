@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <utility>
@@ -20,13 +21,39 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/parallel.h"
+#include "lib/base/path.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/plan/events.h"
 
 namespace muster::actions {
 namespace {
+
+// GitHub follows no link to a workflow.
+absl::Status RefuseLinks(const FileTree& files, const std::string& path) {
+  ASSIGN_OR_RETURN(const std::string resolved, files.Resolve(path));
+  if (resolved == path) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "GitHub does not follow a symbolic link, and nor does Muster");
+}
+
+absl::StatusOr<std::string> ReadWorkflowFile(const FileTree& files, const std::string& path) {
+  RETURN_IF_ERROR(RefuseLinks(files, path));
+  return files.Read(path);
+}
+
+void WithholdText(Library::File& file) {
+  const bool valid = file.usable() != nullptr;
+  file.problems = file.call_problems = {};
+  if (valid) return;
+  file.workflow = nullptr;
+  file.problems.Error(Location::WholeFile(file.path),
+                      "this is no valid workflow. It lies outside the repository, so it is not "
+                      "quoted; to see why, name its repository with --remote");
+}
 
 void CheckArguments(const Call& call, const Trigger& declared, Diagnostics& problems) {
   const std::string callee = BaseName(call.path);
@@ -69,8 +96,14 @@ class Library::Linker {
  public:
   // A repository, and how the paths of its files start.
   struct Home {
-    const FileTree* files = nullptr;
+    // A folder is the same at every ref.
+    std::string Key(const std::string& path) const {
+      return absl::StrCat(FoldCase(prefix), path, "@", ref);
+    }
+    std::shared_ptr<const FileTree> files;
     std::string prefix;
+    std::string ref;
+    bool quotable = true;
   };
 
   Linker(Library& library, Remotes& remotes) : library_(library), remotes_(remotes) {}
@@ -80,14 +113,18 @@ class Library::Linker {
   // Parses files side by side, and then those that they call, before they are linked one by one.
   absl::Status ReadAhead(std::vector<Address> wave) {
     for (bool listed = true; !wave.empty(); listed = false) {
-      const auto bytes =
-          Mapped(wave, [](const Address& it) { return it.first.files->Read(it.second); });
+      const auto bytes = Mapped(
+          wave, [](const Address& it) { return ReadWorkflowFile(*it.first.files, it.second); });
+      for (const auto& read : bytes) {
+        if (absl::IsDataLoss(read.status())) return read.status();
+      }
       const std::vector<Loaded*> slots =
-          Mapped(wave, [&](const Address& it) { return &loaded_[{it.first.files, it.second}]; });
+          Mapped(wave, [&](const Address& it) { return &loaded_[it.first.Key(it.second)]; });
       ParallelFor(Mapped(bytes, [](const auto& it) { return it.ok() ? it->size() : 0; }),
                   [&](size_t i) {
                     slots[i]->parsed = Parse(wave[i].first.prefix + wave[i].second, bytes[i]);
                     slots[i]->missing = !listed && absl::IsNotFound(bytes[i].status());
+                    slots[i]->quotable = wave[i].first.quotable;
                   });
       std::vector<Address> next;
       for (size_t i = 0; i < wave.size(); ++i)
@@ -111,7 +148,7 @@ class Library::Linker {
   }
 
   const File* LinkRoot(const Home& home, const std::string& path) {
-    return Load(loaded_.at({home.files, path}), 0).file;
+    return Load(loaded_.at(home.Key(path)), 0).file;
   }
 
  private:
@@ -119,6 +156,7 @@ class Library::Linker {
     File parsed;  // Until it moves to `file`.
     std::vector<size_t> targets;
     bool missing = false;
+    bool quotable = true;
     File* file = nullptr;
     bool linking = false;
     int depth = 0;  // Of the calls below it.
@@ -156,9 +194,10 @@ class Library::Linker {
                          remotes_.Find(job.call->repository, job.call->ref));
         job.call->read_at_its_ref = found.at_ref;
         if (found.files == nullptr) continue;
-        home = {found.files, job.call->repository + "/"};
+        home = {found.files, job.call->repository + "/", found.at_ref ? job.call->ref : "",
+                found.quotable};
       }
-      const auto [callee, is_new] = loaded_.try_emplace({home.files, job.call->path});
+      const auto [callee, is_new] = loaded_.try_emplace(home.Key(job.call->path));
       if (is_new) unread.emplace_back(home, job.call->path);
       caller.targets.push_back(targets_.size());
       targets_.push_back({&*job.call, std::move(home), &callee->second});
@@ -172,6 +211,7 @@ class Library::Linker {
     loaded.linking = true;
     for (const size_t target : loaded.targets) Link(targets_[target], loaded, level);
     loaded.linking = false;
+    if (!loaded.quotable) WithholdText(*loaded.file);
     return loaded;
   }
 
@@ -180,8 +220,8 @@ class Library::Linker {
     Call& call = *target.call;
     const Home& home = target.home;
     if (target.callee->missing) {
-      const std::vector<std::string> others =
-          ListWorkflows(*home.files).value_or(std::vector<std::string>());
+      std::vector<std::string> others;
+      if (home.quotable) others = ListWorkflows(*home.files).value_or(others);
       // A local copy of another repository may be partial, or of another age.
       problems.Add({call.read_at_its_ref ? Severity::kError : Severity::kWarning, call.location,
                     absl::StrCat(call.read_at_its_ref ? "there is no " : "the copy at hand has no ",
@@ -226,30 +266,34 @@ class Library::Linker {
 
   Library& library_;
   Remotes& remotes_;
-  std::map<std::pair<const FileTree*, std::string>, Loaded> loaded_;
+  std::map<std::string, Loaded> loaded_;
   std::vector<Target> targets_;
 };
 
 absl::StatusOr<std::vector<std::string>> ListWorkflows(const FileTree& files) {
-  const absl::StatusOr<std::vector<std::string>> names = files.List(std::string(kWorkflowFolder));
-  RETURN_IF_ERROR(Prefixed(absl::StrCat("cannot list ", kWorkflowFolder), names.status()));
+  const std::string folder(kWorkflowFolder);
+  const absl::Status direct = RefuseLinks(files, folder);
+  const auto entries = direct.ok() ? files.List(folder) : direct;
+  RETURN_IF_ERROR(Prefixed("cannot list " + folder, entries.status()));
   std::vector<std::string> paths;
-  for (const std::string& name : *names) {
-    if (IsWorkflowFile(name)) paths.push_back(absl::StrCat(kWorkflowFolder, "/", name));
+  for (const auto& [name, kind] : *entries) {
+    if (kind != FileTree::Kind::kFolder && IsWorkflowFile(name))
+      paths.push_back(JoinPath(folder, name));
   }
   return paths;
 }
 
-absl::StatusOr<Library> Library::Load(const FileTree& files, Remotes& remotes,
+absl::StatusOr<Library> Library::Load(const std::shared_ptr<const FileTree>& files,
+                                      Remotes& remotes,
                                       absl::FunctionRef<bool(const std::string&)> wanted) {
-  ASSIGN_OR_RETURN(std::vector<std::string> paths, ListWorkflows(files));
+  ASSIGN_OR_RETURN(std::vector<std::string> paths, ListWorkflows(*files));
   std::erase_if(paths, [&](const std::string& path) { return !wanted(path); });
   Library library;
   Linker linker(library, remotes);
   RETURN_IF_ERROR(linker.ReadAhead(
-      Mapped(paths, [&](const std::string& path) { return Linker::Address({&files}, path); })));
+      Mapped(paths, [&](const std::string& path) { return Linker::Address({files}, path); })));
   linker.MatchArguments();
-  for (const std::string& path : paths) library.roots_.push_back(linker.LinkRoot({&files}, path));
+  for (const std::string& path : paths) library.roots_.push_back(linker.LinkRoot({files}, path));
   return library;
 }
 

@@ -23,8 +23,9 @@ inline constexpr size_t kMaxCalledFiles = 50;
 class Remotes {
  public:
   struct Found {
-    const FileTree* files = nullptr;  // Null if the repository is not at hand.
-    bool at_ref = false;              // These are the files at that very ref.
+    std::shared_ptr<const FileTree> files;  // Null if the repository is not at hand.
+    bool at_ref = false;                    // These are the files at that very ref.
+    bool quotable = true;  // False for files outside that only the repository itself points to.
   };
 
   virtual ~Remotes() = default;
@@ -44,9 +45,9 @@ class Library {
     Diagnostics call_problems;
   };
 
-  // Loads the workflows whose paths `wanted` accepts. Fails only if they cannot be listed or a
-  // remote cannot be fetched.
-  static absl::StatusOr<Library> Load(const FileTree& files, Remotes& remotes,
+  // Loads the workflows whose paths `wanted` accepts. Fails only if files cannot be had.
+  static absl::StatusOr<Library> Load(const std::shared_ptr<const FileTree>& files,
+                                      Remotes& remotes,
                                       absl::FunctionRef<bool(const std::string&)> wanted);
 
   // The wanted files, by path.

@@ -11,7 +11,7 @@
 #include "lib/actions/contexts.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"

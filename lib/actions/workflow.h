@@ -21,8 +21,6 @@
 
 namespace muster::actions {
 
-inline constexpr std::string_view kWorkflowFolder = ".github/workflows";
-
 inline bool IsWorkflowFile(std::string_view path) {
   return path.ends_with(".yml") || path.ends_with(".yaml");
 }

@@ -11,9 +11,10 @@
 
 namespace muster {
 
-template <typename Range, typename Item>
-bool Contains(const Range& range, const Item& item) {
-  return std::find(std::begin(range), std::end(range), item) != std::end(range);
+template <typename Range, typename Item, typename Part = std::identity>
+bool Contains(const Range& range, const Item& item, Part part = {}) {
+  return std::any_of(std::begin(range), std::end(range),
+                     [&](const auto& it) { return std::invoke(part, it) == item; });
 }
 
 template <typename Item, typename Range>

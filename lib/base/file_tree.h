@@ -2,40 +2,65 @@
 #define MUSTER_LIB_BASE_FILE_TREE_H_
 
 #include <map>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
 namespace muster {
 
-// Read-only files by path: a folder, a git revision, or memory.
+// Read-only files by path: a folder, a git revision, or memory. No path or link leads out of one,
+// nor into a `.git`, where checkouts keep their credentials.
+//
+// A missing file is NotFound. One that the tree has but cannot give is DataLoss, and no answer may
+// then rest on its absence.
 class FileTree {
  public:
+  enum class Kind { kFile, kFolder, kLink, kSubmodule, kSpecial };
+
+  struct Entry {
+    std::string name;
+    Kind kind = Kind::kFile;
+  };
+
   virtual ~FileTree() = default;
 
-  // A missing file is NotFound, and one beyond kMaxSourceBytes is OutOfRange.
-  virtual absl::StatusOr<std::string> Read(const std::string& path) const = 0;
+  // Where a path leads once its links are followed. It need not exist, and may lie outside.
+  absl::StatusOr<std::string> Resolve(const std::string& path) const;
 
-  // The sorted names of the files directly in a folder. A missing folder has none.
-  virtual absl::StatusOr<std::vector<std::string>> List(const std::string& folder) const = 0;
+  // A regular file of at most kMaxSourceBytes.
+  absl::StatusOr<std::string> Read(const std::string& path) const;
 
-  // Equal for two paths that lead to the same file.
-  virtual std::string Identity(const std::string& path) const { return path; }
+  // What stands directly in a folder, by name. A missing folder holds nothing.
+  absl::StatusOr<std::vector<Entry>> List(const std::string& folder) const;
+
+  // These take a path with no link on its way. The top is an empty one, and a link's content is its
+  // target.
+  virtual absl::StatusOr<Kind> KindOf(const std::string& path) const = 0;
+  virtual absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const = 0;
+  virtual absl::StatusOr<std::vector<Entry>> EntriesOf(const std::string& folder) const = 0;
+
+ private:
+  absl::StatusOr<std::string> ResolveWithin(const std::string& path) const;
 };
 
-// The files under a folder. Paths may also be absolute, or lead out of it.
+// The files under a folder on disk.
 class DirectoryTree final : public FileTree {
  public:
-  explicit DirectoryTree(std::string root) : root_(std::move(root)) {}
+  // `left_out` are the sorted files that a sparse checkout lacks.
+  explicit DirectoryTree(std::string root, std::vector<std::string> left_out = {})
+      : root_(std::move(root)), left_out_(std::move(left_out)) {}
 
-  absl::StatusOr<std::string> Read(const std::string& path) const override;
-  absl::StatusOr<std::vector<std::string>> List(const std::string& folder) const override;
-  std::string Identity(const std::string& path) const override;
+  absl::StatusOr<Kind> KindOf(const std::string& path) const override;
+  absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const override;
+  absl::StatusOr<std::vector<Entry>> EntriesOf(const std::string& folder) const override;
 
  private:
   std::string root_;
+  std::vector<std::string> left_out_;
 };
 
 class MemoryTree final : public FileTree {
@@ -44,17 +69,38 @@ class MemoryTree final : public FileTree {
 
   explicit MemoryTree(Files files) : files_(std::move(files)) {}
 
-  absl::StatusOr<std::string> Read(const std::string& path) const override;
-  absl::StatusOr<std::vector<std::string>> List(const std::string& folder) const override;
+  absl::StatusOr<Kind> KindOf(const std::string& path) const override;
+  absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const override;
+  absl::StatusOr<std::vector<Entry>> EntriesOf(const std::string& folder) const override;
 
  private:
   Files files_;
 };
 
-// Where `relative` leads from the folder that holds `file`.
-std::string ResolveBeside(const std::string& file, const std::string& relative);
+// One folder of another tree.
+class SubTree final : public FileTree {
+ public:
+  SubTree(std::shared_ptr<const FileTree> whole, std::string folder)
+      : whole_(std::move(whole)), folder_(std::move(folder)) {}
 
-std::string BaseName(const std::string& path);
+  absl::StatusOr<Kind> KindOf(const std::string& path) const override {
+    return whole_->KindOf(Below(path));
+  }
+  absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const override {
+    return whole_->ContentOf(Below(path), kind);
+  }
+  absl::StatusOr<std::vector<Entry>> EntriesOf(const std::string& folder) const override {
+    return whole_->EntriesOf(Below(folder));
+  }
+
+ private:
+  std::string Below(const std::string& path) const;
+
+  std::shared_ptr<const FileTree> whole_;
+  std::string folder_;
+};
+
+absl::Status NoSuchFile();
 
 }  // namespace muster
 

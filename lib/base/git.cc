@@ -14,16 +14,15 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "lib/base/file_io.h"
 #include "lib/base/file_tree.h"
+#include "lib/base/git_command.h"
 #include "lib/base/git_tree.h"
+#include "lib/base/path.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/subprocess.h"
 #include "lib/base/wording.h"
 
 namespace muster {
@@ -60,10 +59,12 @@ std::optional<std::string> NameInUrl(std::string_view url) {
 std::optional<GitRepository> GitRepository::At(const std::string& folder) {
   const fs::path top = folder;
   if (Exists(top / ".git")) return GitRepository(folder, /*bare=*/false);
-  if (Exists(top / "HEAD") && Exists(top / "objects") && Exists(top / "refs")) {
-    return GitRepository(folder, /*bare=*/true);
-  }
-  return std::nullopt;
+  if (!Exists(top / "HEAD") || !Exists(top / "objects") || !Exists(top / "refs"))
+    return std::nullopt;
+  const fs::path real = RealPath(folder);
+  const auto around = real.has_relative_path() ? Enclosing(real.parent_path()) : std::nullopt;
+  if (around && around->Tracks(real)) return std::nullopt;
+  return GitRepository(folder, /*bare=*/true);
 }
 
 std::optional<GitRepository> GitRepository::Enclosing(const std::string& folder) {
@@ -81,27 +82,28 @@ absl::StatusOr<GitRepository> GitRepository::Cache(const std::string& folder) {
   if (error)
     return absl::UnavailableError(absl::StrCat("cannot make ", folder, ": ", error.message()));
   GitRepository cache(folder, /*bare=*/true);
-  if (!At(folder)) RETURN_IF_ERROR(cache.Output({"init", "--quiet", "--bare"}).status());
+  if (!At(folder)) RETURN_IF_ERROR(cache.git_.Output({"init", "--quiet", "--bare"}).status());
   return cache;
 }
 
 absl::Status GitRepository::Fetch(const std::string& url, const std::string& ref) const {
   if (ref.find_first_of(":*^") != std::string::npos)
     return absl::InvalidArgumentError("that is no ref");
-  return Output({"fetch", "--quiet", "--depth=1", "--no-tags", "--end-of-options", url,
-                 absl::StrCat("+", ref, ":refs/fetched")})
+  return git_.WithTransports()
+      .Output({"fetch", "--quiet", "--depth=1", "--no-tags", "--end-of-options", url,
+               absl::StrCat("+", ref, ":refs/fetched")})
       .status();
 }
 
 absl::StatusOr<std::string> GitRepository::Resolve(const std::string& revision) const {
   auto commit =
-      Output({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
+      git_.Output({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
   if (!absl::IsNotFound(commit.status())) return commit;
   std::string advice(kDeepen);
-  if (Output({"rev-parse", "--verify", "--quiet", "refs/remotes/origin/" + revision}).ok()) {
+  if (git_.Output({"rev-parse", "--verify", "--quiet", "refs/remotes/origin/" + revision}).ok()) {
     advice = absl::StrCat("Did you mean ", Quote("origin/" + revision), "?");
   } else if (!IsShallow()) {
-    const auto names = Output({"for-each-ref", "--format=%(refname:short)"});
+    const auto names = git_.Output({"for-each-ref", "--format=%(refname:short)"});
     const std::string closest = ClosestSpelling(revision, Split(names.value_or(""), '\n'));
     advice = closest.empty() ? "Check its spelling, or get it with `git fetch`."
                              : absl::StrCat("Did you mean ", Quote(closest), "?");
@@ -113,31 +115,52 @@ absl::StatusOr<std::string> GitRepository::MergeBase(const std::string& a,
                                                      const std::string& b) const {
   ASSIGN_OR_RETURN(const std::string first, Resolve(a));
   ASSIGN_OR_RETURN(const std::string second, Resolve(b));
-  auto base = Output({"merge-base", first, second});
+  auto base = git_.Output({"merge-base", first, second});
   if (!absl::IsNotFound(base.status())) return base;
   return absl::NotFoundError(
       absl::StrCat(Quote(a), " and ", Quote(b), " have no common ancestor here. ",
                    IsShallow() ? kDeepen : "Their histories are unrelated."));
 }
 
-absl::StatusOr<std::unique_ptr<FileTree>> GitRepository::Files(const std::string& revision) const {
+absl::StatusOr<std::shared_ptr<const GitTree>> GitRepository::Files(
+    const std::string& revision) const {
   ASSIGN_OR_RETURN(std::string commit, Resolve(revision));
-  ASSIGN_OR_RETURN(auto cat_file,
-                   Subprocess::Start(Command({"cat-file", "--batch", "--follow-symlinks"})));
-  return std::make_unique<GitTree>(std::move(cat_file), std::move(commit));
+  return std::make_shared<const GitTree>(git_, std::move(commit));
+}
+
+std::shared_ptr<const FileTree> GitRepository::WorkingTree() const {
+  std::vector<std::string> left_out;
+  if (git_.Output({"config", "--bool", "core.sparseCheckout"}).value_or("") == "true") {
+    for (const std::string& entry :
+         Split(git_.Output({"ls-files", "-t", "-z"}).value_or(""), '\0')) {
+      if (entry.starts_with("S ")) left_out.push_back(entry.substr(2));
+    }
+  }
+  return std::make_shared<DirectoryTree>(root_, std::move(left_out));
+}
+
+bool GitRepository::Tracks(const std::string& path) const {
+  // A link that is itself tracked counts, wherever it leads.
+  const fs::path normal = fs::absolute(path).lexically_normal();
+  const std::optional<std::string> inside =
+      PathWithin(RealPath(root_), fs::path(RealPath(normal.parent_path())) / normal.filename());
+  return !bare_ && inside && !git_.Output({"ls-files", "--", "./" + *inside}).value_or("").empty();
 }
 
 absl::StatusOr<std::vector<std::string>> GitRepository::ChangedFiles(
     const std::string& base, const std::optional<std::string>& head) const {
   ASSIGN_OR_RETURN(const std::string start, MergeBase(base, head.value_or("HEAD")));
   ASSIGN_OR_RETURN(const std::string end, Resolve(head.value_or("HEAD")));
-  ASSIGN_OR_RETURN(const std::string committed,
-                   Output({"diff-tree", "-r", "-z", "--name-only", "--no-renames", start, end}));
+  ASSIGN_OR_RETURN(const std::string committed, git_.Output({"diff-tree", "-r", "-z", "--name-only",
+                                                             "--no-renames", start, end}));
   std::set<std::string> files = absl::StrSplit(committed, '\0', absl::SkipEmpty());
   if (!head && !bare_) {
-    // Unlike `git diff`, this can be kept from rewriting the index.
-    ASSIGN_OR_RETURN(const std::string status, Output({"status", "--porcelain", "-z",
-                                                       "--no-renames", "--untracked-files=all"}));
+    // Unlike `git diff`, this can be kept from rewriting the index. Looking into a submodule would
+    // start another git, with that one's filters.
+    ASSIGN_OR_RETURN(const GitCommand unfiltered, git_.WithoutFilters());
+    ASSIGN_OR_RETURN(const std::string status,
+                     unfiltered.Output({"status", "--porcelain", "-z", "--no-renames",
+                                        "--untracked-files=all", "--ignore-submodules=dirty"}));
     constexpr size_t kStatusColumns = 3;
     for (const std::string& entry : Split(status, '\0')) files.insert(entry.substr(kStatusColumns));
   }
@@ -146,7 +169,7 @@ absl::StatusOr<std::vector<std::string>> GitRepository::ChangedFiles(
 
 std::optional<std::string> GitRepository::HostedName() const {
   const std::vector<std::string> remotes =
-      Split(Output({"config", "--get-regexp", R"(^remote\..*\.url$)"}).value_or(""), '\n');
+      Split(git_.Output({"config", "--get-regexp", R"(^remote\..*\.url$)"}).value_or(""), '\n');
   if (remotes.empty()) return std::nullopt;
   const auto origin = std::ranges::find_if(
       remotes, [](const std::string& line) { return line.starts_with("remote.origin.url "); });
@@ -156,48 +179,13 @@ std::optional<std::string> GitRepository::HostedName() const {
 
 std::optional<std::string> GitRepository::DefaultBranch() const {
   const std::string folder = bare_ ? "refs/heads/" : "refs/remotes/origin/";
-  const auto target = SymbolicRef(bare_ ? "HEAD" : folder + "HEAD");
+  const auto target = git_.Output({"symbolic-ref", "--quiet", bare_ ? "HEAD" : folder + "HEAD"});
   if (!target.ok() || !target->starts_with(folder)) return std::nullopt;
   return target->substr(folder.size());
 }
 
-absl::StatusOr<std::string> GitRepository::SymbolicRef(const std::string& name) const {
-  // Usually it is a file that names a branch, and is read in a hundredth of git's time.
-  const fs::path top = bare_ ? fs::path(root_) : fs::path(root_) / ".git";
-  const auto is_link = [&](const std::string& ref) {
-    std::error_code missing;
-    return fs::is_symlink(top / ref, missing);
-  };
-  if (IsFolder(top / "refs/heads") && !is_link(name)) {
-    ASSIGN_OR_RETURN(const std::string text, ReadFile(top / name));
-    std::string target(absl::StripAsciiWhitespace(absl::StripPrefix(text, "ref: ")));
-    if (text.starts_with("ref: ") && !is_link(target) &&
-        !ReadFile(top / target).value_or("").starts_with("ref: "))
-      return target;
-  }
-  return Output({"symbolic-ref", "--quiet", name});
-}
-
-std::vector<std::string> GitRepository::Command(std::vector<std::string> arguments) const {
-  // Naming the folders outright keeps a hook's GIT_DIR from leading elsewhere.
-  if (!bare_) arguments.insert(arguments.begin(), "--work-tree=.");
-  arguments.insert(arguments.begin(), {"git", "--no-optional-locks", "-C", root_,
-                                       bare_ ? "--git-dir=." : "--git-dir=.git"});
-  return arguments;
-}
-
-absl::StatusOr<std::string> GitRepository::Output(std::vector<std::string> arguments) const {
-  const auto result = Subprocess::Run(Command(std::move(arguments)), {"GIT_TERMINAL_PROMPT=0"});
-  if (!result.ok()) return absl::UnavailableError(result.status().message());
-  if (result->exit_code == 0) return std::string(absl::StripSuffix(result->out, "\n"));
-  // git exits with 1 when the answer is no, and with more when it cannot answer.
-  return absl::Status(
-      result->exit_code == 1 ? absl::StatusCode::kNotFound : absl::StatusCode::kUnavailable,
-      absl::StrCat("git failed in ", root_, ": ", absl::StripAsciiWhitespace(result->err)));
-}
-
 bool GitRepository::IsShallow() const {
-  return Output({"rev-parse", "--is-shallow-repository"}).value_or("") == "true";
+  return git_.Output({"rev-parse", "--is-shallow-repository"}).value_or("") == "true";
 }
 
 }  // namespace muster

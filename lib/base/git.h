@@ -4,19 +4,21 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/file_tree.h"
+#include "lib/base/git_command.h"
+#include "lib/base/git_tree.h"
 
 namespace muster {
 
 // A git repository, read through the `git` on PATH. Only a cache is ever changed.
 class GitRepository {
  public:
-  // The checkout or bare repository whose top is `folder`, if it is one.
+  // The checkout or bare repository whose top is `folder`, if it is one. A folder that another
+  // checkout tracks is just files, whatever its shape.
   static std::optional<GitRepository> At(const std::string& folder);
 
   // The nearest one at or above `folder`.
@@ -35,7 +37,13 @@ class GitRepository {
   absl::StatusOr<std::string> Resolve(const std::string& revision) const;
   absl::StatusOr<std::string> MergeBase(const std::string& a, const std::string& b) const;
 
-  absl::StatusOr<std::unique_ptr<FileTree>> Files(const std::string& revision) const;
+  absl::StatusOr<std::shared_ptr<const GitTree>> Files(const std::string& revision) const;
+
+  // The files on disk, of a checkout.
+  std::shared_ptr<const FileTree> WorkingTree() const;
+
+  // Whether the index of a checkout has this path on disk, or any below it.
+  bool Tracks(const std::string& path) const;
 
   // The files that `head` changed since it branched from `base`. With no `head`, those that the
   // working tree changed, untracked ones too.
@@ -47,18 +55,13 @@ class GitRepository {
   std::optional<std::string> DefaultBranch() const;
 
  private:
-  GitRepository(std::string root, bool bare) : root_(std::move(root)), bare_(bare) {}
-
-  absl::StatusOr<std::string> SymbolicRef(const std::string& name) const;
-  std::vector<std::string> Command(std::vector<std::string> arguments) const;
-
-  // What git printed, less the last line break.
-  absl::StatusOr<std::string> Output(std::vector<std::string> arguments) const;
+  GitRepository(const std::string& root, bool bare) : root_(root), bare_(bare), git_(root, bare) {}
 
   bool IsShallow() const;
 
   std::string root_;
   bool bare_;
+  GitCommand git_;
 };
 
 }  // namespace muster

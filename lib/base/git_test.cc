@@ -5,6 +5,7 @@
 #include "absl/status/status.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "lib/base/containers.h"
 #include "tests/support/scratch.h"
 
 namespace muster {
@@ -29,7 +30,7 @@ class GitTest : public ::testing::Test {
 
 TEST_F(GitTest, ReadsARevisionAndNotTheWorkingTree) {
   const auto files = Repository().Files("main").value();
-  EXPECT_THAT(files->List("dir").value(), ElementsAre("a b.txt", "link"));
+  EXPECT_THAT(NamesOf(files->List("dir").value()), ElementsAre("a b.txt", "link"));
   EXPECT_EQ(files->Read("dir/link").value(), "first");
   EXPECT_TRUE(absl::IsNotFound(files->Read("new").status()));
   EXPECT_EQ(files->Read("dir/a b.txt").value(), "first");

@@ -2,59 +2,104 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <filesystem>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
-#include "absl/strings/match.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
+#include "lib/base/containers.h"
 #include "lib/base/file_io.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 
 namespace muster {
+namespace {
 
-absl::StatusOr<std::string> GitTree::Read(const std::string& path) const {
-  return ReadObject(path, "blob");
+FileTree::Kind KindOfMode(std::string_view mode) {
+  if (mode.starts_with("100")) return FileTree::Kind::kFile;
+  if (mode.starts_with("120")) return FileTree::Kind::kLink;
+  return mode.starts_with("160") ? FileTree::Kind::kSubmodule : FileTree::Kind::kFolder;
 }
 
-absl::StatusOr<std::vector<std::string>> GitTree::List(const std::string& folder) const {
-  std::vector<std::string> names;
-  const absl::StatusOr<std::string> tree = ReadObject(folder, "tree");
-  if (absl::IsNotFound(tree.status())) return names;
-  RETURN_IF_ERROR(tree.status());
+}  // namespace
+
+absl::StatusOr<std::string> GitTree::IdOf(const std::string& path) const {
+  ASSIGN_OR_RETURN(Object object, Find(path));
+  return std::move(object.id);
+}
+
+absl::StatusOr<FileTree::Kind> GitTree::KindOf(const std::string& path) const {
+  ASSIGN_OR_RETURN(const Object object, Find(path));
+  return object.kind;
+}
+
+absl::StatusOr<std::string> GitTree::ContentOf(const std::string& path, Kind /*kind*/) const {
+  ASSIGN_OR_RETURN(const Object object, Find(path));
+  return Load(object.id, path);
+}
+
+absl::StatusOr<std::vector<FileTree::Entry>> GitTree::EntriesOf(const std::string& folder) const {
+  ASSIGN_OR_RETURN(const Folder* objects, Open(folder));
+  return Mapped(*objects, [](const auto& it) { return Entry{it.first, it.second.kind}; });
+}
+
+absl::StatusOr<GitTree::Object> GitTree::Find(const std::string& path) const {
+  if (path.empty()) return Object{Kind::kFolder, commit_ + "^{tree}"};
+  ASSIGN_OR_RETURN(const Folder* folder, Open(std::filesystem::path(path).parent_path()));
+  const auto found = folder->find(BaseName(path));
+  if (found == folder->end()) return NoSuchFile();
+  return found->second;
+}
+
+absl::StatusOr<const GitTree::Folder*> GitTree::Open(const std::string& folder) const {
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = folders_.find(folder); known != folders_.end()) return &known->second;
+  ASSIGN_OR_RETURN(const Object tree, Find(folder));
+  if (tree.kind != Kind::kFolder) return NoSuchFile();
+  ASSIGN_OR_RETURN(const std::string bytes, Load(tree.id, folder + "/"));
+  Folder& objects = folders_[folder];
   // An entry is "MODE NAME", a zero byte and an object id in binary.
-  for (std::string_view rest = *tree; !rest.empty();) {
+  for (std::string_view rest = bytes; !rest.empty();) {
     const std::string_view entry = rest.substr(0, rest.find('\0'));
-    const bool file_or_link = entry.starts_with("100") || entry.starts_with("120");
-    if (file_or_link) names.emplace_back(entry.substr(entry.find(' ') + 1));
-    rest.remove_prefix(std::min(rest.size(), entry.size() + 1 + commit_.size() / 2));
+    rest.remove_prefix(std::min(rest.size(), entry.size() + 1));
+    const std::string_view id = rest.substr(0, commit_.size() / 2);
+    rest.remove_prefix(id.size());
+    objects[std::string(entry.substr(entry.find(' ') + 1))] = {KindOfMode(entry),
+                                                               absl::BytesToHexString(id)};
   }
-  std::ranges::sort(names);
-  return names;
+  return &objects;
 }
 
-absl::StatusOr<std::string> GitTree::ReadObject(const std::string& path,
-                                                std::string_view type) const {
-  absl::Status missing = absl::NotFoundError("No such file in this revision");
-  // git would exit on these, or read them as two requests.
-  if (path.starts_with("../") || path.starts_with("./") || absl::StrContains(path, '\n')) {
-    return missing;
-  }
-  RETURN_IF_ERROR(cat_file_->Write(absl::StrCat(commit_, ":", path, "\n")));
-  ASSIGN_OR_RETURN(const std::string header, cat_file_->ReadLine());
+absl::StatusOr<std::string> GitTree::Load(const std::string& id, const std::string& path) const {
+  const std::scoped_lock lock(mutex_);
+  absl::StatusOr<std::string> bytes = Request(id);
+  if (bytes.ok()) return bytes;
+  cat_file_ = nullptr;  // It has ended, or is in the middle of an answer.
+  if (absl::IsOutOfRange(bytes.status())) return bytes;
+  return absl::DataLossError(
+      absl::StrCat("this clone lacks the object for ", path, " of commit ", commit_.substr(0, 10),
+                   "; it is partial or damaged, and Muster fetches nothing"));
+}
 
-  // "ID TYPE SIZE" for an object, "PROBLEM SIZE" for a bad link, and otherwise "NAME missing".
-  const std::vector<std::string_view> words = absl::StrSplit(header, ' ');
-  size_t size = 0;
-  if (!absl::SimpleAtoi(words.back(), &size)) return missing;
-  if (size > kMaxSourceBytes) {
-    for (size_t left = size + 1; left > 0; left -= std::min(left, kMaxSourceBytes)) {
-      RETURN_IF_ERROR(cat_file_->Read(std::min(left, kMaxSourceBytes)).status());
-    }
-    return FileTooLarge();
+absl::StatusOr<std::string> GitTree::Request(const std::string& id) const {
+  if (cat_file_ == nullptr) {
+    ASSIGN_OR_RETURN(cat_file_, git_.Start(std::vector<std::string>{"cat-file", "--batch"}));
   }
+  RETURN_IF_ERROR(cat_file_->Write(id + "\n"));
+  // "ID TYPE SIZE", or "ID missing".
+  ASSIGN_OR_RETURN(const std::string header, cat_file_->ReadLine());
+  size_t size = 0;
+  if (!absl::SimpleAtoi(header.substr(header.rfind(' ') + 1), &size)) return NoSuchFile();
+  if (size > kMaxSourceBytes) return FileTooLarge();
   ASSIGN_OR_RETURN(std::string content, cat_file_->Read(size + 1));
-  if (words.size() != 3 || words[1] != type) return missing;
   content.pop_back();
   return content;
 }

@@ -1,32 +1,49 @@
 #ifndef MUSTER_LIB_BASE_GIT_TREE_H_
 #define MUSTER_LIB_BASE_GIT_TREE_H_
 
+#include <map>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "lib/base/file_tree.h"
+#include "lib/base/git_command.h"
 #include "lib/base/subprocess.h"
 
 namespace muster {
 
-// The files of one commit, read through a running `git cat-file --batch --follow-symlinks`.
+// The files of one commit. It walks from tree to tree itself, since git's own lookup of a path
+// gives one answer for a file that the commit lacks and for an object that the clone lacks.
 class GitTree final : public FileTree {
  public:
-  GitTree(std::unique_ptr<Subprocess> cat_file, std::string commit)
-      : cat_file_(std::move(cat_file)), commit_(std::move(commit)) {}
+  GitTree(GitCommand git, std::string commit) : git_(std::move(git)), commit_(std::move(commit)) {}
 
-  absl::StatusOr<std::string> Read(const std::string& path) const override;
-  absl::StatusOr<std::vector<std::string>> List(const std::string& folder) const override;
+  // The id of the blob, tree or submodule's commit at a path with no link on its way.
+  absl::StatusOr<std::string> IdOf(const std::string& path) const;
+
+  absl::StatusOr<Kind> KindOf(const std::string& path) const override;
+  absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const override;
+  absl::StatusOr<std::vector<Entry>> EntriesOf(const std::string& folder) const override;
 
  private:
-  absl::StatusOr<std::string> ReadObject(const std::string& path, std::string_view type) const;
+  struct Object {
+    Kind kind = Kind::kFolder;
+    std::string id;
+  };
+  using Folder = std::map<std::string, Object>;
 
-  std::unique_ptr<Subprocess> cat_file_;
+  absl::StatusOr<Object> Find(const std::string& path) const;
+  absl::StatusOr<const Folder*> Open(const std::string& folder) const;
+  absl::StatusOr<std::string> Load(const std::string& id, const std::string& path) const;
+  absl::StatusOr<std::string> Request(const std::string& id) const;
+
+  GitCommand git_;
   std::string commit_;
+  mutable std::recursive_mutex mutex_;
+  mutable std::unique_ptr<Subprocess> cat_file_;
+  mutable std::map<std::string, Folder> folders_;
 };
 
 }  // namespace muster

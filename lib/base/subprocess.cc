@@ -9,9 +9,17 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
 #include "lib/base/file_io.h"
 #include "lib/base/status_macros.h"
 
@@ -28,14 +36,16 @@ std::vector<char*> NullTerminated(std::vector<std::string>& strings) {
   return pointers;
 }
 
+std::string_view NameOf(std::string_view variable) {
+  return variable.substr(0, variable.find('='));
+}
+
 void InheritEnvironment(std::vector<std::string>& variables) {
   for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string_view inherited = *entry;
-    const std::string_view name = inherited.substr(0, inherited.find('=') + 1);
-    if (std::ranges::none_of(variables, [&](const auto& set) { return set.starts_with(name); })) {
-      variables.emplace_back(inherited);
-    }
+    if (!Contains(variables, NameOf(inherited), NameOf)) variables.emplace_back(inherited);
   }
+  std::erase_if(variables, [](const std::string& it) { return NameOf(it) == it; });
 }
 
 void ReadSome(int& descriptor, std::string& into) {

@@ -23,7 +23,8 @@ class Subprocess {
     std::string err;
   };
 
-  // Looks for `arguments[0]` on PATH. `variables` are NAME=VALUE, on top of our own environment.
+  // Looks for `arguments[0]` on PATH. `variables` are NAME=VALUE, on top of our own environment. A
+  // bare NAME is left out of it.
   static absl::StatusOr<std::unique_ptr<Subprocess>> Start(std::vector<std::string> arguments,
                                                            std::vector<std::string> variables = {});
 

@@ -17,8 +17,6 @@
 
 namespace muster::catalog {
 
-inline constexpr std::string_view kDefaultPath = ".github/muster.txtpb";
-
 // The most outputs that a matrix can be split over.
 inline constexpr int kMaxParts = 1000;
 

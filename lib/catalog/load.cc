@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,14 +16,18 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/file_io.h"
 #include "lib/base/file_tree.h"
+#include "lib/base/path.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/source.h"
+#include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
+#include "lib/catalog/facts.h"
 #include "lib/catalog/outline.h"
 #include "lib/catalog/parse.h"
 #include "lib/catalog/read_definitions.h"
@@ -36,12 +42,24 @@ namespace {
 
 constexpr size_t kMaxImportDepth = 100;
 
+// Paths are from the snapshot's root, or from where we stand for a catalog that the user named.
 class Loader {
  public:
-  explicit Loader(const FileTree& files) : files_(files), resolver_(mistakes_) {}
+  explicit Loader(const Snapshot& snapshot)
+      : snapshot_(snapshot.catalog ? SnapshotOfFolder(snapshot.root) : snapshot),
+        resolver_(mistakes_) {
+    if (!snapshot.catalog) return;
+    named_ = true;
+    path_ = *snapshot.catalog;
+    const std::filesystem::path given = std::filesystem::absolute(path_).lexically_normal();
+    if (!PathWithin(RealPath(snapshot.root), given)) users_folder_ = RealPath(given.parent_path());
+  }
 
-  std::optional<Catalog> Load(const std::string& path, Diagnostics& diagnostics) && {
-    Import(path, Location());
+  absl::StatusOr<std::shared_ptr<const Catalog>> Load(Diagnostics& diagnostics) && {
+    const absl::StatusOr<File> top = Open(path_, /*is_top=*/true);
+    if (!named_ && absl::IsNotFound(top.status())) return nullptr;
+    if (!top.ok()) return absl::Status(top.status().code(), Unread(path_, top.status()));
+    RETURN_IF_ERROR(Import(*top, Location()));
     for (const auto read :
          {ReadDefinitions, LinkBackends, ReadMatrices, ReadRules, ReadFacts, ReadUpkeep}) {
       for (const ParsedFile& file : parsed_) read(*file.message, file.outline, resolver_);
@@ -55,72 +73,109 @@ class Loader {
       return std::tuple(std::ranges::find(paths_, at.path()), at.line, at.column);
     });
     for (Diagnostic& mistake : mistakes) diagnostics.Add(std::move(mistake));
-    if (parse_errors_.has_errors() || mistakes_.has_errors()) return std::nullopt;
-    return std::move(resolver_.catalog());
+    if (parse_errors_.has_errors() || mistakes_.has_errors()) return nullptr;
+    for (Remote& remote : resolver_.catalog().facts.remotes) {
+      if (!remote.path.empty()) remote.path = FromRoot(remote.path);
+    }
+    return std::make_shared<const Catalog>(std::move(resolver_.catalog()));
   }
 
  private:
-  struct OpenFile {
+  struct File {
     std::string name;
     std::string identity;
+    bool quotable = true;  // It is the repository's own, or lies beside what the user named.
+    std::string bytes;
   };
 
-  void Import(const std::string& path, const Location& imported_at) {
-    const std::string identity = files_.Identity(path);
-    if (const auto open = std::ranges::find(open_, identity, &OpenFile::identity);
-        open != open_.end()) {
-      const std::vector<std::string> cycle = NamesOf(std::span(open, open_.end()));
-      mistakes_.Error(imported_at,
-                      absl::StrCat("import cycle: ", absl::StrJoin(cycle, " -> "), " -> ", path));
-      return;
-    }
-    if (!loaded_.insert(identity).second) return;
-    const SourceFile* source = Read(path, imported_at);
-    if (source == nullptr) {
-      resolver_.ExcuseAllNames();
-      return;
-    }
-    ParsedFile file = ParseFile(*source, parse_errors_);
-    open_.push_back({path, identity});
-    for (const Outline& import : file.outline.All("imports")) {
-      const std::string target = ResolveBeside(path, import.text);
-      // What looks like an import in a broken file may be part of the mistake.
-      if (file.message || files_.Read(target).ok()) Import(target, import.location);
-    }
-    open_.pop_back();
-    paths_.push_back(path);
-    if (file.message) {
-      parsed_.push_back(std::move(file));
-    } else {
-      resolver_.ExcuseNamesIn(file.outline);
-    }
+  std::string FromRoot(const std::string& path) const {
+    return named_ ? std::filesystem::absolute(path).string() : path;
   }
 
-  const SourceFile* Read(const std::string& path, const Location& imported_at) {
+  absl::StatusOr<File> Open(const std::string& path, bool is_top = false) const {
+    ASSIGN_OR_RETURN(const Snapshot::Place place, snapshot_.Locate(FromRoot(path)));
+    // What the user names outside the repository may be a pipe.
+    const bool users_own = is_top && users_folder_;
+    ASSIGN_OR_RETURN(std::string bytes, users_own ? ReadFile(path) : snapshot_.Read(place));
+    return File{
+        path, place.path,
+        place.inside || users_own || (users_folder_ && PathWithin(*users_folder_, place.path)),
+        std::move(bytes)};
+  }
+
+  absl::Status Import(const File& file, const Location& imported_at) {
+    if (const auto open = std::ranges::find(open_, file.identity, &File::identity);
+        open != open_.end()) {
+      const std::vector<std::string> cycle = NamesOf(std::span(open, open_.end()));
+      mistakes_.Error(imported_at, absl::StrCat("import cycle: ", absl::StrJoin(cycle, " -> "),
+                                                " -> ", file.name));
+      return absl::OkStatus();
+    }
+    if (!loaded_.insert(file.identity).second) return absl::OkStatus();
+    std::optional<ParsedFile> parsed = Parse(file, imported_at);
+    if (!parsed) {
+      resolver_.ExcuseAllNames();
+      return absl::OkStatus();
+    }
+    open_.push_back({file.name, file.identity});
+    for (const Outline& import : parsed->outline.All("imports")) {
+      const std::string path = ResolveBeside(file.name, import.text);
+      const absl::StatusOr<File> imported = Open(path);
+      if (absl::IsDataLoss(imported.status())) return imported.status();
+      if (imported.ok()) RETURN_IF_ERROR(Import(*imported, import.location));
+      // What looks like an import in a broken file may be part of the mistake.
+      if (imported.ok() || !parsed->message) continue;
+      mistakes_.Error(import.location, Unread(path, imported.status()));
+      resolver_.ExcuseAllNames();
+    }
+    open_.pop_back();
+    paths_.push_back(file.name);
+    if (parsed->message) {
+      parsed_.push_back(*std::move(parsed));
+    } else {
+      resolver_.ExcuseNamesIn(parsed->outline);
+    }
+    return absl::OkStatus();
+  }
+
+  std::optional<ParsedFile> Parse(const File& file, const Location& imported_at) {
     if (open_.size() > kMaxImportDepth) {
       mistakes_.Error(imported_at,
                       absl::StrCat("imports nest more than ", kMaxImportDepth, " deep"));
-      return nullptr;
+      return std::nullopt;
     }
-    const absl::StatusOr<std::string> bytes = files_.Read(path);
-    if (bytes.ok()) return DecodeSource(path, *bytes, parse_errors_);
-    const std::string folder = ResolveBeside(path, "");
-    const std::vector<std::string> neighbours =
-        files_.List(std::string(absl::StripSuffix(folder, "/")))
-            .value_or(std::vector<std::string>());
-    mistakes_.Error(
-        imported_at,
-        absl::StrCat(
-            "cannot read ", Quote(path), ": ", bytes.status().message(),
-            absl::IsNotFound(bytes.status()) ? DidYouMean(BaseName(path), neighbours) : ""));
-    return nullptr;
+    Diagnostics withheld;
+    Diagnostics& errors = file.quotable ? parse_errors_ : withheld;
+    const SourceFile* source = DecodeSource(file.name, file.bytes, errors);
+    if (source == nullptr && file.quotable) return std::nullopt;
+    ParsedFile parsed = source == nullptr ? ParsedFile() : ParseFile(*source, errors);
+    if (!withheld.has_errors()) return parsed;
+    parse_errors_.Error(
+        imported_at.known() ? imported_at : Location::WholeFile(file.name),
+        absl::StrCat(Quote(file.name),
+                     " is no valid catalog. It lies outside the repository, so it is "
+                     "not quoted; to see why, give its own path to --catalog"));
+    return std::nullopt;
   }
 
-  const FileTree& files_;
+  std::string Unread(const std::string& path, const absl::Status& failure) const {
+    std::vector<std::string> neighbours;
+    const auto folder = snapshot_.Locate(FromRoot(path + "/.."));
+    if (absl::IsNotFound(failure) && folder.ok() && folder->inside)
+      neighbours =
+          NamesOf(snapshot_.files->List(folder->path).value_or(std::vector<FileTree::Entry>()));
+    return absl::StrCat("cannot read ", Quote(path), ": ", failure.message(),
+                        DidYouMean(BaseName(path), neighbours));
+  }
+
+  Snapshot snapshot_;
+  std::string path_{kCatalogPath};
+  bool named_ = false;
+  std::optional<std::string> users_folder_;  // Of a catalog that is named outside the repository.
   Diagnostics parse_errors_;
   Diagnostics mistakes_;
   Resolver resolver_;
-  std::vector<OpenFile> open_;
+  std::vector<File> open_;
   absl::flat_hash_set<std::string> loaded_;
   std::vector<std::string> paths_;  // Imports first.
   std::vector<ParsedFile> parsed_;  // Those of them that have no parse error.
@@ -128,9 +183,9 @@ class Loader {
 
 }  // namespace
 
-std::optional<Catalog> LoadCatalog(const FileTree& files, const std::string& path,
-                                   Diagnostics& diagnostics) {
-  return Loader(files).Load(path, diagnostics);
+absl::StatusOr<std::shared_ptr<const Catalog>> LoadCatalog(const Snapshot& snapshot,
+                                                           Diagnostics& diagnostics) {
+  return Loader(snapshot).Load(diagnostics);
 }
 
 }  // namespace muster::catalog

@@ -1,19 +1,20 @@
 #ifndef MUSTER_LIB_CATALOG_LOAD_H_
 #define MUSTER_LIB_CATALOG_LOAD_H_
 
-#include <optional>
-#include <string>
+#include <memory>
 
+#include "absl/status/statusor.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/snapshot.h"
 #include "lib/catalog/catalog.h"
 
 namespace muster::catalog {
 
-// Reads the catalog at `path` and all that it imports. If anything is wrong it returns nothing, and
-// reports each file's first parse error and then every mistake of meaning, in reading order.
-std::optional<Catalog> LoadCatalog(const FileTree& files, const std::string& path,
-                                   Diagnostics& diagnostics);
+// Reads the snapshot's catalog and all that it imports. Null if there is none. If anything in them
+// is wrong it is null too, and reports each file's first parse error and then every mistake of
+// meaning, in reading order. Fails if the files cannot be had.
+absl::StatusOr<std::shared_ptr<const Catalog>> LoadCatalog(const Snapshot& snapshot,
+                                                           Diagnostics& diagnostics);
 
 }  // namespace muster::catalog
 

@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "lib/base/containers.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
 #include "lib/catalog/outline.h"
 #include "lib/catalog/resolver.h"
 #include "lib/catalog/upkeep.h"

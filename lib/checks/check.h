@@ -10,7 +10,7 @@
 namespace muster::checks {
 
 // One kind of mistake. Each has a file of its own, and an entry in docs/checks.md. Checks run side
-// by side, so no more than one may read the subject's `files`.
+// by side.
 struct Check {
   std::string_view name;  // The id, which never changes.
   std::string_view summary;

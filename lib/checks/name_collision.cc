@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
 #include "lib/plan/events.h"

@@ -56,7 +56,7 @@ void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const
 void Run(const Subject& subject, Diagnostics& found) {
   for (const catalog::Registry& registry : subject.catalog().upkeep.registries) {
     const RE2 pattern("(?m)" + registry.pattern, RE2::Quiet);
-    const absl::StatusOr<std::string> bytes = subject.files.Read(registry.file);
+    const absl::StatusOr<std::string> bytes = subject.project.files->Read(registry.file);
     if (!pattern.ok() || pattern.NumberOfCapturingGroups() != 1) {
       found.Warning(registry.location,
                     absl::StrCat("this registry's `pattern` ",

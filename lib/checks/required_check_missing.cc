@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/facts.h"
@@ -30,9 +30,8 @@ void Run(const Subject& subject, Diagnostics& found) {
     for (const coverage::Gate gate : subject.gates->InUse()) {
       if (subject.gates->Find(check.name, gate).level != coverage::Reporting::Level::kNever)
         continue;
-      found.Warning(check.location.known()
-                        ? check.location
-                        : Location::WholeFile(std::string(actions::kWorkflowFolder)),
+      found.Warning(check.location.known() ? check.location
+                                           : Location::WholeFile(std::string(kWorkflowFolder)),
                     absl::StrCat("no job reports the required check '", check.name, "' ",
                                  coverage::Describe(gate),
                                  Hint(check.name, subject.gates->KnownNames(gate))));

@@ -11,7 +11,7 @@
 #include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/checks/check.h"
@@ -20,7 +20,6 @@
 #include "lib/expr/describe.h"
 #include "lib/expr/unknown.h"
 #include "lib/plan/events.h"
-#include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 
 namespace muster::checks {

@@ -8,8 +8,8 @@
 #include "absl/status/statusor.h"
 #include "lib/actions/library.h"
 #include "lib/actions/run.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/matrix_index.h"
@@ -41,7 +41,7 @@ absl::StatusOr<std::unique_ptr<Subject>> Subject::Of(Request request) {
     ASSIGN_OR_RETURN(subject->gates, coverage::MergeGates::Of(project, subject->settings));
   }
   for (const actions::Library::File& file : project.library.files()) {
-    if (!file.path.starts_with(actions::kWorkflowFolder)) subject->remote_files.insert(file.path);
+    if (!file.path.starts_with(kWorkflowFolder)) subject->remote_files.insert(file.path);
   }
   return subject;
 }

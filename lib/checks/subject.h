@@ -10,7 +10,6 @@
 #include "absl/status/statusor.h"
 #include "absl/time/civil_time.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/file_tree.h"
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/facts.h"
@@ -28,7 +27,6 @@ struct Request {
   const catalog::Catalog& catalog() const { return *project.catalog; }
 
   const planner::Project& project;
-  const FileTree& files;
   Diagnostics catalog_problems;
   std::vector<catalog::RequiredCheck> required_checks;
   plan::Scenario settings;  // Context values and assumptions for every scenario.

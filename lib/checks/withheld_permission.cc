@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/actions/workflow.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"

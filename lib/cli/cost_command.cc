@@ -19,7 +19,7 @@
 #include "lib/base/date.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_io.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/cli/command.h"
@@ -28,7 +28,6 @@
 #include "lib/cli/project_flags.h"
 #include "lib/cli/records_flags.h"
 #include "lib/cli/scenario_flags.h"
-#include "lib/cli/snapshot.h"
 #include "lib/cost/demo.h"
 #include "lib/cost/inputs.h"
 #include "lib/cost/ledger.h"
@@ -91,10 +90,9 @@ class CostCommand final : public Command {
       return absl::InvalidArgumentError("--demo has a history of its own; leave out --history");
     if (!format_ && output_) format_ = FormatOf(*output_);
     ASSIGN_OR_RETURN(const Snapshot snapshot,
-                     demo_ ? Snapshot{std::make_unique<MemoryTree>(cost::DemoFiles())}
-                           : project_.input().Open());
+                     demo_ ? SnapshotOfFiles(cost::DemoFiles()) : project_.input().Open());
     ASSIGN_OR_RETURN(const planner::Project project, project_.Load(snapshot));
-    RETURN_IF_ERROR(project_.CheckWorkflowNames());
+    RETURN_IF_ERROR(project_.CheckWorkflowNames(std::array{&project}));
     plan::Scenario settings;
     RETURN_IF_ERROR(scenario_.Refine(settings));
     RETURN_IF_ERROR(planner::CheckSettings(std::array{&project}, settings));

@@ -14,11 +14,11 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/cli/command.h"
 #include "lib/cli/console.h"
-#include "lib/cli/diff_sides.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/project_flags.h"
 #include "lib/cli/records_flags.h"
@@ -31,6 +31,7 @@
 #include "lib/diff/omissions.h"
 #include "lib/diff/report.h"
 #include "lib/diff/required.h"
+#include "lib/diff/sides.h"
 #include "lib/history/history.h"
 #include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
@@ -76,14 +77,19 @@ class DiffCommand final : public Command {
   absl::StatusOr<Outcome> Run(Console& console) override {
     if (records_.has_dates() && !records_.given())
       return absl::InvalidArgumentError("--since and --until need --history FILE");
-    ASSIGN_OR_RETURN(const Sides sides, OpenSides(sides_, project_.input().repo));
+    ASSIGN_OR_RETURN(diff::Sides sides, diff::OpenSides(sides_, project_.input().repo));
+    const bool same_catalog =
+        project_.input().catalog && !sides.base.catalog && !sides.head.catalog;
+    for (Snapshot* side : {&sides.base, &sides.head}) {
+      if (!side->catalog) side->catalog = project_.input().catalog;
+    }
     ASSIGN_OR_RETURN(planner::Project base, project_.Load(sides.base));
     ASSIGN_OR_RETURN(planner::Project head, project_.Load(sides.head));
-    RETURN_IF_ERROR(project_.CheckWorkflowNames());
-    ShareRepository(sides, base, head);
+    RETURN_IF_ERROR(project_.CheckWorkflowNames(std::array{&base, &head}));
+    diff::ShareRepository(sides, base, head);
 
     diff::Request request{KeepUntilExit(std::move(base)), KeepUntilExit(std::move(head))};
-    RETURN_IF_ERROR(ChooseScenarios(sides, request));
+    RETURN_IF_ERROR(ChooseScenarios(sides, same_catalog, request));
     RETURN_IF_ERROR(CheckExpectations());
     request.narrowed = project_.narrowed() || scenario_.names_one() || scenario_.about_matrices();
     // A change that deletes the catalog does not lift branch protection.
@@ -113,27 +119,16 @@ class DiffCommand final : public Command {
   }
 
  private:
-  // Both sides are one repository, though only one of them may say which.
-  static void ShareRepository(const Sides& sides, planner::Project& base, planner::Project& head) {
-    if (!head.repository.name) head.repository.name = base.repository.name;
-    if (!base.repository.name || !sides.base.git) base.repository.name = head.repository.name;
-    if (!head.catalog->facts.default_branch && !sides.head.git)
-      head.repository.default_branch = base.repository.default_branch;
-    if (!base.catalog->facts.default_branch)
-      base.repository.default_branch = head.repository.default_branch;
-  }
-
-  absl::Status ChooseScenarios(const Sides& sides, diff::Request& request) {
+  absl::Status ChooseScenarios(const diff::Sides& sides, bool same_catalog,
+                               diff::Request& request) {
     const std::array projects = {&request.base, &request.head};
     const bool only_catalogs = request.base.library.roots().empty() &&
-                               request.head.library.roots().empty() && sides.head.catalog;
+                               request.head.library.roots().empty() && sides.head.catalog &&
+                               !same_catalog;
     ASSIGN_OR_RETURN(request.scenarios, scenario_.Choose(projects, sides.head));
     RETURN_IF_ERROR(scenario_.Refine(request.settings));
     if (scenario_.about_matrices()) return absl::OkStatus();
     if (only_catalogs) request.scenarios.clear();
-
-    const bool same_catalog =
-        project_.input().catalog && !sides.base.catalog && !sides.head.catalog;
     const bool has_event = !scenario_.names_one() || scenario_.focus().event;
     if (!same_catalog && !project_.narrowed() && has_event) {
       Append(request.scenarios, planner::MatrixScenarios(projects, scenario_.focus())

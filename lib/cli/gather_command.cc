@@ -15,17 +15,18 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_io.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/census.h"
 #include "lib/catalog/explain.h"
+#include "lib/catalog/load.h"
 #include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
 #include "lib/cli/command.h"
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/snapshot.h"
 #include "lib/cli/snapshot_flags.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
@@ -99,12 +100,13 @@ class GatherCommand final : public Command {
     if (focus_.event) RETURN_IF_ERROR(plan::CheckEvent(*focus_.event));
     ASSIGN_OR_RETURN(const Snapshot snapshot, input_.Open());
     Diagnostics diagnostics;
-    const std::unique_ptr<Catalog> catalog = input_.LoadCatalog(snapshot, diagnostics);
+    ASSIGN_OR_RETURN(const std::shared_ptr<const Catalog> catalog,
+                     catalog::LoadCatalog(snapshot, diagnostics));
     Console::Report(diagnostics);
     if (diagnostics.has_errors()) return Outcome::kFailed;
     if (catalog == nullptr) {
-      return absl::NotFoundError(absl::StrCat("there is no ", catalog::kDefaultPath, " in ",
-                                              snapshot.name, "; name a catalog with --catalog"));
+      return absl::NotFoundError(absl::StrCat("there is no ", kCatalogPath, " in ", snapshot.name,
+                                              "; name a catalog with --catalog"));
     }
     if (why_) return Explain(*catalog, console);
     return focus_.event ? Gather(*catalog, console) : Summarize(*catalog, console);

@@ -20,14 +20,13 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "lib/base/containers.h"
-#include "lib/base/diagnostics.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/cli/command.h"
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/snapshot.h"
 #include "lib/cli/snapshot_flags.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
@@ -114,10 +113,8 @@ class HistoryCommand final : public Command {
     if (repository_) return *repository_;
     if (const auto name = Environment("GITHUB_REPOSITORY"); name && !input_.repo) return *name;
     ASSIGN_OR_RETURN(const Snapshot snapshot, input_.Open());
-    Diagnostics diagnostics;
-    const std::unique_ptr<catalog::Catalog> catalog = input_.LoadCatalog(snapshot, diagnostics);
-    Console::Report(diagnostics);
-    if (diagnostics.has_errors()) return absl::InvalidArgumentError("the catalog does not load");
+    ASSIGN_OR_RETURN(const std::shared_ptr<const catalog::Catalog> catalog,
+                     RequireCatalog(snapshot));
     if (catalog != nullptr && catalog->facts.repository) return *catalog->facts.repository;
     if (const auto name = snapshot.git ? snapshot.git->HostedName() : std::nullopt) return *name;
     return absl::InvalidArgumentError("name the repository with --repository OWNER/NAME");

@@ -1,6 +1,7 @@
 #include "lib/cli/jobs_command.h"
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,15 +10,15 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
+#include "lib/cli/command.h"
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/project_flags.h"
 #include "lib/cli/scenario_flags.h"
-#include "lib/cli/snapshot.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 #include "lib/planner/why.h"
@@ -51,7 +52,7 @@ class JobsCommand final : public Command {
       return absl::InvalidArgumentError("muster-gather --why explains a catalog's rows");
     ASSIGN_OR_RETURN(const Snapshot snapshot, project_.input().Open());
     ASSIGN_OR_RETURN(const planner::Project project, project_.Load(snapshot));
-    RETURN_IF_ERROR(project_.CheckWorkflowNames());
+    RETURN_IF_ERROR(project_.CheckWorkflowNames(std::array{&project}));
     ASSIGN_OR_RETURN(const std::vector<plan::Scenario> scenarios,
                      scenario_.Choose(std::array{&project}, snapshot));
     ASSIGN_OR_RETURN(const std::vector<planner::Plan> plans,
@@ -60,8 +61,8 @@ class JobsCommand final : public Command {
     problems.AddAll(planner::RunProblems(plans));
     Console::Report(problems);
     if (project.library.roots().empty() && !scenario_.about_matrices()) {
-      console.Say(absl::StrCat("there are no workflows in ", actions::kWorkflowFolder, " of ",
-                               snapshot.name));
+      console.Say(
+          absl::StrCat("there are no workflows in ", kWorkflowFolder, " of ", snapshot.name));
     }
     if (why_) {
       RETURN_IF_ERROR(Explain(project, scenarios, console));

@@ -3,15 +3,17 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "lib/base/snapshot.h"
 #include "lib/catalog/catalog.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/snapshot.h"
 #include "lib/cli/snapshot_flags.h"
+#include "lib/planner/load.h"
 #include "lib/planner/project.h"
 #include "lib/planner/remotes.h"
 
@@ -29,25 +31,21 @@ class ProjectFlags {
   // Reads its catalog too. Reports one that does not load, and fails.
   absl::StatusOr<planner::Project> Load(const Snapshot& snapshot);
 
-  // Fails if a --workflow named no file of those loaded so far.
-  absl::Status CheckWorkflowNames() const;
+  absl::Status CheckWorkflowNames(std::span<const planner::Project* const> projects) const {
+    return planner::CheckWorkflowNames(options_.workflows, projects);
+  }
 
   const SnapshotFlags& input() const { return input_; }
-  bool narrowed() const { return !workflows_.empty(); }
-  const std::optional<std::string>& repository() const { return repository_; }
+  bool narrowed() const { return !options_.workflows.empty(); }
 
  private:
-  actions::Repository Identify(const Snapshot& snapshot, const catalog::WorkflowFacts& facts) const;
-  absl::Status AddRemotes(const Snapshot& snapshot, const catalog::Catalog& catalog);
+  absl::StatusOr<planner::LoadOptions> Options();
 
   SnapshotFlags input_;
-  std::optional<std::string> repository_;
-  std::optional<std::string> default_branch_;
-  std::vector<std::string> remote_flags_;
+  planner::LoadOptions options_;
+  std::vector<std::string> remotes_;
   bool fetch_ = false;
-  std::vector<std::string> workflows_;
-  std::vector<std::string> paths_seen_;
-  std::unique_ptr<planner::RemoteRepositories> remotes_;
+  std::optional<planner::Fetcher> fetcher_;
 };
 
 }  // namespace muster::cli

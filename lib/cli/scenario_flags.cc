@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -10,11 +11,10 @@
 #include "absl/strings/strip.h"
 #include "lib/actions/scenarios.h"
 #include "lib/base/containers.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/snapshot.h"
 #include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
@@ -78,10 +78,7 @@ absl::StatusOr<plan::Scenario> ScenarioFlags::TheOne(
 }
 
 absl::Status ScenarioFlags::Refine(plan::Scenario& scenario) const {
-  if (changed_since_ || !changed_.empty()) {
-    scenario.changed_files =
-        Mapped(changed_, [](const std::string& file) { return ResolveBeside("", file); });
-  }
+  if (changed_since_ || !changed_.empty()) scenario.changed_files = changed_;
   for (const std::string& value : context_)
     RETURN_IF_ERROR(Prefixed("--context", plan::AddContext(value, scenario)));
   for (const std::string& output : assumptions_)
@@ -93,6 +90,11 @@ absl::StatusOr<std::vector<plan::Scenario>> ScenarioFlags::Choose(
     std::span<const planner::Project* const> projects, const Snapshot& snapshot) {
   if (event_) RETURN_IF_ERROR(plan::CheckEvent(*event_));
   if (about_matrices()) return planner::MatrixScenarios(projects, focus());
+  for (std::string& file : changed_) {
+    absl::StatusOr<std::string> path = ChangedPath(snapshot, file);
+    RETURN_IF_ERROR(Prefixed("--changed", path.status()));
+    file = *std::move(path);
+  }
   if (changed_since_) {
     if (!snapshot.git) return absl::InvalidArgumentError("--changed-since needs a git repository");
     ASSIGN_OR_RETURN(const std::vector<std::string> files,

@@ -8,9 +8,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "lib/base/snapshot.h"
 #include "lib/catalog/census.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/snapshot.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 

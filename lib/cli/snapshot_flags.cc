@@ -1,18 +1,17 @@
 #include "lib/cli/snapshot_flags.h"
 
 #include <memory>
-#include <optional>
-#include <string>
-#include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/snapshot.h"
+#include "lib/base/status_macros.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/load.h"
+#include "lib/cli/console.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/snapshot.h"
 
 namespace muster::cli {
 
@@ -23,18 +22,22 @@ void SnapshotFlags::Declare(Flags& flags, bool with_revision) {
   if (with_revision)
     flags.Text("--rev", "REV", rev, "Read this git revision, not the working tree");
   flags.Text("--catalog", "FILE", catalog,
-             absl::StrCat("Default: the repository's ", catalog::kDefaultPath));
+             absl::StrCat("Default: the repository's ", kCatalogPath));
 }
 
-std::unique_ptr<catalog::Catalog> SnapshotFlags::LoadCatalog(const Snapshot& snapshot,
-                                                             Diagnostics& diagnostics) const {
-  const std::string own(catalog::kDefaultPath);
-  const std::optional<std::string>& given = snapshot.catalog ? snapshot.catalog : catalog;
-  if (!given && absl::IsNotFound(snapshot.files->Read(own).status())) return nullptr;
-  std::optional<catalog::Catalog> loaded =
-      given ? catalog::LoadCatalog(DirectoryTree("."), *given, diagnostics)
-            : catalog::LoadCatalog(*snapshot.files, own, diagnostics);
-  return loaded ? std::make_unique<catalog::Catalog>(*std::move(loaded)) : nullptr;
+absl::StatusOr<Snapshot> SnapshotFlags::Open() const {
+  ASSIGN_OR_RETURN(Snapshot snapshot, OpenSnapshot(repo, rev));
+  snapshot.catalog = catalog;
+  return snapshot;
+}
+
+absl::StatusOr<std::shared_ptr<const catalog::Catalog>> RequireCatalog(const Snapshot& snapshot) {
+  Diagnostics diagnostics;
+  auto loaded = catalog::LoadCatalog(snapshot, diagnostics);
+  Console::Report(diagnostics);
+  if (!diagnostics.has_errors()) return loaded;
+  return absl::InvalidArgumentError(
+      absl::StrCat("the catalog of ", snapshot.name, " does not load"));
 }
 
 }  // namespace muster::cli

@@ -6,10 +6,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "lib/base/diagnostics.h"
+#include "lib/base/snapshot.h"
 #include "lib/catalog/catalog.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/snapshot.h"
 
 namespace muster::cli {
 
@@ -17,16 +16,15 @@ namespace muster::cli {
 struct SnapshotFlags {
   void Declare(Flags& flags, bool with_revision = true);
 
-  absl::StatusOr<Snapshot> Open() const { return OpenSnapshot(repo, rev); }
-
-  // Loads --catalog, or else the snapshot's own. Null if there is none, or if it has errors.
-  std::unique_ptr<catalog::Catalog> LoadCatalog(const Snapshot& snapshot,
-                                                Diagnostics& diagnostics) const;
+  absl::StatusOr<Snapshot> Open() const;
 
   std::optional<std::string> repo;
   std::optional<std::string> rev;
   std::optional<std::string> catalog;
 };
+
+// Null if the snapshot has none. Reports one that does not load, and fails.
+absl::StatusOr<std::shared_ptr<const catalog::Catalog>> RequireCatalog(const Snapshot& snapshot);
 
 }  // namespace muster::cli
 

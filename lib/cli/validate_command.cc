@@ -11,14 +11,15 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/date.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_io.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/catalog/load.h"
 #include "lib/checks/baseline.h"
 #include "lib/checks/check.h"
 #include "lib/checks/debts.h"
@@ -30,7 +31,6 @@
 #include "lib/cli/project_flags.h"
 #include "lib/cli/required_flags.h"
 #include "lib/cli/scenario_flags.h"
-#include "lib/cli/snapshot.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
 #include "lib/render/validate_debts.h"
@@ -66,21 +66,18 @@ class ValidateCommand final : public Command {
 
   absl::StatusOr<Outcome> Run(Console& console) override {
     ASSIGN_OR_RETURN(const Snapshot snapshot, project_.input().Open());
-    if (const std::optional<std::string>& path = project_.input().catalog)
-      RETURN_IF_ERROR(Prefixed("cannot read " + *path, ReadFile(*path).status()));
     Diagnostics catalog_problems;
-    ASSIGN_OR_RETURN(
-        planner::Project loaded,
-        project_.Load(snapshot, project_.input().LoadCatalog(snapshot, catalog_problems)));
+    ASSIGN_OR_RETURN(const auto catalog, catalog::LoadCatalog(snapshot, catalog_problems));
+    ASSIGN_OR_RETURN(planner::Project loaded, project_.Load(snapshot, catalog));
     const planner::Project& project = KeepUntilExit(std::move(loaded));
-    RETURN_IF_ERROR(project_.CheckWorkflowNames());
+    RETURN_IF_ERROR(project_.CheckWorkflowNames(std::array{&project}));
     if (project.library.roots().empty() && project.catalog->matrices.empty() &&
         !catalog_problems.has_errors()) {
-      console.Say(absl::StrCat("there are no workflows in ", actions::kWorkflowFolder, " of ",
-                               snapshot.name));
+      console.Say(
+          absl::StrCat("there are no workflows in ", kWorkflowFolder, " of ", snapshot.name));
     }
 
-    checks::Request request{project, *snapshot.files, catalog_problems};
+    checks::Request request{project, catalog_problems};
     request.today = today_.value_or(Today());
     request.narrowed = project_.narrowed();
     ASSIGN_OR_RETURN(request.required_checks, required_.Checks(*project.catalog));

@@ -10,6 +10,7 @@
 #include "lib/actions/library.h"
 #include "lib/actions/run.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
 #include "lib/catalog/catalog.h"
 #include "lib/plan/job.h"
 #include "lib/plan/scenario.h"
@@ -18,6 +19,7 @@ namespace muster::planner {
 
 // Everything that plans are made from.
 struct Project {
+  std::shared_ptr<const FileTree> files;
   actions::Library library;
   std::shared_ptr<const catalog::Catalog> catalog;  // Never null, but empty if there is none.
   actions::Repository repository;

@@ -1,59 +1,147 @@
 #include "lib/planner/remotes.h"
 
+#include <filesystem>
 #include <functional>
+#include <memory>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
+#include "lib/actions/library.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_io.h"
+#include "lib/base/file_tree.h"
 #include "lib/base/git.h"
+#include "lib/base/path.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
 
 namespace muster::planner {
+namespace {
 
-absl::StatusOr<actions::Remotes::Found> RemoteRepositories::Find(const std::string& repository,
-                                                                 const std::string& ref) {
-  const std::string key = FoldCase(repository);
-  const auto folder = folders_.find(key);
-  if (folder == folders_.end() && !fetching_) return Found();
-  const std::string url = urls_.contains(key) || !fetching_
-                              ? urls_[key]
-                              : absl::StrCat(fetching_->server, "/", repository);
-  const auto [entry, is_new] =
-      opened_.try_emplace({folder != folders_.end() ? folder->second : url, ref});
-  if (is_new) {
-    ASSIGN_OR_RETURN(entry->second,
-                     folder != folders_.end() ? OpenFolder(folder->second, ref) : Fetch(url, ref));
-  }
-  return Found{entry->second.files.get(), entry->second.at_ref};
-}
+using Found = actions::Remotes::Found;
 
-absl::StatusOr<RemoteRepositories::Opened> RemoteRepositories::OpenFolder(const std::string& folder,
-                                                                          const std::string& ref) {
+absl::StatusOr<Found> OpenOnDisk(const std::string& folder, const std::string& ref) {
+  if (!IsFolder(folder)) return Found();
   const std::optional<GitRepository> git = GitRepository::At(folder);
-  if (!git || !git->bare()) return Opened{std::make_unique<DirectoryTree>(folder)};
-  Opened opened{.at_ref = git->Resolve(ref).ok()};
-  ASSIGN_OR_RETURN(opened.files, git->Files(opened.at_ref ? ref : "HEAD"));
-  return opened;
+  if (!git) return Found{std::make_shared<DirectoryTree>(folder)};
+  if (!git->bare()) return Found{git->WorkingTree()};
+  Found found{.at_ref = git->Resolve(ref).ok()};
+  ASSIGN_OR_RETURN(found.files, git->Files(found.at_ref ? ref : "HEAD"));
+  return found;
 }
 
-RemoteRepositories::Opened RemoteRepositories::Fetch(const std::string& url,
-                                                     const std::string& ref) {
-  const std::string folder = absl::StrFormat("%s/%016x.git", fetching_->cache,
-                                             std::hash<std::string>()(absl::StrCat(url, "@", ref)));
-  const absl::StatusOr<GitRepository> cache = GitRepository::Cache(folder);
+// git takes an address for a path unless a colon comes before its first slash.
+std::optional<std::string> LocalPathOf(std::string_view url) {
+  if (absl::ConsumePrefix(&url, "file://") || url.find(':') >= url.find('/'))
+    return std::string(url);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::shared_ptr<const FileTree> Fetcher::Fetch(const std::string& url, const std::string& ref,
+                                               Diagnostics& warnings) {
+  const auto [entry, is_new] = fetched_.try_emplace(absl::StrCat(url, "@", ref));
+  auto& [key, files] = *entry;
+  if (!is_new) return files;
+  const absl::StatusOr<GitRepository> cache =
+      GitRepository::Cache(absl::StrFormat("%s/%016x.git", cache_, std::hash<std::string>()(key)));
   absl::Status fetched = cache.status();
-  Opened opened{.at_ref = true};
   if (cache.ok()) {
     // A commit's id cannot come to mean other files.
     if (cache->Resolve("refs/fetched").value_or("") != ref) fetched = cache->Fetch(url, ref);
-    if (auto files = cache->Files("refs/fetched"); files.ok()) opened.files = *std::move(files);
+    files = cache->Files("refs/fetched").value_or(nullptr);
   }
   if (!fetched.ok()) {
-    warnings_.Warning({}, absl::StrCat("cannot fetch ", ref, " from ", url,
-                                       opened.files ? ", so an earlier copy is used: " : ": ",
-                                       fetched.message().substr(0, fetched.message().find('\n'))));
+    warnings.Warning({}, absl::StrCat("cannot fetch ", ref, " from ", url,
+                                      files ? ", so an earlier copy is used: " : ": ",
+                                      fetched.message().substr(0, fetched.message().find('\n'))));
   }
-  return opened;
+  return files;
+}
+
+absl::StatusOr<Found> RemoteRepositories::Find(const std::string& repository,
+                                               const std::string& ref) {
+  const auto [entry, is_new] = found_.try_emplace({FoldCase(repository), ref});
+  if (is_new) {
+    ASSIGN_OR_RETURN(entry->second, Open(repository, ref));
+  }
+  return entry->second;
+}
+
+absl::StatusOr<Found> RemoteRepositories::Open(const std::string& repository,
+                                               const std::string& ref) {
+  const std::vector<Address>& addresses = addresses_[FoldCase(repository)];
+  for (const Address& address : std::views::reverse(addresses)) {
+    if (address.folder.empty()) continue;
+    ASSIGN_OR_RETURN(Found found, OpenFolder(address, ref));
+    if (found.files != nullptr) return found;
+  }
+  if (fetcher_ == nullptr) return Found();
+  const Address* own = FindLast(addresses, [](const Address& it) { return !it.url.empty(); });
+  return Fetch(own != nullptr
+                   ? *own
+                   : Address{.url = JoinPath(fetcher_->server(), repository), .from_user = true},
+               ref);
+}
+
+absl::StatusOr<Found> RemoteRepositories::OpenFolder(const Address& address,
+                                                     const std::string& ref) const {
+  ASSIGN_OR_RETURN(const Snapshot::Place place, snapshot_.Locate(address.folder));
+  const std::string on_disk = std::filesystem::path(snapshot_.root) / place.path;
+  if (!place.inside) {
+    ASSIGN_OR_RETURN(Found found, OpenOnDisk(on_disk, ref));
+    found.quotable = address.from_user;
+    return found;
+  }
+  const absl::StatusOr<FileTree::Kind> kind = snapshot_.files->KindOf(place.path);
+  if (kind.ok() && *kind == FileTree::Kind::kSubmodule) return OpenSubmodule(place.path);
+  // What git does not track, such as a second checkout in the workspace, is the same for all
+  // revisions.
+  const bool shared =
+      snapshot_.git ? !(snapshot_.revision && kind.ok()) && !snapshot_.git->Tracks(on_disk) &&
+                          PathWithin(RealPath(snapshot_.root), RealPath(on_disk)) == place.path
+                    : address.from_user;
+  if (shared) return OpenOnDisk(on_disk, ref);
+  const auto entries = snapshot_.files->List(place.path);
+  if (absl::IsDataLoss(entries.status())) return entries.status();
+  if (!entries.ok() || entries->empty()) return Found();
+  return Found{std::make_shared<SubTree>(snapshot_.files, place.path)};
+}
+
+absl::StatusOr<Found> RemoteRepositories::OpenSubmodule(const std::string& path) const {
+  const std::optional<GitRepository> submodule = GitRepository::At(JoinPath(snapshot_.root, path));
+  if (!submodule) return Found();
+  ASSIGN_OR_RETURN(const auto files, snapshot_.git->Files(*snapshot_.revision));
+  ASSIGN_OR_RETURN(const std::string commit, files->IdOf(path));
+  const auto at_commit = submodule->Files(commit);
+  RETURN_IF_ERROR(
+      Prefixed(absl::StrCat("submodule ", path, " of ", snapshot_.name), at_commit.status()));
+  return Found{*at_commit};
+}
+
+Found RemoteRepositories::Fetch(const Address& address, const std::string& ref) {
+  std::string url = address.url;
+  // git would serve a local address itself, from a folder that a stranger may have shaped.
+  if (const std::optional<std::string> path = LocalPathOf(url); path && !address.from_user) {
+    if (!GitRepository::At(*path)) {
+      warnings_.Warning({}, absl::StrCat("cannot fetch from ", url, ": it is no git repository"));
+      return {};
+    }
+    url = RealPath(*path);
+  }
+  return {fetcher_->Fetch(url, ref, warnings_), /*at_ref=*/true, address.from_user};
 }
 
 }  // namespace muster::planner

@@ -3,56 +3,70 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "lib/actions/library.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
+#include "lib/base/snapshot.h"
 #include "lib/base/unicode.h"
 
 namespace muster::planner {
 
-// Finds other repositories on disk, or fetches them into a cache.
+// Fetches other repositories into a cache, each at most once.
+class Fetcher {
+ public:
+  // `server`, such as https://github.com, has the repositories with no address of their own.
+  Fetcher(std::string cache, std::string server)
+      : cache_(std::move(cache)), server_(std::move(server)) {}
+
+  const std::string& server() const { return server_; }
+
+  // Null if it cannot be had, with a warning.
+  std::shared_ptr<const FileTree> Fetch(const std::string& url, const std::string& ref,
+                                        Diagnostics& warnings);
+
+ private:
+  std::string cache_;
+  std::string server_;
+  std::map<std::string, std::shared_ptr<const FileTree>> fetched_;
+};
+
+// Finds the other repositories that one snapshot calls into.
 class RemoteRepositories final : public actions::Remotes {
  public:
-  struct Fetching {
-    std::string cache;   // A folder.
-    std::string server;  // Such as https://github.com, for repositories with no URL of their own.
+  // Where a repository is. A folder wins over fetching.
+  struct Address {
+    std::string folder;  // Absolute, or from the snapshot's root.
+    std::string url;
+    bool from_user = false;  // And not from the catalog, which a stranger may have written.
   };
 
-  // Nothing is fetched unless `fetching` is given.
-  explicit RemoteRepositories(std::optional<Fetching> fetching) : fetching_(std::move(fetching)) {}
+  // Nothing is fetched without a `fetcher`.
+  RemoteRepositories(const Snapshot& snapshot, Fetcher* fetcher, Diagnostics& warnings)
+      : snapshot_(snapshot), fetcher_(fetcher), warnings_(warnings) {}
 
-  // The last folder and URL of a repository win. A folder wins over fetching.
-  void SetFolder(const std::string& repository, std::string folder) {
-    folders_[FoldCase(repository)] = std::move(folder);
-  }
-  void SetUrl(const std::string& repository, std::string url) {
-    urls_[FoldCase(repository)] = std::move(url);
+  // Later ones win.
+  void Add(const std::string& repository, Address address) {
+    addresses_[FoldCase(repository)].push_back(std::move(address));
   }
 
   absl::StatusOr<Found> Find(const std::string& repository, const std::string& ref) override;
 
-  // Fetches that failed. Those repositories count as not at hand.
-  const Diagnostics& warnings() const { return warnings_; }
-
  private:
-  struct Opened {
-    std::unique_ptr<FileTree> files;
-    bool at_ref = false;
-  };
+  absl::StatusOr<Found> Open(const std::string& repository, const std::string& ref);
+  absl::StatusOr<Found> OpenFolder(const Address& address, const std::string& ref) const;
+  absl::StatusOr<Found> OpenSubmodule(const std::string& path) const;
+  Found Fetch(const Address& address, const std::string& ref);
 
-  static absl::StatusOr<Opened> OpenFolder(const std::string& folder, const std::string& ref);
-  Opened Fetch(const std::string& url, const std::string& ref);
-
-  std::optional<Fetching> fetching_;
-  std::map<std::string, std::string> folders_;
-  std::map<std::string, std::string> urls_;
-  std::map<std::pair<std::string, std::string>, Opened> opened_;
-  Diagnostics warnings_;
+  const Snapshot& snapshot_;
+  Fetcher* fetcher_;
+  Diagnostics& warnings_;
+  std::map<std::string, std::vector<Address>> addresses_;
+  std::map<std::pair<std::string, std::string>, Found> found_;
 };
 
 }  // namespace muster::planner

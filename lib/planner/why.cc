@@ -60,8 +60,9 @@ plan::Reason ExplainMissingRow(const actions::Run& run, const Job& job) {
     if (visit == run.visits.end() || visit->matrix == nullptr) continue;
     for (const std::string& axis : level.axes) {
       const expr::Value* values = visit->matrix->source.Find(axis);
-      const std::string wanted = expr::Canonical(*level.row.Find(axis));
-      if (values == nullptr || Contains(Mapped(values->array().items, expr::Canonical), wanted))
+      const expr::Value* wanted = level.row.Find(axis);
+      if (values == nullptr || wanted == nullptr ||
+          Contains(values->array().items, expr::Canonical(*wanted), expr::Canonical))
         continue;
       return {absl::StrCat("the matrix of ", level.job_id, " has no such row, as ", axis, " is ",
                            Ellipsize(expr::Describe(*values), 200)),

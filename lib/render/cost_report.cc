@@ -13,9 +13,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/time/civil_time.h"
 #include "lib/base/containers.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
 #include "lib/base/wording.h"
 #include "lib/cost/join.h"
 #include "lib/cost/prices.h"

@@ -15,7 +15,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/diff/edits.h"

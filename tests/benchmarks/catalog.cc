@@ -1,14 +1,12 @@
 // Loads and expands N models x 20 backends x 10 flows each x 5 suites under 1,000 rules.
 
-#include "lib/catalog/catalog.h"
-
 #include <cstdint>
 #include <string>
 
 #include "absl/strings/str_format.h"
 #include "benchmark/benchmark.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/snapshot.h"
 #include "lib/catalog/load.h"
 #include "lib/catalog/rows.h"
 #include "tests/benchmarks/peak_memory.h"
@@ -43,12 +41,14 @@ std::string LargeCatalog(int64_t models) {
 }
 
 void LoadAndCount(benchmark::State& state) {
-  const MemoryTree files({{"large.txtpb", LargeCatalog(state.range(0))}});
+  const Snapshot files =
+      SnapshotOfFiles({{std::string(kCatalogPath), LargeCatalog(state.range(0))}});
   const int64_t product = state.range(0) * kBackends * kFlowsPerBackend * kSuites;
   while (state.KeepRunning()) {
     Diagnostics diagnostics;
-    const catalog::Catalog loaded = catalog::LoadCatalog(files, "large.txtpb", diagnostics).value();
-    const int64_t rows = catalog::GatherRows(loaded, loaded.matrices[0], {"push"}, 0).value().count;
+    const auto loaded = catalog::LoadCatalog(files, diagnostics).value();
+    const int64_t rows =
+        catalog::GatherRows(*loaded, loaded->matrices[0], {"push"}, 0).value().count;
     state.counters["rows"] = static_cast<double>(rows);
   }
   state.SetComplexityN(product);

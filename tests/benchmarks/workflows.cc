@@ -23,7 +23,7 @@ namespace {
 void WriteCopies(const std::string& repository, int copies, const Scratch& folder,
                  std::string_view first_line = "") {
   const DirectoryTree files(repository);
-  const std::vector<std::string> names = files.List(".github/workflows").value();
+  const std::vector<std::string> names = NamesOf(files.List(".github/workflows").value());
   for (int copy = 0; copy < copies; ++copy) {
     const std::string prefix = absl::StrCat(".github/workflows/", copy, "-");
     for (const std::string& name : names) {

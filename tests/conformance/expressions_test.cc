@@ -80,7 +80,7 @@ TEST(Expressions, AgreeWithGitHubsSuite) {
   const char* folder = std::getenv("MUSTER_EXPRESSION_SUITE");
   ASSERT_NE(folder, nullptr) << "Set MUSTER_EXPRESSION_SUITE to the suite's folder.";
   const DirectoryTree files(folder);
-  const std::vector<std::string> names = files.List(".").value();
+  const std::vector<std::string> names = NamesOf(files.List(".").value());
   int cases = 0;
   for (const std::string& name : names) {
     if (!name.ends_with(".json")) continue;

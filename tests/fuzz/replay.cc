@@ -1,21 +1,22 @@
 // Runs a fuzz target on its seeds, and on every input that has made it fail.
 
 #include <cstdlib>
-#include <string>
-#include <vector>
+#include <filesystem>
 
 #include "gtest/gtest.h"
-#include "lib/base/file_tree.h"
+#include "lib/base/file_io.h"
 #include "tests/fuzz/target.h"
 
 namespace muster::testing {
 namespace {
 
 TEST(Corpus, HoldsForEveryInput) {
-  const DirectoryTree corpus(std::getenv("CORPUS"));
-  const std::vector<std::string> names = corpus.List(".").value();
-  ASSERT_FALSE(names.empty());
-  for (const std::string& name : names) EXPECT_TRUE(HoldsFor(corpus.Read(name).value())) << name;
+  int inputs = 0;
+  for (const auto& input : std::filesystem::directory_iterator(std::getenv("CORPUS"))) {
+    EXPECT_TRUE(HoldsFor(ReadFile(input.path()).value())) << input;
+    ++inputs;
+  }
+  EXPECT_GT(inputs, 0);
 }
 
 }  // namespace

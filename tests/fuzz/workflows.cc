@@ -23,9 +23,8 @@ bool HoldsFor(const std::string& input) {
   const MemoryTree::Files files = {{".github/workflows/a.yml", texts[0]},
                                    {".github/workflows/b.yml", texts[1]},
                                    {".github/muster.txtpb", texts[2]}};
-  const MemoryTree tree(files);
   const planner::Project project = LoadProject(files);
-  const auto subject = checks::Subject::Of({project, tree, {}, {{"a"}}});
+  const auto subject = checks::Subject::Of({project, {}, {{"a"}}});
   if (!subject.ok()) return true;
   for (const checks::Finding& finding : checks::RunChecks(**subject).open) {
     if (FormatDiagnostic(finding).empty() || !finding.location.known()) return false;

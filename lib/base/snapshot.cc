@@ -1,0 +1,101 @@
+#include "lib/base/snapshot.h"
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/file_io.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/git.h"
+#include "lib/base/path.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+
+namespace muster {
+
+namespace fs = std::filesystem;
+
+absl::StatusOr<Snapshot::Place> Snapshot::Locate(const std::string& path) const {
+  ASSIGN_OR_RETURN(std::string resolved, files->Resolve(path));
+  if (!LeadsOut(resolved)) return Place{true, std::move(resolved)};
+  std::string real = RealPath(fs::path(root) / resolved);
+  const std::optional<std::string> inside =
+      root.empty() ? std::nullopt : PathWithin(RealPath(root), real);
+  return inside ? Place{true, *inside} : Place{false, std::move(real)};
+}
+
+absl::StatusOr<std::string> Snapshot::Read(const Place& place) const {
+  return place.inside ? files->Read(place.path) : DirectoryTree("/").Read(place.path.substr(1));
+}
+
+absl::StatusOr<Snapshot> OpenSnapshot(const std::optional<std::string>& folder,
+                                      const std::optional<std::string>& revision) {
+  const std::string start = folder.value_or(".");
+  if (!IsFolder(start))
+    return absl::NotFoundError(absl::StrCat("there is no folder ", Quote(start)));
+  Snapshot snapshot = SnapshotOfFolder(start);
+  snapshot.name = folder.value_or("the working tree");
+  snapshot.git = GitRepository::At(start);
+  if (!snapshot.git && (revision || !HasCiOfItsOwn(start)))
+    snapshot.git = GitRepository::Enclosing(start);
+  if (revision && !snapshot.git) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        Quote(start), " is not a git repository, so it has no revision ", Quote(*revision)));
+  }
+  if (!snapshot.git) return snapshot;
+  snapshot.root = snapshot.git->root();
+  if (revision || snapshot.git->bare()) {
+    snapshot.name = revision.value_or("HEAD");
+    snapshot.revision = snapshot.name;
+    ASSIGN_OR_RETURN(snapshot.files, snapshot.git->Files(snapshot.name));
+  } else {
+    snapshot.files = snapshot.git->WorkingTree();
+  }
+  return snapshot;
+}
+
+Snapshot SnapshotOfFolder(const std::string& folder) {
+  return {.files = std::make_shared<DirectoryTree>(folder), .root = folder, .name = folder};
+}
+
+Snapshot SnapshotOfFiles(MemoryTree::Files files) {
+  return {.files = std::make_shared<MemoryTree>(std::move(files))};
+}
+
+bool HasCiOfItsOwn(const std::string& folder) {
+  const DirectoryTree files(folder);
+  return files.KindOf(std::string(kWorkflowFolder)).ok() ||
+         files.KindOf(std::string(kCatalogPath)).ok();
+}
+
+absl::StatusOr<std::string> ChangedPath(const Snapshot& snapshot, const std::string& given) {
+  const auto refuse = [&](std::string_view why) {
+    return absl::InvalidArgumentError(absl::StrCat(Quote(given), why));
+  };
+  const auto exists = [&](const std::string& it) { return snapshot.files->KindOf(it).ok(); };
+  std::string path = ResolveBeside("", given);
+  // The last name stays as it is, since a link can change too.
+  const std::optional<std::string> from_here = PathWithin(
+      RealPath(snapshot.root), fs::path(RealPath(fs::path(path).parent_path())) / BaseName(path));
+  if (LeadsOut(path) && !from_here) return refuse(" lies outside the repository");
+  if (LeadsOut(path) || (from_here && !exists(path) && exists(*from_here))) path = *from_here;
+  if (absl::StrContains(path, '\\') && !exists(path))
+    return refuse(" has a backslash; write / between folders");
+  const auto entries = snapshot.files->List(path).value_or(std::vector<FileTree::Entry>());
+  const bool is_folder =
+      !entries.empty() && FindByName(entries, ".git") == nullptr &&
+      snapshot.files->KindOf(path).value_or(FileTree::Kind::kFolder) != FileTree::Kind::kLink;
+  if (is_folder || BaseName(path).empty()) return refuse(" is a folder; name the files in it");
+  return path;
+}
+
+}  // namespace muster
