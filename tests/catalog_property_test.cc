@@ -43,7 +43,6 @@ class RandomCatalog {
     catalog_.mutable_models(0)->add_tags("t0");
     catalog_.mutable_suites(0)->add_tags("t1");
     AddMatrix();
-    // More than 32 rules cross a word of the index.
     for (int rules = Below(OneIn(4) ? 90 : 8); rules > 0; --rules) AddRule(rules > 8);
   }
 
@@ -75,7 +74,7 @@ class RandomCatalog {
     AddPatterns(*selector.mutable_flow(), {"f0", "f1", "f2", "f3"}, 5);
     AddPatterns(*selector.mutable_tag(), {"t0", "t1", "t?"}, 5);
     AddPatterns(*selector.mutable_suite(), {"s0", "s1"}, selector.ByteSizeLong() == 0 ? 1 : 5);
-    if (may_nest && OneIn(4)) Fill(*selector.add_except(), false);
+    if (may_nest && OneIn(4)) Fill(*selector.add_except(), OneIn(3));
   }
 
   void AddMatrix() {
@@ -89,8 +88,12 @@ class RandomCatalog {
       matrix.add_axes(Pick(axes));
       std::erase(axes, *matrix.axes().rbegin());
     }
-    if (Contains(matrix.axes(), "model"))
-      AddPatterns(*matrix.mutable_where()->mutable_model(), {"m0", "m1"}, 4);
+    v1::Selector& where = *matrix.mutable_where();
+    if (Contains(matrix.axes(), "model")) AddPatterns(*where.mutable_model(), {"m0", "m1"}, 4);
+    if (Contains(matrix.axes(), "flow")) AddPatterns(*where.mutable_flow(), {"f0", "f1", "f2"}, 3);
+    if (Contains(matrix.axes(), "flow") || Contains(matrix.axes(), "backend"))
+      AddPatterns(*where.mutable_backend(), {"b0", "b1", "*2"}, 3);
+    AddPatterns(*where.mutable_tag(), {"t0", "t1"}, 6);
     for (int count = Below(3); count > 0; --count) {
       v1::Row& row = *matrix.add_rows();
       const v1::Flow& flow = catalog_.flows(Below(4));

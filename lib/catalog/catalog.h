@@ -1,6 +1,9 @@
 #ifndef MUSTER_LIB_CATALOG_CATALOG_H_
 #define MUSTER_LIB_CATALOG_CATALOG_H_
 
+#include <cstddef>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +22,11 @@ namespace muster::catalog {
 
 // The most outputs that a matrix can be split over.
 inline constexpr int kMaxParts = 1000;
+
+// The most axes, systems or columns of a matrix, columns of an override, and registries.
+inline constexpr size_t kMaxListed = 100;
+
+inline constexpr size_t kMaxNameBytes = 1000;
 
 // The built-in axes.
 inline constexpr std::string_view kModel = "model";
@@ -98,9 +106,25 @@ struct Matrix {
   Location location;
 };
 
+struct Index;
+
 struct Catalog {
+  struct IndexSlot {
+    std::once_flag made;
+    std::shared_ptr<const Index> index;
+  };
+
+  // Null if there is none of that name.
+  const Axis* FindAxis(std::string_view name) const;
+  const Runner* FindRunner(std::string_view name) const;
+  const Matrix* FindMatrix(std::string_view name) const;
+
   // The axis must exist, as the built-in ones always do.
-  const Axis& axis(std::string_view name) const { return *FindByName(axes, name); }
+  const Axis& axis(std::string_view name) const { return *FindAxis(name); }
+
+  void Add(Axis axis);
+  void Add(Runner runner);
+  void Add(Matrix matrix);
 
   std::vector<Axis> axes;
   std::vector<Runner> runners;
@@ -108,6 +132,11 @@ struct Catalog {
   std::vector<filter::Rule> rules;
   WorkflowFacts facts;
   Upkeep upkeep;
+
+  absl::flat_hash_map<std::string, size_t> axis_positions;
+  absl::flat_hash_map<std::string, size_t> runner_positions;
+  absl::flat_hash_map<std::string, size_t> matrix_positions;
+  std::unique_ptr<IndexSlot> index_slot = std::make_unique<IndexSlot>();  // See Index::Of.
 };
 
 }  // namespace muster::catalog

@@ -2,6 +2,8 @@
 
 #include "absl/status/status.h"
 #include "lib/base/status_macros.h"
+#include "lib/catalog/expansion.h"
+#include "lib/catalog/index.h"
 #include "lib/catalog/rows.h"
 
 namespace muster::catalog {
@@ -22,7 +24,8 @@ absl::StatusOr<std::vector<const Matrix*>> Focus::Matrices(const Catalog& catalo
 
 std::vector<Occasion> Focus::Occasions(const Catalog& catalog, const Matrix& of) const {
   std::vector<Occasion> occasions;
-  const std::vector<std::string> events = event ? std::vector{*event} : EventsInUse(catalog);
+  const std::vector<std::string> events =
+      event ? std::vector{*event} : Index::Of(catalog).events_in_use;
   for (const std::string& system : target_os ? std::vector{*target_os} : SystemsOf(of)) {
     for (const std::string& name : events) occasions.push_back({name, system});
   }
@@ -31,6 +34,8 @@ std::vector<Occasion> Focus::Occasions(const Catalog& catalog, const Matrix& of)
 
 absl::StatusOr<std::vector<MatrixCount>> CountJobs(const Catalog& catalog, const Focus& focus) {
   ASSIGN_OR_RETURN(const std::vector<const Matrix*> matrices, focus.Matrices(catalog));
+  if (const std::optional<Diagnostic> refusal = RefuseTogether(catalog, matrices))
+    return AsStatus(*refusal);
   std::vector<MatrixCount> counts;
   for (const Matrix* matrix : matrices) {
     for (const Occasion& occasion : focus.Occasions(catalog, *matrix)) {

@@ -1,14 +1,16 @@
 #include "lib/catalog/expansion.h"
 
 #include <algorithm>
-#include <array>
-#include <numeric>
 #include <string>
+#include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "lib/base/containers.h"
 #include "lib/base/wording.h"
+#include "lib/catalog/index.h"
 #include "lib/filter/pattern.h"
+#include "lib/plan/events.h"
 
 namespace muster::catalog {
 namespace {
@@ -21,32 +23,50 @@ std::vector<const Axis*> AxesOf(const Catalog& catalog, const Matrix& matrix) {
   return axes;
 }
 
-filter::Space SpaceOf(const std::vector<const Axis*>& axes, const Matrix& matrix,
-                      const Occasion& occasion) {
-  filter::Space space;
-  for (const Axis* axis : axes) {
-    filter::Dimension& dimension = space.emplace_back(axis->name);
-    for (const AxisValue& value : axis->values)
-      dimension.values.push_back({value.name, value.tags});
+}  // namespace
+
+std::optional<Diagnostic> RefuseTogether(const Catalog& catalog,
+                                         std::span<const Matrix* const> matrices) {
+  if (matrices.empty()) return std::nullopt;
+  if (const std::optional<Diagnostic>& refusal = Index::Of(catalog).keys.refusal()) return refusal;
+  double tries = 0;
+  for (const Matrix* matrix : matrices) {
+    const std::vector<std::string> systems = SystemsOf(*matrix);
+    const Expansion expansion(catalog, *matrix, {std::string(plan::kPush), systems.front()});
+    if (expansion.CountCombinations() > kMaxCombinations) continue;
+    tries += expansion.CountTries() * static_cast<double>(systems.size());
+    if (tries <= kMaxCombinations) continue;
+    return Diagnostic{
+        .location = matrix->location,
+        .message = absl::StrCat(
+            "with matrix ", Quote(matrix->name), ", the matrices and their systems make more than ",
+            kMaxCombinations, " combinations, which is the limit; use smaller matrices")};
   }
-  space.push_back({std::string(kMatrix), {{matrix.name}}});
-  space.push_back({std::string(kEvent), {{occasion.event}}});
-  if (!matrix.target_os.empty()) space.push_back({std::string(kTargetOs), {{occasion.target_os}}});
-  return space;
+  return std::nullopt;
 }
 
-}  // namespace
+absl::Status AsStatus(const Diagnostic& refusal) {
+  return Prefixed(refusal.location.ToString(), absl::OutOfRangeError(refusal.message));
+}
 
 Expansion::Expansion(const Catalog& catalog, const Matrix& matrix, const Occasion& occasion)
     : catalog_(catalog),
+      index_(Index::Of(catalog)),
       matrix_(matrix),
       occasion_(occasion),
       axes_(AxesOf(catalog, matrix)),
-      space_(SpaceOf(axes_, matrix, occasion)),
-      rules_(space_, catalog.rules),
-      members_(space_, std::array{&matrix.where}),
-      point_(space_.size()) {
-  LinkAxes();
+      members_(index_.members[&matrix - catalog.matrices.data()]),
+      row_(index_.StartRow(catalog, axes_, matrix, occasion)),
+      allowed_steps_(kSpareSteps / index_.matrices_and_systems),
+      point_(axes_.size()),
+      restricted_(axes_.size()) {
+  for (size_t i = 0; i < axes_.size(); ++i) {
+    if (axes_[i]->name == kModel) model_ = i;
+    if (axes_[i]->name == kBackend) backend_ = i;
+    if (axes_[i]->name == kFlow) flow_ = i;
+    values_.emplace_back(index_.counting.data(), axes_[i]->values.size());
+  }
+  if (CountCombinations() <= kMaxCombinations) ChooseValues();
   for (const WrittenRow& row : matrix.rows) {
     if (filter::Matches(row.events, occasion.event) &&
         filter::Matches(row.target_os, occasion.target_os) &&
@@ -56,29 +76,62 @@ Expansion::Expansion(const Catalog& catalog, const Matrix& matrix, const Occasio
   }
 }
 
-void Expansion::LinkAxes() {
-  for (size_t i = 0; i < axes_.size(); ++i) {
-    if (axes_[i]->name == kModel) model_ = i;
-    if (axes_[i]->name == kBackend) backend_ = i;
-    if (axes_[i]->name == kFlow) flow_ = i;
-    counting_.resize(std::max(counting_.size(), axes_[i]->values.size()));
+// Where the matrix's `where` asks for something that only one axis has, it leaves few values of it.
+void Expansion::ChooseValues() {
+  for (const filter::Keys& need : members_.needs()) {
+    if (need.empty()) values_.front() = {};
+    const auto meaning = [&](filter::Key key) -> auto& { return index_.keys.MeaningOf(key); };
+    const auto on_axis = [&](const Axis* axis) {
+      return std::ranges::all_of(need, [&](filter::Key key) {
+        return meaning(key).dimension == axis - catalog_.axes.data();
+      });
+    };
+    const size_t axis = std::ranges::find_if(axes_, on_axis) - axes_.begin();
+    size_t count = 0;
+    for (const filter::Key key : need) count += meaning(key).values.size();
+    if (axis == axes_.size() || count >= values_[axis].size()) continue;
+    std::vector<int> values;
+    for (const filter::Key key : need) Append(values, meaning(key).values);
+    Restrict(axis, std::move(values));
   }
-  std::iota(counting_.begin(), counting_.end(), 0);
-  const Axis& backends = catalog_.axis(kBackend);
-  flows_of_backend_.resize(backends.values.size());
-  for (const AxisValue& flow : catalog_.axis(kFlow).values) {
-    const int backend = *backends.IndexOf(flow.backend);
-    flows_of_backend_[backend].push_back(static_cast<int>(backend_of_flow_.size()));
-    backend_of_flow_.push_back(backend);
+  if (flow_) PairFlowsWithBackends();
+}
+
+// Leaves the same backends on their axis as the flows on theirs belong to.
+void Expansion::PairFlowsWithBackends() {
+  const size_t all_flows = index_.backend_of_flow.size();
+  if (values_[*flow_].size() < all_flows) {
+    Restrict(*backend_,
+             Mapped(values_[*flow_], [&](int flow) { return index_.backend_of_flow[flow]; }));
+  } else if (values_[*backend_].size() < index_.flows_of_backend.size()) {
+    std::vector<int> flows;
+    for (const int backend : values_[*backend_]) Append(flows, index_.flows_of_backend[backend]);
+    Restrict(*flow_, std::move(flows));
+    if (values_[*flow_].size() < all_flows) PairFlowsWithBackends();
   }
-  if (!model_ || !backend_) return;
-  for (const AxisValue& model : axes_[*model_]->values) {
-    std::vector<bool>& supported = backends_of_model_.emplace_back();
-    if (model.supported_backends.empty()) continue;
-    for (const AxisValue& backend : backends.values) {
-      supported.push_back(filter::Matches(model.supported_backends, backend.name));
+  if (values_[*flow_].size() == all_flows) values_[*backend_] = index_.backends_with_flows;
+}
+
+void Expansion::Restrict(size_t axis, std::vector<int> values) {
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  values_[axis] = restricted_[axis] = std::move(values);
+}
+
+double Expansion::CountTries() const {
+  double product = 1;
+  size_t chosen = 0;
+  for (size_t axis = 0; axis < axes_.size(); ++axis) {
+    chosen += restricted_[axis].size();
+    if (flow_ && axis == backend_) continue;
+    size_t count = values_[axis].size();
+    if (axis == flow_ && *backend_ < axis && count < index_.backend_of_flow.size()) {
+      count = 0;
+      for (const int backend : values_[*backend_]) count += index_.flows_of_backend[backend].size();
     }
+    product *= static_cast<double>(count);
   }
+  return std::max(product, static_cast<double>(chosen + matrix_.rows.size()));
 }
 
 double Expansion::CountCombinations() const {
@@ -97,18 +150,40 @@ absl::Status Expansion::ForEachCandidate(Visitor visit) {
         "matrices",
         matrix_.location.ToString(), Quote(matrix_.name), combinations, kMaxCombinations));
   }
+  if (index_.keys.refusal()) return AsStatus(*index_.keys.refusal());
   VisitWrittenRows(/*last=*/false, visit);
-  if (combinations > 0) Cross(0, visit);
+  if (std::ranges::none_of(values_, &std::span<const int>::empty)) Cross(0, visit);
   VisitWrittenRows(/*last=*/true, visit);
-  return absl::OkStatus();
+  if (!exhausted()) return absl::OkStatus();
+  return AsStatus(
+      {.location = matrix_.location,
+       .message = absl::StrCat("the rules take more than ", kStepsPerRow,
+                               " steps for each row of matrix ", Quote(matrix_.name),
+                               ", which is the limit; merge the rules that apply to most rows")});
+}
+
+bool Expansion::Afford(size_t steps) {
+  row_.AddSteps(steps);
+  return !exhausted();
+}
+
+void Expansion::Set(size_t axis, int value) {
+  point_[axis] = value;
+  row_.Set(axis, value);
+}
+
+void Expansion::Visit(const WrittenRow* written, Visitor visit) {
+  index_.rules.Decide(row_, decision_);
+  visit({point_, written, decision_});
 }
 
 void Expansion::VisitWrittenRows(bool last, Visitor visit) {
   for (const WrittenRow* row : written_) {
-    if (row->last != last) continue;
-    std::ranges::copy(row->values, point_.begin());
-    if (flow_) point_[*backend_] = backend_of_flow_[point_[*flow_]];
-    visit({point_, row, rules_.Decide(point_)});
+    if (row->last != last || exhausted()) continue;
+    allowed_steps_ += kStepsPerRow;
+    for (size_t axis = 0; axis < row->values.size(); ++axis) Set(axis, row->values[axis]);
+    if (flow_) Set(*backend_, index_.backend_of_flow[point_[*flow_]]);
+    Visit(row, visit);
   }
 }
 
@@ -116,29 +191,30 @@ void Expansion::Cross(size_t axis, Visitor visit) {
   if (axis < axes_.size()) {
     const bool completes_pair = model_ && backend_ && axis == std::max(*model_, *backend_);
     for (const int value : Choices(axis)) {
-      point_[axis] = value;
-      if (!completes_pair || ModelSupportsBackend()) Cross(axis + 1, visit);
+      if (exhausted()) return;
+      Set(axis, value);
+      if (!completes_pair || index_.supported[point_[*model_]].Picks(row_)) {
+        Cross(axis + 1, visit);
+      } else {
+        allowed_steps_ += kStepsPerRow;
+      }
     }
     return;
   }
-  members_.MoveTo(point_);
-  if (!members_.Picks(0)) return;
+  allowed_steps_ += kStepsPerRow;
+  if (!members_.Picks(row_)) return;
   if (!written_.empty() &&
       written_points_.contains({point_.begin(), point_.begin() + std::ssize(matrix_.axes)})) {
     return;
   }
-  visit({point_, nullptr, rules_.Decide(point_)});
+  Visit(nullptr, visit);
 }
 
 std::span<const int> Expansion::Choices(size_t axis) const {
-  if (axis == flow_ && *backend_ < axis) return flows_of_backend_[point_[*backend_]];
-  if (axis == backend_ && flow_ && *flow_ < axis) return {&backend_of_flow_[point_[*flow_]], 1};
-  return {counting_.data(), axes_[axis]->values.size()};
-}
-
-bool Expansion::ModelSupportsBackend() const {
-  const std::vector<bool>& supported = backends_of_model_[point_[*model_]];
-  return supported.empty() || supported[point_[*backend_]];
+  if (axis == flow_ && *backend_ < axis) return index_.flows_of_backend[point_[*backend_]];
+  if (axis == backend_ && flow_ && *flow_ < axis)
+    return {&index_.backend_of_flow[point_[*flow_]], 1};
+  return values_[axis];
 }
 
 const filter::Setting* Expansion::SettingOf(const Candidate& candidate,

@@ -11,8 +11,10 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "lib/base/diagnostics.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/occasion.h"
+#include "lib/filter/keys.h"
 #include "lib/filter/rules.h"
 #include "lib/filter/selector.h"
 #include "lib/filter/selector_index.h"
@@ -21,6 +23,19 @@ namespace muster::catalog {
 
 // Expanding more combinations than this is refused.
 inline constexpr int64_t kMaxCombinations = 100'000'000;
+
+// The work that rules may take, in steps of about one pattern tried: so many for each row, and a
+// spare that the catalog's matrices and their systems share equally.
+inline constexpr int64_t kStepsPerRow = 2000;
+inline constexpr int64_t kSpareSteps = 20'000'000;
+
+// Why these matrices are too much to expand together, if they are. One that is too large by itself
+// does not count, as its own expansion says so.
+std::optional<Diagnostic> RefuseTogether(const Catalog& catalog,
+                                         std::span<const Matrix* const> matrices);
+
+// A refusal, with its place before its message.
+absl::Status AsStatus(const Diagnostic& refusal);
 
 // A combination of a matrix's axes, and what the rules made of it. Valid only during a visit.
 struct Candidate {
@@ -36,12 +51,19 @@ class Expansion {
   using Visitor = absl::FunctionRef<void(const Candidate&)>;
 
   // The occasion's event must exist, and its system be one of the matrix's. The catalog must
-  // outlive this.
+  // hold the matrix, and outlive this.
   Expansion(const Catalog& catalog, const Matrix& matrix, const Occasion& occasion);
 
   // Visits the matrix's rows in order, including those that rules remove. Fails before the first
-  // visit if there are more than kMaxCombinations.
+  // visit if there are more than kMaxCombinations, and stops if the rules take too many steps.
   absl::Status ForEachCandidate(Visitor visit);
+
+  // Counts a visitor's own work on the rules. False if there has now been too much.
+  bool Afford(size_t steps);
+
+  // The product of the axes, and about how much of it the matrix's `where` leaves to try.
+  double CountCombinations() const;
+  double CountTries() const;
 
   const Catalog& catalog() const { return catalog_; }
   const Matrix& matrix() const { return matrix_; }
@@ -59,8 +81,12 @@ class Expansion {
   const filter::Setting* SettingOf(const Candidate& candidate, std::string_view name) const;
 
  private:
-  void LinkAxes();
-  double CountCombinations() const;
+  void ChooseValues();
+  void PairFlowsWithBackends();
+  void Restrict(size_t axis, std::vector<int> values);
+  void Set(size_t axis, int value);
+  void Visit(const WrittenRow* written, Visitor visit);
+  bool exhausted() const { return row_.steps() > allowed_steps_; }
   void VisitWrittenRows(bool last, Visitor visit);
 
   // Tries each value of this axis and the later ones.
@@ -68,15 +94,16 @@ class Expansion {
 
   // The values of an axis that fit the flow or backend already chosen.
   std::span<const int> Choices(size_t axis) const;
-  bool ModelSupportsBackend() const;
 
   const Catalog& catalog_;
+  const Index& index_;
   const Matrix& matrix_;
   Occasion occasion_;
   std::vector<const Axis*> axes_;
-  filter::Space space_;
-  filter::RuleSet rules_;
-  filter::SelectorIndex members_;
+  const filter::Matcher& members_;
+  filter::RowKeys row_;
+  filter::Decision decision_;
+  int64_t allowed_steps_;
   std::vector<int> point_;
 
   // Positions in a point.
@@ -84,10 +111,8 @@ class Expansion {
   std::optional<size_t> backend_;
   std::optional<size_t> flow_;
 
-  std::vector<int> counting_;  // 0, 1, 2 and so on.
-  std::vector<int> backend_of_flow_;
-  std::vector<std::vector<int>> flows_of_backend_;
-  std::vector<std::vector<bool>> backends_of_model_;  // Empty for a model that supports all.
+  std::vector<std::span<const int>> values_;  // By axis: those that are worth a try.
+  std::vector<std::vector<int>> restricted_;  // What some of them point into.
   std::vector<const WrittenRow*> written_;
   absl::flat_hash_set<std::vector<int>> written_points_;
 };

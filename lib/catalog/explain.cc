@@ -96,14 +96,19 @@ bool SameAnswer(const Verdict& a, const Verdict& b) {
   return std::ranges::equal(a.reasons, b.reasons, same);
 }
 
-void AddVerdict(Verdict verdict, Groups<plan::Coordinates, Verdict>& by_row) {
+// Returns about how many bytes it has added.
+size_t AddVerdict(Verdict verdict, Groups<plan::Coordinates, Verdict>& by_row) {
   std::vector<Verdict>& verdicts = by_row[verdict.key];
   for (Verdict& earlier : verdicts) {
     if (!SameAnswer(earlier, verdict)) continue;
     Append(earlier.occasions, verdict.occasions);
-    return;
+    return sizeof(Occasion);
   }
+  size_t bytes = 0;
+  for (const auto& [text, location, note] : verdict.reasons)
+    bytes += sizeof(plan::Reason) + text.size() + note.size();
   verdicts.push_back(std::move(verdict));
+  return bytes;
 }
 
 }  // namespace
@@ -139,19 +144,23 @@ absl::StatusOr<std::vector<Verdict>> ExplainRows(const Catalog& catalog, const M
                                                  const plan::Coordinates& query) {
   constexpr size_t kMaxRows = 10'000;
   Groups<plan::Coordinates, Verdict> by_row;
+  size_t bytes = 0;
+  absl::Status fits;
   for (const Occasion& occasion : occasions) {
     Expansion expansion(catalog, matrix, occasion);
     bool found = false;
     RETURN_IF_ERROR(expansion.ForEachCandidate([&](const Candidate& candidate) {
-      if (by_row.size() > kMaxRows || !Fits(expansion, candidate, query)) return;
+      if (by_row.size() > kMaxRows || !fits.ok() || !Fits(expansion, candidate, query)) return;
       found = true;
-      AddVerdict({matrix.name,
-                  KeyOf(expansion, candidate),
-                  {occasion},
-                  !candidate.decision.removed(),
-                  ReasonsFor(expansion, candidate)},
-                 by_row);
+      bytes += AddVerdict({matrix.name,
+                           KeyOf(expansion, candidate),
+                           {occasion},
+                           !candidate.decision.removed(),
+                           ReasonsFor(expansion, candidate)},
+                          by_row);
+      fits = CheckListedBytes(matrix, bytes);
     }));
+    RETURN_IF_ERROR(fits);
     if (by_row.size() > kMaxRows) {
       return absl::OutOfRangeError(absl::StrCat("more than ", kMaxRows, " rows have ",
                                                 DescribeKey(query), "; name more axes"));

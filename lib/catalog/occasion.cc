@@ -58,7 +58,7 @@ std::string DefaultSystem(const Matrix& matrix) {
 }
 
 absl::StatusOr<const Matrix*> FindMatrix(const Catalog& catalog, std::string_view name) {
-  if (const Matrix* matrix = FindByName(catalog.matrices, name)) return matrix;
+  if (const Matrix* matrix = catalog.FindMatrix(name)) return matrix;
   return absl::InvalidArgumentError(UnknownName("matrix", name, NamesOf(catalog.matrices)));
 }
 

@@ -18,14 +18,20 @@ namespace {
 constexpr std::array kReservedAxisNames = {kModel,    kBackend, kFlow,    kSuite, kMatrix, kEvent,
                                            kTargetOs, kRunner,  kTimeout, kShard, kShards};
 
+Axis& AxisNamed(Resolver& resolver, std::string_view name) {
+  Catalog& catalog = resolver.catalog();
+  return catalog.axes[catalog.axis_positions.at(name)];
+}
+
 template <typename Messages>
 void ReadValues(const Messages& messages, const Outline& parent, std::string_view field,
                 std::string_view axis_name, Resolver& resolver) {
-  Axis& axis = *FindByName(resolver.catalog().axes, axis_name);
+  Axis& axis = AxisNamed(resolver, axis_name);
   ForEachValue(messages, parent, field, [&](const auto& message, const Outline& at) {
     for (const Outline& tag : at.All("tags")) resolver.Declare("tag", tag.text, tag.location);
     const Location& location = at.Field("name").location;
     if (!resolver.Define(KindOfValue(axis_name), message.name(), location)) return;
+    resolver.NoteLabel(KindOfValue(axis_name), message.label(), message.name());
     axis.positions[message.name()] = static_cast<int>(axis.values.size());
     axis.values.push_back({.name = message.name(),
                            .label = message.label(),
@@ -42,7 +48,7 @@ void ReadAxis(const v1::Axis& message, const Outline& at, Resolver& resolver) {
     return;
   }
   if (!resolver.Define("axis", message.name(), location)) return;
-  resolver.catalog().axes.push_back({.name = message.name(), .location = location});
+  resolver.catalog().Add(Axis{.name = message.name(), .location = location});
   ReadValues(message.values(), at, "values", message.name(), resolver);
 }
 
@@ -54,12 +60,12 @@ void ReadRunner(const v1::Runner& message, const Outline& at, Resolver& resolver
   }
   if (runner.labels.empty()) runner.labels = {runner.name};
   if (resolver.Define(kRunner, runner.name, runner.location)) {
-    resolver.catalog().runners.push_back(std::move(runner));
+    resolver.catalog().Add(std::move(runner));
   }
 }
 
 AxisValue* FindValue(Resolver& resolver, std::string_view axis_name, std::string_view name) {
-  Axis& axis = *FindByName(resolver.catalog().axes, axis_name);
+  Axis& axis = AxisNamed(resolver, axis_name);
   const std::optional<int> index = axis.IndexOf(name);
   return index ? &axis.values[*index] : nullptr;
 }

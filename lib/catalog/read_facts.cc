@@ -7,7 +7,6 @@
 #include <variant>
 
 #include "absl/strings/str_cat.h"
-#include "lib/base/containers.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
@@ -61,7 +60,7 @@ void ReadFeed(const v1::Feed& message, const Outline& at, Resolver& resolver) {
       !resolver.Require(kMatrix, message.matrix(), at.Field("matrix").location)) {
     return;
   }
-  const Matrix& matrix = *FindByName(resolver.catalog().matrices, message.matrix());
+  const Matrix& matrix = *resolver.catalog().FindMatrix(message.matrix());
   const auto either = [](const std::string& given, const std::string& otherwise) {
     return given.empty() ? otherwise : given;
   };

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
@@ -27,6 +28,10 @@ namespace {
 bool IsOutputName(std::string_view name) {
   const auto fits = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
   return std::ranges::all_of(name, fits) && !absl::ascii_isdigit(name[0]) && name[0] != '-';
+}
+
+bool IsNamedLikeShard(const Column& column) {
+  return EqualsFolded(column.name, kShard) || EqualsFolded(column.name, kShards);
 }
 
 // What a column of this matrix can print.
@@ -59,8 +64,12 @@ class MatrixReader {
     ReadWhere();
     ForEachValue(message_.rows(), outline_, "rows",
                  [&](const v1::Row& row, const Outline& at) { ReadRow(row, at); });
-    ForEachValue(message_.columns(), outline_, "columns",
-                 [&](const v1::Column& column, const Outline& at) { ReadColumn(column, at); });
+    if (resolver_.CheckCount(outline_, "columns")) {
+      ForEachValue(message_.columns(), outline_, "columns",
+                   [&](const v1::Column& column, const Outline& at) { ReadColumn(column, at); });
+    } else {
+      resolver_.ExcuseNamesIn(outline_);
+    }
     if (message_.columns().empty()) AddUsualColumns();
     return std::move(matrix_);
   }
@@ -68,7 +77,9 @@ class MatrixReader {
  private:
   std::vector<std::string> ReadDistinct(std::string_view field) {
     std::vector<std::string> names;
+    resolver_.CheckCount(outline_, field);
     for (const Outline& item : outline_.All(field)) {
+      if (names.size() == kMaxListed) break;
       if (Contains(names, item.text)) {
         resolver_.Error(item.location, absl::StrCat(Quote(item.text), " is listed twice"));
       }
@@ -80,6 +91,7 @@ class MatrixReader {
   void ReadAxes() {
     matrix_.axes = ReadDistinct("axes");
     if (matrix_.axes.empty()) resolver_.Error(outline_.location, "this matrix needs `axes`");
+    axes_are_known_ = outline_.All("axes").size() <= kMaxListed;
     for (const Outline& axis : outline_.All("axes")) {
       axes_are_known_ &= resolver_.Require("axis", axis.text, axis.location);
     }
@@ -97,7 +109,7 @@ class MatrixReader {
       const std::string& name = term.dimension;
       if (name == kTargetOs) {
         RequireTargetOs(term.location);
-      } else if (FindByName(resolver_.catalog().axes, name) != nullptr && !matrix_.HasAxis(name)) {
+      } else if (resolver_.catalog().FindAxis(name) != nullptr && !matrix_.HasAxis(name)) {
         ReportForeignAxis(name, term.location);
       }
     }
@@ -209,19 +221,22 @@ class MatrixReader {
 
 void ReadMatrices(const v1::Catalog& file, const Outline& outline, Resolver& resolver) {
   ForEachValue(file.matrices(), outline, "matrices", [&](const auto& matrix, const Outline& at) {
-    resolver.catalog().matrices.push_back(MatrixReader(matrix, at, resolver).Read());
+    Catalog& catalog = resolver.catalog();
+    catalog.Add(MatrixReader(matrix, at, resolver).Read());
+    if (std::ranges::any_of(catalog.matrices.back().columns, IsNamedLikeShard))
+      resolver.shard_columns().matrices.push_back(catalog.matrices.size() - 1);
   });
 }
 
 void CheckColumnsAreFilled(Resolver& resolver) {
+  absl::flat_hash_set<std::string_view> overridden;
+  for (const filter::Rule& rule : resolver.catalog().rules) {
+    for (const filter::Setting& setting : rule.settings) overridden.insert(setting.name);
+  }
   for (const Matrix& matrix : resolver.catalog().matrices) {
     for (const Column& column : matrix.columns) {
-      const auto sets_it = [&](const filter::Rule& rule) {
-        return FindByName(rule.settings, column.name) != nullptr;
-      };
       if (!column.from.empty() || column.name.empty() || resolver.IsExcused(column.name) ||
-          FindByName(matrix.defaults, column.name) != nullptr ||
-          std::ranges::any_of(resolver.catalog().rules, sets_it)) {
+          FindByName(matrix.defaults, column.name) != nullptr || overridden.contains(column.name)) {
         continue;
       }
       resolver.Error(column.location,

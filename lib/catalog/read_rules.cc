@@ -1,6 +1,7 @@
 #include "lib/catalog/read_rules.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,7 +13,6 @@
 #include "lib/base/containers.h"
 #include "lib/base/date.h"
 #include "lib/base/source.h"
-#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/outline.h"
@@ -65,26 +65,39 @@ Rule ReadExclude(const v1::Exclude& message, const Outline& at, Resolver& resolv
   return rule;
 }
 
-void ReadShards(uint32_t shards, const Location& at, Rule& rule, Resolver& resolver) {
-  if (shards == 0 || shards > plan::kMaxMatrixJobs)
-    resolver.Error(at, absl::StrCat("`shards` is from 1 to ", plan::kMaxMatrixJobs));
-  for (const Matrix& matrix : resolver.catalog().matrices) {
-    const auto taken = [](const Column& it) {
-      return EqualsFolded(it.name, kShard) || EqualsFolded(it.name, kShards);
-    };
+void CheckShardColumns(const filter::Selector& where, const Location& at, Resolver& resolver) {
+  constexpr size_t kMaxComparisons = 100'000;
+  const Catalog& catalog = resolver.catalog();
+  auto& [matrices, comparisons] = resolver.shard_columns();
+  if (comparisons > kMaxComparisons) return;
+  size_t patterns = 1;
+  for (const filter::Selector::Term& term : where.terms)
+    patterns += term.dimension == kMatrix ? term.patterns.size() : 1;
+  comparisons += patterns * matrices.size();
+  if (comparisons > kMaxComparisons) {
+    resolver.Error(at, absl::StrCat("overrides with `shards` take more than ", kMaxComparisons,
+                                    " comparisons with matrices that have a column named `shard` "
+                                    "or `shards`, which is the limit; rename those columns"));
+    return;
+  }
+  for (const size_t position : matrices) {
+    const Matrix& matrix = catalog.matrices[position];
     const auto elsewhere = [&](const filter::Selector::Term& term) {
       if (term.dimension == kMatrix) return !filter::Matches(term.patterns, matrix.name);
-      return FindByName(resolver.catalog().axes, term.dimension) != nullptr &&
-             !matrix.HasAxis(term.dimension);
+      return catalog.FindAxis(term.dimension) != nullptr && !matrix.HasAxis(term.dimension);
     };
-    if (std::ranges::none_of(matrix.columns, taken) ||
-        std::ranges::any_of(rule.where.terms, elsewhere))
-      continue;
+    if (std::ranges::any_of(where.terms, elsewhere)) continue;
     resolver.Error(
         at, absl::StrCat(
                 "matrix ", Quote(matrix.name),
                 " has a column of its own named `shard` or `shards`, so it cannot be sharded"));
   }
+}
+
+void ReadShards(uint32_t shards, const Location& at, Rule& rule, Resolver& resolver) {
+  if (shards == 0 || shards > plan::kMaxMatrixJobs)
+    resolver.Error(at, absl::StrCat("`shards` is from 1 to ", plan::kMaxMatrixJobs));
+  CheckShardColumns(rule.where, at, resolver);
   rule.settings.push_back({std::string(kShards), static_cast<double>(shards), at});
 }
 
@@ -94,6 +107,7 @@ Rule ReadOverride(const v1::Override& message, const Outline& at, Resolver& reso
   rule.settings = ReadRunnerAndTimeout(message, at, resolver);
   if (message.has_shards())
     ReadShards(message.shards(), at.Field("shards").location, rule, resolver);
+  if (!resolver.CheckCount(at, "columns")) return rule;
   ForEachValue(message.columns(), at, "columns", [&](const auto& cell, const Outline& cell_at) {
     resolver.Require("column", cell.name(), cell_at.Field("name").location);
     if (FindByName(rule.settings, cell.name()) != nullptr) {

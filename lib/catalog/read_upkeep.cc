@@ -4,8 +4,10 @@
 #include <string>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
+#include "lib/catalog/catalog.h"
 #include "lib/catalog/outline.h"
 #include "lib/catalog/resolver.h"
 #include "lib/catalog/upkeep.h"
@@ -27,17 +29,20 @@ void ReadUpkeep(const v1::Catalog& file, const Outline& outline, Resolver& resol
             {waiver.check(), waiver.file(), waiver.message(), waiver.reason(), at.location});
       });
 
-  ForEachValue(file.registries(), outline, "registries",
-               [&](const v1::Registry& registry, const Outline& at) {
-                 if (!resolver.RequireFields("registry", at, {"axis", "file", "pattern"})) return;
-                 resolver.Require("axis", registry.axis(), at.Field("axis").location);
-                 const auto parse = [](const std::string& text) {
-                   return filter::Pattern::Parse(text);
-                 };
-                 upkeep.registries.push_back({registry.axis(), ResolveBeside("", registry.file()),
-                                              registry.pattern(), Mapped(registry.ignore(), parse),
-                                              at.location});
-               });
+  ForEachValue(
+      file.registries(), outline, "registries",
+      [&](const v1::Registry& registry, const Outline& at) {
+        if (!resolver.RequireFields("registry", at, {"axis", "file", "pattern"})) return;
+        resolver.Require("axis", registry.axis(), at.Field("axis").location);
+        if (upkeep.registries.size() == kMaxListed) {
+          resolver.Error(at.location,
+                         absl::StrCat("a catalog may have at most ", kMaxListed, " registries"));
+        }
+        const auto parse = [](const std::string& text) { return filter::Pattern::Parse(text); };
+        upkeep.registries.push_back({registry.axis(), ResolveBeside("", registry.file()),
+                                     registry.pattern(), Mapped(registry.ignore(), parse),
+                                     at.location});
+      });
 
   ForEachValue(file.prices(), outline, "prices", [&](const v1::Price& price, const Outline& at) {
     if (!resolver.RequireFields("price", at, {"runner", "usd_per_minute"})) return;

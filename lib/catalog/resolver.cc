@@ -1,6 +1,7 @@
 #include "lib/catalog/resolver.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -23,7 +24,7 @@ std::string KindOfValue(std::string_view axis) {
 
 Resolver::Resolver(Diagnostics& diagnostics) : diagnostics_(diagnostics) {
   for (const std::string_view axis : {kModel, kBackend, kFlow, kSuite}) {
-    catalog_.axes.push_back({.name = std::string(axis)});
+    catalog_.Add(Axis{.name = std::string(axis)});
     Declare("axis", std::string(axis), {});
   }
   for (const plan::Event& event : plan::Events()) Declare(kEvent, event.name, {});
@@ -59,6 +60,9 @@ bool Resolver::CheckSpelling(std::string_view kind, const std::string& name, con
   const auto is_forbidden = [](char c) { return c == '*' || c == '?' || absl::ascii_iscntrl(c); };
   if (name.empty()) {
     Error(at, absl::StrCat("this ", kind, " needs a name"));
+  } else if (name.size() > kMaxNameBytes) {
+    Error(at,
+          absl::StrCat("this name has ", name.size(), " bytes, and the limit is ", kMaxNameBytes));
   } else if (name.starts_with('!') || std::ranges::any_of(name, is_forbidden)) {
     Error(at, absl::StrCat(Quote(name),
                            " cannot be a name, which has no '*', '?', control "
@@ -89,17 +93,27 @@ void Resolver::Declare(std::string_view kind, const std::string& name, const Loc
   if (names.places.try_emplace(name, at).second) names.in_order.push_back(name);
 }
 
+void Resolver::NoteLabel(std::string_view kind, const std::string& label, const std::string& name) {
+  if (!label.empty()) names_[kind].by_label.try_emplace(label, name);
+}
+
+bool Resolver::CheckCount(const Outline& parent, std::string_view field) {
+  const std::span<const Outline> values = parent.All(field);
+  if (values.size() <= kMaxListed) return true;
+  Error(values[kMaxListed].location, absl::StrCat("`", field, "` has ", values.size(),
+                                                  " entries, and the limit is ", kMaxListed));
+  return false;
+}
+
 bool Resolver::Require(std::string_view kind, const std::string& name, const Location& at) {
   const Names& names = names_[kind];
   if (names.places.contains(name)) return true;
   if (IsExcused(name)) return false;
-  for (const Axis& axis : catalog_.axes) {
-    const auto labelled = std::ranges::find(axis.values, name, &AxisValue::label);
-    if (name.empty() || KindOfValue(axis.name) != kind || labelled == axis.values.end()) continue;
-    Error(at, absl::StrCat(Quote(name), " is a label; write the name, ", Quote(labelled->name)));
-    return false;
+  if (const auto labelled = names.by_label.find(name); labelled != names.by_label.end()) {
+    Error(at, absl::StrCat(Quote(name), " is a label; write the name, ", Quote(labelled->second)));
+  } else {
+    Error(at, UnknownName(kind, name, hints_.Afford(name, names.in_order)));
   }
-  Error(at, UnknownName(kind, name, names.in_order));
   return false;
 }
 

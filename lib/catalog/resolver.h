@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_CATALOG_RESOLVER_H_
 #define MUSTER_LIB_CATALOG_RESOLVER_H_
 
+#include <cstddef>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
+#include "lib/catalog/hints.h"
 #include "lib/catalog/outline.h"
 #include "lib/filter/pattern.h"
 #include "lib/filter/selector.h"
@@ -53,6 +55,12 @@ class Resolver {
   // Notes a name that may be declared many times, such as a tag.
   void Declare(std::string_view kind, const std::string& name, const Location& at);
 
+  // Lets Require tell who writes a value's label what its name is.
+  void NoteLabel(std::string_view kind, const std::string& label, const std::string& name);
+
+  // Reports the first value of a field that is beyond kMaxListed. True if there is none.
+  bool CheckCount(const Outline& parent, std::string_view field);
+
   // Checks that a name of this kind was defined or declared.
   bool Require(std::string_view kind, const std::string& name, const Location& at);
 
@@ -62,10 +70,18 @@ class Resolver {
 
   filter::Selector ReadSelector(const v1::Selector& message, const Outline& outline);
 
+  // What the check of `shards` against the matrices' own columns keeps from rule to rule.
+  struct ShardColumns {
+    std::vector<size_t> matrices;  // Those that have such a column.
+    size_t comparisons = 0;
+  };
+  ShardColumns& shard_columns() { return shard_columns_; }
+
  private:
   struct Names {
     std::vector<std::string> in_order;
     absl::flat_hash_map<std::string, Location> places;
+    absl::flat_hash_map<std::string, std::string> by_label;
   };
 
   bool CheckSpelling(std::string_view kind, const std::string& name, const Location& at);
@@ -75,6 +91,8 @@ class Resolver {
   absl::flat_hash_map<std::string, Names> names_;
   absl::flat_hash_set<std::string> excused_;
   bool excuse_all_ = false;
+  HintBudget hints_;
+  ShardColumns shard_columns_;
 };
 
 // The kind of name that the values of an axis have.

@@ -1,5 +1,6 @@
 #include "lib/catalog/rows.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -16,6 +17,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/escape.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/expansion.h"
 #include "lib/catalog/occasion.h"
@@ -61,7 +63,29 @@ std::string RowJson(const Row& row) {
   return absl::StrCat("{", JoinMapped(row.cells, ", ", member), "}");
 }
 
+size_t BytesOf(const Row& row) {
+  size_t bytes = 0;
+  const auto add = [&](const std::string& text) { bytes += sizeof(std::string) + text.size(); };
+  for (const auto& [axis, value] : row.key.axes) bytes += axis.size() + value.size();
+  std::ranges::for_each(row.runner, add);
+  for (const Cell& cell : row.cells) {
+    add(cell.name);
+    if (const auto* text = std::get_if<std::string>(&cell.value)) bytes += text->size();
+    if (const auto* list = std::get_if<std::vector<std::string>>(&cell.value))
+      std::ranges::for_each(*list, add);
+  }
+  return bytes;
+}
+
 }  // namespace
+
+absl::Status CheckListedBytes(const Matrix& matrix, size_t bytes) {
+  if (bytes <= kMaxListedMebibytes << 20) return absl::OkStatus();
+  return AsStatus(
+      {.location = matrix.location,
+       .message = absl::StrCat("listing matrix ", Quote(matrix.name), " takes more than ",
+                               kMaxListedMebibytes, " MiB, which is the limit")});
+}
 
 int ShardsOf(const Expansion& expansion, const Candidate& candidate) {
   const filter::Setting* shards = expansion.SettingOf(candidate, kShards);
@@ -79,8 +103,7 @@ Row MakeRow(const Expansion& expansion, const Candidate& candidate, int shard) {
                                  expansion.ValueOf(candidate, axis).name);
   }
   if (const filter::Setting* runner = expansion.SettingOf(candidate, kRunner)) {
-    row.runner =
-        FindByName(expansion.catalog().runners, std::get<std::string>(runner->value))->labels;
+    row.runner = expansion.catalog().FindRunner(std::get<std::string>(runner->value))->labels;
   }
   if (const filter::Setting* timeout = expansion.SettingOf(candidate, kTimeout)) {
     row.timeout_minutes = static_cast<int>(std::get<double>(timeout->value));
@@ -102,14 +125,20 @@ Row MakeRow(const Expansion& expansion, const Candidate& candidate, int shard) {
 absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix,
                                     const Occasion& occasion, int64_t most) {
   Gathered gathered;
+  size_t bytes = 0;
+  absl::Status fits;
   Expansion expansion(catalog, matrix, occasion);
   RETURN_IF_ERROR(expansion.ForEachCandidate([&](const Candidate& candidate) {
     if (candidate.decision.removed()) return;
     const int shards = ShardsOf(expansion, candidate);
-    for (int shard = 1; shard <= shards; ++shard) {
-      if (++gathered.count <= most) gathered.rows.push_back(MakeRow(expansion, candidate, shard));
+    for (int shard = 1; shard <= shards && gathered.count + shard <= most && fits.ok(); ++shard) {
+      bytes += BytesOf(gathered.rows.emplace_back(MakeRow(expansion, candidate, shard)));
+      fits = CheckListedBytes(matrix, bytes);
     }
+    gathered.count += shards;
   }));
+  // Too many rows are for the caller to report.
+  if (gathered.count <= most) RETURN_IF_ERROR(fits);
   return gathered;
 }
 

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_CATALOG_ROWS_H_
 #define MUSTER_LIB_CATALOG_ROWS_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -8,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
@@ -39,6 +41,12 @@ struct Gathered {
   int64_t count = 0;
   std::vector<Row> rows;
 };
+
+// The most that the rows or reasons of one matrix may take in memory.
+inline constexpr size_t kMaxListedMebibytes = 128;
+
+// Fails if `bytes` is more.
+absl::Status CheckListedBytes(const Matrix& matrix, size_t bytes);
 
 // Counts all of the rows that the rules leave, and keeps the first `most`.
 absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix,

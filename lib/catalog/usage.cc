@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -23,6 +24,8 @@ namespace muster::catalog {
 namespace {
 
 using filter::Rule;
+
+constexpr size_t kMaxClashes = 100'000;
 
 void NoteRemoved(const Expansion& expansion, const Candidate& candidate, Usage::Size& size,
                  Usage& usage) {
@@ -61,7 +64,7 @@ void NoteOverride(const Expansion& expansion, const Candidate& candidate, size_t
   }
 }
 
-void Note(const Expansion& expansion, const Candidate& candidate, Usage::Size& size, Usage& usage) {
+void Note(Expansion& expansion, const Candidate& candidate, Usage::Size& size, Usage& usage) {
   const filter::Decision& decision = candidate.decision;
   for (const Rule* rule : decision.kept_by) usage.rules[rule].matched = true;
   for (const Rule* rule : decision.overrides) usage.rules[rule].matched = true;
@@ -72,13 +75,27 @@ void Note(const Expansion& expansion, const Candidate& candidate, Usage::Size& s
   size.jobs += ShardsOf(expansion, candidate);
   for (size_t axis = 0; axis < expansion.axes().size(); ++axis)
     usage.covered.insert(&expansion.ValueOf(candidate, axis));
-  for (size_t i = 0; i < decision.overrides.size(); ++i)
+  // Each setting is held against those of every other override of the row.
+  size_t settings = 0;
+  for (const Rule* rule : decision.overrides) settings += rule->settings.size();
+  if (!expansion.Afford(settings * decision.overrides.size())) return;
+  for (size_t i = 0; i < decision.overrides.size() && usage.clashes.size() <= kMaxClashes; ++i)
     NoteOverride(expansion, candidate, i, usage);
+}
+
+// Counts of a part of the rows would make false conflicts.
+Usage Refused(const Diagnostic& refusal) {
+  Usage usage{.complete = false};
+  usage.refusals.Add(refusal);
+  return usage;
 }
 
 }  // namespace
 
 Usage UsageOf(const Catalog& catalog) {
+  const auto matrices = Mapped(catalog.matrices, [](const Matrix& matrix) { return &matrix; });
+  if (const std::optional<Diagnostic> refusal = RefuseTogether(catalog, matrices))
+    return Refused(*refusal);
   Usage usage;
   for (const Matrix& matrix : catalog.matrices) {
     for (const Occasion& occasion : Focus().Occasions(catalog, matrix)) {
@@ -87,11 +104,19 @@ Usage UsageOf(const Catalog& catalog) {
       Expansion expansion(catalog, matrix, occasion);
       const absl::Status expanded = expansion.ForEachCandidate(
           [&](const Candidate& it) { Note(expansion, it, size, usage); });
+      if (usage.clashes.size() > kMaxClashes) {
+        return Refused({.location = matrix.location,
+                        .message = absl::StrCat("more than ", kMaxClashes,
+                                                " pairs of overrides give the same rows different "
+                                                "values, which is the limit")});
+      }
       if (!expanded.ok()) {
+        const Diagnostic refusal{.location = matrix.location,
+                                 .message = std::string(absl::StripPrefix(
+                                     expanded.message(), matrix.location.ToString() + ": "))};
+        if (expansion.CountCombinations() <= kMaxCombinations) return Refused(refusal);
         usage.complete = false;
-        usage.refusals.Error(
-            matrix.location,
-            std::string(absl::StripPrefix(expanded.message(), matrix.location.ToString() + ": ")));
+        usage.refusals.Add(refusal);
         break;
       }
       usage.most_jobs = std::max(usage.most_jobs, size.jobs);

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cstdint>
+#include <string_view>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/wording.h"
@@ -15,11 +17,11 @@ namespace {
 
 void Run(const Subject& subject, Diagnostics& found) {
   found.AddAll(subject.usage.refusals);
+  absl::flat_hash_map<std::string_view, int> last_part;
+  for (const catalog::Feed& feed : subject.catalog().facts.feeds)
+    last_part[feed.matrix] = std::max(last_part[feed.matrix], feed.part);
   for (const auto& [matrix, sizes] : subject.usage.sizes) {
-    int64_t parts = 1;
-    for (const catalog::Feed& feed : subject.catalog().facts.feeds) {
-      if (feed.matrix == matrix->name) parts = std::max<int64_t>(parts, feed.part);
-    }
+    const int64_t parts = std::max(last_part[matrix->name], 1);
     const catalog::Usage::Size& largest =
         *std::ranges::max_element(sizes, {}, &catalog::Usage::Size::jobs);
     if (largest.jobs <= parts * plan::kMaxMatrixJobs) continue;

@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
@@ -13,47 +16,84 @@
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
+#include "lib/catalog/hints.h"
 #include "lib/catalog/upkeep.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
-#include "lib/filter/pattern.h"
+#include "lib/filter/keys.h"
+#include "lib/filter/selector.h"
+#include "lib/filter/selector_index.h"
 #include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
 
-void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const RE2& pattern,
-             const SourceFile& file, Diagnostics& found) {
-  const auto ignored = [&](const std::string& name) {
-    return !registry.ignore.empty() && filter::Matches(registry.ignore, name);
-  };
-  const std::string_view text = file.text();
-  absl::flat_hash_set<std::string> listed;
+// The distinct names that a registry lists, as parts of its text.
+std::vector<std::string_view> NamesIn(std::string_view text, const RE2& pattern) {
+  std::vector<std::string_view> names;
+  absl::flat_hash_set<std::string_view> seen;
   std::array<std::string_view, 2> groups;
   for (size_t from = 0;
        from < text.size() &&
        pattern.Match(text, from, text.size(), RE2::UNANCHORED, groups.data(), groups.size());) {
     from = std::max<size_t>(from + 1, groups[0].data() + groups[0].size() - text.data());
-    const std::string name(groups[1]);
-    if (name.empty() || !listed.insert(name).second || axis.IndexOf(name) || ignored(name))
-      continue;
-    found.Warning(Location::AtOffset(file, groups[1].data() - text.data()),
-                  absl::StrCat(axis.name, " ", Quote(name), " is missing from the catalog",
-                               DidYouMean(name, NamesOf(axis.values))));
+    if (!groups[1].empty() && seen.insert(groups[1]).second) names.push_back(groups[1]);
   }
-  if (listed.empty()) {
+  return names;
+}
+
+// Removes the names that a registry ignores. False if its patterns are too many to tell.
+bool RemoveIgnored(const catalog::Registry& registry, std::vector<std::string_view>& names,
+                   Diagnostics& found) {
+  if (registry.ignore.empty()) return true;
+  const auto as_value = [](std::string_view name) {
+    return filter::Dimension::Value{std::string(name)};
+  };
+  filter::KeyTable table({{registry.axis, Mapped(names, as_value)}});
+  const filter::Matcher ignored({.terms = {{registry.axis, registry.ignore}}}, table);
+  if (table.refusal()) {
+    found.Warning(registry.location, table.refusal()->message);
+    return false;
+  }
+  filter::RowKeys row(table, {0});
+  std::vector<std::string_view> left;
+  for (int position = 0; position < std::ssize(names); ++position) {
+    row.Set(0, position);
+    if (!ignored.Picks(row)) left.push_back(names[position]);
+  }
+  names = std::move(left);
+  return true;
+}
+
+void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const RE2& pattern,
+             const SourceFile& file, catalog::HintBudget& budget, Diagnostics& found) {
+  std::vector<std::string_view> drifted = NamesIn(file.text(), pattern);
+  if (drifted.empty()) {
     found.Warning(registry.location,
                   absl::StrCat("this registry's `pattern` matches nothing in ", registry.file));
     return;
   }
-  for (const catalog::AxisValue& value : axis.values) {
-    if (listed.contains(value.name) || ignored(value.name)) continue;
-    found.Warning(value.location,
-                  absl::StrCat(axis.name, " ", Quote(value.name), " is not in ", registry.file));
+  const absl::flat_hash_set<std::string_view> listed(drifted.begin(), drifted.end());
+  std::erase_if(drifted, [&](std::string_view name) { return axis.IndexOf(name).has_value(); });
+  const std::vector<std::string> defined = NamesOf(axis.values);
+  for (const std::string& name : defined) {
+    if (!listed.contains(name)) drifted.push_back(name);
+  }
+  if (!RemoveIgnored(registry, drifted, found)) return;
+  for (const std::string_view name : drifted) {
+    if (const std::optional<int> position = axis.IndexOf(name)) {
+      found.Warning(axis.values[*position].location,
+                    absl::StrCat(axis.name, " ", Quote(name), " is not in ", registry.file));
+    } else {
+      found.Warning(Location::AtOffset(file, name.data() - file.text().data()),
+                    absl::StrCat(axis.name, " ", Quote(name), " is missing from the catalog",
+                                 DidYouMean(name, budget.Afford(name, defined))));
+    }
   }
 }
 
 void Run(const Subject& subject, Diagnostics& found) {
+  catalog::HintBudget budget;
   for (const catalog::Registry& registry : subject.catalog().upkeep.registries) {
     const RE2 pattern("(?m)" + registry.pattern, RE2::Quiet);
     const absl::StatusOr<std::string> bytes = subject.project.files->Read(registry.file);
@@ -67,7 +107,7 @@ void Run(const Subject& subject, Diagnostics& found) {
                                                     bytes.status().message()));
     } else if (Diagnostics undecodable;
                const SourceFile* file = DecodeSource(registry.file, *bytes, undecodable)) {
-      Compare(subject.catalog().axis(registry.axis), registry, pattern, *file, found);
+      Compare(subject.catalog().axis(registry.axis), registry, pattern, *file, budget, found);
     } else {
       found.Warning(undecodable.all()[0].location, undecodable.all()[0].message);
     }

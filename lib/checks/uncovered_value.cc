@@ -1,11 +1,13 @@
-#include <algorithm>
-#include <array>
+#include <string>
+#include <string_view>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "lib/actions/matrix.h"
 #include "lib/actions/run.h"
-#include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/checks/check.h"
@@ -16,27 +18,36 @@
 namespace muster::checks {
 namespace {
 
-bool RunsInWorkflow(const Subject& subject, const catalog::Axis& axis,
-                    const catalog::AxisValue& value) {
+// What the workflows' own matrices hold, by key in folded case.
+using Cells = absl::flat_hash_map<std::string, absl::flat_hash_set<std::string>>;
+
+Cells CellsOfWorkflows(const Subject& subject) {
+  Cells cells;
   for (const actions::Visit* visit : subject.matrices.visits()) {
     for (const actions::MatrixRow& row : visit->matrix->rows) {
-      const expr::Value* cell = row.values.Find(axis.name);
-      if (cell != nullptr &&
-          Contains(std::array{value.name, value.printed()}, expr::Display(*cell)))
-        return true;
+      if (!row.values.is_object()) continue;
+      for (const auto& [key, cell] : row.values.object().members)
+        cells[FoldCase(key)].insert(expr::Display(cell));
     }
   }
-  return false;
+  return cells;
 }
 
 void Run(const Subject& subject, Diagnostics& found) {
-  if (!subject.usage.complete) return;
+  if (!subject.usage.complete || subject.catalog().matrices.empty()) return;
+  absl::flat_hash_set<std::string_view> in_use;
+  for (const catalog::Matrix& matrix : subject.catalog().matrices) {
+    in_use.insert(matrix.axes.begin(), matrix.axes.end());
+    if (matrix.HasAxis(catalog::kBackend)) in_use.insert(catalog::kBackend);
+  }
+  Cells cells = CellsOfWorkflows(subject);
   for (const catalog::Axis& axis : subject.catalog().axes) {
-    if (std::ranges::none_of(subject.catalog().matrices,
-                             [&](const catalog::Matrix& it) { return it.HasAxis(axis.name); }))
-      continue;
+    if (!in_use.contains(axis.name)) continue;
+    const absl::flat_hash_set<std::string>& in_workflows = cells[FoldCase(axis.name)];
     for (const catalog::AxisValue& value : axis.values) {
-      if (subject.usage.covered.contains(&value) || RunsInWorkflow(subject, axis, value)) continue;
+      if (subject.usage.covered.contains(&value) || in_workflows.contains(value.name) ||
+          in_workflows.contains(value.printed()))
+        continue;
       const auto culprit = subject.usage.excluded_by.find(&value);
       found.Warning(
           culprit == subject.usage.excluded_by.end() ? value.location : culprit->second->location,

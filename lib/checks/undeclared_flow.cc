@@ -1,7 +1,10 @@
 #include <array>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "lib/actions/matrix.h"
 #include "lib/actions/run.h"
@@ -9,6 +12,7 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
+#include "lib/catalog/hints.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
 #include "lib/expr/value.h"
@@ -23,13 +27,18 @@ void Run(const Subject& subject, Diagnostics& found) {
       Append(declared, std::array{flow.name, flow.printed()});
   }
   if (declared.empty()) return;
+  const absl::flat_hash_set<std::string_view> known(declared.begin(), declared.end());
+  absl::flat_hash_map<std::string, std::string> hints;  // Many rows have the same flow.
+  catalog::HintBudget budget;
   for (const actions::Visit* visit : subject.matrices.visits()) {
     for (const actions::MatrixRow& row : visit->matrix->rows) {
       const expr::Value* flow = row.values.Find(catalog::kFlow);
-      if (flow == nullptr || !flow->is_string() || Contains(declared, flow->string())) continue;
+      if (flow == nullptr || !flow->is_string() || known.contains(flow->string())) continue;
+      const std::string& name = flow->string();
+      const auto [hint, is_new] = hints.try_emplace(name);
+      if (is_new) hint->second = DidYouMean(name, budget.Afford(name, declared));
       found.Warning(flow->origin(),
-                    absl::StrCat("the catalog declares no flow ", Quote(flow->string()),
-                                 DidYouMean(flow->string(), declared)));
+                    absl::StrCat("the catalog declares no flow ", Quote(name), hint->second));
     }
   }
 }

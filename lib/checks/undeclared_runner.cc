@@ -8,6 +8,7 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
+#include "lib/catalog/hints.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
 #include "lib/plan/hosted_runners.h"
@@ -26,6 +27,7 @@ void Run(const Subject& subject, Diagnostics& found) {
   for (const char* label : {"self-hosted", "linux", "macos", "windows", "x64", "arm", "arm64"})
     told.insert(FoldCase(label));
   for (const std::string& label : declared) told.insert(FoldCase(label));
+  catalog::HintBudget budget;
   for (const planner::Plan& plan : subject.plans) {
     for (const plan::Job& job : plan.jobs) {
       if (!job.runner || plan::FindHostedRunner(*job.runner) ||
@@ -33,8 +35,9 @@ void Run(const Subject& subject, Diagnostics& found) {
         continue;
       for (const std::string& label : *job.runner) {
         if (!told.insert(FoldCase(label)).second) continue;
-        found.Warning(job.runner_location, absl::StrCat("the catalog declares no runner ",
-                                                        Quote(label), DidYouMean(label, declared)));
+        found.Warning(job.runner_location,
+                      absl::StrCat("the catalog declares no runner ", Quote(label),
+                                   DidYouMean(label, budget.Afford(label, declared))));
       }
     }
   }

@@ -52,15 +52,19 @@ plan::Coordinates TestedValues(const plan::Job& job) {
 
 // The values that the remaining jobs have and the lost ones had not, on the axis with the most.
 std::vector<std::string> Partners(std::span<const Sighting> lost, std::span<const Sighting> left) {
-  Groups<std::string, std::string> lost_values;
+  absl::flat_hash_set<std::string> lost_axes;
+  absl::flat_hash_set<AxisValue> seen;
   for (const Sighting& it : lost) {
-    for (const auto& [axis, value] : TestedValues(*it.job)) AppendUnique(lost_values[axis], value);
+    for (const AxisValue& value : TestedValues(*it.job)) {
+      lost_axes.insert(value.first);
+      seen.insert(value);
+    }
   }
   Groups<std::string, std::string> partners;
   for (const Sighting& it : left) {
     for (const auto& [axis, value] : TestedValues(*it.job)) {
-      const std::vector<std::string>* gone = lost_values.Find(axis);
-      if (gone != nullptr && !Contains(*gone, value)) AppendUnique(partners[axis], value);
+      if (lost_axes.contains(axis) && seen.emplace(axis, value).second)
+        partners[axis].push_back(value);
     }
   }
   const auto most =
@@ -68,39 +72,46 @@ std::vector<std::string> Partners(std::span<const Sighting> lost, std::span<cons
   return most == partners.end() ? std::vector<std::string>() : most->second;
 }
 
-bool SharesDefinition(std::span<const Sighting> lost, const plan::Job& job) {
-  return std::ranges::any_of(lost, [&](const Sighting& it) {
-    return it.job->workflow == job.workflow && it.job->levels[0].job_id == job.levels[0].job_id;
-  });
-}
+// A workflow, and the id of one of its jobs.
+using Definition = std::pair<std::string_view, std::string_view>;
+using Definitions = absl::flat_hash_set<Definition>;
+
+Definition DefinitionOf(const plan::Job& job) { return {job.workflow, job.levels[0].job_id}; }
 
 std::pair<Kind, std::vector<std::string>> Judge(std::span<const Sighting> lost,
                                                 std::span<const Sighting> left,
-                                                std::span<const plan::Job* const> opaque) {
-  const auto may_hide_it = [&](const plan::Job* whole) { return SharesDefinition(lost, *whole); };
+                                                const Definitions& opaque) {
+  const auto may_hide = [&](const Sighting& it) { return opaque.contains(DefinitionOf(*it.job)); };
   if (left.empty())
-    return {std::ranges::any_of(opaque, may_hide_it) ? Kind::kUnknown : Kind::kNothing, {}};
+    return {std::ranges::any_of(lost, may_hide) ? Kind::kUnknown : Kind::kNothing, {}};
   absl::flat_hash_set<std::string_view> affected;
   for (const Sighting& it : lost) affected.insert(it.scenario);
   std::vector<Sighting> beside;
   std::vector<std::string> names;
+  absl::flat_hash_set<std::string_view> named;
+  const auto name = [&](std::string_view it) {
+    if (named.insert(it).second) names.emplace_back(it);
+  };
   for (const Sighting& it : left) {
     if (affected.contains(it.scenario)) beside.push_back(it);
   }
   if (beside.empty()) {
     const bool only_open = std::ranges::all_of(left, &Sighting::open);
     for (const Sighting& it : left) {
-      if (it.open == only_open) AppendUnique(names, it.scenario);
+      if (it.open == only_open) name(it.scenario);
     }
     return {Kind::kElsewhere, names};
   }
   // What is left of the same jobs says more than a like-named axis elsewhere.
+  Definitions definitions;
+  for (const Sighting& it : lost) definitions.insert(DefinitionOf(*it.job));
   std::vector<Sighting> nearest = beside;
-  std::erase_if(nearest, [&](const Sighting& it) { return !SharesDefinition(lost, *it.job); });
+  std::erase_if(nearest,
+                [&](const Sighting& it) { return !definitions.contains(DefinitionOf(*it.job)); });
   if (!nearest.empty()) beside = nearest;
   names = Partners(lost, beside);
   if (!names.empty()) return {Kind::kPartners, names};
-  for (const Sighting& it : beside) AppendUnique(names, it.job->levels[0].job_id);
+  for (const Sighting& it : beside) name(it.job->levels[0].job_id);
   return {Kind::kJobs, names};
 }
 
@@ -118,11 +129,11 @@ std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
   if (losses.empty()) return {};
 
   absl::flat_hash_map<AxisValue, std::vector<Sighting>> left;
-  std::vector<const plan::Job*> opaque;
+  Definitions opaque;
   for (const auto& [scenario, jobs, open] : remaining) {
     for (const plan::Job* job : jobs) {
       if (!open && (job->unexpanded || job->unresolved || !job->Matrix().IsFullyKnown()))
-        opaque.push_back(job);
+        opaque.insert(DefinitionOf(*job));
       for (const AxisValue& value : job->RowValues()) {
         if (losses.Find(Folded(value)) != nullptr)
           left[Folded(value)].push_back({scenario, job, open});

@@ -8,16 +8,6 @@
 #include "lib/base/unicode.h"
 
 namespace muster::filter {
-namespace {
-
-bool AnyFits(const Patterns& patterns, bool negated, std::span<const std::string> names) {
-  return std::ranges::any_of(patterns, [&](const Pattern& pattern) {
-    return pattern.negated == negated &&
-           std::ranges::any_of(names, [&](const std::string& name) { return pattern.Fits(name); });
-  });
-}
-
-}  // namespace
 
 Pattern Pattern::Parse(std::string_view text, Location location) {
   const bool negated = absl::ConsumePrefix(&text, "!");
@@ -55,18 +45,12 @@ bool HasPlainPattern(const Patterns& patterns) {
   return !std::ranges::all_of(patterns, &Pattern::negated);
 }
 
-bool AnyFitsPlain(const Patterns& patterns, std::span<const std::string> names) {
-  return AnyFits(patterns, /*negated=*/false, names);
-}
-
-bool AnyFitsNegated(const Patterns& patterns, std::span<const std::string> names) {
-  return AnyFits(patterns, /*negated=*/true, names);
-}
-
 bool Matches(const Patterns& patterns, const std::string& name) {
-  const std::span names(&name, 1);
-  return (!HasPlainPattern(patterns) || AnyFitsPlain(patterns, names)) &&
-         !AnyFitsNegated(patterns, names);
+  const auto any_fits = [&](bool negated) {
+    return std::ranges::any_of(
+        patterns, [&](const Pattern& it) { return it.negated == negated && it.Fits(name); });
+  };
+  return (!HasPlainPattern(patterns) || any_fits(false)) && !any_fits(true);
 }
 
 }  // namespace muster::filter

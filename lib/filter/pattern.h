@@ -1,7 +1,6 @@
 #ifndef MUSTER_LIB_FILTER_PATTERN_H_
 #define MUSTER_LIB_FILTER_PATTERN_H_
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,10 +26,6 @@ struct Pattern {
 using Patterns = std::vector<Pattern>;
 
 bool HasPlainPattern(const Patterns& patterns);
-
-// Whether any of `names` fits a plain pattern, or a negated one.
-bool AnyFitsPlain(const Patterns& patterns, std::span<const std::string> names);
-bool AnyFitsNegated(const Patterns& patterns, std::span<const std::string> names);
 
 // True if `name` fits a plain pattern, or there is none, and fits no negated pattern.
 bool Matches(const Patterns& patterns, const std::string& name);

@@ -1,6 +1,5 @@
 #include "lib/filter/rules.h"
 
-#include <cstddef>
 #include <ranges>
 
 #include "lib/base/containers.h"
@@ -8,21 +7,11 @@
 namespace muster::filter {
 namespace {
 
-std::vector<const Rule*> RulesFor(const Space& space, std::span<const Rule> rules) {
-  std::vector<const Rule*> applicable;
-  for (const Rule& rule : rules) {
-    if (rule.where.AppliesTo(space) && rule.subject.AppliesTo(space)) applicable.push_back(&rule);
-  }
-  return applicable;
-}
-
-std::vector<const Selector*> SelectorsOf(const std::vector<const Rule*>& rules) {
-  std::vector<const Selector*> selectors(2 * rules.size());
-  for (size_t i = 0; i < rules.size(); ++i) {
-    selectors[i] = &rules[i]->where;
-    selectors[rules.size() + i] = &rules[i]->subject;
-  }
-  return selectors;
+Matcher ReachOf(const Rule& rule, KeyTable& table) {
+  if (rule.kind == Rule::Kind::kDrop) return {rule.where, rule.subject, table};
+  Matcher matcher(rule.where, table);
+  matcher.RequireDimensionsOf(rule.subject, table);
+  return matcher;
 }
 
 }  // namespace
@@ -39,33 +28,30 @@ const Rule* Decision::Winner(std::string_view setting) const {
   return nullptr;
 }
 
-RuleSet::RuleSet(const Space& space, std::span<const Rule> rules)
-    : rules_(RulesFor(space, rules)), index_(space, SelectorsOf(rules_)) {}
+RuleSet::RuleSet(std::span<const Rule> rules, KeyTable& table)
+    : rules_(rules),
+      index_(Mapped(rules, [&](const Rule& rule) { return ReachOf(rule, table); }), table) {
+  for (int position = 0; position < std::ssize(rules); ++position) {
+    if (rules[position].kind == Rule::Kind::kKeep)
+      kept_.try_emplace(position, rules[position].subject, table);
+  }
+}
 
-const Decision& RuleSet::Decide(Point point) {
-  decision_.removed_by.clear();
-  decision_.kept_by.clear();
-  decision_.overrides.clear();
-  index_.MoveTo(point);
-  index_.ForEachPick(rules_.size(), [&](size_t position) {
-    const Rule* rule = rules_[position];
-    const size_t subject = rules_.size() + position;
-    switch (rule->kind) {
-      case Rule::Kind::kKeep:
-        (index_.Picks(subject) ? decision_.kept_by : decision_.removed_by).push_back(rule);
-        break;
-      case Rule::Kind::kDrop:
-        if (index_.Picks(subject)) decision_.removed_by.push_back(rule);
-        break;
-      case Rule::Kind::kExclude:
-        decision_.removed_by.push_back(rule);
-        break;
-      case Rule::Kind::kOverride:
-        decision_.overrides.push_back(rule);
-        break;
+void RuleSet::Decide(RowKeys& row, Decision& decision) const {
+  decision.removed_by.clear();
+  decision.kept_by.clear();
+  decision.overrides.clear();
+  index_.FindPicks(row, decision.picks);
+  for (const int position : decision.picks) {
+    const Rule* rule = &rules_[position];
+    if (rule->kind == Rule::Kind::kOverride) {
+      decision.overrides.push_back(rule);
+    } else if (rule->kind == Rule::Kind::kKeep && kept_.at(position).Picks(row)) {
+      decision.kept_by.push_back(rule);
+    } else {
+      decision.removed_by.push_back(rule);
     }
-  });
-  return decision_;
+  }
 }
 
 }  // namespace muster::filter

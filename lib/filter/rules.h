@@ -7,7 +7,9 @@
 #include <variant>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "lib/base/source.h"
+#include "lib/filter/keys.h"
 #include "lib/filter/selector.h"
 #include "lib/filter/selector_index.h"
 
@@ -54,21 +56,22 @@ struct Decision {
   std::vector<const Rule*> removed_by;
   std::vector<const Rule*> kept_by;  // The keep filters that judged the row and let it stay.
   std::vector<const Rule*> overrides;
+  std::vector<int> picks;  // The positions of them all.
 };
 
-// Applies rules to the rows of one space.
+// Applies rules to rows.
 class RuleSet {
  public:
   // `rules` must outlive this.
-  RuleSet(const Space& space, std::span<const Rule> rules);
+  RuleSet(std::span<const Rule> rules, KeyTable& table);
 
-  // The result holds until the next call.
-  const Decision& Decide(Point point);
+  // Overwrites `decision`, whose memory can so serve many rows.
+  void Decide(RowKeys& row, Decision& decision) const;
 
  private:
-  std::vector<const Rule*> rules_;  // Those that apply to the space.
-  SelectorIndex index_;             // Every rule's `where`, then every rule's `subject`.
-  Decision decision_;
+  std::span<const Rule> rules_;
+  SelectorIndex index_;                     // The rows that each rule has a say on.
+  absl::flat_hash_map<int, Matcher> kept_;  // The subjects of keep filters, by position.
 };
 
 }  // namespace muster::filter

@@ -27,6 +27,9 @@ using Space = std::vector<Dimension>;
 using Point = std::span<const int>;
 
 // Picks the rows that match every term and the tags, and that no exception picks.
+//
+// It applies only to a matrix that has each dimension that it names, and carries one of its tags.
+// Elsewhere it picks nothing, even if it only negates.
 struct Selector {
   struct Term {
     std::string dimension;
@@ -35,10 +38,6 @@ struct Selector {
   };
 
   bool empty() const { return terms.empty() && tags.empty() && exceptions.empty(); }
-
-  // False if the space lacks a dimension that this names, or carries none of its tags. Such a
-  // selector is about other matrices, and picks nothing here even if it only negates.
-  bool AppliesTo(const Space& space) const;
 
   std::vector<Term> terms;
   Patterns tags;

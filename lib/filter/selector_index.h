@@ -1,58 +1,65 @@
 #ifndef MUSTER_LIB_FILTER_SELECTOR_INDEX_H_
 #define MUSTER_LIB_FILTER_SELECTOR_INDEX_H_
 
-#include <bit>
-#include <cstddef>
-#include <cstdint>
-#include <span>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "lib/filter/keys.h"
 #include "lib/filter/selector.h"
 
 namespace muster::filter {
 
+class Matcher;
+
 // Matches a row against many selectors at once.
 //
-// Patterns are matched against each value once, beforehand, which gives every value a bit for each
-// selector. A row then costs a few machine words for each dimension and 64 selectors.
+// Each selector is filed under the rarest thing that it asks of a row, and a row tries only those
+// that are filed under its own keys. So a rule for one model costs the other models nothing.
 class SelectorIndex {
  public:
-  // Selectors are known by their position in `selectors`.
-  SelectorIndex(const Space& space, std::span<const Selector* const> selectors);
+  SelectorIndex();
+  SelectorIndex(std::vector<Matcher> matchers, const KeyTable& table);
 
-  // Makes `point` the row that the calls below speak of.
-  void MoveTo(Point point);
+  bool empty() const;
 
-  bool Picks(size_t selector) const;
+  // Sets `picks` to the positions of the selectors that pick the row, ascending.
+  void FindPicks(RowKeys& row, std::vector<int>& picks) const;
 
-  // Calls `visit` with each of the first `count` selectors that picks the row, in order.
-  template <typename Visit>
-  void ForEachPick(size_t count, Visit visit) const {
-    for (size_t word = 0; word * kWordBits < count; ++word) {
-      for (Word bits = matched_[word]; bits != 0; bits &= bits - 1) {
-        const size_t selector = word * kWordBits + std::countr_zero(bits);
-        if (selector >= count) return;
-        if (exceptions_[selector].empty() || Picks(selector)) visit(selector);
-      }
-    }
-  }
+  bool AnyPicks(RowKeys& row) const;
 
  private:
-  using Word = uint64_t;
-  using Bits = std::vector<Word>;
-  static constexpr size_t kWordBits = 64;
+  template <typename Visit>
+  void ForEachPick(RowKeys& row, Visit visit) const;
 
-  struct ValueBits {
-    Bits allowed;  // The selectors that this value does not rule out.
-    Bits tagged;   // Those for which it has a wanted tag; empty if it has no tags.
-  };
+  std::vector<Matcher> matchers_;
+  absl::flat_hash_map<Key, std::vector<int>> filed_;
+  std::vector<int> unfiled_;  // Those that need no key.
+};
 
-  void Index(const Space& space, const Selector& selector, size_t bit);
+// A selector in terms of keys.
+class Matcher {
+ public:
+  // Picks the rows that both selectors pick.
+  Matcher(const Selector& first, const Selector& second, KeyTable& table);
+  Matcher(const Selector& selector, KeyTable& table) : Matcher(selector, {}, table) {}
 
-  std::vector<std::vector<ValueBits>> values_;  // By dimension, then value.
-  std::vector<std::vector<size_t>> exceptions_;
-  Bits wants_no_tag_;
-  Bits matched_;  // For the current row, before exceptions.
+  // From now on, picks rows only in the matrices that `selector` applies to.
+  void RequireDimensionsOf(const Selector& selector, KeyTable& table);
+
+  bool Picks(RowKeys& row) const;
+
+  // A row must have a key of each of these.
+  const std::vector<Keys>& needs() const { return needs_; }
+
+ private:
+  void AddTerm(const Selector::Term& term, KeyTable& table);
+  void AddTags(const Patterns& tags, KeyTable& table);
+  void RequireCarrierOf(const Patterns& tags, KeyTable& table);
+  void Require(Keys keys);
+
+  std::vector<Keys> needs_;
+  Keys forbidden_;
+  SelectorIndex exceptions_;
 };
 
 }  // namespace muster::filter

@@ -1,0 +1,44 @@
+#ifndef MUSTER_LIB_CATALOG_INDEX_H_
+#define MUSTER_LIB_CATALOG_INDEX_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/occasion.h"
+#include "lib/filter/keys.h"
+#include "lib/filter/rules.h"
+#include "lib/filter/selector_index.h"
+
+namespace muster::catalog {
+
+// What all expansions of a catalog share, so that each costs only as much as its own rows.
+struct Index {
+  // Made on first use, and kept in the catalog.
+  static const Index& Of(const Catalog& catalog);
+
+  explicit Index(const Catalog& catalog);
+
+  // A row of a matrix with these axes, which come first in it and have no values yet.
+  filter::RowKeys StartRow(const Catalog& catalog, const std::vector<const Axis*>& axes,
+                           const Matrix& matrix, const Occasion& occasion) const;
+
+  absl::flat_hash_map<std::string, int> systems;  // Of all matrices.
+  filter::KeyTable keys;  // Its dimensions are the axes, the matrix, the event and the system.
+  filter::RuleSet rules;
+  std::vector<filter::Matcher> members;    // By matrix: its `where`.
+  std::vector<filter::Matcher> supported;  // By model: its backends.
+  std::vector<std::string> events_in_use;
+  int64_t matrices_and_systems = 0;
+
+  std::vector<int> counting;  // 0, 1, 2 and so on, as far as the longest axis goes.
+  std::vector<int> backend_of_flow;
+  std::vector<std::vector<int>> flows_of_backend;
+  std::vector<int> backends_with_flows;
+};
+
+}  // namespace muster::catalog
+
+#endif  // MUSTER_LIB_CATALOG_INDEX_H_

@@ -1,0 +1,117 @@
+#include "lib/filter/keys.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+
+namespace muster::filter {
+
+KeyTable::KeyTable(const Space& space) : names_(NamesOf(space)) {
+  for (int d = 0; d < std::ssize(space); ++d) {
+    const std::vector<Dimension::Value>& values = space[d].values;
+    keys_.emplace_back(values.size());
+    Words& names = values_[space[d].name];
+    for (int v = 0; v < std::ssize(values); ++v) {
+      names.places[values[v].name].push_back({d, v});
+      for (const std::string& tag : values[v].tags) tags_.places[tag].push_back({d, v});
+    }
+  }
+}
+
+void KeyTable::AddForName(std::string_view dimension, const Pattern& pattern, Keys& keys) {
+  const auto names = values_.find(dimension);
+  if (names != values_.end()) Add(names->second, pattern, keys);
+}
+
+void KeyTable::AddForTag(const Pattern& pattern, Keys& keys) { Add(tags_, pattern, keys); }
+
+void KeyTable::AddForAny(std::string_view dimension, Keys& keys) {
+  AddForName(dimension, {"*"}, keys);
+}
+
+void KeyTable::Add(Words& words, const Pattern& pattern, Keys& keys) {
+  const auto [entry, is_new] = words.keys_of_glob.try_emplace(pattern.glob);
+  Keys& own = entry->second;
+  if (is_new) {
+    for (const auto [dimension, value] : Fitting(words, pattern)) {
+      if (own.empty() || meanings_.back().dimension != dimension) {
+        own.push_back(static_cast<Key>(meanings_.size()));
+        meanings_.push_back({dimension});
+      }
+      meanings_.back().values.push_back(value);
+      keys_[dimension][value].push_back(own.back());
+    }
+  }
+  if (own.size() == 1 || Afford(own.size(), pattern)) Append(keys, own);
+}
+
+std::vector<KeyTable::Place> KeyTable::Fitting(const Words& words, const Pattern& pattern) {
+  // A comparison takes up to the product of the two lengths, so long ones count as several.
+  constexpr size_t kUsualProduct = 256;
+  std::vector<Place> places;
+  const std::string prefix = pattern.glob.substr(0, pattern.glob.find_first_of("*?"));
+  if (prefix == pattern.glob) {
+    if (const auto word = words.places.find(prefix); word != words.places.end())
+      places = word->second;
+  } else {
+    for (auto word = words.places.lower_bound(prefix);
+         word != words.places.end() && word->first.starts_with(prefix); ++word) {
+      if (!Afford(1 + word->first.size() * pattern.glob.size() / kUsualProduct, pattern)) break;
+      if (pattern.Fits(word->first) && Afford(word->second.size() - 1, pattern))
+        Append(places, word->second);
+    }
+  }
+  std::ranges::sort(places);
+  places.erase(std::ranges::unique(places).begin(), places.end());
+  return places;
+}
+
+bool KeyTable::Afford(size_t comparisons, const Pattern& pattern) {
+  comparisons_ += static_cast<int64_t>(comparisons);
+  if (comparisons_ > kMaxComparisons && !refusal_) {
+    refusal_ = {.location = pattern.location,
+                .message = absl::StrCat("the patterns take more than ", kMaxComparisons,
+                                        " comparisons with names and tags, which is the limit; "
+                                        "name the values, or use fewer wildcards")};
+  }
+  return !refusal_;
+}
+
+double KeyTable::ShareOf(Key key) const {
+  const auto& [dimension, values] = meanings_[key];
+  return static_cast<double>(values.size()) / static_cast<double>(keys_[dimension].size());
+}
+
+RowKeys::RowKeys(const KeyTable& table, std::vector<int> dimensions)
+    : table_(table),
+      dimensions_(std::move(dimensions)),
+      of_dimension_(dimensions_.size()),
+      bits_(table.size() / kWordBits + 1) {}
+
+void RowKeys::Set(size_t position, int value) {
+  std::span<const Key>& keys = of_dimension_[position];
+  Flip(keys);
+  count_ -= keys.size();
+  keys = table_.KeysOf(dimensions_[position], value);
+  Flip(keys);
+  count_ += keys.size();
+  AddSteps(keys.size());
+}
+
+void RowKeys::Flip(std::span<const Key> keys) {
+  for (const size_t key : keys) bits_[key / kWordBits] ^= uint64_t{1} << key % kWordBits;
+}
+
+bool RowKeys::HasAnyOfSeveral(const Keys& keys) {
+  if (keys.size() <= count_) {
+    AddSteps(keys.size());
+    return std::ranges::any_of(keys, [&](Key key) { return Has(key); });
+  }
+  bool found = false;
+  ForEach([&](Key key) { found = found || std::ranges::binary_search(keys, key); });
+  return found;
+}
+
+}  // namespace muster::filter

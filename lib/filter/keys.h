@@ -1,0 +1,129 @@
+#ifndef MUSTER_LIB_FILTER_KEYS_H_
+#define MUSTER_LIB_FILTER_KEYS_H_
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "lib/base/diagnostics.h"
+#include "lib/filter/pattern.h"
+#include "lib/filter/selector.h"
+
+namespace muster::filter {
+
+// How often patterns may be held against names and tags. A plain name is looked up, and is free.
+inline constexpr int64_t kMaxComparisons = 10'000'000;
+
+// Stands for the values of one dimension that fit some glob, by their name or by a tag.
+using Key = int;
+using Keys = std::vector<Key>;
+
+// Turns patterns into keys, so that a glob meets a name once, however many selectors have it.
+class KeyTable {
+ public:
+  struct Meaning {
+    int dimension = 0;
+    std::vector<int> values;  // Ascending, and never empty.
+  };
+
+  explicit KeyTable(const Space& space);
+
+  // These add the keys of a pattern, negated or not, to `keys`. What fits nothing has none.
+  void AddForName(std::string_view dimension, const Pattern& pattern, Keys& keys);
+  void AddForTag(const Pattern& pattern, Keys& keys);
+
+  // Adds the key that every value of a dimension has.
+  void AddForAny(std::string_view dimension, Keys& keys);
+
+  // Set once kMaxComparisons is passed. The keys are then incomplete.
+  const std::optional<Diagnostic>& refusal() const { return refusal_; }
+
+  size_t size() const { return meanings_.size(); }
+  const Meaning& MeaningOf(Key key) const { return meanings_[key]; }
+  const std::string& DimensionOf(Key key) const { return names_[meanings_[key].dimension]; }
+  std::span<const Key> KeysOf(int dimension, int value) const { return keys_[dimension][value]; }
+
+  // The part of its dimension's values that a key stands for.
+  double ShareOf(Key key) const;
+
+ private:
+  struct Place {
+    auto operator<=>(const Place&) const = default;
+
+    int dimension;
+    int value;
+  };
+  // The names of one dimension, or the tags of all.
+  struct Words {
+    std::map<std::string, std::vector<Place>> places;
+    absl::flat_hash_map<std::string, Keys> keys_of_glob;
+  };
+
+  void Add(Words& words, const Pattern& pattern, Keys& keys);
+  std::vector<Place> Fitting(const Words& words, const Pattern& pattern);
+  bool Afford(size_t comparisons, const Pattern& pattern);
+
+  std::vector<std::string> names_;  // Of the dimensions.
+  absl::flat_hash_map<std::string, Words> values_;
+  Words tags_;
+  std::vector<Meaning> meanings_;
+  std::vector<std::vector<Keys>> keys_;  // By dimension, then value.
+  int64_t comparisons_ = 0;
+  std::optional<Diagnostic> refusal_;
+};
+
+// The keys of one row, which has a value in some of the dimensions.
+class RowKeys {
+ public:
+  // The table must outlive this, and gain no more keys. Give each dimension a value before use.
+  RowKeys(const KeyTable& table, std::vector<int> dimensions);
+
+  // Gives a value to one of the dimensions, by its position among them.
+  void Set(size_t position, int value);
+
+  // `keys` must be ascending.
+  bool HasAny(const Keys& keys) {
+    if (keys.size() != 1) return !keys.empty() && HasAnyOfSeveral(keys);
+    ++steps_;
+    return Has(keys.front());
+  }
+
+  template <typename Visit>
+  void ForEach(Visit visit) {
+    steps_ += static_cast<int64_t>(count_);
+    for (const std::span<const Key> keys : of_dimension_) {
+      for (const Key key : keys) visit(key);
+    }
+  }
+
+  size_t size() const { return count_; }
+
+  // The work done so far, in keys looked at and what others have added.
+  int64_t steps() const { return steps_; }
+  void AddSteps(size_t steps) { steps_ += static_cast<int64_t>(steps); }
+
+ private:
+  static constexpr size_t kWordBits = 64;
+
+  bool Has(size_t key) const { return (bits_[key / kWordBits] >> key % kWordBits & 1) != 0; }
+  bool HasAnyOfSeveral(const Keys& keys);
+  void Flip(std::span<const Key> keys);
+
+  const KeyTable& table_;
+  std::vector<int> dimensions_;
+  std::vector<std::span<const Key>> of_dimension_;
+  std::vector<uint64_t> bits_;
+  size_t count_ = 0;
+  int64_t steps_ = 0;
+};
+
+}  // namespace muster::filter
+
+#endif  // MUSTER_LIB_FILTER_KEYS_H_
