@@ -1,6 +1,7 @@
 #include "lib/filter/selector_index.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "lib/base/containers.h"
@@ -10,6 +11,8 @@ namespace {
 
 template <typename Item>
 void SortDistinct(std::vector<Item>& items) {
+  // A row's picks mostly come from one key, and so are in order already.
+  if (std::ranges::adjacent_find(items, std::greater_equal()) == items.end()) return;
   std::ranges::sort(items);
   items.erase(std::ranges::unique(items).begin(), items.end());
 }
