@@ -88,7 +88,7 @@ TEST(Limits, MatricesCountTogether) {
 
 TEST(Limits, ConflictsAreNotListedWithoutEnd) {
   const Usage usage = UsageOf(
-      Load(kOneMatrix, Repeat(1, kModels), Repeat(500, "overrides { timeout_minutes: 1$0 }")));
+      *Load(kOneMatrix, Repeat(1, kModels), Repeat(500, "overrides { timeout_minutes: 1$0 }")));
   EXPECT_THAT(usage.refusals.ToString(), HasSubstr("more than 100000 pairs"));
   EXPECT_TRUE(usage.clashes.empty());
 }
