@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -13,9 +15,12 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/time/civil_time.h"
 #include "absl/time/clock.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "lib/base/date.h"
 #include "lib/base/file_io.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
@@ -27,6 +32,7 @@
 namespace muster::testing {
 namespace {
 
+using history::kDay;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Not;
@@ -40,27 +46,52 @@ class FakeSurroundings final : public sync::Surroundings {
   void Sleep(int64_t seconds) override {
     sleeps.push_back(seconds);
     now += seconds;
+    if (on_waking) on_waking();
   }
   void Say(std::string_view progress) override { absl::StrAppend(&said, progress, "\n"); }
 
-  history::Time now = kStart + 10 * history::kDay;
+  history::Time now = kStart + 10 * kDay;
   std::vector<int64_t> sleeps;
+  std::function<void()> on_waking;
   std::string said;
 };
 
 class SyncTest : public ::testing::Test {
  protected:
+  // Each is `apart_` seconds newer than the one before.
   void AddRuns(int count, const FakeGithub::Run& like = {}) {
     for (int i = 0; i < count; ++i) {
       github_.runs.push_back(like);
-      github_.runs.back().created = kStart + 97 * std::ssize(github_.runs);
+      github_.runs.back().created = newest_ += apart_;
     }
+    surroundings_.now = std::max(surroundings_.now, newest_);
   }
 
-  absl::StatusOr<sync::Progress> Sync(int budget = 900) {
+  // Sixty runs a day for five weeks, up to now. They are skipped, and so cost no request each.
+  void AddBusyWeeks() {
+    apart_ = kDay / 60;
+    AddRuns(35 * 60, {.conclusion = "skipped"});
+  }
+
+  absl::StatusOr<sync::Progress> Sync(int budget = 900,
+                                      std::optional<absl::CivilDay> since = std::nullopt) {
     const auto store = history::Store::Open(path_, /*create=*/true).value();
     store->database().Script("PRAGMA synchronous = OFF").IgnoreError();
-    return sync::Sync({"o/r", {github_.url(), "s3cret", budget}}, *store, surroundings_);
+    return sync::Sync({name_, {github_.url(), "s3cret", budget}, since}, *store, surroundings_);
+  }
+
+  absl::CivilDay DaysAgo(int days) const { return history::DayOf(surroundings_.now) - days; }
+
+  void Edit(const std::string& sql) const {
+    ASSERT_EQ(history::Store::Open(path_, /*create=*/true).value()->database().Script(sql),
+              absl::OkStatus());
+  }
+
+  // Replaces text in every answer.
+  void Spoil(const std::string& from, const std::string& to) {
+    github_.fault = [=](int, Response& response) {
+      absl::StrReplaceAll({{from, to}}, &response.body);
+    };
   }
 
   history::History Stored() const {
@@ -72,7 +103,9 @@ class SyncTest : public ::testing::Test {
   void ExpectEverythingOnce() const {
     size_t jobs = 0;
     for (const FakeGithub::Run& run : github_.runs)
-      jobs += run.conclusion == "skipped" ? 0 : run.jobs * run.attempts;
+      jobs += run.deleted || (run.conclusion == "skipped" && run.attempts == 1)
+                  ? 0
+                  : run.jobs * run.attempts;
     const history::History stored = Stored();
     EXPECT_EQ(stored.runs.size(), github_.runs.size());
     EXPECT_EQ(stored.jobs.size(), jobs);
@@ -85,6 +118,9 @@ class SyncTest : public ::testing::Test {
     };
   }
 
+  std::string name_ = "o/r";
+  int64_t newest_ = kStart;
+  int64_t apart_ = 97;
   Scratch folder_;
   std::string path_ = folder_.Path("history.db");
   FakeSurroundings surroundings_;
@@ -99,15 +135,209 @@ TEST_F(SyncTest, ReadsEveryPageOfEveryAttempt) {
 
 TEST_F(SyncTest, GetsPastTheCapOfAThousandResults) {
   AddRuns(2500, {.conclusion = "skipped"});
-  EXPECT_LT(Sync().value().requests, 45);
+  EXPECT_LT(Sync().value().requests, 30);
   ExpectEverythingOnce();
 }
 
-TEST_F(SyncTest, AnUnchangedRepositoryCostsNoRequest) {
+TEST_F(SyncTest, AnUnchangedHistoryIsCheapAndALateRerunComesWithinAWeek) {
+  AddBusyWeeks();
+  EXPECT_EQ(Sync().value().requests, 22);
+  EXPECT_EQ(Sync().value().requests, 2);
+  github_.runs[size_t{6} * 60].attempts = 2;  // It is 29 days old.
+  for (int day = 1; day < 7; ++day) {
+    surroundings_.now += kDay;
+    EXPECT_EQ(Sync().value().requests, 2);
+  }
+  surroundings_.now += kDay;
+  ASSERT_TRUE(Sync().ok());
+  ExpectEverythingOnce();
+  EXPECT_EQ(Sync().value().requests, 2);
+}
+
+TEST_F(SyncTest, ARerunIsNotLostHoweverLateTheNextSync) {
+  AddBusyWeeks();
+  ASSERT_TRUE(Sync().ok());
+  github_.runs[size_t{6} * 60].attempts = 2;
+  apart_ = kDay;
+  AddRuns(60);
+  ASSERT_TRUE(Sync().ok());
+  ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, AnOldRunThatEndsIsSeenAtOnce) {
+  AddBusyWeeks();
+  github_.runs[100].conclusion = "";
+  ASSERT_TRUE(Sync().ok());
+  github_.runs[100].conclusion = "failure";
+  EXPECT_EQ(Sync().value().requests, 2 + 1 + 1);
+  ExpectEverythingOnce();
+  EXPECT_EQ(Stored().runs.at(101).result, history::Result::kFailure);
+}
+
+TEST_F(SyncTest, RefusesASinceInTheFuture) {
+  AddRuns(3);
+  EXPECT_THAT(Sync(900, DaysAgo(-1)).status().message(), HasSubstr("is in the future"));
+  ASSERT_TRUE(Sync().ok());
+  ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, ALaterSinceHoldsForOneSyncAndAnEarlierOneForGood) {
+  apart_ = kDay;
   AddRuns(150);
+  ASSERT_TRUE(Sync(5, DaysAgo(119)).ok());
+  EXPECT_EQ(Sync(900, DaysAgo(9)).value().stopped_by, "");
+  EXPECT_EQ(Stored().jobs.size(), 10);
   ASSERT_TRUE(Sync().ok());
+  EXPECT_EQ(Stored().jobs.size(), 120);
+  ASSERT_TRUE(Sync(1, DaysAgo(200)).ok());
   ASSERT_TRUE(Sync().ok());
-  EXPECT_EQ(Sync().value().requests, 0);
+  ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, ALaterSinceLeavesNoGap) {
+  apart_ = kDay;
+  AddRuns(5);
+  ASSERT_TRUE(Sync().ok());
+  AddRuns(200);
+  ASSERT_TRUE(Sync(900, DaysAgo(1)).ok());
+  EXPECT_EQ(Stored().runs.size(), 5 + 2);
+  ASSERT_TRUE(Sync().ok());
+  ExpectEverythingOnce();
+}
+
+// With no time between them, the runs can only be read by page numbers.
+class DeletionTest : public SyncTest, public ::testing::WithParamInterface<int> {};
+INSTANTIATE_TEST_SUITE_P(SecondsApart, DeletionTest, ::testing::Values(0, 97));
+
+TEST_P(DeletionTest, ADeletedRunHidesNoOther) {
+  apart_ = GetParam();
+  AddRuns(250, {.conclusion = "skipped"});
+  size_t doomed = github_.runs.size();
+  github_.fault = [&](int, Response&) { github_.runs.at(--doomed).deleted = true; };
+  ASSERT_EQ(Sync().value().stopped_by, "");
+  ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, ADeletedRunIsGivenUp) {
+  AddRuns(2);
+  AddRuns(1, {.conclusion = ""});
+  ASSERT_TRUE(Sync().ok());
+  github_.runs[2].deleted = true;
+  EXPECT_EQ(Sync().value().stopped_by, "1 record could not be read");
+  EXPECT_EQ(Sync().value().stopped_by, "");
+  EXPECT_EQ(Sync().value().requests, 1);
+}
+
+TEST_F(SyncTest, AnUnreadableJobBlocksNoOtherAndIsAskedForAgain) {
+  AddRuns(2, {.jobs = 3});
+  for (const char* name : {R"("")", "[]", R"("\ud800")"}) {
+    std::filesystem::remove(path_);
+    Spoil(R"("job 1")", name);
+    EXPECT_EQ(Sync().value().stopped_by, "2 records could not be read") << name;
+    EXPECT_EQ(Stored().jobs.size(), 4);
+    github_.fault = nullptr;
+    EXPECT_EQ(Sync().value().stopped_by, "");
+    ExpectEverythingOnce();
+  }
+  EXPECT_THAT(surroundings_.said, HasSubstr("could not read job 200001: `name` cannot be []"));
+}
+
+TEST_F(SyncTest, AnUnreadableRunBlocksNoOtherAndKeepsItsJobs) {
+  AddRuns(120);
+  Spoil(R"({"id": 21, )", R"({"id": 21, "updated_at": "soon", )");
+  EXPECT_EQ(Sync(900, DaysAgo(20)).value().stopped_by, "1 record could not be read");
+  EXPECT_THAT(surroundings_.said, HasSubstr("could not read run 21: `updated_at` cannot be"));
+  ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, AWrongDateAtTheEndOfAPageSkipsNothing) {
+  AddRuns(150, {.conclusion = "skipped"});
+  Spoil(Timestamp(github_.runs[50].created), "2020-01-01T00:00:00Z");
+  ASSERT_TRUE(Sync().ok());
+  ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, AnnotationsThatKeepFailingBlockNothing) {
+  AddRuns(2);
+  AddRuns(3, {.conclusion = "cancelled", .annotation = "The run was canceled by @o."});
+  github_.fault = [&](int, Response& response) {
+    if (github_.requests.back().path.ends_with("/annotations")) response = {500};
+  };
+  EXPECT_EQ(Sync().value().stopped_by, "3 records could not be read");
+  ExpectEverythingOnce();
+  github_.fault = nullptr;
+  EXPECT_EQ(Sync().value().stopped_by, "");
+  EXPECT_EQ(std::ranges::count(Stored().jobs, history::Cause::kManual, &history::Job::cause), 3);
+}
+
+TEST_F(SyncTest, LeavesATenthOfTheQuota) {
+  AddRuns(50);
+  github_.limit = 1000;
+  github_.remaining = 120;
+  // The second time nothing is spent, nor the third, when our clock is ahead of GitHub's.
+  for (const int seconds_to_reset : {1799, 1799, -60}) {
+    github_.reset = surroundings_.now + seconds_to_reset;
+    EXPECT_THAT(Sync().value().stopped_by, HasSubstr("the last tenth"));
+    EXPECT_EQ(github_.remaining, 100);
+  }
+  github_.reset = surroundings_.now + 59;
+  surroundings_.on_waking = [&] { github_.remaining = 1000; };
+  EXPECT_EQ(Sync().value().stopped_by, "");
+  EXPECT_THAT(surroundings_.sleeps, ElementsAre(60));
+  ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, FollowsARenamedRepositoryUnderEitherName) {
+  AddRuns(1);
+  ASSERT_TRUE(Sync().ok());
+  github_.former_name = std::exchange(github_.name, "p/new");
+  // One request more than otherwise, for the redirect or for the id.
+  for (const char* name : {"o/r", "p/new"}) {
+    name_ = name;
+    AddRuns(5);
+    EXPECT_EQ(Sync().value().requests, 1 + 1 + 5);
+    ExpectEverythingOnce();
+  }
+}
+
+TEST_F(SyncTest, RefusesAnotherRepositoryThatTookTheName) {
+  AddRuns(1);
+  ASSERT_TRUE(Sync().ok());
+  AddRuns(1);
+  ++github_.repository_id;
+  EXPECT_THAT(Sync().status().message(), HasSubstr("another repository that had this name"));
+  EXPECT_EQ(Stored().runs.size(), 1);
+}
+
+TEST_F(SyncTest, AMistypedNameLeavesNoTrace) {
+  AddRuns(3);
+  name_ = "o/typo";
+  EXPECT_THAT(Sync(900, DaysAgo(1)).status().message(), HasSubstr("check the repository's name"));
+  name_ = "o/r";
+  ASSERT_TRUE(Sync().ok());
+  ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, GoesOnWhereTheFirstReleaseStopped) {
+  AddRuns(150, {.conclusion = "skipped"});
+  surroundings_.now += 60 * kDay;
+  const std::string page = github_.url() + "/repos/o/r/actions/runs?page=2";
+  Edit(absl::StrCat("INSERT INTO sync_state VALUES ('repository', 'o/r'), ('since', 0), ",
+                    "('last_pass', ", surroundings_.now, ");",
+                    "INSERT INTO sync_pages (url, total) VALUES ('first', 150);",
+                    "INSERT INTO sync_queue VALUES ('", page, "', 1514764800, 0, ",
+                    github_.runs[50].created, ", 0)"));
+  github_.former_name = std::exchange(github_.name, name_ = "p/new");
+  ASSERT_TRUE(Sync(3 + 1).ok());  // Three are for the ids.
+  EXPECT_EQ(Stored().runs.size(), 51);
+}
+
+TEST_F(SyncTest, ForgetsAFutureSinceThatTheFirstReleaseKept) {
+  AddRuns(3);
+  Edit(absl::StrCat("INSERT INTO sync_state VALUES ('repository', 'o/r'), ('since', ",
+                    surroundings_.now + 400 * kDay, "), ('last_pass', ", surroundings_.now, ")"));
+  ASSERT_TRUE(Sync().ok());
+  ExpectEverythingOnce();
 }
 
 TEST_F(SyncTest, CatchesUpOnRerunsAndUnfinishedRuns) {
@@ -118,7 +348,7 @@ TEST_F(SyncTest, CatchesUpOnRerunsAndUnfinishedRuns) {
   github_.runs[0].attempts = 2;
   github_.runs[3].conclusion = "failure";
   AddRuns(1);
-  surroundings_.now += history::kDay;
+  surroundings_.now += kDay;
   EXPECT_EQ(Sync().value().requests, 1 + 3);
   ExpectEverythingOnce();
 }
@@ -128,7 +358,7 @@ TEST_F(SyncTest, StopsAtItsBudgetAndGoesOn) {
   for (int round = 0; round < 6; ++round) {
     const sync::Progress progress = Sync(40).value();
     EXPECT_EQ(progress.stopped_by, "the budget of 40 requests is spent");
-    surroundings_.now += history::kDay;
+    surroundings_.now += kDay;
   }
   EXPECT_EQ(Sync(40).value().stopped_by, "");
   ExpectEverythingOnce();
@@ -176,8 +406,10 @@ TEST_F(SyncTest, StopsBeforeALongRateLimit) {
   AddRuns(3);
   github_.fault = [&](int request, Response& response) {
     if (request == 2)
-      response.headers.insert({{"X-RateLimit-Remaining", "0"},
-                               {"X-RateLimit-Reset", absl::StrCat(surroundings_.now + 1799)}});
+      response = {403,
+                  "{}",
+                  {{"X-RateLimit-Remaining", "0"},
+                   {"X-RateLimit-Reset", absl::StrCat(surroundings_.now + 1799)}}};
   };
   EXPECT_EQ(Sync().value().stopped_by, "GitHub's rate limit holds for another 30 minutes");
   EXPECT_EQ(github_.requests.size(), 2);
@@ -216,7 +448,7 @@ TEST_F(SyncTest, ARunThatFailsIsPutOffAndNotLost) {
     if (github_.requests.back().path.ends_with("/4/jobs")) response = {502};
     if (github_.requests.back().path.ends_with("/2/jobs")) response = {404};
   };
-  EXPECT_THAT(Sync().value().stopped_by, HasSubstr("2 runs or jobs could not be fetched"));
+  EXPECT_THAT(Sync().value().stopped_by, HasSubstr("2 records could not be read"));
   EXPECT_EQ(Stored().jobs.size(), 3);
   github_.fault = nullptr;
   EXPECT_EQ(Sync().value().stopped_by, "");

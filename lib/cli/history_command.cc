@@ -67,7 +67,7 @@ class HistoryCommand final : public Command {
                "Default: from $GITHUB_REPOSITORY, the catalog or the git remote");
     flags.Text("--api-url", "URL", api_url_, "Default: $GITHUB_API_URL, else GitHub's");
     flags.Date("--since", since_,
-               "Default: as far back as before, or at first all that GitHub has");
+               "Default: as far back as any sync before, or at first all that GitHub has");
     flags.Number("--max-requests", "N", max_requests_, 1, std::numeric_limits<int>::max(),
                  "Stop after this many; default: 900");
     flags.Number("--max-wait", "SECONDS", max_wait_, 0, std::numeric_limits<int>::max(),

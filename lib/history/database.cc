@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <variant>
 
 #include "absl/cleanup/cleanup.h"
@@ -17,6 +19,14 @@
 #include "sqlite3.h"
 
 namespace muster::history {
+namespace {
+
+absl::Status Damaged(const std::string& path) {
+  return absl::DataLossError(
+      path + ": the file is cut off or damaged; restore a copy, or remove it and sync anew");
+}
+
+}  // namespace
 
 bool Database::Row::IsNull(int column) const {
   return sqlite3_column_type(statement_, column) == SQLITE_NULL;
@@ -39,6 +49,7 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& path
   if (sqlite3_open_v2(file.c_str(), &database->connection_, flags, nullptr) != SQLITE_OK)
     return database->Failure();
   sqlite3_busy_timeout(database->connection_, kWaitForLockMilliseconds);
+  RETURN_IF_ERROR(database->CheckWhole());
   return database;
 }
 
@@ -47,7 +58,18 @@ Database::~Database() {
   sqlite3_close(connection_);
 }
 
+absl::Status Database::CheckWhole() {
+  // This read undoes what a killed process left. SQLite notices the loss of whole pages, but takes
+  // the missing end of one for zeros.
+  RETURN_IF_ERROR(Run("PRAGMA schema_version"));
+  ASSIGN_OR_RETURN(const int64_t page_bytes, Number("PRAGMA page_size"));
+  std::error_code error;
+  const uintmax_t bytes = std::filesystem::file_size(path_, error);
+  return error || bytes % page_bytes == 0 ? absl::OkStatus() : Damaged(path_);
+}
+
 absl::Status Database::Failure() const {
+  if (sqlite3_errcode(connection_) == SQLITE_CORRUPT) return Damaged(path_);
   return absl::InternalError(absl::StrCat(path_, ": ", sqlite3_errmsg(connection_)));
 }
 

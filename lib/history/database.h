@@ -36,6 +36,7 @@ class Database {
     sqlite3_stmt* statement_;
   };
 
+  // Refuses a file that is cut off.
   static absl::StatusOr<std::unique_ptr<Database>> Open(const std::string& path, bool create);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
@@ -57,6 +58,7 @@ class Database {
 
  private:
   explicit Database(std::string path) : path_(std::move(path)) {}
+  absl::Status CheckWhole();
   absl::Status Failure() const;
 
   std::string path_;

@@ -94,4 +94,13 @@ absl::Status ReadExport(TextStream& stream, Sink& sink) {
   return reader.sink_status().ok() ? status : reader.sink_status();
 }
 
+absl::Status ReadRecord(std::string_view json, Sink& sink) {
+  ExportReader reader(sink);
+  const JsonSplitter::Verdict verdict = reader.Read(simdjson::padded_string(json));
+  RETURN_IF_ERROR(reader.sink_status());
+  if (!verdict.is_json) return absl::InvalidArgumentError("it is not a valid JSON object");
+  return verdict.complaint.empty() ? absl::OkStatus()
+                                   : absl::InvalidArgumentError(verdict.complaint);
+}
+
 }  // namespace muster::history

@@ -86,6 +86,21 @@ TEST(Store, RefusesANewerFileAndLeavesItUntouched) {
   EXPECT_EQ(ReadFile(path).value(), before);
 }
 
+TEST(Store, RefusesAFileThatIsCutOffAnywhere) {
+  const testing::Scratch folder;
+  const std::string path = folder.Path("history.db");
+  ASSERT_TRUE(Store::Open(path, /*create=*/true).value()->Add(JobRecord{.id = 1}).ok());
+  const std::string whole = ReadFile(path).value();
+  for (const size_t kept : {whole.size() - 1, whole.size() - 1000, whole.size() - 4096,
+                            size_t{4096}, size_t{100}, size_t{1}}) {
+    folder.Write("history.db", whole.substr(0, kept));
+    EXPECT_THAT(Store::Open(path, /*create=*/true).status().message(),
+                HasSubstr("history.db: the file is cut off"))
+        << kept;
+    EXPECT_EQ(ReadFile(path).value(), whole.substr(0, kept));
+  }
+}
+
 TEST(Store, RefusesAnotherProgramsDatabase) {
   const testing::Scratch folder;
   const std::string path = folder.Path("other.db");

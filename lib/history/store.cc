@@ -31,7 +31,7 @@ constexpr std::string_view kSchema = R"(
   CREATE TABLE runs (
     id INTEGER PRIMARY KEY, attempt INTEGER, name TEXT, path TEXT, event TEXT, branch TEXT,
     status TEXT, conclusion TEXT, created INTEGER, updated INTEGER,
-    jobs_fetched INTEGER NOT NULL DEFAULT 0);  -- 1 if they are, 2 if that failed, 3 if they were gone.
+    jobs_fetched INTEGER NOT NULL DEFAULT 0);  -- 1 if they are, 2 if that failed, 3 and 4 if they were gone once and twice.
   CREATE TABLE jobs (
     id INTEGER PRIMARY KEY, run_id INTEGER, attempt INTEGER, name TEXT, workflow_name TEXT,
     branch TEXT, status TEXT, conclusion TEXT, created INTEGER, started INTEGER, completed INTEGER,
@@ -39,7 +39,7 @@ constexpr std::string_view kSchema = R"(
   CREATE INDEX runs_to_fetch ON runs (created) WHERE jobs_fetched = 0;
   CREATE INDEX jobs_to_explain ON jobs (run_id) WHERE conclusion = 'cancelled' AND annotations IS NULL;
 
-  -- Where a sync stands: its settings, the lists that it has yet to read, and those that it has read.
+  -- Where a sync stands: its settings, and the lists that it has yet to read. Only Muster 0.1 fills sync_pages.
   CREATE TABLE sync_state (name TEXT PRIMARY KEY, value);
   CREATE TABLE sync_queue (url TEXT PRIMARY KEY, first INTEGER, last INTEGER, newest INTEGER, is_first_page INTEGER);
   CREATE TABLE sync_pages (url TEXT PRIMARY KEY, etag TEXT, next TEXT, total INTEGER, oldest INTEGER, newest INTEGER, seen INTEGER);

@@ -16,12 +16,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/base/version.h"
 #include "lib/base/wording.h"
 #include "lib/sync/http.h"
+#include "lib/sync/listing.h"
 #include "nlohmann/json.hpp"
 
 namespace muster::sync {
@@ -47,46 +49,86 @@ std::string NextLink(const Response& response) {
 
 }  // namespace
 
+Client::Client(Access access, std::string_view repository, Surroundings& surroundings)
+    : access_(std::move(access)), surroundings_(surroundings) {
+  access_.api_url = std::string(absl::StripSuffix(access_.api_url, "/"));
+  repository_url_ = UrlOf(repository);
+}
+
+std::string Client::UrlOf(std::string_view repository) const {
+  return absl::StrCat(access_.api_url, "/repos/", repository);
+}
+
 std::string Client::Redacted(std::string_view text) const {
   return access_.token.empty() ? std::string(text)
                                : absl::StrReplaceAll(text, {{access_.token, "***"}});
 }
 
-absl::Status Client::Wait(int64_t seconds) {
+absl::Status Client::Wait(int64_t seconds, std::string_view reason) {
   if (seconds <= 0) return absl::OkStatus();
   if (seconds > access_.max_wait_seconds) {
-    return absl::ResourceExhaustedError(absl::StrCat("GitHub's rate limit holds for another ",
-                                                     Count((seconds + 59) / 60, "minute")));
+    return absl::ResourceExhaustedError(
+        absl::StrCat(reason, " for another ", Count((seconds + 59) / 60, "minute")));
   }
-  surroundings_.Say(absl::StrCat("waiting ", Count(seconds, "second"), " for GitHub's rate limit"));
+  surroundings_.Say(absl::StrCat(reason, "; waiting ", Count(seconds, "second")));
   surroundings_.Sleep(seconds);
   return absl::OkStatus();
 }
 
-absl::StatusOr<Response> Client::Send(const std::string& url, const std::string& etag) {
-  if (requests_ >= access_.max_requests)
-    return absl::ResourceExhaustedError(
-        absl::StrCat("the budget of ", Count(access_.max_requests, "request"), " is spent"));
-  RETURN_IF_ERROR(Wait(std::exchange(exhausted_until_, 0) - surroundings_.Now()));
+absl::StatusOr<Response> Client::Exchange(const std::string& url) {
   std::vector<std::string> headers = {"Accept: application/vnd.github+json",
                                       "X-GitHub-Api-Version: 2022-11-28",
                                       absl::StrCat("User-Agent: muster/", kVersion)};
-  const bool authorised = !access_.token.empty() && OriginOf(url) == OriginOf(access_.api_url);
-  if (authorised) headers.push_back("Authorization: Bearer " + access_.token);
-  if (!etag.empty()) headers.push_back("If-None-Match: " + etag);
-  ++requests_;
+  if (!access_.token.empty() && OriginOf(url) == OriginOf(access_.api_url))
+    headers.push_back("Authorization: Bearer " + access_.token);
   ASSIGN_OR_RETURN(Response response, http_.Get(url, headers));
-  if (response.status == 304 && authorised) --requests_;
-  if (response.status < 400 && NumberIn(response, "x-ratelimit-remaining") == 0)
-    exhausted_until_ = NumberIn(response, "x-ratelimit-reset").value_or(0) + 1;
+  if (const std::optional<int64_t> remaining = NumberIn(response, "x-ratelimit-remaining")) {
+    const int64_t reserve = (NumberIn(response, "x-ratelimit-limit").value_or(0) + 9) / 10;
+    refill_.reset();
+    if (*remaining <= reserve) refill_ = NumberIn(response, "x-ratelimit-reset").value_or(0) + 1;
+  }
   return response;
 }
 
-absl::StatusOr<Response> Client::FollowRedirects(std::string& url, const std::string& etag) {
+// This question is free. A server without a rate limit answers it with 404.
+void Client::AskForQuota() {
+  refill_.reset();
+  Exchange(access_.api_url + "/rate_limit").IgnoreError();
+}
+
+absl::Status Client::AwaitQuota() {
+  constexpr std::string_view kReason = "the last tenth of GitHub's hourly quota is left to others";
+  if (requests_ == 0) AskForQuota();
+  if (!refill_) return absl::OkStatus();
+  RETURN_IF_ERROR(Wait(*refill_ - surroundings_.Now(), kReason));
+  AskForQuota();  // Our clock may be ahead of GitHub's.
+  return refill_ ? absl::ResourceExhaustedError(kReason) : absl::OkStatus();
+}
+
+absl::StatusOr<Response> Client::Send(const std::string& url) {
+  if (requests_ >= access_.max_requests)
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the budget of ", Count(access_.max_requests, "request"), " is spent"));
+  RETURN_IF_ERROR(AwaitQuota());
+  ++requests_;
+  return Exchange(url);
+}
+
+void Client::NoteMove(std::string_view from, const std::string& to) {
+  from = from.substr(0, from.find('?'));
+  std::string_view moved = std::string_view(to).substr(0, to.find('?'));
+  if (absl::ConsumePrefix(&from, repository_url_) && from.starts_with('/') &&
+      absl::ConsumeSuffix(&moved, from) && OriginOf(to) == OriginOf(access_.api_url))
+    repository_url_ = moved;
+}
+
+absl::StatusOr<Response> Client::FollowRedirects(std::string& url) {
   for (int hops = 0; hops <= kMaxRedirects; ++hops) {
-    ASSIGN_OR_RETURN(Response response, Send(url, etag));
+    ASSIGN_OR_RETURN(Response response, Send(url));
     if (!Contains(std::array{301, 302, 303, 307, 308}, response.status)) return response;
-    url = ResolveUrl(url, response.Header("location"));
+    std::string target = ResolveUrl(url, response.Header("location"));
+    if (response.status == 301) NoteMove(url, target);
+    url = std::move(target);
   }
   return absl::FailedPreconditionError(Redacted("too many redirects, the last to " + url));
 }
@@ -118,7 +160,7 @@ absl::Status Client::Refusal(const std::string& url, const Response& response) c
                                 : absl::FailedPreconditionError(message);
 }
 
-absl::StatusOr<Page> Client::Get(const std::string& url, const std::string& etag) {
+absl::StatusOr<Page> Client::Get(const std::string& url) {
   absl::Status failure;
   for (int tries = 0; tries < kMaxTries; ++tries) {
     if (absl::IsUnavailable(failure)) {
@@ -126,23 +168,20 @@ absl::StatusOr<Page> Client::Get(const std::string& url, const std::string& etag
       surroundings_.Sleep(int64_t{1} << (tries - 1));
     }
     std::string last_url = url;
-    absl::StatusOr<Response> response = FollowRedirects(last_url, etag);
+    absl::StatusOr<Response> response = FollowRedirects(last_url);
     if (!response.ok()) {
       failure = absl::IsUnavailable(response.status())
                     ? Prefixed(Redacted(last_url), response.status())
                     : response.status();
     } else if (const std::optional<int64_t> seconds = RateLimit(*response, tries)) {
-      RETURN_IF_ERROR(Wait(*seconds));
+      RETURN_IF_ERROR(Wait(*seconds, "GitHub's rate limit holds"));
       failure = absl::ResourceExhaustedError("GitHub keeps answering with a rate limit");
       continue;
-    } else if (response->status == 304 && !etag.empty()) {
-      return Page{.unchanged = true};
     } else if (response->status != 200) {
       failure = Refusal(last_url, *response);
-    } else if (nlohmann::json::accept(response->body)) {
+    } else if (IsWholeJson(response->body)) {
       const std::string next = NextLink(*response);
-      return Page{false, std::move(response->body), response->Header("etag"),
-                  next.empty() ? "" : ResolveUrl(last_url, next)};
+      return Page{std::move(response->body), next.empty() ? "" : ResolveUrl(last_url, next)};
     } else {
       failure = absl::UnavailableError(Redacted(last_url) +
                                        " gave an answer that is cut off, or is not JSON");

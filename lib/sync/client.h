@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -32,39 +31,47 @@ struct Access {
 
 // A successful answer.
 struct Page {
-  bool unchanged = false;  // Since the given ETag. It has no body then.
   std::string body;
-  std::string etag;
   std::string next;
 };
 
 // Asks GitHub's REST API one request at a time, through redirects, rate limits and passing faults.
+// It leaves a tenth of the hourly quota to others.
 class Client {
  public:
-  Client(Access access, Surroundings& surroundings)
-      : access_(std::move(access)), surroundings_(surroundings) {}
+  // `repository` is OWNER/NAME.
+  Client(Access access, std::string_view repository, Surroundings& surroundings);
 
   // The error is ResourceExhausted where the budget or a rate limit says to go on later, NotFound
   // for what is gone and PermissionDenied for what the token may not read. None holds the token.
-  absl::StatusOr<Page> Get(const std::string& url, const std::string& etag = "");
+  absl::StatusOr<Page> Get(const std::string& url);
+
+  std::string UrlOf(std::string_view repository) const;
+  // Follows the repository once it is known to have moved, since a redirect costs a request.
+  const std::string& repository_url() const { return repository_url_; }
 
   // Those that count against GitHub's limit.
   int requests() const { return requests_; }
 
  private:
-  absl::StatusOr<Response> Send(const std::string& url, const std::string& etag);
-  absl::StatusOr<Response> FollowRedirects(std::string& url, const std::string& etag);
+  absl::StatusOr<Response> Exchange(const std::string& url);
+  void AskForQuota();
+  absl::Status AwaitQuota();
+  absl::StatusOr<Response> Send(const std::string& url);
+  void NoteMove(std::string_view from, const std::string& to);
+  absl::StatusOr<Response> FollowRedirects(std::string& url);
   // How long a response says to wait, if it is a rate limit.
   std::optional<int64_t> RateLimit(const Response& response, int earlier_failures);
-  absl::Status Wait(int64_t seconds);
+  absl::Status Wait(int64_t seconds, std::string_view reason);
   absl::Status Refusal(const std::string& url, const Response& response) const;
   std::string Redacted(std::string_view text) const;
 
   Access access_;
   Surroundings& surroundings_;
+  std::string repository_url_;
   Http http_;
   int requests_ = 0;
-  history::Time exhausted_until_ = 0;
+  std::optional<history::Time> refill_;  // When the quota starts anew, if our share of it is spent.
 };
 
 }  // namespace muster::sync

@@ -1,11 +1,13 @@
 #include "lib/sync/run_lister.h"
 
 #include <algorithm>
-#include <bit>
+#include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <optional>
+#include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -13,43 +15,46 @@
 #include "absl/time/civil_time.h"
 #include "lib/base/date.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/text_stream.h"
+#include "lib/base/wording.h"
 #include "lib/history/database.h"
 #include "lib/history/exports.h"
 #include "lib/history/records.h"
 #include "lib/history/store.h"
 #include "lib/sync/client.h"
-#include "nlohmann/json.hpp"
+#include "lib/sync/identity.h"
+#include "lib/sync/listing.h"
 
 namespace muster::sync {
 namespace {
 
-using history::Database;
 using history::Time;
 
+constexpr int64_t kPageSize = 100;
 // A query by date gives no more results than this.
 constexpr int64_t kResultCap = 1000;
+// The last runs of a page are listed again on the next, so that one wrong date skips nothing.
+constexpr size_t kOverlap = 3;
 
-// The roundest binary number in (first, last]. Windows that end on those are the same in every
-// sync, so that GitHub can answer "not modified", which is free.
-Time SplitPoint(Time first, Time last) {
-  const auto step = static_cast<Time>(std::bit_floor(static_cast<uint64_t>(first ^ last)));
-  return last / step * step;
+std::string QueryFor(Time first, Time last) {
+  return absl::StrCat("per_page=", kPageSize, "&exclude_pull_requests=true&created=",
+                      last == RunLister::kNoEnd
+                          ? "%3E%3D" + Timestamp(first)
+                          : absl::StrCat(Timestamp(first), "..", Timestamp(last)));
 }
 
-class RangeSink final : public history::Sink {
+class DatingSink final : public history::Sink {
  public:
-  explicit RangeSink(history::Store& store) : store_(store) {}
+  explicit DatingSink(history::Store& store) : store_(store) {}
 
-  absl::Status Add(const history::JobRecord& job) override { return store_.Add(job); }
+  absl::Status Add(const history::JobRecord& /*job*/) override {
+    return absl::InvalidArgumentError("it has the fields of a job");
+  }
   absl::Status Add(const history::RunRecord& run) override {
-    oldest = oldest == 0 ? run.created : std::min(oldest, run.created);
-    newest = std::max(newest, run.created);
+    created.push_back(run.created);
     return store_.Add(run);
   }
 
-  Time oldest = 0;
-  Time newest = 0;
+  std::vector<Time> created;
 
  private:
   history::Store& store_;
@@ -60,88 +65,94 @@ class RangeSink final : public history::Sink {
 absl::Status RunLister::Queue(Time first, Time last) {
   constexpr absl::CivilDay kBeforeActions(2018);
   first = std::max(first, history::StartOf(kBeforeActions));
-  const std::string range = last == 0 ? "%3E%3D" + Timestamp(first)
-                                      : absl::StrCat(Timestamp(first), "..", Timestamp(last));
-  const std::string url =
-      absl::StrCat(runs_url_, "?per_page=100&exclude_pull_requests=true&created=", range);
-  return store_.database().Run(
-      "INSERT OR REPLACE INTO sync_queue VALUES (?, ?, ?, ?, 1)",
-      {url, first, last, last == 0 ? std::numeric_limits<Time>::max() : last});
+  if (first > last) return absl::OkStatus();
+  return context_.database().Run("INSERT OR REPLACE INTO sync_queue VALUES (?1, ?2, ?3, ?3, 1)",
+                                 {QueryFor(first, last), first, last});
 }
 
-absl::StatusOr<std::optional<RunLister::Task>> RunLister::NextTask() {
-  std::optional<Task> task;
-  RETURN_IF_ERROR(
-      store_.database().Query("SELECT * FROM sync_queue ORDER BY newest DESC, url LIMIT 1", {},
-                              [&](const Database::Row& row) {
-                                task = Task{std::string(row.Text(0)), row.Number(1), row.Number(2),
-                                            row.Number(3), row.Number(4) != 0};
-                                return absl::OkStatus();
-                              }));
-  return task;
+absl::Status RunLister::Drop(const Window& window) {
+  return context_.database().Run("DELETE FROM sync_queue WHERE url = ?", {window.key});
+}
+
+absl::StatusOr<std::optional<RunLister::Window>> RunLister::NextWindow() {
+  std::optional<Window> window;
+  // Muster 0.1 queued whole addresses. Their page numbers may have shifted, but their times hold.
+  RETURN_IF_ERROR(context_.database().Query(
+      R"(
+      SELECT url, first, newest, NOT is_first_page AND url NOT LIKE 'http%' FROM sync_queue
+      WHERE newest >= ? ORDER BY newest DESC, rowid DESC LIMIT 1)",
+      {context_.since}, [&](const history::Database::Row& row) {
+        window = {std::string(row.Text(0)), row.Number(1), row.Number(2), row.Number(3) != 0};
+        return absl::OkStatus();
+      }));
+  return window;
 }
 
 absl::StatusOr<std::optional<Time>> RunLister::Newest() {
-  ASSIGN_OR_RETURN(const std::optional<Task> task, NextTask());
-  return task ? std::optional(task->newest) : std::nullopt;
+  ASSIGN_OR_RETURN(const std::optional<Window> window, NextWindow());
+  return window ? std::optional(window->last) : std::nullopt;
 }
 
-absl::StatusOr<RunLister::Listing> RunLister::Remembered(const std::string& url) {
-  Listing listing;
-  RETURN_IF_ERROR(store_.database().Query(
-      "SELECT * FROM sync_pages WHERE url = ?", {url}, [&](const Database::Row& row) {
-        listing = {std::string(row.Text(1)), std::string(row.Text(2)), row.Number(3), row.Number(4),
-                   row.Number(5)};
-        return absl::OkStatus();
-      }));
-  return listing;
-}
-
-absl::StatusOr<RunLister::Listing> RunLister::StoreRuns(const std::string& url, const Page& page) {
-  RangeSink sink(store_);
-  TextStream stream(url, page.body);
-  RETURN_IF_ERROR(history::ReadExport(stream, sink));
-  const nlohmann::json body = nlohmann::json::parse(page.body, nullptr, /*allow_exceptions=*/false);
-  const bool counted = body.contains("total_count") && body["total_count"].is_number_integer();
-  return Listing{page.etag, page.next, counted ? body["total_count"].get<int64_t>() : 0,
-                 sink.oldest, sink.newest};
-}
-
-absl::Status RunLister::QueueRest(const Task& task, const Listing& listing) {
-  // A window can pass the cap while its pages are read, so each page is held against it.
-  if (listing.total >= kResultCap) {
-    const Time last = task.last != 0 ? task.last : std::max(listing.newest, task.first);
-    // The newest run bounds the window, which saves halving an empty stretch again and again.
-    const Time newest =
-        task.is_first_page && listing.newest > task.first ? std::min(last, listing.newest) : last;
-    if (task.first < newest) {
-      const Time split = SplitPoint(task.first, newest);
-      RETURN_IF_ERROR(Queue(task.first, split - 1));
-      return Queue(split, task.last);
+absl::StatusOr<std::vector<Time>> RunLister::StoreRuns(const Window& window,
+                                                       const Listing& listing) {
+  DatingSink sink(context_.store);
+  for (const std::string& record : listing.records) {
+    absl::Status status = history::ReadRecord(record, sink);
+    if (absl::IsInvalidArgument(status)) {
+      // The id is enough to fetch its jobs.
+      const int64_t id = NumberAt(record, "/id");
+      context_.Miss("run", id, status);
+      status = id > 0 ? context_.store.Add(history::RunRecord{.id = id}) : absl::OkStatus();
     }
-    if (task.is_first_page)
-      surroundings_.Say(absl::StrCat("warning: GitHub lists only ", kResultCap,
-                                     " of the runs created at ", Timestamp(task.first)));
+    RETURN_IF_ERROR(status);
   }
-  if (listing.next.empty() || listing.next == task.url) return absl::OkStatus();
-  return store_.database().Run("INSERT OR REPLACE INTO sync_queue VALUES (?, ?, ?, ?, 0)",
-                               {listing.next, task.first, task.last, listing.oldest});
+  std::erase_if(sink.created, [&](Time time) { return time < window.first || time > window.last; });
+  return std::move(sink.created);
+}
+
+// The last page is read first: a deletion then moves runs only to pages that are yet to be read.
+absl::Status RunLister::QueuePages(const Window& window, int64_t total) {
+  if (total > kResultCap) {
+    context_.surroundings.Say(absl::StrCat("warning: GitHub lists only ", kResultCap,
+                                           " of the runs created at ", Timestamp(window.first)));
+  }
+  for (int64_t page = 1; (page - 1) * kPageSize < std::min(total, kResultCap); ++page) {
+    RETURN_IF_ERROR(
+        context_.database().Run("INSERT OR REPLACE INTO sync_queue VALUES (?1, ?2, ?3, ?3, 0)",
+                                {absl::StrCat(QueryFor(window.first, window.last), "&page=", page),
+                                 window.first, window.last}));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RunLister::QueueRest(const Window& window, std::span<const Time> listed,
+                                  int64_t total) {
+  if (listed.empty() || window.first == window.last) return QueuePages(window, total);
+  const Time reached = std::ranges::max(listed.last(std::min(kOverlap, listed.size())));
+  if (reached < window.last) return Queue(window.first, reached);
+  // One second fills the page.
+  RETURN_IF_ERROR(Queue(window.first, reached - 1));
+  return Queue(reached, reached);
 }
 
 absl::Status RunLister::ListNext() {
-  ASSIGN_OR_RETURN(const std::optional<Task> task, NextTask());
-  ASSIGN_OR_RETURN(Listing listing, Remembered(task->url));
-  ASSIGN_OR_RETURN(const Page page, client_.Get(task->url, listing.etag));
-  Database& database = store_.database();
-  return database.Transaction([&]() -> absl::Status {
-    if (!page.unchanged) {
-      ASSIGN_OR_RETURN(listing, StoreRuns(task->url, page));
-    }
-    RETURN_IF_ERROR(database.Run("INSERT OR REPLACE INTO sync_pages VALUES (?, ?, ?, ?, ?, ?, ?)",
-                                 {task->url, listing.etag, listing.next, listing.total,
-                                  listing.oldest, listing.newest, surroundings_.Now()}));
-    RETURN_IF_ERROR(database.Run("DELETE FROM sync_queue WHERE url = ?", {task->url}));
-    return QueueRest(*task, listing);
+  ASSIGN_OR_RETURN(const std::optional<Window> next, NextWindow());
+  if (!next) return absl::OkStatus();
+  Window window = *next;
+  if (!window.is_numbered_page) window.first = std::max(window.first, context_.since);
+  const std::string url =
+      absl::StrCat(context_.client.repository_url(), "/actions/runs?",
+                   window.is_numbered_page ? window.key : QueryFor(window.first, window.last));
+  ASSIGN_OR_RETURN(const Page page, context_.client.Get(url));
+  const absl::StatusOr<Listing> listing = Listing::Of(page.body, "workflow_runs");
+  RETURN_IF_ERROR(Prefixed(url, listing.status()));
+  return context_.database().Transaction([&]() -> absl::Status {
+    RETURN_IF_ERROR(CheckOwner(context_, *listing));
+    ASSIGN_OR_RETURN(const std::vector<Time> listed, StoreRuns(window, *listing));
+    RETURN_IF_ERROR(Drop(window));
+    RETURN_IF_ERROR(Queue(next->first, window.first - 1));  // What `since` leaves for later.
+    if (window.is_numbered_page || page.next.empty()) return absl::OkStatus();
+    return QueueRest(window, listed, listing->total);
   });
 }
 

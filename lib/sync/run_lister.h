@@ -2,63 +2,58 @@
 #define MUSTER_LIB_SYNC_RUN_LISTER_H_
 
 #include <cstdint>
+#include <limits>
 #include <optional>
+#include <span>
 #include <string>
-#include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/history/records.h"
-#include "lib/history/store.h"
-#include "lib/sync/client.h"
+#include "lib/sync/context.h"
+#include "lib/sync/listing.h"
 
 namespace muster::sync {
 
-// Lists a repository's runs into a store. The pages that are yet to be read are kept there too, so
-// that a sync can stop at any point.
+// Lists a repository's runs into the store, the newest first. The windows of time that are yet to
+// be read are kept there too, so that a sync can stop at any point.
+//
+// It reads a window's first page, and then narrows the window to what is older. Page numbers would
+// shift when a run is deleted, and end at 1,000 results.
 class RunLister {
  public:
-  // `runs_url` ends in /actions/runs.
-  RunLister(std::string runs_url, Client& client, history::Store& store, Surroundings& surroundings)
-      : runs_url_(std::move(runs_url)),
-        client_(client),
-        store_(store),
-        surroundings_(surroundings) {}
+  static constexpr history::Time kNoEnd = std::numeric_limits<history::Time>::max();
 
-  // Queues the runs that were created from `first` to `last`, both included. 0 is no limit.
+  explicit RunLister(Context& context) : context_(context) {}
+
+  // Queues the runs that were created from `first` to `last`, both included.
   absl::Status Queue(history::Time first, history::Time last);
 
-  // The latest time that a queued page can hold, if there is any.
+  // The end of the latest window that this sync is to read, if there is any.
   absl::StatusOr<std::optional<history::Time>> Newest();
 
-  // Reads that page.
+  // Reads a page of that window.
   absl::Status ListNext();
 
  private:
-  struct Task {
-    std::string url;
+  struct Window {
+    std::string key;
     history::Time first = 0;
     history::Time last = 0;
-    history::Time newest = 0;
-    bool is_first_page = false;
-  };
-  struct Listing {
-    std::string etag;
-    std::string next;
-    int64_t total = 0;
-    history::Time oldest = 0;
-    history::Time newest = 0;
+    bool is_numbered_page = false;  // Then `key` is its query.
   };
 
-  absl::StatusOr<std::optional<Task>> NextTask();
-  absl::StatusOr<Listing> Remembered(const std::string& url);
-  absl::StatusOr<Listing> StoreRuns(const std::string& url, const Page& page);
-  absl::Status QueueRest(const Task& task, const Listing& listing);
+  absl::StatusOr<std::optional<Window>> NextWindow();
+  absl::Status Drop(const Window& window);
+  // Returns when they were created, for those of which that is credible.
+  absl::StatusOr<std::vector<history::Time>> StoreRuns(const Window& window,
+                                                       const Listing& listing);
+  absl::Status QueueRest(const Window& window, std::span<const history::Time> listed,
+                         int64_t total);
+  absl::Status QueuePages(const Window& window, int64_t total);
 
-  std::string runs_url_;
-  Client& client_;
-  history::Store& store_;
-  Surroundings& surroundings_;
+  Context& context_;
 };
 
 }  // namespace muster::sync

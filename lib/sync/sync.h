@@ -14,7 +14,8 @@ namespace muster::sync {
 struct Request {
   std::string repository;  // OWNER/NAME
   Access access;
-  std::optional<absl::CivilDay> since;  // Default: as far back as before, or at first all there is.
+  // Default: as far back as any sync before, or at first all there is.
+  std::optional<absl::CivilDay> since;
 };
 
 struct Progress {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -38,10 +37,11 @@ std::vector<std::string> FakeGithub::ListRuns(const std::string& created) const 
   for (size_t id = runs.size(); id > 0; --id) {
     const Run& run = runs[id - 1];
     const std::string stamp = Timestamp(run.created);
-    if (stamp < range.first || (!range.second.empty() && stamp > range.second)) continue;
+    if (run.deleted || stamp < range.first || (!range.second.empty() && stamp > range.second))
+      continue;
     listed.push_back(absl::StrFormat(
-        R"({"id": %d, "name": "ci", "event": "push", "run_attempt": %d, %s, "created_at": "%s"})",
-        id, run.attempts, State(run), stamp));
+        R"({"id": %d, "name": "ci", "event": "push", "run_attempt": %d, %s, "created_at": "%s", "repository": {"id": %d}})",
+        id, run.attempts, State(run), stamp, repository_id));
   }
   return listed;
 }
@@ -75,27 +75,42 @@ FakeGithub::Response FakeGithub::Paged(const Request& request, std::string_view 
   if (first + size < reachable)
     response.headers["Link"] = absl::StrFormat(R"(<%s%s?%s>; rel="next")", url(), request.path,
                                                absl::StrJoin(query, "&", absl::PairFormatter("=")));
-  response.headers["ETag"] = absl::StrCat("\"", std::hash<std::string>()(response.body), "\"");
-  const auto known = request.headers.find("if-none-match");
-  return known != request.headers.end() && known->second == response.headers["ETag"] ? Response{304}
-                                                                                     : response;
+  return response;
+}
+
+FakeGithub::Response FakeGithub::Route(const Request& request) const {
+  const std::string by_id = absl::StrCat("/repositories/", repository_id);
+  std::string_view path = request.path;
+  if (!former_name.empty() && absl::ConsumePrefix(&path, "/repos/" + former_name)) {
+    const std::string query = absl::StrJoin(request.query, "&", absl::PairFormatter("="));
+    return {301, "", {{"Location", absl::StrCat(url(), by_id, path, "?", query)}}};
+  }
+  if (!absl::ConsumePrefix(&path, "/repos/" + name) && !absl::ConsumePrefix(&path, by_id))
+    return {404};
+  if (path.empty()) return {200, absl::StrFormat(R"({"id": %d})", repository_id)};
+  if (path == "/actions/runs")
+    return Paged(request, "workflow_runs", ListRuns(request.query.at("created")), 1000);
+  if (absl::ConsumePrefix(&path, "/actions/runs/") && request.query.at("filter") == "all") {
+    const int64_t id = std::stoll(std::string(path));
+    if (!runs.at(id - 1).deleted) return Paged(request, "jobs", ListJobs(id), kJobIdsPerRun);
+  } else if (absl::ConsumePrefix(&path, "/check-runs/")) {
+    const Run& run = runs.at(std::stoll(std::string(path)) / kJobIdsPerRun - 1);
+    return {200, absl::StrFormat(R"([{"message": "%s"}])", run.annotation)};
+  }
+  return {404};
 }
 
 FakeGithub::Response FakeGithub::Answer(const Request& request) {
-  requests.push_back(request);
-  Response response{404, R"({"message": "Not Found"})"};
-  std::string_view path = request.path;
-  if (path == "/repos/o/r/actions/runs") {
-    response = Paged(request, "workflow_runs", ListRuns(request.query.at("created")), 1000);
-  } else if (absl::ConsumePrefix(&path, "/repos/o/r/actions/runs/") &&
-             request.query.at("filter") == "all") {
-    response = Paged(request, "jobs", ListJobs(std::stoll(std::string(path))), kJobIdsPerRun);
-  } else if (absl::ConsumePrefix(&path, "/repos/o/r/check-runs/")) {
-    response = {200, absl::StrFormat(
-                         R"([{"message": "%s"}])",
-                         runs.at(std::stoll(std::string(path)) / kJobIdsPerRun - 1).annotation)};
+  Response response{200, "{}"};
+  if (request.path != "/rate_limit") {
+    requests.push_back(request);
+    --remaining;
+    response = Route(request);
+    if (fault) fault(static_cast<int>(requests.size()), response);
   }
-  if (fault) fault(static_cast<int>(requests.size()), response);
+  response.headers.insert({{"X-RateLimit-Limit", absl::StrCat(limit)},
+                           {"X-RateLimit-Remaining", absl::StrCat(remaining)},
+                           {"X-RateLimit-Reset", absl::StrCat(reset)}});
   return response;
 }
 

@@ -13,8 +13,8 @@
 
 namespace muster::testing {
 
-// The part of GitHub's REST API that a sync uses, for the repository o/r: pages, ETags, the cap of
-// 1,000 results, and re-runs that keep their place in the list.
+// The part of GitHub's REST API that a sync uses, for one repository: pages, the cap of 1,000
+// results, the hourly quota, former names, and re-runs that keep their place in the list.
 class FakeGithub {
  public:
   using Request = LoopbackServer::Request;
@@ -26,18 +26,26 @@ class FakeGithub {
     int attempts = 1;
     std::string conclusion = "success";  // Also of its jobs. Empty while it runs.
     std::string annotation;
+    bool deleted = false;
   };
 
   const std::string& url() const { return server_.url(); }
 
+  int64_t repository_id = 7;
+  std::string name = "o/r";
+  std::string former_name;
+  int limit = 5000;
+  int remaining = 5000;
+  int64_t reset = 0;
   // A run's id is its position, from 1.
   std::vector<Run> runs;
   // May spoil the answer to a request, which it is given with its number, from 1.
   std::function<void(int, Response&)> fault;
-  std::vector<Request> requests;
+  std::vector<Request> requests;  // Those that cost quota.
 
  private:
   Response Answer(const Request& request);
+  Response Route(const Request& request) const;
   std::vector<std::string> ListRuns(const std::string& created) const;
   std::vector<std::string> ListJobs(int64_t id) const;
   Response Paged(const Request& request, std::string_view key, std::span<const std::string> items,
