@@ -18,10 +18,10 @@ inputs:
     description: Whether to add what the tool prints to the step summary
     default: "false"
   comment:
-    description: Whether to keep what the tool prints in one comment on the pull request
+    description: Whether to keep what the tool prints in one comment on the pull request, once there is something to tell
     default: "false"
   token:
-    description: For history sync and the comment
+    description: For history sync and the comment. No other tool gets it
     default: ${{ github.token }}
 
 outputs:
@@ -44,10 +44,19 @@ runs:
       if: inputs.tool != ''
       shell: bash
       env:
-        GH_TOKEN: ${{ inputs.token }}
+        GH_TOKEN: ${{ inputs.tool == 'history' && contains(inputs.args, 'sync') && inputs.token || '' }}
         MUSTER_ARGS: ${{ inputs.args }}
-        MUSTER_COMMENT: ${{ inputs.comment }}
-        MUSTER_PULL_REQUEST: ${{ github.event.pull_request.number }}
+        MUSTER_COMMENT: ${{ inputs.comment == 'true' && github.event.pull_request.number > 0 }}
         MUSTER_SUMMARY: ${{ inputs.summary }}
         MUSTER_TOOL: ${{ inputs.tool }}
       run: '"$GITHUB_ACTION_PATH/action/run.sh"'
+    # A step of its own, so that no process that reads the pull request's files holds the token.
+    - if: ${{ !cancelled() && steps.run.outputs.comment }}
+      shell: bash
+      env:
+        GH_TOKEN: ${{ inputs.token }}
+        MUSTER_BODY: ${{ steps.run.outputs.comment }}
+        MUSTER_NEWS: ${{ steps.run.outputs.news }}
+        MUSTER_PULL_REQUEST: ${{ github.event.pull_request.number }}
+        MUSTER_TOOL: ${{ inputs.tool }}
+      run: '"$GITHUB_ACTION_PATH/action/comment.sh"'

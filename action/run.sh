@@ -11,6 +11,8 @@ while read -r argument; do
   [[ -z $argument ]] || arguments+=("$argument")
 done <<<"${MUSTER_ARGS:-}"
 
+[[ $MUSTER_TOOL == history ]] || unset GH_TOKEN GITHUB_TOKEN
+
 result=$(mktemp "$RUNNER_TEMP/muster-result.XXXXXX")
 status=0
 GITHUB_OUTPUT=$result.outputs "muster-$MUSTER_TOOL" "${arguments[@]}" >"$result" || status=$?
@@ -25,11 +27,43 @@ if [[ -s $result.outputs ]]; then
   sed '1s/^[^=]*/matrix/; 2s/^[^=]*/count/' "$result.outputs" >>"$GITHUB_OUTPUT"
 fi
 
+# As in the tools, the last --format counts.
+format=text
+previous=
+for argument in "${arguments[@]}"; do
+  [[ $argument != --format=* ]] || format=${argument#*=}
+  [[ $previous != --format ]] || format=$argument
+  previous=$argument
+done
+
 # A report that is left standing would pass for this commit's.
-[[ -s $result ]] || echo "\`muster-$MUSTER_TOOL\` gave no report for this commit; see the job's log." >"$result"
-[[ ${MUSTER_SUMMARY:-} != true ]] || cat "$result" >>"$GITHUB_STEP_SUMMARY"
-if [[ ${MUSTER_COMMENT:-} == true && -n ${MUSTER_PULL_REQUEST:-} ]]; then
-  "$(dirname "${BASH_SOURCE[0]}")/comment.sh" "$result" ||
-    echo "::warning::Muster could not comment. That needs pull-requests: write, which forks do not get."
+if [[ ! -s $result ]]; then
+  echo "\`muster-$MUSTER_TOOL\` gave no report for this commit; see the job's log." >"$result"
+  format=markdown
+fi
+
+fit() { "$(dirname "${BASH_SOURCE[0]}")/fit.sh" "$format" "$1" "$result"; }
+
+# Whether the tool, asked again, passes and leaves this list of its JSON empty.
+finds_no() {
+  "muster-$MUSTER_TOOL" "${arguments[@]}" --format=json "${@:2}" 2>/dev/null |
+    jq --exit-status ".$1 == []" >/dev/null
+}
+
+has_nothing_to_tell() {
+  ((status == 0)) || return
+  case $MUSTER_TOOL in
+    diff) finds_no required_checks --exit-code ;;
+    validate) finds_no findings ;;
+    *) false ;;
+  esac
+}
+
+# GitHub drops a summary above 1,048,576 bytes, and refuses a comment above 65,536 characters.
+[[ ${MUSTER_SUMMARY:-} != true ]] || fit 1040000 >>"$GITHUB_STEP_SUMMARY"
+if [[ ${MUSTER_COMMENT:-} == true ]]; then
+  fit 65200 >"$result.md"
+  if has_nothing_to_tell; then news=false; else news=true; fi
+  printf '%s\n' "comment=$result.md" "news=$news" >>"$GITHUB_OUTPUT"
 fi
 exit "$status"
