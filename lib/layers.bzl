@@ -4,16 +4,22 @@ load("//tools/build_defs:cc.bzl", "muster_library")
 
 _LAYERS = [
     ["base"],
-    ["cron", "expr", "filter"],
+    ["cron", "expr", "filter", "glob"],
     ["plan", "yaml"],
-    ["actions", "catalog"],
+    ["catalog", "workflow"],
+    ["steps"],
+    ["evaluate"],
     ["planner"],
-    ["coverage", "history", "shard"],
+    ["coverage", "history", "required", "shard"],
     ["checks", "diff", "sync"],
     ["cost"],
     ["render"],
     ["cli"],
 ]
+
+# These read plans, and never what a plan was made from.
+_READ_ONLY_PLANS = ["cost", "coverage", "diff", "required"]
+_MAKE_PLANS = ["evaluate", "planner", "steps", "workflow", "yaml"]
 
 def _later_layers():
     """The visibility of a library that the current package offers to others.
@@ -23,7 +29,8 @@ def _later_layers():
     """
     package = native.package_name().removeprefix("lib/")
     own = [index for index, layer in enumerate(_LAYERS) if package in layer][0]
-    later = ["//lib/%s:__pkg__" % name for layer in _LAYERS[own + 1:] for name in layer]
+    barred = _READ_ONLY_PLANS if package in _MAKE_PLANS else []
+    later = ["//lib/%s:__pkg__" % name for layer in _LAYERS[own + 1:] for name in layer if name not in barred]
     return later + ["//tests:__subpackages__", "//tools:__pkg__"]
 
 def package_library(name, deps):

@@ -15,12 +15,13 @@
 #include "lib/base/file_tree.h"
 #include "lib/diff/report.h"
 #include "lib/diff/scenario_diff.h"
-#include "lib/expr/condition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/scenario.h"
+#include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
 #include "tests/support/project.h"
+#include "tests/support/same_plans.h"
 
 namespace muster::testing {
 namespace {
@@ -134,7 +135,10 @@ std::vector<plan::Scenario> Scenarios(const planner::Project& a, const planner::
 }
 
 std::unique_ptr<diff::Report> Compare(const planner::Project& base, const planner::Project& head) {
-  return diff::Compare({base, head, Scenarios(base, head)}).value();
+  const std::vector<plan::Scenario> scenarios = Scenarios(base, head);
+  return diff::Compare(
+      {planner::MakePlans(base, scenarios).value(), planner::MakePlans(head, scenarios).value()});
+}).value();
 }
 
 // Each change as "scenario: old id > new id", or the other way round.
@@ -186,24 +190,11 @@ TEST(DiffProperty, AReversedDiffMirrors) {
   EXPECT_GT(with_changes, kSeeds / 2);
 }
 
-TEST(DiffProperty, PlansMadeTogetherEqualPlansMadeAlone) {
+TEST(DiffProperty, TheMemoAndThreadsChangeNoPlan) {
   for (int seed = 0; seed < kSeeds; ++seed) {
     std::mt19937 random(seed);
     const planner::Project project = Repository(random).Load();
-    const std::vector<planner::Plan> together =
-        planner::MakePlans(project, Scenarios(project, project)).value();
-    for (const planner::Plan& plan : together) {
-      // Explaining takes none of the short cuts.
-      const planner::Plan alone =
-          planner::MakePlan(project, plan.scenario, planner::Explain::kYes).value();
-      EXPECT_TRUE(diff::ComparePlans(alone, plan).identical()) << seed << " " << plan.scenario.name;
-      const auto describe = [](const plan::Job& job) {
-        return absl::StrCat(job.name, " if ", job.condition.ToString(), " given ",
-                            JoinMapped(job.depends_on, ", ", &expr::Source::name), " with ",
-                            JoinMapped(job.unknowns, ", ", &expr::Source::name));
-      };
-      EXPECT_EQ(Mapped(alone.jobs, describe), Mapped(plan.jobs, describe)) << seed;
-    }
+    EXPECT_EQ(DifferenceFromShortCuts(project), "") << seed;
   }
 }
 

@@ -267,7 +267,8 @@ TEST_F(SyncTest, AnnotationsThatKeepFailingBlockNothing) {
   ExpectEverythingOnce();
   github_.fault = nullptr;
   EXPECT_EQ(Sync().value().stopped_by, "");
-  EXPECT_EQ(std::ranges::count(Stored().jobs, history::Cause::kManual, &history::Job::cause), 3);
+  EXPECT_EQ(std::ranges::count(Stored().jobs, history::Cause::kManual, &history::PastJob::cause),
+            3);
 }
 
 TEST_F(SyncTest, LeavesATenthOfTheQuota) {
@@ -373,8 +374,9 @@ TEST_F(SyncTest, AsksOnceWhyARunWasCancelledButForEachTimeout) {
               .annotation = "The job has exceeded the maximum execution time of 1m0s"});
   EXPECT_EQ(Sync().value().requests, 1 + 2 + 1 + 2);
   const history::History stored = Stored();
-  EXPECT_EQ(std::ranges::count(stored.jobs, history::Cause::kSuperseded, &history::Job::cause), 50);
-  EXPECT_EQ(std::ranges::count(stored.jobs, history::Cause::kTimeout, &history::Job::cause), 2);
+  EXPECT_EQ(std::ranges::count(stored.jobs, history::Cause::kSuperseded, &history::PastJob::cause),
+            50);
+  EXPECT_EQ(std::ranges::count(stored.jobs, history::Cause::kTimeout, &history::PastJob::cause), 2);
 }
 
 TEST_F(SyncTest, GoesOnWithoutPermissionForAnnotations) {

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <new>
 
-#if !__has_feature(address_sanitizer)
+#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved.
 void* malloc(size_t size) noexcept { return mi_malloc(size); }

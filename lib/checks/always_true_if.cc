@@ -1,19 +1,19 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
 #include "lib/expr/syntax.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
 
 void Run(const Subject& subject, Diagnostics& found) {
-  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
-    for (const actions::Job& job : workflow->jobs) {
+  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+    for (const workflow::JobSpec& job : workflow->jobs) {
       const expr::Node* node = job.condition ? job.condition->expression.get() : nullptr;
       if (node == nullptr || node->kind != expr::Node::Kind::kText) continue;
       const auto text = std::ranges::find_if(node->operands, [](const expr::Node& it) {

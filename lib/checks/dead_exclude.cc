@@ -4,9 +4,6 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "lib/actions/contexts.h"
-#include "lib/actions/matrix.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
@@ -14,13 +11,17 @@
 #include "lib/checks/check.h"
 #include "lib/checks/matrix_index.h"
 #include "lib/checks/subject.h"
+#include "lib/evaluate/contexts.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
+#include "lib/plan/matrix.h"
+#include "lib/workflow/matrix.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
 
-using actions::Matrix;
+using plan::Matrix;
 
 void Report(const expr::Value& entry, std::string_view why, Diagnostics& found) {
   found.Warning(entry.origin(),
@@ -59,8 +60,8 @@ std::string DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
         expr::Value::Of(expr::Array{{expr::Value::Of(expr::Object{{{key, wanted}}})}});
     Location ignored;
     const auto alone =
-        actions::ExpandMatrix(expr::Value::Of(expr::Object{{{key, *axis}, {"exclude", exclude}}}),
-                              {}, ignored)
+        workflow::ExpandMatrix(expr::Value::Of(expr::Object{{{key, *axis}, {"exclude", exclude}}}),
+                               {}, ignored)
             .value_or(nullptr);
     if (alone != nullptr && !alone->excludes[0].may_match)
       return Explanation({{{alone.get(), alone->excludes.data()}}});
@@ -70,9 +71,9 @@ std::string DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
 
 // A matrix that is partly unknown is never expanded, but its fixed axes can still be held against
 // it.
-void CheckAsWritten(const actions::Job& job, Diagnostics& found) {
+void CheckAsWritten(const workflow::JobSpec& job, Diagnostics& found) {
   if (!job.strategy || job.constant_matrix != nullptr) return;
-  const expr::Value matrix = actions::ValueAt(job.strategy->Skeleton(), "matrix");
+  const expr::Value matrix = evaluate::ValueAt(job.strategy->Skeleton(), "matrix");
   const expr::Value* excludes = matrix.Find("exclude");
   if (excludes == nullptr || !excludes->is_array()) return;
   for (const expr::Value& entry : excludes->array().items) {
@@ -93,8 +94,8 @@ void Run(const Subject& subject, Diagnostics& found) {
       continue;
     Report(written.uses.front().entry->entry, Explanation(written), found);
   }
-  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
-    for (const actions::Job& job : workflow->jobs) CheckAsWritten(job, found);
+  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+    for (const workflow::JobSpec& job : workflow->jobs) CheckAsWritten(job, found);
   }
 }
 

@@ -12,7 +12,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/date.h"
 #include "lib/base/source.h"
@@ -23,6 +22,7 @@
 #include "lib/filter/pattern.h"
 #include "lib/filter/rules.h"
 #include "lib/filter/selector.h"
+#include "lib/workflow/workflow.h"
 #include "re2/re2.h"
 
 namespace muster::checks {
@@ -83,8 +83,8 @@ std::vector<Debt> ListDebts(const Subject& subject) {
       debts.push_back(
           FromComment(Debt::Kind::kMatrixExclude, expr::Describe(entry), {entry.origin()}));
   }
-  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
-    for (const actions::Job& job : workflow->jobs) {
+  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+    for (const workflow::JobSpec& job : workflow->jobs) {
       if (IsDisabled(job))
         debts.push_back(FromComment(Debt::Kind::kDisabledJob, job.name,
                                     {job.condition->location, job.location}));

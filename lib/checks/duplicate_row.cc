@@ -2,18 +2,18 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/matrix.h"
-#include "lib/actions/run.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/matrix.h"
 
 namespace muster::checks {
 namespace {
 
-void ReportRepeatedValues(const actions::Matrix& matrix, Diagnostics& found) {
+void ReportRepeatedValues(const plan::Matrix& matrix, Diagnostics& found) {
   for (const std::string& axis : matrix.axes) {
     absl::flat_hash_set<std::string> seen;
     for (const expr::Value& value : matrix.source.Find(axis)->array().items) {
@@ -25,9 +25,9 @@ void ReportRepeatedValues(const actions::Matrix& matrix, Diagnostics& found) {
 }
 
 void Run(const Subject& subject, Diagnostics& found) {
-  for (const actions::Visit* visit : subject.matrices.visits()) {
+  for (const plan::Visit* visit : subject.matrices.visits()) {
     absl::flat_hash_set<std::string> seen;
-    for (const actions::MatrixRow& row : visit->matrix->rows) {
+    for (const plan::MatrixRow& row : visit->matrix->rows) {
       if (!row.exists.is_true() || !row.values.IsFullyKnown() ||
           seen.insert(expr::Canonical(row.values)).second)
         continue;

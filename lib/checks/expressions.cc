@@ -8,21 +8,21 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_join.h"
-#include "lib/actions/template.h"
-#include "lib/actions/workflow.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/json.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
 
 using expr::Node;
 
-void CollectRoots(const actions::Template& part, absl::flat_hash_set<const Node*>& roots) {
-  roots.insert(part.expression.get());
-  for (const actions::Template& item : part.items) CollectRoots(item, roots);
+void CollectRoots(const workflow::Concurrency& concurrency,
+                  absl::flat_hash_set<const Node*>& roots) {
+  roots.insert(concurrency.group.expression.get());
+  if (concurrency.cancels) roots.insert(concurrency.cancels->expression.get());
 }
 
 // The texts of contains(fromJSON('[...]'), value).
@@ -62,10 +62,10 @@ bool IsFalse(const Node& node) {
 
 }  // namespace
 
-std::vector<Comparison> ComparisonsWith(const actions::Workflow& workflow, std::string_view path) {
+std::vector<Comparison> ComparisonsWith(const workflow::Workflow& workflow, std::string_view path) {
   absl::flat_hash_set<const Node*> in_concurrency;
   if (workflow.concurrency) CollectRoots(*workflow.concurrency, in_concurrency);
-  for (const actions::Job& job : workflow.jobs) {
+  for (const workflow::JobSpec& job : workflow.jobs) {
     if (job.concurrency) CollectRoots(*job.concurrency, in_concurrency);
   }
   std::vector<Comparison> comparisons;
@@ -78,7 +78,7 @@ std::vector<Comparison> ComparisonsWith(const actions::Workflow& workflow, std::
   return comparisons;
 }
 
-bool IsDisabled(const actions::Job& job) {
+bool IsDisabled(const workflow::JobSpec& job) {
   if (!job.condition) return false;
   return job.condition->is_constant() ? !expr::IsTruthy(job.condition->constant)
                                       : IsFalse(*job.condition->expression);

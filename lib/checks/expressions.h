@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/actions/workflow.h"
 #include "lib/base/source.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 
@@ -20,10 +20,10 @@ struct Comparison {
 };
 
 // Those outside of steps. `path` is such as "github.event_name".
-std::vector<Comparison> ComparisonsWith(const actions::Workflow& workflow, std::string_view path);
+std::vector<Comparison> ComparisonsWith(const workflow::Workflow& workflow, std::string_view path);
 
 // Whether its `if` is plainly false, which is how a job is switched off.
-bool IsDisabled(const actions::Job& job);
+bool IsDisabled(const workflow::JobSpec& job);
 
 }  // namespace muster::checks
 

@@ -3,13 +3,13 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
 #include "lib/expr/json.h"
 #include "lib/expr/syntax.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
@@ -32,8 +32,8 @@ void CheckJsonTexts(const Node& node, Diagnostics& found) {
 }
 
 void Run(const Subject& subject, Diagnostics& found) {
-  AddErrors(planner::RunProblems(subject.plans), found);
-  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
+  AddErrors(plan::RunProblems(subject.plans), found);
+  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
     for (const auto& root : workflow->expressions) {
       root->Walk([&](const Node& node) {
         if (node.IsCallOf("fromJSON")) CheckJsonTexts(node.operands[0], found);

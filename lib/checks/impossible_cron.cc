@@ -1,9 +1,8 @@
-#include <algorithm>
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/unicode.h"
@@ -13,23 +12,23 @@
 #include "lib/checks/subject.h"
 #include "lib/cron/cron.h"
 #include "lib/plan/events.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
 
 void Run(const Subject& subject, Diagnostics& found) {
-  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
     if (workflow->On(plan::kWorkflowCall) != nullptr) continue;
     std::vector<std::string> crons;
-    if (const actions::Trigger* trigger = workflow->On(plan::kSchedule)) {
+    if (const workflow::Trigger* trigger = workflow->On(plan::kSchedule)) {
       crons =
-          Mapped(trigger->schedules, [](const actions::Schedule& it) { return it.cron.text(); });
+          Mapped(trigger->schedules, [](const workflow::Schedule& it) { return it.cron.text(); });
     }
+    absl::flat_hash_set<std::string> folded;
+    for (const std::string& cron : crons) folded.insert(FoldCase(cron));
     for (const Comparison& comparison : ComparisonsWith(*workflow, "github.event.schedule")) {
-      const auto same = [&](const std::string& cron) {
-        return EqualsFolded(cron, cron::Normalize(comparison.text));
-      };
-      if (comparison.text.empty() || std::ranges::any_of(crons, same) ||
+      if (comparison.text.empty() || folded.contains(FoldCase(cron::Normalize(comparison.text))) ||
           (crons.empty() && !comparison.decides))
         continue;
       found.Warning(

@@ -3,7 +3,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/wording.h"
@@ -11,6 +10,7 @@
 #include "lib/checks/expressions.h"
 #include "lib/checks/subject.h"
 #include "lib/plan/events.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 void Run(const Subject& subject, Diagnostics& found) {
   std::vector<std::string> events = NamesOf(plan::Events());
   events.emplace_back("dynamic");  // Of workflows that GitHub makes itself.
-  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
     for (const Comparison& comparison : ComparisonsWith(*workflow, "github.event_name")) {
       const std::string event = absl::AsciiStrToLower(comparison.text);
       if (!Contains(events, event) && !event.empty()) {

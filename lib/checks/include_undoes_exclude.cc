@@ -2,17 +2,17 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "lib/actions/matrix.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/matrix_index.h"
 #include "lib/checks/subject.h"
 #include "lib/expr/describe.h"
+#include "lib/plan/matrix.h"
 
 namespace muster::checks {
 namespace {
 
-using actions::Matrix;
+using plan::Matrix;
 
 // Excluding many rows and then spelling one of them out in full is how a matrix says "all but".
 bool IsException(const Matrix& matrix, const Matrix::Include& include) {

@@ -1,13 +1,13 @@
-#include "lib/actions/library.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
+#include "lib/workflow/library.h"
 
 namespace muster::checks {
 namespace {
 
 void Run(const Subject& subject, Diagnostics& found) {
-  for (const actions::Library::File& file : subject.project.library.files())
+  for (const workflow::Library::File& file : subject.project.library.files())
     AddErrors(file.call_problems, found);
 }
 

@@ -7,22 +7,21 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
-#include "lib/actions/matrix.h"
-#include "lib/actions/run.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/groups.h"
 #include "lib/base/source.h"
-#include "lib/planner/project.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/matrix.h"
+#include "lib/plan/plan.h"
 
 namespace muster::checks {
 namespace {
 
-using actions::Matrix;
-using actions::Run;
-using actions::Visit;
+using plan::Matrix;
+using plan::Run;
+using plan::Visit;
 
 // A top-level job, with all that it calls.
-using Chain = std::pair<const actions::Workflow*, std::string_view>;
+using Chain = std::pair<std::string_view, std::string_view>;
 
 Chain ChainOf(const Run& run, const Visit& visit) {
   return {run.workflow, std::string_view(visit.job_ids).substr(0, visit.job_ids.find('/'))};
@@ -31,15 +30,16 @@ Chain ChainOf(const Run& run, const Visit& visit) {
 // Where a matrix was not known at least once.
 struct Doubts {
   bool Cover(const Run& run, const Visit& visit, const Location& written) const {
-    if (written.path() != visit.workflow->path) return chains.contains(ChainOf(run, visit));
+    const std::string_view file = visit.definition->location.path();
+    if (written.path() != file) return chains.contains(ChainOf(run, visit));
     // What a called workflow holds may be meant for callers that we have not seen.
-    return jobs.contains(visit.job) ||
-           (visit.workflow != run.workflow && !started.contains(visit.workflow));
+    return jobs.contains(visit.definition.get()) ||
+           (file != run.workflow && !started.contains(file));
   }
 
   absl::flat_hash_set<Chain> chains;
-  absl::flat_hash_set<const actions::Job*> jobs;
-  absl::flat_hash_set<const actions::Workflow*> started;
+  absl::flat_hash_set<const plan::Definition*> jobs;
+  absl::flat_hash_set<std::string_view> started;
 };
 
 template <typename Entry>
@@ -63,15 +63,15 @@ void Note(const std::vector<Entry>& entries, const Run& run, const Visit& visit,
   }
 }
 
-Doubts DoubtsOf(std::span<const planner::Plan> plans) {
+Doubts DoubtsOf(std::span<const plan::Plan> plans) {
   Doubts doubts;
-  for (const planner::Plan& plan : plans) {
+  for (const plan::Plan& plan : plans) {
     for (const Run& run : plan.runs) {
       doubts.started.insert(run.workflow);
-      for (const Visit& visit : run.visits) {
-        if (!visit.matrix_is_unknown) continue;
-        doubts.chains.insert(ChainOf(run, visit));
-        doubts.jobs.insert(visit.job);
+      for (const auto& visit : run.visits) {
+        if (!visit->matrix_is_unknown) continue;
+        doubts.chains.insert(ChainOf(run, *visit));
+        doubts.jobs.insert(visit->definition.get());
       }
     }
   }
@@ -80,14 +80,15 @@ Doubts DoubtsOf(std::span<const planner::Plan> plans) {
 
 }  // namespace
 
-MatrixIndex::MatrixIndex(std::span<const planner::Plan> plans) {
+MatrixIndex::MatrixIndex(std::span<const plan::Plan> plans) {
   const Doubts doubts = DoubtsOf(plans);
   absl::flat_hash_set<const Matrix*> seen;
   Written<Matrix::Exclude> excludes;
   Written<Matrix::Include> includes;
-  for (const planner::Plan& plan : plans) {
+  for (const plan::Plan& plan : plans) {
     for (const Run& run : plan.runs) {
-      for (const Visit& visit : run.visits) {
+      for (const auto& shared : run.visits) {
+        const Visit& visit = *shared;
         if (visit.matrix == nullptr || !seen.insert(visit.matrix.get()).second) continue;
         visits_.push_back(&visit);
         Note(visit.matrix->excludes, run, visit, doubts, excludes);

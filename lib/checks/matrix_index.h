@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "lib/actions/matrix.h"
-#include "lib/actions/run.h"
-#include "lib/planner/project.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/matrix.h"
+#include "lib/plan/plan.h"
 
 namespace muster::checks {
 
@@ -14,7 +14,7 @@ namespace muster::checks {
 template <typename Entry>
 struct WrittenEntry {
   struct Use {
-    const actions::Matrix* matrix;
+    const plan::Matrix* matrix;
     const Entry* entry;
   };
 
@@ -26,17 +26,17 @@ struct WrittenEntry {
 class MatrixIndex {
  public:
   MatrixIndex() = default;
-  explicit MatrixIndex(std::span<const planner::Plan> plans);
+  explicit MatrixIndex(std::span<const plan::Plan> plans);
 
   // One visit for each expansion.
-  const std::vector<const actions::Visit*>& visits() const { return visits_; }
-  const std::vector<WrittenEntry<actions::Matrix::Exclude>>& excludes() const { return excludes_; }
-  const std::vector<WrittenEntry<actions::Matrix::Include>>& includes() const { return includes_; }
+  const std::vector<const plan::Visit*>& visits() const { return visits_; }
+  const std::vector<WrittenEntry<plan::Matrix::Exclude>>& excludes() const { return excludes_; }
+  const std::vector<WrittenEntry<plan::Matrix::Include>>& includes() const { return includes_; }
 
  private:
-  std::vector<const actions::Visit*> visits_;
-  std::vector<WrittenEntry<actions::Matrix::Exclude>> excludes_;
-  std::vector<WrittenEntry<actions::Matrix::Include>> includes_;
+  std::vector<const plan::Visit*> visits_;
+  std::vector<WrittenEntry<plan::Matrix::Exclude>> excludes_;
+  std::vector<WrittenEntry<plan::Matrix::Include>> includes_;
 };
 
 }  // namespace muster::checks

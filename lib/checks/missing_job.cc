@@ -1,12 +1,13 @@
 #include "absl/strings/str_cat.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/facts.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
 #include "lib/plan/scenario.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 template <typename Fact>
 void Require(const Subject& subject, const Fact& fact, Diagnostics& found) {
   if (fact.workflow.empty() || fact.job.empty()) return;
-  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
     if (!plan::NamesWorkflow(fact.workflow, workflow->path) ||
         FindFolded(workflow->jobs, fact.job) != nullptr)
       continue;

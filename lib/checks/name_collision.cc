@@ -15,7 +15,7 @@
 #include "lib/checks/subject.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::checks {
 namespace {
@@ -54,7 +54,7 @@ std::string Message(const Job& a, const Job& b, const plan::Level& level) {
 
 void Run(const Subject& subject, Diagnostics& found) {
   absl::flat_hash_set<std::string> told;
-  for (const planner::Plan& plan : subject.plans) {
+  for (const plan::Plan& plan : subject.plans) {
     if (!plan.scenario.matrix.empty()) continue;
     absl::flat_hash_map<std::pair<std::string_view, std::string_view>, const Job*> first_with_name;
     first_with_name.reserve(plan.jobs.size());

@@ -1,19 +1,19 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "lib/actions/matrix.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/matrix_index.h"
 #include "lib/checks/subject.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
+#include "lib/plan/matrix.h"
 
 namespace muster::checks {
 namespace {
 
 void Run(const Subject& subject, Diagnostics& found) {
-  for (const WrittenEntry<actions::Matrix::Include>& written : subject.matrices.includes()) {
+  for (const WrittenEntry<plan::Matrix::Include>& written : subject.matrices.includes()) {
     if (written.in_doubt ||
         !std::ranges::all_of(written.uses, [](const auto& use) { return use.entry->replaced; }))
       continue;

@@ -10,7 +10,7 @@
 #include "lib/catalog/facts.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
-#include "lib/coverage/merge_gate.h"
+#include "lib/required/merge_gate.h"
 
 namespace muster::checks {
 namespace {
@@ -27,13 +27,13 @@ std::string Hint(const std::string& check, const std::vector<std::string>& names
 void Run(const Subject& subject, Diagnostics& found) {
   if (!subject.gates) return;
   for (const catalog::RequiredCheck& check : subject.required_checks) {
-    for (const coverage::Gate gate : subject.gates->InUse()) {
-      if (subject.gates->Find(check.name, gate).level != coverage::Reporting::Level::kNever)
+    for (const required::Gate gate : subject.gates->InUse()) {
+      if (subject.gates->Find(check.name, gate).level != required::Reporting::Level::kNever)
         continue;
       found.Warning(check.location.known() ? check.location
                                            : Location::WholeFile(std::string(kWorkflowFolder)),
                     absl::StrCat("no job reports the required check '", check.name, "' ",
-                                 coverage::Describe(gate),
+                                 required::Describe(gate),
                                  Hint(check.name, subject.gates->KnownNames(gate))));
     }
   }

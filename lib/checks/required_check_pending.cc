@@ -7,9 +7,9 @@
 #include "lib/catalog/facts.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
-#include "lib/coverage/merge_gate.h"
-#include "lib/expr/condition.h"
+#include "lib/expr/source.h"
 #include "lib/plan/job.h"
+#include "lib/required/merge_gate.h"
 
 namespace muster::checks {
 namespace {
@@ -23,9 +23,9 @@ bool IsFixed(const std::shared_ptr<const expr::Source>& source) {
 void Run(const Subject& subject, Diagnostics& found) {
   if (!subject.gates) return;
   for (const catalog::RequiredCheck& check : subject.required_checks) {
-    for (const coverage::Gate gate : subject.gates->InUse()) {
-      const coverage::Reporting reporting = subject.gates->Find(check.name, gate);
-      if (reporting.level != coverage::Reporting::Level::kSometimes || !reporting.obstacle)
+    for (const required::Gate gate : subject.gates->InUse()) {
+      const required::Reporting reporting = subject.gates->Find(check.name, gate);
+      if (reporting.level != required::Reporting::Level::kSometimes || !reporting.obstacle)
         continue;
       // A second workflow with the opposite filter is GitHub's own remedy.
       const auto elsewhere = [&](const plan::Job* job) {
@@ -38,7 +38,7 @@ void Run(const Subject& subject, Diagnostics& found) {
       found.Warning(
           reporting.obstacle->location,
           absl::StrCat("the required check '", check.name, "' can stay pending ",
-                       coverage::Describe(gate), ": ", Ellipsize(reporting.obstacle->text, 300)));
+                       required::Describe(gate), ": ", Ellipsize(reporting.obstacle->text, 300)));
     }
   }
 }

@@ -7,27 +7,29 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "lib/actions/run.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/groups.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/events.h"
-#include "lib/planner/project.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::checks {
 namespace {
 
 struct Entry {
-  const actions::Workflow* workflow;
-  const actions::Lock* lock;
+  std::string workflow;
+  const plan::Concurrency* concurrency;
   std::string group;
 };
 
@@ -39,45 +41,56 @@ bool IsSameForBoth(const std::shared_ptr<const expr::Source>& source) {
          source->name.starts_with("github.repository");
 }
 
-std::vector<Entry> EntriesOf(const planner::Plan& plan) {
+std::vector<Entry> EntriesOf(const plan::Plan& plan) {
   std::vector<Entry> entries;
-  for (const actions::Run& run : plan.runs) {
-    for (const actions::Lock& lock : run.locks) {
-      if (!std::ranges::all_of(expr::SourcesOf(lock.group), IsSameForBoth) ||
-          !run.trigger.condition.Implies(lock.entered))
-        continue;
-      entries.push_back({run.workflow, &lock,
-                         absl::StrReplaceAll(FoldCase(expr::Display(lock.group)),
-                                             {{"GITHUB.WORKFLOW_REF", run.workflow->path}})});
+  const auto add = [&](const std::string& workflow, const plan::Concurrency& concurrency) {
+    if (!std::ranges::all_of(expr::SourcesOf(concurrency.group), IsSameForBoth)) return;
+    entries.push_back({workflow, &concurrency,
+                       absl::StrReplaceAll(FoldCase(expr::Display(concurrency.group)),
+                                           {{"GITHUB.WORKFLOW_REF", workflow}})});
+  };
+  for (const plan::Run& run : plan.runs) {
+    if (run.concurrency != nullptr) add(run.workflow, *run.concurrency);
+  }
+  for (const plan::Job& job : plan.jobs) {
+    if (job.status == plan::Status::kSkipped) continue;
+    for (const plan::Level& level : job.levels) {
+      if (!level.gate.known() && !plan.RunOf(job.workflow)->starts.Implies(level.gate)) break;
+      for (const auto* concurrency : {level.concurrency.get(), level.called_concurrency.get()}) {
+        if (concurrency != nullptr) add(job.workflow, *concurrency);
+      }
     }
   }
   return entries;
 }
 
 void Run(const Subject& subject, Diagnostics& found) {
-  std::vector<Entry> pushes;
+  const std::string& default_branch = subject.project.repository.default_branch;
+  Groups<std::string, Entry> pushes;
   std::vector<Entry> scheduled;
-  for (const planner::Plan& plan : subject.plans) {
-    if (planner::FollowsDefaultBranch(plan.scenario, subject.project.repository))
-      Append(plan.scenario.event == plan::kSchedule ? scheduled : pushes, EntriesOf(plan));
+  for (const plan::Plan& plan : subject.plans) {
+    if (plan.scenario.open || !plan.scenario.matrix.empty()) continue;
+    if (plan.scenario.event == plan::kSchedule) Append(scheduled, EntriesOf(plan));
+    if (plan.scenario.event != plan::kPush || plan.scenario.ref != plan::FullRef(default_branch))
+      continue;
+    for (const Entry& entry : EntriesOf(plan)) pushes[entry.group].push_back(entry);
   }
+  const auto cancels = [](const Entry& entry) {
+    return expr::Truth(entry.concurrency->cancels).is_true();
+  };
   absl::flat_hash_set<std::string> told;
   for (const Entry& nightly : scheduled) {
-    for (const Entry& push : pushes) {
-      if (nightly.group != push.group ||
-          (!nightly.lock->cancels.is_true() && !push.lock->cancels.is_true()))
-        continue;
-      const Location& at = nightly.lock->group.origin();
-      if (!told.insert(at.ToString()).second) continue;
+    for (const Entry& push : pushes[nightly.group]) {
+      const Location& at = nightly.concurrency->group.origin();
+      if ((!cancels(nightly) && !cancels(push)) || !told.insert(at.ToString()).second) continue;
       found.Warning(
           at,
-          absl::StrCat(
-              "a scheduled run",
-              at.path() == nightly.workflow->path ? "" : " of " + BaseName(nightly.workflow->path),
-              " and a push to ", subject.project.repository.default_branch,
-              push.workflow == nightly.workflow ? "" : " in " + BaseName(push.workflow->path),
-              " get the same concurrency group, so one cancels the other; add ${{ "
-              "github.event_name }} to it"));
+          absl::StrCat("a scheduled run",
+                       at.path() == nightly.workflow ? "" : " of " + BaseName(nightly.workflow),
+                       " and a push to ", default_branch,
+                       push.workflow == nightly.workflow ? "" : " in " + BaseName(push.workflow),
+                       " get the same concurrency group, so one cancels the other; add ${{ "
+                       "github.event_name }} to it"));
     }
   }
 }

@@ -6,17 +6,18 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "lib/actions/library.h"
-#include "lib/actions/run.h"
 #include "lib/base/containers.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/matrix_index.h"
-#include "lib/coverage/merge_gate.h"
+#include "lib/plan/limits.h"
 #include "lib/plan/scenario.h"
+#include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
+#include "lib/required/merge_gate.h"
+#include "lib/workflow/library.h"
 
 namespace muster::checks {
 
@@ -27,20 +28,21 @@ absl::StatusOr<std::unique_ptr<Subject>> Subject::Of(Request request) {
 
   const std::array projects = {&project};
   std::vector<plan::Scenario> scenarios = planner::OrdinaryScenarios(projects);
-  if (subject->usage.complete && subject->usage.most_jobs <= actions::kMaxJobsPerRun) {
+  if (subject->usage.complete && subject->usage.most_jobs <= plan::kMaxJobsPerRun) {
     ASSIGN_OR_RETURN(const std::vector<plan::Scenario> of_matrices,
                      planner::MatrixScenarios(projects, {}));
     Append(scenarios, of_matrices);
   }
   Append(scenarios, planner::OpenScenarios(projects));
   for (plan::Scenario& scenario : scenarios) plan::AddSettings(subject->settings, scenario);
+  const bool has_gates = !subject->required_checks.empty() && !subject->narrowed;
+  if (has_gates)
+    Append(scenarios,
+           required::MergingScenarios(project.repository.default_branch, subject->settings));
   ASSIGN_OR_RETURN(subject->plans, planner::MakePlans(project, scenarios));
+  if (has_gates) subject->gates.emplace(subject->plans);
   subject->matrices = MatrixIndex(subject->plans);
-
-  if (!subject->required_checks.empty() && !subject->narrowed) {
-    ASSIGN_OR_RETURN(subject->gates, coverage::MergeGates::Of(project, subject->settings));
-  }
-  for (const actions::Library::File& file : project.library.files()) {
+  for (const workflow::Library::File& file : project.library.files()) {
     if (!file.path.starts_with(kWorkflowFolder)) subject->remote_files.insert(file.path);
   }
   return subject;

@@ -16,9 +16,10 @@
 #include "lib/catalog/upkeep.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/matrix_index.h"
-#include "lib/coverage/merge_gate.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
+#include "lib/required/merge_gate.h"
 
 namespace muster::checks {
 
@@ -46,10 +47,10 @@ struct Subject : Request {
 
   // Ordinary scenarios, the catalog's matrices, and then open ones, which back any claim of
   // "never".
-  std::vector<planner::Plan> plans;
+  std::vector<plan::Plan> plans;
   MatrixIndex matrices;
   catalog::Usage usage;
-  std::optional<coverage::MergeGates> gates;  // If any check is required.
+  std::optional<required::MergeGates> gates;  // If any check is required.
   absl::flat_hash_set<std::string> remote_files;
   absl::flat_hash_set<const catalog::Waiver*> used_waivers;  // Filled before the last check.
 };

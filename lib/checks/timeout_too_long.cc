@@ -5,13 +5,13 @@
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
 #include "lib/plan/job.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::checks {
 namespace {
 
 void Run(const Subject& subject, Diagnostics& found) {
-  for (const planner::Plan& plan : subject.plans) {
+  for (const plan::Plan& plan : subject.plans) {
     for (const plan::Job& job : plan.jobs) {
       if (!job.runner_group.empty() || !job.timeout_location.known()) continue;
       const std::optional<int> limit = job.LimitMinutes();

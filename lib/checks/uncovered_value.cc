@@ -4,8 +4,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/matrix.h"
-#include "lib/actions/run.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
@@ -13,7 +11,8 @@
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
 #include "lib/expr/describe.h"
-#include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/matrix.h"
 
 namespace muster::checks {
 namespace {
@@ -23,8 +22,8 @@ using Cells = absl::flat_hash_map<std::string, absl::flat_hash_set<std::string>>
 
 Cells CellsOfWorkflows(const Subject& subject) {
   Cells cells;
-  for (const actions::Visit* visit : subject.matrices.visits()) {
-    for (const actions::MatrixRow& row : visit->matrix->rows) {
+  for (const plan::Visit* visit : subject.matrices.visits()) {
+    for (const plan::MatrixRow& row : visit->matrix->rows) {
       if (!row.values.is_object()) continue;
       for (const auto& [key, cell] : row.values.object().members)
         cells[FoldCase(key)].insert(expr::Display(cell));

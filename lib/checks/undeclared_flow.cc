@@ -6,8 +6,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/matrix.h"
-#include "lib/actions/run.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/wording.h"
@@ -16,6 +14,8 @@
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
 #include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/matrix.h"
 
 namespace muster::checks {
 namespace {
@@ -30,8 +30,8 @@ void Run(const Subject& subject, Diagnostics& found) {
   const absl::flat_hash_set<std::string_view> known(declared.begin(), declared.end());
   absl::flat_hash_map<std::string, std::string> hints;  // Many rows have the same flow.
   catalog::HintBudget budget;
-  for (const actions::Visit* visit : subject.matrices.visits()) {
-    for (const actions::MatrixRow& row : visit->matrix->rows) {
+  for (const plan::Visit* visit : subject.matrices.visits()) {
+    for (const plan::MatrixRow& row : visit->matrix->rows) {
       const expr::Value* flow = row.values.Find(catalog::kFlow);
       if (flow == nullptr || !flow->is_string() || known.contains(flow->string())) continue;
       const std::string& name = flow->string();

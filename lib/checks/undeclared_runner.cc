@@ -13,7 +13,7 @@
 #include "lib/checks/subject.h"
 #include "lib/plan/hosted_runners.h"
 #include "lib/plan/job.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::checks {
 namespace {
@@ -28,7 +28,7 @@ void Run(const Subject& subject, Diagnostics& found) {
     told.insert(FoldCase(label));
   for (const std::string& label : declared) told.insert(FoldCase(label));
   catalog::HintBudget budget;
-  for (const planner::Plan& plan : subject.plans) {
+  for (const plan::Plan& plan : subject.plans) {
     for (const plan::Job& job : plan.jobs) {
       if (!job.runner || plan::FindHostedRunner(*job.runner) ||
           subject.IsRemote(job.runner_location))

@@ -1,29 +1,32 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/expressions.h"
-#include "lib/checks/reach.h"
 #include "lib/checks/subject.h"
 #include "lib/expr/syntax.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/plan.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
 
-using actions::Job;
+using workflow::JobSpec;
 
 // Plans are about this repository, and about runs that nobody cancels. Crons have a check of their
 // own.
-bool IsForOtherCircumstances(const Job& job) {
+bool IsForOtherCircumstances(const JobSpec& job) {
   if (!job.condition || job.condition->expression == nullptr) return false;
   const auto is_cancelled = [](const expr::Node& node) { return node.IsCallOf("cancelled"); };
   bool other = false;
@@ -39,14 +42,24 @@ bool IsForOtherCircumstances(const Job& job) {
 }
 
 void Run(const Subject& subject, Diagnostics& found) {
-  absl::flat_hash_map<const Job*, bool> runs = FindReach(subject);
-  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
+  absl::flat_hash_set<const plan::Definition*> reached;
+  absl::flat_hash_map<std::string_view, bool> can_be_judged;
+  for (const plan::Plan& plan : subject.plans) {
+    for (const plan::Run& run : plan.runs) {
+      // After a failure, what would have run cannot be told.
+      can_be_judged.try_emplace(run.workflow, true).first->second &=
+          !run.problems.has_errors() && !run.refusal;
+      for (const auto& visit : run.visits) reached.insert(visit->definition.get());
+    }
+  }
+  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+    if (!can_be_judged[workflow->path]) continue;
     std::vector<bool> cut_off(workflow->jobs.size());
     for (const size_t index : workflow->order) {
-      const Job& job = workflow->jobs[index];
+      const JobSpec& job = workflow->jobs[index];
       const bool follows =
           std::ranges::any_of(job.needs, [&](size_t need) -> bool { return cut_off[need]; });
-      const bool never = runs.contains(&job) && !runs[&job];
+      const bool never = !reached.contains(job.definition.get());
       cut_off[index] = never || follows;
       if (!never || follows || IsDisabled(job) || IsForOtherCircumstances(job)) continue;
       found.Warning(

@@ -3,7 +3,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
 #include "lib/base/unicode.h"
@@ -11,25 +10,26 @@
 #include "lib/checks/check.h"
 #include "lib/checks/subject.h"
 #include "lib/plan/events.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
 
 // Called workflows can read a dispatch's inputs from the event.
-bool Reads(const actions::Workflow& workflow, const std::string& input, bool or_callees) {
+bool Reads(const workflow::Workflow& workflow, const std::string& input, bool or_callees) {
   if (workflow.inputs_read.contains("*") ||
       workflow.inputs_read.contains(absl::AsciiStrToLower(input)))
     return true;
-  return or_callees && std::ranges::any_of(workflow.jobs, [&](const actions::Job& job) {
+  return or_callees && std::ranges::any_of(workflow.jobs, [&](const workflow::JobSpec& job) {
            return job.call && (job.call->callee == nullptr ||
                                Reads(*job.call->callee, input, /*or_callees=*/false));
          });
 }
 
-void CheckRemoteCall(const actions::Call& call, Diagnostics& found) {
+void CheckRemoteCall(const workflow::Call& call, Diagnostics& found) {
   if (call.callee == nullptr || !call.callee->remote) return;
-  for (const actions::Binding& passed : call.with) {
-    const actions::Input* input =
+  for (const workflow::Binding& passed : call.with) {
+    const workflow::Input* input =
         FindFolded(call.callee->On(plan::kWorkflowCall)->inputs, passed.name);
     if (input->required || Reads(*call.callee, passed.name, /*or_callees=*/false)) continue;
     found.Add({Severity::kNote, passed.location,
@@ -38,16 +38,16 @@ void CheckRemoteCall(const actions::Call& call, Diagnostics& found) {
 }
 
 void Run(const Subject& subject, Diagnostics& found) {
-  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
-    for (const actions::Trigger& trigger : workflow->triggers) {
-      for (const actions::Input& input : trigger.inputs) {
+  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+    for (const workflow::Trigger& trigger : workflow->triggers) {
+      for (const workflow::Input& input : trigger.inputs) {
         if (Reads(*workflow, input.name, /*or_callees=*/trigger.name == plan::kWorkflowDispatch))
           continue;
         found.Add({Severity::kNote, input.location,
                    absl::StrCat(trigger.name, " input ", Quote(input.name), " is never read")});
       }
     }
-    for (const actions::Job& job : workflow->jobs) {
+    for (const workflow::JobSpec& job : workflow->jobs) {
       if (job.call) CheckRemoteCall(*job.call, found);
     }
   }

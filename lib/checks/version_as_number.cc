@@ -5,8 +5,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "lib/actions/run.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
@@ -14,7 +12,9 @@
 #include "lib/checks/subject.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/value.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/events.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
@@ -48,19 +48,19 @@ void Inspect(std::string_view key, const expr::Value& value, Diagnostics& found)
 }
 
 void Run(const Subject& subject, Diagnostics& found) {
-  for (const actions::Visit* visit : subject.matrices.visits())
+  for (const plan::Visit* visit : subject.matrices.visits())
     Inspect("", visit->matrix->source, found);
-  for (const actions::Workflow* workflow : subject.project.library.Usable()) {
-    for (const actions::Trigger& trigger : workflow->triggers) {
-      for (const actions::Input& input : trigger.inputs) {
+  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+    for (const workflow::Trigger& trigger : workflow->triggers) {
+      for (const workflow::Input& input : trigger.inputs) {
         if (input.type == "string" && input.fallback)
           Inspect(input.name, input.fallback->constant, found);
       }
     }
-    for (const actions::Job& job : workflow->jobs) {
+    for (const workflow::JobSpec& job : workflow->jobs) {
       if (!job.call || job.call->callee == nullptr) continue;
-      for (const actions::Binding& passed : job.call->with) {
-        const actions::Input* input =
+      for (const workflow::Binding& passed : job.call->with) {
+        const workflow::Input* input =
             FindFolded(job.call->callee->On(plan::kWorkflowCall)->inputs, passed.name);
         if (input->type == "string") Inspect(passed.name, passed.value.constant, found);
       }

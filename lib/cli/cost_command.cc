@@ -29,14 +29,16 @@
 #include "lib/cli/records_flags.h"
 #include "lib/cli/scenario_flags.h"
 #include "lib/cost/demo.h"
-#include "lib/cost/inputs.h"
 #include "lib/cost/ledger.h"
+#include "lib/cost/narrow.h"
 #include "lib/cost/prices.h"
 #include "lib/cost/report.h"
 #include "lib/cost/usage.h"
 #include "lib/history/history.h"
+#include "lib/plan/ceiling.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
-#include "lib/planner/ceiling.h"
+#include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
 #include "lib/render/cost_csv.h"
@@ -96,13 +98,14 @@ class CostCommand final : public Command {
     plan::Scenario settings;
     RETURN_IF_ERROR(scenario_.Refine(settings));
     RETURN_IF_ERROR(planner::CheckSettings(std::array{&project}, settings));
-    ASSIGN_OR_RETURN(const std::vector<planner::Plan> plans, cost::PlansToJoin(project, settings));
+    ASSIGN_OR_RETURN(const std::vector<plan::Plan> plans,
+                     planner::MakePlans(project, planner::RecordedScenarios(project, settings)));
     const Diagnostics problems = project.library.Problems();
     if (problems.has_errors()) Console::Report(problems);
 
     const cost::Prices prices = records_.Prices(*project.catalog);
     ASSIGN_OR_RETURN(const Outcome outcome, records_.given() || demo_
-                                                ? Report(project, plans, prices, console)
+                                                ? Report(plans, prices, console)
                                                 : Ceiling(plans, prices, console));
     return problems.has_errors() ? Outcome::kProblems : outcome;
   }
@@ -131,14 +134,14 @@ class CostCommand final : public Command {
                                  : render::ToText(document, !output_ && WantsColor());
   }
 
-  absl::StatusOr<Outcome> Ceiling(std::span<const planner::Plan> plans, const cost::Prices& prices,
+  absl::StatusOr<Outcome> Ceiling(std::span<const plan::Plan> plans, const cost::Prices& prices,
                                   Console& console) const {
     if (format_ == "csv" || fail_on_stuck_ || budget_hours_ || budget_usd_ ||
         !dimensions_.empty()) {
       return absl::InvalidArgumentError(
           "CSV, --by, budgets and --fail-on-never-finishing need --history FILE");
     }
-    const planner::Ceiling ceiling = planner::CeilingOf(plans);
+    const plan::Ceiling ceiling = plan::CeilingOf(plans);
     RETURN_IF_ERROR(Write(format_ == "json"
                               ? render::Dump({{"ceiling", render::CeilingJson(ceiling)}})
                               : Format(render::CeilingDocument(ceiling, prices)),
@@ -161,13 +164,12 @@ class CostCommand final : public Command {
     return known;
   }
 
-  absl::StatusOr<Outcome> Report(const planner::Project& project,
-                                 std::span<const planner::Plan> plans, const cost::Prices& prices,
+  absl::StatusOr<Outcome> Report(std::span<const plan::Plan> plans, const cost::Prices& prices,
                                  Console& console) const {
     history::HistoryBuilder builder;
     if (demo_) RETURN_IF_ERROR(cost::AddDemoHistory(plans, builder));
     ASSIGN_OR_RETURN(history::History history, records_.Read(std::move(builder)));
-    if (project_.narrowed()) cost::KeepWorkflows(project.library.Usable(), history);
+    if (project_.narrowed()) cost::KeepWorkflows(plans, history);
     const cost::Ledger ledger(history, plans, prices);
     ASSIGN_OR_RETURN(const std::vector<std::string> dimensions, Dimensions(ledger));
     cost::Report report =

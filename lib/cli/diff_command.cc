@@ -25,24 +25,26 @@
 #include "lib/cli/required_flags.h"
 #include "lib/cli/scenario_flags.h"
 #include "lib/cost/forecast.h"
-#include "lib/cost/inputs.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
 #include "lib/diff/omissions.h"
 #include "lib/diff/report.h"
 #include "lib/diff/required.h"
-#include "lib/diff/sides.h"
 #include "lib/history/history.h"
 #include "lib/plan/events.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
+#include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
+#include "lib/planner/sides.h"
 #include "lib/render/diff_forecast.h"
 #include "lib/render/diff_json.h"
 #include "lib/render/diff_report.h"
 #include "lib/render/document.h"
 #include "lib/render/json.h"
 #include "lib/render/markdown.h"
+#include "lib/required/merge_gate.h"
 
 namespace muster::cli {
 namespace {
@@ -77,7 +79,7 @@ class DiffCommand final : public Command {
   absl::StatusOr<Outcome> Run(Console& console) override {
     if (records_.has_dates() && !records_.given())
       return absl::InvalidArgumentError("--since and --until need --history FILE");
-    ASSIGN_OR_RETURN(diff::Sides sides, diff::OpenSides(sides_, project_.input().repo));
+    ASSIGN_OR_RETURN(planner::Sides sides, planner::OpenSides(sides_, project_.input().repo));
     const bool same_catalog =
         project_.input().catalog && !sides.base.catalog && !sides.head.catalog;
     for (Snapshot* side : {&sides.base, &sides.head}) {
@@ -86,70 +88,83 @@ class DiffCommand final : public Command {
     ASSIGN_OR_RETURN(planner::Project base, project_.Load(sides.base));
     ASSIGN_OR_RETURN(planner::Project head, project_.Load(sides.head));
     RETURN_IF_ERROR(project_.CheckWorkflowNames(std::array{&base, &head}));
-    diff::ShareRepository(sides, base, head);
+    planner::ShareRepository(sides, base, head);
 
-    diff::Request request{KeepUntilExit(std::move(base)), KeepUntilExit(std::move(head))};
-    RETURN_IF_ERROR(ChooseScenarios(sides, same_catalog, request));
+    const Projects projects = {&KeepUntilExit(std::move(base)), &KeepUntilExit(std::move(head))};
+    ASSIGN_OR_RETURN(std::vector<plan::Scenario> scenarios,
+                     ChooseScenarios(sides, projects, same_catalog));
     RETURN_IF_ERROR(CheckExpectations());
-    request.narrowed = project_.narrowed() || scenario_.names_one() || scenario_.about_matrices();
+    plan::Scenario settings;
+    RETURN_IF_ERROR(scenario_.Refine(settings));
+    diff::Request request{.narrowed = project_.narrowed() || scenario_.names_one() ||
+                                      scenario_.about_matrices()};
     // A change that deletes the catalog does not lift branch protection.
-    const bool head_has_catalog = !request.head.catalog->axes.empty();
+    const bool head_has_catalog = !projects[1]->catalog->axes.empty();
     ASSIGN_OR_RETURN(request.required_checks,
-                     required_.Checks(*(head_has_catalog ? request.head : request.base).catalog));
-    ASSIGN_OR_RETURN(std::unique_ptr<diff::Report> compared, diff::Compare(request));
-    const std::unique_ptr<diff::Report>& report = KeepUntilExit(std::move(compared));
+                     required_.Checks(*projects[head_has_catalog ? 1 : 0]->catalog));
+    if (!request.required_checks.empty())
+      Append(scenarios,
+             required::MergingScenarios(projects[1]->repository.default_branch, settings));
+    ASSIGN_OR_RETURN(request.before, planner::MakePlans(*projects[0], scenarios));
+    ASSIGN_OR_RETURN(request.after, planner::MakePlans(*projects[1], scenarios));
+    const std::unique_ptr<diff::Report>& report = KeepUntilExit(diff::Compare(std::move(request)));
 
     Diagnostics causes;
     for (const diff::Omission& omission : report->omissions) causes.Add(omission.cause);
     Console::Report(causes);
     std::optional<cost::Forecast> forecast;
     if (records_.given()) {
-      ASSIGN_OR_RETURN(forecast, Forecast(request, *report));
+      ASSIGN_OR_RETURN(forecast, Forecast(projects, settings, *report));
     }
     if (format_ == "json") {
       render::Json json = render::DiffJson(*report);
       if (forecast) json["forecast"] = render::ForecastJson(*forecast);
       console.Print(render::Dump(json));
     } else {
-      console.Print(render::DiffDocument(*report, forecast ? render::ForecastDocument(*forecast)
-                                                           : render::Document()),
-                    format_, max_bytes_.value_or(render::kCommentBytes));
+      console.Print(
+          render::DiffDocument(*report,
+                               forecast ? render::ForecastDocument(*forecast) : render::Document(),
+                               /*for_comment=*/format_ == "markdown"),
+          format_, max_bytes_.value_or(render::kCommentBytes));
     }
     return Judge(*report, console);
   }
 
  private:
-  absl::Status ChooseScenarios(const diff::Sides& sides, bool same_catalog,
-                               diff::Request& request) {
-    const std::array projects = {&request.base, &request.head};
-    const bool only_catalogs = request.base.library.roots().empty() &&
-                               request.head.library.roots().empty() && sides.head.catalog &&
-                               !same_catalog;
-    ASSIGN_OR_RETURN(request.scenarios, scenario_.Choose(projects, sides.head));
-    RETURN_IF_ERROR(scenario_.Refine(request.settings));
-    if (scenario_.about_matrices()) return absl::OkStatus();
-    if (only_catalogs) request.scenarios.clear();
+  using Projects = std::array<const planner::Project*, 2>;  // The base and the head.
+
+  absl::StatusOr<std::vector<plan::Scenario>> ChooseScenarios(const planner::Sides& sides,
+                                                              const Projects& projects,
+                                                              bool same_catalog) {
+    ASSIGN_OR_RETURN(std::vector<plan::Scenario> scenarios, scenario_.Choose(projects, sides.head));
+    if (scenario_.about_matrices()) return scenarios;
+    const bool has_workflows =
+        !projects[0]->library.roots().empty() || !projects[1]->library.roots().empty();
+    if (!has_workflows && sides.head.catalog && !same_catalog) scenarios.clear();
     const bool has_event = !scenario_.names_one() || scenario_.focus().event;
     if (!same_catalog && !project_.narrowed() && has_event) {
-      Append(request.scenarios, planner::MatrixScenarios(projects, scenario_.focus())
-                                    .value_or(std::vector<plan::Scenario>()));
+      for (const plan::Scenario& of_matrix : planner::MatrixScenarios(projects, scenario_.focus())
+                                                 .value_or(std::vector<plan::Scenario>())) {
+        if (!planner::IsFed(projects, of_matrix)) scenarios.push_back(of_matrix);
+      }
     }
     for (plan::Scenario& open : planner::OpenScenarios(projects)) {
       if (scenario_.names_one() && !Contains(expect_unchanged_, open.event)) continue;
       RETURN_IF_ERROR(scenario_.Refine(open));
-      request.scenarios.push_back(std::move(open));
+      scenarios.push_back(std::move(open));
     }
-    return absl::OkStatus();
+    return scenarios;
   }
 
-  absl::StatusOr<cost::Forecast> Forecast(const diff::Request& request,
+  absl::StatusOr<cost::Forecast> Forecast(const Projects& projects, const plan::Scenario& settings,
                                           const diff::Report& report) const {
+    const planner::Project& base = *projects[0];
     ASSIGN_OR_RETURN(const history::History history, records_.Read());
-    ASSIGN_OR_RETURN(const std::vector<planner::Plan> plans,
-                     cost::PlansToJoin(request.base, request.settings));
-    const cost::Prices prices = records_.Prices(*request.head.catalog);
+    ASSIGN_OR_RETURN(const std::vector<plan::Plan> plans,
+                     planner::MakePlans(base, planner::RecordedScenarios(base, settings)));
+    const cost::Prices prices = records_.Prices(*projects[1]->catalog);
     return cost::MakeForecast(report, cost::Ledger(history, plans, prices), prices,
-                              request.base.repository.default_branch);
+                              base.repository.default_branch);
   }
 
   absl::Status CheckExpectations() const {
@@ -164,7 +179,7 @@ class DiffCommand final : public Command {
   }
 
   Outcome Judge(const diff::Report& report, const Console& console) const {
-    bool problems = !report.omissions.empty() ||
+    bool problems = report.omits_the_change() ||
                     std::ranges::any_of(report.endangered, &diff::Endangered::blocks) ||
                     (exit_code_ && report.has_changes());
     for (const std::string& event : expect_unchanged_) {

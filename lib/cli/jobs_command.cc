@@ -19,7 +19,9 @@
 #include "lib/cli/flags.h"
 #include "lib/cli/project_flags.h"
 #include "lib/cli/scenario_flags.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
+#include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/why.h"
 #include "lib/render/document.h"
@@ -55,10 +57,10 @@ class JobsCommand final : public Command {
     RETURN_IF_ERROR(project_.CheckWorkflowNames(std::array{&project}));
     ASSIGN_OR_RETURN(const std::vector<plan::Scenario> scenarios,
                      scenario_.Choose(std::array{&project}, snapshot));
-    ASSIGN_OR_RETURN(const std::vector<planner::Plan> plans,
-                     planner::MakePlans(project, scenarios));
+    ASSIGN_OR_RETURN(const std::vector<plan::Plan> plans, planner::MakePlans(project, scenarios));
     Diagnostics problems = project.library.Problems();
-    problems.AddAll(planner::RunProblems(plans));
+    problems.AddAll(plan::Refusals(plans));
+    problems.AddAll(plan::RunProblems(plans));
     Console::Report(problems);
     if (project.library.roots().empty() && !scenario_.about_matrices()) {
       console.Say(
@@ -70,7 +72,7 @@ class JobsCommand final : public Command {
       console.Print(render::JobsJson(plans));
     } else if (scenario_.names_one()) {
       render::Document document;
-      for (const planner::Plan& plan : plans) Append(document, render::JobsDocument(plan));
+      for (const plan::Plan& plan : plans) Append(document, render::JobsDocument(plan));
       console.Print(document, format_);
     } else {
       console.Print(render::ScenariosDocument(plans), format_);

@@ -10,17 +10,19 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "lib/actions/contexts.h"
+#include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_io.h"
 #include "lib/base/path.h"
 #include "lib/base/snapshot.h"
+#include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/snapshot_flags.h"
+#include "lib/evaluate/contexts.h"
 #include "lib/expr/json.h"
 #include "lib/expr/value.h"
 #include "lib/plan/scenario.h"
@@ -34,9 +36,10 @@ namespace {
 // What actions/checkout leaves does not say which branch is the default, but the event does.
 std::optional<std::string> DefaultBranchOfThisRun() {
   const std::optional<std::string> path = Environment("GITHUB_EVENT_PATH");
+  const SourceFile* file = path ? ReadSource(*path).value_or(nullptr) : nullptr;
   const expr::Value event =
-      expr::ParseJson(path ? ReadFile(*path).value_or("") : "").value_or(expr::Value());
-  const expr::Value branch = actions::ValueAt(event, "repository.default_branch");
+      expr::ParseJson(file != nullptr ? file->text() : "").value_or(expr::Value());
+  const expr::Value branch = evaluate::ValueAt(event, "repository.default_branch");
   return branch.is_string() ? std::optional(branch.string()) : std::nullopt;
 }
 

@@ -11,7 +11,7 @@
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/facts.h"
 #include "lib/cli/flags.h"
-#include "lib/coverage/protection_export.h"
+#include "lib/required/protection_export.h"
 
 namespace muster::cli {
 
@@ -27,7 +27,7 @@ absl::StatusOr<std::vector<catalog::RequiredCheck>> RequiredFlags::Checks(
   for (const std::string& path : exports_) {
     ASSIGN_OR_RETURN(const SourceFile* file, ReadSource(path));
     ASSIGN_OR_RETURN(const std::vector<catalog::RequiredCheck> exported,
-                     coverage::ReadProtectionExport(*file));
+                     required::ReadProtectionExport(*file));
     Append(all, exported);
   }
   for (const std::string& name : names_) all.push_back({name});

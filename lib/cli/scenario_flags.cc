@@ -9,12 +9,12 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/strip.h"
-#include "lib/actions/scenarios.h"
 #include "lib/base/containers.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/cli/flags.h"
+#include "lib/evaluate/scenarios.h"
 #include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
@@ -73,7 +73,7 @@ absl::StatusOr<plan::Scenario> ScenarioFlags::TheOne(
   Append(scenario.labels, labels_);
   for (const std::string& input : inputs_)
     RETURN_IF_ERROR(Prefixed("--input", plan::AddInput(input, scenario)));
-  if (!named_) scenario.name = actions::NameScenario(scenario, projects.back()->repository);
+  if (!named_) scenario.name = evaluate::NameScenario(scenario, projects.back()->repository);
   return scenario;
 }
 

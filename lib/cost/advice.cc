@@ -17,7 +17,7 @@
 #include "lib/coverage/axis_coverage.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/plan/job.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 #include "lib/shard/sizing.h"
 
 namespace muster::cost {
@@ -29,22 +29,22 @@ constexpr int kSelfHostedMinutes = 5 * 24 * 60;
 constexpr double kHeadroom = 1.25;
 constexpr int kDaysToExpiry = 90;
 
-std::optional<int> SharedTimeout(const plan::Job& job, std::span<const planner::Plan> plans) {
+std::optional<int> SharedTimeout(const plan::Job& job, std::span<const plan::Plan> plans) {
   const auto differs = [&](const plan::Job& other) {
     return other.counts() && other.timeout_minutes != job.timeout_minutes &&
            other.workflow == job.workflow && other.JobIds() == job.JobIds();
   };
   const bool shared = std::ranges::none_of(
-      plans, [&](const planner::Plan& plan) { return std::ranges::any_of(plan.jobs, differs); });
+      plans, [&](const plan::Plan& plan) { return std::ranges::any_of(plan.jobs, differs); });
   return shared ? job.timeout_minutes : std::nullopt;
 }
 
 std::vector<coverage::Remainder> WithoutIt(const plan::Job& job,
-                                           std::span<const planner::Plan> plans) {
+                                           std::span<const plan::Plan> plans) {
   std::vector<coverage::ScenarioJobs> lost;
   std::vector<coverage::ScenarioJobs> remaining;
   const std::string id = job.UnshardedId();
-  for (const planner::Plan& plan : plans) {
+  for (const plan::Plan& plan : plans) {
     if (plan.scenario.open) continue;
     lost.push_back({plan.scenario.name});
     remaining.push_back({plan.scenario.name});
@@ -59,7 +59,7 @@ std::vector<coverage::Remainder> WithoutIt(const plan::Job& job,
 
 }  // namespace
 
-std::vector<Advice> Advise(const Stuck& stuck, std::span<const planner::Plan> plans,
+std::vector<Advice> Advise(const Stuck& stuck, std::span<const plan::Plan> plans,
                            absl::CivilDay today) {
   const plan::Job* job = stuck.series->kind == Joined::Kind::kJob ? stuck.series->job : nullptr;
   const int32_t last_price = stuck.kills.back()->price;

@@ -12,7 +12,7 @@
 #include "lib/cost/prices.h"
 #include "lib/cost/troubles.h"
 #include "lib/coverage/axis_coverage.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::cost {
 
@@ -41,7 +41,7 @@ struct Advice {
 };
 
 // In the order in which to try them.
-std::vector<Advice> Advise(const Stuck& stuck, std::span<const planner::Plan> plans,
+std::vector<Advice> Advise(const Stuck& stuck, std::span<const plan::Plan> plans,
                            absl::CivilDay today);
 
 }  // namespace muster::cost

@@ -20,7 +20,7 @@ namespace muster::cost {
 namespace {
 
 using history::Cause;
-using history::Job;
+using history::PastJob;
 using history::Result;
 using history::Time;
 
@@ -36,7 +36,7 @@ bool IsUnexplained(const Entry& entry) {
          entry.cause == Cause::kUnknown;
 }
 
-bool EndsSoonAfter(const Job& job, std::span<const Time> sorted_times) {
+bool EndsSoonAfter(const PastJob& job, std::span<const Time> sorted_times) {
   const auto next = std::ranges::lower_bound(
       sorted_times, std::max(job.completed - kCancelDelay, job.started + 1));
   return next != sorted_times.end() && *next <= job.completed;
@@ -45,7 +45,7 @@ bool EndsSoonAfter(const Job& job, std::span<const Time> sorted_times) {
 void FindSuperseded(Ledger& ledger) {
   using Lane = std::tuple<std::string_view, history::Texts::Id>;  // A workflow and a branch.
   const auto lane_of = [&](const Entry& entry) -> Lane {
-    const history::Run* run = ledger.history.RunOf(*entry.job);
+    const history::PastRun* run = ledger.history.RunOf(*entry.job);
     return {ledger.series[entry.series].workflow,
             entry.job->branch != 0 || run == nullptr ? entry.job->branch : run->branch};
   };
@@ -53,7 +53,7 @@ void FindSuperseded(Ledger& ledger) {
   absl::flat_hash_set<int64_t> seen;
   for (const Entry& entry : ledger.entries) {
     if (entry.job->run_id == 0 || !seen.insert(entry.job->run_id).second) continue;
-    const history::Run* run = ledger.history.RunOf(*entry.job);
+    const history::PastRun* run = ledger.history.RunOf(*entry.job);
     starts[lane_of(entry)].push_back(run != nullptr && run->created != 0 ? run->created
                                                                          : entry.job->created);
   }
@@ -66,11 +66,11 @@ void FindSuperseded(Ledger& ledger) {
 }
 
 void FindFailFast(Ledger& ledger) {
-  const auto matrix_of = [&](const Job& job) {
+  const auto matrix_of = [&](const PastJob& job) {
     const std::string_view name = ledger.history.texts[job.name];
     return std::tuple(job.run_id, job.attempt, name.substr(0, name.find(" (")));
   };
-  absl::flat_hash_map<decltype(matrix_of(Job())), std::vector<Time>> failures;
+  absl::flat_hash_map<decltype(matrix_of(PastJob())), std::vector<Time>> failures;
   for (const Entry& entry : ledger.entries) {
     if (entry.job->result == Result::kFailure && entry.job->run_id != 0)
       failures[matrix_of(*entry.job)].push_back(entry.job->completed);

@@ -1,4 +1,3 @@
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -8,7 +7,6 @@
 
 #include "gtest/gtest.h"
 #include "lib/cost/demo.h"
-#include "lib/cost/inputs.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/name_pattern.h"
 #include "lib/cost/prices.h"
@@ -19,7 +17,10 @@
 #include "lib/history/history.h"
 #include "lib/history/records.h"
 #include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "lib/planner/plans.h"
 #include "lib/planner/project.h"
+#include "lib/planner/scenarios.h"
 #include "tests/support/project.h"
 
 namespace muster::cost {
@@ -109,7 +110,8 @@ TEST(Ledger, ARowThatRanBesideAJobIsNotItsPast) {
       testing::LoadProject({{".github/workflows/ci.yml",
                              "on: push\njobs: {t: {strategy: {matrix: {os: [new]}}, runs-on: '${{ "
                              "matrix.os }}', steps: []}}"}});
-  const std::vector<planner::Plan> plans = PlansToJoin(project, {}).value();
+  const std::vector<plan::Plan> plans =
+      planner::MakePlans(project, planner::RecordedScenarios(project, {})).value();
   for (const int64_t run : {1, 2}) {
     history::HistoryBuilder builder;
     ASSERT_TRUE(builder
@@ -136,7 +138,8 @@ TEST(Usage, AKilledRunMakesAQuantileALowerBound) {
 
 TEST(Report, EveryBreakdownAddsUpToTheTotals) {
   const planner::Project project = testing::LoadProject(DemoFiles());
-  const std::vector<planner::Plan> plans = PlansToJoin(project, {}).value();
+  const std::vector<plan::Plan> plans =
+      planner::MakePlans(project, planner::RecordedScenarios(project, {})).value();
   history::HistoryBuilder builder;
   ASSERT_TRUE(AddDemoHistory(plans, builder).ok());
   const history::History history = std::move(builder).Finish({}, {});

@@ -16,7 +16,7 @@
 #include "lib/history/records.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::cost {
 namespace {
@@ -60,7 +60,7 @@ double UsualMinutes(const plan::Job& job, int day) {
   return minutes;
 }
 
-absl::Status AddRun(const planner::Plan& plan, int day, int64_t id, std::mt19937& random,
+absl::Status AddRun(const plan::Plan& plan, int day, int64_t id, std::mt19937& random,
                     history::Sink& sink) {
   const bool nightly = plan.scenario.event == plan::kSchedule;
   const history::Time created =
@@ -95,11 +95,11 @@ absl::Status AddRun(const planner::Plan& plan, int day, int64_t id, std::mt19937
 
 MemoryTree::Files DemoFiles() { return {{".github/workflows/models.yml", std::string(kWorkflow)}}; }
 
-absl::Status AddDemoHistory(std::span<const planner::Plan> plans, history::Sink& sink) {
+absl::Status AddDemoHistory(std::span<const plan::Plan> plans, history::Sink& sink) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the demo is always the same.
   for (int day = 0; day < kDays; ++day) {
     int64_t id = int64_t{day + 1} * 100;
-    for (const planner::Plan& plan : plans) {
+    for (const plan::Plan& plan : plans) {
       const size_t pull_requests = day % 7 < 5 ? 12 + random() % 14 : random() % 4;
       const size_t runs = plan.scenario.event == plan::kSchedule ? 1 : pull_requests;
       for (size_t i = 0; i < runs && !plan.scenario.open; ++i)

@@ -6,7 +6,7 @@
 #include "absl/status/status.h"
 #include "lib/base/file_tree.h"
 #include "lib/history/records.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::cost {
 
@@ -14,7 +14,7 @@ namespace muster::cost {
 MemoryTree::Files DemoFiles();
 
 // `plans` must be of those files.
-absl::Status AddDemoHistory(std::span<const planner::Plan> plans, history::Sink& sink);
+absl::Status AddDemoHistory(std::span<const plan::Plan> plans, history::Sink& sink);
 
 }  // namespace muster::cost
 

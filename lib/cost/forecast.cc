@@ -1,7 +1,6 @@
 #include "lib/cost/forecast.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
@@ -23,11 +22,11 @@
 #include "lib/diff/edits.h"
 #include "lib/diff/report.h"
 #include "lib/diff/scenario_diff.h"
+#include "lib/plan/ceiling.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
-#include "lib/planner/ceiling.h"
-#include "lib/planner/project.h"
 
 namespace muster::cost {
 namespace {
@@ -64,7 +63,7 @@ class Forecaster {
       : report_(report),
         ledger_(ledger),
         prices_(prices),
-        scenarios_(Mapped(report.before, &planner::Plan::scenario)),
+        scenarios_(Mapped(report.before, &plan::Plan::scenario)),
         rates_(ledger, scenarios_, default_branch) {
     for (const Series& series : ledger.series) {
       if (series.job == nullptr) continue;
@@ -143,10 +142,10 @@ class Forecaster {
     const plan::Job& job = change.before != nullptr ? *change.before : *change.after;
     const std::string& scenario = diff.scenario.name;
     if (diff.scenario.event == plan::kSchedule && !job.unexpanded) {
-      const std::vector<planner::Plan>& plans =
+      const std::vector<plan::Plan>& plans =
           change.before != nullptr ? report_.before : report_.after;
-      for (const planner::Plan* plan : planner::ScheduledPlans(plans)) {
-        if (plan->scenario.name == scenario) return planner::RunsPerDay(*plan, job.workflow);
+      for (const plan::Plan* plan : plan::ScheduledPlans(plans)) {
+        if (plan->scenario.name == scenario) return plan::RunsPerDay(*plan->RunOf(job.workflow));
       }
       return 0;
     }

@@ -9,11 +9,10 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "lib/actions/run.h"
 #include "lib/base/containers.h"
 #include "lib/cost/name_pattern.h"
 #include "lib/plan/job.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::cost {
 namespace {
@@ -35,10 +34,10 @@ std::vector<int> LimitsOf(std::optional<int> minutes) {
 
 }  // namespace
 
-Joiner::Joiner(std::span<const planner::Plan> plans) {
+Joiner::Joiner(std::span<const plan::Plan> plans) {
   // Skipped jobs and open scenarios name only what no ordinary job does.
   for (const bool as_last_resort : {false, true}) {
-    for (const planner::Plan& plan : plans) {
+    for (const plan::Plan& plan : plans) {
       for (const plan::Job& job : plan.jobs) {
         if (job.workflow.empty() ||
             as_last_resort != (plan.scenario.open || job.status == plan::Status::kSkipped))
@@ -46,9 +45,7 @@ Joiner::Joiner(std::span<const planner::Plan> plans) {
         Add(job, job.name, as_last_resort);
         if (!job.other_name.empty()) Add(job, job.other_name, as_last_resort);
       }
-      for (const actions::Run& run : plan.runs)
-        paths_[run.workflow->name.empty() ? run.workflow->path : run.workflow->name].insert(
-            run.workflow->path);
+      for (const plan::Run& run : plan.runs) paths_[run.name].insert(run.workflow);
     }
   }
 }

@@ -11,7 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "lib/cost/name_pattern.h"
 #include "lib/plan/job.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::cost {
 
@@ -32,7 +32,7 @@ struct Joined {
 // Finds planned jobs by the names that GitHub recorded. It points into the plans.
 class Joiner {
  public:
-  explicit Joiner(std::span<const planner::Plan> plans);
+  explicit Joiner(std::span<const plan::Plan> plans);
 
   bool empty() const { return paths_.empty(); }
 

@@ -15,7 +15,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "lib/actions/job_fields.h"
 #include "lib/base/containers.h"
 #include "lib/cost/causes.h"
 #include "lib/cost/join.h"
@@ -23,7 +22,8 @@
 #include "lib/history/history.h"
 #include "lib/history/records.h"
 #include "lib/plan/hosted_runners.h"
-#include "lib/planner/project.h"
+#include "lib/plan/limits.h"
+#include "lib/plan/plan.h"
 
 namespace muster::cost {
 namespace {
@@ -58,8 +58,8 @@ class Builder {
     }
   }
 
-  Entry EntryFor(const history::Job& job) {
-    const history::Run* run = ledger_.history.RunOf(job);
+  Entry EntryFor(const history::PastJob& job) {
+    const history::PastRun* run = ledger_.history.RunOf(job);
     const Texts::Id path = run != nullptr ? run->path : 0;
     const Texts::Id workflow = job.workflow != 0 || run == nullptr ? job.workflow : run->name;
     auto [found, is_new] = kinds_.try_emplace({path, workflow, job.name, job.labels});
@@ -83,7 +83,7 @@ class Builder {
     return found.empty() ? texts_[name] : found;
   }
 
-  Kind KindOf(const std::string& workflow, const history::Job& job) {
+  Kind KindOf(const std::string& workflow, const history::PastJob& job) {
     const Joined joined =
         strangers_.contains(job.name) ? Joined() : ledger_.joiner.Join(workflow, texts_[job.name]);
     const std::string key = joined.kind == Joined::Kind::kJob
@@ -114,7 +114,7 @@ class Builder {
       return;
     }
     std::vector<int> limits = kind.limits;
-    if (limits.empty()) limits = {actions::kDefaultTimeoutMinutes};
+    if (limits.empty()) limits = {plan::kDefaultTimeoutMinutes};
     limits.push_back(kind.most_minutes);
     for (const int limit : limits) {
       const int64_t beyond = entry.job->seconds() - int64_t{limit} * 60;
@@ -144,7 +144,7 @@ Names FindStrangers(const Ledger& ledger) {
     if (series.kind != Joined::Kind::kJob) continue;
     absl::flat_hash_map<int64_t, Texts::Id> name_in_run;
     for (const Entry* entry : series.entries) {
-      const history::Job& job = *entry->job;
+      const history::PastJob& job = *entry->job;
       const Texts::Id other = name_in_run.try_emplace(job.run_id, job.name).first->second;
       if (other == job.name || job.run_id == 0) continue;
       for (const Texts::Id name : {other, job.name}) {
@@ -160,14 +160,14 @@ void Fill(const Prices& prices, Names strangers, Ledger& ledger) {
   ledger.series.clear();
   Builder builder(ledger, prices, std::move(strangers));
   ledger.entries.reserve(ledger.history.jobs.size());
-  for (const history::Job& job : ledger.history.jobs)
+  for (const history::PastJob& job : ledger.history.jobs)
     ledger.entries.push_back(builder.EntryFor(job));
   for (const Entry& entry : ledger.entries) ledger.series[entry.series].entries.push_back(&entry);
 }
 
 }  // namespace
 
-Ledger::Ledger(const history::History& records, std::span<const planner::Plan> plans,
+Ledger::Ledger(const history::History& records, std::span<const plan::Plan> plans,
                const Prices& prices)
     : history(records), joiner(plans) {
   Fill(prices, {}, *this);

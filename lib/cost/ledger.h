@@ -12,7 +12,7 @@
 #include "lib/history/history.h"
 #include "lib/history/records.h"
 #include "lib/plan/job.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::cost {
 
@@ -23,7 +23,7 @@ enum class Evidence : uint8_t { kNone, kAnnotation, kKnownLimit, kRepeatedDurati
 struct Entry {
   bool killed() const { return cause == history::Cause::kTimeout; }
 
-  const history::Job* job = nullptr;
+  const history::PastJob* job = nullptr;
   uint32_t series = 0;
   history::Texts::Id event = 0;
   history::Texts::Id runner = 0;  // In the ledger's texts.
@@ -45,8 +45,7 @@ struct Series {
 // History joined to plans. It points into both.
 struct Ledger {
   // `plans` may be empty.
-  Ledger(const history::History& records, std::span<const planner::Plan> plans,
-         const Prices& prices);
+  Ledger(const history::History& records, std::span<const plan::Plan> plans, const Prices& prices);
   Ledger(const Ledger&) = delete;
   Ledger& operator=(const Ledger&) = delete;
   ~Ledger() = default;

@@ -10,8 +10,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "lib/actions/glob.h"
 #include "lib/cost/ledger.h"
+#include "lib/glob/glob.h"
 #include "lib/history/history.h"
 #include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
@@ -25,7 +25,7 @@ bool Fits(const plan::Scenario& scenario, std::string_view event, const std::str
   if (scenario.open || !scenario.matrix.empty() || scenario.event != event) return false;
   if (event != plan::kPush || ref.empty()) return true;
   if (scenario.ref.value_or(plan::FullRef(default_branch)) == plan::FullRef(ref)) return true;
-  const absl::StatusOr<actions::Glob> glob = actions::Glob::Parse(scenario.ref_pattern);
+  const absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(scenario.ref_pattern);
   return glob.ok() && glob->Fits(ref);
 }
 

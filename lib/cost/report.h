@@ -16,7 +16,7 @@
 #include "lib/cost/prices.h"
 #include "lib/cost/troubles.h"
 #include "lib/cost/usage.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::cost {
 
@@ -62,7 +62,7 @@ struct Report {
 };
 
 struct Request {
-  std::span<const planner::Plan> plans;
+  std::span<const plan::Plan> plans;
   const Prices& prices;
   std::vector<std::string> dimensions;
   absl::CivilDay today;

@@ -40,7 +40,7 @@ std::optional<Quantile> Percentile(std::vector<uint32_t>& samples, size_t percen
 }  // namespace
 
 void UsageCounter::Add(const Entry& entry) {
-  const history::Job& job = *entry.job;
+  const history::PastJob& job = *entry.job;
   const int64_t seconds = job.seconds();
   const int64_t minutes = (seconds + 59) / 60;
   ++usage_.jobs;

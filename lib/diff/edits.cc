@@ -17,6 +17,7 @@
 #include "absl/strings/str_join.h"
 #include "lib/base/unicode.h"
 #include "lib/catalog/catalog.h"
+#include "lib/diff/graph_edits.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
@@ -88,15 +89,15 @@ void AddMatrixEdits(const Job& before, const Job& after, std::vector<Edit>& edit
                     });
 }
 
-std::vector<std::string> Missing(const std::vector<std::string>& terms,
-                                 const std::vector<std::string>& from) {
-  const absl::flat_hash_set<std::string_view> present(from.begin(), from.end());
-  std::vector<std::string> missing = terms;
-  std::erase_if(missing, [&](const std::string& term) { return present.contains(term); });
+}  // namespace
+
+std::vector<std::string> Missing(std::span<const std::string> items,
+                                 std::span<const std::string> others) {
+  const absl::flat_hash_set<std::string_view> present(others.begin(), others.end());
+  std::vector<std::string> missing(items.begin(), items.end());
+  std::erase_if(missing, [&](const std::string& item) { return present.contains(item); });
   return missing;
 }
-
-}  // namespace
 
 std::string Edit::Signature() const {
   if (!came.empty() || !went.empty())
@@ -107,6 +108,11 @@ std::string Edit::Signature() const {
 
 std::vector<Edit> EditsBetween(const Job& before, const Job& after) {
   std::vector<Edit> edits;
+  if (before.workflow != after.workflow)
+    edits.push_back({Aspect::kPlace, "workflow", before.workflow, after.workflow});
+  if (!std::ranges::equal(before.levels, after.levels, {}, &plan::Level::job_id,
+                          &plan::Level::job_id))
+    edits.push_back({Aspect::kPlace, "id", before.JobIds(), after.JobIds()});
   if (before.name != after.name) edits.push_back({Aspect::kName, "name", before.name, after.name});
   if (before.shards() != after.shards()) {
     edits.push_back(
@@ -115,8 +121,13 @@ std::vector<Edit> EditsBetween(const Job& before, const Job& after) {
   if (before.runner != after.runner || before.runner_group != after.runner_group ||
       !before.runner) {
     if (RunnerKey(before) != RunnerKey(after))
-      edits.push_back({Aspect::kRunner, "runner", UnlessEmpty(before.RunnerText()),
-                       UnlessEmpty(after.RunnerText())});
+      edits.push_back({Aspect::kRunner,
+                       "runner",
+                       UnlessEmpty(before.RunnerText()),
+                       UnlessEmpty(after.RunnerText()),
+                       {},
+                       {},
+                       after.runner_location});
   }
   if (before.timeout_minutes != after.timeout_minutes ||
       (!before.timeout_minutes && before.TimeoutText() != after.TimeoutText())) {
@@ -140,6 +151,7 @@ std::vector<Edit> EditsBetween(const Job& before, const Job& after) {
                      after.condition.ToString(), Missing(new_terms, old_terms),
                      Missing(old_terms, new_terms)});
   }
+  AddGraphEdits(before, after, edits);
   if (before.unevaluated == after.unevaluated) return edits;
   ForEachDifference(before.unevaluated, after.unevaluated,
                     [&](const std::string& part, const auto& was, const auto& is) {

@@ -2,6 +2,7 @@
 #define MUSTER_LIB_DIFF_EDITS_H_
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,10 @@ struct Edit {
     kMatrix,
     kStatus,
     kCondition,
-    kUnevaluated
+    kUnevaluated,
+    kPlace,    // Its workflow or its id.
+    kList,     // Its needs, or its run's choices or leaders.
+    kSetting,  // Such as its concurrency group.
   };
 
   bool is_gate() const { return aspect == Aspect::kCondition || aspect == Aspect::kStatus; }
@@ -33,7 +37,8 @@ struct Edit {
   std::optional<std::string> before;
   std::optional<std::string> after;
 
-  // The terms of a condition. If both are empty, the same terms are joined differently.
+  // The items of a list, or the terms of a condition. If both are empty, the same terms are joined
+  // differently.
   std::vector<std::string> came;
   std::vector<std::string> went;
 
@@ -43,6 +48,10 @@ struct Edit {
 // Empty if the two are alike in all that a plan knows. The order of labels and terms does not
 // count.
 std::vector<Edit> EditsBetween(const plan::Job& before, const plan::Job& after);
+
+// Those of `items` that `others` lacks.
+std::vector<std::string> Missing(std::span<const std::string> items,
+                                 std::span<const std::string> others);
 
 }  // namespace muster::diff
 

@@ -4,29 +4,22 @@
 #include <string>
 #include <vector>
 
-#include "lib/actions/library.h"
-#include "lib/actions/run.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/plan/job.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::diff {
 namespace {
 
-const Diagnostic* FirstError(const Diagnostics& diagnostics) {
-  const auto found = std::ranges::find(diagnostics.all(), Severity::kError, &Diagnostic::severity);
-  return found == diagnostics.all().end() ? nullptr : &*found;
-}
+using Kind = Omission::Kind;
 
 // An error of the run that the same workflow did not have before.
-const Diagnostic* NewError(const actions::Run& run, const planner::Plan& before) {
+const Diagnostic* NewError(const plan::Run& run, const plan::Plan& before) {
   for (const Diagnostic& problem : run.problems.all()) {
-    const auto had_it = [&](const actions::Run& old) {
-      return old.workflow->path == run.workflow->path &&
-             std::ranges::count(old.problems.all(), problem.message, &Diagnostic::message) > 0;
-    };
-    if (problem.severity == Severity::kError && std::ranges::none_of(before.runs, had_it))
+    if (problem.severity != Severity::kError) continue;
+    const plan::Run* old = before.RunOf(run.workflow);
+    if (old == nullptr || !Contains(old->problems.all(), problem.message, &Diagnostic::message))
       return &problem;
   }
   return nullptr;
@@ -34,48 +27,57 @@ const Diagnostic* NewError(const actions::Run& run, const planner::Plan& before)
 
 }  // namespace
 
-Omitter::Omitter(const planner::Project& base, const planner::Project& head) {
-  for (const planner::Project* project : {&base, &head}) {
-    for (const actions::Library::File* file : project->library.roots()) {
-      if (file->usable() != nullptr) continue;
-      const Diagnostic* cause =
-          FirstError(file->problems.has_errors() ? file->problems : file->call_problems);
-      unloadable_[file->path] = {file->path, project == &head, *cause};
-    }
+void Omitter::NoteBroken(const plan::Plan& before, const plan::Plan& after) {
+  for (const plan::BrokenFile& file : before.broken)
+    omissions_[file.workflow] = {Kind::kDidNotLoad, file.workflow, file.cause};
+  for (const plan::BrokenFile& file : after.broken) {
+    const bool untouched = std::ranges::any_of(before.broken, [&](const plan::BrokenFile& old) {
+      return old.workflow == file.workflow && old.digest == file.digest;
+    });
+    omissions_[file.workflow] = {untouched ? Kind::kBrokenAsBefore : Kind::kWouldNotStart,
+                                 file.workflow, file.cause};
+  }
+  for (const plan::Run& run : after.runs) {
+    if (!run.refusal) continue;
+    const plan::Run* old = before.RunOf(run.workflow);
+    const bool as_before = old != nullptr && old->refusal;
+    if (!as_before || omissions_.Find(run.workflow) == nullptr)
+      omissions_[run.workflow] = {as_before ? Kind::kBrokenAsBefore : Kind::kWouldNotStart,
+                                  run.workflow, *run.refusal};
   }
 }
 
-std::vector<std::string> Omitter::Omit(planner::Plan& before, planner::Plan& after) {
+std::vector<std::string> Omitter::Omit(plan::Plan& before, plan::Plan& after) {
+  NoteBroken(before, after);
+  const auto omitted_everywhere = [&](const std::string& workflow) {
+    const Omission* omission = omissions_.Find(workflow);
+    return omission != nullptr && omission->kind != Kind::kWouldFail;
+  };
   std::vector<std::string> omitted;
-  for (const actions::Run& run : after.runs) {
-    const std::string& path = run.workflow->path;
+  for (const plan::Run& run : after.runs) {
     const Diagnostic* error = NewError(run, before);
-    if (error == nullptr || unloadable_.Find(path) != nullptr) continue;
-    Omission& omission = failing_[path];
-    if (omission.scenarios.empty()) omission = {path, true, *error};
+    if (error == nullptr || omitted_everywhere(run.workflow)) continue;
+    Omission& omission = omissions_[run.workflow];
+    if (omission.scenarios.empty()) omission = {Kind::kWouldFail, run.workflow, *error};
     if (omission.scenarios.empty() || !after.scenario.open)
       omission.scenarios.push_back(after.scenario.name);
-    omitted.push_back(path);
+    omitted.push_back(run.workflow);
   }
-  for (const planner::Plan* plan : {&before, &after}) {
-    for (const actions::Run& run : plan->runs) {
-      if (unloadable_.Find(run.workflow->path) != nullptr)
-        AppendUnique(omitted, run.workflow->path);
+  for (const plan::Plan* plan : {&before, &after}) {
+    for (const plan::Run& run : plan->runs) {
+      if (!run.refusal && omitted_everywhere(run.workflow)) AppendUnique(omitted, run.workflow);
     }
   }
   if (omitted.empty()) return omitted;
-  for (planner::Plan* plan : {&before, &after}) {
+  for (plan::Plan* plan : {&before, &after})
     std::erase_if(plan->jobs,
                   [&](const plan::Job& job) { return Contains(omitted, job.workflow); });
-  }
   return omitted;
 }
 
 std::vector<Omission> Omitter::omissions() const {
-  std::vector<Omission> all;
-  for (const auto* kind : {&unloadable_, &failing_}) {
-    for (const auto& [path, omission] : *kind) all.push_back(omission);
-  }
+  std::vector<Omission> all = Mapped(omissions_, [](const auto& it) { return it.second; });
+  std::ranges::stable_sort(all, {}, &Omission::kind);
   return all;
 }
 

@@ -6,32 +6,39 @@
 
 #include "lib/base/diagnostics.h"
 #include "lib/base/groups.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::diff {
 
 // A workflow that is left out on both sides, since one of them could not be evaluated.
 struct Omission {
+  enum class Kind {
+    kWouldNotStart,   // It does not load, or is refused, after the change.
+    kWouldFail,       // In some scenarios.
+    kDidNotLoad,      // Before the change.
+    kBrokenAsBefore,  // This alone is none of the change's doing.
+  };
+
+  Kind kind = Kind::kWouldNotStart;
   std::string workflow;
-  bool at_head = false;
   Diagnostic cause;
-  std::vector<std::string> scenarios;  // Empty for all, if it does not load.
+  std::vector<std::string> scenarios;  // Those in which it would fail.
 };
 
 // Keeps a broken workflow from reading as one whose jobs were all removed, or all added.
 class Omitter {
  public:
-  Omitter(const planner::Project& base, const planner::Project& head);
-
   // Takes out of one scenario's plans the workflows that do not load on a side, and those whose run
   // the change makes fail. Returns those that would have started here.
-  std::vector<std::string> Omit(planner::Plan& before, planner::Plan& after);
+  std::vector<std::string> Omit(plan::Plan& before, plan::Plan& after);
 
+  // The worst first.
   std::vector<Omission> omissions() const;
 
  private:
-  OrderedMap<std::string, Omission> unloadable_;
-  OrderedMap<std::string, Omission> failing_;
+  void NoteBroken(const plan::Plan& before, const plan::Plan& after);
+
+  OrderedMap<std::string, Omission> omissions_;
 };
 
 }  // namespace muster::diff

@@ -4,14 +4,15 @@
 #include <array>
 #include <cstddef>
 #include <map>
+#include <ranges>
 #include <set>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
@@ -122,38 +123,19 @@ void Pair(const Job* before, const Job* after, Partners& partners) {
   partners[after] = before;
 }
 
-bool IsSamePlainRow(const plan::Level& a, const plan::Level& b) {
-  return !a.catalog_key && !b.catalog_key && a.job_id == b.job_id && a.ordinal == b.ordinal &&
-         a.axes == b.axes && expr::Alike(a.row, b.row);
-}
-
-// Most jobs stand where they stood in their workflow, and it takes long to spell out their ids.
-void PairInPlace(const Jobs& before, const Jobs& after, Partners& partners) {
-  absl::flat_hash_map<std::string_view, size_t> next_of_workflow;
-  for (size_t i = 0; i < before.size(); ++i) {
-    if (i == 0 || before[i]->workflow != before[i - 1]->workflow)
-      next_of_workflow.try_emplace(before[i]->workflow, i);
+// Pairs the jobs that are still free and have the same key, in their order.
+void PairBy(const Jobs& before, const Jobs& after, absl::FunctionRef<std::string(const Job&)> key,
+            Partners& partners) {
+  absl::flat_hash_map<std::string, Jobs> waiting;
+  for (const Job* job : std::views::reverse(before)) {
+    if (!partners.contains(job)) waiting[key(*job)].push_back(job);
   }
   for (const Job* job : after) {
-    size_t& next = next_of_workflow.try_emplace(job->workflow, before.size()).first->second;
-    if (next < before.size() && before[next]->workflow == job->workflow &&
-        std::ranges::equal(before[next]->levels, job->levels, IsSamePlainRow))
-      Pair(before[next++], job, partners);
-  }
-}
-
-void PairByIdentity(const Jobs& before, const Jobs& after, Partners& partners) {
-  // The first shard carries on the job that was split.
-  const auto identity = [](const Job* job) {
-    return job->shard() > 1 ? job->Id() : job->UnshardedId();
-  };
-  absl::flat_hash_map<std::string, const Job*> by_identity;
-  for (const Job* job : before) {
-    if (!partners.contains(job)) by_identity.emplace(identity(job), job);
-  }
-  for (const Job* job : after) {
-    if (by_identity.empty() || partners.contains(job)) continue;
-    if (const auto found = by_identity.extract(identity(job))) Pair(found.mapped(), job, partners);
+    if (waiting.empty() || partners.contains(job)) continue;
+    const auto found = waiting.find(key(*job));
+    if (found == waiting.end() || found->second.empty()) continue;
+    Pair(found->second.back(), job, partners);
+    found->second.pop_back();
   }
 }
 
@@ -192,9 +174,21 @@ void PairLeftovers(const Jobs& before, const Jobs& after, Partners& partners) {
 Pairing PairJobs(const Jobs& before, const Jobs& after) {
   Partners partners;
   partners.reserve(before.size() + after.size());
-  PairInPlace(before, after, partners);
-  PairByIdentity(before, after, partners);
+  // The first shard carries on the job that was split.
+  PairBy(
+      before, after, [](const Job& job) { return job.shard() > 1 ? job.Id() : job.UnshardedId(); },
+      partners);
   PairLeftovers(before, after, partners);
+  PairBy(
+      before, after, [](const Job& job) { return absl::StrCat(job.workflow, "\n", job.name); },
+      partners);
+  // A matrix that is not known has no check name.
+  PairBy(
+      before, after,
+      [](const Job& job) {
+        return absl::StrCat(job.unexpanded ? job.JobIds() : "", "\n", job.name);
+      },
+      partners);
 
   Pairing pairing;
   for (const Job* job : before) {

@@ -17,7 +17,8 @@ struct Pairing {
 };
 
 // Pairs the jobs of one scenario by identity. Rows that are written out in full have no key, so
-// they pair by equality and then by a unique best match. Swapping the sides swaps the result.
+// they pair by equality and then by a unique best match. What is left pairs by check name. Swapping
+// the sides swaps the result.
 Pairing PairJobs(const Jobs& before, const Jobs& after);
 
 }  // namespace muster::diff

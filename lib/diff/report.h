@@ -6,54 +6,70 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
+#include "lib/base/source.h"
 #include "lib/catalog/facts.h"
 #include "lib/coverage/axis_coverage.h"
+#include "lib/diff/contents.h"
 #include "lib/diff/omissions.h"
 #include "lib/diff/required.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/diff/summary.h"
-#include "lib/expr/condition.h"
-#include "lib/plan/scenario.h"
-#include "lib/planner/ceiling.h"
-#include "lib/planner/project.h"
+#include "lib/expr/source.h"
+#include "lib/plan/ceiling.h"
+#include "lib/plan/plan.h"
 
 namespace muster::diff {
 
 struct Request {
-  const planner::Project& base;
-  const planner::Project& head;
-  std::vector<plan::Scenario> scenarios;  // Open ones come last.
+  // The plans of the same scenarios. Open ones follow the ordinary, and those for merging are there
+  // if any check is required.
+  std::vector<plan::Plan> before;
+  std::vector<plan::Plan> after;
   std::vector<catalog::RequiredCheck> required_checks;
-  plan::Scenario settings;  // What holds for every scenario.
-  bool narrowed = false;    // To some workflows or scenarios.
+  bool narrowed = false;  // To some workflows or scenarios.
 };
 
-// All that a change does. It points into its own plans, and into the projects.
+// A workflow that follows another by a name which that one no longer has.
+struct CutOff {
+  std::string workflow;
+  std::string leader;  // The name.
+  std::vector<std::string> jobs;
+  Location location;
+};
+
+// All that a change does. It points into its own plans.
 struct Report {
   bool has_changes() const { return !touched_events.empty(); }
 
+  // Whether something that the change may have touched could not be compared.
+  bool omits_the_change() const {
+    return !omissions.empty() && omissions.front().kind != Omission::Kind::kBrokenAsBefore;
+  }
+
   // The plans without what is omitted, in the order of the request.
-  std::vector<planner::Plan> before;
-  std::vector<planner::Plan> after;
+  std::vector<plan::Plan> before;
+  std::vector<plan::Plan> after;
 
   // Open scenarios appear only for what no other one shows.
   std::vector<ScenarioDiff> scenarios;
   std::vector<Group> groups;
+  std::vector<InnerEdit> inner_edits;
   std::set<std::string> touched_events;
 
   std::vector<Omission> omissions;
   bool partial = false;  // Jobs outside of it may cover what it says is lost.
+  std::vector<CutOff> cut_off;
   std::vector<Endangered> endangered;
+  std::vector<LoosenedGate> loosened;
   std::vector<coverage::Remainder> remainders;
-  planner::Ceiling ceiling_before;
-  planner::Ceiling ceiling_after;
+  plan::Ceiling ceiling_before;
+  plan::Ceiling ceiling_after;
 
   // What the listed jobs rest on, and then what keeps other jobs from being listed at all.
   expr::Sources unknowns;
 };
 
-absl::StatusOr<std::unique_ptr<Report>> Compare(const Request& request);
+std::unique_ptr<Report> Compare(Request request);
 
 }  // namespace muster::diff
 

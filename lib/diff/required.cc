@@ -1,39 +1,51 @@
 #include "lib/diff/required.h"
 
+#include <map>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "lib/base/containers.h"
-#include "lib/base/status_macros.h"
 #include "lib/catalog/facts.h"
-#include "lib/coverage/merge_gate.h"
 #include "lib/plan/job.h"
-#include "lib/plan/scenario.h"
-#include "lib/planner/project.h"
+#include "lib/required/merge_gate.h"
 
 namespace muster::diff {
 
-using coverage::Gate;
-using coverage::MergeGates;
-using Level = coverage::Reporting::Level;
+using required::Gate;
+using required::MergeGates;
+using Level = required::Reporting::Level;
 
-absl::StatusOr<std::vector<Endangered>> FindEndangered(
-    const planner::Project& base, const planner::Project& head,
-    std::span<const catalog::RequiredCheck> checks, const plan::Scenario& settings) {
+std::vector<LoosenedGate> FindLoosened(const MergeGates& before, const MergeGates& after,
+                                       std::span<const catalog::RequiredCheck> checks) {
+  std::map<std::string, const plan::Job*> uncovered = after.AllJobs();
+  for (const catalog::RequiredCheck& check : checks) {
+    for (const auto& [key, job] : after.AwaitedBy(check.name)) uncovered.erase(key);
+  }
+  std::vector<LoosenedGate> loosened;
+  for (const catalog::RequiredCheck& check : checks) {
+    const std::vector<const plan::Job*> reporters = after.Find(check.name, Gate::kPullRequest).jobs;
+    if (reporters.empty()) continue;
+    LoosenedGate gate{.check = check.name, .location = reporters[0]->source()};
+    for (const auto& [key, job] : before.AwaitedBy(check.name)) {
+      if (uncovered.contains(key)) gate.jobs.push_back(job->JobIds());
+    }
+    if (!gate.jobs.empty()) loosened.push_back(std::move(gate));
+  }
+  return loosened;
+}
+
+std::vector<Endangered> FindEndangered(const MergeGates& before, const MergeGates& after,
+                                       std::span<const catalog::RequiredCheck> checks) {
   std::vector<Endangered> endangered;
-  if (checks.empty()) return endangered;
-  ASSIGN_OR_RETURN(const MergeGates before, MergeGates::Of(base, settings));
-  ASSIGN_OR_RETURN(const MergeGates after, MergeGates::Of(head, settings));
   for (const catalog::RequiredCheck& check : checks) {
     for (const Gate gate :
          (after.InUse().size() > before.InUse().size() ? after : before).InUse()) {
       // A queue that is new will wait for all that pull requests did.
-      const coverage::Reporting was =
+      const required::Reporting was =
           before.Find(check.name, Contains(before.InUse(), gate) ? gate : Gate::kPullRequest);
-      const coverage::Reporting is = after.Find(check.name, gate);
+      const required::Reporting is = after.Find(check.name, gate);
       // With a broken workflow at the base, any name might have reported.
       const plan::Job* reporter = was.jobs.empty() ? was.suspect : was.jobs[0];
       if (is.level >= was.level || reporter == nullptr) continue;

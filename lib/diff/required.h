@@ -6,32 +6,41 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "lib/base/source.h"
 #include "lib/catalog/facts.h"
-#include "lib/coverage/merge_gate.h"
-#include "lib/plan/scenario.h"
-#include "lib/planner/project.h"
+#include "lib/required/merge_gate.h"
 
 namespace muster::diff {
 
 // A required check that reports less surely than it did.
 struct Endangered {
   // Whether merges would wait for it. Otherwise that can no longer be told.
-  bool blocks() const { return now != coverage::Reporting::Level::kUnknown; }
+  bool blocks() const { return now != required::Reporting::Level::kUnknown; }
 
   std::string check;
-  coverage::Gate gate = coverage::Gate::kPullRequest;
-  coverage::Reporting::Level now = coverage::Reporting::Level::kNever;
+  required::Gate gate = required::Gate::kPullRequest;
+  required::Reporting::Level now = required::Reporting::Level::kNever;
   Location was_at;
-  std::optional<coverage::Obstacle> obstacle;
+  std::optional<required::Obstacle> obstacle;
   std::vector<std::string> new_names;  // What the job that reported it is called now.
 };
 
+// A required check that no longer waits for jobs which still run, so they can fail and merge.
+struct LoosenedGate {
+  std::string check;
+  std::vector<std::string> jobs;
+  Location location;
+};
+
 // A check that did not report before either is none of the change's doing.
-absl::StatusOr<std::vector<Endangered>> FindEndangered(
-    const planner::Project& base, const planner::Project& head,
-    std::span<const catalog::RequiredCheck> checks, const plan::Scenario& settings);
+std::vector<Endangered> FindEndangered(const required::MergeGates& before,
+                                       const required::MergeGates& after,
+                                       std::span<const catalog::RequiredCheck> checks);
+
+// It leaves out a job that another of the checks still covers.
+std::vector<LoosenedGate> FindLoosened(const required::MergeGates& before,
+                                       const required::MergeGates& after,
+                                       std::span<const catalog::RequiredCheck> checks);
 
 }  // namespace muster::diff
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
@@ -69,15 +70,8 @@ bool IsShown(const Edit& edit, const plan::Job& job, const std::string& event, c
   return (vague || edit.aspect == Aspect::kName) && shown.Has(job, edit.subject);
 }
 
-}  // namespace
-
-void KeepResidue(std::span<const ScenarioDiff> ordinary, ScenarioDiff& open) {
-  Shown shown;
-  absl::flat_hash_set<std::string_view> recomputed;
-  for (const ScenarioDiff& diff : ordinary) {
-    Note(diff, shown);
-    for (const auto& source : diff.recomputed) recomputed.insert(source->name);
-  }
+void KeepResidue(const Shown& shown, const absl::flat_hash_set<std::string_view>& recomputed,
+                 ScenarioDiff& open) {
   const auto drop_shown = [&](Jobs& jobs, const std::string& kind) {
     std::erase_if(jobs, [&](const plan::Job* job) {
       return shown.Has(*job,
@@ -93,6 +87,20 @@ void KeepResidue(std::span<const ScenarioDiff> ordinary, ScenarioDiff& open) {
       return IsShown(edit, *change.after, open.scenario.event, shown);
     });
   });
+}
+
+}  // namespace
+
+void KeepResidues(std::span<const ScenarioDiff> ordinary, std::vector<ScenarioDiff>& open) {
+  if (open.empty()) return;
+  Shown shown;
+  absl::flat_hash_set<std::string_view> recomputed;
+  for (const ScenarioDiff& diff : ordinary) {
+    Note(diff, shown);
+    for (const auto& source : diff.recomputed) recomputed.insert(source->name);
+  }
+  for (ScenarioDiff& diff : open) KeepResidue(shown, recomputed, diff);
+  std::erase_if(open, [](const ScenarioDiff& diff) { return diff.identical(); });
 }
 
 }  // namespace muster::diff

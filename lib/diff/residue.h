@@ -2,14 +2,15 @@
 #define MUSTER_LIB_DIFF_RESIDUE_H_
 
 #include <span>
+#include <vector>
 
 #include "lib/diff/scenario_diff.h"
 
 namespace muster::diff {
 
-// Removes from an open scenario's diff what the ordinary ones already show. What is left are
-// changes behind a label, an input or a branch that no ordinary scenario has.
-void KeepResidue(std::span<const ScenarioDiff> ordinary, ScenarioDiff& open);
+// Removes from open scenarios' diffs what the ordinary ones already show, and those with no more.
+// What is left are changes behind a label, an input or a branch that no ordinary scenario has.
+void KeepResidues(std::span<const ScenarioDiff> ordinary, std::vector<ScenarioDiff>& open);
 
 }  // namespace muster::diff
 

@@ -1,31 +1,40 @@
 #include "lib/diff/scenario_diff.h"
 
-#include <algorithm>
+#include <cstddef>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "lib/base/containers.h"
 #include "lib/diff/edits.h"
+#include "lib/diff/graph_edits.h"
 #include "lib/diff/pairing.h"
-#include "lib/expr/condition.h"
+#include "lib/expr/source.h"
 #include "lib/plan/job.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/tally.h"
-#include "lib/planner/project.h"
 
 namespace muster::diff {
 namespace {
 
 void NoteRecomputed(const plan::Job& before, const plan::Job& after, expr::Sources& recomputed) {
-  for (const auto& source : after.unknowns) {
-    const auto edited = [&](const auto& old) {
-      return old->fingerprint != source->fingerprint && old->name == source->name;
-    };
-    if (std::ranges::any_of(before.unknowns, edited)) expr::MergeSources(recomputed, {source});
+  if (before.condition.Fingerprint() == after.condition.Fingerprint() && before.hidden_by.empty() &&
+      before.unevaluated_for.empty())
+    return;
+  const expr::Sources old_sources = before.Unknowns();
+  absl::flat_hash_map<std::string_view, size_t> recipes;
+  for (const auto& source : old_sources) recipes[source->name] = source->recipe;
+  for (const auto& source : after.Unknowns()) {
+    const auto old = recipes.find(source->name);
+    if (old != recipes.end() && old->second != source->recipe)
+      expr::MergeSources(recomputed, {source});
   }
 }
 
 }  // namespace
 
-Jobs PresentJobs(const planner::Plan& plan) {
+Jobs PresentJobs(const plan::Plan& plan) {
   Jobs jobs;
   for (const plan::Job& job : plan.jobs) {
     if (job.status != plan::Status::kSkipped) jobs.push_back(&job);
@@ -33,15 +42,23 @@ Jobs PresentJobs(const planner::Plan& plan) {
   return jobs;
 }
 
-ScenarioDiff ComparePlans(const planner::Plan& before, const planner::Plan& after) {
+ScenarioDiff ComparePlans(const plan::Plan& before, const plan::Plan& after) {
   Pairing pairing = PairJobs(PresentJobs(before), PresentJobs(after));
   ScenarioDiff diff{.scenario = after.scenario,
+                    .base = &before,
+                    .head = &after,
                     .before = plan::Tally::Of(before.jobs),
                     .after = plan::Tally::Of(after.jobs),
                     .added = std::move(pairing.only_after),
                     .removed = std::move(pairing.only_before)};
+  absl::flat_hash_map<std::pair<std::string_view, std::string_view>, std::vector<Edit>> of_runs;
   for (const auto& [old_job, new_job] : pairing.pairs) {
     std::vector<Edit> edits = EditsBetween(*old_job, *new_job);
+    const auto [of_run, is_new] = of_runs.try_emplace({old_job->workflow, new_job->workflow});
+    if (is_new && !new_job->workflow.empty())
+      of_run->second =
+          EditsBetween(*before.RunOf(old_job->workflow), *after.RunOf(new_job->workflow));
+    Append(edits, of_run->second);
     if (!edits.empty()) diff.changed.push_back({old_job, new_job, std::move(edits)});
     NoteRecomputed(*old_job, *new_job, diff.recomputed);
   }

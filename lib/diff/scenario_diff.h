@@ -6,11 +6,11 @@
 
 #include "lib/diff/edits.h"
 #include "lib/diff/pairing.h"
-#include "lib/expr/condition.h"
+#include "lib/expr/source.h"
 #include "lib/plan/job.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/plan/tally.h"
-#include "lib/planner/project.h"
 
 namespace muster::diff {
 
@@ -29,6 +29,8 @@ struct ScenarioDiff {
   bool identical() const { return !lists_changes() && recomputed.empty() && not_compared.empty(); }
 
   plan::Scenario scenario;
+  const plan::Plan* base = nullptr;
+  const plan::Plan* head = nullptr;
   plan::Tally before;
   plan::Tally after;
   Jobs added;
@@ -42,10 +44,10 @@ struct ScenarioDiff {
   std::vector<std::string> not_compared;
 };
 
-Jobs PresentJobs(const planner::Plan& plan);
+Jobs PresentJobs(const plan::Plan& plan);
 
 // The result points into the plans.
-ScenarioDiff ComparePlans(const planner::Plan& before, const planner::Plan& after);
+ScenarioDiff ComparePlans(const plan::Plan& before, const plan::Plan& after);
 
 }  // namespace muster::diff
 

@@ -1,6 +1,7 @@
 #include "lib/diff/summary.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <initializer_list>
 #include <span>
 #include <string>
@@ -14,10 +15,11 @@
 #include "lib/base/containers.h"
 #include "lib/base/groups.h"
 #include "lib/diff/edits.h"
+#include "lib/diff/graph_edits.h"
 #include "lib/diff/pairing.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/plan/job.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::diff {
 namespace {
@@ -35,7 +37,7 @@ struct Fate {
 using Fates = OrderedMap<std::string, Fate>;
 
 void Note(Kind kind, const Change& change, const std::string& scenario, Fates& fates) {
-  Fate& fate = fates[change.job().Id() + JoinMapped(change.edits, "\n", &Edit::Signature)];
+  Fate& fate = fates[change.job().Id()];
   if (fate.scenarios.empty()) fate = {kind, change};
   fate.scenarios.push_back(scenario);
 }
@@ -69,15 +71,16 @@ void FindMoves(Fates& removed, Fates& added) {
     fate.destinations = std::exchange(arrival->scenarios, {});
     fate.change.after = arrival->change.after;
     fate.change.edits = EditsBetween(*fate.change.before, *fate.change.after);
-    // Conditions on different events are not comparable.
-    if (fate.scenarios == fate.destinations) continue;
-    std::erase_if(fate.change.edits, [](const Edit& edit) { return edit.is_gate(); });
+    // Conditions and groups on different events are not comparable.
+    std::erase_if(fate.change.edits, [](const Edit& edit) {
+      return edit.is_gate() || edit.aspect == Edit::Aspect::kSetting;
+    });
   }
 }
 
-void FindSurvivors(Fates& removed, std::span<const planner::Plan> after) {
+void FindSurvivors(Fates& removed, std::span<const plan::Plan> after) {
   if (removed.empty()) return;
-  for (const planner::Plan& plan : after) {
+  for (const plan::Plan& plan : after) {
     for (const Job* job : plan.scenario.open ? Jobs() : PresentJobs(plan)) {
       const std::string id = job->Id();
       if (removed.Find(id) != nullptr && removed[id].kind == Kind::kRemoved)
@@ -86,21 +89,17 @@ void FindSurvivors(Fates& removed, std::span<const planner::Plan> after) {
   }
 }
 
-std::vector<Group> Gather(std::initializer_list<const Fates*> all) {
+std::vector<Group> GroupFates(std::initializer_list<const Fates*> all) {
   using Names = std::vector<std::string>;
-  OrderedMap<std::tuple<Kind, std::string, Names, Names, std::string>, Group> groups;
+  OrderedMap<std::tuple<Kind, std::string, Names, Names>, Group> groups;
   for (const Fates* fates : all) {
     for (const auto& [id, fate] : *fates) {
       if (fate.scenarios.empty()) continue;
       const Change& change = fate.change;
-      std::vector<Edit> shared = change.edits;
-      std::erase_if(shared, [](const Edit& edit) { return edit.aspect == Edit::Aspect::kName; });
       const std::string workflows = absl::StrCat(
           change.job().workflow, "\n", change.before != nullptr ? change.before->workflow : "");
-      Group& group = groups[{fate.kind, workflows, fate.scenarios, fate.destinations,
-                             JoinMapped(shared, "\n", &Edit::Signature)}];
-      if (group.jobs.empty())
-        group = {fate.kind, fate.scenarios, fate.destinations, std::move(shared)};
+      Group& group = groups[{fate.kind, workflows, fate.scenarios, fate.destinations}];
+      if (group.jobs.empty()) group = {fate.kind, fate.scenarios, fate.destinations};
       group.jobs.push_back(change);
     }
   }
@@ -111,26 +110,92 @@ std::vector<Group> Gather(std::initializer_list<const Fates*> all) {
   return sorted;
 }
 
+// Gathers edits that read the same, or that come from one place.
+class EditGroups {
+ public:
+  void Add(const Change& change, const std::string& scenario) {
+    const std::string id = change.after->Id();
+    for (const Edit& edit : change.edits) {
+      if (!IsImplied(edit, change)) Add(edit, change, id, scenario);
+    }
+  }
+
+  std::vector<Group> Groups() && { return std::move(groups_); }
+
+ private:
+  // A status follows from its condition, and a name from the values that it shows.
+  static bool IsImplied(const Edit& edit, const Change& change) {
+    const auto has = [&](Edit::Aspect aspect) {
+      return Contains(change.edits, aspect, &Edit::aspect);
+    };
+    if (edit.aspect == Edit::Aspect::kStatus) return has(Edit::Aspect::kCondition);
+    return edit.aspect == Edit::Aspect::kName &&
+           (has(Edit::Aspect::kMatrix) || has(Edit::Aspect::kShards) ||
+            has(Edit::Aspect::kRunner) || has(Edit::Aspect::kTimeout));
+  }
+
+  static std::string PlaceOf(const Edit& edit, const Change& change) {
+    if (edit.aspect == Edit::Aspect::kName)
+      return absl::StrCat("name\n", change.after->source().ToString());
+    return edit.location.known() ? absl::StrCat(edit.subject, "\n", edit.location.ToString())
+                                 : edit.Signature();
+  }
+
+  void Add(const Edit& edit, const Change& change, const std::string& id,
+           const std::string& scenario) {
+    const std::string signature = edit.Signature();
+    const size_t at_place =
+        positions_
+            .try_emplace(PlaceOf(edit, change),
+                         positions_.contains(signature) ? positions_[signature] : groups_.size())
+            .first->second;
+    positions_.try_emplace(signature, at_place);
+    if (at_place == groups_.size()) groups_.emplace_back();
+    Group& group = groups_[at_place];
+    if (seen_.emplace(at_place, "edit " + signature).second) group.edits.push_back(edit);
+    if (seen_.emplace(at_place, "job " + id).second)
+      group.jobs.push_back({change.before, change.after});
+    if (seen_.emplace(at_place, "on " + scenario).second) group.scenarios.push_back(scenario);
+  }
+
+  std::vector<Group> groups_;
+  absl::flat_hash_map<std::string, size_t> positions_;  // By signature and by place.
+  absl::flat_hash_set<std::pair<size_t, std::string>> seen_;
+};
+
 }  // namespace
 
 std::vector<Group> Summarise(std::span<const ScenarioDiff> diffs,
-                             std::span<const planner::Plan> after) {
+                             std::span<const plan::Plan> after) {
   Fates removed;
   Fates added;
-  Fates changed;
+  Fates moved;
+  EditGroups changed;
   for (const ScenarioDiff& diff : diffs) {
     const absl::flat_hash_set<std::string> resharded = Resharded(diff);
-    const auto note = [&](Kind kind, const Change& change, Fates& fates) {
-      if (change.job().shard() > 1 && resharded.contains(change.job().UnshardedId())) return;
-      Note(kind, change, diff.scenario.name, fates);
+    const auto speaks = [&](const Job& job) {
+      return job.shard() == 1 || !resharded.contains(job.UnshardedId());
     };
-    for (const Job* job : diff.removed) note(Kind::kRemoved, {.before = job}, removed);
-    for (const Job* job : diff.added) note(Kind::kAdded, {.after = job}, added);
-    for (const Change& change : diff.changed) note(Kind::kChanged, change, changed);
+    for (const Job* job : diff.removed) {
+      if (speaks(*job)) Note(Kind::kRemoved, {.before = job}, diff.scenario.name, removed);
+    }
+    for (const Job* job : diff.added) {
+      if (speaks(*job)) Note(Kind::kAdded, {.after = job}, diff.scenario.name, added);
+    }
+    for (const Change& change : diff.changed) {
+      if (change.before->workflow != change.after->workflow) {
+        Note(Kind::kMoved, change, diff.scenario.name, moved);
+        moved[change.after->Id()].destinations.push_back(diff.scenario.name);
+      } else if (speaks(*change.after)) {
+        changed.Add(change, diff.scenario.name);
+      }
+    }
   }
   FindMoves(removed, added);
   FindSurvivors(removed, after);
-  return Gather({&removed, &added, &changed});
+  std::vector<Group> groups = GroupFates({&removed, &added, &moved});
+  Append(groups, std::move(changed).Groups());
+  return groups;
 }
 
 }  // namespace muster::diff

@@ -7,11 +7,11 @@
 
 #include "lib/diff/edits.h"
 #include "lib/diff/scenario_diff.h"
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 
 namespace muster::diff {
 
-// Jobs of one workflow to which the same happens in the same scenarios.
+// Jobs of one workflow that come, go or move in the same scenarios, or all that one edit touches.
 struct Group {
   enum class Kind { kRemoved, kAdded, kMoved, kChanged };
 
@@ -19,13 +19,14 @@ struct Group {
   std::vector<std::string> scenarios;  // For a move, those that it leaves.
   // Where moved jobs go, or where removed ones still run.
   std::vector<std::string> destinations;
-  std::vector<Edit> edits;  // Those that all share. Each job has its own name.
+  // For changed jobs, what that edit comes to. It is more than one if it differs from row to row.
+  std::vector<Edit> edits;
   std::vector<Change> jobs;
 };
 
 // Tells each change once, for people. `after` are the new plans of the same scenarios.
 std::vector<Group> Summarise(std::span<const ScenarioDiff> diffs,
-                             std::span<const planner::Plan> after);
+                             std::span<const plan::Plan> after);
 
 }  // namespace muster::diff
 

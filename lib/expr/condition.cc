@@ -1,209 +1,236 @@
 #include "lib/expr/condition.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "lib/base/containers.h"
-#include "lib/expr/syntax.h"
+#include "lib/expr/source.h"
+#include "lib/expr/unknown.h"
 
 namespace muster::expr {
 namespace {
 
-// A larger formula becomes one term, which keeps long chains of `needs` from growing without end.
-constexpr size_t kMaxTerms = 1000;
-constexpr int kSearchBudget = 200;
+constexpr size_t kMostSplicedParts = 32;
+constexpr size_t kMostVisibleTerms = 128;
+constexpr size_t kCountlessTerms = 1'000'000;
+constexpr int kSearchBudget = 5000;  // In terms.
 
-size_t Mix(size_t hash, size_t salt) {
-  hash = (hash ^ (hash >> 31) ^ salt) * 0x9E3779B97F4A7C15;
+size_t Mix(size_t hash) {
+  hash = (hash ^ (hash >> 31)) * 0x9E3779B97F4A7C15;
   return hash ^ (hash >> 29);
 }
 
 }  // namespace
 
-// Only terms are negated, never formulas.
+// A term, or else the conjunction of its parts. An alternative is a conjunction, negated.
 struct Condition::Node {
-  enum class Kind { kTerm, kAll, kAny };
-
-  Kind kind = Kind::kTerm;
   std::vector<Condition> parts;
   std::string text;
   std::string opposite_text;
   Sources sources;
   size_t hash = 0;
-  size_t opposite_hash = 0;
+  size_t fingerprint = 0;
   size_t terms = 1;
-
-  // Each term sets one bit of either. If they have none in common, no term occurs both ways.
+  size_t visible_terms = 1;  // An opaque part counts as one.
+  // Each visible term sets one bit of either. If they have none in common, no term occurs both
+  // ways.
   uint64_t plain_terms = 0;
   uint64_t negated_terms = 0;
 };
 
-void MergeSources(Sources& sources, const Sources& more) {
-  for (const auto& source : more) {
-    const auto same = [&](const auto& other) {
-      return other == source || other->name == source->name;
-    };
-    if (std::ranges::none_of(sources, same)) sources.push_back(source);
-  }
-}
-
 Condition Condition::Term(std::string text, Sources sources, std::string negation) {
   const size_t hash = std::hash<std::string>()(text);
+  const size_t fingerprint = hash + expr::Fingerprint(sources);
   if (negation.empty()) negation = "!" + text;
-  return Condition(std::make_shared<Node>(Node{.text = std::move(text),
-                                               .opposite_text = std::move(negation),
-                                               .sources = std::move(sources),
-                                               .hash = Mix(hash, 1),
-                                               .opposite_hash = Mix(hash, 2),
-                                               .plain_terms = uint64_t{1} << hash % 64}));
+  return {std::make_shared<Node>(Node{.text = std::move(text),
+                                      .opposite_text = std::move(negation),
+                                      .sources = std::move(sources),
+                                      .hash = hash,
+                                      .fingerprint = fingerprint}),
+          true};
 }
 
-size_t Condition::Hash() const { return known() ? size_t{value_} : node_->hash; }
-size_t Condition::OppositeHash() const { return known() ? size_t{!value_} : node_->opposite_hash; }
-bool Condition::is_compound() const { return !known() && node_->kind != Node::Kind::kTerm; }
-
-Condition Condition::operator!() const {
-  if (known()) return !value_;
-  if (is_compound()) {
-    return Assemble(node_->kind != Node::Kind::kAll, Mapped(node_->parts, std::logical_not<>()));
-  }
-  auto opposite = std::make_shared<Node>(*node_);
-  opposite->text.swap(opposite->opposite_text);
-  std::swap(opposite->hash, opposite->opposite_hash);
-  std::swap(opposite->plain_terms, opposite->negated_terms);
-  return Condition(std::move(opposite));
+size_t Condition::Hash() const {
+  const size_t hash = known() ? 0 : node_->hash;
+  return positive_ ? hash : ~hash;
 }
 
-Condition Condition::Join(bool all, std::span<const Condition> parts) {
-  const Node::Kind kind = all ? Node::Kind::kAll : Node::Kind::kAny;
-  if (parts.size() == 1) return parts.front();
+size_t Condition::Fingerprint() const {
+  return Mix((known() ? 0 : node_->fingerprint) ^ Hash() * 3);
+}
+
+bool Condition::is_compound() const { return !known() && !node_->parts.empty(); }
+
+bool Condition::IsOpaque() const {
+  return !is_compound() || node_->visible_terms > kMostVisibleTerms;
+}
+
+Condition Condition::Join(std::span<const Condition> parts, bool value) {
+  if (parts.size() == 1) return parts.front().Signed(value);
   std::vector<Condition> flat;
-  flat.reserve(parts.size());
-  for (const Condition& part : parts) {
-    if (part.known()) {
-      if (part.value_ != all) return !all;
-      continue;
+  Facts facts;
+  for (const Condition& given : parts) {
+    const Condition part = given.Signed(value);
+    if (part.is_false()) return false;
+    if (part.is_true()) continue;
+    const bool splices =
+        part.positive_ && part.is_compound() && part.node_->parts.size() <= kMostSplicedParts;
+    const std::span pieces = splices ? std::span(part.node_->parts) : std::span(&part, 1);
+    if (flat.empty()) {
+      flat.reserve(pieces.size() + parts.size());
+      facts.reserve(pieces.size() + parts.size());
     }
-    for (const Condition& piece :
-         part.node_->kind == kind ? std::span(part.node_->parts) : std::span(&part, 1)) {
-      const auto is_opposite = [&](const Condition& it) {
-        return it.Hash() == piece.OppositeHash();
-      };
-      if (std::ranges::any_of(flat, is_opposite)) return !all;
-      AppendUnique(flat, piece);
+    for (const Condition& piece : pieces) {
+      if (facts.contains(~piece.Hash())) return false;
+      if (facts.insert(piece.Hash()).second) flat.push_back(piece);
     }
   }
-  // Each part matters only while its siblings leave the answer open: a && (!a || b) is a && b.
+  // Each part matters only while its siblings hold: a && (!a || b) is a && b.
   bool simplified = false;
   for (Condition& part : flat) {
-    for (const Condition& sibling : flat) {
-      if (&part == &sibling || !part.is_compound() || sibling.known()) continue;
-      Condition reduced = part.Given(sibling, all);
-      simplified |= reduced.node_ != part.node_;
-      part = std::move(reduced);
-    }
+    if (part.IsOpaque()) continue;
+    Condition reduced = part.WithPartsGiven(facts);
+    simplified |= reduced.node_ != part.node_;
+    part = std::move(reduced);
   }
-  return simplified ? Join(all, flat) : Assemble(all, std::move(flat));
+  return simplified ? All(flat) : Assemble(std::move(flat));
 }
 
-Condition Condition::Assemble(bool all, std::vector<Condition> parts) {
-  if (parts.empty()) return all;
-  if (parts.size() == 1) return parts.front();
-  auto node =
-      std::make_shared<Node>(Node{.kind = all ? Node::Kind::kAll : Node::Kind::kAny, .terms = 0});
+Condition Condition::Assemble(std::vector<Condition> parts) {
+  if (parts.size() <= 1) return parts.empty() ? true : parts.front();
+  auto node = std::make_shared<Node>(Node{.terms = 0, .visible_terms = 0});
   for (const Condition& part : parts) {
-    node->hash += Mix(part.Hash(), all ? 3 : 4);
-    node->opposite_hash += Mix(part.OppositeHash(), all ? 4 : 3);
-    node->terms += part.node_->terms;
-    node->plain_terms |= part.node_->plain_terms;
-    node->negated_terms |= part.node_->negated_terms;
+    const Node& inner = *part.node_;
+    // A sum is the same in any order, and whether or not a conjunction was spliced.
+    node->hash += part.positive_ && part.is_compound() ? inner.hash : Mix(part.Hash());
+    node->fingerprint = Mix(node->fingerprint) + part.Fingerprint();
+    node->terms = std::min(node->terms + inner.terms, kCountlessTerms);
+    const bool opaque = part.IsOpaque();
+    node->visible_terms += opaque ? 1 : inner.visible_terms;
+    (part.positive_ ? node->plain_terms : node->negated_terms) |=
+        opaque ? uint64_t{1} << inner.hash % 64 : inner.plain_terms;
+    (part.positive_ ? node->negated_terms : node->plain_terms) |= opaque ? 0 : inner.negated_terms;
   }
   node->parts = std::move(parts);
-  Condition whole(node);
-  if (node->terms <= kMaxTerms) return whole;
-  return Term(absl::StrFormat("<%d terms, digest %x>", node->terms, node->hash), whole.sources());
+  return {std::move(node), true};
 }
 
-Condition Condition::Given(const Condition& fact, bool value) const {
-  if (Hash() == fact.Hash()) return value;
-  if (Hash() == fact.OppositeHash()) return !value;
-  if (!is_compound()) return *this;
+Condition Condition::WithPartsGiven(const Facts& facts) const {
   std::vector<Condition> parts;
   for (size_t i = 0; i < node_->parts.size(); ++i) {
-    Condition reduced = node_->parts[i].Given(fact, value);
-    if (reduced.node_ == node_->parts[i].node_) continue;
+    const Condition& part = node_->parts[i];
+    const bool holds = facts.contains(part.Hash());
+    const bool decided = holds || facts.contains(~part.Hash());
+    if (!decided && part.IsOpaque()) continue;
+    Condition reduced = decided ? holds : part.WithPartsGiven(facts);
+    if (reduced.node_ == part.node_) continue;
     if (parts.empty()) parts = node_->parts;
     parts[i] = std::move(reduced);
   }
-  return parts.empty() ? *this : Join(node_->kind == Node::Kind::kAll, parts);
+  return parts.empty() ? *this : All(parts).Signed(positive_);
 }
 
-bool Condition::CanBe(bool value, int& budget) const {
-  if (known()) return value_ == value;
-  if (--budget < 0) return true;
+std::optional<size_t> Condition::FindTwoWayTerm(Facts& seen) const {
+  for (const Condition& inner : node_->parts) {
+    const Condition part = inner.Signed(positive_);
+    if (!part.IsOpaque()) {
+      if (const std::optional<size_t> term = part.FindTwoWayTerm(seen)) return term;
+    } else if (seen.insert(part.Hash()).second && seen.contains(~part.Hash())) {
+      return part.Hash();
+    }
+  }
+  return std::nullopt;
+}
+
+bool Condition::CanHold(int& budget) const {
+  if (known()) return positive_;
   // Only a term that occurs both ways can stand in the way.
   if ((node_->plain_terms & node_->negated_terms) == 0) return true;
-  std::vector<Condition> terms;
-  CollectTerms(terms);
-  for (const Condition& term : terms) {
-    const auto is_opposite = [&](const Condition& it) { return it.Hash() == term.OppositeHash(); };
-    if (std::ranges::none_of(terms, is_opposite)) continue;
-    return Given(term, true).CanBe(value, budget) || Given(term, false).CanBe(value, budget);
-  }
-  return true;
+  budget -= static_cast<int>(node_->visible_terms);
+  Facts seen;
+  const std::optional<size_t> term = budget < 0 ? std::nullopt : FindTwoWayTerm(seen);
+  return !term || WithPartsGiven({*term}).CanHold(budget) ||
+         WithPartsGiven({~*term}).CanHold(budget);
 }
 
 Condition Condition::Settled() const {
-  if (!is_compound()) return *this;
-  int budget = kSearchBudget;
-  if (!CanBe(true, budget)) return false;
-  budget = kSearchBudget;
-  return CanBe(false, budget) ? *this : Condition(true);
+  for (const bool value : {true, false}) {
+    if (int budget = kSearchBudget; !Signed(value).CanHold(budget)) return !value;
+  }
+  return *this;
 }
 
-void Condition::CollectTerms(std::vector<Condition>& terms) const {
-  if (known()) return;
-  if (!is_compound()) AppendUnique(terms, *this);
-  for (const Condition& part : node_->parts) part.CollectTerms(terms);
+// Nested conjunctions that were not spliced read as one, with each part once.
+void Condition::AppendTo(std::string& text) const {
+  if (!is_compound()) {
+    text += positive_ ? node_->text : node_->opposite_text;
+    return;
+  }
+  std::string_view separator;
+  Facts seen;
+  const auto append = [&](const auto& self, const Node& node) -> void {
+    for (const Condition& part : node.parts) {
+      if (!seen.insert(part.Hash()).second) continue;
+      if (part.is_compound() && part.positive_) {
+        self(self, *part.node_);
+        continue;
+      }
+      absl::StrAppend(&text, std::exchange(separator, positive_ ? " && " : " || "),
+                      part.is_compound() ? "(" : "");
+      part.Signed(positive_).AppendTo(text);
+      if (part.is_compound()) text += ')';
+    }
+  };
+  append(append, *node_);
 }
 
-std::string Condition::ToString() const {
-  if (known()) return value_ ? "true" : "false";
-  if (!is_compound()) return node_->text;
-  return JoinMapped(
-      node_->parts, node_->kind == Node::Kind::kAll ? " && " : " || ", [](const Condition& part) {
-        return part.is_compound() ? absl::StrCat("(", part.ToString(), ")") : part.ToString();
-      });
+std::string Condition::ToString(size_t most_terms) const {
+  if (known()) return positive_ ? "true" : "false";
+  if (node_->terms > most_terms)
+    return absl::StrFormat("<over %d terms, digest %x>", most_terms, Hash());
+  std::string text;
+  AppendTo(text);
+  return text;
+}
+
+void Condition::CollectTerms(std::vector<std::string>& terms, Facts& seen) const {
+  if (known() || !seen.insert(Hash()).second) return;
+  if (!is_compound()) terms.push_back(ToString());
+  for (const Condition& part : node_->parts) part.Signed(positive_).CollectTerms(terms, seen);
 }
 
 std::vector<std::string> Condition::Terms() const {
-  std::vector<Condition> terms;
-  CollectTerms(terms);
-  return Mapped(terms, &Condition::ToString);
+  std::vector<std::string> terms;
+  Facts seen;
+  CollectTerms(terms, seen);
+  return terms;
 }
 
-void Condition::CollectSources(Sources& sources) const {
-  if (known()) return;
-  MergeSources(sources, node_->sources);
-  for (const Condition& part : node_->parts) part.CollectSources(sources);
+void Condition::CollectSources(Sources& sources, absl::flat_hash_set<const void*>& seen) const {
+  if (known() || !seen.insert(node_.get()).second) return;
+  Append(sources, node_->sources);
+  for (const Condition& part : node_->parts) part.CollectSources(sources, seen);
 }
 
 Sources Condition::sources() const {
   Sources all;
-  CollectSources(all);
-  return all;
-}
-
-size_t Condition::Fingerprint() const {
-  size_t fingerprint = Hash();
-  if (known()) return fingerprint;
-  for (const Condition& part : node_->parts) fingerprint = Mix(fingerprint, part.Fingerprint());
-  for (const auto& source : node_->sources)
-    fingerprint = Mix(Mix(fingerprint, source->fingerprint), source->location.line);
-  return fingerprint;
+  absl::flat_hash_set<const void*> seen;
+  CollectSources(all, seen);
+  Sources distinct;
+  MergeSources(distinct, all);
+  return distinct;
 }
 
 }  // namespace muster::expr

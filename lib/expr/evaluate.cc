@@ -1,22 +1,28 @@
 #include "lib/expr/evaluate.h"
 
 #include <array>
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/expr/coerce.h"
+#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/format.h"
 #include "lib/expr/functions.h"
 #include "lib/expr/index.h"
+#include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
 
 namespace muster::expr {
 namespace {
@@ -83,8 +89,9 @@ class Evaluator {
         return node.literal;
       case Node::Kind::kContext:
       case Node::Kind::kIndex:
-        if (const Value* member = Member(node)) return *member;
-        return node.kind == Node::Kind::kIndex ? Operator(node) : Value();
+        return node.PathRoot() != nullptr ? Read(node, nullptr) : Operator(node);
+      case Node::Kind::kComparison:
+        return Comparison(node);
       case Node::Kind::kAnd:
       case Node::Kind::kOr:
         return Chain(node.kind == Node::Kind::kAnd, node.operands);
@@ -106,13 +113,34 @@ class Evaluator {
     return base == nullptr ? nullptr : base->Find(node.operands[1].literal.string());
   }
 
+  Value Lookup(const Node& path) const {
+    if (const Value* member = Member(path)) return *member;
+    return path.kind == Node::Kind::kIndex
+               ? Index(Lookup(path.operands[0]), path.operands[1].literal)
+               : Value();
+  }
+
+  Value Read(const Node& path, const Value* compared_with) const {
+    if (scope_.witness != nullptr) scope_.witness->Saw(path, compared_with);
+    return Lookup(path);
+  }
+
+  Result Comparison(const Node& node) {
+    const Node& left = node.operands[0];
+    const Node& right = node.operands[1];
+    if ((node.name == "==" || node.name == "!=") && right.kind == Node::Kind::kLiteral &&
+        left.PathRoot() != nullptr)
+      return CompareValues(node.name, Read(left, &right.literal), right.literal);
+    ASSIGN_OR_RETURN(const std::vector<Value> sides, EvaluateAll(node.operands));
+    return CompareValues(node.name, sides[0], sides[1]);
+  }
+
   Result Operator(const Node& node) {
     ASSIGN_OR_RETURN(const Value first, Evaluate(node.operands[0]));
     if (node.kind == Node::Kind::kNot) return FromCondition(!Truth(first));
     if (node.kind == Node::Kind::kWildcard) return Wildcard(first);
     ASSIGN_OR_RETURN(const Value second, Evaluate(node.operands[1]));
-    return node.kind == Node::Kind::kIndex ? Index(first, second)
-                                           : CompareValues(node.name, first, second);
+    return Index(first, second);
   }
 
   absl::StatusOr<std::vector<Value>> EvaluateAll(std::span<const Node> nodes) {

@@ -12,6 +12,16 @@
 
 namespace muster::expr {
 
+// Is told of all that an evaluation takes from its contexts.
+class Witness {
+ public:
+  virtual ~Witness() = default;
+
+  // `path` is such as github.event.action. If `literal` is given, the evaluation only asked whether
+  // the two are equal.
+  virtual void Saw(const Node& path, const Value* literal) = 0;
+};
+
 // What an expression is evaluated against.
 struct Scope {
   Object contexts;
@@ -21,6 +31,7 @@ struct Scope {
   Condition failure = false;
 
   size_t max_text_bytes = kMaxTextBytes;
+  Witness* witness = nullptr;
 };
 
 // Evaluates as far as unknowns allow: `false && unknown` is false. An error counts only if it is

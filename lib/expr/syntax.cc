@@ -1,11 +1,18 @@
 #include "lib/expr/syntax.h"
 
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/lexer.h"
+#include "lib/expr/value.h"
 
 namespace muster::expr {
 namespace {
@@ -18,16 +25,18 @@ std::string Operand(const Node& node) {
 
 }  // namespace
 
-std::vector<std::string> Node::Path() const {
-  size_t length = 1;
+const Node* Node::PathRoot() const {
   const Node* node = this;
-  for (; node->kind == Kind::kIndex && node->operands[1].literal.is_string(); ++length)
+  while (node->kind == Kind::kIndex && node->operands[1].literal.is_string())
     node = &node->operands.front();
-  if (node->kind != Kind::kContext) return {};
-  std::vector<std::string> path(length);
-  path.front() = absl::AsciiStrToLower(node->name);
-  for (node = this; --length > 0; node = &node->operands.front())
-    path[length] = absl::AsciiStrToLower(node->operands[1].literal.string());
+  return node->kind == Kind::kContext ? node : nullptr;
+}
+
+std::vector<std::string> Node::Path() const {
+  if (PathRoot() == nullptr) return {};
+  if (kind == Kind::kContext) return {absl::AsciiStrToLower(name)};
+  std::vector<std::string> path = operands[0].Path();
+  path.push_back(absl::AsciiStrToLower(operands[1].literal.string()));
   return path;
 }
 

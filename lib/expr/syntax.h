@@ -29,6 +29,9 @@ struct Node {
   // The names along a path such as github.event.action, in lower case. Empty if this is no path.
   std::vector<std::string> Path() const;
 
+  // The context that a path starts from. Null if this is no path.
+  const Node* PathRoot() const;
+
   // Whether Path() is this, with dots between its names.
   bool IsPath(std::string_view dotted) const;
   bool IsCallOf(std::string_view function) const;

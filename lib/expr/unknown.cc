@@ -1,18 +1,29 @@
 #include "lib/expr/unknown.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "absl/hash/hash.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "lib/base/containers.h"
+#include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/expr/coerce.h"
+#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/source.h"
+#include "lib/expr/value.h"
 
 namespace muster::expr {
 namespace {
@@ -20,6 +31,27 @@ namespace {
 using Type = Unknown::Type;
 
 constexpr int kMaxLeaves = 16;
+constexpr size_t kMostTermsInText = 64;
+
+void CollectSources(const Value& value, Sources& sources, absl::flat_hash_set<const void*>& seen) {
+  if (value.is_array()) {
+    for (const Value& item : value.array().items) CollectSources(item, sources, seen);
+  } else if (value.is_object() && value.object().rest) {
+    CollectSources(*value.object().rest, sources, seen);
+  } else if (value.is_object()) {
+    for (const auto& member : value.object().members) CollectSources(member.value, sources, seen);
+  }
+  if (!value.is_unknown() || !seen.insert(&value.unknown()).second) return;
+  const Unknown& unknown = value.unknown();
+  Append(sources, unknown.sources);
+  if (unknown.choice) {
+    unknown.choice->when.CollectSources(sources, seen);
+    CollectSources(unknown.choice->then, sources, seen);
+    CollectSources(unknown.choice->otherwise, sources, seen);
+  } else if (unknown.sources.empty()) {
+    unknown.truth.CollectSources(sources, seen);
+  }
+}
 
 Unknown FromSource(Source source, Type type) {
   Unknown unknown{.text = source.name, .type = type};
@@ -41,8 +73,8 @@ std::string ChoiceText(const Condition& when, const Value& then, const Value& ot
   if (then.is_unknown() && then.unknown().truth == when) {
     return absl::StrCat("(", Describe(then), " || ", Describe(otherwise), ")");
   }
-  return absl::StrCat("case(", when.ToString(), ", ", Describe(then), ", ", Describe(otherwise),
-                      ")");
+  return absl::StrCat("case(", when.ToString(kMostTermsInText), ", ", Describe(then), ", ",
+                      Describe(otherwise), ")");
 }
 
 // Whether what is known of an unknown rules out that it equals a known value.
@@ -97,12 +129,10 @@ Value Derive(std::string text, std::span<const Value> operands, Type type) {
 
 Value FromCondition(const Condition& condition) {
   if (condition.known()) return Value::Boolean(condition.is_true());
-  std::string text = condition.ToString();
+  std::string text = condition.ToString(kMostTermsInText);
   if (condition.is_compound() || absl::StrContains(text, "= ")) text = absl::StrCat("(", text, ")");
-  return Value::Of(Unknown{.text = Bounded(std::move(text)),
-                           .truth = condition,
-                           .sources = condition.sources(),
-                           .type = Type::kBoolean});
+  return Value::Of(
+      Unknown{.text = Bounded(std::move(text)), .truth = condition, .type = Type::kBoolean});
 }
 
 Value Choose(const Condition& when, const Value& then, const Value& otherwise) {
@@ -110,17 +140,17 @@ Value Choose(const Condition& when, const Value& then, const Value& otherwise) {
   if (then.kind() == otherwise.kind() && Describe(then) == Describe(otherwise)) return then;
   const Condition yes = Truth(then);
   const Condition no = Truth(otherwise);
-  Condition truth = yes.is_true() ? when | no : (when & yes) | (!when & no);
-  if (no.is_true()) truth = !when | yes;
+  const Condition truth = [&] {
+    if (no.is_true()) return !when | yes;
+    if (yes.is_true() || yes == when) return when | no;
+    return no == when ? when & yes : (when & yes) | (!when & no);
+  }();
   if (IsBoolean(then) && IsBoolean(otherwise)) return FromCondition(truth);
 
   Unknown unknown{
       .text = Bounded(ChoiceText(when, then, otherwise)),
       .truth = truth,
-      .sources = when.sources(),
       .type = IsSurelyScalar(then) && IsSurelyScalar(otherwise) ? Type::kScalar : Type::kAny};
-  MergeSources(unknown.sources, SourcesOf(then));
-  MergeSources(unknown.sources, SourcesOf(otherwise));
   const int leaves = CountLeaves(then) + CountLeaves(otherwise);
   unknown.choice = {when, then, otherwise, std::min(leaves, kMaxLeaves + 1)};
   return Value::Of(std::move(unknown));
@@ -217,16 +247,32 @@ bool IsSurelyScalar(const Value& value) {
 }
 
 Sources SourcesOf(const Value& value) {
-  if (value.is_unknown()) return value.unknown().sources;
-  Sources sources;
-  if (value.is_array()) {
-    for (const Value& item : value.array().items) MergeSources(sources, SourcesOf(item));
-  } else if (value.is_object()) {
-    if (value.object().rest) return SourcesOf(*value.object().rest);
-    for (const auto& member : value.object().members)
-      MergeSources(sources, SourcesOf(member.value));
+  if (value.is_unknown() && !value.unknown().sources.empty()) return value.unknown().sources;
+  Sources all;
+  absl::flat_hash_set<const void*> seen;
+  CollectSources(value, all, seen);
+  Sources distinct;
+  MergeSources(distinct, all);
+  return distinct;
+}
+
+size_t Fingerprint(const Value& value) {
+  const Location& origin = value.origin();
+  size_t all = absl::HashOf(value.kind(), origin.file, origin.line, origin.column);
+  if (value.is_string()) return absl::HashOf(all, value.string());
+  if (value.is_scalar()) return absl::HashOf(all, ToNumber(value));
+  if (value.is_unknown()) {
+    const Unknown& unknown = value.unknown();
+    return absl::HashOf(all, unknown.text, unknown.prefix, unknown.display, unknown.type,
+                        unknown.truth.Fingerprint(), Fingerprint(SourcesOf(value)));
   }
-  return sources;
+  if (value.is_array()) {
+    for (const Value& item : value.array().items) all = absl::HashOf(all, Fingerprint(item));
+    return all;
+  }
+  for (const auto& [name, member] : value.object().members)
+    all = absl::HashOf(all, name, Fingerprint(member));
+  return value.object().rest ? absl::HashOf(all, Fingerprint(*value.object().rest)) : all;
 }
 
 }  // namespace muster::expr

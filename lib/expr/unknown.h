@@ -1,12 +1,14 @@
 #ifndef MUSTER_LIB_EXPR_UNKNOWN_H_
 #define MUSTER_LIB_EXPR_UNKNOWN_H_
 
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
 
 #include "absl/functional/function_ref.h"
 #include "lib/expr/condition.h"
+#include "lib/expr/source.h"
 #include "lib/expr/value.h"
 
 namespace muster::expr {
@@ -46,6 +48,9 @@ Value Concatenate(std::span<const Value> parts);
 bool IsSurelyScalar(const Value& value);
 
 Sources SourcesOf(const Value& value);
+
+// Equal, within one process, for values that are written in one place and that nothing tells apart.
+size_t Fingerprint(const Value& value);
 
 // Nesting can double an expression's text at each level, so long ones end in a digest.
 std::string Bounded(std::string text);

@@ -11,6 +11,7 @@
 
 #include "lib/base/source.h"
 #include "lib/expr/condition.h"
+#include "lib/expr/source.h"
 
 namespace muster::expr {
 
@@ -122,7 +123,7 @@ struct Unknown {
 
   std::string text;  // What is left of its expression.
   Condition truth;   // When it is truthy.
-  Sources sources;
+  Sources sources;   // Empty if it follows from `choice` or `truth`. SourcesOf gives them all.
   Type type = Type::kAny;
   std::string prefix;   // How a string is known to start.
   std::string display;  // For a string that is partly known: with ${{ }} around the other parts.

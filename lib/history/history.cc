@@ -46,27 +46,27 @@ void FillGaps(Record& kept, const Record& other, Members... members) {
 
 // A partial re-run lists the jobs that did not run again under its own attempt, with their old
 // times.
-int64_t DropRepeats(std::vector<Job>& jobs) {
-  const auto key = [](const Job& job) {
+int64_t DropRepeats(std::vector<PastJob>& jobs) {
+  const auto key = [](const PastJob& job) {
     return std::tuple(job.run_id, job.name, job.started, job.completed);
   };
-  absl::flat_hash_map<decltype(key(Job())), uint16_t> first_attempts;
-  for (const Job& job : jobs) {
+  absl::flat_hash_map<decltype(key(PastJob())), uint16_t> first_attempts;
+  for (const PastJob& job : jobs) {
     if (job.attempt > 1 && job.run_id != 0) first_attempts.emplace(key(job), job.attempt);
   }
   if (first_attempts.empty()) return 0;
-  for (const Job& job : jobs) {
+  for (const PastJob& job : jobs) {
     // A record that names no attempt is as old as any.
     if (const auto found = first_attempts.find(key(job)); found != first_attempts.end())
       found->second = std::min(found->second, job.attempt);
   }
-  return static_cast<int64_t>(std::erase_if(jobs, [&](const Job& job) {
+  return static_cast<int64_t>(std::erase_if(jobs, [&](const PastJob& job) {
     return job.attempt > 1 && job.run_id != 0 && first_attempts[key(job)] < job.attempt;
   }));
 }
 
 void CountTimeless(History& history) {
-  for (const Job& job : history.jobs) {
+  for (const PastJob& job : history.jobs) {
     if (job.result == Result::kSkipped) {
       ++history.timeless.skipped;
     } else if (job.without_runner) {
@@ -86,7 +86,7 @@ int64_t CountRunsWithoutJobs(const History& history, Time from, Time to) {
         run.result <= Result::kCancelled)
       lacking.insert(id);
   }
-  for (const Job& job : history.jobs) lacking.erase(job.run_id);
+  for (const PastJob& job : history.jobs) lacking.erase(job.run_id);
   return std::ssize(lacking);
 }
 
@@ -99,24 +99,24 @@ Texts::Id Texts::Intern(std::string_view text) {
   return id;
 }
 
-const Run* History::RunOf(const Job& job) const {
+const PastRun* History::RunOf(const PastJob& job) const {
   const auto found = runs.find(job.run_id);
   return found == runs.end() ? nullptr : &found->second;
 }
 
 absl::Status HistoryBuilder::Add(const JobRecord& record) {
   Texts& texts = history_.texts;
-  Job job{record.id,
-          record.run_id,
-          record.created,
-          record.started,
-          record.completed,
-          texts.Intern(record.name),
-          texts.Intern(record.workflow_name),
-          texts.Intern(record.branch),
-          texts.Intern(record.labels),
-          Attempt(record.attempt),
-          ResultOf(record.conclusion, record.status)};
+  PastJob job{record.id,
+              record.run_id,
+              record.created,
+              record.started,
+              record.completed,
+              texts.Intern(record.name),
+              texts.Intern(record.workflow_name),
+              texts.Intern(record.branch),
+              texts.Intern(record.labels),
+              Attempt(record.attempt),
+              ResultOf(record.conclusion, record.status)};
   if (record.annotations) {
     job.cause = CauseIn(*record.annotations);
     job.limit_minutes = LimitIn(*record.annotations);
@@ -133,52 +133,54 @@ absl::Status HistoryBuilder::Add(const JobRecord& record) {
     return absl::OkStatus();
   }
   ++history_.set_aside.duplicates;
-  Job& kept = history_.jobs[position->second];
+  PastJob& kept = history_.jobs[position->second];
   if (kept.result == Result::kUnfinished) std::swap(kept, job);
-  FillGaps(kept, job, &Job::run_id, &Job::created, &Job::started, &Job::completed, &Job::workflow,
-           &Job::branch, &Job::labels, &Job::attempt, &Job::cause, &Job::limit_minutes);
+  FillGaps(kept, job, &PastJob::run_id, &PastJob::created, &PastJob::started, &PastJob::completed,
+           &PastJob::workflow, &PastJob::branch, &PastJob::labels, &PastJob::attempt,
+           &PastJob::cause, &PastJob::limit_minutes);
   return absl::OkStatus();
 }
 
 absl::Status HistoryBuilder::Add(const RunRecord& record) {
   Texts& texts = history_.texts;
   // A workflow that an organisation requires has its ref after the path.
-  Run run{record.created,
-          texts.Intern(record.name),
-          texts.Intern(record.path.substr(0, record.path.find('@'))),
-          texts.Intern(record.event),
-          texts.Intern(record.branch),
-          Attempt(record.attempt),
-          ResultOf(record.conclusion, record.status)};
-  Run& kept = history_.runs[record.id];
+  PastRun run{record.created,
+              texts.Intern(record.name),
+              texts.Intern(record.path.substr(0, record.path.find('@'))),
+              texts.Intern(record.event),
+              texts.Intern(record.branch),
+              Attempt(record.attempt),
+              ResultOf(record.conclusion, record.status)};
+  PastRun& kept = history_.runs[record.id];
   if (std::pair(run.attempt, run.result != Result::kUnfinished) >=
       std::pair(kept.attempt, kept.result != Result::kUnfinished))
     std::swap(kept, run);
-  FillGaps(kept, run, &Run::created, &Run::name, &Run::path, &Run::event, &Run::branch);
+  FillGaps(kept, run, &PastRun::created, &PastRun::name, &PastRun::path, &PastRun::event,
+           &PastRun::branch);
   return absl::OkStatus();
 }
 
 History HistoryBuilder::Finish(std::optional<absl::CivilDay> since,
                                std::optional<absl::CivilDay> until) && {
   positions_ = {};
-  std::vector<Job>& jobs = history_.jobs;
+  std::vector<PastJob>& jobs = history_.jobs;
   const Time from = since ? StartOf(*since) : std::numeric_limits<Time>::min();
   const Time to = until ? StartOf(*until) : std::numeric_limits<Time>::max();
   history_.runs_without_jobs = CountRunsWithoutJobs(history_, from, to);
   history_.set_aside.unfinished = static_cast<int64_t>(
-      std::erase_if(jobs, [](const Job& job) { return job.result == Result::kUnfinished; }));
+      std::erase_if(jobs, [](const PastJob& job) { return job.result == Result::kUnfinished; }));
   history_.set_aside.repeated_by_rerun = DropRepeats(jobs);
-  std::ranges::sort(jobs, {}, [](const Job& job) { return std::pair(job.time(), job.id); });
+  std::ranges::sort(jobs, {}, [](const PastJob& job) { return std::pair(job.time(), job.id); });
 
   // Days for which nothing was recorded are not days on which nothing ran.
-  const auto dated = std::ranges::find_if(jobs, [](const Job& job) { return job.time() != 0; });
+  const auto dated = std::ranges::find_if(jobs, [](const PastJob& job) { return job.time() != 0; });
   if (dated != jobs.end()) {
     history_.first_day = DayOf(std::max(from, dated->time()));
     history_.days =
         std::max<int64_t>(DayOf(std::min(to - 1, jobs.back().time())) - history_.first_day + 1, 0);
   }
-  history_.set_aside.outside_dates = static_cast<int64_t>(
-      std::erase_if(jobs, [&](const Job& job) { return job.time() < from || job.time() >= to; }));
+  history_.set_aside.outside_dates = static_cast<int64_t>(std::erase_if(
+      jobs, [&](const PastJob& job) { return job.time() < from || job.time() >= to; }));
   CountTimeless(history_);
   return std::move(history_);
 }

@@ -33,7 +33,7 @@ class Texts {
 enum class Result : uint8_t { kUnfinished, kSuccess, kFailure, kCancelled, kSkipped, kOther };
 
 // Small, since there may be millions.
-struct Job {
+struct PastJob {
   // How long it held a runner. Zero if it had none, or if its times make no sense.
   int64_t seconds() const {
     return ran() && started != 0 ? std::max<Time>(completed - started, 0) : 0;
@@ -57,7 +57,7 @@ struct Job {
   bool without_runner = false;
 };
 
-struct Run {
+struct PastRun {
   Time created = 0;
   Texts::Id name = 0;
   Texts::Id path = 0;
@@ -84,10 +84,10 @@ struct History {
   };
 
   // Null if there is no record of it.
-  const Run* RunOf(const Job& job) const;
+  const PastRun* RunOf(const PastJob& job) const;
 
-  std::vector<Job> jobs;  // Finished ones, each once, by time.
-  absl::flat_hash_map<int64_t, Run> runs;
+  std::vector<PastJob> jobs;  // Finished ones, each once, by time.
+  absl::flat_hash_map<int64_t, PastRun> runs;
   Texts texts;
 
   // The days that the records span, within those asked for. None if no record has a time.

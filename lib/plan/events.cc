@@ -1,8 +1,12 @@
 #include "lib/plan/events.h"
 
 #include <array>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/base/no_destructor.h"
+#include "absl/status/status.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
 #include "lib/base/wording.h"

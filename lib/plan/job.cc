@@ -15,6 +15,7 @@
 #include "lib/base/containers.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/lexer.h"
+#include "lib/expr/source.h"
 #include "lib/expr/value.h"
 #include "lib/plan/hosted_runners.h"
 
@@ -71,6 +72,18 @@ std::string RowKey(const Level& level) {
 }
 
 std::string Job::JobIds() const { return JoinMapped(levels, "/", &Level::job_id); }
+
+expr::Sources Job::DependsOn() const {
+  expr::Sources sources = condition.sources();
+  expr::MergeSources(sources, hidden_by);
+  return sources;
+}
+
+expr::Sources Job::Unknowns() const {
+  expr::Sources sources = unevaluated_for;
+  expr::MergeSources(sources, DependsOn());
+  return sources;
+}
 
 std::string Job::Id() const { return MakeId(*this, /*with_shard=*/true); }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,7 +12,9 @@
 
 #include "lib/base/source.h"
 #include "lib/expr/condition.h"
+#include "lib/expr/source.h"
 #include "lib/expr/value.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/reason.h"
 
 namespace muster::plan {
@@ -31,12 +34,19 @@ struct CatalogKey {
 
 // A job of one workflow file, and its matrix row. A called job has one for each call on the way.
 struct Level {
+  std::span<const std::string> needs() const {
+    return visit == nullptr ? std::span<const std::string>() : visit->definition->needs;
+  }
   std::string job_id;
   Location location;
   expr::Value row;                // Null if there is no matrix, or it is not known.
   std::vector<std::string> axes;  // The keys of `row` that come from the matrix's product.
   std::optional<CatalogKey> catalog_key;
-  int ordinal = 0;  // Tells equal rows apart.
+  int ordinal = 0;                     // Tells equal rows apart.
+  std::shared_ptr<const Visit> visit;  // Null for a catalog's row.
+  expr::Condition gate;                // Its needs and its `if`.
+  std::shared_ptr<const Concurrency> concurrency;
+  std::shared_ptr<const Concurrency> called_concurrency;  // At the top of the file that it calls.
 };
 
 enum class Status { kRuns, kDepends, kSkipped };
@@ -75,6 +85,12 @@ struct Job {
   // When GitHub stops it: at its timeout, or sooner on a hosted runner.
   std::optional<int> LimitMinutes() const;
 
+  // The unknowns that leave open whether it runs, or which jobs it stands for.
+  expr::Sources DependsOn() const;
+
+  // Those, and the ones that any other part of it rests on.
+  expr::Sources Unknowns() const;
+
   const Location& source() const { return levels.front().location; }
   bool counts() const { return status != Status::kSkipped && !unexpanded; }
 
@@ -90,7 +106,7 @@ struct Job {
 
   Status status = Status::kRuns;
   expr::Condition condition;
-  expr::Sources depends_on;
+  expr::Sources hidden_by;  // What leaves it unexpanded or unresolved.
   bool unexpanded = false;  // It stands for all rows of a matrix that is not known.
   bool unresolved = false;  // It stands for all jobs of a workflow that is not at hand.
 
@@ -99,12 +115,13 @@ struct Job {
   Location runner_location;
   std::optional<int> timeout_minutes;
   Location timeout_location;
+  expr::Value continues_on_error;
+  expr::Value environment;
 
   // What is left of each part that could not be evaluated, by the part's name.
   std::map<std::string, std::string> unevaluated;
 
-  // Every unknown that the job, or any part of it, rests on.
-  expr::Sources unknowns;
+  expr::Sources unevaluated_for;  // The unknowns in those parts, its name and its rows.
 
   std::vector<Reason> reasons;  // Only when explanations were asked for.
 };

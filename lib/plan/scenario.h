@@ -43,6 +43,9 @@ struct Scenario {
   // In an open scenario the activity type, the base, labels and inputs are unknown, and `ref` is
   // only how the ref starts. It stands for every occasion of its event.
   bool open = false;
+
+  // It only serves to find out which checks report before a merge.
+  bool for_merging = false;
 };
 
 inline constexpr std::string_view kBranchPrefix = "refs/heads/";

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,12 +11,10 @@
 #include <vector>
 
 #include "absl/functional/overload.h"
+#include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/contexts.h"
-#include "lib/actions/run.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
@@ -26,6 +25,8 @@
 #include "lib/catalog/explain.h"
 #include "lib/catalog/facts.h"
 #include "lib/catalog/rows.h"
+#include "lib/evaluate/contexts.h"
+#include "lib/evaluate/knowledge.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/functions.h"
@@ -35,13 +36,14 @@
 #include "lib/plan/events.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/scenario.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::planner {
 
 using expr::Value;
 
 bool SpeaksOf(std::string_view workflow_name, std::string_view job_id,
-              const actions::Workflow& workflow, const actions::Job& job) {
+              const workflow::Workflow& workflow, const workflow::JobSpec& job) {
   if (!job_id.empty())
     return EqualsFolded(job_id, job.name) &&
            (workflow_name.empty() || plan::NamesWorkflow(workflow_name, workflow.path));
@@ -70,8 +72,28 @@ Value RowValue(const catalog::Row& row) {
   return Value::Of(std::move(cells));
 }
 
-absl::StatusOr<expr::Object> CatalogKnowledge::AssumedOutputs(const actions::Workflow& workflow,
-                                                              const actions::Job& job,
+CatalogKnowledge::CatalogKnowledge(const catalog::Catalog& catalog, const plan::Scenario& scenario,
+                                   bool explain)
+    : catalog_(catalog),
+      scenario_(scenario),
+      explain_(explain),
+      fingerprint_(absl::HashOf(scenario.changed_files)) {
+  for (const auto& [workflow, job, name, value] : scenario.assumptions)
+    fingerprint_ = absl::HashOf(fingerprint_, workflow, job, name, value);
+  for (const auto& given : scenario.context) {
+    if (given.first.starts_with("needs.")) fingerprint_ = absl::HashOf(fingerprint_, given);
+  }
+}
+
+std::optional<std::string> CatalogKnowledge::AssumedResult(const workflow::JobSpec& job) const {
+  const auto* given = FindLast(scenario_.context, [&](const auto& it) {
+    return EqualsFolded(it.first, absl::StrCat("needs.", job.name, ".result"));
+  });
+  return given == nullptr ? std::nullopt : std::optional(given->second);
+}
+
+absl::StatusOr<expr::Object> CatalogKnowledge::AssumedOutputs(const workflow::Workflow& workflow,
+                                                              const workflow::JobSpec& job,
                                                               const expr::Scope& scope,
                                                               const Value& callee_inputs,
                                                               Location& blame) {
@@ -98,9 +120,10 @@ absl::StatusOr<expr::Object> CatalogKnowledge::AssumedOutputs(const actions::Wor
 }
 
 absl::StatusOr<Value> CatalogKnowledge::Compute(const expr::Node& expression,
-                                                const actions::Job& job, std::string_view output,
-                                                expr::Scope scope, Location& blame) const {
-  scope.contexts.Set("changed_files", actions::ChangedFiles(scenario_));
+                                                const workflow::JobSpec& job,
+                                                std::string_view output, expr::Scope scope,
+                                                Location& blame) const {
+  scope.contexts.Set("changed_files", evaluate::ChangedFiles(scenario_));
   scope.contexts.Set("unknown",
                      expr::NewUnknownContext(
                          {"unknown", absl::StrCat("--assume ", job.name, ".", output, "=VALUE"),
@@ -122,6 +145,7 @@ absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const Value& even
     return absl::OkStatus();
   }
   RETURN_IF_ERROR(plan::CheckEvent(event.string()));
+  fingerprint_ = absl::HashOf(fingerprint_, &feed, event.string());
   const int64_t first = feed.part == 0 ? 0 : int64_t{feed.part - 1} * plan::kMaxMatrixJobs;
   const int64_t end = first + plan::kMaxMatrixJobs;
   int64_t position = 0;
@@ -129,13 +153,13 @@ absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const Value& even
   catalog::Expansion expansion(catalog_, matrix, {event.string(), feed.target_os});
   RETURN_IF_ERROR(expansion.ForEachCandidate([&](const catalog::Candidate& candidate) {
     const bool removed = candidate.decision.removed();
-    if (removed && (!explain_ || rows.size() > actions::kMaxJobsPerRun)) return;
+    if (removed && (!explain_ || rows.size() > plan::kMaxJobsPerRun)) return;
     const int shards = removed ? 1 : catalog::ShardsOf(expansion, candidate);
     for (int shard = 1; shard <= shards; ++shard) {
       const int64_t own = removed ? position : position++;
       if (own < first || own >= end) continue;
       const catalog::Row& row = rows.emplace_back(catalog::MakeRow(expansion, candidate, shard));
-      actions::FedRow fed{row.key, RowValue(row), removed};
+      evaluate::FedRow fed{row.key, RowValue(row), removed};
       if (explain_) fed.reasons = catalog::ReasonsFor(expansion, candidate);
       fed_rows_[expr::Canonical(fed.values)] = fed;
     }
@@ -151,7 +175,7 @@ absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const Value& even
   return absl::OkStatus();
 }
 
-const actions::FedRow* CatalogKnowledge::Identify(const Value& row) const {
+const evaluate::FedRow* CatalogKnowledge::Identify(const Value& row) const {
   if (fed_rows_.empty()) return nullptr;
   const auto found = fed_rows_.find(expr::Canonical(row));
   return found == fed_rows_.end() ? nullptr : &found->second;

@@ -12,8 +12,6 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/contexts.h"
-#include "lib/actions/library.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
@@ -22,16 +20,18 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/facts.h"
+#include "lib/evaluate/contexts.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 #include "lib/planner/remotes.h"
+#include "lib/workflow/library.h"
 
 namespace muster::planner {
 namespace {
 
-actions::Repository Identify(const Snapshot& snapshot, const catalog::WorkflowFacts& facts,
-                             const LoadOptions& options) {
-  actions::Repository repository{options.repository ? options.repository : facts.repository};
+evaluate::Repository Identify(const Snapshot& snapshot, const catalog::WorkflowFacts& facts,
+                              const LoadOptions& options) {
+  evaluate::Repository repository{options.repository ? options.repository : facts.repository};
   if (!repository.name && snapshot.git) repository.name = snapshot.git->HostedName();
   std::optional<std::string> branch =
       options.default_branch ? options.default_branch : facts.default_branch;
@@ -51,7 +51,7 @@ absl::StatusOr<Project> LoadProject(const Snapshot& snapshot,
                                                 : std::make_shared<const catalog::Catalog>()};
   const catalog::WorkflowFacts& facts = project.catalog->facts;
   // git answers while the workflows are parsed.
-  std::future<actions::Repository> repository =
+  std::future<evaluate::Repository> repository =
       std::async([&] { return Identify(snapshot, facts, options); });
   RemoteRepositories remotes(snapshot, options.fetcher, warnings);
   for (const catalog::Remote& remote : facts.remotes)
@@ -63,7 +63,7 @@ absl::StatusOr<Project> LoadProject(const Snapshot& snapshot,
              return plan::NamesWorkflow(given, path);
            });
   };
-  ASSIGN_OR_RETURN(project.library, actions::Library::Load(snapshot.files, remotes, wanted));
+  ASSIGN_OR_RETURN(project.library, workflow::Library::Load(snapshot.files, remotes, wanted));
   project.repository = repository.get();
   return project;
 }
@@ -74,7 +74,7 @@ absl::Status CheckWorkflowNames(std::span<const std::string> workflows,
     std::vector<std::string> paths;
     for (const Project* project : projects) {
       ASSIGN_OR_RETURN(const std::vector<std::string> listed,
-                       actions::ListWorkflows(*project->files));
+                       workflow::ListWorkflows(*project->files));
       Append(paths, listed);
     }
     if (std::ranges::any_of(

@@ -14,7 +14,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
-#include "lib/actions/library.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_io.h"
@@ -25,11 +24,12 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
+#include "lib/workflow/library.h"
 
 namespace muster::planner {
 namespace {
 
-using Found = actions::Remotes::Found;
+using Found = workflow::Remotes::Found;
 
 absl::StatusOr<Found> OpenOnDisk(const std::string& folder, const std::string& ref) {
   if (!IsFolder(folder)) return Found();

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "lib/actions/library.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/unicode.h"
+#include "lib/workflow/library.h"
 
 namespace muster::planner {
 
@@ -36,7 +36,7 @@ class Fetcher {
 };
 
 // Finds the other repositories that one snapshot calls into.
-class RemoteRepositories final : public actions::Remotes {
+class RemoteRepositories final : public workflow::Remotes {
  public:
   // Where a repository is. A folder wins over fetching.
   struct Address {

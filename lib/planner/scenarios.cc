@@ -1,70 +1,80 @@
 #include "lib/planner/scenarios.h"
 
+#include <algorithm>
+#include <array>
+#include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "lib/actions/inputs.h"
-#include "lib/actions/library.h"
-#include "lib/actions/scenarios.h"
-#include "lib/actions/workflow.h"
 #include "lib/base/containers.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
+#include "lib/catalog/census.h"
+#include "lib/catalog/facts.h"
 #include "lib/catalog/occasion.h"
+#include "lib/evaluate/scenarios.h"
 #include "lib/plan/events.h"
+#include "lib/plan/scenario.h"
 #include "lib/planner/knowledge.h"
+#include "lib/planner/project.h"
+#include "lib/workflow/inputs.h"
+#include "lib/workflow/library.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::planner {
 namespace {
 
 using plan::Scenario;
 
-std::vector<const actions::Workflow*> UsableWorkflows(std::span<const Project* const> projects) {
-  std::vector<const actions::Workflow*> workflows;
+std::vector<const workflow::Workflow*> UsableWorkflows(std::span<const Project* const> projects) {
+  std::vector<const workflow::Workflow*> workflows;
   for (const Project* project : projects) Append(workflows, project->library.Usable());
   return workflows;
 }
 
 // Every workflow that could be read, called ones too.
-std::vector<const actions::Workflow*> AllWorkflows(std::span<const Project* const> projects) {
-  std::vector<const actions::Workflow*> workflows;
+std::vector<const workflow::Workflow*> AllWorkflows(std::span<const Project* const> projects) {
+  std::vector<const workflow::Workflow*> workflows;
   for (const Project* project : projects) {
-    for (const actions::Library::File& file : project->library.files()) {
+    for (const workflow::Library::File& file : project->library.files()) {
       if (file.workflow != nullptr) workflows.push_back(file.workflow.get());
     }
   }
   return workflows;
 }
 
-absl::Status CheckInput(std::span<const actions::Workflow* const> workflows,
+absl::Status CheckInput(std::span<const workflow::Workflow* const> workflows,
                         const std::string& event, const std::string& name,
                         const std::string& text) {
   std::vector<std::string> declared;
   absl::Status refusal;
-  for (const actions::Workflow* workflow : workflows) {
-    const actions::Trigger* trigger =
+  for (const workflow::Workflow* workflow : workflows) {
+    const workflow::Trigger* trigger =
         workflow->On(event == plan::kWorkflowCall ? event : plan::kWorkflowDispatch);
     if (trigger == nullptr) continue;
-    for (const actions::Input& input : trigger->inputs) {
+    for (const workflow::Input& input : trigger->inputs) {
       AppendUnique(declared, input.name);
       if (!EqualsFolded(input.name, name)) continue;
-      refusal = actions::CheckInputText(input, text);
+      refusal = workflow::CheckInputText(input, text);
       if (refusal.ok()) return refusal;
     }
   }
   return refusal.ok() ? absl::InvalidArgumentError(UnknownName("input", name, declared)) : refusal;
 }
 
-absl::Status CheckAssumption(std::span<const actions::Workflow* const> workflows,
+absl::Status CheckAssumption(std::span<const workflow::Workflow* const> workflows,
                              const plan::AssumedOutput& assumed) {
   std::vector<std::string> jobs;
   std::vector<std::string> outputs;
   bool found = false;
-  for (const actions::Workflow* workflow : workflows) {
-    for (const actions::Job& job : workflow->jobs) {
+  for (const workflow::Workflow* workflow : workflows) {
+    for (const workflow::JobSpec& job : workflow->jobs) {
       if (SpeaksOf(assumed.workflow, job.name, *workflow, job)) AppendUnique(jobs, job.name);
       if (!SpeaksOf(assumed.workflow, assumed.job, *workflow, job)) continue;
       found = true;
@@ -87,7 +97,7 @@ absl::Status CheckAssumption(std::span<const actions::Workflow* const> workflows
 
 std::vector<Scenario> OrdinaryScenarios(std::span<const Project* const> projects) {
   std::vector<Scenario> scenarios =
-      actions::ImpliedScenarios(UsableWorkflows(projects), projects.back()->repository);
+      evaluate::ImpliedScenarios(UsableWorkflows(projects), projects.back()->repository);
   for (const Project* project : projects) {
     for (const Scenario& named : project->catalog->facts.scenarios) {
       Scenario* earlier = FindByName(scenarios, named.name);
@@ -98,7 +108,30 @@ std::vector<Scenario> OrdinaryScenarios(std::span<const Project* const> projects
 }
 
 std::vector<Scenario> OpenScenarios(std::span<const Project* const> projects) {
-  return actions::OpenScenarios(UsableWorkflows(projects));
+  return evaluate::OpenScenarios(UsableWorkflows(projects));
+}
+
+std::vector<Scenario> RecordedScenarios(const Project& project, const Scenario& settings) {
+  const std::array projects = {&project};
+  std::vector<Scenario> scenarios = OrdinaryScenarios(projects);
+  Append(scenarios, OpenScenarios(projects));
+  // A run is recorded under the workflow that called.
+  std::erase_if(scenarios, [](const Scenario& it) { return it.event == plan::kWorkflowCall; });
+  for (Scenario& scenario : scenarios) plan::AddSettings(settings, scenario);
+  return scenarios;
+}
+
+bool IsFed(std::span<const Project* const> projects, const Scenario& of_matrix) {
+  return std::ranges::any_of(projects, [&](const Project* project) {
+    return std::ranges::any_of(project->catalog->facts.feeds, [&](const catalog::Feed& feed) {
+      const auto has_job = [&](const workflow::Workflow* workflow) {
+        return plan::NamesWorkflow(feed.workflow, workflow->path) &&
+               FindFolded(workflow->jobs, feed.job) != nullptr;
+      };
+      return feed.matrix == of_matrix.matrix && feed.target_os == of_matrix.target_os &&
+             std::ranges::any_of(project->library.Usable(), has_job);
+    });
+  });
 }
 
 absl::StatusOr<std::vector<Scenario>> MatrixScenarios(std::span<const Project* const> projects,
@@ -135,7 +168,7 @@ absl::Status CheckSettings(std::span<const Project* const> projects, const Scena
   for (const Project* project : projects) {
     if (project->library.Problems().has_errors()) return absl::OkStatus();
   }
-  const std::vector<const actions::Workflow*> workflows = AllWorkflows(projects);
+  const std::vector<const workflow::Workflow*> workflows = AllWorkflows(projects);
   for (const auto& [name, text] : scenario.inputs)
     RETURN_IF_ERROR(Prefixed("--input", CheckInput(workflows, scenario.event, name, text)));
   for (const plan::AssumedOutput& assumed : scenario.assumptions)

@@ -16,6 +16,13 @@ namespace muster::planner {
 std::vector<plan::Scenario> OrdinaryScenarios(std::span<const Project* const> projects);
 std::vector<plan::Scenario> OpenScenarios(std::span<const Project* const> projects);
 
+// Those that history is joined to: the ordinary and the open ones, with the given settings.
+std::vector<plan::Scenario> RecordedScenarios(const Project& project,
+                                              const plan::Scenario& settings);
+
+// Whether a catalog matrix's rows are jobs of a workflow in one of the projects.
+bool IsFed(std::span<const Project* const> projects, const plan::Scenario& of_matrix);
+
 // One for each catalog matrix, event and system in focus, of any of the projects.
 absl::StatusOr<std::vector<plan::Scenario>> MatrixScenarios(
     std::span<const Project* const> projects, const catalog::Focus& focus);

@@ -14,17 +14,19 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "lib/actions/run.h"
 #include "lib/base/containers.h"
 #include "lib/base/groups.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/reason.h"
 #include "lib/plan/scenario.h"
+#include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
 
@@ -52,14 +54,14 @@ bool StandsFor(const Job& whole, const Job& part) {
   return true;
 }
 
-plan::Reason ExplainMissingRow(const actions::Run& run, const Job& job) {
+plan::Reason ExplainMissingRow(const plan::Run& run, const Job& job) {
   std::string job_ids;
   for (const plan::Level& level : job.levels) {
     absl::StrAppend(&job_ids, job_ids.empty() ? "" : "/", level.job_id);
-    const auto visit = std::ranges::find(run.visits, job_ids, &actions::Visit::job_ids);
-    if (visit == run.visits.end() || visit->matrix == nullptr) continue;
+    const auto visit = std::ranges::find(run.visits, job_ids, &plan::Visit::job_ids);
+    if (visit == run.visits.end() || (*visit)->matrix == nullptr) continue;
     for (const std::string& axis : level.axes) {
-      const expr::Value* values = visit->matrix->source.Find(axis);
+      const expr::Value* values = (*visit)->matrix->source.Find(axis);
       const expr::Value* wanted = level.row.Find(axis);
       if (values == nullptr || wanted == nullptr ||
           Contains(values->array().items, expr::Canonical(*wanted), expr::Canonical))
@@ -77,18 +79,18 @@ plan::Reason ExplainMissingRow(const actions::Run& run, const Job& job) {
 
 class PlanIndex {
  public:
-  explicit PlanIndex(const Plan& plan) : plan_(plan) {
+  explicit PlanIndex(const plan::Plan& plan) : plan_(plan) {
     for (const Job& job : plan.jobs) fates_[job.Id()] = {job.status, job.reasons, job.name};
-    for (const actions::Run& run : plan.runs) {
+    for (const plan::Run& run : plan.runs) {
       for (const Job& job : run.absent) fates_.try_emplace(job.Id(), Fate{.reasons = job.reasons});
     }
   }
 
   Fate FateOf(const Job& job) const {
     if (const auto found = fates_.find(job.Id()); found != fates_.end()) return found->second;
-    const actions::Run& run = *std::ranges::find(
-        plan_.runs, job.workflow, [](const actions::Run& it) { return it.workflow->path; });
-    if (run.trigger.condition.is_false()) return {.reasons = {run.trigger.reason}};
+    const plan::Run& run = *plan_.RunOf(job.workflow);
+    if (run.starts.is_false()) return {.reasons = {run.reason}};
+    if (run.refusal) return {.reasons = {{run.refusal->message, run.refusal->location}}};
     for (const Job& whole : plan_.jobs) {
       if (StandsFor(whole, job)) return {whole.status, whole.reasons};
     }
@@ -96,12 +98,12 @@ class PlanIndex {
   }
 
  private:
-  const Plan& plan_;
+  const plan::Plan& plan_;
   absl::flat_hash_map<std::string, Fate> fates_;
 };
 
 // The matching jobs of all plans, less those that only stand for others among them.
-std::vector<Job> MatchingJobs(std::span<const Plan> plans, std::string_view text) {
+std::vector<Job> MatchingJobs(std::span<const plan::Plan> plans, std::string_view text) {
   const std::string wanted = FoldCase(text);
   OrderedMap<std::string, const Job*> by_id;
   const auto consider = [&](const Job& job) {
@@ -111,9 +113,9 @@ std::vector<Job> MatchingJobs(std::span<const Plan> plans, std::string_view text
     if (const Job*& known = by_id[job.Id()]; known == nullptr || (!known->counts() && job.counts()))
       known = &job;
   };
-  for (const Plan& plan : plans) {
+  for (const plan::Plan& plan : plans) {
     std::ranges::for_each(plan.jobs, consider);
-    for (const actions::Run& run : plan.runs) std::ranges::for_each(run.absent, consider);
+    for (const plan::Run& run : plan.runs) std::ranges::for_each(run.absent, consider);
   }
   std::vector<Job> jobs;
   for (const auto& entry : by_id) {
@@ -143,14 +145,11 @@ absl::StatusOr<std::vector<Answer>> ExplainJobs(const Project& project,
   Append(all, OpenScenarios(std::array{&project}));
   std::erase_if(
       all, [](const plan::Scenario& it) { return it.open && it.event == plan::kWorkflowCall; });
-  std::vector<Plan> plans(all.size());
-  for (size_t i = 0; i < all.size(); ++i) {
-    ASSIGN_OR_RETURN(plans[i], MakePlan(project, all[i], Explain::kYes));
-  }
+  ASSIGN_OR_RETURN(const std::vector<plan::Plan> plans, MakePlans(project, all, {.explain = true}));
   const std::vector<Job> jobs = MatchingJobs(plans, text);
 
   OrderedMap<std::string, Answer> answers;
-  for (const Plan& plan : std::span(plans).first(scenarios.size())) {
+  for (const plan::Plan& plan : std::span(plans).first(scenarios.size())) {
     const PlanIndex index(plan);
     OrderedMap<std::string, Answer> in_scenario;
     for (const Job& job : jobs) {

@@ -22,7 +22,7 @@
 #include "lib/cost/troubles.h"
 #include "lib/cost/usage.h"
 #include "lib/history/history.h"
-#include "lib/planner/ceiling.h"
+#include "lib/plan/ceiling.h"
 #include "lib/render/cost_advice.h"
 #include "lib/render/document.h"
 #include "lib/render/phrases.h"
@@ -219,7 +219,7 @@ CostParts CostDocument(const Report& report, size_t most_rows) {
   return parts;
 }
 
-Document CeilingDocument(const planner::Ceiling& ceiling, const cost::Prices& prices) {
+Document CeilingDocument(const plan::Ceiling& ceiling, const cost::Prices& prices) {
   Table table{.titles = {"hours a day>", "a month>", "runner"}};
   for (const auto& [runner, share] : ceiling.by_runner) {
     cost::Spend spend;

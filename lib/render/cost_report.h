@@ -5,7 +5,7 @@
 
 #include "lib/cost/prices.h"
 #include "lib/cost/report.h"
-#include "lib/planner/ceiling.h"
+#include "lib/plan/ceiling.h"
 #include "lib/render/document.h"
 
 namespace muster::render {
@@ -24,7 +24,7 @@ struct CostParts {
 CostParts CostDocument(const cost::Report& report, size_t most_rows);
 
 // For a repository with no history.
-Document CeilingDocument(const planner::Ceiling& ceiling, const cost::Prices& prices);
+Document CeilingDocument(const plan::Ceiling& ceiling, const cost::Prices& prices);
 
 }  // namespace muster::render
 

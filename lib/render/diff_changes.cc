@@ -15,9 +15,11 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
+#include "lib/base/groups.h"
 #include "lib/base/path.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
+#include "lib/diff/contents.h"
 #include "lib/diff/edits.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/diff/summary.h"
@@ -34,8 +36,7 @@ using Kind = Group::Kind;
 
 constexpr std::array kKinds = {Kind::kRemoved, Kind::kAdded, Kind::kMoved, Kind::kChanged};
 constexpr std::array<std::string_view, 4> kVerbs = {"removed", "added", "moved", "changed"};
-constexpr std::array<std::string_view, 4> kTitles = {"Removed", "Added", "Moved", "Changed"};
-constexpr size_t kMostScenarios = 5;
+constexpr size_t kMostInLine = 3;
 constexpr int kLongestValue = 200;
 
 // Two long texts without what they start and end with alike, cut between words.
@@ -60,39 +61,36 @@ std::pair<std::string, std::string> Differing(const std::string& before, const s
 
 Span Shortened(const std::string& text) { return Name(Ellipsize(text, kLongestValue)); }
 
-Items TermItems(const Edit& edit) {
-  Items terms;
-  for (const std::string& term : edit.came)
-    terms.push_back({{Good("condition gains "), Shortened(term)}});
-  terms = Capped(std::move(terms), 12);
-  Append(terms, Capped(Mapped(edit.went,
-                              [](const std::string& term) {
-                                return Item{{Bad("condition loses "), Shortened(term)}};
-                              }),
-                       12));
-  return terms;
+Span Listed(std::span<const std::string> items, size_t most = kMostInLine) {
+  return Name(Enumerate(
+      Mapped(items, [](const std::string& it) { return Ellipsize(it, kLongestValue / 2); }), most));
 }
 
-Items EditItems(const Edit& edit) {
-  if (!edit.came.empty() || !edit.went.empty()) return TermItems(edit);
+Line EditLine(const Edit& edit, size_t most_items) {
+  Line line = {edit.aspect == Edit::Aspect::kCondition ? Span(edit.subject) : Name(edit.subject)};
+  if (!edit.came.empty()) line += {Good(" gains "), Listed(edit.came, most_items)};
+  if (!edit.went.empty())
+    line += {edit.came.empty() ? "" : ", and", Bad(" loses "), Listed(edit.went, most_items)};
+  if (edit.aspect == Edit::Aspect::kCondition && (edit.before == "true" || edit.after == "true"))
+    return edit.after == "true" ? Line{"now always runs, not only if ", Shortened(*edit.before)}
+                                : Line{"now runs only if ", Shortened(*edit.after)};
+  if (!edit.came.empty() || !edit.went.empty()) return line;
   if (edit.aspect == Edit::Aspect::kShards && edit.before == "1")
-    return {{{"split into ", *edit.after, " shards"}}};
+    return {"split into ", *edit.after, " shards"};
   if (edit.aspect == Edit::Aspect::kStatus)
-    return {{{edit.after == "RUNS" ? "now always runs" : "now depends on unknowns"}}};
-  Line line = {Name(edit.subject)};
+    return {edit.after == "RUNS" ? "now always runs" : "now depends on unknowns"};
   if (edit.before && edit.after) {
     const auto [before, after] = Differing(*edit.before, *edit.after);
-    line += {" ", Shortened(before), " → ", Shortened(after)};
-  } else {
-    line += edit.after ? Line{" is now ", Shortened(*edit.after)}
-                       : Line{" is no longer ", Shortened(edit.before.value_or(""))};
+    return line += {" ", Shortened(before), " → ", Shortened(after)};
   }
-  return {{line += Place(edit.location)}};
+  return line += edit.after ? Line{" is now ", Shortened(*edit.after)}
+                            : Line{" is no longer ", Shortened(edit.before.value_or(""))};
 }
 
-Item JobItem(const diff::Change& change) {
+// What there is to say of a job beside its name.
+Item AboutJob(const diff::Change& change) {
   const plan::Job& job = change.job();
-  Item item{{Name(job.name)}};
+  Item item;
   if (job.unexpanded) item.line += {Notice(" (matrix not known)")};
   if (change.before == nullptr || change.after == nullptr) {
     if (job.runner) item.line += {Faint(" on "), Faint(job.RunnerText())};
@@ -101,38 +99,83 @@ Item JobItem(const diff::Change& change) {
   } else if (change.before->name != job.name) {
     item.details.push_back({{Notice("check renamed from "), Name(change.before->name)}});
   }
-  item.line += Place(job.source());
+  for (const Edit& edit : change.edits) {
+    if (edit.aspect != Edit::Aspect::kName && edit.subject != "workflow")
+      item.details.push_back({EditLine(edit, kMostInLine)});
+  }
   return item;
 }
 
-Line Heading(const Group& group) {
-  const auto place = [](const plan::Job& job, const std::vector<std::string>& scenarios) {
-    return Line{job.workflow.empty() ? Span("catalog") : Name(BaseName(job.workflow)), " on ",
-                Name(Enumerate(scenarios, kMostScenarios))};
-  };
-  const diff::Change& first = group.jobs.front();
+Item JobItem(const diff::Change& change) {
+  Item item = AboutJob(change);
+  item.line = (Line{Name(change.job().name)} += item.line) += Place(change.job().source());
+  return item;
+}
+
+bool IsRenamed(const diff::Change& change) {
+  return change.before != nullptr && change.after != nullptr &&
+         change.before->name != change.after->name;
+}
+
+// Whether the group's line can say all about its jobs, so that no list need follow.
+bool FitsInLine(const Group& group) {
+  return group.jobs.size() == 1 ||
+         (group.kind == Kind::kChanged && group.jobs.size() <= kMostInLine &&
+          std::ranges::none_of(group.jobs, IsRenamed));
+}
+
+Line JobsPhrase(const Group& group) {
+  if (FitsInLine(group)) {
+    Line line = {Listed(Mapped(group.jobs, [](const diff::Change& it) { return it.job().name; }))};
+    return group.jobs.size() == 1 && group.jobs[0].job().unexpanded
+               ? line += {Notice(" (matrix not known)")}
+               : line;
+  }
+  OrderedMap<std::string, bool> ids;
+  for (const diff::Change& change : group.jobs) ids[change.job().levels[0].job_id] = true;
+  const Span names = Listed(Mapped(ids, [](const auto& it) { return it.first; }));
+  if (ids.size() == group.jobs.size()) return {names};
+  return {Count(std::ssize(group.jobs), "job"), " of ", names};
+}
+
+Span Files(const Group& group, const plan::Job* diff::Change::* side) {
+  std::vector<std::string> files;
+  for (const diff::Change& change : group.jobs) {
+    const std::string& path = (change.*side)->workflow;
+    AppendUnique(files, path.empty() ? "the catalog" : BaseName(path));
+  }
+  return Listed(files, 2);
+}
+
+Line GroupLine(const Group& group) {
+  const Line on = {Faint(" on "), Listed(group.scenarios, 2)};
+  if (group.kind == Kind::kChanged) {
+    const Edit& edit = group.edits.front();
+    Line line = JobsPhrase(group) += {Faint(" in "), Files(group, &diff::Change::after), ": "};
+    line += edit.aspect == Edit::Aspect::kName && FitsInLine(group)
+                ? Line{Notice("check renamed from "), Name(*edit.before)}
+                : EditLine(edit, kMostInLine);
+    if (group.edits.size() > 1)
+      line += {Faint(absl::StrCat(" and ", group.edits.size() - 1, " like it"))};
+    return ((line += {Faint(",")}) += on) += Place(edit.location);
+  }
+  const plan::Job& first = group.jobs[0].job();
+  if (group.kind == Kind::kAdded) {
+    Line line = ((Line{Good("added ")} += JobsPhrase(group)) +=
+                 {Faint(" to "), Files(group, &diff::Change::after)}) += on;
+    if (FitsInLine(group) && first.runner) line += {Faint("; runner "), Name(first.RunnerText())};
+    return FitsInLine(group) ? line += Place(first.source()) : line;
+  }
+  Line line = {group.kind == Kind::kMoved ? Notice("moved ") : Bad("removed ")};
+  ((line += JobsPhrase(group)) += {Faint(" from "), Files(group, &diff::Change::before)}) += on;
   if (group.kind == Kind::kMoved) {
-    return ((Line{"from "} += place(*first.before, group.scenarios)) += {" to "}) +=
-           place(*first.after, group.destinations);
+    line += {Faint(" to "), Files(group, &diff::Change::after)};
+    if (group.destinations != group.scenarios)
+      line += {Faint(" on "), Listed(group.destinations, 2)};
+  } else if (!group.destinations.empty()) {
+    line += {Faint("; still on "), Listed(group.destinations, 2)};
   }
-  Line line = place(first.job(), group.scenarios);
-  if (!group.destinations.empty())
-    line += {Faint("; still on "), Faint(Enumerate(group.destinations, kMostScenarios))};
-  return line;
-}
-
-// The jobs come under what happens to them, so that it is said once.
-Item GroupItem(const Group& group) {
-  Item item{Heading(group)};
-  for (const Edit& edit : group.edits) Append(item.details, EditItems(edit));
-  const Items jobs = Mapped(group.jobs, JobItem);
-  if (item.details.empty()) {
-    item.details = jobs;
-  } else {
-    item.details.push_back(
-        {{Faint(absl::StrCat("in ", Count(std::ssize(jobs), "job"), ":"))}, jobs});
-  }
-  return item;
+  return FitsInLine(group) ? line += Place(first.source()) : line;
 }
 
 int64_t CountJobs(std::span<const Group> groups, Kind kind, bool of_catalog) {
@@ -148,20 +191,35 @@ int64_t CountJobs(std::span<const Group> groups, Kind kind, bool of_catalog) {
 
 }  // namespace
 
-Document ChangeSections(std::span<const Group> groups) {
-  Document document;
-  for (const Kind kind : kKinds) {
-    Items items;
-    for (const Group& group : groups) {
-      if (group.kind == kind) items.push_back(GroupItem(group));
-    }
-    if (items.empty()) continue;
-    const int64_t count = CountJobs(groups, kind, false) + CountJobs(groups, kind, true);
-    document.emplace_back(Section{{absl::StrCat(kTitles[static_cast<int>(kind)], " (", count, ")")},
-                                  {std::move(items)},
-                                  /*folded=*/true});
+Item GroupItem(const Group& group) {
+  Item item{GroupLine(group)};
+  const bool is_rename =
+      group.kind == Kind::kChanged && group.edits[0].aspect == Edit::Aspect::kName;
+  for (const Edit& edit : is_rename ? std::span<const Edit>() : group.edits) {
+    if (&edit != &group.edits.front() || edit.came.size() > kMostInLine + 1 ||
+        edit.went.size() > kMostInLine + 1)
+      item.details.push_back({EditLine(edit, 50)});
   }
-  return document;
+  item.details = Capped(std::move(item.details), 12);
+  if (!FitsInLine(group)) {
+    Append(item.details, Mapped(group.jobs, JobItem));
+  } else if (!is_rename) {
+    Append(item.details, AboutJob(group.jobs[0]).details);
+  }
+  return item;
+}
+
+Line InnerEditsLine(std::span<const diff::InnerEdit> edits) {
+  Groups<std::string, std::string> by_part;
+  for (const auto& [job, parts] : edits) {
+    for (const std::string& part : parts)
+      by_part[part].push_back(
+          absl::StrCat(BaseName(std::string(job->location.path())), ":", job->id));
+  }
+  Line line = {"Edited inside jobs: "};
+  for (const auto& [part, jobs] : by_part)
+    line += {line.spans.size() > 1 ? "; " : "", part, " of ", Listed(jobs)};
+  return line += {"."};
 }
 
 std::string CountChanges(std::span<const Group> groups) {

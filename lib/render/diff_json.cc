@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "lib/coverage/merge_gate.h"
+#include "lib/diff/contents.h"
 #include "lib/diff/edits.h"
 #include "lib/diff/omissions.h"
 #include "lib/diff/pairing.h"
@@ -10,16 +10,19 @@
 #include "lib/diff/required.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/plan/events.h"
+#include "lib/plan/graph.h"
 #include "lib/plan/job.h"
+#include "lib/plan/plan.h"
 #include "lib/render/coverage_items.h"
 #include "lib/render/job_json.h"
 #include "lib/render/json.h"
+#include "lib/required/merge_gate.h"
 
 namespace muster::render {
 namespace {
 
-Json JobsJson(const diff::Jobs& jobs) {
-  return JsonArray(jobs, [](const plan::Job* job) { return JobJson(*job); });
+Json JobsJson(const diff::Jobs& jobs, const plan::Graph& graph) {
+  return JsonArray(jobs, [&](const plan::Job* job) { return JobJson(*job, graph); });
 }
 
 Json EditJson(const diff::Edit& edit) {
@@ -28,21 +31,26 @@ Json EditJson(const diff::Edit& edit) {
   SetIfKnown(json, "after", edit.after);
   if (edit.aspect == diff::Edit::Aspect::kCondition)
     json.update({{"terms_added", edit.came}, {"terms_removed", edit.went}});
+  if (edit.aspect == diff::Edit::Aspect::kList)
+    json.update({{"added", edit.came}, {"removed", edit.went}});
   return json;
 }
 
 Json ScenarioDiffJson(const diff::ScenarioDiff& diff) {
+  const plan::Plan none;
+  const plan::Graph before(diff.lists_changes() ? *diff.base : none);
+  const plan::Graph after(diff.lists_changes() ? *diff.head : none);
   Json json = ScenarioJson(diff.scenario);
   json.update({{"before", diff.before.jobs()},
                {"after", diff.after.jobs()},
                {"unexpanded_before", diff.before.unexpanded},
                {"unexpanded_after", diff.after.unexpanded},
                {"identical", diff.identical()},
-               {"added", JobsJson(diff.added)},
-               {"removed", JobsJson(diff.removed)}});
-  json["changed"] = JsonArray(diff.changed, [](const diff::Change& change) {
-    return Json{{"before", JobJson(*change.before)},
-                {"after", JobJson(*change.after)},
+               {"added", JobsJson(diff.added, after)},
+               {"removed", JobsJson(diff.removed, before)}});
+  json["changed"] = JsonArray(diff.changed, [&](const diff::Change& change) {
+    return Json{{"before", JobJson(*change.before, before)},
+                {"after", JobJson(*change.after, after)},
                 {"edits", JsonArray(change.edits, EditJson)}};
   });
   if (!diff.recomputed.empty())
@@ -55,16 +63,17 @@ Json EndangeredJson(const diff::Endangered& found) {
   constexpr std::array kLevels = {"NEVER", "UNKNOWN", "SOMETIMES"};
   return {{"name", found.check},
           {"event",
-           found.gate == coverage::Gate::kPullRequest ? plan::kPullRequest : plan::kMergeGroup},
+           found.gate == required::Gate::kPullRequest ? plan::kPullRequest : plan::kMergeGroup},
           {"reports", kLevels.at(static_cast<int>(found.now))},
           {"new_names", found.new_names}};
 }
 
 Json OmissionJson(const diff::Omission& omission) {
   Json json = {{"workflow", omission.workflow},
-               {"side", omission.at_head ? "HEAD" : "BASE"},
+               {"side", omission.kind == diff::Omission::Kind::kDidNotLoad ? "BASE" : "HEAD"},
                {"message", omission.cause.message}};
   SetIfKnown(json, "source", omission.cause.location.FileAndLine());
+  if (omission.kind == diff::Omission::Kind::kBrokenAsBefore) json["broken_before"] = true;
   if (!omission.scenarios.empty()) json["scenarios"] = omission.scenarios;
   return json;
 }
@@ -74,6 +83,20 @@ Json OmissionJson(const diff::Omission& omission) {
 Json DiffJson(const diff::Report& report) {
   return {{"scenarios", JsonArray(report.scenarios, ScenarioDiffJson)},
           {"required_checks", JsonArray(report.endangered, EndangeredJson)},
+          {"loosened_gates", JsonArray(report.loosened,
+                                       [](const diff::LoosenedGate& it) {
+                                         return Json{{"name", it.check}, {"jobs", it.jobs}};
+                                       })},
+          {"cut_off", JsonArray(report.cut_off,
+                                [](const diff::CutOff& it) {
+                                  return Json{{"workflow", it.workflow}, {"follows", it.leader}};
+                                })},
+          {"edited", JsonArray(report.inner_edits,
+                               [](const diff::InnerEdit& it) {
+                                 return Json{{"job", it.job->id},
+                                             {"source", it.job->location.FileAndLine()},
+                                             {"parts", it.parts}};
+                               })},
           {"not_compared", JsonArray(report.omissions, OmissionJson)},
           {"coverage", JsonArray(report.remainders, RemainderJson)},
           {"ceiling",

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,18 +13,17 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
+#include "lib/base/groups.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/coverage/axis_coverage.h"
-#include "lib/coverage/merge_gate.h"
-#include "lib/diff/omissions.h"
 #include "lib/diff/report.h"
-#include "lib/diff/required.h"
 #include "lib/diff/scenario_diff.h"
-#include "lib/expr/condition.h"
+#include "lib/expr/source.h"
 #include "lib/plan/scenario.h"
 #include "lib/plan/tally.h"
 #include "lib/render/coverage_items.h"
+#include "lib/render/diff_alarms.h"
 #include "lib/render/diff_changes.h"
 #include "lib/render/document.h"
 #include "lib/render/phrases.h"
@@ -38,34 +37,7 @@ using diff::ScenarioDiff;
 // A longer table shows only the scenarios that differ.
 constexpr size_t kMostRowsInFull = 16;
 
-Item EndangeredItem(const diff::Endangered& found) {
-  using Level = coverage::Reporting::Level;
-  const std::string where(coverage::Describe(found.gate));
-  Item item{
-      {found.blocks() ? Bad("Required check ") : Notice("Required check "), Name(found.check)}};
-  if (found.now == Level::kNever) {
-    item.line += {" would no longer report ", where, ", so nothing could merge"};
-  } else if (found.now == Level::kSometimes) {
-    item.line += {" would no longer always report ", where, ", so some changes could not merge"};
-  } else {
-    item.line += {" may no longer report ", where, ": that now rests on something unknown"};
-  }
-  item.line += Place(found.was_at);
-  if (!found.new_names.empty())
-    item.details.push_back({{"its job now reports as ", Name(Enumerate(found.new_names, 4))}});
-  if (found.obstacle)
-    item.details.push_back(
-        {Line{Ellipsize(found.obstacle->text, 300)} += Place(found.obstacle->location)});
-  return item;
-}
-
-Item OmissionItem(const diff::Omission& omission) {
-  Line line = {Bad("Not compared: "), Name(omission.workflow)};
-  line += omission.scenarios.empty()
-              ? Line{" does not load ", omission.at_head ? "after" : "before", " the change"}
-              : Line{" would now fail on ", Name(Enumerate(omission.scenarios, 4))};
-  return {line, {{Line{omission.cause.message} += Place(omission.cause.location)}}};
-}
+constexpr size_t kMostOpenLines = 10;
 
 Line Headline(const Report& report) {
   std::string text = CountChanges(report.groups);
@@ -78,7 +50,7 @@ Line Headline(const Report& report) {
                ? "No change to the jobs"
                : "No change to the jobs that could be evaluated";
   }
-  if (!report.omissions.empty())
+  if (report.omits_the_change())
     absl::StrAppend(&text, "; ", Count(std::ssize(report.omissions), "workflow"), " not compared");
   return {Strong(text + ".")};
 }
@@ -100,8 +72,22 @@ Span Outcome(const ScenarioDiff& diff) {
   return absl::StrJoin(parts, ", ");
 }
 
-Document ScenarioTable(const Report& report) {
-  const bool in_full = report.scenarios.size() <= kMostRowsInFull;
+// Rows that differ only in their first cell become one.
+void JoinRowsThatRepeat(Table& table) {
+  Groups<std::string, std::vector<Span>> alike;
+  for (std::vector<Span>& row : table.rows) {
+    const std::string figures = JoinMapped(std::span(row).subspan(1), "\n", &Span::text);
+    alike[figures].push_back(std::move(row));
+  }
+  table.rows = Mapped(alike, [](const auto& group) {
+    std::vector<Span> row = group.second.front();
+    row[0].text =
+        Enumerate(Mapped(group.second, [](const std::vector<Span>& it) { return it[0].text; }), 2);
+    return row;
+  });
+}
+
+Document ScenarioTable(const Report& report, bool in_full) {
   const bool has_systems = std::ranges::any_of(report.scenarios, [&](const ScenarioDiff& it) {
     return !it.scenario.target_os.empty() && (in_full || !it.identical());
   });
@@ -123,6 +109,7 @@ Document ScenarioTable(const Report& report) {
         table.rows.back()[2].text.ends_with('+') || table.rows.back()[3].text.ends_with('+');
     if (!has_systems) table.rows.back().erase(table.rows.back().begin() + 1);
   }
+  if (!in_full && !has_systems) JoinRowsThatRepeat(table);
   if (!has_systems) table.titles.erase(table.titles.begin() + 1);
 
   Document document;
@@ -176,30 +163,77 @@ Items RecomputedItems(const Report& report) {
   });
 }
 
+Items Headings(std::span<const Item> items) {
+  return Mapped(items, [](const Item& item) { return Item{item.line}; });
+}
+
+void AddItems(Items items, Document& document) {
+  if (!items.empty()) document.emplace_back(std::move(items));
+}
+
+// Each list gets what room the ones before it leave. What does not fit goes to `folded`.
+Items Fit(Items items, size_t& room, Items& folded) {
+  const size_t kept = items.size() <= room ? items.size() : room - 1;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (i >= kept || !items[i].details.empty()) folded.push_back(items[i]);
+  }
+  Items lines = Headings(std::span(items).first(kept));
+  if (kept < items.size())
+    lines.push_back({{Faint(absl::StrCat("and ", items.size() - kept, " more, below"))}});
+  room -= lines.size();
+  return lines;
+}
+
+Document Opening(const Report& report, bool for_comment) {
+  Items alarms = AlarmItems(report);
+  Items news = RecomputedItems(report);
+  for (const coverage::Remainder& remainder : report.remainders) {
+    if (remainder.kind == coverage::Remainder::Kind::kNothing && for_comment && !report.partial)
+      news.push_back(RemainderItem(remainder));
+  }
+  const Items changes = Mapped(report.groups, GroupItem);
+  news.insert(news.begin() + std::ssize(RecomputedItems(report)), changes.begin(), changes.end());
+  Items asides = OldBreakageItems(report);
+  if (!report.inner_edits.empty()) asides.push_back({InnerEditsLine(report.inner_edits)});
+  Items folded;
+  if (for_comment) {
+    size_t room = kMostOpenLines - 2 - asides.size();  // Less the headline, and one for the news.
+    alarms = Fit(std::move(alarms), room, folded);
+    news = Fit(std::move(news), ++room, folded);
+  }
+  Document document;
+  AddItems(std::move(alarms), document);
+  document.emplace_back(Headline(report));
+  AddItems(std::move(news), document);
+  for (Item& aside : asides) document.emplace_back(std::move(aside.line));
+  if (!folded.empty())
+    document.emplace_back(Section{{"In detail"}, {std::move(folded)}, /*folded=*/true});
+  return document;
+}
+
 }  // namespace
 
-Document DiffDocument(const Report& report, const Document& forecast) {
-  Document document;
-  const auto add = [&](Items items) {
-    if (!items.empty()) document.emplace_back(std::move(items));
-  };
-  add(Mapped(report.endangered, EndangeredItem));
-  document.emplace_back(Headline(report));
-  add(Mapped(report.omissions, OmissionItem));
-  Append(document, ScenarioTable(report));
-  add(Capped(RecomputedItems(report), 8));
-  Append(document, forecast);
+Document DiffDocument(const Report& report, const Document& forecast, bool for_comment) {
+  Document document = Opening(report, for_comment);
+  Document figures =
+      ScenarioTable(report, !for_comment && report.scenarios.size() <= kMostRowsInFull);
+  if (for_comment) {
+    if (!forecast.empty()) document.emplace_back(Section{{"Cost"}, forecast, /*folded=*/true});
+    document.emplace_back(Section{{"Scenarios"}, std::move(figures), /*folded=*/true});
+  } else {
+    Append(document, figures);
+    Append(document, forecast);
+  }
   if (!report.remainders.empty()) {
     const auto losses = std::ranges::count(report.remainders, coverage::Remainder::Kind::kNothing,
                                            &coverage::Remainder::kind);
     document.emplace_back(
         Section{{report.partial && losses > 0 ? "Coverage, within what was compared" : "Coverage"},
                 {Capped(Mapped(report.remainders, RemainderItem), losses + 12)},
-                /*folded=*/losses == 0});
+                /*folded=*/true});
   }
   if (std::optional<Section> ceiling = CeilingSection(report))
     document.emplace_back(*std::move(ceiling));
-  Append(document, ChangeSections(report.groups));
   if (!report.unknowns.empty()) {
     const auto name = [](const auto& source) { return Ellipsize(source->name, 60); };
     document.emplace_back(

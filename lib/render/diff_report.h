@@ -6,8 +6,8 @@
 
 namespace muster::render {
 
-// `forecast` goes before the folded details.
-Document DiffDocument(const diff::Report& report, const Document& forecast = {});
+// A comment has at most ten lines before its first fold.
+Document DiffDocument(const diff::Report& report, const Document& forecast, bool for_comment);
 
 }  // namespace muster::render
 

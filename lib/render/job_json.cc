@@ -4,12 +4,13 @@
 #include <span>
 
 #include "lib/base/containers.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/source.h"
 #include "lib/expr/value.h"
+#include "lib/plan/ceiling.h"
+#include "lib/plan/graph.h"
 #include "lib/plan/job.h"
 #include "lib/plan/scenario.h"
-#include "lib/planner/ceiling.h"
 #include "lib/render/json.h"
 #include "lib/render/phrases.h"
 
@@ -32,7 +33,7 @@ Json ValueJson(const expr::Value& value) {
 
 }  // namespace
 
-Json JobJson(const plan::Job& job) {
+Json JobJson(const plan::Job& job, const plan::Graph& graph) {
   Json json = {{"id", job.Id()}};
   SetIfKnown(json, "workflow", job.workflow);
   json["name"] = job.name;
@@ -48,10 +49,11 @@ Json JobJson(const plan::Job& job) {
   if (const expr::Value matrix = job.Matrix(); !matrix.is_null())
     json["matrix"] = ValueJson(matrix);
   if (!job.condition.known()) json["condition"] = job.condition.ToString();
-  if (!job.depends_on.empty())
-    json["depends_on"] = Mapped(job.depends_on, [](const auto& source) { return source->name; });
-  if (!job.depends_on.empty())
-    json["hints"] = Mapped(job.depends_on, [](const auto& source) { return HintOf(*source); });
+  json["needs"] = Mapped(graph.NeedsOf(job), &plan::Job::Id);
+  if (const expr::Sources sources = job.DependsOn(); !sources.empty()) {
+    json["depends_on"] = Mapped(sources, &expr::Source::name);
+    json["hints"] = Mapped(sources, [](const auto& source) { return HintOf(*source); });
+  }
   if (job.unexpanded) json["unexpanded"] = true;
   if (!job.unevaluated.empty()) json["unevaluated"] = job.unevaluated;
   return json;
@@ -69,7 +71,7 @@ Json ScenarioJson(const plan::Scenario& scenario) {
   return json;
 }
 
-Json CeilingJson(const planner::Ceiling& ceiling) {
+Json CeilingJson(const plan::Ceiling& ceiling) {
   const auto share_json = [](const auto& entry) {
     Json json = {{"hours_per_day", Number(entry.second.minutes_per_day / 60)}};
     SetIfKnown(json, "runner", entry.first);

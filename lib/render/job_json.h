@@ -1,22 +1,23 @@
 #ifndef MUSTER_LIB_RENDER_JOB_JSON_H_
 #define MUSTER_LIB_RENDER_JOB_JSON_H_
 
-#include "lib/expr/condition.h"
+#include "lib/expr/source.h"
+#include "lib/plan/ceiling.h"
+#include "lib/plan/graph.h"
 #include "lib/plan/job.h"
 #include "lib/plan/scenario.h"
-#include "lib/planner/ceiling.h"
 #include "lib/render/json.h"
 
 namespace muster::render {
 
-Json JobJson(const plan::Job& job);
+Json JobJson(const plan::Job& job, const plan::Graph& graph);
 
 // The members that say which occasion a scenario is.
 Json ScenarioJson(const plan::Scenario& scenario);
 
 Json SourceJson(const expr::Source& source);
 
-Json CeilingJson(const planner::Ceiling& ceiling);
+Json CeilingJson(const plan::Ceiling& ceiling);
 
 }  // namespace muster::render
 

@@ -5,17 +5,24 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/groups.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
-#include "lib/expr/condition.h"
+#include "lib/expr/source.h"
+#include "lib/plan/graph.h"
 #include "lib/plan/job.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/tally.h"
+#include "lib/planner/why.h"
+#include "lib/render/document.h"
 #include "lib/render/job_json.h"
 #include "lib/render/json.h"
 #include "lib/render/phrases.h"
@@ -51,7 +58,7 @@ Section WorkflowSection(const std::string& title, std::span<const Job* const> jo
     if (job->status != Status::kDepends) continue;
     table.titles.resize(5, "depends on");
     row[4] = Name(Enumerate(
-        Mapped(job->depends_on, [](const auto& it) { return Ellipsize(it->name, 80); }), 2));
+        Mapped(job->DependsOn(), [](const auto& it) { return Ellipsize(it->name, 80); }), 2));
   }
   for (std::vector<Span>& row : table.rows) row.resize(table.titles.size(), "");
   return {{Name(title)}, {std::move(table)}};
@@ -71,7 +78,7 @@ Section RunnerTotals(const plan::SharedJobs& jobs) {
   return {{"Totals by runner"}, {std::move(table)}};
 }
 
-Line Conclusion(const planner::Plan& plan) {
+Line Conclusion(const plan::Plan& plan) {
   const Tally tally = Tally::Of(plan.jobs);
   if (plan.jobs.empty()) return {"No job starts on ", Name(plan.scenario.name), "."};
   std::vector<std::string> parts = {Count(tally.runs, "job runs", "jobs run")};
@@ -85,13 +92,18 @@ Line Conclusion(const planner::Plan& plan) {
 
 }  // namespace
 
-Document JobsDocument(const planner::Plan& plan) {
+Document JobsDocument(const plan::Plan& plan) {
   Groups<std::string, const Job*> by_workflow;
-  expr::Sources unknowns;
+  expr::Sources all;
+  absl::flat_hash_set<const void*> seen;
   for (const Job& job : plan.jobs) {
     by_workflow[job.workflow.empty() ? job.JobIds() : job.workflow].push_back(&job);
-    expr::MergeSources(unknowns, job.unknowns);
+    Append(all, job.unevaluated_for);
+    job.condition.CollectSources(all, seen);
+    Append(all, job.hidden_by);
   }
+  expr::Sources unknowns;
+  expr::MergeSources(unknowns, all);
   Document document;
   for (const auto& [workflow, jobs] : by_workflow)
     document.emplace_back(WorkflowSection(workflow, jobs));
@@ -101,10 +113,10 @@ Document JobsDocument(const planner::Plan& plan) {
   return document;
 }
 
-Document ScenariosDocument(std::span<const planner::Plan> plans) {
+Document ScenariosDocument(std::span<const plan::Plan> plans) {
   if (plans.empty()) return {Line{"No workflow here has an event that starts it."}};
   Table table{.titles = {"scenario", "runs>", "depends>", "skipped>", "unknown matrices>"}};
-  for (const planner::Plan& plan : plans) {
+  for (const plan::Plan& plan : plans) {
     const Tally tally = Tally::Of(plan.jobs);
     table.rows.push_back({Name(plan.scenario.name), Thousands(tally.runs), Thousands(tally.depends),
                           Thousands(tally.skipped), Thousands(tally.unexpanded)});
@@ -113,9 +125,9 @@ Document ScenariosDocument(std::span<const planner::Plan> plans) {
           Line{Faint("List one scenario's jobs with --scenario NAME or -e EVENT.")}};
 }
 
-std::string JobsJson(std::span<const planner::Plan> plans) {
+std::string JobsJson(std::span<const plan::Plan> plans) {
   Json json = {{"scenarios", Json::array()}, {"jobs", Json::array()}};
-  for (const planner::Plan& plan : plans) {
+  for (const plan::Plan& plan : plans) {
     const Tally tally = Tally::Of(plan.jobs);
     Json scenario = ScenarioJson(plan.scenario);
     scenario.update({{"runs", tally.runs},
@@ -123,8 +135,9 @@ std::string JobsJson(std::span<const planner::Plan> plans) {
                      {"skipped", tally.skipped},
                      {"unexpanded", tally.unexpanded}});
     json["scenarios"].push_back(std::move(scenario));
+    const plan::Graph graph(plan);
     for (const Job& job : plan.jobs) {
-      json["jobs"].push_back(JobJson(job));
+      json["jobs"].push_back(JobJson(job, graph));
       json["jobs"].back()["scenario"] = plan.scenario.name;
     }
   }

@@ -4,19 +4,19 @@
 #include <span>
 #include <string>
 
-#include "lib/planner/project.h"
+#include "lib/plan/plan.h"
 #include "lib/planner/why.h"
 #include "lib/render/document.h"
 
 namespace muster::render {
 
 // The jobs of one scenario, by workflow.
-Document JobsDocument(const planner::Plan& plan);
+Document JobsDocument(const plan::Plan& plan);
 
 // One line for each scenario.
-Document ScenariosDocument(std::span<const planner::Plan> plans);
+Document ScenariosDocument(std::span<const plan::Plan> plans);
 
-std::string JobsJson(std::span<const planner::Plan> plans);
+std::string JobsJson(std::span<const plan::Plan> plans);
 
 Document AnswersDocument(std::span<const planner::Answer> answers);
 std::string AnswersJson(std::span<const planner::Answer> answers);

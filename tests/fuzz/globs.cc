@@ -3,9 +3,9 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_split.h"
-#include "lib/actions/glob.h"
 #include "lib/base/unicode.h"
 #include "lib/filter/pattern.h"
+#include "lib/glob/glob.h"
 #include "tests/fuzz/target.h"  // What this defines.
 
 namespace muster::testing {
@@ -18,7 +18,7 @@ bool HoldsFor(const std::string& input) {
   if (!pattern.has_wildcard() && pattern.Fits(halves.second) != (pattern.glob == halves.second))
     return false;
   if (pattern.has_wildcard()) pattern.Fits(halves.second);
-  const absl::StatusOr<actions::Glob> glob = actions::Glob::Parse(halves.first);
+  const absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(halves.first);
   if (!glob.ok()) return !glob.status().message().empty();
   glob->Fits(halves.second);
   return ValidUtf8Length(halves.first) < halves.first.size() || glob->Fits(glob->Sample());

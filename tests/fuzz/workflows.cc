@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -8,10 +7,10 @@
 #include "lib/checks/debts.h"
 #include "lib/checks/findings.h"
 #include "lib/checks/subject.h"
-#include "lib/diff/scenario_diff.h"
 #include "lib/planner/project.h"
 #include "tests/fuzz/target.h"  // What this defines.
 #include "tests/support/project.h"
+#include "tests/support/same_plans.h"
 
 namespace muster::testing {
 
@@ -30,9 +29,7 @@ bool HoldsFor(const std::string& input) {
     if (FormatDiagnostic(finding).empty() || !finding.location.known()) return false;
   }
   checks::ListDebts(**subject);
-  return std::ranges::all_of((*subject)->plans, [](const planner::Plan& plan) {
-    return diff::ComparePlans(plan, plan).identical();
-  });
+  return DifferenceFromShortCuts(project).empty();
 }
 
 }  // namespace muster::testing

@@ -1,0 +1,76 @@
+#include "lib/diff/contents.h"
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "lib/base/containers.h"
+#include "lib/base/groups.h"
+#include "lib/diff/pairing.h"
+#include "lib/diff/scenario_diff.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+
+namespace muster::diff {
+namespace {
+
+using Visits = OrderedMap<std::pair<std::string_view, std::string_view>, const plan::Visit*>;
+
+Visits VisitsOf(std::span<const plan::Plan> plans) {
+  Visits visits;
+  absl::flat_hash_set<const plan::Visit*> seen;
+  for (const plan::Plan& plan : plans) {
+    for (const plan::Run& run : plan.runs) {
+      for (const auto& visit : run.visits) {
+        if (seen.insert(visit.get()).second) visits[{run.workflow, visit->job_ids}] = visit.get();
+      }
+    }
+  }
+  return visits;
+}
+
+// Parts of jobs, by the job's place, whose effect on other jobs is reported.
+absl::flat_hash_set<std::pair<std::string, std::string_view>> Told(
+    std::span<const ScenarioDiff> diffs) {
+  absl::flat_hash_set<std::pair<std::string, std::string_view>> told;
+  for (const ScenarioDiff& diff : diffs) {
+    for (const auto& source : diff.recomputed) told.emplace(source->location.ToString(), "steps");
+    for (const Jobs& jobs : {diff.added, Mapped(diff.changed, &Change::after)}) {
+      for (const plan::Job* job : jobs) {
+        for (const plan::Level& level : job->levels)
+          told.emplace(level.location.ToString(), "inputs");
+      }
+    }
+  }
+  return told;
+}
+
+}  // namespace
+
+std::vector<InnerEdit> FindInnerEdits(std::span<const plan::Plan> before,
+                                      std::span<const plan::Plan> after,
+                                      std::span<const ScenarioDiff> diffs) {
+  const Visits old_visits = VisitsOf(before);
+  const auto told = Told(diffs);
+  absl::flat_hash_set<const plan::Definition*> listed;
+  std::vector<InnerEdit> edits;
+  for (const auto& [key, visit] : VisitsOf(after)) {
+    const plan::Visit* const* old = old_visits.Find(key);
+    if (old == nullptr) continue;
+    InnerEdit edit{visit->definition};
+    for (const auto& [part, digest] : edit.job->contents) {
+      if ((*old)->definition->contents.at(part) != digest &&
+          !told.contains({edit.job->location.ToString(), part}))
+        edit.parts.emplace_back(part);
+    }
+    if (!edit.parts.empty() && listed.insert(edit.job.get()).second)
+      edits.push_back(std::move(edit));
+  }
+  return edits;
+}
+
+}  // namespace muster::diff

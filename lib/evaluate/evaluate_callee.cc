@@ -1,0 +1,48 @@
+#include "lib/evaluate/evaluate_callee.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include "lib/base/containers.h"
+#include "lib/evaluate/evaluate_rows.h"
+#include "lib/evaluate/gate.h"
+#include "lib/evaluate/outcome.h"
+#include "lib/evaluate/run_state.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/evaluate.h"
+#include "lib/plan/events.h"
+#include "lib/plan/job.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::evaluate {
+
+CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& caller,
+                            expr::Scope scope, RunState& state, plan::SharedJobs& jobs) {
+  Gatekeeper gatekeeper(callee, caller, std::move(scope), state);
+  std::vector<Ending> endings(callee.jobs.size());
+  std::vector<plan::SharedJobs> by_definition(callee.jobs.size());
+  for (const size_t index : callee.order) {
+    if (!state.Admit()) return {};
+    const workflow::JobSpec& job = callee.jobs[index];
+    Gated gated = gatekeeper.Weigh(job);
+    const bool skipped = gated.instance.status == plan::Status::kSkipped;
+    endings[index] = gatekeeper.Finish(
+        job, gated,
+        skipped
+            ? Ending()
+            : EvaluateRows(callee, job, gated.instance, gated.scope, state, by_definition[index]));
+    gatekeeper.Record(index, endings[index]);
+    if (skipped) by_definition[index].emplace_back(std::move(gated.instance));
+  }
+  for (plan::SharedJobs& some : by_definition) std::ranges::move(some, std::back_inserter(jobs));
+  CalleeEnding ending{expr::Condition::Any(Mapped(endings, &Ending::ran)).Settled(),
+                      expr::Condition::Any(Mapped(endings, &Ending::failed))};
+  if (!callee.On(plan::kWorkflowCall)->outputs.empty())
+    ending.jobs = gatekeeper.ContextOf(callee.order, caller.condition);
+  return ending;
+}
+
+}  // namespace muster::evaluate

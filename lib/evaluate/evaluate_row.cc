@@ -1,0 +1,241 @@
+#include "lib/evaluate/evaluate_row.h"
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/path.h"
+#include "lib/base/source.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
+#include "lib/evaluate/evaluate_callee.h"
+#include "lib/evaluate/needs.h"
+#include "lib/evaluate/outcome.h"
+#include "lib/evaluate/run_state.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/source.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/events.h"
+#include "lib/plan/job.h"
+#include "lib/plan/limits.h"
+#include "lib/plan/matrix.h"
+#include "lib/workflow/inputs.h"
+#include "lib/workflow/job_fields.h"
+#include "lib/workflow/template.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::evaluate {
+namespace {
+
+using expr::Value;
+
+bool ReadsMatrix(const expr::Node& expression) {
+  bool found = false;
+  expression.Walk([&](const expr::Node& node) {
+    found |= node.kind == expr::Node::Kind::kContext && EqualsFolded(node.name, "matrix");
+  });
+  return found;
+}
+
+class RowEvaluator {
+ public:
+  RowEvaluator(const workflow::Workflow& workflow, const workflow::JobSpec& job, plan::Job instance,
+               const expr::Scope& scope, RunState& state)
+      : workflow_(workflow),
+        job_(job),
+        instance_(std::move(instance)),
+        visit_(instance_.levels.back().visit),
+        reached_(instance_.condition),
+        scope_(scope),
+        state_(state) {}
+
+  Ending Evaluate(const plan::MatrixRow& row, plan::SharedJobs& jobs) {
+    AppendName(job_, row, scope_, state_, instance_);
+    instance_.levels.back().concurrency = state_.Evaluate(job_.concurrency, scope_, reached_);
+    Ending ending;
+    if (!job_.call) {
+      ending = RunSteps(jobs);
+    } else {
+      ending = job_.call->callee != nullptr ? RunCallee(*job_.call, jobs)
+                                            : StandInForCallee(*job_.call, jobs);
+    }
+    Check([&](Location& blame) -> absl::Status {
+      ASSIGN_OR_RETURN(
+          const expr::Object assumed,
+          state_.knowledge.AssumedOutputs(workflow_, job_, scope_, callee_inputs_, blame));
+      for (const auto& [name, value] : assumed.members) ending.outputs.Set(name, value);
+      return absl::OkStatus();
+    });
+    return ending;
+  }
+
+ private:
+  OutputSite site() const { return {workflow_, job_, visit_->job_ids}; }
+  Value ValueOf(const workflow::Template& part) { return state_.Evaluate(part, scope_, reached_); }
+
+  void Check(absl::FunctionRef<absl::Status(Location&)> step) {
+    Location blame = job_.location;
+    if (const absl::Status status = step(blame); !status.ok())
+      state_.Report(status, blame, reached_);
+  }
+
+  Ending RunSteps(plan::SharedJobs& jobs) {
+    Check([&](Location& blame) {
+      return workflow::SetRunner(ValueOf(*job_.runs_on), instance_, blame);
+    });
+    if (!job_.timeout) instance_.timeout_minutes = plan::kDefaultTimeoutMinutes;
+    if (job_.timeout)
+      Check([&](Location& blame) {
+        return workflow::SetTimeout(ValueOf(*job_.timeout), instance_, blame);
+      });
+    if (const auto& tolerant = job_.continues_on_error)
+      instance_.continues_on_error =
+          expr::FromCondition(expr::Truth(ValueOf(*tolerant))).At(tolerant->location);
+    if (job_.environment) {
+      const Value environment = ValueOf(*job_.environment);
+      instance_.environment =
+          environment.Find("name") != nullptr ? *environment.Find("name") : environment;
+    }
+    Conclude(instance_);
+    jobs.emplace_back(std::move(instance_));
+    Ending ending{.ran = true};
+    if (job_.outputs.empty()) return ending;
+    expr::Scope running = scope_;
+    AddRunTimeContexts(running);
+
+    for (const workflow::Binding& output : job_.outputs) {
+      ending.outputs.Set(
+          output.name,
+          SealOutput(site(), output, state_.Evaluate(output.value, running, reached_), scope_));
+    }
+    return ending;
+  }
+
+  Value InputFor(const workflow::Input& input, const workflow::Binding* passed,
+                 const expr::Object& earlier) {
+    if (passed == nullptr && !input.fallback)
+      return workflow::ConvertLeniently(input, Value().At(input.location));
+    if (passed == nullptr) {
+      return workflow::ConvertLeniently(
+          input, input.fallback->is_constant()
+                     ? input.fallback->constant
+                     : state_.Evaluate(*input.fallback, state_.inquiry.NewScope(Value::Of(earlier)),
+                                       reached_));
+    }
+    Location blame;
+    absl::StatusOr<Value> value = workflow::ConvertPassed(input, ValueOf(passed->value), blame);
+    if (value.ok()) return *std::move(value);
+    state_.Report(value.status(), passed->value.location, reached_);
+    return FailedValue(value.status(), passed->value.location);
+  }
+
+  Ending RunCallee(const workflow::Call& call, plan::SharedJobs& jobs) {
+    const workflow::Trigger& declared = *call.callee->On(plan::kWorkflowCall);
+    expr::Object inputs;
+    inputs.members.reserve(call.arguments.size());
+    for (const auto& [input, passed] : call.arguments)
+      inputs.members.emplace_back(input->name, InputFor(*input, passed, inputs));
+    callee_inputs_ = Value::Of(std::move(inputs));
+    expr::Scope scope = state_.inquiry.NewScope(callee_inputs_);
+    instance_.levels.back().called_concurrency =
+        state_.Evaluate(call.callee->concurrency, scope, reached_);
+    instance_.name += " / ";
+    if (!instance_.other_name.empty()) instance_.other_name += " / ";
+    if (!call.read_at_its_ref)
+      instance_
+          .unevaluated[absl::StrCat("version of ", call.repository, "/", BaseName(call.path))] =
+          call.ref;
+
+    const CalleeEnding inner =
+        EvaluateCallee(*call.callee, instance_, std::move(scope), state_, jobs);
+    Ending ending{.ran = inner.any_ran, .failed = inner.any_failed};
+    if (declared.outputs.empty()) return ending;
+    expr::Scope finished = state_.inquiry.NewScope(callee_inputs_);
+    finished.contexts.Set("jobs", inner.jobs);
+    for (const workflow::Binding& output : declared.outputs) {
+      ending.outputs.Set(
+          output.name,
+          SealOutput(site(), output, state_.Evaluate(output.value, finished, reached_), finished));
+    }
+    return ending;
+  }
+
+  Ending StandInForCallee(const workflow::Call& call, plan::SharedJobs& jobs) {
+    expr::Object inputs{.rest = expr::NewUnknownContext({"inputs"}, expr::Unknown::Type::kScalar)};
+    for (const workflow::Binding& passed : call.with) {
+      inputs.members.push_back({passed.name, ValueOf(passed.value)});
+      instance_.unevaluated["input " + passed.name] = expr::Display(inputs.members.back().value);
+    }
+    callee_inputs_ = Value::Of(std::move(inputs));
+    instance_.unevaluated["called workflow"] = call.target;
+    instance_.unresolved = true;
+    instance_.name_is_known = false;
+    instance_.hidden_by = {std::make_shared<const expr::Source>(expr::Source{
+        call.target, absl::StrCat("--remote ", call.repository, "=DIR or --fetch-remotes"),
+        call.location})};
+    if (state_.explain)
+      instance_.reasons.push_back(
+          {absl::StrCat("it calls ", call.target, ", which is not at hand"), call.location});
+    Conclude(instance_);
+    jobs.emplace_back(std::move(instance_));
+    return {.ran = true, .outputs = UnknownOutputs(site())};
+  }
+
+  const workflow::Workflow& workflow_;
+  const workflow::JobSpec& job_;
+  plan::Job instance_;
+  std::shared_ptr<const plan::Visit> visit_;
+  expr::Condition reached_;
+  const expr::Scope& scope_;
+  RunState& state_;
+  Value callee_inputs_;
+};
+
+}  // namespace
+
+Ending EvaluateRow(const workflow::Workflow& workflow, const workflow::JobSpec& job,
+                   const plan::MatrixRow& row, plan::Job instance, const expr::Scope& scope,
+                   RunState& state, plan::SharedJobs& jobs) {
+  return RowEvaluator(workflow, job, std::move(instance), scope, state).Evaluate(row, jobs);
+}
+
+void AppendName(const workflow::JobSpec& job, const plan::MatrixRow& row, const expr::Scope& scope,
+                RunState& state, plan::Job& instance) {
+  const Value given =
+      job.display_name
+          ? expr::Stringify(state.Evaluate(*job.display_name, scope, instance.condition))
+          : Value();
+  const std::string base = expr::Display(given);
+  const bool takes_values = base.empty() || job.display_name->is_constant();
+  const std::span<const Value> shown =
+      takes_values ? std::span(row.shown) : std::span<const Value>();
+  const std::string part =
+      given.is_unknown() ? base : workflow::CheckName(base.empty() ? job.name : base, shown);
+  const bool in_doubt =
+      !takes_values && !row.shown.empty() && !ReadsMatrix(*job.display_name->expression);
+  if (in_doubt && instance.other_name.empty()) instance.other_name = instance.name;
+  if (in_doubt || !instance.other_name.empty())
+    instance.other_name += in_doubt ? workflow::CheckName(base, row.shown) : part;
+  instance.name += part;
+  instance.name_is_known &= !given.is_unknown() && std::ranges::all_of(shown, &Value::IsFullyKnown);
+  expr::MergeSources(instance.unevaluated_for, expr::SourcesOf(given));
+  expr::MergeSources(instance.unevaluated_for, expr::SourcesOf(row.values));
+}
+
+void Conclude(plan::Job& job) {
+  job.status = job.condition.known() && !job.unexpanded && !job.unresolved ? plan::Status::kRuns
+                                                                           : plan::Status::kDepends;
+}
+
+}  // namespace muster::evaluate

@@ -1,0 +1,27 @@
+#ifndef MUSTER_LIB_EVALUATE_EVALUATE_ROW_H_
+#define MUSTER_LIB_EVALUATE_EVALUATE_ROW_H_
+
+#include "lib/evaluate/outcome.h"
+#include "lib/evaluate/run_state.h"
+#include "lib/expr/evaluate.h"
+#include "lib/plan/job.h"
+#include "lib/plan/matrix.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::evaluate {
+
+// Appends what one row of a job runs: the job itself, or the jobs of the workflow that it calls.
+Ending EvaluateRow(const workflow::Workflow& workflow, const workflow::JobSpec& job,
+                   const plan::MatrixRow& row, plan::Job instance, const expr::Scope& scope,
+                   RunState& state, plan::SharedJobs& jobs);
+
+// Adds this level's part to the check name.
+void AppendName(const workflow::JobSpec& job, const plan::MatrixRow& row, const expr::Scope& scope,
+                RunState& state, plan::Job& instance);
+
+// Sets the status of a job that is not skipped.
+void Conclude(plan::Job& job);
+
+}  // namespace muster::evaluate
+
+#endif  // MUSTER_LIB_EVALUATE_EVALUATE_ROW_H_

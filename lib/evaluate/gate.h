@@ -1,0 +1,66 @@
+#ifndef MUSTER_LIB_EVALUATE_GATE_H_
+#define MUSTER_LIB_EVALUATE_GATE_H_
+
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "lib/evaluate/outcome.h"
+#include "lib/evaluate/run_state.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/value.h"
+#include "lib/plan/job.h"
+#include "lib/plan/reason.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::evaluate {
+
+// A job that is about to be evaluated, once its needs and its `if` are weighed.
+struct Gated {
+  plan::Job instance;  // Skipped, or with the condition under which it is reached.
+  expr::Scope scope;
+};
+
+// Decides, job by job, whether those of one workflow are reached.
+class Gatekeeper {
+ public:
+  // Each job starts as a copy of `caller`, which holds what the calls above give.
+  Gatekeeper(const workflow::Workflow& workflow, const plan::Job& caller, expr::Scope scope,
+             RunState& state)
+      : workflow_(workflow),
+        caller_(caller),
+        scope_(std::move(scope)),
+        state_(state),
+        endings_(workflow.jobs.size()) {}
+
+  // All that the job needs must have ended.
+  Gated Weigh(const workflow::JobSpec& job);
+
+  // Completes the ending of a job's rows, which holds given that the job is reached.
+  Ending Finish(const workflow::JobSpec& job, const Gated& gated, Ending rows) const;
+
+  // `ending` must outlive this.
+  void Record(size_t job, const Ending& ending) { endings_[job] = &ending; }
+
+  // The `needs` or `jobs` context, as a job sees it that runs when `viewer` holds.
+  expr::Value ContextOf(std::span<const size_t> jobs, const expr::Condition& viewer) const;
+
+ private:
+  expr::Condition WeighFailures(const workflow::JobSpec& job, expr::Scope scope,
+                                plan::Job& instance);
+  void Explain(const workflow::JobSpec& job, const expr::Condition& gate,
+               const expr::Condition& own, const expr::Scope& scope,
+               std::vector<plan::Reason>& reasons) const;
+
+  const workflow::Workflow& workflow_;
+  const plan::Job& caller_;
+  expr::Scope scope_;
+  RunState& state_;
+  std::vector<const Ending*> endings_;
+};
+
+}  // namespace muster::evaluate
+
+#endif  // MUSTER_LIB_EVALUATE_GATE_H_

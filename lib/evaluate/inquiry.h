@@ -1,0 +1,115 @@
+#ifndef MUSTER_LIB_EVALUATE_INQUIRY_H_
+#define MUSTER_LIB_EVALUATE_INQUIRY_H_
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "lib/evaluate/contexts.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
+
+namespace muster::evaluate {
+
+// What evaluation has asked in any run of one workflow, by number.
+class Questions {
+ public:
+  // Whether the scenario is open, and under which condition the job is reached.
+  enum Fixed { kOpen, kReached, kFixedCount };
+
+  enum class Source { kScenario, kInputs, kNeeds };
+
+  // What is the value at a path, or does it equal a literal?
+  struct Question {
+    const expr::Node* path = nullptr;
+    const expr::Value* literal = nullptr;
+    int slot = 0;  // The same for all questions about one path.
+    Source source = Source::kScenario;
+  };
+
+  // Nothing for a context that evaluation makes itself, such as `matrix`.
+  std::optional<int> NumberOf(const expr::Node& path, const expr::Value* literal);
+
+  const Question& operator[](int number) const { return all_[number]; }
+
+ private:
+  std::optional<int> Intern(const expr::Node& path, const expr::Value* literal);
+
+  std::vector<Question> all_{kFixedCount};
+  absl::flat_hash_map<const expr::Node*, std::optional<int>> by_node_;
+  absl::flat_hash_map<std::pair<int, std::string>, int> by_text_;
+  absl::flat_hash_map<std::string, int> slots_;
+};
+
+// Evaluation learns of its scenario only through this, which notes each question. A result then
+// holds for every run that gives the same answers.
+class Inquiry {
+ public:
+  // Questions in the order that they were first asked, with a digest of each answer.
+  using Trace = std::vector<std::pair<int, size_t>>;
+
+  // With no `questions`, nothing is noted.
+  Inquiry(Questions* questions, Contexts contexts, bool open, expr::Condition starts);
+
+  // The scope of the run's own jobs, and that of a called workflow's.
+  expr::Scope NewScope();
+  expr::Scope NewScope(const expr::Value& callee_inputs);
+
+  bool IsOpen();
+
+  // Within a job's rows, conditions leave out that the job is reached. This puts it back.
+  expr::Condition InFull(const expr::Condition& within);
+
+  // Whether `within` holds whenever the run starts.
+  bool IsCertain(const expr::Condition& within) { return starts_.Implies(InFull(within)); }
+
+  const expr::Condition& starts() const { return starts_; }
+
+  // The rows of one of the run's own jobs are evaluated between these.
+  void EnterRows(const expr::Scope& scope, const expr::Condition& reached);
+  void LeaveRows();
+
+  // Asks, and notes the answer.
+  size_t Ask(int question);
+
+  // The answer alone.
+  size_t AnswerTo(int question);
+
+  // Where questions are noted from now on: the rows' trace within rows, and else the job's.
+  Trace& trace() { return traces_[rows_scope_ == nullptr ? 0 : 1]; }
+
+ private:
+  class Listener final : public expr::Witness {
+   public:
+    Listener(Inquiry& inquiry, bool in_call) : inquiry_(inquiry), in_call_(in_call) {}
+    void Saw(const expr::Node& path, const expr::Value* literal) override;
+
+   private:
+    Inquiry& inquiry_;
+    bool in_call_;
+  };
+
+  expr::Scope ScopeWith(const expr::Value& inputs, Listener* listener) const;
+  bool FollowsFromJob(int question) const;
+
+  Questions* questions_;
+  Contexts contexts_;
+  bool open_;
+  expr::Condition starts_;
+  expr::Condition reached_;
+  const expr::Scope* rows_scope_ = nullptr;
+  std::vector<std::optional<expr::Value>> values_;  // By slot.
+  std::array<Trace, 2> traces_;
+  Listener at_top_{*this, false};
+  Listener in_call_{*this, true};
+};
+
+}  // namespace muster::evaluate
+
+#endif  // MUSTER_LIB_EVALUATE_INQUIRY_H_

@@ -1,0 +1,52 @@
+#ifndef MUSTER_LIB_EVALUATE_MEMO_H_
+#define MUSTER_LIB_EVALUATE_MEMO_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+
+#include "absl/container/flat_hash_map.h"
+#include "lib/evaluate/inquiry.h"
+#include "lib/evaluate/outcome.h"
+
+namespace muster::evaluate {
+
+// Most jobs come out the same in many scenarios. This keeps each outcome under the answers that its
+// evaluation got, so that a run which gives the same answers can take it over. One serves one
+// workflow.
+class Memo {
+ public:
+  struct Entry {
+    Outcome outcome;
+    size_t ending_fingerprint = 0;
+  };
+
+  Questions& questions() { return questions_; }
+
+  // `key` stands for all that the evaluation was given, as opposed to what it asked for. It leaves
+  // the questions on the way in the inquiry's trace.
+  const Entry* Find(size_t key, Inquiry& inquiry) const;
+
+  // With no key, it only keeps the outcome alive.
+  const Entry& Keep(std::optional<size_t> key, const Inquiry::Trace& trace, Outcome outcome);
+
+  // How many jobs were evaluated, and not taken over.
+  int64_t evaluated() const { return evaluated_; }
+
+ private:
+  // What an evaluation did next, after the answers so far.
+  struct Next {
+    int question = 0;
+    const Entry* entry = nullptr;  // If it asked no more.
+  };
+
+  Questions questions_;
+  absl::flat_hash_map<size_t, Next> next_;
+  std::deque<Entry> entries_;
+  int64_t evaluated_ = 0;
+};
+
+}  // namespace muster::evaluate
+
+#endif  // MUSTER_LIB_EVALUATE_MEMO_H_

@@ -1,0 +1,197 @@
+#include "lib/evaluate/run.h"
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/hash/hash.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+#include "lib/base/wording.h"
+#include "lib/evaluate/contexts.h"
+#include "lib/evaluate/evaluate_row.h"
+#include "lib/evaluate/evaluate_rows.h"
+#include "lib/evaluate/gate.h"
+#include "lib/evaluate/inquiry.h"
+#include "lib/evaluate/memo.h"
+#include "lib/evaluate/outcome.h"
+#include "lib/evaluate/run_state.h"
+#include "lib/evaluate/triggering.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/evaluate.h"
+#include "lib/plan/job.h"
+#include "lib/plan/limits.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::evaluate {
+namespace {
+
+using workflow::JobSpec;
+using workflow::Workflow;
+
+// A job's rows are evaluated as if the job were sure to be reached, so that scenarios can share
+// them.
+plan::SharedJob Reached(const plan::SharedJob& shared, const plan::Job& instance) {
+  const expr::Condition& gate = instance.levels.front().gate;
+  if (instance.condition.is_true() && instance.unevaluated.empty()) return shared;
+  plan::Job job = shared;
+  job.levels.front().gate = gate;
+  job.unevaluated.insert(instance.unevaluated.begin(), instance.unevaluated.end());
+  if (job.status != plan::Status::kSkipped) {
+    job.condition = (instance.condition & job.condition).Settled();
+    Conclude(job);
+  }
+  return plan::SharedJob(std::move(job));
+}
+
+// Evaluates the jobs of the workflow that a run is of, or takes them from the memo.
+class RunEvaluator {
+ public:
+  RunEvaluator(const Workflow& workflow, const RunSetting& setting, Contexts contexts,
+               plan::Run& run)
+      : workflow_(workflow),
+        memo_(setting.memo),
+        reuse_(setting.reuse && !setting.explain && setting.reachable == nullptr),
+        run_(run),
+        start_{.workflow = workflow.path, .condition = run.starts},
+        inquiry_(reuse_ ? &memo_.questions() : nullptr, std::move(contexts),
+                 setting.contexts.scenario().open, run.starts),
+        state_{inquiry_, setting.knowledge, setting.explain, setting.reachable},
+        gatekeeper_(workflow, start_, inquiry_.NewScope(), state_) {
+    if (setting.explain) start_.reasons = {run.reason};
+  }
+
+  void Evaluate(plan::SharedJobs& jobs) && {
+    expr::Scope unnoted = inquiry_.NewScope();
+    unnoted.witness = nullptr;
+    run_.concurrency = state_.Evaluate(workflow_.concurrency, unnoted, run_.starts);
+    for (Diagnostic& problem : std::exchange(state_.pending, {}).problems)
+      run_.problems.Add(std::move(problem));
+    std::vector<const Memo::Entry*> entries(workflow_.jobs.size());
+    int admitted = 0;
+    for (const size_t index : workflow_.order) {
+      const JobSpec& job = workflow_.jobs[index];
+      size_t key = absl::HashOf(&job, run_.starts.Fingerprint());
+      for (const size_t need : job.needs)
+        key = absl::HashOf(key, entries[need]->ending_fingerprint);
+      entries[index] = &Recall(key, [&] { return EvaluateJob(job); });
+      const Outcome& outcome = entries[index]->outcome;
+      gatekeeper_.Record(index, outcome.ending);
+      for (const Diagnostic& problem : outcome.problems) run_.problems.Add(problem);
+      if (!outcome.visits.empty()) Append(run_.visits, outcome.visits);
+      admitted += outcome.admitted;
+      if (admitted <= plan::kMaxJobsPerRun) continue;
+      run_.problems.Error(job.location,
+                          absl::StrCat("this workflow has more than ", plan::kMaxJobsPerRun,
+                                       " jobs, which is as many as Muster expands"));
+      return;
+    }
+    jobs.reserve(jobs.size() + entries.size());
+    for (const Memo::Entry* entry : entries) {
+      for (const plan::SharedJob& job : entry->outcome.jobs) jobs.push_back(job);
+    }
+    run_.absent = std::move(state_.absent);
+  }
+
+ private:
+  const Memo::Entry& Recall(size_t given, absl::FunctionRef<Outcome()> evaluate) {
+    const size_t knowledge = state_.knowledge.Fingerprint();
+    const size_t key = absl::HashOf(given, knowledge);
+    inquiry_.trace().clear();
+    if (const Memo::Entry* known = reuse_ ? memo_.Find(key, inquiry_) : nullptr) return *known;
+    Outcome outcome = evaluate();
+    // Taking an outcome over would not feed its rows again.
+    const bool repeatable = reuse_ && state_.knowledge.Fingerprint() == knowledge;
+    return memo_.Keep(repeatable ? std::optional(key) : std::nullopt, inquiry_.trace(),
+                      std::move(outcome));
+  }
+
+  Outcome EvaluateJob(const JobSpec& job) {
+    Gated gated = gatekeeper_.Weigh(job);
+    Outcome outcome = std::exchange(state_.pending, {});
+    if (gated.instance.status == plan::Status::kSkipped) {
+      outcome.ending = gatekeeper_.Finish(job, gated, {});
+      outcome.jobs.emplace_back(std::move(gated.instance));
+      return outcome;
+    }
+    inquiry_.EnterRows(gated.scope, gated.instance.condition);
+    const Outcome& rows =
+        Recall(absl::HashOf(&job), [&] { return EvaluateOwnRows(job, gated); }).outcome;
+    inquiry_.LeaveRows();
+    outcome.jobs =
+        Mapped(rows.jobs, [&](const plan::SharedJob& it) { return Reached(it, gated.instance); });
+    outcome.visits = rows.visits;
+    Append(outcome.problems, rows.problems);
+    outcome.ending = gatekeeper_.Finish(job, gated, rows.ending);
+    outcome.admitted = rows.admitted;
+    return outcome;
+  }
+
+  Outcome EvaluateOwnRows(const JobSpec& job, const Gated& gated) {
+    const plan::Job sure{.workflow = workflow_.path,
+                         .levels = {{.job_id = job.name, .location = job.location}},
+                         .reasons = gated.instance.reasons};
+    plan::SharedJobs jobs;
+    Ending ending = EvaluateRows(workflow_, job, sure, gated.scope, state_, jobs);
+    Outcome outcome = std::exchange(state_.pending, {});
+    outcome.jobs = std::move(jobs);
+    outcome.ending = std::move(ending);
+    return outcome;
+  }
+
+  const Workflow& workflow_;
+  Memo& memo_;
+  bool reuse_;
+  plan::Run& run_;
+  plan::Job start_;
+  Inquiry inquiry_;
+  RunState state_;
+  Gatekeeper gatekeeper_;
+};
+
+void DescribeTrigger(const workflow::Trigger& trigger, const plan::Scenario& scenario,
+                     plan::Run& run) {
+  run.trigger_location = trigger.location;
+  run.activity_types = ActivityTypes(trigger);
+  run.leaders = trigger.leaders;
+  for (const workflow::Schedule& schedule : trigger.schedules) {
+    if (IsOnSchedule(scenario, schedule)) run.crons.push_back(schedule.cron);
+  }
+  for (const workflow::Input& input : trigger.inputs) {
+    if (input.type == "choice") run.choices.push_back({input.name, input.options, input.location});
+  }
+}
+
+}  // namespace
+
+plan::Run EvaluateRun(const Workflow& workflow, const RunSetting& setting, plan::SharedJobs& jobs) {
+  const plan::Scenario& scenario = setting.contexts.scenario();
+  plan::Run run{.workflow = workflow.path, .name = workflow.title(), .starts = false};
+  const workflow::Trigger* trigger = workflow.On(scenario.event);
+  if (trigger == nullptr) {
+    run.reason = {absl::StrCat("the workflow does not start: its events are ",
+                               Enumerate(NamesOf(workflow.triggers))),
+                  workflow.triggers.empty() ? Location::WholeFile(workflow.path)
+                                            : workflow.triggers.front().location};
+    return run;
+  }
+  const Triggering triggering = MatchTrigger(*trigger, setting.contexts, setting.explain);
+  run.starts = triggering.condition;
+  run.reason = triggering.reason;
+  if (run.starts.is_false()) return run;
+  DescribeTrigger(*trigger, scenario, run);
+  if (workflow.withheld_permissions.has_errors()) {
+    run.refusal = workflow.withheld_permissions.all().front();
+    return run;
+  }
+  RunEvaluator(workflow, setting, setting.contexts.For(workflow, *trigger), run).Evaluate(jobs);
+  return run;
+}
+
+}  // namespace muster::evaluate

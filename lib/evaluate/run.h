@@ -1,0 +1,33 @@
+#ifndef MUSTER_LIB_EVALUATE_RUN_H_
+#define MUSTER_LIB_EVALUATE_RUN_H_
+
+#include <string>
+
+#include "absl/container/flat_hash_set.h"
+#include "lib/evaluate/contexts.h"
+#include "lib/evaluate/knowledge.h"
+#include "lib/evaluate/memo.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::evaluate {
+
+struct RunSetting {
+  const ScenarioContexts& contexts;
+  Knowledge& knowledge;
+  Memo& memo;
+  bool explain = false;
+  bool reuse = true;  // Whether outcomes are taken from the memo.
+  // If given, the ids of the only jobs that can run. The others are skipped.
+  const absl::flat_hash_set<std::string>* reachable = nullptr;
+};
+
+// Appends the run's jobs to `jobs`. Needed jobs are assumed to succeed. The workflow must be
+// usable.
+plan::Run EvaluateRun(const workflow::Workflow& workflow, const RunSetting& setting,
+                      plan::SharedJobs& jobs);
+
+}  // namespace muster::evaluate
+
+#endif  // MUSTER_LIB_EVALUATE_RUN_H_

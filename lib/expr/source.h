@@ -1,0 +1,32 @@
+#ifndef MUSTER_LIB_EXPR_SOURCE_H_
+#define MUSTER_LIB_EXPR_SOURCE_H_
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lib/base/source.h"
+
+namespace muster::expr {
+
+// Something that Muster cannot know from the files, such as a step's output.
+struct Source {
+  std::string name;
+  std::string hint;  // How the user can settle it.
+  Location location;
+  // Stands for the steps that compute it, so that an edit to them shows. Zero if there are none.
+  size_t recipe = 0;
+};
+
+using Sources = std::vector<std::shared_ptr<const Source>>;
+
+// Adds those whose names are new.
+void MergeSources(Sources& sources, const Sources& more);
+
+// Equal, within one process, for sources that nothing tells apart.
+size_t Fingerprint(const Sources& sources);
+
+}  // namespace muster::expr
+
+#endif  // MUSTER_LIB_EXPR_SOURCE_H_

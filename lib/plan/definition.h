@@ -1,0 +1,49 @@
+#ifndef MUSTER_LIB_PLAN_DEFINITION_H_
+#define MUSTER_LIB_PLAN_DEFINITION_H_
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/base/source.h"
+#include "lib/expr/value.h"
+#include "lib/plan/matrix.h"
+
+namespace muster::plan {
+
+// What a workflow file says of one job, whatever the scenario.
+struct Definition {
+  std::string id;
+  Location location;
+  std::vector<std::string> needs;  // The ids of jobs in the same file, sorted.
+  Location needs_location;
+  Location condition_location;
+  bool has_fixed_name = true;
+  // A digest of each part that plans leave out, such as "steps" or "container".
+  std::map<std::string_view, size_t> contents;
+};
+
+// A definition as a run comes to it, with what holds for all its rows.
+struct Visit {
+  std::shared_ptr<const Definition> definition;
+  std::string job_ids;                   // "caller/callee"
+  std::shared_ptr<const Matrix> matrix;  // Null if it has none, is skipped or is not known.
+  bool matrix_is_unknown = false;
+  expr::Value fail_fast;     // Null if it has no matrix.
+  expr::Value max_parallel;  // Null if there is no limit.
+};
+
+// A group of which one member runs at a time.
+struct Concurrency {
+  expr::Value group;
+  std::string written;  // The group, before its expressions are evaluated.
+  expr::Value cancels = expr::Value::Boolean(false);
+  bool queues = false;  // More than one member may wait.
+};
+
+}  // namespace muster::plan
+
+#endif  // MUSTER_LIB_PLAN_DEFINITION_H_

@@ -1,0 +1,28 @@
+#ifndef MUSTER_LIB_PLANNER_PLANS_H_
+#define MUSTER_LIB_PLANNER_PLANS_H_
+
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
+
+namespace muster::planner {
+
+struct PlanOptions {
+  bool explain = false;
+  // Neither of these changes a plan.
+  bool reuse = true;
+  bool in_parallel = true;
+};
+
+// One plan for each scenario. Fails only past a limit on their size.
+absl::StatusOr<std::vector<plan::Plan>> MakePlans(const Project& project,
+                                                  std::span<const plan::Scenario> scenarios,
+                                                  const PlanOptions& options = {});
+
+}  // namespace muster::planner
+
+#endif  // MUSTER_LIB_PLANNER_PLANS_H_

@@ -1,0 +1,155 @@
+#include "lib/planner/sides.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/containers.h"
+#include "lib/base/file_io.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/git.h"
+#include "lib/base/path.h"
+#include "lib/base/snapshot.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/planner/project.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::planner {
+namespace {
+
+bool Exists(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+bool IsFile(const std::string& path) { return Exists(path) && !IsFolder(path); }
+
+// No revision is spelled so.
+bool IsPlainlyPath(std::string_view side) {
+  return side.starts_with('/') || side.ends_with('/') || side == "." || side == ".." ||
+         side.starts_with("./") || absl::StrContains(side, "../");
+}
+
+// A branch may share its name with any other folder or file, such as `docs`.
+bool LooksLikeSide(const std::string& path) {
+  return IsFolder(path) ? IsFolder(path + "/.github") || GitRepository::At(path)
+                        : Exists(path) && path.ends_with(".txtpb");
+}
+
+bool IsTracked(const std::string& path) {
+  const std::optional<GitRepository> git = GitRepository::Enclosing(".");
+  return git && git->Tracks(path);
+}
+
+absl::Status Ambiguous(const std::string& side) {
+  return absl::InvalidArgumentError(absl::StrCat(
+      Quote(side), " names both a revision and a path; write ./", side, " or the commit's id"));
+}
+
+absl::StatusOr<Snapshot> OpenFolder(const std::string& folder) {
+  if (GitRepository::At(folder)) return OpenSnapshot(folder, std::nullopt);
+  Snapshot snapshot = SnapshotOfFolder(folder);
+  if (HasCiOfItsOwn(folder)) return snapshot;
+  ASSIGN_OR_RETURN(const std::vector<FileTree::Entry> entries, snapshot.files->List(""));
+  const bool below_root = IsFolder(folder + "/workflows") || IsTracked(folder) ||
+                          std::ranges::any_of(NamesOf(entries), workflow::IsWorkflowFile);
+  if (!below_root) return snapshot;
+  return absl::InvalidArgumentError(absl::StrCat(Quote(folder), " has no ", kWorkflowFolder,
+                                                 " in it; name the repository's root"));
+}
+
+// A catalog stands in for the working tree's own, unless there is nothing but catalogs to compare.
+absl::StatusOr<Snapshot> OpenCatalog(const std::string& file,
+                                     const std::optional<std::string>& repo, bool alone) {
+  ASSIGN_OR_RETURN(Snapshot snapshot, OpenSnapshot(repo, std::nullopt));
+  if (alone) snapshot = {.files = SnapshotOfFiles({}).files, .root = snapshot.root};
+  snapshot.catalog = file;
+  snapshot.name = file;
+  return snapshot;
+}
+
+absl::StatusOr<Snapshot> OpenSide(const std::string& side, std::span<const std::string> all,
+                                  const std::optional<std::string>& repo) {
+  const bool only_paths = all.size() == 2 && std::ranges::all_of(all, Exists);
+  if (!IsPlainlyPath(side) || !Exists(side)) {
+    absl::StatusOr<Snapshot> revision = OpenSnapshot(repo, side);
+    if (revision.ok()) return LooksLikeSide(side) ? Ambiguous(side) : std::move(revision);
+    if (!Exists(side))
+      return Prefixed(absl::StrCat(Quote(side), " is no file or folder"), revision.status());
+    // A shallow clone may lack the revision that a committed file is named after.
+    if (!only_paths && !side.ends_with(".txtpb") && IsTracked(side))
+      return Prefixed(absl::StrCat("write ./", side, " if you mean the path"), revision.status());
+  }
+  if (IsFolder(side)) return OpenFolder(side);
+  return OpenCatalog(side, repo, only_paths && std::ranges::all_of(all, IsFile) && !repo);
+}
+
+absl::StatusOr<Sides> OpenRange(const std::string& range, const std::optional<std::string>& repo) {
+  const bool from_merge_base = absl::StrContains(range, "...");
+  std::pair<std::string, std::string> ends =
+      absl::StrSplit(range, absl::MaxSplits(from_merge_base ? "..." : "..", 1));
+  if (ends.first.empty()) ends.first = "HEAD";
+  if (ends.second.empty()) ends.second = "HEAD";
+  ASSIGN_OR_RETURN(Snapshot head, OpenSnapshot(repo, ends.second));
+  if (from_merge_base) {
+    ASSIGN_OR_RETURN(ends.first, head.git->MergeBase(ends.first, ends.second));
+  }
+  ASSIGN_OR_RETURN(Snapshot base, OpenSnapshot(repo, ends.first));
+  return Sides{std::move(base), std::move(head)};
+}
+
+// A revision is of the whole repository, and a folder with CI of its own is only itself.
+absl::Status CheckSameRoot(const Snapshot& revision, const Snapshot& working_tree) {
+  if (!revision.revision || working_tree.git) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      Quote(RealPath(working_tree.root)), " has workflows or a catalog of its own, but ",
+      revision.name,
+      " is a revision of the whole repository; run this at its root, or name two folders"));
+}
+
+}  // namespace
+
+absl::StatusOr<Sides> OpenSides(std::span<const std::string> arguments,
+                                const std::optional<std::string>& repo) {
+  if (arguments.empty() || arguments.size() > 2) {
+    return absl::InvalidArgumentError("name a base, and at most a head after it; see --help");
+  }
+  const std::string& base = arguments[0];
+  if (absl::StrContains(base, "..") && !IsPlainlyPath(base) &&
+      (arguments.size() == 1 || !Exists(base))) {
+    if (arguments.size() > 1)
+      return absl::InvalidArgumentError(absl::StrCat(Quote(base), " names both sides already"));
+    return OpenRange(base, repo);
+  }
+  Sides sides;
+  ASSIGN_OR_RETURN(sides.base, OpenSide(base, arguments, repo));
+  ASSIGN_OR_RETURN(sides.head, arguments.size() == 2 ? OpenSide(arguments[1], arguments, repo)
+                                                     : OpenSnapshot(repo, std::nullopt));
+  if (arguments.size() == 1 || sides.head.catalog)
+    RETURN_IF_ERROR(CheckSameRoot(sides.base, sides.head));
+  if (sides.base.catalog) RETURN_IF_ERROR(CheckSameRoot(sides.head, sides.base));
+  return sides;
+}
+
+void ShareRepository(const Sides& sides, Project& base, Project& head) {
+  if (!head.repository.name) head.repository.name = base.repository.name;
+  if (!base.repository.name || !sides.base.git) base.repository.name = head.repository.name;
+  if (!head.catalog->facts.default_branch && !sides.head.git)
+    head.repository.default_branch = base.repository.default_branch;
+  if (!base.catalog->facts.default_branch)
+    base.repository.default_branch = head.repository.default_branch;
+}
+
+}  // namespace muster::planner

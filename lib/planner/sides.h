@@ -1,0 +1,29 @@
+#ifndef MUSTER_LIB_PLANNER_SIDES_H_
+#define MUSTER_LIB_PLANNER_SIDES_H_
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "lib/base/snapshot.h"
+#include "lib/planner/project.h"
+
+namespace muster::planner {
+
+struct Sides {
+  Snapshot base;
+  Snapshot head;
+};
+
+// Opens what `diff BASE [HEAD]` names: revisions, a range, folders or catalog files. It refuses a
+// word that could mean two of these, since a change can add a file of any name.
+absl::StatusOr<Sides> OpenSides(std::span<const std::string> arguments,
+                                const std::optional<std::string>& repo);
+
+// Both sides are one repository, though only one of them may say which.
+void ShareRepository(const Sides& sides, Project& base, Project& head);
+
+}  // namespace muster::planner
+
+#endif  // MUSTER_LIB_PLANNER_SIDES_H_

@@ -1,0 +1,201 @@
+#include "lib/required/merge_gate.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/expr/condition.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/events.h"
+#include "lib/plan/graph.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
+
+namespace muster::required {
+namespace {
+
+using Level = Reporting::Level;
+
+constexpr std::string_view kQueuePrefix = "gh-readonly-queue/";
+
+std::string DefinitionKey(const plan::Job& job) {
+  return absl::StrCat(job.workflow, ":", job.JobIds());
+}
+
+// A pull request needs its checks when it is opened, and again after each push.
+std::optional<Obstacle> MissingActivity(const plan::Run& run, const std::string& event) {
+  for (const char* type : {"opened", "synchronize"}) {
+    if (!plan::IsPullRequest(event) || Contains(run.activity_types, type)) continue;
+    return Obstacle{absl::StrCat("its workflow's `types` lack `", type, "`"), run.trigger_location};
+  }
+  return std::nullopt;
+}
+
+// In the usual scenario a pull request has no label, is no draft and comes from no fork.
+bool RestsOnThePullRequest(const Obstacle& obstacle) {
+  return std::ranges::any_of(obstacle.sources, [](const auto& source) {
+    return std::ranges::any_of(std::array{"labels", "draft", "head.repo"}, [&](const char* part) {
+      return source->name.starts_with(absl::StrCat("github.event.pull_request.", part));
+    });
+  });
+}
+
+// Only in a usual scenario does an open trigger condition mean that a filter stands in the way.
+std::optional<Obstacle> FindObstacle(const plan::Run& run, const plan::Job& job, bool usual) {
+  const expr::Condition& starts = run.starts;
+  if (usual && !starts.is_true()) {
+    return Obstacle{"its workflow starts only if " + starts.ToString(), run.reason.location,
+                    starts.sources()};
+  }
+  for (const plan::Level& level : job.levels) {
+    if (level.gate.known() || starts.Implies(level.gate)) continue;
+    const plan::Definition& definition = *level.visit->definition;
+    const bool keeps_name_when_skipped =
+        &level == &job.levels.back() && level.row.is_null() && definition.has_fixed_name;
+    if (keeps_name_when_skipped) return std::nullopt;
+    return Obstacle{
+        absl::StrCat("job ", level.job_id, " can be skipped, and then reports under another name"),
+        definition.condition_location, (starts & level.gate).sources()};
+  }
+  return std::nullopt;
+}
+
+// Takes in a job that has the check's name. Usual scenarios come first.
+void Weigh(const plan::Plan& plan, bool usual, const plan::Job& job, std::set<std::string>& sure,
+           Reporting& reporting) {
+  reporting.jobs.push_back(&job);
+  const plan::Run& run = *plan.RunOf(job.workflow);
+  std::optional<Obstacle> obstacle = MissingActivity(run, plan.scenario.event);
+  if (!obstacle) obstacle = FindObstacle(run, job, usual);
+  if (!obstacle && usual) sure.insert(job.Id());
+  if (!obstacle || (sure.contains(job.Id()) && !RestsOnThePullRequest(*obstacle))) return;
+  sure.erase(job.Id());
+  if (!reporting.obstacle) reporting.obstacle = obstacle;
+}
+
+}  // namespace
+
+std::string_view Describe(Gate gate) {
+  return gate == Gate::kPullRequest ? "on a pull request" : "in the merge queue";
+}
+
+std::vector<plan::Scenario> MergingScenarios(const std::string& default_branch,
+                                             const plan::Scenario& settings) {
+  std::vector<plan::Scenario> scenarios;
+  for (const bool open : {false, true}) {
+    for (const std::string_view event :
+         {plan::kPullRequest, plan::kPullRequestTarget, plan::kMergeGroup})
+      scenarios.push_back({.event = std::string(event), .open = open});
+  }
+  // The branch of a pull request, and the one that the queue makes.
+  for (const std::string& branch :
+       {std::string("topic"), absl::StrCat(kQueuePrefix, default_branch, "/pr-1")})
+    scenarios.push_back({.event = std::string(plan::kPush), .ref = plan::FullRef(branch)});
+  for (plan::Scenario& scenario : scenarios) {
+    scenario.name = scenario.event;
+    scenario.for_merging = true;
+    plan::AddSettings(settings, scenario);
+  }
+  return scenarios;
+}
+
+MergeGates::MergeGates(std::vector<plan::Plan>& plans) {
+  const auto own = std::ranges::stable_partition(
+      plans, [](const plan::Plan& it) { return !it.scenario.for_merging; });
+  for (plan::Plan& plan : own) {
+    const plan::Scenario& scenario = plan.scenario;
+    const bool queued = scenario.event == plan::kMergeGroup ||
+                        absl::StrContains(scenario.ref.value_or(""), kQueuePrefix);
+    const bool usual = !scenario.open && scenario.event != plan::kPush;
+    has_broken_workflow_ |= !plan.broken.empty();
+    uses_merge_queue_ |= scenario.event == plan::kMergeGroup && !plan.runs.empty();
+    sources_.push_back({queued ? Gate::kMergeQueue : Gate::kPullRequest, usual, std::move(plan)});
+  }
+  plans.erase(own.begin(), own.end());
+}
+
+std::map<std::string, const plan::Job*> MergeGates::AwaitedBy(std::string_view check) const {
+  std::map<std::string, const plan::Job*> awaited;
+  for (const Source& source : sources_) {
+    std::optional<plan::Graph> graph;
+    for (const plan::Job& job : source.plan.jobs) {
+      if (job.name != check) continue;
+      if (!graph) graph.emplace(source.plan);
+      awaited.try_emplace(DefinitionKey(job), &job);
+      for (const plan::Job* ancestor : graph->AncestorsOf(job))
+        awaited.try_emplace(DefinitionKey(*ancestor), ancestor);
+    }
+  }
+  return awaited;
+}
+
+std::map<std::string, const plan::Job*> MergeGates::AllJobs() const {
+  std::map<std::string, const plan::Job*> all;
+  for (const Source& source : sources_) {
+    for (const plan::Job& job : source.plan.jobs) {
+      if (job.status != plan::Status::kSkipped) all.try_emplace(DefinitionKey(job), &job);
+    }
+  }
+  return all;
+}
+
+std::vector<Gate> MergeGates::InUse() const {
+  if (uses_merge_queue_) return {Gate::kPullRequest, Gate::kMergeQueue};
+  return {Gate::kPullRequest};
+}
+
+Reporting MergeGates::Find(std::string_view check, Gate gate) const {
+  Reporting best;
+  std::set<std::string> sure;  // The ids of the jobs that always report it.
+  for (const Source& source : sources_) {
+    if (source.gate != gate) continue;
+    for (const plan::Job& job : source.plan.jobs) {
+      if (!job.name_is_known && job.CouldBeNamed(check) && (source.usual || best.jobs.empty()))
+        best.suspect = &job;
+      if (job.name_is_known && (job.name == check || job.other_name == check))
+        Weigh(source.plan, source.usual, job, sure, best);
+    }
+  }
+  if (!sure.empty()) {
+    best.level = Level::kAlways;
+  } else if (has_broken_workflow_ || best.suspect != nullptr) {
+    best.level = Level::kUnknown;
+  } else if (!best.jobs.empty()) {
+    best.level = Level::kSometimes;
+  }
+  return best;
+}
+
+std::vector<std::string> MergeGates::KnownNames(Gate gate) const {
+  std::set<std::string> names;
+  for (const Source& source : sources_) {
+    for (const plan::Job& job : source.plan.jobs) {
+      if (source.gate == gate && job.name_is_known) names.insert(job.name);
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+std::vector<std::string> MergeGates::NamesOf(const plan::Job& job, Gate gate) const {
+  std::vector<std::string> names;
+  for (const Source& source : sources_) {
+    for (const plan::Job& other : source.plan.jobs) {
+      if (source.gate == gate && source.usual && other.workflow == job.workflow &&
+          other.levels[0].job_id == job.levels[0].job_id)
+        AppendUnique(names, other.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace muster::required

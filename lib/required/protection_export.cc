@@ -1,0 +1,72 @@
+#include "lib/required/protection_export.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/base/containers.h"
+#include "lib/base/json_file.h"
+#include "lib/base/source.h"
+#include "lib/base/status_macros.h"
+#include "lib/catalog/facts.h"
+#include "nlohmann/json.hpp"
+
+namespace muster::required {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kActionsAppId = 15368;
+constexpr int kAnyAppId = -1;
+constexpr int kMaxDepth = 20;
+
+bool IsForAnotherApp(const json& check) {
+  return std::ranges::any_of(std::array{"integration_id", "app_id"}, [&](const char* key) {
+    const auto id = check.find(key);
+    return id != check.end() && id->is_number() && *id != kActionsAppId && *id != kAnyAppId;
+  });
+}
+
+// True if the node, or one below it, has the shape of an export.
+bool Collect(const json& node, int depth, std::vector<std::string>& names) {
+  if (!node.is_structured() || depth > kMaxDepth) return false;
+  if (node.contains("enforcement") && node["enforcement"] != "active") return true;
+  if (node.contains("context") && node["context"].is_string()) {
+    if (!IsForAnotherApp(node)) AppendUnique(names, node["context"].get<std::string>());
+    return true;
+  }
+  // `contexts` repeats `checks` without their apps.
+  if (node.contains("contexts") && node.value("checks", json()).empty()) {
+    for (const json& name : node["contexts"]) {
+      if (name.is_string()) AppendUnique(names, name.get<std::string>());
+    }
+    return true;
+  }
+  bool recognised = node.empty() && node.is_array() && depth == 0;
+  for (const char* key : {"rules", "ruleset_id", "required_status_checks", "enforce_admins"})
+    recognised |= node.contains(key);
+  for (const json& child : node) recognised |= Collect(child, depth + 1, names);
+  return recognised;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(const SourceFile& file) {
+  ASSIGN_OR_RETURN(const json document, ParseJsonFile(file));
+  std::vector<std::string> names;
+  if (!Collect(document, 0, names)) {
+    return absl::InvalidArgumentError(file.path() +
+                                      ": this is neither a ruleset nor a branch's protection");
+  }
+  return Mapped(names, [&](const std::string& name) {
+    const size_t offset = file.text().find(json(name).dump());
+    return catalog::RequiredCheck{
+        name, offset == std::string::npos ? Location{&file} : Location::AtOffset(file, offset)};
+  });
+}
+
+}  // namespace muster::required

@@ -1,0 +1,19 @@
+#ifndef MUSTER_LIB_REQUIRED_PROTECTION_EXPORT_H_
+#define MUSTER_LIB_REQUIRED_PROTECTION_EXPORT_H_
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/base/source.h"
+#include "lib/catalog/facts.h"
+
+namespace muster::required {
+
+// Reads the required checks from GitHub's JSON for a ruleset, a list of rules or a branch's
+// protection. It leaves out those of a ruleset that is not active, and those that must come from
+// another app than Actions.
+absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(const SourceFile& file);
+
+}  // namespace muster::required
+
+#endif  // MUSTER_LIB_REQUIRED_PROTECTION_EXPORT_H_

@@ -1,0 +1,25 @@
+#ifndef MUSTER_LIB_WORKFLOW_JOB_FIELDS_H_
+#define MUSTER_LIB_WORKFLOW_JOB_FIELDS_H_
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "lib/base/source.h"
+#include "lib/expr/value.h"
+#include "lib/plan/job.h"
+
+namespace muster::workflow {
+
+// From evaluated fields to a plan's job. What is unknown goes to `unevaluated`; errors set `blame`.
+
+absl::Status SetRunner(const expr::Value& runs_on, plan::Job& job, Location& blame);
+absl::Status SetTimeout(const expr::Value& minutes, plan::Job& job, Location& blame);
+
+// "base (a, b)", cut to 100 characters as GitHub does unless part of it is unknown.
+std::string CheckName(std::string_view base, std::span<const expr::Value> shown);
+
+}  // namespace muster::workflow
+
+#endif  // MUSTER_LIB_WORKFLOW_JOB_FIELDS_H_

@@ -1,0 +1,358 @@
+#include "lib/workflow/library.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/hash/hash.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/parallel.h"
+#include "lib/base/path.h"
+#include "lib/base/snapshot.h"
+#include "lib/base/source.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/glob/glob.h"
+#include "lib/plan/events.h"
+#include "lib/plan/plan.h"
+#include "lib/workflow/inputs.h"
+#include "lib/workflow/permissions.h"
+#include "lib/workflow/read_workflow.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::workflow {
+namespace {
+
+// GitHub follows no link to a workflow.
+absl::Status RefuseLinks(const FileTree& files, const std::string& path) {
+  ASSIGN_OR_RETURN(const std::string resolved, files.Resolve(path));
+  if (resolved == path) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "GitHub does not follow a symbolic link, and nor does Muster");
+}
+
+absl::StatusOr<std::string> ReadWorkflowFile(const FileTree& files, const std::string& path) {
+  RETURN_IF_ERROR(RefuseLinks(files, path));
+  return files.Read(path);
+}
+
+void WithholdText(Library::File& file) {
+  const bool valid = file.usable() != nullptr;
+  file.problems = file.call_problems = {};
+  if (valid) return;
+  file.workflow = nullptr;
+  file.problems.Error(Location::WholeFile(file.path),
+                      "this is no valid workflow. It lies outside the repository, so it is not "
+                      "quoted; to see why, name its repository with --remote");
+}
+
+std::vector<plan::Leader> FindLeaders(const Trigger& trigger,
+                                      std::span<const Workflow* const> workflows) {
+  std::vector<plan::Leader> leaders;
+  for (const Word& pattern : trigger.workflows) {
+    const absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(pattern.name);
+    const size_t before = leaders.size();
+    for (const Workflow* workflow : workflows) {
+      if (workflow->title() == pattern.name || (glob.ok() && glob->Fits(workflow->title())))
+        leaders.push_back({workflow->title(), workflow->path});
+    }
+    if (leaders.size() == before) leaders.push_back({pattern.name});
+  }
+  return leaders;
+}
+
+void CheckArguments(const Call& call, const Trigger& declared, Diagnostics& problems) {
+  const std::string callee = BaseName(call.path);
+  for (const Binding& passed : call.with) {
+    const Input* input = FindFolded(declared.inputs, passed.name);
+    Location blame;
+    if (input == nullptr) {
+      problems.Error(passed.location,
+                     absl::StrCat(callee, " has no input ", Quote(passed.name),
+                                  DidYouMean(passed.name, NamesOf(declared.inputs))));
+    } else if (passed.value.expression == nullptr) {
+      const auto value = ConvertPassed(*input, passed.value.Skeleton(), blame);
+      if (!value.ok()) problems.Error(passed.value.location, std::string(value.status().message()));
+    }
+  }
+  for (const Argument& argument : call.arguments) {
+    const Input& input = *argument.input;
+    if (!input.required || argument.passed != nullptr) continue;
+    problems.Error(call.location,
+                   absl::StrCat(callee, " requires the input ", Quote(input.name),
+                                input.fallback ? ", even though it has a default" : ""));
+  }
+  if (call.inherits_secrets) return;
+  for (const Word& secret : call.secrets) {
+    if (FindFolded(declared.secrets, secret.name) != nullptr) continue;
+    problems.Error(secret.location,
+                   absl::StrCat(callee, " has no secret ", Quote(secret.name),
+                                DidYouMean(secret.name, NamesOf(declared.secrets))));
+  }
+  for (const Input& secret : declared.secrets) {
+    if (!secret.required || FindFolded(call.secrets, secret.name) != nullptr) continue;
+    problems.Error(call.location,
+                   absl::StrCat(callee, " requires the secret ", Quote(secret.name)));
+  }
+}
+
+}  // namespace
+
+class Library::Linker {
+ public:
+  // A repository, and how the paths of its files start.
+  struct Home {
+    // A folder is the same at every ref.
+    std::string Key(const std::string& path) const {
+      return absl::StrCat(FoldCase(prefix), path, "@", ref);
+    }
+    std::shared_ptr<const FileTree> files;
+    std::string prefix;
+    std::string ref;
+    bool quotable = true;
+  };
+
+  Linker(Library& library, Remotes& remotes) : library_(library), remotes_(remotes) {}
+
+  using Address = std::pair<Home, std::string>;
+
+  // Parses files side by side, and then those that they call, before they are linked one by one.
+  absl::Status ReadAhead(std::vector<Address> wave) {
+    for (bool listed = true; !wave.empty(); listed = false) {
+      const auto bytes = Mapped(
+          wave, [](const Address& it) { return ReadWorkflowFile(*it.first.files, it.second); });
+      for (const auto& read : bytes) {
+        if (absl::IsDataLoss(read.status())) return read.status();
+      }
+      const std::vector<Loaded*> slots =
+          Mapped(wave, [&](const Address& it) { return &loaded_[it.first.Key(it.second)]; });
+      ParallelFor(Mapped(bytes, [](const auto& it) { return it.ok() ? it->size() : 0; }),
+                  [&](size_t i) {
+                    slots[i]->parsed = Parse(wave[i].first.prefix + wave[i].second, bytes[i]);
+                    slots[i]->missing = !listed && absl::IsNotFound(bytes[i].status());
+                    slots[i]->quotable = wave[i].first.quotable;
+                  });
+      std::vector<Address> next;
+      for (size_t i = 0; i < wave.size(); ++i)
+        RETURN_IF_ERROR(AddTargets(*slots[i], wave[i].first, next));
+      wave = std::move(next);
+    }
+    return absl::OkStatus();
+  }
+
+  // What a call passes does not depend on the order of linking.
+  void MatchArguments() {
+    ParallelFor(targets_.size(), [&](size_t i) {
+      Target& target = targets_[i];
+      Call& call = *target.call;
+      const Workflow* callee = target.callee->parsed.workflow.get();
+      const Trigger* declared = callee == nullptr ? nullptr : callee->On(plan::kWorkflowCall);
+      if (declared == nullptr) return;
+      call.arguments = Mapped(declared->inputs, [&](const Input& input) {
+        return Argument{&input, FindFolded(call.with, input.name)};
+      });
+      CheckArguments(call, *declared, target.argument_problems);
+    });
+  }
+
+  const File* LinkRoot(const Home& home, const std::string& path) {
+    return Load(loaded_.at(home.Key(path)), 0).file;
+  }
+
+ private:
+  struct Loaded {
+    File parsed;  // Until it moves to `file`.
+    std::vector<size_t> targets;
+    bool missing = false;
+    bool quotable = true;
+    File* file = nullptr;
+    bool linking = false;
+    int depth = 0;  // Of the calls below it.
+    std::set<const File*> called;
+  };
+
+  // A call into a repository that is at hand.
+  struct Target {
+    Call* call = nullptr;
+    Home home;
+    Loaded* callee = nullptr;
+    Diagnostics argument_problems;
+  };
+
+  static File Parse(const std::string& path, const absl::StatusOr<std::string>& bytes) {
+    File file{path};
+    if (bytes.ok()) {
+      file.workflow = ReadWorkflow(path, *bytes, file.problems);
+      file.digest = absl::HashOf(*bytes);
+    } else {
+      file.problems.Error(Location::WholeFile(path),
+                          absl::StrCat("cannot read it: ", bytes.status().message()));
+    }
+    return file;
+  }
+
+  absl::Status AddTargets(Loaded& caller, const Home& own, std::vector<Address>& unread) {
+    Workflow* workflow = caller.parsed.workflow.get();
+    if (workflow == nullptr) return absl::OkStatus();
+    workflow->remote = !own.prefix.empty();
+    for (JobSpec& job : workflow->jobs) {
+      if (!job.call) continue;
+      Home home = own;
+      if (!job.call->repository.empty()) {
+        ASSIGN_OR_RETURN(const Remotes::Found found,
+                         remotes_.Find(job.call->repository, job.call->ref));
+        job.call->read_at_its_ref = found.at_ref;
+        if (found.files == nullptr) continue;
+        home = {found.files, job.call->repository + "/", found.at_ref ? job.call->ref : "",
+                found.quotable};
+      }
+      const auto [callee, is_new] = loaded_.try_emplace(home.Key(job.call->path));
+      if (is_new) unread.emplace_back(home, job.call->path);
+      caller.targets.push_back(targets_.size());
+      targets_.push_back({&*job.call, std::move(home), &callee->second});
+    }
+    return absl::OkStatus();
+  }
+
+  const Loaded& Load(Loaded& loaded, int level) {
+    if (loaded.file != nullptr) return loaded;
+    loaded.file = &library_.files_.emplace_back(std::move(loaded.parsed));
+    loaded.linking = true;
+    for (const size_t target : loaded.targets) Link(targets_[target], loaded, level);
+    loaded.linking = false;
+    if (!loaded.quotable) WithholdText(*loaded.file);
+    return loaded;
+  }
+
+  void Link(const Target& target, Loaded& caller, int level) {
+    Diagnostics& problems = caller.file->call_problems;
+    Call& call = *target.call;
+    const Home& home = target.home;
+    if (target.callee->missing) {
+      std::vector<std::string> others;
+      if (home.quotable) others = ListWorkflows(*home.files).value_or(others);
+      // A local copy of another repository may be partial, or of another age.
+      problems.Add({call.read_at_its_ref ? Severity::kError : Severity::kWarning, call.location,
+                    absl::StrCat(call.read_at_its_ref ? "there is no " : "the copy at hand has no ",
+                                 home.prefix, call.path,
+                                 DidYouMean(BaseName(call.path), Mapped(others, BaseName)))});
+      return;
+    }
+    constexpr int kMaxRecursion = 200;
+    if (level > kMaxRecursion) {
+      problems.Error(call.location, TooDeep());
+      return;
+    }
+    const Loaded& callee = Load(*target.callee, level + 1);
+    caller.file->digest = absl::HashOf(caller.file->digest, callee.file->digest);
+    if (const std::string refusal = Refusal(callee, caller); !refusal.empty()) {
+      problems.Error(call.location, refusal);
+      return;
+    }
+    call.callee = callee.file->workflow.get();
+    problems.AddAll(target.argument_problems);
+  }
+
+  static std::string TooDeep() {
+    return absl::StrCat("calls nest more than ", kMaxCallDepth, " deep from here");
+  }
+
+  // Why GitHub would refuse this call, or an empty string. Counts the call toward the limits.
+  static std::string Refusal(const Loaded& callee, Loaded& caller) {
+    const std::string& path = callee.file->path;
+    if (callee.linking) return absl::StrCat("calling ", path, " from here makes a cycle");
+    if (callee.file->usable() == nullptr)
+      return absl::StrCat("the called workflow ", path, " has errors");
+    if (callee.file->workflow->On(plan::kWorkflowCall) == nullptr)
+      return absl::StrCat(path, " cannot be called, since its `on` lacks workflow_call");
+    if (callee.depth >= kMaxCallDepth) return TooDeep();
+    caller.depth = std::max(caller.depth, callee.depth + 1);
+    const bool was_within_limit = caller.called.size() <= kMaxCalledFiles;
+    caller.called.insert(callee.file);
+    caller.called.insert(callee.called.begin(), callee.called.end());
+    if (!was_within_limit || caller.called.size() <= kMaxCalledFiles) return "";
+    return absl::StrCat("a workflow can call at most ", kMaxCalledFiles, " different files");
+  }
+
+  Library& library_;
+  Remotes& remotes_;
+  std::map<std::string, Loaded> loaded_;
+  std::vector<Target> targets_;
+};
+
+absl::StatusOr<std::vector<std::string>> ListWorkflows(const FileTree& files) {
+  const std::string folder(kWorkflowFolder);
+  const absl::Status direct = RefuseLinks(files, folder);
+  const auto entries = direct.ok() ? files.List(folder) : direct;
+  RETURN_IF_ERROR(Prefixed("cannot list " + folder, entries.status()));
+  std::vector<std::string> paths;
+  for (const auto& [name, kind] : *entries) {
+    if (kind != FileTree::Kind::kFolder && IsWorkflowFile(name))
+      paths.push_back(JoinPath(folder, name));
+  }
+  return paths;
+}
+
+absl::StatusOr<Library> Library::Load(const std::shared_ptr<const FileTree>& files,
+                                      Remotes& remotes,
+                                      absl::FunctionRef<bool(const std::string&)> wanted) {
+  ASSIGN_OR_RETURN(std::vector<std::string> paths, ListWorkflows(*files));
+  std::erase_if(paths, [&](const std::string& path) { return !wanted(path); });
+  Library library;
+  Linker linker(library, remotes);
+  RETURN_IF_ERROR(linker.ReadAhead(
+      Mapped(paths, [&](const std::string& path) { return Linker::Address({files}, path); })));
+  linker.MatchArguments();
+  for (const std::string& path : paths) library.roots_.push_back(linker.LinkRoot({files}, path));
+  const std::vector<const Workflow*> usable = library.Usable();
+  for (File& file : library.files_) {
+    if (file.usable() == nullptr || file.workflow->remote) continue;
+    file.workflow->withheld_permissions = WithheldPermissions(*file.workflow);
+    if (Trigger* trigger = FindByName(file.workflow->triggers, plan::kWorkflowRun))
+      trigger->leaders = FindLeaders(*trigger, usable);
+  }
+  return library;
+}
+
+std::vector<const Workflow*> Library::Usable() const {
+  std::vector<const Workflow*> usable = Mapped(roots_, &File::usable);
+  std::erase(usable, nullptr);
+  return usable;
+}
+
+std::vector<plan::BrokenFile> Library::Broken() const {
+  std::vector<plan::BrokenFile> broken;
+  for (const File* file : roots_) {
+    if (file->usable() != nullptr) continue;
+    const Diagnostics& problems =
+        file->problems.has_errors() ? file->problems : file->call_problems;
+    broken.push_back({file->path,
+                      *std::ranges::find(problems.all(), Severity::kError, &Diagnostic::severity),
+                      file->digest});
+  }
+  return broken;
+}
+
+Diagnostics Library::Problems() const {
+  Diagnostics all;
+  for (const File& file : files_) {
+    all.AddAll(file.problems);
+    all.AddAll(file.call_problems);
+  }
+  return all;
+}
+
+}  // namespace muster::workflow

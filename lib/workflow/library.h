@@ -1,0 +1,81 @@
+#ifndef MUSTER_LIB_WORKFLOW_LIBRARY_H_
+#define MUSTER_LIB_WORKFLOW_LIBRARY_H_
+
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
+#include "lib/plan/plan.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::workflow {
+
+// GitHub's limits, counted in its favour: the first caller is not one of the levels.
+inline constexpr int kMaxCallDepth = 10;
+inline constexpr size_t kMaxCalledFiles = 50;
+
+// Where other repositories' workflows come from.
+class Remotes {
+ public:
+  struct Found {
+    std::shared_ptr<const FileTree> files;  // Null if the repository is not at hand.
+    bool at_ref = false;                    // These are the files at that very ref.
+    bool quotable = true;  // False for files outside that only the repository itself points to.
+  };
+
+  virtual ~Remotes() = default;
+  virtual absl::StatusOr<Found> Find(const std::string& repository, const std::string& ref) = 0;
+};
+
+// A repository's workflows and all that they call. Each file is read once.
+class Library {
+ public:
+  struct File {
+    // Null if GitHub would refuse it, or anything that it calls.
+    const Workflow* usable() const { return call_problems.has_errors() ? nullptr : workflow.get(); }
+
+    std::string path;
+    std::unique_ptr<Workflow> workflow;  // Null if the file itself has errors.
+    Diagnostics problems;
+    Diagnostics call_problems;
+    size_t digest = 0;  // Of its bytes, and of those that it calls.
+  };
+
+  // Loads the workflows whose paths `wanted` accepts. Fails only if files cannot be had.
+  static absl::StatusOr<Library> Load(const std::shared_ptr<const FileTree>& files,
+                                      Remotes& remotes,
+                                      absl::FunctionRef<bool(const std::string&)> wanted);
+
+  // The wanted files, by path.
+  const std::vector<const File*>& roots() const { return roots_; }
+
+  // Those and every file that they call.
+  const std::deque<File>& files() const { return files_; }
+
+  // The roots that GitHub would accept.
+  std::vector<const Workflow*> Usable() const;
+
+  // The other roots.
+  std::vector<plan::BrokenFile> Broken() const;
+
+  Diagnostics Problems() const;
+
+ private:
+  class Linker;
+
+  std::deque<File> files_;
+  std::vector<const File*> roots_;
+};
+
+// The paths of the workflow files in a tree.
+absl::StatusOr<std::vector<std::string>> ListWorkflows(const FileTree& files);
+
+}  // namespace muster::workflow
+
+#endif  // MUSTER_LIB_WORKFLOW_LIBRARY_H_

@@ -1,0 +1,305 @@
+#include "lib/workflow/matrix.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "lib/base/containers.h"
+#include "lib/base/source.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/index.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/plan/limits.h"
+#include "lib/plan/matrix.h"
+#include "lib/workflow/matrix_shape.h"
+
+namespace muster::workflow {
+namespace {
+
+using expr::Condition;
+using expr::Value;
+
+constexpr int64_t kMaxSteps = 20'000'000;
+constexpr size_t kMaxExcludedKept = 1000;
+
+// Every scalar of the filter must equal the value at the same path.
+Condition Matches(const Value& filter, const Value& value) {
+  if (filter.is_number())
+    return expr::Equals(Value::Number(expr::ParseNumber(expr::ToText(filter))), value);
+  if (!filter.is_array() && !filter.is_object()) return expr::Equals(value, filter);
+  Condition all = true;
+  if (filter.is_object()) {
+    for (const auto& [key, part] : filter.object().members)
+      all = all & Matches(part, expr::Index(value, Value::String(key)));
+  } else {
+    double position = 0;
+    for (const Value& part : filter.array().items)
+      all = all & Matches(part, expr::Index(value, Value::Number(position++)));
+  }
+  return all;
+}
+
+// An include or exclude entry, matched beforehand against every value of the axes that it names.
+struct Filter {
+  Condition Test(std::span<const size_t> point) const {
+    Condition all = true;
+    for (const auto& [axis, by_value] : tests) {
+      if (by_value[point[axis]].is_false()) return false;
+      if (!by_value[point[axis]].known()) all = all & by_value[point[axis]];
+    }
+    return all;
+  }
+
+  std::vector<std::pair<size_t, std::vector<Condition>>> tests;
+  std::vector<expr::Object::Member> on_axes;
+  std::vector<expr::Object::Member> extras;
+  size_t last_axis = 0;
+};
+
+class Expander {
+ public:
+  Expander(const Value& source, const MatrixOptions& options, Location& blame)
+      : options_(options),
+        blame_(blame),
+        matrix_(std::make_shared<plan::Matrix>(plan::Matrix{.source = source})) {}
+
+  absl::StatusOr<std::shared_ptr<const plan::Matrix>> Expand() {
+    if (!ReadParts()) return nullptr;
+    RETURN_IF_ERROR(ReadExcludes());
+    if (axes_.empty() && matrix_->includes.empty())
+      return Fail(matrix_->source, "Matrix must define at least one vector");
+    RETURN_IF_ERROR(CrossAxes());
+    if (survivors_ > std::ssize(points_))
+      return uncertain_ ? absl::StatusOr<std::shared_ptr<const plan::Matrix>>(nullptr)
+                        : TooMany(survivors_);
+    if (!ApplyIncludes()) return nullptr;
+    const int64_t certain = std::ranges::count_if(
+        matrix_->rows, [](const plan::MatrixRow& row) { return row.exists.is_true(); });
+    if (certain > options_.max_jobs) return TooMany(certain);
+    matrix_->all_excluded = matrix_->rows.empty();
+    if (matrix_->all_excluded) matrix_->rows.emplace_back();
+    return matrix_;
+  }
+
+ private:
+  absl::Status Fail(const Value& culprit, std::string_view message) {
+    blame_ = culprit.origin();
+    return absl::InvalidArgumentError(message);
+  }
+
+  absl::Status TooMany(int64_t jobs) {
+    return Fail(matrix_->source,
+                absl::StrCat("this matrix has ", steps_ > kMaxSteps ? "at least " : "", jobs,
+                             " jobs, and GitHub allows ", plan::kMaxMatrixJobs));
+  }
+
+  // False if a list or an entry is not known.
+  bool ReadParts() {
+    if (!matrix_->source.is_object() || matrix_->source.object().rest) return false;
+    for (const auto& [key, list] : matrix_->source.object().members) {
+      if (list.is_unknown()) return false;
+      if (key != "include" && key != "exclude") {
+        matrix_->axes.push_back(key);
+        axes_.emplace_back(list.array().items);
+        continue;
+      }
+      for (const Value& entry : list.array().items) {
+        if (entry.is_unknown() || entry.object().rest) return false;
+        if (key == "include") matrix_->includes.push_back({entry});
+        if (key == "exclude") matrix_->excludes.push_back({entry});
+      }
+    }
+    return true;
+  }
+
+  Filter MakeFilter(const Value& entry) const {
+    Filter filter;
+    for (const expr::Object::Member& member : entry.object().members) {
+      const auto axis = std::ranges::find_if(
+          matrix_->axes, [&](const std::string& name) { return EqualsFolded(name, member.name); });
+      (axis == matrix_->axes.end() ? filter.extras : filter.on_axes).push_back(member);
+      if (axis == matrix_->axes.end()) continue;
+      const size_t position = axis - matrix_->axes.begin();
+      filter.tests.emplace_back(position, Mapped(axes_[position], [&](const Value& value) {
+                                  return Matches(member.value, value);
+                                }));
+      filter.last_axis = std::max(filter.last_axis, position);
+    }
+    return filter;
+  }
+
+  absl::Status ReadExcludes() {
+    for (plan::Matrix::Exclude& exclude : matrix_->excludes) {
+      const Filter& filter = excludes_.emplace_back(MakeFilter(exclude.entry));
+      if (!filter.extras.empty()) {
+        const auto& [key, value] = filter.extras.front();
+        return Fail(value, absl::StrCat("Matrix exclude key ", Quote(key),
+                                        " does not match any key within the matrix",
+                                        DidYouMean(key, matrix_->axes)));
+      }
+      for (const auto& [axis, by_value] : filter.tests) {
+        if (std::ranges::all_of(by_value, &Condition::is_false))
+          exclude.unmatched_key = matrix_->axes[axis];
+      }
+      exclude.may_match = exclude.unmatched_key.empty();
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status CrossAxes() {
+    if (axes_.empty()) return absl::OkStatus();
+    double product = 1;
+    for (const std::span<const Value> values : axes_) product *= static_cast<double>(values.size());
+    if (product > std::numeric_limits<int32_t>::max()) {
+      return Fail(matrix_->source,
+                  absl::StrFormat("this matrix has %.15g combinations, and GitHub allows %d jobs",
+                                  product, plan::kMaxMatrixJobs));
+    }
+    if (excludes_.empty() && product > options_.max_jobs)
+      return TooMany(static_cast<int64_t>(product));
+    point_.resize(axes_.size());
+    Cross(0, true);
+    if (steps_ <= kMaxSteps || survivors_ > std::ssize(points_)) return absl::OkStatus();
+    return Fail(matrix_->source,
+                absl::StrCat("expanding this matrix takes more than ", kMaxSteps, " steps"));
+  }
+
+  // An exclude is tested as soon as its axes have values, which skips all the rows below.
+  void Cross(size_t axis, const Condition& exists) {
+    // Axes with one value need no turn of their own, so the depth stays under 32.
+    size_t end = axis + 1;
+    while (end < axes_.size() && axes_[end].size() == 1) ++end;
+    for (size_t value = 0; value < axes_[axis].size() && steps_ <= kMaxSteps; ++value) {
+      point_[axis] = value;
+      const Condition survives = Survives(axis, end, exists);
+      if (survives.is_false()) continue;
+      if (end < axes_.size()) {
+        Cross(end, survives);
+      } else if (++survivors_ <= options_.max_jobs) {
+        uncertain_ |= !survives.known();
+        points_.push_back(point_);
+        matrix_->rows.push_back(RowAt(survives));
+      }
+    }
+  }
+
+  Condition Survives(size_t first_axis, size_t end_axis, Condition exists) {
+    steps_ += 1 + std::ssize(excludes_);
+    const bool keeping = options_.keep_excluded && matrix_->excluded.size() < kMaxExcludedKept;
+    if (keeping && end_axis < axes_.size()) return exists;
+    for (size_t i = 0; i < excludes_.size(); ++i) {
+      if (excludes_[i].last_axis >= end_axis ||
+          (excludes_[i].last_axis < first_axis && !options_.keep_excluded))
+        continue;
+      const Condition matches = excludes_[i].Test(point_);
+      if (!matches.is_false()) exists = exists & !matches;
+      if (!exists.is_false()) continue;
+      if (keeping) matrix_->excluded.push_back({RowAt(true), &matrix_->excludes[i]});
+      break;
+    }
+    return exists;
+  }
+
+  plan::MatrixRow RowAt(const Condition& exists) const {
+    plan::MatrixRow row{.exists = exists};
+    expr::Object values;
+    for (size_t axis = 0; axis < axes_.size(); ++axis) {
+      row.shown.push_back(axes_[axis][point_[axis]]);
+      values.members.push_back({matrix_->axes[axis], row.shown.back()});
+    }
+    row.values = Value::Of(std::move(values));
+    return row;
+  }
+
+  // False if it is not known which rows an include matches.
+  bool ApplyIncludes() {
+    // For each row, the include that last set each extra.
+    std::vector<absl::flat_hash_map<std::string, const plan::Matrix::Include*>> setters(
+        points_.size());
+    for (plan::Matrix::Include& include : matrix_->includes) {
+      const Filter filter = MakeFilter(include.entry);
+      Condition matched = false;
+      for (size_t i = 0; i < points_.size(); ++i) {
+        const Condition matches = filter.Test(points_[i]);
+        if (!matches.known()) return false;
+        if (matches.is_false()) continue;
+        matched = matched | matrix_->rows[i].exists;
+        expr::Object values = matrix_->rows[i].values.object();
+        for (const auto& [key, value] : filter.extras) {
+          values.Set(key, value);
+          setters[i][FoldCase(key)] = &include;
+        }
+        matrix_->rows[i].values = Value::Of(std::move(values));
+      }
+      include.replaced = matched.is_true() && !filter.extras.empty();
+      if (!matched.is_true()) AppendRow(filter, !matched, include);
+    }
+    for (const auto& by_key : setters) {
+      for (const auto& [key, include] : by_key)
+        matrix_->includes[include - matrix_->includes.data()].replaced = false;
+    }
+    return true;
+  }
+
+  void AppendRow(const Filter& filter, const Condition& exists, plan::Matrix::Include& include) {
+    expr::Object values{filter.on_axes};
+    Append(values.members, filter.extras);
+    plan::MatrixRow row{.shown = Mapped(values.members, &expr::Object::Member::value),
+                        .appended = true,
+                        .exists = exists};
+    row.values = Value::Of(std::move(values)).At(include.entry.origin());
+    matrix_->rows.push_back(std::move(row));
+    include.appended = exists.is_true();
+    if (!include.appended || axes_.empty()) return;
+
+    // If the product had a row for it, an exclude must have taken that row.
+    std::vector<size_t> point(axes_.size());
+    for (const auto& [axis, by_value] : filter.tests) {
+      point[axis] = std::ranges::find_if(by_value, &Condition::is_true) - by_value.begin();
+      if (point[axis] == by_value.size()) return;
+    }
+    const auto exclude =
+        std::ranges::find_if(excludes_, [&](const Filter& it) { return it.Test(point).is_true(); });
+    if (exclude != excludes_.end())
+      include.undoes = &matrix_->excludes[exclude - excludes_.begin()];
+  }
+
+  const MatrixOptions& options_;
+  Location& blame_;
+  std::shared_ptr<plan::Matrix> matrix_;
+  std::vector<std::span<const Value>> axes_;
+  std::vector<Filter> excludes_;
+  std::vector<size_t> point_;
+  std::vector<std::vector<size_t>> points_;  // Of the product's rows that are kept.
+  int64_t survivors_ = 0;
+  int64_t steps_ = 0;
+  bool uncertain_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const plan::Matrix>> ExpandMatrix(const Value& matrix,
+                                                                 const MatrixOptions& options,
+                                                                 Location& blame) {
+  RETURN_IF_ERROR(CheckMatrixShape(matrix, blame));
+  return Expander(matrix, options, blame).Expand();
+}
+
+}  // namespace muster::workflow

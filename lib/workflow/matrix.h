@@ -1,0 +1,26 @@
+#ifndef MUSTER_LIB_WORKFLOW_MATRIX_H_
+#define MUSTER_LIB_WORKFLOW_MATRIX_H_
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "lib/base/source.h"
+#include "lib/expr/value.h"
+#include "lib/plan/limits.h"
+#include "lib/plan/matrix.h"
+
+namespace muster::workflow {
+
+struct MatrixOptions {
+  bool keep_excluded = false;
+  int max_jobs = plan::kMaxMatrixJobs;
+};
+
+// Null if unknowns leave the rows open. Errors set `blame`.
+absl::StatusOr<std::shared_ptr<const plan::Matrix>> ExpandMatrix(const expr::Value& matrix,
+                                                                 const MatrixOptions& options,
+                                                                 Location& blame);
+
+}  // namespace muster::workflow
+
+#endif  // MUSTER_LIB_WORKFLOW_MATRIX_H_

@@ -1,0 +1,205 @@
+#include "lib/workflow/read_job.h"
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/hash/hash.h"
+#include "absl/status/status.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "lib/base/path.h"
+#include "lib/base/snapshot.h"
+#include "lib/base/source.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/functions.h"
+#include "lib/expr/lexer.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/job.h"
+#include "lib/workflow/digest.h"
+#include "lib/workflow/field_reader.h"
+#include "lib/workflow/job_fields.h"
+#include "lib/workflow/matrix.h"
+#include "lib/workflow/matrix_shape.h"
+#include "lib/workflow/read_steps.h"
+#include "lib/workflow/workflow.h"
+#include "lib/yaml/document.h"
+
+namespace muster::workflow {
+namespace {
+
+using expr::Value;
+
+constexpr size_t kMaxIdLength = 99;
+
+void ReadStrategy(const yaml::Node& node, JobSpec& job, FieldReader& reader) {
+  if (node.is_null()) return;
+  job.strategy = reader.Read(node, Place::kStrategy);
+  const Value strategy = job.strategy->Skeleton();
+  if (strategy.is_unknown()) return;
+  reader.Entries(&node, "`strategy`");
+  reader.CheckKeys(node, "matrix fail-fast max-parallel");
+  const Value* matrix = strategy.Find("matrix");
+  if (matrix == nullptr) return;
+  reader.Check([&](Location& blame) -> absl::Status {
+    if (!matrix->IsFullyKnown()) return CheckMatrixShape(*matrix, blame);
+    ASSIGN_OR_RETURN(job.constant_matrix, ExpandMatrix(*matrix, {}, blame));
+    return absl::OkStatus();
+  });
+}
+
+// Takes ./PATH, $/PATH and OWNER/NAME/PATH@REF.
+absl::Status ParseTarget(Call& call) {
+  std::string_view path = call.target;
+  if (absl::StrContains(path, "${{"))
+    return absl::InvalidArgumentError("`uses` cannot hold an expression");
+  if (!absl::ConsumePrefix(&path, "./") && !absl::ConsumePrefix(&path, "$/")) {
+    const std::pair<std::string_view, std::string_view> at =
+        absl::StrSplit(path, absl::MaxSplits('@', 1));
+    const std::vector<std::string_view> parts = absl::StrSplit(at.first, absl::MaxSplits('/', 2));
+    if (parts.size() < 3 || at.second.empty()) {
+      return absl::InvalidArgumentError(
+          "`uses` takes ./.github/workflows/FILE or OWNER/NAME/.github/workflows/FILE@REF");
+    }
+    call.repository = absl::StrCat(parts[0], "/", parts[1]);
+    call.ref = at.second;
+    path = parts[2];
+  }
+  call.path = ResolveBeside("", std::string(path));
+  if (call.path == absl::StrCat(kWorkflowFolder, "/", BaseName(call.path)) &&
+      IsWorkflowFile(call.path))
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("a called workflow is a .yml or .yaml file directly in ", kWorkflowFolder,
+                   ", and has an @REF only if it is remote"));
+}
+
+Call ReadCall(const yaml::Node& node, FieldReader& reader) {
+  reader.CheckKeys(node, "name uses with secrets needs if permissions concurrency strategy");
+  Call call{.target = reader.Text(node.Find("uses"), "`uses`"),
+            .location = node.Find("uses")->location};
+  if (const absl::Status parsed = ParseTarget(call); !parsed.ok())
+    reader.Error(call.location, std::string(parsed.message()));
+  for (const yaml::Node::Entry& input : reader.Entries(node.Find("with"), "`with`")) {
+    reader.Text(input.value, absl::StrCat("input ", Quote(input.name)));
+    call.with.push_back({input.name, reader.Read(*input.value, Place::kJob), input.key->location});
+  }
+  const yaml::Node* secrets = node.Find("secrets");
+  call.inherits_secrets = secrets != nullptr && expr::ToText(secrets->value) == "inherit";
+  if (call.inherits_secrets) return call;
+  for (const yaml::Node::Entry& secret : reader.Entries(secrets, "`secrets`"))
+    call.secrets.push_back({secret.name, secret.key->location});
+  reader.Scan(secrets);
+  return call;
+}
+
+void ReadOwnWork(const yaml::Node& node, JobSpec& job, FieldReader& reader) {
+  reader.CheckKeys(
+      node,
+      "needs if strategy name runs-on timeout-minutes cancel-timeout-minutes continue-on-error "
+      "container "
+      "services env environment permissions concurrency outputs defaults steps snapshot");
+  job.runs_on = reader.ReadIfPresent(node.Find("runs-on"), Place::kJob);
+  job.timeout = reader.ReadIfPresent(node.Find("timeout-minutes"), Place::kJob);
+  if (!job.runs_on)
+    reader.Error(job.location, absl::StrCat("job ", Quote(job.name), " needs `runs-on` or `uses`"));
+  plan::Job unused;
+  if (job.runs_on)
+    reader.Check(
+        [&](Location& blame) { return SetRunner(job.runs_on->Skeleton(), unused, blame); });
+  if (job.timeout)
+    reader.Check(
+        [&](Location& blame) { return SetTimeout(job.timeout->Skeleton(), unused, blame); });
+  job.continues_on_error = reader.ReadIfPresent(node.Find("continue-on-error"), Place::kJob);
+  reader.ReadIfPresent(node.Find("cancel-timeout-minutes"), Place::kJob);
+  if (const yaml::Node* environment = node.Find("environment")) {
+    job.environment = reader.ReadIfPresent(
+        environment->is_mapping() ? environment->Find("name") : environment, Place::kJob);
+    reader.Scan(environment->Find("url"));
+  }
+  job.env = reader.ReadBindings(node.Find("env"), "`env`", Place::kElsewhere);
+  job.defaults = ReadDefaults(node.Find("defaults"), reader);
+  job.in_container = node.Find("container") != nullptr;
+  for (const std::string_view key : {"container", "services"}) reader.Scan(node.Find(key));
+  if (const yaml::Node* snapshot = node.Find("snapshot"))
+    reader.ReadCondition(snapshot->Find("if"), Place::kElsewhere);
+
+  const yaml::Node* steps = node.Find("steps");
+  if (steps != nullptr) job.steps = ReadSteps(*steps, reader);
+  if (steps == nullptr && job.runs_on)
+    reader.Warning(job.location, absl::StrCat("job ", Quote(job.name), " has no `steps`"));
+  job.outputs = reader.ReadBindings(node.Find("outputs"), "`outputs`", Place::kJobOutput);
+}
+
+void Define(const yaml::Node& node, const yaml::Node& root, JobSpec& job) {
+  plan::Definition& definition = *job.definition;
+  definition.condition_location = job.condition ? job.condition->location : job.location;
+  definition.has_fixed_name = !job.display_name || job.display_name->is_constant();
+  size_t steps = 0;
+  for (const Step& step : job.steps) steps = absl::HashOf(steps, step.digest);
+  const auto inherited = [&](std::string_view key) { return job.call ? 0 : DigestOf(root, {key}); };
+  definition.contents = {
+      {"steps", steps + DigestOf(node, {"defaults"}) + inherited("defaults")},
+      {"env", absl::HashOf(DigestOf(node, {"env"}), inherited("env"))},
+      {"container", DigestOf(node, {"container"})},
+      {"services", DigestOf(node, {"services"})},
+      {"permissions", DigestOf(job.permissions ? node : root, {"permissions"})},
+      {"inputs", DigestOf(node, {"with", "secrets"})},
+  };
+}
+
+bool CallsStatusFunction(const expr::Node& condition) {
+  bool found = false;
+  condition.Walk([&](const expr::Node& node) {
+    const expr::Function* function =
+        node.kind == expr::Node::Kind::kCall ? expr::FindFunction(node.name) : nullptr;
+    found |= function != nullptr && function->role == expr::Function::Role::kStatus;
+  });
+  return found;
+}
+
+}  // namespace
+
+JobSpec ReadJob(const yaml::Node::Entry& entry, const yaml::Node& root, FieldReader& reader) {
+  JobSpec job{.name = entry.name, .location = entry.key->location};
+  job.definition = std::make_shared<plan::Definition>(plan::Definition{job.name, job.location});
+  if (!expr::IsIdentifier(job.name) || job.name.starts_with("__") ||
+      job.name.size() > kMaxIdLength) {
+    reader.Error(
+        job.location,
+        absl::StrCat(Quote(job.name),
+                     " cannot be a job id, which starts with a letter or one '_', and has at most ",
+                     kMaxIdLength, " letters, digits, '_' and '-'"));
+  }
+  const yaml::Node& node = *entry.value;
+  if (!node.is_mapping()) {
+    reader.Error(job.location, absl::StrCat("job ", Quote(job.name), " must be a mapping"));
+    return job;
+  }
+  if (!reader.Text(node.Find("name"), "`name`").empty())
+    job.display_name = reader.Read(*node.Find("name"), Place::kJob);
+  job.condition = reader.ReadCondition(node.Find("if"), Place::kJobCondition);
+  job.checks_status = job.condition && job.condition->expression != nullptr &&
+                      CallsStatusFunction(*job.condition->expression);
+  if (const yaml::Node* strategy = node.Find("strategy")) ReadStrategy(*strategy, job, reader);
+  job.concurrency = reader.ReadConcurrency(node.Find("concurrency"), Place::kJob);
+  job.permissions = reader.ReadPermissions(node.Find("permissions"));
+  if (node.Find("uses") != nullptr) {
+    job.call = ReadCall(node, reader);
+  } else {
+    ReadOwnWork(node, job, reader);
+  }
+  Define(node, root, job);
+  return job;
+}
+
+}  // namespace muster::workflow

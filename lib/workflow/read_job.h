@@ -1,0 +1,15 @@
+#ifndef MUSTER_LIB_WORKFLOW_READ_JOB_H_
+#define MUSTER_LIB_WORKFLOW_READ_JOB_H_
+
+#include "lib/workflow/field_reader.h"
+#include "lib/workflow/workflow.h"
+#include "lib/yaml/document.h"
+
+namespace muster::workflow {
+
+// Reads one entry of `jobs`, but for its `needs`. `root` is the workflow.
+JobSpec ReadJob(const yaml::Node::Entry& entry, const yaml::Node& root, FieldReader& reader);
+
+}  // namespace muster::workflow
+
+#endif  // MUSTER_LIB_WORKFLOW_READ_JOB_H_

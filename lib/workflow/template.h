@@ -1,0 +1,52 @@
+#ifndef MUSTER_LIB_WORKFLOW_TEMPLATE_H_
+#define MUSTER_LIB_WORKFLOW_TEMPLATE_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/base/source.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
+
+namespace muster::workflow {
+
+// Part of a workflow in which any scalar may hold expressions.
+struct Template {
+  enum class Kind { kConstant, kExpression, kSequence, kMapping, kInsert };
+
+  bool is_constant() const { return kind == Kind::kConstant; }
+
+  // Its value if every expression were unknown.
+  expr::Value Skeleton() const;
+
+  // Calls `visit` with each expression in it.
+  void ForEachExpression(absl::FunctionRef<void(const expr::Node&)> visit) const;
+
+  // As a name shows it when its job is skipped.
+  std::string Raw() const;
+
+  Kind kind = Kind::kConstant;
+  Location location;
+  expr::Value constant;  // Whole subtrees with no expression are folded into one.
+  std::shared_ptr<const expr::Node> expression;
+  std::vector<Template> keys;  // Of a mapping. One of kind kInsert merges its value in.
+  std::vector<Template> items;
+};
+
+// A list that one expression gives is spliced into the list around it. Errors are as
+// expr::Evaluate's.
+absl::StatusOr<expr::Value> Evaluate(const Template& part, const expr::Scope& scope,
+                                     Location& blame);
+
+// The error for a value of the wrong type. `wanted` is such as "`runs-on` takes a label".
+absl::Status WrongType(std::string_view wanted, const expr::Value& value, Location& blame);
+
+}  // namespace muster::workflow
+
+#endif  // MUSTER_LIB_WORKFLOW_TEMPLATE_H_

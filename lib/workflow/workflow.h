@@ -1,0 +1,193 @@
+#ifndef MUSTER_LIB_WORKFLOW_WORKFLOW_H_
+#define MUSTER_LIB_WORKFLOW_WORKFLOW_H_
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+#include "lib/cron/cron.h"
+#include "lib/expr/syntax.h"
+#include "lib/glob/glob.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/matrix.h"
+#include "lib/plan/plan.h"
+#include "lib/workflow/template.h"
+
+namespace muster::workflow {
+
+inline bool IsWorkflowFile(std::string_view path) {
+  return path.ends_with(".yml") || path.ends_with(".yaml");
+}
+
+// A name with the place where it is written.
+struct Word {
+  std::string name;
+  Location location;
+};
+
+// `branches`, `tags` or `paths`, or the `-ignore` form of one.
+struct GlobFilter {
+  std::string key;
+  bool ignores = false;
+  std::vector<glob::Glob> globs;
+  Location location;
+};
+
+struct Schedule {
+  cron::Cron cron;
+  std::string timezone;  // Empty for UTC.
+  Location location;
+};
+
+struct Input {
+  std::string name;
+  std::string type = "string";
+  bool required = false;
+  std::optional<Template> fallback;
+  std::vector<std::string> options;
+  Location location;
+};
+
+// An output, a variable, or an input that is passed.
+struct Binding {
+  std::string name;
+  Template value;
+  Location location;
+};
+
+struct Trigger {
+  std::string name;  // The event.
+  Location location;
+  std::vector<std::string> types;  // Empty for the event's defaults.
+  std::optional<GlobFilter> branches;
+  std::optional<GlobFilter> tags;
+  std::optional<GlobFilter> paths;
+  std::vector<Word> workflows;
+  std::vector<plan::Leader> leaders;  // What `workflows` names. Set when the library is linked.
+  std::vector<Schedule> schedules;
+  std::vector<Input> inputs;
+  std::vector<Input> secrets;
+  std::vector<Binding> outputs;
+};
+
+struct Permissions {
+  enum class Access { kNone, kRead, kWrite };
+
+  Access all = Access::kNone;  // From `read-all` or `write-all`.
+  std::map<std::string, Access> scopes;
+  Location location;
+};
+
+struct Workflow;
+
+// An input of a called workflow, and what one call does with it.
+struct Argument {
+  const Input* input = nullptr;
+  const Binding* passed = nullptr;  // Null if the input is left to its default.
+};
+
+// `uses`, and what goes with it.
+struct Call {
+  std::string target;      // As written.
+  std::string repository;  // Empty for one in the same repository.
+  std::string path;
+  std::string ref;
+  Location location;
+  std::vector<Binding> with;
+  std::vector<Word> secrets;
+  bool inherits_secrets = false;
+
+  // Set when the call is linked. Null for a remote workflow that is not at hand.
+  const Workflow* callee = nullptr;
+  std::vector<Argument> arguments;
+  bool read_at_its_ref = true;
+};
+
+struct Concurrency {
+  Template group;
+  std::string written;
+  std::optional<Template> cancels;
+  bool queues = false;
+};
+
+// How a `run` step starts.
+struct RunOptions {
+  std::optional<Template> shell;
+  std::optional<Template> working_directory;
+};
+
+struct Step {
+  std::string id;
+  Location location;
+  std::optional<Template> condition;
+  std::vector<Binding> env;
+  std::optional<Template> run;
+  RunOptions options;
+  std::string uses;
+  std::vector<Binding> with;
+  std::optional<Template> continues_on_error;
+  size_t digest = 0;  // Of all but its name.
+};
+
+// A job as it is written.
+struct JobSpec {
+  bool AsksHowNeedsEnded() const { return checks_status && !needs.empty(); }
+
+  std::string name;  // The id.
+  Location location;
+  std::shared_ptr<plan::Definition> definition;  // What plans keep of it.
+  std::optional<Template> display_name;
+  std::vector<size_t> needs;  // Positions in the workflow's jobs.
+  std::optional<Template> condition;
+  bool checks_status = false;  // The condition calls success(), always() or the like.
+  std::optional<Template> strategy;
+  std::shared_ptr<const plan::Matrix> constant_matrix;  // Expanded once, if it holds no expression.
+  std::optional<Template> runs_on;
+  std::optional<Template> timeout;
+  std::optional<Template> continues_on_error;
+  std::optional<Template> environment;  // Its name.
+  std::optional<Concurrency> concurrency;
+  std::optional<Permissions> permissions;
+  std::vector<Binding> env;
+  RunOptions defaults;
+  bool in_container = false;
+  std::vector<Step> steps;
+  std::vector<Binding> outputs;
+  std::optional<Call> call;
+};
+
+struct Workflow {
+  const std::string& title() const { return name.empty() ? path : name; }
+  const Trigger* On(std::string_view event) const { return FindByName(triggers, event); }
+
+  std::string path;  // From the repository's root; a remote one's starts with OWNER/NAME.
+  bool remote = false;
+  std::string name;
+  std::vector<Trigger> triggers;
+  std::optional<Concurrency> concurrency;
+  std::optional<Permissions> permissions;
+  std::vector<Binding> env;
+  RunOptions defaults;
+  std::vector<JobSpec> jobs;
+  std::vector<size_t> order;  // Positions in `jobs`, each after all that it needs.
+
+  // Every expression outside of steps.
+  std::vector<std::shared_ptr<const expr::Node>> expressions;
+
+  // The inputs that any expression reads, in lower case. "*" if one reads them as a whole.
+  absl::flat_hash_set<std::string> inputs_read;
+  // Why none of its runs would start, though each file is valid. Set when the library is linked.
+  Diagnostics withheld_permissions;
+};
+
+}  // namespace muster::workflow
+
+#endif  // MUSTER_LIB_WORKFLOW_WORKFLOW_H_

@@ -1,0 +1,69 @@
+#include "tests/support/same_plans.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/source.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
+#include "lib/plan/settings.h"
+#include "lib/planner/plans.h"
+#include "lib/planner/project.h"
+#include "lib/planner/scenarios.h"
+
+namespace muster::testing {
+namespace {
+
+std::string SourcesText(const expr::Sources& sources) {
+  return JoinMapped(sources, ", ",
+                    [](const auto& it) { return absl::StrCat(it->name, "#", it->recipe); });
+}
+
+std::vector<std::string> Lines(const plan::Plan& plan) {
+  std::vector<std::string> lines;
+  for (const plan::Job& job : plan.jobs) {
+    lines.push_back(absl::StrCat(job.Id(), " ", job.name, " ", plan::NameOf(job.status), " if ",
+                                 job.condition.ToString(), " given ", SourcesText(job.Unknowns()),
+                                 " on ", job.RunnerText(), " ", job.runner_location.ToString(),
+                                 " for ", job.TimeoutText(), " with ",
+                                 expr::Describe(job.Matrix())));
+    for (const plan::Level& level : job.levels) lines.push_back(level.gate.ToString());
+    for (const auto& [part, text] : job.unevaluated)
+      lines.push_back(absl::StrCat(part, ": ", text));
+    for (const plan::Setting& setting : plan::SettingsOf(job))
+      lines.push_back(absl::StrCat(setting.name, ": ", setting.value));
+  }
+  for (const plan::Run& run : plan.runs) {
+    lines.push_back(absl::StrCat(run.workflow, " if ", run.starts.ToString(), " visits ",
+                                 JoinMapped(run.visits, " ", &plan::Visit::job_ids), "\n",
+                                 run.problems.ToString()));
+  }
+  lines.emplace_back("the end");
+  return lines;
+}
+
+}  // namespace
+
+std::string DifferenceFromShortCuts(const planner::Project& project) {
+  std::vector<plan::Scenario> scenarios = planner::OrdinaryScenarios(std::array{&project});
+  Append(scenarios, planner::OpenScenarios(std::array{&project}));
+  const auto quick = planner::MakePlans(project, scenarios);
+  const auto plain = planner::MakePlans(project, scenarios, {.reuse = false, .in_parallel = false});
+  for (size_t i = 0; i < scenarios.size() && quick.ok() && plain.ok(); ++i) {
+    const std::vector<std::string> got = Lines((*quick)[i]);
+    const std::vector<std::string> want = Lines((*plain)[i]);
+    if (const auto [a, b] = std::ranges::mismatch(got, want); a != got.end())
+      return absl::StrCat("on ", scenarios[i].name, ": ", *a, "\nis not\n", *b);
+  }
+  return "";
+}
+
+}  // namespace muster::testing
