@@ -57,9 +57,16 @@ std::optional<std::string> NameInUrl(std::string_view url) {
 }  // namespace
 
 std::optional<GitRepository> GitRepository::At(const std::string& folder) {
+  if (absl::StrContains(folder, '\0')) return std::nullopt;
   const fs::path top = folder;
   if (Exists(top / ".git")) return GitRepository(folder, /*bare=*/false);
   if (!Exists(top / "HEAD") || !Exists(top / "objects") || !Exists(top / "refs"))
+    return std::nullopt;
+  // An export of a stranger's files can have that shape too. git would quote where such a link
+  // leads.
+  std::error_code error;
+  if (Exists(top / ".github") || fs::is_symlink(top / "packed-refs", error) ||
+      fs::is_symlink(top / "shallow", error))
     return std::nullopt;
   const fs::path real = RealPath(folder);
   const auto around = real.has_relative_path() ? Enclosing(real.parent_path()) : std::nullopt;

@@ -86,7 +86,7 @@ absl::StatusOr<std::string> GitTree::Load(const std::string& id, const std::stri
   if (absl::IsOutOfRange(bytes.status())) return bytes;
   return absl::DataLossError(
       absl::StrCat("this clone lacks the object for ", path, " of commit ", commit_.substr(0, 10),
-                   "; it is partial or damaged, and Muster fetches nothing"));
+                   "; Muster fetches nothing, so clone it without a filter, or repair it"));
 }
 
 absl::StatusOr<std::string> GitTree::Request(const std::string& id) const {

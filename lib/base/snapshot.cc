@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -25,11 +24,17 @@ namespace muster {
 namespace fs = std::filesystem;
 
 absl::StatusOr<Snapshot::Place> Snapshot::Locate(const std::string& path) const {
+  if (absl::StrContains(path, '\0')) return NoSuchFile();
   ASSIGN_OR_RETURN(std::string resolved, files->Resolve(path));
   if (!LeadsOut(resolved)) return Place{true, std::move(resolved)};
-  std::string real = RealPath(fs::path(root) / resolved);
-  const std::optional<std::string> inside =
-      root.empty() ? std::nullopt : PathWithin(RealPath(root), real);
+  const std::string top = RealPath(root);
+  const std::string on_disk = (fs::path(top) / resolved).lexically_normal();
+  if (const std::optional<std::string> back = PathWithin(top, on_disk)) {
+    ASSIGN_OR_RETURN(resolved, files->Resolve(*back));
+    if (!LeadsOut(resolved)) return Place{true, std::move(resolved)};
+  }
+  std::string real = RealPath(on_disk);
+  const std::optional<std::string> inside = PathWithin(top, real);
   return inside ? Place{true, *inside} : Place{false, std::move(real)};
 }
 
@@ -45,8 +50,12 @@ absl::StatusOr<Snapshot> OpenSnapshot(const std::optional<std::string>& folder,
   Snapshot snapshot = SnapshotOfFolder(start);
   snapshot.name = folder.value_or("the working tree");
   snapshot.git = GitRepository::At(start);
-  if (!snapshot.git && (revision || !HasCiOfItsOwn(start)))
-    snapshot.git = GitRepository::Enclosing(start);
+  if (!snapshot.git && !HasCiOfItsOwn(start)) snapshot.git = GitRepository::Enclosing(start);
+  if (revision && !snapshot.git && GitRepository::Enclosing(start)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        Quote(RealPath(start)), " has workflows or a catalog of its own, but ", *revision,
+        " would be a revision of the whole repository; run this at its root, or name folders"));
+  }
   if (revision && !snapshot.git) {
     return absl::InvalidArgumentError(absl::StrCat(
         Quote(start), " is not a git repository, so it has no revision ", Quote(*revision)));
@@ -90,11 +99,15 @@ absl::StatusOr<std::string> ChangedPath(const Snapshot& snapshot, const std::str
   if (LeadsOut(path) || (from_here && !exists(path) && exists(*from_here))) path = *from_here;
   if (absl::StrContains(path, '\\') && !exists(path))
     return refuse(" has a backslash; write / between folders");
-  const auto entries = snapshot.files->List(path).value_or(std::vector<FileTree::Entry>());
+  const auto entries = snapshot.files->List(path);
+  const bool is_link =
+      snapshot.files->KindOf(path).value_or(FileTree::Kind::kFile) == FileTree::Kind::kLink;
+  // A submodule changes as one file. A sparse checkout fails to list a folder that it leaves out.
   const bool is_folder =
-      !entries.empty() && FindByName(entries, ".git") == nullptr &&
-      snapshot.files->KindOf(path).value_or(FileTree::Kind::kFolder) != FileTree::Kind::kLink;
-  if (is_folder || BaseName(path).empty()) return refuse(" is a folder; name the files in it");
+      entries.ok() ? !entries->empty() && FindByName(*entries, ".git") == nullptr
+                   : absl::IsDataLoss(entries.status()) && snapshot.files->Resolve(path).ok();
+  if ((is_folder && !is_link) || BaseName(path).empty())
+    return refuse(" is a folder; name the files in it");
   return path;
 }
 

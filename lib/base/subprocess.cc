@@ -18,6 +18,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/file_io.h"
@@ -62,6 +63,9 @@ void ReadSome(int& descriptor, std::string& into) {
 
 absl::StatusOr<std::unique_ptr<Subprocess>> Subprocess::Start(std::vector<std::string> arguments,
                                                               std::vector<std::string> variables) {
+  if (std::ranges::any_of(arguments,
+                          [](const std::string& it) { return absl::StrContains(it, '\0'); }))
+    return absl::InvalidArgumentError("an argument holds a zero byte");
   std::unique_ptr<Subprocess> child(new Subprocess);
   const std::array ours = {&child->in_, &child->out_, &child->err_};
   std::array theirs = {-1, -1, -1};

@@ -7,10 +7,12 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <system_error>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -52,7 +54,9 @@ class Loader {
     named_ = true;
     path_ = *snapshot.catalog;
     const std::filesystem::path given = std::filesystem::absolute(path_).lexically_normal();
-    if (!PathWithin(RealPath(snapshot.root), given)) users_folder_ = RealPath(given.parent_path());
+    const std::string folder = RealPath(given.parent_path());
+    const std::string root = RealPath(snapshot.root);
+    if (!PathWithin(root, given) && !PathWithin(root, folder)) users_folder_ = folder;
   }
 
   absl::StatusOr<std::shared_ptr<const Catalog>> Load(Diagnostics& diagnostics) && {
@@ -72,7 +76,10 @@ class Loader {
       const Location& at = mistake.location;
       return std::tuple(std::ranges::find(paths_, at.path()), at.line, at.column);
     });
-    for (Diagnostic& mistake : mistakes) diagnostics.Add(std::move(mistake));
+    for (Diagnostic& mistake : mistakes) {
+      const auto withheld = withheld_.find(mistake.location.path());
+      diagnostics.Add(withheld == withheld_.end() ? std::move(mistake) : withheld->second);
+    }
     if (parse_errors_.has_errors() || mistakes_.has_errors()) return nullptr;
     for (Remote& remote : resolver_.catalog().facts.remotes) {
       if (!remote.path.empty()) remote.path = FromRoot(remote.path);
@@ -97,10 +104,13 @@ class Loader {
     // What the user names outside the repository may be a pipe.
     const bool users_own = is_top && users_folder_;
     ASSIGN_OR_RETURN(std::string bytes, users_own ? ReadFile(path) : snapshot_.Read(place));
-    return File{
-        path, place.path,
-        place.inside || users_own || (users_folder_ && PathWithin(*users_folder_, place.path)),
-        std::move(bytes)};
+    std::error_code error;
+    const bool is_link =
+        std::filesystem::is_symlink(path, error) && std::filesystem::is_regular_file(path, error);
+    const bool beside_users =
+        users_folder_ && place.path.ends_with(".txtpb") && PathWithin(*users_folder_, place.path);
+    return File{path, place.path, place.inside || (users_own && !is_link) || beside_users,
+                std::move(bytes)};
   }
 
   absl::Status Import(const File& file, const Location& imported_at) {
@@ -144,17 +154,20 @@ class Loader {
                       absl::StrCat("imports nest more than ", kMaxImportDepth, " deep"));
       return std::nullopt;
     }
+    if (!file.quotable) {
+      withheld_[file.name] = {
+          .location = imported_at.known() ? imported_at : Location::WholeFile(file.name),
+          .message = absl::StrCat(Quote(file.name),
+                                  " is no valid catalog. It lies outside the repository, so it is "
+                                  "not quoted; to see why, give its own path to --catalog")};
+    }
     Diagnostics withheld;
     Diagnostics& errors = file.quotable ? parse_errors_ : withheld;
     const SourceFile* source = DecodeSource(file.name, file.bytes, errors);
     if (source == nullptr && file.quotable) return std::nullopt;
     ParsedFile parsed = source == nullptr ? ParsedFile() : ParseFile(*source, errors);
     if (!withheld.has_errors()) return parsed;
-    parse_errors_.Error(
-        imported_at.known() ? imported_at : Location::WholeFile(file.name),
-        absl::StrCat(Quote(file.name),
-                     " is no valid catalog. It lies outside the repository, so it is "
-                     "not quoted; to see why, give its own path to --catalog"));
+    parse_errors_.Add(withheld_[file.name]);
     return std::nullopt;
   }
 
@@ -174,6 +187,8 @@ class Loader {
   std::optional<std::string> users_folder_;  // Of a catalog that is named outside the repository.
   Diagnostics parse_errors_;
   Diagnostics mistakes_;
+  absl::flat_hash_map<std::string, Diagnostic>
+      withheld_;  // What stands for any error in such a file.
   Resolver resolver_;
   std::vector<File> open_;
   absl::flat_hash_set<std::string> loaded_;

@@ -5,10 +5,12 @@
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/containers.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
+#include "lib/catalog/upkeep.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/matrix_index.h"
 #include "lib/plan/limits.h"
@@ -24,6 +26,10 @@ namespace muster::checks {
 absl::StatusOr<std::unique_ptr<Subject>> Subject::Of(Request request) {
   auto subject = std::make_unique<Subject>(Subject{std::move(request)});
   const planner::Project& project = subject->project;
+  for (const catalog::Registry& registry : project.catalog->upkeep.registries) {
+    if (absl::Status read = project.files->Read(registry.file).status(); absl::IsDataLoss(read))
+      return read;
+  }
   subject->usage = catalog::UsageOf(*project.catalog);
 
   const std::array projects = {&project};

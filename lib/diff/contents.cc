@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/groups.h"
+#include "lib/base/path.h"
 #include "lib/diff/pairing.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/plan/definition.h"
@@ -24,6 +26,12 @@ Visits VisitsOf(std::span<const plan::Plan> plans) {
   Visits visits;
   absl::flat_hash_set<const plan::Visit*> seen;
   for (const plan::Plan& plan : plans) {
+    // A job that is skipped here may well run in a fork.
+    for (const plan::Job& job : plan.jobs) {
+      const plan::Visit* visit = job.levels[0].visit.get();
+      if (job.status == plan::Status::kSkipped && seen.insert(visit).second)
+        visits[{job.workflow, job.levels[0].job_id}] = visit;
+    }
     for (const plan::Run& run : plan.runs) {
       for (const auto& visit : run.visits) {
         if (seen.insert(visit.get()).second) visits[{run.workflow, visit->job_ids}] = visit.get();
@@ -38,7 +46,10 @@ absl::flat_hash_set<std::pair<std::string, std::string_view>> Told(
     std::span<const ScenarioDiff> diffs) {
   absl::flat_hash_set<std::pair<std::string, std::string_view>> told;
   for (const ScenarioDiff& diff : diffs) {
-    for (const auto& source : diff.recomputed) told.emplace(source->location.ToString(), "steps");
+    for (const Recomputed& it : diff.recomputed) {
+      for (const std::string& edited : it.edited) told.emplace(edited, "steps");
+      told.emplace(it.source->location.ToString(), "inputs");
+    }
     for (const Jobs& jobs : {diff.added, Mapped(diff.changed, &Change::after)}) {
       for (const plan::Job* job : jobs) {
         for (const plan::Level& level : job->levels)
@@ -63,8 +74,11 @@ std::vector<InnerEdit> FindInnerEdits(std::span<const plan::Plan> before,
     if (old == nullptr) continue;
     InnerEdit edit{visit->definition};
     for (const auto& [part, digest] : edit.job->contents) {
-      if ((*old)->definition->contents.at(part) != digest &&
-          !told.contains({edit.job->location.ToString(), part}))
+      if ((*old)->definition->contents.at(part) == digest) continue;
+      const std::string ingredient = absl::StrCat(
+          part, " of ", BaseName(std::string(edit.job->location.path())), ":", edit.job->id);
+      if (!told.contains({edit.job->location.ToString(), part}) &&
+          !told.contains({ingredient, part}))
         edit.parts.emplace_back(part);
     }
     if (!edit.parts.empty() && listed.insert(edit.job.get()).second)

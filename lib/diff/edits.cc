@@ -1,7 +1,6 @@
 #include "lib/diff/edits.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <map>
 #include <optional>
 #include <set>
@@ -16,7 +15,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/unicode.h"
-#include "lib/catalog/catalog.h"
 #include "lib/diff/graph_edits.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
@@ -54,39 +52,44 @@ void ForEachDifference(const Texts& before, const Texts& after, Visit visit) {
   }
 }
 
-Texts MatrixTexts(const expr::Value& matrix) {
-  Texts texts;
-  if (!matrix.is_object()) return texts;
-  for (const auto& [key, value] : matrix.object().members)
-    texts[absl::AsciiStrToLower(key)] = expr::Canonical(value);
-  return texts;
+void AddCellEdits(const std::string& path, const expr::Value* before, const expr::Value* after,
+                  std::vector<Edit>& edits) {
+  if (before != nullptr && after != nullptr && before->is_object() && after->is_object()) {
+    for (const auto& [key, value] : after->object().members)
+      AddCellEdits(absl::StrCat(path, ".", absl::AsciiStrToLower(key)), before->Find(key), &value,
+                   edits);
+    for (const auto& [key, value] : before->object().members) {
+      if (after->Find(key) == nullptr)
+        AddCellEdits(absl::StrCat(path, ".", absl::AsciiStrToLower(key)), &value, nullptr, edits);
+    }
+    return;
+  }
+  if (before != nullptr && after != nullptr && expr::Canonical(*before) == expr::Canonical(*after))
+    return;
+  // The cell that gives the new runner, timeout or shard is no second change.
+  for (const Edit& edit : edits) {
+    if (edit.aspect == Aspect::kShards && (path == "matrix.shard" || path == "matrix.shards"))
+      return;
+    if ((edit.aspect == Aspect::kRunner || edit.aspect == Aspect::kTimeout) && after != nullptr &&
+        edit.after == expr::Display(*after) &&
+        (before == nullptr || edit.before == expr::Display(*before)))
+      return;
+  }
+  Edit& edit = edits.emplace_back(Edit{Aspect::kMatrix, path});
+  if (before != nullptr) edit.before = expr::Describe(*before);
+  if (after != nullptr) edit.after = expr::Describe(*after);
 }
 
 void AddMatrixEdits(const Job& before, const Job& after, std::vector<Edit>& edits) {
   if (std::ranges::equal(before.levels, after.levels, expr::Alike, &plan::Level::row,
                          &plan::Level::row))
     return;
-  const expr::Value old_row = before.Matrix();
-  const expr::Value new_row = after.Matrix();
-  const size_t explained = edits.size();
-  ForEachDifference(MatrixTexts(old_row), MatrixTexts(new_row),
-                    [&](const std::string& key, const auto&, const auto&) {
-                      if (before.shards() != after.shards() &&
-                          (key == catalog::kShard || key == catalog::kShards))
-                        return;
-                      const expr::Value* old_value = old_row.Find(key);
-                      const expr::Value* new_value = new_row.Find(key);
-                      // The cell that gives the new runner or timeout is no second change.
-                      for (const Edit& edit : std::span(edits).first(explained)) {
-                        if (edit.aspect != Aspect::kName && new_value != nullptr &&
-                            edit.after == expr::Display(*new_value) &&
-                            (old_value == nullptr || edit.before == expr::Display(*old_value)))
-                          return;
-                      }
-                      Edit& edit = edits.emplace_back(Edit{Aspect::kMatrix, "matrix." + key});
-                      if (old_value != nullptr) edit.before = expr::Describe(*old_value);
-                      if (new_value != nullptr) edit.after = expr::Describe(*new_value);
-                    });
+  const auto row_of = [](const Job& job) {
+    return job.Matrix().is_null() ? expr::Value::Of(expr::Object()) : job.Matrix();
+  };
+  const expr::Value old_row = row_of(before);
+  const expr::Value new_row = row_of(after);
+  AddCellEdits("matrix", &old_row, &new_row, edits);
 }
 
 }  // namespace
@@ -159,6 +162,6 @@ std::vector<Edit> EditsBetween(const Job& before, const Job& after) {
                         edits.push_back({Aspect::kUnevaluated, part, was, is});
                     });
   return edits;
-}
+}  // namespace
 
 }  // namespace muster::diff

@@ -46,6 +46,9 @@ void Note(const ScenarioDiff& diff, Shown& shown) {
         shown.Add(*job, what);
     }
   }
+  for (const Recomputed& it : diff.recomputed) {
+    for (const plan::Job* job : it.jobs) shown.Add(*job, it.source->name);
+  }
   for (const Change& change : diff.changed) {
     for (const Edit& edit : change.edits) {
       // A gate reads differently for each event, so seeing it change on one says nothing of
@@ -70,8 +73,7 @@ bool IsShown(const Edit& edit, const plan::Job& job, const std::string& event, c
   return (vague || edit.aspect == Aspect::kName) && shown.Has(job, edit.subject);
 }
 
-void KeepResidue(const Shown& shown, const absl::flat_hash_set<std::string_view>& recomputed,
-                 ScenarioDiff& open) {
+void KeepResidue(const Shown& shown, ScenarioDiff& open) {
   const auto drop_shown = [&](Jobs& jobs, const std::string& kind) {
     std::erase_if(jobs, [&](const plan::Job* job) {
       return shown.Has(*job,
@@ -80,8 +82,10 @@ void KeepResidue(const Shown& shown, const absl::flat_hash_set<std::string_view>
   };
   drop_shown(open.added, "added ");
   drop_shown(open.removed, "removed ");
-  std::erase_if(open.recomputed,
-                [&](const auto& source) { return recomputed.contains(source->name); });
+  std::erase_if(open.recomputed, [&](const Recomputed& it) {
+    return std::ranges::all_of(
+        it.jobs, [&](const plan::Job* job) { return shown.Has(*job, it.source->name); });
+  });
   std::erase_if(open.changed, [&](const Change& change) {
     return std::ranges::all_of(change.edits, [&](const Edit& edit) {
       return IsShown(edit, *change.after, open.scenario.event, shown);
@@ -94,12 +98,8 @@ void KeepResidue(const Shown& shown, const absl::flat_hash_set<std::string_view>
 void KeepResidues(std::span<const ScenarioDiff> ordinary, std::vector<ScenarioDiff>& open) {
   if (open.empty()) return;
   Shown shown;
-  absl::flat_hash_set<std::string_view> recomputed;
-  for (const ScenarioDiff& diff : ordinary) {
-    Note(diff, shown);
-    for (const auto& source : diff.recomputed) recomputed.insert(source->name);
-  }
-  for (ScenarioDiff& diff : open) KeepResidue(shown, recomputed, diff);
+  for (const ScenarioDiff& diff : ordinary) Note(diff, shown);
+  for (ScenarioDiff& diff : open) KeepResidue(shown, diff);
   std::erase_if(open, [](const ScenarioDiff& diff) { return diff.identical(); });
 }
 

@@ -1,6 +1,5 @@
 #include "lib/diff/scenario_diff.h"
 
-#include <cstddef>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -10,30 +9,12 @@
 #include "lib/diff/edits.h"
 #include "lib/diff/graph_edits.h"
 #include "lib/diff/pairing.h"
-#include "lib/expr/source.h"
+#include "lib/diff/recomputed.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/tally.h"
 
 namespace muster::diff {
-namespace {
-
-void NoteRecomputed(const plan::Job& before, const plan::Job& after, expr::Sources& recomputed) {
-  if (before.condition.Fingerprint() == after.condition.Fingerprint() && before.hidden_by.empty() &&
-      before.unevaluated_for.empty())
-    return;
-  const expr::Sources old_sources = before.Unknowns();
-  absl::flat_hash_map<std::string_view, size_t> recipes;
-  for (const auto& source : old_sources) recipes[source->name] = source->recipe;
-  for (const auto& source : after.Unknowns()) {
-    const auto old = recipes.find(source->name);
-    if (old != recipes.end() && old->second != source->recipe)
-      expr::MergeSources(recomputed, {source});
-  }
-}
-
-}  // namespace
-
 Jobs PresentJobs(const plan::Plan& plan) {
   Jobs jobs;
   for (const plan::Job& job : plan.jobs) {
@@ -60,8 +41,8 @@ ScenarioDiff ComparePlans(const plan::Plan& before, const plan::Plan& after) {
           EditsBetween(*before.RunOf(old_job->workflow), *after.RunOf(new_job->workflow));
     Append(edits, of_run->second);
     if (!edits.empty()) diff.changed.push_back({old_job, new_job, std::move(edits)});
-    NoteRecomputed(*old_job, *new_job, diff.recomputed);
   }
+  diff.recomputed = FindRecomputed(pairing, before, after);
   return diff;
 }
 

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_DIFF_SCENARIO_DIFF_H_
 #define MUSTER_LIB_DIFF_SCENARIO_DIFF_H_
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,14 @@ struct Change {
   std::vector<Edit> edits;
 };
 
+// An output whose steps, or what they read, were edited. The jobs that rest on it may differ in any
+// way.
+struct Recomputed {
+  std::shared_ptr<const expr::Source> source;
+  std::vector<std::string> edited;  // Its ingredients that differ.
+  Jobs jobs;
+};
+
 // What a change does to one scenario. Skipped jobs count as absent.
 struct ScenarioDiff {
   bool lists_changes() const { return !added.empty() || !removed.empty() || !changed.empty(); }
@@ -37,8 +46,7 @@ struct ScenarioDiff {
   Jobs removed;
   std::vector<Change> changed;
 
-  // Unknowns that jobs rest on, and whose steps were edited. Those jobs may differ in any way.
-  expr::Sources recomputed;
+  std::vector<Recomputed> recomputed;
 
   // Workflows that start here on one side, and could not be evaluated on the other.
   std::vector<std::string> not_compared;

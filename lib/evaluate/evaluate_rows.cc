@@ -18,7 +18,6 @@
 #include "lib/base/unicode.h"
 #include "lib/evaluate/evaluate_row.h"
 #include "lib/evaluate/knowledge.h"
-#include "lib/evaluate/needs.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/run_state.h"
 #include "lib/expr/coerce.h"
@@ -270,9 +269,10 @@ class RowsEvaluator {
     for (const auto& [name, value] : row.outputs.members) {
       const expr::Object::Member* earlier = FindByName(merged->outputs.members, name);
       if (earlier != nullptr && expr::Describe(earlier->value) == expr::Describe(value)) continue;
-      merged->outputs.Set(
-          name, earlier == nullptr ? value
-                                   : UnknownOutput({workflow_, job_, instance_.JobIds()}, name, 0));
+      merged->outputs.Set(name,
+                          earlier == nullptr
+                              ? value
+                              : UnknownOutput({workflow_, job_, instance_.JobIds()}, name, {}));
     }
   }
 

@@ -1,18 +1,18 @@
 #include "lib/evaluate/needs.h"
 
-#include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/base/no_destructor.h"
-#include "absl/hash/hash.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
+#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/steps/recipe.h"
@@ -23,7 +23,9 @@ namespace {
 
 using expr::Value;
 
-constexpr size_t kRunTime = 1;
+std::shared_ptr<const expr::Ingredients> AtRunTime() {
+  return std::make_shared<expr::Ingredients>();
+}
 
 std::string HintFor(const OutputSite& site, std::string_view output) {
   const bool nested = site.job_ids != site.job.name;
@@ -54,7 +56,7 @@ void AddRunTimeContexts(expr::Scope& scope) {
   static const absl::NoDestructor<expr::Object> kContexts([] {
     expr::Object contexts;
     for (const char* name : {"steps", "env", "secrets", "job", "runner"}) {
-      contexts.Set(name, expr::NewUnknownContext({.name = name, .recipe = kRunTime},
+      contexts.Set(name, expr::NewUnknownContext({.name = name, .ingredients = AtRunTime()},
                                                  expr::Unknown::Type::kAny));
     }
     return contexts;
@@ -62,27 +64,32 @@ void AddRunTimeContexts(expr::Scope& scope) {
   Append(scope.contexts.members, kContexts->members);
 }
 
-Value UnknownOutput(const OutputSite& site, std::string_view name, size_t recipe) {
-  return expr::NewUnknown({.name = absl::StrCat("needs.", site.job_ids, ".outputs.", name),
-                           .hint = HintFor(site, name),
-                           .location = site.job.location,
-                           .recipe = recipe | kRunTime},
-                          expr::Unknown::Type::kScalar);
+Value UnknownOutput(const OutputSite& site, std::string_view name, expr::Ingredients ingredients) {
+  return expr::NewUnknown(
+      {.name = absl::StrCat("needs.", site.job_ids, ".outputs.", name),
+       .hint = HintFor(site, name),
+       .location = site.job.location,
+       .ingredients = std::make_shared<expr::Ingredients>(std::move(ingredients))},
+      expr::Unknown::Type::kScalar);
 }
 
 Value SealOutput(const OutputSite& site, const workflow::Binding& output, const Value& value,
                  const expr::Scope& scope) {
-  size_t recipe = 0;
-  for (const auto& source : expr::SourcesOf(value)) recipe += source->recipe;
-  if (recipe == 0) return expr::Stringify(value);
-  return UnknownOutput(
-      site, output.name,
-      absl::HashOf(recipe, steps::RecipeOf(output.value, site.workflow, site.job, scope)));
+  expr::Ingredients all;
+  bool from_steps = false;
+  for (const auto& source : expr::SourcesOf(value)) {
+    from_steps |= source->ingredients != nullptr;
+    if (source->ingredients != nullptr)
+      all.insert(source->ingredients->begin(), source->ingredients->end());
+  }
+  if (!from_steps) return expr::Stringify(value);
+  all.merge(steps::RecipeOf(output.value, site.workflow, site.job, scope));
+  return UnknownOutput(site, output.name, std::move(all));
 }
 
 expr::Object UnknownOutputs(const OutputSite& site) {
   return {.rest = expr::NewUnknownContext({absl::StrCat("needs.", site.job_ids, ".outputs"),
-                                           HintFor(site, "OUTPUT"), site.job.location, kRunTime},
+                                           HintFor(site, "OUTPUT"), site.job.location, AtRunTime()},
                                           expr::Unknown::Type::kScalar)};
 }
 

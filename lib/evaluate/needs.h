@@ -1,7 +1,6 @@
 #ifndef MUSTER_LIB_EVALUATE_NEEDS_H_
 #define MUSTER_LIB_EVALUATE_NEEDS_H_
 
-#include <cstddef>
 #include <string_view>
 
 #include "lib/evaluate/outcome.h"
@@ -25,8 +24,8 @@ struct OutputSite {
   std::string_view job_ids;
 };
 
-// An unknown that stands for a job's output. `recipe` is whatever computes it.
-expr::Value UnknownOutput(const OutputSite& site, std::string_view name, size_t recipe);
+// An unknown that stands for a job's output. expr::Value UnknownOutput(const OutputSite& site,
+// std::string_view name, expr::Ingredients ingredients);
 
 // An output as a string. One that rests on steps becomes an unknown of its own, named as users
 // know it from `needs`.

@@ -19,8 +19,10 @@ void MergeSources(Sources& sources, const Sources& more) {
 
 size_t Fingerprint(const Sources& sources) {
   size_t all = 0;
-  for (const auto& source : sources)
-    all = absl::HashOf(all, source->name, source->hint, source->recipe, source->location.line);
+  for (const auto& source : sources) {
+    all = absl::HashOf(all, source->name, source->hint, source->location.line);
+    if (source->ingredients != nullptr) all = absl::HashOf(all, *source->ingredients);
+  }
   return all;
 }
 

@@ -2,6 +2,7 @@
 #define MUSTER_LIB_EXPR_SOURCE_H_
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -10,13 +11,16 @@
 
 namespace muster::expr {
 
+// What a step's output is computed from, such as a script: a name for people, and a digest.
+using Ingredients = std::map<std::string, size_t>;
+
 // Something that Muster cannot know from the files, such as a step's output.
 struct Source {
   std::string name;
   std::string hint;  // How the user can settle it.
   Location location;
-  // Stands for the steps that compute it, so that an edit to them shows. Zero if there are none.
-  size_t recipe = 0;
+  // The steps and files that compute it, so that an edit to them shows. Null if no step does.
+  std::shared_ptr<const Ingredients> ingredients;
 };
 
 using Sources = std::vector<std::shared_ptr<const Source>>;

@@ -111,7 +111,7 @@ struct Object {
 };
 
 struct Unknown {
-  enum class Type { kAny, kScalar, kBoolean };
+  enum class Type { kAny, kScalar, kBoolean, kNumeric };  // The last is a number, or spells one.
 
   // One of two values, depending on a condition.
   struct Choice {

@@ -13,6 +13,7 @@
 #include "lib/base/source.h"
 #include "lib/cron/cron.h"
 #include "lib/expr/condition.h"
+#include "lib/expr/source.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/reason.h"
@@ -33,6 +34,12 @@ struct Choice {
   Location location;
 };
 
+// An output that steps compute, and whose value was taken on the user's word.
+struct AssumedSource {
+  std::string job_id;  // Of the run's own job that gives it.
+  std::shared_ptr<const expr::Source> source;
+};
+
 // One workflow in one scenario.
 struct Run {
   std::string workflow;  // Its path.
@@ -50,6 +57,7 @@ struct Run {
   std::shared_ptr<const Concurrency> concurrency;
 
   std::vector<std::shared_ptr<const Visit>> visits;  // Of the definitions that are not skipped.
+  std::vector<AssumedSource> assumed;
   std::vector<Job> absent;  // Those of excluded rows, if explanations were asked for.
   // An error fails the run. A warning would, in a job that may well not be reached.
   Diagnostics problems;

@@ -32,6 +32,7 @@ struct Scenario {
   std::optional<std::string> timezone;
   std::optional<std::vector<std::string>> changed_files;  // Unknown when absent.
   std::vector<std::string> labels;
+  bool from_fork = false;
   Assignments inputs;
   Assignments context;
   std::vector<AssumedOutput> assumptions;

@@ -105,8 +105,12 @@ absl::StatusOr<Found> RemoteRepositories::OpenFolder(const Address& address,
     found.quotable = address.from_user;
     return found;
   }
+  for (std::filesystem::path above = place.path; !above.empty(); above = above.parent_path()) {
+    if (snapshot_.files->KindOf(above).value_or(FileTree::Kind::kFolder) ==
+        FileTree::Kind::kSubmodule)
+      return OpenSubmodule(above, *PathWithin(above, place.path));
+  }
   const absl::StatusOr<FileTree::Kind> kind = snapshot_.files->KindOf(place.path);
-  if (kind.ok() && *kind == FileTree::Kind::kSubmodule) return OpenSubmodule(place.path);
   // What git does not track, such as a second checkout in the workspace, is the same for all
   // revisions.
   const bool shared =
@@ -117,10 +121,17 @@ absl::StatusOr<Found> RemoteRepositories::OpenFolder(const Address& address,
   const auto entries = snapshot_.files->List(place.path);
   if (absl::IsDataLoss(entries.status())) return entries.status();
   if (!entries.ok() || entries->empty()) return Found();
+  if (FindByName(*entries, "HEAD") != nullptr && FindByName(*entries, ".github") == nullptr) {
+    warnings_.Warning(
+        {}, absl::StrCat(Quote(place.path),
+                         " is among the repository's own files, so it is not opened as a clone"));
+    return Found();
+  }
   return Found{std::make_shared<SubTree>(snapshot_.files, place.path)};
 }
 
-absl::StatusOr<Found> RemoteRepositories::OpenSubmodule(const std::string& path) const {
+absl::StatusOr<Found> RemoteRepositories::OpenSubmodule(const std::string& path,
+                                                        const std::string& folder) const {
   const std::optional<GitRepository> submodule = GitRepository::At(JoinPath(snapshot_.root, path));
   if (!submodule) return Found();
   ASSIGN_OR_RETURN(const auto files, snapshot_.git->Files(*snapshot_.revision));
@@ -128,18 +139,19 @@ absl::StatusOr<Found> RemoteRepositories::OpenSubmodule(const std::string& path)
   const auto at_commit = submodule->Files(commit);
   RETURN_IF_ERROR(
       Prefixed(absl::StrCat("submodule ", path, " of ", snapshot_.name), at_commit.status()));
-  return Found{*at_commit};
+  return Found{std::make_shared<SubTree>(*at_commit, folder)};
 }
 
 Found RemoteRepositories::Fetch(const Address& address, const std::string& ref) {
   std::string url = address.url;
   // git would serve a local address itself, from a folder that a stranger may have shaped.
   if (const std::optional<std::string> path = LocalPathOf(url); path && !address.from_user) {
-    if (!GitRepository::At(*path)) {
-      warnings_.Warning({}, absl::StrCat("cannot fetch from ", url, ": it is no git repository"));
+    url = RealPath(IsFolder(*path) ? *path : *path + ".git");
+    if (!GitRepository::At(url) || PathWithin(RealPath(snapshot_.root), url)) {
+      warnings_.Warning({}, absl::StrCat("cannot fetch from ", address.url,
+                                         ": it is no git repository outside this one"));
       return {};
     }
-    url = RealPath(*path);
   }
   return {fetcher_->Fetch(url, ref, warnings_), /*at_ref=*/true, address.from_user};
 }

@@ -59,7 +59,7 @@ class RemoteRepositories final : public workflow::Remotes {
  private:
   absl::StatusOr<Found> Open(const std::string& repository, const std::string& ref);
   absl::StatusOr<Found> OpenFolder(const Address& address, const std::string& ref) const;
-  absl::StatusOr<Found> OpenSubmodule(const std::string& path) const;
+  absl::StatusOr<Found> OpenSubmodule(const std::string& path, const std::string& folder) const;
   Found Fetch(const Address& address, const std::string& ref);
 
   const Snapshot& snapshot_;

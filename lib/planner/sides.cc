@@ -19,7 +19,6 @@
 #include "lib/base/file_io.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/git.h"
-#include "lib/base/path.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
@@ -82,18 +81,22 @@ absl::StatusOr<Snapshot> OpenCatalog(const std::string& file,
 
 absl::StatusOr<Snapshot> OpenSide(const std::string& side, std::span<const std::string> all,
                                   const std::optional<std::string>& repo) {
-  const bool only_paths = all.size() == 2 && std::ranges::all_of(all, Exists);
+  const auto only_paths = [&] {
+    return all.size() == 2 && std::ranges::all_of(all, [&](const std::string& it) {
+             return Exists(it) && !OpenSnapshot(repo, it).ok();
+           });
+  };
   if (!IsPlainlyPath(side) || !Exists(side)) {
     absl::StatusOr<Snapshot> revision = OpenSnapshot(repo, side);
     if (revision.ok()) return LooksLikeSide(side) ? Ambiguous(side) : std::move(revision);
     if (!Exists(side))
       return Prefixed(absl::StrCat(Quote(side), " is no file or folder"), revision.status());
     // A shallow clone may lack the revision that a committed file is named after.
-    if (!only_paths && !side.ends_with(".txtpb") && IsTracked(side))
+    if (!side.ends_with(".txtpb") && IsTracked(side) && !only_paths())
       return Prefixed(absl::StrCat("write ./", side, " if you mean the path"), revision.status());
   }
   if (IsFolder(side)) return OpenFolder(side);
-  return OpenCatalog(side, repo, only_paths && std::ranges::all_of(all, IsFile) && !repo);
+  return OpenCatalog(side, repo, !repo && std::ranges::all_of(all, IsFile) && only_paths());
 }
 
 absl::StatusOr<Sides> OpenRange(const std::string& range, const std::optional<std::string>& repo) {
@@ -108,15 +111,6 @@ absl::StatusOr<Sides> OpenRange(const std::string& range, const std::optional<st
   }
   ASSIGN_OR_RETURN(Snapshot base, OpenSnapshot(repo, ends.first));
   return Sides{std::move(base), std::move(head)};
-}
-
-// A revision is of the whole repository, and a folder with CI of its own is only itself.
-absl::Status CheckSameRoot(const Snapshot& revision, const Snapshot& working_tree) {
-  if (!revision.revision || working_tree.git) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(
-      Quote(RealPath(working_tree.root)), " has workflows or a catalog of its own, but ",
-      revision.name,
-      " is a revision of the whole repository; run this at its root, or name two folders"));
 }
 
 }  // namespace
@@ -137,9 +131,6 @@ absl::StatusOr<Sides> OpenSides(std::span<const std::string> arguments,
   ASSIGN_OR_RETURN(sides.base, OpenSide(base, arguments, repo));
   ASSIGN_OR_RETURN(sides.head, arguments.size() == 2 ? OpenSide(arguments[1], arguments, repo)
                                                      : OpenSnapshot(repo, std::nullopt));
-  if (arguments.size() == 1 || sides.head.catalog)
-    RETURN_IF_ERROR(CheckSameRoot(sides.base, sides.head));
-  if (sides.base.catalog) RETURN_IF_ERROR(CheckSameRoot(sides.head, sides.base));
   return sides;
 }
 

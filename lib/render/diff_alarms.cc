@@ -1,9 +1,11 @@
 #include "lib/render/diff_alarms.h"
 
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
 #include "lib/base/unicode.h"
@@ -58,7 +60,11 @@ Item OmissionItem(const diff::Omission& omission) {
   line += omission.kind == Kind::kWouldNotStart
               ? Line{Bad(" would not start")}
               : Line{Bad(" would now fail"), " on ", Name(Enumerate(omission.scenarios, 4))};
-  return {(line += {": ", omission.cause.message}) += Place(omission.cause.location)};
+  line += {": "};
+  bool is_code = false;
+  for (const std::string_view part : absl::StrSplit(omission.cause.message, '`'))
+    line += {Span(std::exchange(is_code, !is_code) ? Style::kName : Style::kPlain, part)};
+  return {line += Place(omission.cause.location)};
 }
 
 }  // namespace

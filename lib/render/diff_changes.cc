@@ -21,6 +21,7 @@
 #include "lib/base/wording.h"
 #include "lib/diff/contents.h"
 #include "lib/diff/edits.h"
+#include "lib/diff/pairing.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/diff/summary.h"
 #include "lib/plan/job.h"
@@ -61,16 +62,25 @@ std::pair<std::string, std::string> Differing(const std::string& before, const s
 
 Span Shortened(const std::string& text) { return Name(Ellipsize(text, kLongestValue)); }
 
-Span Listed(std::span<const std::string> items, size_t most = kMostInLine) {
-  return Name(Enumerate(
-      Mapped(items, [](const std::string& it) { return Ellipsize(it, kLongestValue / 2); }), most));
+// Each name is a span of its own.
+Line Listed(std::span<const std::string> names, size_t most = kMostInLine) {
+  const size_t shown = names.size() > most + 1 ? most : names.size();
+  Line line;
+  for (size_t i = 0; i < shown; ++i) {
+    if (i > 0) line += {i + 1 == names.size() ? " and " : ", "};
+    line += {Shortened(names[i])};
+  }
+  return shown == names.size() ? line
+                               : line += {absl::StrCat(" and ", names.size() - shown, " more")};
 }
+
+Line operator+(Line line, const Line& more) { return line += more; }
 
 Line EditLine(const Edit& edit, size_t most_items) {
   Line line = {edit.aspect == Edit::Aspect::kCondition ? Span(edit.subject) : Name(edit.subject)};
-  if (!edit.came.empty()) line += {Good(" gains "), Listed(edit.came, most_items)};
+  if (!edit.came.empty()) line += Line{Good(" gains ")} + Listed(edit.came, most_items);
   if (!edit.went.empty())
-    line += {edit.came.empty() ? "" : ", and", Bad(" loses "), Listed(edit.went, most_items)};
+    line += Line{edit.came.empty() ? "" : ", and", Bad(" loses ")} + Listed(edit.went, most_items);
   if (edit.aspect == Edit::Aspect::kCondition && (edit.before == "true" || edit.after == "true"))
     return edit.after == "true" ? Line{"now always runs, not only if ", Shortened(*edit.before)}
                                 : Line{"now runs only if ", Shortened(*edit.after)};
@@ -119,63 +129,88 @@ bool IsRenamed(const diff::Change& change) {
 
 // Whether the group's line can say all about its jobs, so that no list need follow.
 bool FitsInLine(const Group& group) {
+  const auto is_plain = [](const diff::Change& it) {
+    return !IsRenamed(it) && it.job().name.size() <= kLongestValue / 5;
+  };
   return group.jobs.size() == 1 ||
          (group.kind == Kind::kChanged && group.jobs.size() <= kMostInLine &&
-          std::ranges::none_of(group.jobs, IsRenamed));
+          std::ranges::all_of(group.jobs, is_plain));
+}
+
+// "test", "8 jobs of test" or "43 jobs".
+Line JobsByDefinition(std::span<const plan::Job* const> jobs) {
+  OrderedMap<std::string, bool> ids;
+  for (const plan::Job* job : jobs) ids[job->levels[0].job_id] = true;
+  Line names = Listed(Mapped(ids, [](const auto& it) { return it.first; }));
+  if (ids.size() == jobs.size()) return names;
+  return Line{Count(std::ssize(jobs), "job")} +
+         (ids.size() > kMostInLine + 1 ? Line() : Line{" of "} + names);
+}
+
+// " with python 3.15", if all rows have that.
+Line SharedValues(const Group& group) {
+  plan::Coordinates shared = group.jobs[0].job().AxisValues();
+  for (const diff::Change& change : group.jobs) {
+    const plan::Coordinates own = change.job().AxisValues();
+    std::erase_if(shared, [&](const auto& value) { return !Contains(own, value); });
+  }
+  if (shared.empty() || shared.size() > 2) return {};
+  return Line{" with "} + Listed(Mapped(shared, [](const auto& it) {
+           return absl::StrCat(it.first, " ", it.second);
+         }));
 }
 
 Line JobsPhrase(const Group& group) {
-  if (FitsInLine(group)) {
-    Line line = {Listed(Mapped(group.jobs, [](const diff::Change& it) { return it.job().name; }))};
-    return group.jobs.size() == 1 && group.jobs[0].job().unexpanded
-               ? line += {Notice(" (matrix not known)")}
-               : line;
+  if (!FitsInLine(group)) {
+    return JobsByDefinition(Mapped(group.jobs, [](const diff::Change& it) { return &it.job(); })) +
+           (group.kind == Kind::kChanged ? Line() : SharedValues(group));
   }
-  OrderedMap<std::string, bool> ids;
-  for (const diff::Change& change : group.jobs) ids[change.job().levels[0].job_id] = true;
-  const Span names = Listed(Mapped(ids, [](const auto& it) { return it.first; }));
-  if (ids.size() == group.jobs.size()) return {names};
-  return {Count(std::ssize(group.jobs), "job"), " of ", names};
+  Line line = Listed(Mapped(group.jobs, [](const diff::Change& it) { return it.job().name; }));
+  return group.jobs.size() == 1 && group.jobs[0].job().unexpanded
+             ? line += {Notice(" (matrix not known)")}
+             : line;
 }
 
-Span Files(const Group& group, const plan::Job* diff::Change::* side) {
+Line Files(const char* preposition, std::span<const plan::Job* const> jobs) {
   std::vector<std::string> files;
-  for (const diff::Change& change : group.jobs) {
-    const std::string& path = (change.*side)->workflow;
-    AppendUnique(files, path.empty() ? "the catalog" : BaseName(path));
-  }
-  return Listed(files, 2);
+  for (const plan::Job* job : jobs)
+    AppendUnique(files, job->workflow.empty() ? "the catalog" : BaseName(job->workflow));
+  return Line{Faint(preposition)} + Listed(files, 2);
+}
+
+Line On(std::span<const std::string> scenarios) {
+  return Line{Faint(" on ")} + Listed(scenarios, 2);
 }
 
 Line GroupLine(const Group& group) {
-  const Line on = {Faint(" on "), Listed(group.scenarios, 2)};
+  const diff::Jobs before = Mapped(group.jobs, &diff::Change::before);
+  const diff::Jobs after = Mapped(group.jobs, &diff::Change::after);
+  const plan::Job& first = group.jobs[0].job();
+  const Line place = FitsInLine(group) ? Place(first.source()) : Line();
   if (group.kind == Kind::kChanged) {
     const Edit& edit = group.edits.front();
-    Line line = JobsPhrase(group) += {Faint(" in "), Files(group, &diff::Change::after), ": "};
-    line += edit.aspect == Edit::Aspect::kName && FitsInLine(group)
+    Line line = JobsPhrase(group) + Files(" in ", after) + Line{": "};
+    line += edit.aspect == Edit::Aspect::kName && group.jobs.size() == 1
                 ? Line{Notice("check renamed from "), Name(*edit.before)}
                 : EditLine(edit, kMostInLine);
     if (group.edits.size() > 1)
       line += {Faint(absl::StrCat(" and ", group.edits.size() - 1, " like it"))};
-    return ((line += {Faint(",")}) += on) += Place(edit.location);
+    return line + Line{Faint(",")} + On(group.scenarios) + Place(edit.location);
   }
-  const plan::Job& first = group.jobs[0].job();
   if (group.kind == Kind::kAdded) {
-    Line line = ((Line{Good("added ")} += JobsPhrase(group)) +=
-                 {Faint(" to "), Files(group, &diff::Change::after)}) += on;
-    if (FitsInLine(group) && first.runner) line += {Faint("; runner "), Name(first.RunnerText())};
-    return FitsInLine(group) ? line += Place(first.source()) : line;
+    const Line runner = FitsInLine(group) && first.runner
+                            ? Line{Faint("; runner "), Name(first.RunnerText())}
+                            : Line();
+    return Line{Good("added ")} + JobsPhrase(group) + Files(" to ", after) + On(group.scenarios) +
+           runner + place;
   }
-  Line line = {group.kind == Kind::kMoved ? Notice("moved ") : Bad("removed ")};
-  ((line += JobsPhrase(group)) += {Faint(" from "), Files(group, &diff::Change::before)}) += on;
-  if (group.kind == Kind::kMoved) {
-    line += {Faint(" to "), Files(group, &diff::Change::after)};
-    if (group.destinations != group.scenarios)
-      line += {Faint(" on "), Listed(group.destinations, 2)};
-  } else if (!group.destinations.empty()) {
-    line += {Faint("; still on "), Listed(group.destinations, 2)};
-  }
-  return FitsInLine(group) ? line += Place(first.source()) : line;
+  const Line left = JobsPhrase(group) + Files(" from ", before) + On(group.scenarios);
+  if (group.kind == Kind::kMoved)
+    return Line{Notice("moved ")} + left + Files(" to ", after) +
+           (group.destinations == group.scenarios ? Line() : On(group.destinations)) + place;
+  return Line{Bad("removed ")} + left +
+         (group.destinations.empty() ? Line() : Line{Faint("; still")} + On(group.destinations)) +
+         place;
 }
 
 int64_t CountJobs(std::span<const Group> groups, Kind kind, bool of_catalog) {
@@ -209,6 +244,24 @@ Item GroupItem(const Group& group) {
   return item;
 }
 
+Items RecomputedItems(std::span<const diff::ScenarioDiff> diffs) {
+  OrderedMap<std::vector<std::string>, OrderedMap<std::string, const plan::Job*>> by_cause;
+  for (const diff::ScenarioDiff& diff : diffs) {
+    for (const diff::Recomputed& it : diff.recomputed) {
+      for (const plan::Job* job : it.jobs) by_cause[it.edited][job->Id()] = job;
+    }
+  }
+  return Mapped(by_cause, [](const auto& entry) {
+    const diff::Jobs jobs = Mapped(entry.second, [](const auto& it) { return it.second; });
+    std::vector<std::string> ids;
+    for (const plan::Job* job : jobs) AppendUnique(ids, job->levels[0].job_id);
+    Item item{Listed(ids) + Files(" in ", jobs) +
+              Line{Notice(" may differ"), ", after an edit to "} + Listed(entry.first)};
+    if (ids.size() > kMostInLine + 1) item.details.push_back({Listed(ids, 100)});
+    return item;
+  });
+}
+
 Line InnerEditsLine(std::span<const diff::InnerEdit> edits) {
   Groups<std::string, std::string> by_part;
   for (const auto& [job, parts] : edits) {
@@ -218,7 +271,7 @@ Line InnerEditsLine(std::span<const diff::InnerEdit> edits) {
   }
   Line line = {"Edited inside jobs: "};
   for (const auto& [part, jobs] : by_part)
-    line += {line.spans.size() > 1 ? "; " : "", part, " of ", Listed(jobs)};
+    line += Line{line.spans.size() > 1 ? "; " : "", part, " of "} + Listed(jobs);
   return line += {"."};
 }
 
@@ -235,6 +288,13 @@ std::string CountChanges(std::span<const Group> groups) {
     }
     if (!parts.empty()) clauses.push_back(absl::StrJoin(parts, ", "));
   }
+  absl::flat_hash_set<std::string> renamed;
+  for (const Group& group : groups) {
+    for (const diff::Change& change : group.jobs) {
+      if (IsRenamed(change) && change.after->name_is_known) renamed.insert(change.after->name);
+    }
+  }
+  if (!renamed.empty()) clauses.push_back(Count(std::ssize(renamed), "check") + " renamed");
   return absl::StrJoin(clauses, "; ");
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "lib/diff/contents.h"
+#include "lib/diff/scenario_diff.h"
 #include "lib/diff/summary.h"
 #include "lib/render/document.h"
 
@@ -13,10 +14,12 @@ namespace muster::render {
 // One line that tells what happens, and under it the jobs that the line does not name.
 Item GroupItem(const diff::Group& group);
 
+// One for each set of edited scripts and steps, with the jobs that may differ for it.
+Items RecomputedItems(std::span<const diff::ScenarioDiff> diffs);
+
 // "2 jobs removed, 1 changed", or an empty string.
 std::string CountChanges(std::span<const diff::Group> groups);
 
-// "Also edited, with no effect on which jobs run: ..."
 Line InnerEditsLine(std::span<const diff::InnerEdit> edits);
 
 }  // namespace muster::render

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "lib/base/containers.h"
 #include "lib/diff/contents.h"
 #include "lib/diff/edits.h"
 #include "lib/diff/omissions.h"
@@ -54,7 +55,11 @@ Json ScenarioDiffJson(const diff::ScenarioDiff& diff) {
                 {"edits", JsonArray(change.edits, EditJson)}};
   });
   if (!diff.recomputed.empty())
-    json["recomputed"] = JsonArray(diff.recomputed, [](const auto& it) { return SourceJson(*it); });
+    json["recomputed"] = JsonArray(diff.recomputed, [](const diff::Recomputed& it) {
+      Json source = SourceJson(*it.source);
+      source.update({{"edited", it.edited}, {"jobs", Mapped(it.jobs, &plan::Job::Id)}});
+      return source;
+    });
   if (!diff.not_compared.empty()) json["not_compared"] = diff.not_compared;
   return json;
 }

@@ -19,7 +19,6 @@
 #include "lib/coverage/axis_coverage.h"
 #include "lib/diff/report.h"
 #include "lib/diff/scenario_diff.h"
-#include "lib/expr/source.h"
 #include "lib/plan/scenario.h"
 #include "lib/plan/tally.h"
 #include "lib/render/coverage_items.h"
@@ -41,8 +40,7 @@ constexpr size_t kMostOpenLines = 10;
 
 Line Headline(const Report& report) {
   std::string text = CountChanges(report.groups);
-  if (text.empty() && report.has_changes())
-    text = "Jobs may change: steps that decide them were edited";
+  if (text.empty() && report.has_changes()) text = "Jobs may change: what decides them was edited";
   if (text.empty() && report.scenarios.empty() && report.omissions.empty())
     text = "Neither side has a scenario to compare";
   if (text.empty()) {
@@ -50,6 +48,8 @@ Line Headline(const Report& report) {
                ? "No change to the jobs"
                : "No change to the jobs that could be evaluated";
   }
+  if (report.omits_the_change() && !report.has_changes())
+    text = "No other change to the jobs that could be evaluated";
   if (report.omits_the_change())
     absl::StrAppend(&text, "; ", Count(std::ssize(report.omissions), "workflow"), " not compared");
   return {Strong(text + ".")};
@@ -153,16 +153,6 @@ std::optional<Section> CeilingSection(const Report& report) {
   return section;
 }
 
-Items RecomputedItems(const Report& report) {
-  expr::Sources sources;
-  for (const ScenarioDiff& diff : report.scenarios) expr::MergeSources(sources, diff.recomputed);
-  return Mapped(sources, [](const auto& source) {
-    return Item{Line{"The steps behind ", Name(source->name),
-                     " were edited, so the jobs that read it may differ"} +=
-                Place(source->location)};
-  });
-}
-
 Items Headings(std::span<const Item> items) {
   return Mapped(items, [](const Item& item) { return Item{item.line}; });
 }
@@ -186,13 +176,12 @@ Items Fit(Items items, size_t& room, Items& folded) {
 
 Document Opening(const Report& report, bool for_comment) {
   Items alarms = AlarmItems(report);
-  Items news = RecomputedItems(report);
+  Items news = RecomputedItems(report.scenarios);
+  Append(news, Mapped(report.groups, GroupItem));
   for (const coverage::Remainder& remainder : report.remainders) {
     if (remainder.kind == coverage::Remainder::Kind::kNothing && for_comment && !report.partial)
       news.push_back(RemainderItem(remainder));
   }
-  const Items changes = Mapped(report.groups, GroupItem);
-  news.insert(news.begin() + std::ssize(RecomputedItems(report)), changes.begin(), changes.end());
   Items asides = OldBreakageItems(report);
   if (!report.inner_edits.empty()) asides.push_back({InnerEditsLine(report.inner_edits)});
   Items folded;

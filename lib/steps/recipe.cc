@@ -3,13 +3,16 @@
 #include <cstddef>
 #include <ranges>
 #include <string>
+#include <utility>
 
 #include "absl/hash/hash.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/path.h"
 #include "lib/base/wording.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
+#include "lib/expr/source.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
@@ -23,7 +26,10 @@ class Tracer {
  public:
   explicit Tracer(const expr::Scope& scope) : scope_(scope) {}
 
-  size_t digest() const { return digest_; }
+  expr::Ingredients Finish(const std::string& job) && {
+    ingredients_["steps of " + job] = digest_;
+    return std::move(ingredients_);
+  }
 
   void Add(const workflow::Template& part) {
     text_ += part.Raw();
@@ -54,27 +60,31 @@ class Tracer {
       for (const expr::Node& operand : node.operands) AddReads(operand);
     } else if (HasWord("inputs needs matrix", root->name)) {
       const expr::Value value = expr::Evaluate(node, scope_).value_or(expr::Value());
-      digest_ += absl::HashOf(expr::Describe(value));
-      for (const auto& source : expr::SourcesOf(value)) digest_ += source->recipe;
+      ingredients_[node.ToString()] = absl::HashOf(expr::Describe(value));
+      for (const auto& source : expr::SourcesOf(value)) {
+        if (source->ingredients != nullptr)
+          ingredients_.insert(source->ingredients->begin(), source->ingredients->end());
+      }
     }
   }
 
   const expr::Scope& scope_;
   std::string text_;
   size_t digest_ = 0;
+  expr::Ingredients ingredients_;
 };
 
 }  // namespace
 
-size_t RecipeOf(const workflow::Template& output, const workflow::Workflow& workflow,
-                const workflow::JobSpec& job, const expr::Scope& scope) {
+expr::Ingredients RecipeOf(const workflow::Template& output, const workflow::Workflow& workflow,
+                           const workflow::JobSpec& job, const expr::Scope& scope) {
   Tracer tracer(scope);
   tracer.Add(output);
   for (const workflow::Step& step : std::views::reverse(job.steps)) tracer.AddIfRead(step);
   for (const auto* env : {&job.env, &workflow.env}) {
     for (const workflow::Binding& variable : *env) tracer.AddIfRead(variable);
   }
-  return tracer.digest();
+  return std::move(tracer).Finish(absl::StrCat(BaseName(workflow.path), ":", job.name));
 }
 
 }  // namespace muster::steps

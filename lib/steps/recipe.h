@@ -1,18 +1,17 @@
 #ifndef MUSTER_LIB_STEPS_RECIPE_H_
 #define MUSTER_LIB_STEPS_RECIPE_H_
 
-#include <cstddef>
-
 #include "lib/expr/evaluate.h"
+#include "lib/expr/source.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::steps {
 
-// A digest of what a job's output rests on: the steps that it reads, those that they read in turn,
-// the variables that they name, and what they take from `scope`.
-size_t RecipeOf(const workflow::Template& output, const workflow::Workflow& workflow,
-                const workflow::JobSpec& job, const expr::Scope& scope);
+// What a job's output rests on: the steps that it reads, those that they read in turn, the
+// variables that they name, and what they take from `scope`.
+expr::Ingredients RecipeOf(const workflow::Template& output, const workflow::Workflow& workflow,
+                           const workflow::JobSpec& job, const expr::Scope& scope);
 
 }  // namespace muster::steps
 

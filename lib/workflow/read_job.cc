@@ -31,6 +31,7 @@
 #include "lib/workflow/matrix.h"
 #include "lib/workflow/matrix_shape.h"
 #include "lib/workflow/read_steps.h"
+#include "lib/workflow/schema.h"
 #include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"
 
@@ -147,13 +148,23 @@ void Define(const yaml::Node& node, const yaml::Node& root, JobSpec& job) {
   size_t steps = 0;
   for (const Step& step : job.steps) steps = absl::HashOf(steps, step.digest);
   const auto inherited = [&](std::string_view key) { return job.call ? 0 : DigestOf(root, {key}); };
+  // What shapes the called jobs is short, and is told through them.
+  size_t scripts = 0;
+  size_t inputs = DigestOf(node, {"uses", "secrets"});
+  if (const yaml::Node* with = node.Find("with")) {
+    for (const auto& [name, key, value] : with->entries)
+      (value->source.starts_with('|') && !absl::StrContains("[{", expr::ToText(value->value)[0])
+           ? scripts
+           : inputs) += DigestOf(*with, {name});
+  }
   definition.contents = {
       {"steps", steps + DigestOf(node, {"defaults"}) + inherited("defaults")},
       {"env", absl::HashOf(DigestOf(node, {"env"}), inherited("env"))},
       {"container", DigestOf(node, {"container"})},
       {"services", DigestOf(node, {"services"})},
       {"permissions", DigestOf(job.permissions ? node : root, {"permissions"})},
-      {"inputs", DigestOf(node, {"with", "secrets"})},
+      {"inputs", inputs},
+      {"script", scripts},
   };
 }
 

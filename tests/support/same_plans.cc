@@ -10,6 +10,7 @@
 #include "lib/base/containers.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/source.h"
+#include "lib/expr/unknown.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -23,8 +24,8 @@ namespace muster::testing {
 namespace {
 
 std::string SourcesText(const expr::Sources& sources) {
-  return JoinMapped(sources, ", ",
-                    [](const auto& it) { return absl::StrCat(it->name, "#", it->recipe); });
+  return absl::StrCat(JoinMapped(sources, ", ", &expr::Source::name), " #",
+                      expr::Fingerprint(sources));
 }
 
 std::vector<std::string> Lines(const plan::Plan& plan) {

@@ -1,0 +1,82 @@
+#include "lib/diff/recomputed.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "lib/base/containers.h"
+#include "lib/base/groups.h"
+#include "lib/diff/pairing.h"
+#include "lib/diff/scenario_diff.h"
+#include "lib/expr/source.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+
+namespace muster::diff {
+namespace {
+
+using SourcePointer = std::shared_ptr<const expr::Source>;
+
+std::vector<std::string> EditedBetween(const expr::Source& before, const expr::Source& after) {
+  if (before.ingredients == nullptr || after.ingredients == nullptr) return {};
+  std::vector<std::pair<std::string, size_t>> differing;
+  std::ranges::set_symmetric_difference(*before.ingredients, *after.ingredients,
+                                        std::back_inserter(differing));
+  std::vector<std::string> names;
+  for (const auto& [name, digest] : differing) {
+    // What an edited step starts or stops reading is no second edit.
+    if (before.ingredients->contains(name) && after.ingredients->contains(name))
+      AppendUnique(names, name);
+  }
+  return names.empty() ? Mapped(differing, &std::pair<std::string, size_t>::first) : names;
+}
+
+// The unknowns of a job, and the outputs that were assumed for the jobs that it needs.
+expr::Sources RestsOn(const plan::Job& job, const plan::Run* run) {
+  expr::Sources sources = job.Unknowns();
+  for (const auto& [producer, source] :
+       run == nullptr ? std::span<const plan::AssumedSource>() : run->assumed) {
+    const bool within_call = job.levels.size() > 1 && job.levels[0].job_id == producer &&
+                             !job.levels.back().needs().empty();
+    if (within_call || Contains(job.levels[0].needs(), producer)) sources.push_back(source);
+  }
+  return sources;
+}
+
+}  // namespace
+
+std::vector<Recomputed> FindRecomputed(const Pairing& pairing, const plan::Plan& before,
+                                       const plan::Plan& after) {
+  const bool assumes =
+      std::ranges::any_of(after.runs, [](const plan::Run& run) { return !run.assumed.empty(); });
+  OrderedMap<std::pair<std::string_view, std::string>, Recomputed> found;
+  for (const auto& [old_job, job] : pairing.pairs) {
+    if (!assumes && old_job->condition.Fingerprint() == job->condition.Fingerprint() &&
+        job->hidden_by.empty() && job->unevaluated_for.empty())
+      continue;
+    const expr::Sources old_sources =
+        RestsOn(*old_job, assumes ? before.RunOf(old_job->workflow) : nullptr);
+    absl::flat_hash_map<std::string_view, const expr::Source*> by_name;
+    for (const SourcePointer& source : old_sources) by_name[source->name] = source.get();
+    for (const SourcePointer& source :
+         RestsOn(*job, assumes ? after.RunOf(job->workflow) : nullptr)) {
+      const auto old = by_name.find(source->name);
+      if (old == by_name.end()) continue;
+      std::vector<std::string> edited = EditedBetween(*old->second, *source);
+      if (edited.empty()) continue;
+      Recomputed& entry = found[{job->workflow, source->name}];
+      if (entry.jobs.empty()) entry = {source, std::move(edited)};
+      entry.jobs.push_back(job);
+    }
+  }
+  return Mapped(found, [](const auto& it) { return it.second; });
+}
+
+}  // namespace muster::diff

@@ -1,0 +1,15 @@
+#ifndef MUSTER_LIB_WORKFLOW_READ_NEEDS_H_
+#define MUSTER_LIB_WORKFLOW_READ_NEEDS_H_
+
+#include "lib/workflow/field_reader.h"
+#include "lib/workflow/workflow.h"
+#include "lib/yaml/document.h"
+
+namespace muster::workflow {
+
+// Links the jobs of a workflow by their `needs`, and puts them in order. `jobs` is their mapping.
+void ReadNeeds(const yaml::Node& jobs, Workflow& workflow, FieldReader& reader);
+
+}  // namespace muster::workflow
+
+#endif  // MUSTER_LIB_WORKFLOW_READ_NEEDS_H_

@@ -1,0 +1,201 @@
+#include "lib/workflow/schema.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "lib/base/containers.h"
+#include "lib/yaml/document.h"
+
+namespace muster::workflow {
+namespace {
+
+using Scalar = Shape::Scalar;
+
+constexpr std::string_view kEverything =
+    "github inputs vars needs strategy matrix secrets steps job runner env";
+
+constexpr Place kNoExpressions;
+constexpr Place kAtTop{"github inputs vars"};
+constexpr Place kInWorkflowEnv{"github inputs vars secrets", "a workflow's `env`"};
+constexpr Place kInWorkflowOutput{"github inputs vars jobs", "a workflow's output"};
+constexpr Place kInJobIf{"github inputs vars needs", "a job's `if`", true};
+constexpr Place kInStrategy{"github inputs vars needs", "`strategy`"};
+constexpr Place kInJob{"github inputs vars needs strategy matrix"};
+constexpr Place kInJobWithSecrets{"github inputs vars needs strategy matrix secrets"};
+constexpr Place kInDefaults{"github inputs vars needs strategy matrix env"};
+constexpr Place kInCredentials{"github inputs vars needs strategy matrix secrets env"};
+constexpr Place kInUrl{"github inputs vars needs strategy matrix steps job runner env"};
+constexpr Place kInStepIf{kInUrl.contexts, "a step's `if`", true, true};
+constexpr Place kOnRunner{kEverything};
+constexpr Place kInStep{kEverything, "a step", false, true};
+constexpr Place kAnywhere{kEverything, "this field", true, true};  // Where the rule is not known.
+
+// clang-format off
+constexpr Shape kAny{.scalar = Scalar::kText, .items = &kAny, .values = &kAny};
+constexpr Shape kText{.scalar = Scalar::kText};
+constexpr Shape kLine{.scalar = Scalar::kLine};
+constexpr Shape kCondition{.scalar = Scalar::kCondition};
+constexpr Shape kBoolean{.scalar = Scalar::kBoolean};
+constexpr Shape kNumber{.scalar = Scalar::kNumber};
+constexpr Shape kTexts{.scalar = Scalar::kText, .items = &kText};
+constexpr Shape kList{.items = &kText};
+constexpr Shape kVariables{.values = &kText};
+constexpr Shape kCacheMode{.scalar = Scalar::kText, .words = "read write write-only none", .noun = "cache mode", .lenient = true};
+
+constexpr Shape kAccess{.scalar = Scalar::kText, .words = "read write none", .noun = "permission"};
+constexpr auto kScopes = std::to_array<Key>({
+    {"actions", &kAccess}, {"artifact-metadata", &kAccess}, {"attestations", &kAccess},
+    {"checks", &kAccess}, {"code-quality", &kAccess}, {"contents", &kAccess},
+    {"copilot-requests", &kAccess}, {"deployments", &kAccess}, {"discussions", &kAccess},
+    {"id-token", &kAccess}, {"issues", &kAccess}, {"models", &kAccess}, {"packages", &kAccess},
+    {"pages", &kAccess}, {"pull-requests", &kAccess}, {"repository-projects", &kAccess},
+    {"security-events", &kAccess}, {"statuses", &kAccess}, {"vulnerability-alerts", &kAccess},
+});
+constexpr Shape kPermissions{.scalar = Scalar::kText, .words = "read-all write-all", .keys = kScopes, .noun = "permission"};
+
+constexpr auto kConcurrencyKeys = std::to_array<Key>({
+    {"group", &kText, nullptr, true}, {"cancel-in-progress", &kBoolean}, {"queue", &kText},
+});
+constexpr Shape kConcurrency{.scalar = Scalar::kText, .keys = kConcurrencyKeys};
+
+constexpr auto kRunOptionKeys = std::to_array<Key>({{"shell", &kText}, {"working-directory", &kText}});
+constexpr Shape kRunOptions{.keys = kRunOptionKeys};
+constexpr auto kDefaultsKeys = std::to_array<Key>({{"run", &kRunOptions}});
+constexpr Shape kDefaults{.keys = kDefaultsKeys};
+
+constexpr auto kCredentialKeys = std::to_array<Key>({{"username", &kText}, {"password", &kText}});
+constexpr Shape kCredentials{.keys = kCredentialKeys};
+constexpr auto kContainerKeys = std::to_array<Key>({
+    {"image", &kText}, {"options", &kText}, {"ports", &kList}, {"volumes", &kList},
+    {"entrypoint", &kText}, {"command", &kText},
+    {"env", &kVariables, &kOnRunner}, {"credentials", &kCredentials, &kInCredentials},
+});
+constexpr Shape kContainer{.scalar = Scalar::kText, .keys = kContainerKeys};
+constexpr Shape kServices{.values = &kContainer};
+
+constexpr auto kEnvironmentKeys = std::to_array<Key>({
+    {"name", &kText, nullptr, true}, {"url", &kText, &kInUrl}, {"deployment", &kBoolean},
+});
+constexpr Shape kEnvironment{.scalar = Scalar::kText, .keys = kEnvironmentKeys};
+
+constexpr auto kRunnerKeys = std::to_array<Key>({{"group", &kLine}, {"labels", &kTexts}});
+constexpr Shape kRunner{.scalar = Scalar::kLine, .items = &kAny, .keys = kRunnerKeys};
+
+constexpr auto kStrategyKeys = std::to_array<Key>({
+    {"matrix", &kAny}, {"fail-fast", &kBoolean}, {"max-parallel", &kNumber},
+});
+constexpr Shape kStrategy{.keys = kStrategyKeys};
+
+constexpr auto kSnapshotKeys = std::to_array<Key>({{"image-name", &kText}, {"version", &kText}, {"if", &kCondition}});
+constexpr Shape kSnapshot{.scalar = Scalar::kText, .keys = kSnapshotKeys, .lenient = true};
+
+template <size_t A, size_t B>
+constexpr std::array<Key, A + B> Both(const std::array<Key, A>& some, const std::array<Key, B>& more) {
+  std::array<Key, A + B> all;
+  std::ranges::copy(more, std::ranges::copy(some, all.begin()).out);
+  return all;
+}
+
+constexpr auto kStepKeys = std::to_array<Key>({
+    {"name", &kText, &kInStep}, {"id", &kText}, {"if", &kCondition, &kInStepIf},
+    {"env", &kVariables, &kInStep}, {"continue-on-error", &kBoolean, &kInStep},
+    {"timeout-minutes", &kNumber, &kInStep}, {"background", &kAny, &kAnywhere},
+});
+constexpr auto kScriptKeys = Both(kStepKeys, std::to_array<Key>({
+    {"run", &kText, &kInStep}, {"shell", &kText, &kInStep}, {"working-directory", &kText, &kInStep},
+}));
+constexpr auto kUsesKeys = Both(kStepKeys, std::to_array<Key>({
+    {"uses", &kText, &kNoExpressions}, {"with", &kVariables, &kInStep},
+}));
+constexpr auto kControlKeys = Both(kStepKeys, std::to_array<Key>({
+    {"parallel", &kAny, &kAnywhere}, {"wait", &kAny, &kAnywhere}, {"wait-all", &kAny, &kAnywhere},
+    {"cancel", &kAny, &kAnywhere},
+}));
+constexpr Shape kScriptStep{.keys = kScriptKeys, .noun = "a step with `run`"};
+constexpr Shape kUsesStep{.keys = kUsesKeys, .noun = "a step with `uses`"};
+constexpr Shape kControlStep{.keys = kControlKeys, .noun = "a step"};
+constexpr Shape kIdleStep{.values = &kAny, .noun = "a step", .missing = "a step needs `run` or `uses`"};
+
+const Shape* StepShape(const yaml::Node& step) {
+  if (step.Find("run") != nullptr) return &kScriptStep;
+  if (step.Find("uses") != nullptr) return &kUsesStep;
+  const auto is_there = [&](const Key& key) { return step.Find(key.name) != nullptr; };
+  return std::ranges::any_of(std::span(kControlKeys).subspan(kStepKeys.size()), is_there) ? &kControlStep : &kIdleStep;
+}
+constexpr Shape kStep{.variant = StepShape};
+constexpr Shape kSteps{.items = &kStep};
+
+constexpr auto kJobKeys = std::to_array<Key>({
+    {"name", &kLine, &kInJob}, {"needs", &kTexts, &kNoExpressions}, {"if", &kCondition, &kInJobIf},
+    {"strategy", &kStrategy, &kInStrategy}, {"concurrency", &kConcurrency, &kInJob},
+    {"permissions", &kPermissions}, {"cache-mode", &kCacheMode},
+});
+constexpr auto kWorkerKeys = Both(kJobKeys, std::to_array<Key>({
+    {"runs-on", &kRunner, &kInJob}, {"steps", &kSteps}, {"timeout-minutes", &kNumber, &kInJob},
+    {"cancel-timeout-minutes", &kNumber, &kInJob}, {"continue-on-error", &kBoolean, &kInJob},
+    {"container", &kContainer, &kInJob}, {"services", &kServices, &kInJob},
+    {"environment", &kEnvironment, &kInJob}, {"env", &kVariables, &kInJobWithSecrets},
+    {"defaults", &kDefaults, &kInDefaults}, {"outputs", &kVariables, &kOnRunner},
+    {"snapshot", &kSnapshot, &kAnywhere},
+}));
+constexpr Shape kSecrets{.scalar = Scalar::kText, .words = "inherit", .values = &kText, .noun = "value of `secrets`"};
+constexpr auto kCallerKeys = Both(kJobKeys, std::to_array<Key>({
+    {"uses", &kText, &kNoExpressions}, {"with", &kVariables, &kInJob}, {"secrets", &kSecrets, &kInJobWithSecrets},
+}));
+constexpr Shape kWorker{.keys = kWorkerKeys, .noun = "a job"};
+constexpr Shape kCaller{.keys = kCallerKeys, .noun = "a job that calls a workflow"};
+
+const Shape* JobShape(const yaml::Node& job) { return job.Find("uses") != nullptr ? &kCaller : &kWorker; }
+constexpr Shape kJob{.variant = JobShape};
+constexpr Shape kJobs{.values = &kJob};
+
+// Which keys an event takes is in read_triggers.cc. These are the only ones with expressions.
+constexpr auto kInputKeys = std::to_array<Key>({
+    {"description", &kText}, {"type", &kText}, {"required", &kBoolean}, {"default", &kText, &kAtTop}, {"options", &kAny},
+});
+constexpr Shape kInput{.keys = kInputKeys, .lenient = true};
+constexpr Shape kInputs{.values = &kInput};
+constexpr auto kOutputKeys = std::to_array<Key>({{"description", &kText}, {"value", &kText, &kInWorkflowOutput, true}});
+constexpr Shape kOutput{.keys = kOutputKeys};
+constexpr Shape kOutputs{.values = &kOutput};
+constexpr auto kCallableKeys = std::to_array<Key>({{"inputs", &kInputs}, {"outputs", &kOutputs}});
+constexpr Shape kCallable{.keys = kCallableKeys, .values = &kAny};
+constexpr auto kEventKeys = std::to_array<Key>({{"workflow_call", &kCallable}});
+constexpr Shape kEvents{.scalar = Scalar::kText, .items = &kText, .keys = kEventKeys, .values = &kAny};
+
+constexpr auto kWorkflowKeys = std::to_array<Key>({
+    {"on", &kEvents, nullptr, true}, {"jobs", &kJobs, nullptr, true}, {"name", &kText}, {"description", &kText},
+    {"run-name", &kText, &kAtTop}, {"env", &kVariables, &kInWorkflowEnv}, {"defaults", &kDefaults, &kAnywhere},
+    {"concurrency", &kConcurrency, &kAtTop}, {"permissions", &kPermissions}, {"cache-mode", &kCacheMode},
+});
+constexpr Shape kWorkflow{.keys = kWorkflowKeys, .noun = "a workflow"};
+
+constexpr auto kActionPartKeys = std::to_array<Key>({
+    {"default", &kText, &kAnywhere}, {"value", &kText, &kAnywhere}, {"steps", &kSteps},
+});
+constexpr Shape kActionPart{.keys = kActionPartKeys, .values = &kAny};
+constexpr Shape kActionParts{.values = &kActionPart};
+constexpr auto kActionKeys = std::to_array<Key>({
+    {"inputs", &kActionParts}, {"outputs", &kActionParts}, {"runs", &kActionPart, nullptr, true},
+});
+constexpr Shape kAction{.keys = kActionKeys, .values = &kAny, .noun = "an action"};
+// clang-format on
+
+}  // namespace
+
+const Shape& WorkflowShape() { return kWorkflow; }
+
+const Shape& ActionShape() { return kAction; }
+
+const Place& NoExpressions() { return kNoExpressions; }
+
+bool IsWorkflowKey(std::string_view key) {
+  return std::ranges::any_of(
+      std::array{&kWorkflow, &kWorker, &kCaller, &kScriptStep, &kStrategy, &kConcurrency},
+      [&](const Shape* shape) { return Contains(shape->keys, key, &Key::name); });
+}
+
+}  // namespace muster::workflow
