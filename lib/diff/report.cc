@@ -71,7 +71,7 @@ void AddCutOff(const ScenarioDiff& diff, std::vector<CutOff>& cut_off) {
     const plan::Run* old = run.leaders.empty() ? nullptr : diff.base->RunOf(run.workflow);
     if (old == nullptr || Contains(cut_off, run.workflow, &CutOff::workflow)) continue;
     for (const plan::Leader& lost : LeadersOnlyOf(*old, run)) {
-      const bool still_named = FindByName(run.leaders, lost.name) != nullptr;
+      const bool still_named = Contains(run.leaders, "", &plan::Leader::workflow);
       if (lost.workflow.empty() || !still_named ||
           Contains(diff.head->broken, lost.workflow, &plan::BrokenFile::workflow))
         continue;

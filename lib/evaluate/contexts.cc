@@ -47,6 +47,7 @@ Value With(const Value& root, const std::string& name, std::string_view path, co
 Value ActionOf(const workflow::Trigger& trigger, const plan::Scenario& scenario) {
   if (scenario.activity_type) return Value::String(*scenario.activity_type);
   const std::vector<std::string>& possible = plan::FindEvent(scenario.event)->activity_types;
+  if (scenario.event.starts_with("deployment")) return Value::String("created");
   if (possible.empty() && scenario.event != "repository_dispatch") return {};
   if (possible.size() == 1) return Value::String(possible[0]);
   const std::vector<std::string> types = ActivityTypes(trigger);

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/evaluate/evaluate_rows.h"
 #include "lib/evaluate/gate.h"
@@ -13,6 +14,8 @@
 #include "lib/evaluate/run_state.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/workflow/workflow.h"
@@ -40,8 +43,17 @@ CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
   for (plan::SharedJobs& some : by_definition) std::ranges::move(some, std::back_inserter(jobs));
   CalleeEnding ending{expr::Condition::Any(Mapped(endings, &Ending::ran)).Settled(),
                       expr::Condition::Any(Mapped(endings, &Ending::failed))};
-  if (!callee.On(plan::kWorkflowCall)->outputs.empty())
-    ending.jobs = gatekeeper.ContextOf(callee.order, caller.condition);
+  if (callee.On(plan::kWorkflowCall)->outputs.empty()) return ending;
+  expr::Object context = gatekeeper.ContextOf(callee.order, caller.condition).object();
+  // GitHub has been seen to leave these empty, against its documentation.
+  for (auto& [id, entry] : context.members) {
+    expr::Object doubted = entry.object();
+    doubted.Set("result", expr::NewUnknown({.name = absl::StrCat("jobs.", id, ".result"),
+                                            .location = caller.levels.back().location},
+                                           expr::Unknown::Type::kScalar));
+    entry = expr::Value::Of(std::move(doubted));
+  }
+  ending.jobs = expr::Value::Of(std::move(context));
   return ending;
 }
 

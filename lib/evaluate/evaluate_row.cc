@@ -9,11 +9,11 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/unicode.h"
 #include "lib/evaluate/evaluate_callee.h"
 #include "lib/evaluate/needs.h"
 #include "lib/evaluate/outcome.h"
@@ -22,7 +22,6 @@
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/source.h"
-#include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
@@ -39,14 +38,6 @@ namespace muster::evaluate {
 namespace {
 
 using expr::Value;
-
-bool ReadsMatrix(const expr::Node& expression) {
-  bool found = false;
-  expression.Walk([&](const expr::Node& node) {
-    found |= node.kind == expr::Node::Kind::kContext && EqualsFolded(node.name, "matrix");
-  });
-  return found;
-}
 
 class RowEvaluator {
  public:
@@ -94,7 +85,10 @@ class RowEvaluator {
     Check([&](Location& blame) {
       return workflow::SetRunner(ValueOf(*job_.runs_on), instance_, blame);
     });
-    if (!job_.timeout) instance_.timeout_minutes = plan::kDefaultTimeoutMinutes;
+    if (!job_.timeout) {
+      instance_.timeout_minutes = plan::kDefaultTimeoutMinutes;
+      instance_.timeout_minutes = instance_.LimitMinutes();
+    }
     if (job_.timeout)
       Check([&](Location& blame) {
         return workflow::SetTimeout(ValueOf(*job_.timeout), instance_, blame);
@@ -216,19 +210,20 @@ void AppendName(const workflow::JobSpec& job, const plan::MatrixRow& row, const 
       job.display_name
           ? expr::Stringify(state.Evaluate(*job.display_name, scope, instance.condition))
           : Value();
-  const std::string base = expr::Display(given);
-  const bool takes_values = base.empty() || job.display_name->is_constant();
+  const bool computed = job.display_name && !job.display_name->is_constant();
+  std::string base = expr::Display(given);
+  if (computed) absl::StripAsciiWhitespace(&base);
   const std::span<const Value> shown =
-      takes_values ? std::span(row.shown) : std::span<const Value>();
-  const std::string part =
-      given.is_unknown() ? base : workflow::CheckName(base.empty() ? job.name : base, shown);
-  const bool in_doubt =
-      !takes_values && !row.shown.empty() && !ReadsMatrix(*job.display_name->expression);
+      computed && !base.empty() ? std::span<const Value>() : std::span(row.shown);
+  const bool known = !given.is_unknown() && std::ranges::all_of(shown, &Value::IsFullyKnown);
+  const std::string whole = workflow::NameWithValues(base.empty() ? job.name : base, shown);
+  const bool stays_whole = !known || (job.call && shown.empty());
+  const std::string part = stays_whole ? whole : workflow::CutName(whole);
+  const bool in_doubt = part != whole && (computed || job.call);
   if (in_doubt && instance.other_name.empty()) instance.other_name = instance.name;
-  if (in_doubt || !instance.other_name.empty())
-    instance.other_name += in_doubt ? workflow::CheckName(base, row.shown) : part;
+  if (in_doubt || !instance.other_name.empty()) instance.other_name += in_doubt ? whole : part;
   instance.name += part;
-  instance.name_is_known &= !given.is_unknown() && std::ranges::all_of(shown, &Value::IsFullyKnown);
+  instance.name_is_known &= known;
   expr::MergeSources(instance.unevaluated_for, expr::SourcesOf(given));
   expr::MergeSources(instance.unevaluated_for, expr::SourcesOf(row.values));
 }

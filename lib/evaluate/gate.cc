@@ -25,6 +25,7 @@
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/reason.h"
+#include "lib/workflow/job_fields.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::evaluate {
@@ -54,7 +55,13 @@ void Skip(const JobSpec& job, plan::Job& instance) {
   instance.levels.back().visit = std::make_shared<plan::Visit>(job.definition);
   instance.status = plan::Status::kSkipped;
   instance.condition = false;
-  instance.name += job.display_name ? job.display_name->Raw() : job.name;
+  const expr::Node* computed = job.display_name ? job.display_name->expression.get() : nullptr;
+  const std::string written = job.display_name ? job.display_name->Raw() : job.name;
+  if (computed != nullptr) {
+    instance.name += computed->ToString();
+  } else {
+    instance.name += job.call ? written : workflow::CutName(written);
+  }
   instance.other_name.clear();
 }
 
@@ -86,7 +93,7 @@ Gated Gatekeeper::Weigh(const JobSpec& job) {
     own = WeighFailures(job, scope, instance);
   } else if (job.condition && !gate.is_false()) {
     const Condition asked = caller_.condition & gate;
-    scope.contexts.Set("needs", ContextOf(job.needs, asked));
+    scope.contexts.Set("needs", WithIndirectNeeds(job, ContextOf(job.needs, asked)));
     own = expr::Truth(state_.Evaluate(*job.condition, scope, asked));
   }
   if (state_.explain) Explain(job, gate, own, scope, instance.reasons);
@@ -135,10 +142,23 @@ Condition Gatekeeper::WeighFailures(const JobSpec& job, expr::Scope scope, plan:
           expr::NewUnknownText({absl::StrCat("needs.", name, ".result"), "--context {}=VALUE"});
     needs.members.push_back({name, NeedsEntry(ending, ending.ran)});
   }
-  scope.contexts.Set("needs", Value::Of(std::move(needs)));
+  scope.contexts.Set("needs", WithIndirectNeeds(job, Value::Of(std::move(needs))));
   Condition own = expr::Truth(state_.Evaluate(*job.condition, scope, caller_.condition & fails));
   if (!own.Implies(!fails)) instance.unevaluated["running after a failure"] = "possible";
   return own;
+}
+
+// Whether an `if` sees an ancestor that it does not list is not known.
+Value Gatekeeper::WithIndirectNeeds(const JobSpec& job, Value needs) const {
+  if (job.indirect_needs.empty()) return needs;
+  expr::Object all = needs.object();
+  for (const size_t ancestor : job.indirect_needs) {
+    const std::string& name = workflow_.jobs[ancestor].name;
+    all.Set(name,
+            expr::NewUnknownContext({.name = "needs." + name, .location = job.condition->location},
+                                    expr::Unknown::Type::kAny));
+  }
+  return Value::Of(std::move(all));
 }
 
 void Gatekeeper::Explain(const JobSpec& job, const Condition& gate, const Condition& own,

@@ -50,6 +50,7 @@ class Gatekeeper {
  private:
   expr::Condition WeighFailures(const workflow::JobSpec& job, expr::Scope scope,
                                 plan::Job& instance);
+  expr::Value WithIndirectNeeds(const workflow::JobSpec& job, expr::Value needs) const;
   void Explain(const workflow::JobSpec& job, const expr::Condition& gate,
                const expr::Condition& own, const expr::Scope& scope,
                std::vector<plan::Reason>& reasons) const;

@@ -11,8 +11,10 @@
 #include "absl/base/no_destructor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/evaluate/contexts.h"
+#include "lib/expr/condition.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/events.h"
@@ -50,6 +52,9 @@ class Builder {
   Value Build() && {
     github_.Set("sha", sha_);
     SetRef();
+    if (event_ == plan::kPullRequest && scenario_.activity_type == "closed" && !scenario_.open &&
+        !scenario_.ref)
+      SetRefOfClosed();
     SetRepository();
     for (const std::string_view key : {"run_id", "run_number", "run_attempt", "actor"})
       github_.Set(key, Unsaid(key));
@@ -71,8 +76,11 @@ class Builder {
 
   // In an open scenario, or for an event that can come from any ref, only how it starts.
   std::pair<std::string, bool> RefAndWhetherComplete() const {
+    if (event_ == plan::kWorkflowRun && !scenario_.open)
+      return {plan::FullRef(repository_.default_branch), true};
     if (scenario_.open || scenario_.ref) return {scenario_.ref.value_or(""), !scenario_.open};
-    if (event_ == plan::kPullRequestTarget) return {plan::FullRef(Base()), true};
+    if (event_ == plan::kPullRequestTarget)
+      return {plan::FullRef(repository_.default_branch), true};
     if (IsAboutPullRequest()) return {"refs/pull/1/merge", true};
     if (event_ == plan::kMergeGroup)
       return {plan::FullRef(absl::StrCat("gh-readonly-queue/", Base(), "/pr-1")), true};
@@ -92,6 +100,23 @@ class Builder {
     github_.Set("ref_type",
                 ref.empty() ? Unsaid("ref_type", "--ref REF")
                             : Value::String(ref.starts_with(plan::kTagPrefix) ? "tag" : "branch"));
+  }
+
+  Value Merged() const {
+    if (!scenario_.open && scenario_.activity_type != "closed") return Value::Boolean(false);
+    constexpr std::string_view kPath = "github.event.pull_request.merged";
+    const auto* given =
+        FindLast(scenario_.context, [&](const auto& it) { return it.first == kPath; });
+    if (given != nullptr) return Value::Boolean(given->second == "true");
+    return expr::NewUnknown({std::string(kPath), std::string(kContextHint)},
+                            expr::Unknown::Type::kBoolean);
+  }
+
+  // Once it is merged, a pull request has its base for a ref.
+  void SetRefOfClosed() {
+    const expr::Condition merged = expr::Truth(Merged());
+    github_.Set("ref", expr::Choose(merged, Value::String(plan::FullRef(Base())), ref_));
+    github_.Set("ref_name", expr::Choose(merged, Value::String(Base()), *github_.Find("ref_name")));
   }
 
   void SetRepository() {
@@ -137,12 +162,10 @@ class Builder {
       head.Set("repo", Part("pull_request.head.repo",
                             {{"full_name", full_name_}, {"fork", Value::Boolean(false)}}));
       pull.Set("draft", Value::Boolean(false));
-      if (scenario_.activity_type != "closed") {
-        pull.Set("merged", Value::Boolean(false));
-        pull.Set("state", Value::String("open"));
-      }
+      pull.Set("state", Value::String(scenario_.activity_type == "closed" ? "closed" : "open"));
       SetLabels(pull);
     }
+    pull.Set("merged", Merged());
     pull.Set("head", Value::Of(std::move(head)));
     payload_.Set("pull_request", Value::Of(std::move(pull)));
   }
@@ -163,6 +186,10 @@ class Builder {
   void SetPayload() {
     if (event_ == plan::kPush || event_ == plan::kWorkflowDispatch) payload_.Set("ref", ref_);
     if (event_ == plan::kPush) payload_.Set("after", sha_);
+    if (event_ == plan::kWorkflowRun && scenario_.ref) {
+      const Value branch = Value::String(absl::StripPrefix(*scenario_.ref, plan::kBranchPrefix));
+      payload_.Set("workflow_run", Part("workflow_run", {{"head_branch", branch}}));
+    }
     if (event_ == plan::kPush && !scenario_.open) payload_.Set("deleted", Value::Boolean(false));
     const std::vector<std::string>& own = plan::FindEvent(event_)->payload_keys;
     payload_.members.reserve(payload_.members.size() + AllPayloadKeys().size());

@@ -34,6 +34,19 @@ std::vector<const glob::Glob*> PlainGlobs(const std::optional<workflow::GlobFilt
   return globs;
 }
 
+// A name that a filter which only ignores lets through.
+std::optional<std::string> NotIgnored(const std::optional<workflow::GlobFilter>& filter) {
+  if (!filter || !filter->ignores) return std::nullopt;
+  for (const char* name : {"topic", "v1", "1", "topic/1"}) {
+    if (!glob::Selects(filter->globs, name)) return name;
+  }
+  return std::nullopt;
+}
+
+bool Admits(const workflow::GlobFilter& filter, const std::string& name) {
+  return glob::Selects(filter.globs, name) != filter.ignores;
+}
+
 std::string NameSchedule(const Scenario& scenario) {
   const std::string timezone = scenario.timezone.value_or("");
   return absl::StrCat(scenario.event, " ", *scenario.cron, timezone.empty() ? "" : " ", timezone);
@@ -80,20 +93,32 @@ class ScenarioSet {
   std::map<Key, Scenario> sorted_;
 };
 
-void AddPushes(const workflow::Trigger& trigger, const Repository& repository, ScenarioSet& set) {
-  const std::string& main = repository.default_branch;
-  if (trigger.branches ? glob::Selects(trigger.branches->globs, main) != trigger.branches->ignores
-                       : !trigger.tags) {
-    set.Add({.name = "push " + main, .event = trigger.name, .ref = plan::FullRef(main)},
-            /*plain=*/true);
-  }
+// Of a push, or of the run that a workflow_run follows.
+void AddOtherBranches(const workflow::Trigger& trigger, const std::string& main, ScenarioSet& set) {
   for (const glob::Glob* glob : PlainGlobs(trigger.branches)) {
-    if (glob->Sample() == main) continue;
-    set.Add({.name = "push " + glob->text(),
+    if (glob->Sample() == main || (trigger.name == plan::kWorkflowRun && glob->Fits(main)))
+      continue;
+    set.Add({.name = absl::StrCat(trigger.name, " ", glob->text()),
              .event = trigger.name,
              .ref = absl::StrCat(plan::kBranchPrefix, glob->Sample()),
              .ref_pattern = glob->text()});
   }
+  if (const auto other = NotIgnored(trigger.branches); other && !Admits(*trigger.branches, main))
+    set.Add({.name = trigger.name + " another branch",
+             .event = trigger.name,
+             .ref = plan::FullRef(*other)});
+}
+
+void AddPushes(const workflow::Trigger& trigger, const Repository& repository, ScenarioSet& set) {
+  const std::string& main = repository.default_branch;
+  if (trigger.branches ? Admits(*trigger.branches, main) : !trigger.tags)
+    set.Add({.name = "push " + main, .event = trigger.name, .ref = plan::FullRef(main)},
+            /*plain=*/true);
+  AddOtherBranches(trigger, main, set);
+  if (const std::optional<std::string> other = NotIgnored(trigger.tags))
+    set.Add({.name = "push another tag",
+             .event = trigger.name,
+             .ref = absl::StrCat(plan::kTagPrefix, *other)});
   for (const glob::Glob* glob : PlainGlobs(trigger.tags)) {
     set.Add({.name = "push tag " + glob->text(),
              .event = trigger.name,
@@ -113,9 +138,13 @@ void AddMerges(const workflow::Trigger& trigger, const Repository& repository, S
     });
   }
   for (const Scenario& kind : kinds) {
-    if (!trigger.branches || glob::Selects(trigger.branches->globs, repository.default_branch) !=
-                                 trigger.branches->ignores) {
+    if (!trigger.branches || Admits(*trigger.branches, repository.default_branch)) {
       set.Add(kind, /*plain=*/!kind.activity_type);
+    } else if (const std::optional<std::string> other = NotIgnored(trigger.branches)) {
+      Scenario into = kind;
+      into.name += " into another branch";
+      into.base = other;
+      set.Add(into);
     }
     for (const glob::Glob* glob : PlainGlobs(trigger.branches)) {
       if (glob->Fits(repository.default_branch)) continue;
@@ -140,6 +169,7 @@ std::vector<Scenario> ImpliedScenarios(std::span<const workflow::Workflow* const
         AddMerges(trigger, repository, set);
       } else if (trigger.name != plan::kSchedule && trigger.name != plan::kWorkflowCall) {
         set.Add({.name = trigger.name, .event = trigger.name});
+        AddOtherBranches(trigger, repository.default_branch, set);
       }
       for (const workflow::Schedule& schedule : trigger.schedules) set.Add(OnSchedule(schedule));
     }

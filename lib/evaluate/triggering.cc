@@ -1,6 +1,8 @@
 #include "lib/evaluate/triggering.h"
 
 #include <algorithm>
+#include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,6 +10,8 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
@@ -23,6 +27,7 @@
 #include "lib/glob/glob.h"
 #include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
+#include "lib/workflow/leaders.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::evaluate {
@@ -33,8 +38,40 @@ using expr::Value;
 
 std::string Written(const glob::Glob& glob) { return expr::Describe(Value::String(glob.text())); }
 
+Condition InDoubt(const workflow::GlobFilter& filter, const glob::Glob& glob) {
+  const std::string name = absl::StrCat("what a leading '?' matches in `", filter.key, "`");
+  return Condition::Term(
+      absl::StrCat("matches_doubtfully(", Written(glob), ")"),
+      {std::make_shared<const expr::Source>(expr::Source{name, "", filter.location})});
+}
+
+// `name` is null if it is not known.
+Condition WithDoubts(const workflow::GlobFilter& filter, const std::string* name,
+                     Condition selected) {
+  for (const glob::Glob& glob : filter.doubtful) {
+    if (name != nullptr && !glob.Fits(*name)) continue;
+    selected =
+        glob.negated() ? selected & !InDoubt(filter, glob) : selected | InDoubt(filter, glob);
+  }
+  return selected;
+}
+
+Condition KnownNamePasses(const workflow::GlobFilter& filter, const std::string& name) {
+  const Condition selected = WithDoubts(filter, &name, glob::Selects(filter.globs, name));
+  return filter.ignores ? !selected : selected;
+}
+
+bool HasSkipMarker(std::string_view message) {
+  const std::string_view trimmed = absl::StripTrailingAsciiWhitespace(message);
+  return trimmed.ends_with("\n\n\nskip-checks: true") ||
+         trimmed.ends_with("\n\n\nskip-checks:true") ||
+         std::ranges::any_of(
+             std::array{"[skip ci]", "[ci skip]", "[no ci]", "[skip actions]", "[actions skip]"},
+             [&](const char* marker) { return absl::StrContainsIgnoreCase(message, marker); });
+}
+
 Condition NamePasses(const workflow::GlobFilter& filter, const Value& name) {
-  if (!name.is_unknown()) return glob::Selects(filter.globs, expr::ToText(name)) != filter.ignores;
+  if (!name.is_unknown()) return KnownNamePasses(filter, expr::ToText(name));
   Condition selected = false;
   for (const glob::Glob& glob : filter.globs) {
     const Condition fits = glob.text() == "**"
@@ -44,14 +81,15 @@ Condition NamePasses(const workflow::GlobFilter& filter, const Value& name) {
                                                  expr::SourcesOf(name));
     selected = glob.negated() ? selected & !fits : selected | fits;
   }
+  selected = WithDoubts(filter, nullptr, selected);
   return filter.ignores ? !selected : selected;
 }
 
 Condition FilesPass(const workflow::GlobFilter& filter, const plan::Scenario& scenario) {
   if (scenario.changed_files) {
-    return std::ranges::any_of(*scenario.changed_files, [&](const std::string& file) {
-      return glob::Selects(filter.globs, file) != filter.ignores;
-    });
+    return Condition::Any(Mapped(*scenario.changed_files, [&](const std::string& file) {
+      return KnownNamePasses(filter, file);
+    }));
   }
   // One term for each pattern, so that a diff can say which came and went.
   const expr::Sources sources = expr::SourcesOf(ChangedFiles(scenario));
@@ -69,7 +107,9 @@ Condition FilesPass(const workflow::GlobFilter& filter, const plan::Scenario& sc
       alternatives = {Condition::Any(alternatives) & term};
     }
   }
-  return Condition::Any(alternatives);
+  const Condition passes = Condition::Any(alternatives);
+  return filter.ignores ? !WithDoubts(filter, nullptr, !passes)
+                        : WithDoubts(filter, nullptr, passes);
 }
 
 Condition IsAnyOf(const Value& value, const std::vector<std::string>& names) {
@@ -90,11 +130,11 @@ class Matcher {
   Triggering Match() && {
     if (trigger_.name == plan::kSchedule) MatchSchedule();
     MatchType();
+    if (trigger_.name == plan::kPush || trigger_.name == plan::kPullRequest) MatchMessage();
     if (trigger_.name == plan::kPush) {
       MatchPush();
     } else if (trigger_.name == plan::kWorkflowRun) {
-      MatchName(trigger_.branches, "branch",
-                scenario_.open ? "event.workflow_run.head_branch" : "ref_name");
+      MatchLeader();
     } else if (trigger_.branches) {
       const bool queued = trigger_.name == plan::kMergeGroup;
       Value base = ValueAt(github_, queued ? "event.merge_group.base_ref" : "base_ref");
@@ -127,6 +167,29 @@ class Matcher {
         [&] { return absl::StrCat("it has no cron ", Quote(scenario_.cron.value_or(""))); },
         trigger_.location);
     if (found != trigger_.schedules.end()) result_.reason.location = found->location;
+  }
+
+  void MatchMessage() {
+    const auto* given = FindLast(scenario_.context, [](const auto& it) {
+      return it.first == "github.event.head_commit.message";
+    });
+    if (given != nullptr)
+      Require(
+          !HasSkipMarker(given->second),
+          [] { return std::string("the commit's message skips it"); }, trigger_.location);
+  }
+
+  void MatchLeader() {
+    if (const Value name = ValueAt(github_, "event.workflow_run.name"); name.is_string()) {
+      Require(
+          workflow::Follows(trigger_, name.string()),
+          [&] { return absl::StrCat("it follows ", Enumerate(NamesOf(trigger_.workflows))); },
+          trigger_.location);
+    }
+    // The ordinary run to follow is on the default branch.
+    constexpr std::string_view kBranch = "event.workflow_run.head_branch";
+    MatchName(trigger_.branches, "branch",
+              scenario_.open || ValueAt(github_, kBranch).is_scalar() ? kBranch : "ref_name");
   }
 
   void MatchType() {

@@ -3,14 +3,20 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstddef>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/charset.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "lib/base/containers.h"
+#include "lib/base/unicode.h"
 #include "lib/expr/coerce.h"
+#include "lib/expr/value.h"
 
 namespace muster::expr {
 namespace {
@@ -22,10 +28,26 @@ constexpr absl::CharSet kNumberEnds =
     absl::CharSet("()[],!<>=&|") | absl::CharSet::AsciiWhitespace();
 constexpr absl::CharSet kWordEnds = kNumberEnds | absl::CharSet::Char('.');
 
-// The first character and all up to the next of `ends`.
+// The length of the white space that `text` starts with, in Unicode's sense.
+size_t LeadingSpace(std::string_view text) {
+  constexpr std::u32string_view kOthers = U"\u0085\u00A0\u1680\u2028\u2029\u202F\u205F\u3000";
+  for (std::string_view rest = text; !rest.empty();) {
+    const size_t length = text.size() - rest.size();
+    const char32_t c = ConsumeCodePoint(rest);
+    const bool is_space =
+        c < 0x80 ? absl::ascii_isspace(c) : (c >= 0x2000 && c <= 0x200A) || Contains(kOthers, c);
+    if (!is_space) return length;
+  }
+  return text.size();
+}
+
+// The first character and all up to the next of `ends`, or to any white space.
 std::string_view RunFrom(std::string_view rest, const absl::CharSet& ends) {
-  return {rest.begin(),
-          std::find_if(rest.begin() + 1, rest.end(), [&](char c) { return ends.contains(c); })};
+  size_t end = 1;
+  while (end < rest.size() && !ends.contains(rest[end]) &&
+         (absl::ascii_isascii(rest[end]) || LeadingSpace(rest.substr(end)) == 0))
+    ++end;
+  return rest.substr(0, end);
 }
 
 Token ReadString(std::string_view rest) {
@@ -80,11 +102,12 @@ std::vector<Token> Tokenize(std::string_view expression) {
   std::vector<Token> tokens;
   tokens.reserve(8);
   const Token start;
-  std::string_view rest = absl::StripLeadingAsciiWhitespace(expression);
+  std::string_view rest = expression.substr(LeadingSpace(expression));
   while (!rest.empty()) {
     Token token = ReadToken(rest, tokens.empty() ? start : tokens.back());
     token.offset = expression.size() - rest.size();
-    rest = absl::StripLeadingAsciiWhitespace(rest.substr(token.text.size()));
+    rest.remove_prefix(token.text.size());
+    rest.remove_prefix(LeadingSpace(rest));
     tokens.push_back(std::move(token));
   }
   tokens.push_back({.offset = expression.size()});

@@ -1,16 +1,23 @@
 #include "lib/expr/parser.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <variant>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/functions.h"
 #include "lib/expr/lexer.h"
+#include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
 
 namespace muster::expr {
@@ -209,6 +216,22 @@ class Parser {
   std::optional<SyntaxError> error_;
 };
 
+// GitHub turns text with expressions into one call of format().
+size_t LengthAsFormat(const Node& text) {
+  size_t length = std::string_view("format('')").size();
+  for (const Node& part : text.operands) {
+    if (part.literal.is_string()) {
+      const std::string& plain = part.literal.string();
+      length += CountCodePoints(plain) + std::ranges::count_if(plain, [](char c) {
+                  return c == '\'' || c == '{' || c == '}';
+                });
+    } else {
+      length += std::string_view("{0}, ").size() + CountCodePoints(part.ToString());
+    }
+  }
+  return length;
+}
+
 // The offset of the "}}" that closes an expression. One within quotes does not.
 size_t FindClose(std::string_view text, size_t from) {
   bool quoted = false;
@@ -252,7 +275,14 @@ Parsed ParseText(std::string_view text, const Vocabulary& vocabulary, Locator lo
     whole.operands.push_back(std::get<Node>(std::move(parsed)));
     at = close + 2;
   }
-  return whole.operands.size() == 1 ? std::move(whole.operands[0]) : std::move(whole);
+  if (whole.operands.size() == 1) return std::move(whole.operands[0]);
+  if (text.size() > kMaxExpressionLength / 2 && LengthAsFormat(whole) > kMaxExpressionLength) {
+    return SyntaxError{
+        .message = absl::StrCat("Exceeded max expression length ", kMaxExpressionLength,
+                                "; text with ${{ }} in it counts as one expression"),
+        .location = whole.location};
+  }
+  return whole;
 }
 
 }  // namespace muster::expr

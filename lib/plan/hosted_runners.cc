@@ -28,7 +28,7 @@ constexpr std::array<Family, 7> kFamilies = {{
      {10'000}},
     {"macos-latest macos-## macos-##-intel xcode-##", {62'000}},
     {"macos-latest-large macos-##-large", {77'000, false}},
-    {"macos-latest-xlarge macos-##-xlarge", {102'000, false}},
+    {"macos-latest-xlarge macos-##-xlarge xcode-##-xlarge", {102'000, false}},
 }};
 
 }  // namespace

@@ -100,8 +100,8 @@ struct Job {
   std::string name;  // The check name, with ${{ }} around what is unknown.
   bool name_is_known = true;
 
-  // GitHub may add the matrix values to a `name` whose expressions read none of them. This is the
-  // name if it does, where that differs.
+  // GitHub is not known to cut a long name that an expression gives, or a caller's that its matrix
+  // makes long. This is the name if it does not, where that differs.
   std::string other_name;
 
   Status status = Status::kRuns;

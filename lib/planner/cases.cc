@@ -24,7 +24,9 @@ std::vector<std::string> PlainNames(const std::optional<workflow::GlobFilter>& f
   const auto is_plain = [](const glob::Glob& glob) {
     return !glob.negated() && glob.text().find_first_of("*?+[\\") == std::string::npos;
   };
-  if (!filter || filter->ignores || !std::ranges::all_of(filter->globs, is_plain)) return {};
+  if (!filter || filter->ignores || !filter->doubtful.empty() ||
+      !std::ranges::all_of(filter->globs, is_plain))
+    return {};
   return Mapped(filter->globs, &glob::Glob::text);
 }
 

@@ -59,7 +59,7 @@ absl::StatusOr<plan::SharedJobs> MatrixJobs(const catalog::Catalog& catalog,
                               .location = row.location,
                               .row = cells,
                               .catalog_key = row.key}},
-                  .name = workflow::CheckName(matrix->name, {&cells, 1}),
+                  .name = workflow::CutName(workflow::NameWithValues(matrix->name, {&cells, 1})),
                   .timeout_minutes = row.timeout_minutes,
                   .timeout_location = row.timeout_location};
     if (!row.runner.empty()) job.runner = row.runner;

@@ -97,6 +97,8 @@ std::vector<plan::Scenario> MergingScenarios(const std::string& default_branch,
          {plan::kPullRequest, plan::kPullRequestTarget, plan::kMergeGroup})
       scenarios.push_back({.event = std::string(event), .open = open});
   }
+  for (const char* event : {"pull_request_review", "deployment", "deployment_status"})
+    scenarios.push_back({.event = event, .open = true});
   // The branch of a pull request, and the one that the queue makes.
   for (const std::string& branch :
        {std::string("topic"), absl::StrCat(kQueuePrefix, default_branch, "/pr-1")})

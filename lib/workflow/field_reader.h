@@ -1,41 +1,35 @@
 #ifndef MUSTER_LIB_WORKFLOW_FIELD_READER_H_
 #define MUSTER_LIB_WORKFLOW_FIELD_READER_H_
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/expr/syntax.h"
+#include "lib/workflow/conform.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"
 
 namespace muster::workflow {
 
-// Where in a workflow an expression stands, which decides what it may read.
-enum class Place {
-  kWorkflow,  // The workflow's concurrency, and an input's default.
-  kJobCondition,
-  kStrategy,
-  kJob,
-  kJobOutput,
-  kWorkflowOutput,
-  kElsewhere,  // Steps and the like, where only the syntax is checked.
-};
-
-// What the readers of a workflow's parts share: checks of shape, and expressions.
+// Turns the nodes of one file into typed values. Their shapes were checked before, so it takes what
+// it finds. A node may be null.
 class FieldReader {
  public:
-  FieldReader(Workflow& workflow, Diagnostics& diagnostics)
-      : workflow_(workflow), diagnostics_(diagnostics) {}
+  enum class Role { kShapesJobs, kAtRunTime };
 
+  FieldReader(Expressions expressions, Diagnostics& diagnostics);
+
+  void Add(Diagnostic problem) { diagnostics_.Add(std::move(problem)); }
   void Error(const Location& at, std::string message) {
     diagnostics_.Error(at, std::move(message));
   }
@@ -46,42 +40,39 @@ class FieldReader {
   // Reports a failure, which `check` places by setting its argument.
   void Check(absl::FunctionRef<absl::Status(Location& blame)> check);
 
-  // The entries of a mapping. An absent or null node has none, and any other is reported.
-  std::span<const yaml::Node::Entry> Entries(const yaml::Node* node, std::string_view what);
-
-  // `known` is a list of words with spaces between them.
-  void CheckKeys(const yaml::Node& mapping, std::string_view known,
-                 Severity severity = Severity::kError);
-
-  // A scalar as text, or an empty string.
-  std::string Text(const yaml::Node* node, std::string_view what);
-
-  // One scalar or a list of them.
-  std::vector<Word> Words(const yaml::Node* node, std::string_view what);
-
-  Template Read(const yaml::Node& node, Place place);
-  std::optional<Template> ReadIfPresent(const yaml::Node* node, Place place);
-
-  // The entries of a mapping. One expression that gives the whole mapping has an empty name.
-  std::vector<Binding> ReadBindings(const yaml::Node* node, std::string_view what, Place place);
-
-  std::optional<Concurrency> ReadConcurrency(const yaml::Node* node, Place place);
+  Template Read(const yaml::Node& node, Role role = Role::kShapesJobs);
+  std::optional<Template> ReadIfPresent(const yaml::Node* node, Role role = Role::kShapesJobs);
 
   // An `if`, which is an expression even without ${{ }}. Nothing if it is absent or blank.
-  std::optional<Template> ReadCondition(const yaml::Node* node, Place place);
+  std::optional<Template> ReadCondition(const yaml::Node* node, Role role = Role::kShapesJobs);
 
-  // Checks the syntax of all expressions below a node, and notes the inputs that they read.
-  void Scan(const yaml::Node* node);
+  // The entries of a mapping. Those whose names an expression gives have an empty one.
+  std::vector<Binding> ReadBindings(const yaml::Node* node, Role role = Role::kShapesJobs);
 
-  std::optional<Permissions> ReadPermissions(const yaml::Node* node);
+  std::optional<Concurrency> ReadConcurrency(const yaml::Node* node);
+
+  // Gives a workflow what was noted of its expressions.
+  void Finish(Workflow& workflow) &&;
 
  private:
-  Template ReadExpression(const yaml::Node& scalar, Place place, bool bare);
+  std::optional<Template> ReadExpression(const yaml::Node& scalar, bool is_condition, Role role);
   void NoteReads(const expr::Node& node);
 
-  Workflow& workflow_;
+  Expressions expressions_;
   Diagnostics& diagnostics_;
+  std::vector<std::shared_ptr<const expr::Node>> shaping_;
+  absl::flat_hash_set<std::string> inputs_read_;
 };
+
+// A scalar as text, or an empty string.
+std::string TextOf(const yaml::Node* node);
+
+// One scalar or a list of them.
+std::vector<Word> WordsOf(const yaml::Node* node);
+
+std::span<const yaml::Node::Entry> EntriesOf(const yaml::Node* node);
+
+std::optional<Permissions> ReadPermissions(const yaml::Node* node);
 
 }  // namespace muster::workflow
 

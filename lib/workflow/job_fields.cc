@@ -75,14 +75,16 @@ absl::Status SetTimeout(const Value& minutes, plan::Job& job, Location& blame) {
   return absl::OkStatus();
 }
 
-std::string CheckName(std::string_view base, std::span<const Value> shown) {
-  constexpr int kLongest = 100;
+std::string NameWithValues(std::string_view base, std::span<const Value> shown) {
   std::vector<std::string> segments;
   for (const Value& value : shown) AppendSegments(value, segments);
-  const std::string name = segments.empty()
-                               ? std::string(base)
-                               : absl::StrCat(base, " (", absl::StrJoin(segments, ", "), ")");
-  return std::ranges::all_of(shown, &Value::IsFullyKnown) ? Ellipsize(name, kLongest) : name;
+  return segments.empty() ? std::string(base)
+                          : absl::StrCat(base, " (", absl::StrJoin(segments, ", "), ")");
+}
+
+std::string CutName(std::string_view name) {
+  constexpr int kLongest = 100;
+  return Ellipsize(name, kLongest);
 }
 
 }  // namespace muster::workflow

@@ -17,8 +17,11 @@ namespace muster::workflow {
 absl::Status SetRunner(const expr::Value& runs_on, plan::Job& job, Location& blame);
 absl::Status SetTimeout(const expr::Value& minutes, plan::Job& job, Location& blame);
 
-// "base (a, b)", cut to 100 characters as GitHub does unless part of it is unknown.
-std::string CheckName(std::string_view base, std::span<const expr::Value> shown);
+// "base (a, b)", at its full length.
+std::string NameWithValues(std::string_view base, std::span<const expr::Value> shown);
+
+// Cut to 100 characters, as GitHub does.
+std::string CutName(std::string_view name);
 
 }  // namespace muster::workflow
 

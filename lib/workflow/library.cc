@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <set>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,12 +24,13 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
-#include "lib/glob/glob.h"
 #include "lib/plan/events.h"
 #include "lib/plan/plan.h"
 #include "lib/workflow/inputs.h"
+#include "lib/workflow/leaders.h"
 #include "lib/workflow/permissions.h"
 #include "lib/workflow/read_workflow.h"
+#include "lib/workflow/schema.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::workflow {
@@ -57,21 +57,6 @@ void WithholdText(Library::File& file) {
   file.problems.Error(Location::WholeFile(file.path),
                       "this is no valid workflow. It lies outside the repository, so it is not "
                       "quoted; to see why, name its repository with --remote");
-}
-
-std::vector<plan::Leader> FindLeaders(const Trigger& trigger,
-                                      std::span<const Workflow* const> workflows) {
-  std::vector<plan::Leader> leaders;
-  for (const Word& pattern : trigger.workflows) {
-    const absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(pattern.name);
-    const size_t before = leaders.size();
-    for (const Workflow* workflow : workflows) {
-      if (workflow->title() == pattern.name || (glob.ok() && glob->Fits(workflow->title())))
-        leaders.push_back({workflow->title(), workflow->path});
-    }
-    if (leaders.size() == before) leaders.push_back({pattern.name});
-  }
-  return leaders;
 }
 
 void CheckArguments(const Call& call, const Trigger& declared, Diagnostics& problems) {

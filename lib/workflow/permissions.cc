@@ -45,16 +45,19 @@ std::vector<std::string> Withheld(const Permissions& asked, const Permissions& g
 void Walk(const Workflow& workflow, const Permissions* granted, Walked& walked,
           Diagnostics& found) {
   if (!walked.emplace(&workflow, granted).second) return;
+  const auto check = [&](const std::optional<Permissions>& asked) {
+    if (!asked || granted == nullptr) return;
+    if (const std::vector<std::string> withheld = Withheld(*asked, *granted); !withheld.empty()) {
+      found.Error(granted->location,
+                  absl::StrCat("these permissions withhold ", Enumerate(withheld), ", which ",
+                               BaseName(workflow.path), " asks for, so the run does not start"));
+    }
+  };
+  check(workflow.permissions);
   for (const JobSpec& job : workflow.jobs) {
+    check(job.permissions);
     const std::optional<Permissions>& asked =
         job.permissions ? job.permissions : workflow.permissions;
-    if (asked && granted != nullptr) {
-      if (const std::vector<std::string> withheld = Withheld(*asked, *granted); !withheld.empty()) {
-        found.Error(granted->location,
-                    absl::StrCat("these permissions withhold ", Enumerate(withheld), ", which ",
-                                 BaseName(workflow.path), " asks for, so the run does not start"));
-      }
-    }
     if (job.call && job.call->callee != nullptr)
       Walk(*job.call->callee, asked ? &*asked : granted, walked, found);
   }

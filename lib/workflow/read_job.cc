@@ -19,9 +19,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/functions.h"
 #include "lib/expr/lexer.h"
-#include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
@@ -31,7 +29,6 @@
 #include "lib/workflow/matrix.h"
 #include "lib/workflow/matrix_shape.h"
 #include "lib/workflow/read_steps.h"
-#include "lib/workflow/schema.h"
 #include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"
 
@@ -44,11 +41,8 @@ constexpr size_t kMaxIdLength = 99;
 
 void ReadStrategy(const yaml::Node& node, JobSpec& job, FieldReader& reader) {
   if (node.is_null()) return;
-  job.strategy = reader.Read(node, Place::kStrategy);
+  job.strategy = reader.Read(node);
   const Value strategy = job.strategy->Skeleton();
-  if (strategy.is_unknown()) return;
-  reader.Entries(&node, "`strategy`");
-  reader.CheckKeys(node, "matrix fail-fast max-parallel");
   const Value* matrix = strategy.Find("matrix");
   if (matrix == nullptr) return;
   reader.Check([&](Location& blame) -> absl::Status {
@@ -61,8 +55,7 @@ void ReadStrategy(const yaml::Node& node, JobSpec& job, FieldReader& reader) {
 // Takes ./PATH, $/PATH and OWNER/NAME/PATH@REF.
 absl::Status ParseTarget(Call& call) {
   std::string_view path = call.target;
-  if (absl::StrContains(path, "${{"))
-    return absl::InvalidArgumentError("`uses` cannot hold an expression");
+  if (absl::StrContains(path, "${{")) return absl::OkStatus();  // The schema refuses it.
   if (!absl::ConsumePrefix(&path, "./") && !absl::ConsumePrefix(&path, "$/")) {
     const std::pair<std::string_view, std::string_view> at =
         absl::StrSplit(path, absl::MaxSplits('@', 1));
@@ -85,60 +78,37 @@ absl::Status ParseTarget(Call& call) {
 }
 
 Call ReadCall(const yaml::Node& node, FieldReader& reader) {
-  reader.CheckKeys(node, "name uses with secrets needs if permissions concurrency strategy");
-  Call call{.target = reader.Text(node.Find("uses"), "`uses`"),
-            .location = node.Find("uses")->location};
+  Call call{.target = TextOf(node.Find("uses")),
+            .location = node.Find("uses")->location,
+            .with = reader.ReadBindings(node.Find("with")),
+            .inherits_secrets = TextOf(node.Find("secrets")) == "inherit"};
   if (const absl::Status parsed = ParseTarget(call); !parsed.ok())
     reader.Error(call.location, std::string(parsed.message()));
-  for (const yaml::Node::Entry& input : reader.Entries(node.Find("with"), "`with`")) {
-    reader.Text(input.value, absl::StrCat("input ", Quote(input.name)));
-    call.with.push_back({input.name, reader.Read(*input.value, Place::kJob), input.key->location});
-  }
-  const yaml::Node* secrets = node.Find("secrets");
-  call.inherits_secrets = secrets != nullptr && expr::ToText(secrets->value) == "inherit";
-  if (call.inherits_secrets) return call;
-  for (const yaml::Node::Entry& secret : reader.Entries(secrets, "`secrets`"))
+  for (const yaml::Node::Entry& secret : EntriesOf(node.Find("secrets")))
     call.secrets.push_back({secret.name, secret.key->location});
-  reader.Scan(secrets);
   return call;
 }
 
 void ReadOwnWork(const yaml::Node& node, JobSpec& job, FieldReader& reader) {
-  reader.CheckKeys(
-      node,
-      "needs if strategy name runs-on timeout-minutes cancel-timeout-minutes continue-on-error "
-      "container "
-      "services env environment permissions concurrency outputs defaults steps snapshot");
-  job.runs_on = reader.ReadIfPresent(node.Find("runs-on"), Place::kJob);
-  job.timeout = reader.ReadIfPresent(node.Find("timeout-minutes"), Place::kJob);
-  if (!job.runs_on)
+  job.runs_on = reader.ReadIfPresent(node.Find("runs-on"));
+  if (!job.runs_on) {
     reader.Error(job.location, absl::StrCat("job ", Quote(job.name), " needs `runs-on` or `uses`"));
-  plan::Job unused;
-  if (job.runs_on)
-    reader.Check(
-        [&](Location& blame) { return SetRunner(job.runs_on->Skeleton(), unused, blame); });
-  if (job.timeout)
-    reader.Check(
-        [&](Location& blame) { return SetTimeout(job.timeout->Skeleton(), unused, blame); });
-  job.continues_on_error = reader.ReadIfPresent(node.Find("continue-on-error"), Place::kJob);
-  reader.ReadIfPresent(node.Find("cancel-timeout-minutes"), Place::kJob);
-  if (const yaml::Node* environment = node.Find("environment")) {
-    job.environment = reader.ReadIfPresent(
-        environment->is_mapping() ? environment->Find("name") : environment, Place::kJob);
-    reader.Scan(environment->Find("url"));
+    return;
   }
-  job.env = reader.ReadBindings(node.Find("env"), "`env`", Place::kElsewhere);
+  plan::Job unused;
+  reader.Check([&](Location& blame) { return SetRunner(job.runs_on->Skeleton(), unused, blame); });
+  job.timeout = reader.ReadIfPresent(node.Find("timeout-minutes"));
+  job.continues_on_error = reader.ReadIfPresent(node.Find("continue-on-error"));
+  if (const yaml::Node* environment = node.Find("environment"))
+    job.environment =
+        reader.ReadIfPresent(environment->is_mapping() ? environment->Find("name") : environment);
+  job.env = reader.ReadBindings(node.Find("env"), FieldReader::Role::kAtRunTime);
   job.defaults = ReadDefaults(node.Find("defaults"), reader);
   job.in_container = node.Find("container") != nullptr;
-  for (const std::string_view key : {"container", "services"}) reader.Scan(node.Find(key));
-  if (const yaml::Node* snapshot = node.Find("snapshot"))
-    reader.ReadCondition(snapshot->Find("if"), Place::kElsewhere);
-
-  const yaml::Node* steps = node.Find("steps");
-  if (steps != nullptr) job.steps = ReadSteps(*steps, reader);
-  if (steps == nullptr && job.runs_on)
+  job.steps = ReadSteps(node.Find("steps"), reader);
+  if (node.Find("steps") == nullptr)
     reader.Warning(job.location, absl::StrCat("job ", Quote(job.name), " has no `steps`"));
-  job.outputs = reader.ReadBindings(node.Find("outputs"), "`outputs`", Place::kJobOutput);
+  job.outputs = reader.ReadBindings(node.Find("outputs"));
 }
 
 void Define(const yaml::Node& node, const yaml::Node& root, JobSpec& job) {
@@ -168,16 +138,6 @@ void Define(const yaml::Node& node, const yaml::Node& root, JobSpec& job) {
   };
 }
 
-bool CallsStatusFunction(const expr::Node& condition) {
-  bool found = false;
-  condition.Walk([&](const expr::Node& node) {
-    const expr::Function* function =
-        node.kind == expr::Node::Kind::kCall ? expr::FindFunction(node.name) : nullptr;
-    found |= function != nullptr && function->role == expr::Function::Role::kStatus;
-  });
-  return found;
-}
-
 }  // namespace
 
 JobSpec ReadJob(const yaml::Node::Entry& entry, const yaml::Node& root, FieldReader& reader) {
@@ -192,18 +152,13 @@ JobSpec ReadJob(const yaml::Node::Entry& entry, const yaml::Node& root, FieldRea
                      kMaxIdLength, " letters, digits, '_' and '-'"));
   }
   const yaml::Node& node = *entry.value;
-  if (!node.is_mapping()) {
-    reader.Error(job.location, absl::StrCat("job ", Quote(job.name), " must be a mapping"));
-    return job;
-  }
-  if (!reader.Text(node.Find("name"), "`name`").empty())
-    job.display_name = reader.Read(*node.Find("name"), Place::kJob);
-  job.condition = reader.ReadCondition(node.Find("if"), Place::kJobCondition);
-  job.checks_status = job.condition && job.condition->expression != nullptr &&
-                      CallsStatusFunction(*job.condition->expression);
+  if (!node.is_mapping()) return job;
+  if (!TextOf(node.Find("name")).empty()) job.display_name = reader.Read(*node.Find("name"));
+  job.condition = reader.ReadCondition(node.Find("if"));
+  job.checks_status = ChecksStatus(job.condition);
   if (const yaml::Node* strategy = node.Find("strategy")) ReadStrategy(*strategy, job, reader);
-  job.concurrency = reader.ReadConcurrency(node.Find("concurrency"), Place::kJob);
-  job.permissions = reader.ReadPermissions(node.Find("permissions"));
+  job.concurrency = reader.ReadConcurrency(node.Find("concurrency"));
+  job.permissions = ReadPermissions(node.Find("permissions"));
   if (node.Find("uses") != nullptr) {
     job.call = ReadCall(node, reader);
   } else {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,13 +20,15 @@
 #include "lib/cron/cron.h"
 #include "lib/glob/glob.h"
 #include "lib/plan/events.h"
+#include "lib/workflow/conform.h"
 #include "lib/workflow/field_reader.h"
-#include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"
 
 namespace muster::workflow {
 namespace {
+
+constexpr size_t kMaxDispatchInputs = 25;
 
 std::string_view KeysOf(std::string_view event) {
   if (event == plan::kPush) return "branches branches-ignore tags tags-ignore paths paths-ignore";
@@ -47,10 +50,11 @@ class TriggerReader {
       ReadSchedules(trigger);
       return;
     }
-    reader_.Entries(&settings_, Quote(event_.name));
-    // GitHub ignores filters that an event does not have.
-    reader_.CheckKeys(settings_, KeysOf(event_.name), Severity::kWarning);
-    for (const Word& type : reader_.Words(Find("types"), "`types`")) {
+    if (!settings_.is_mapping() && !settings_.is_null())
+      reader_.Error(settings_.location, absl::StrCat(Quote(event_.name), " must be a mapping"));
+    CheckKeys(settings_, KeysOf(event_.name));
+    const bool has_types = !event_.activity_types.empty() || event_.name == "repository_dispatch";
+    for (const Word& type : WordsOf(has_types ? Find("types") : nullptr)) {
       if (!event_.activity_types.empty() && !Contains(event_.activity_types, type.name)) {
         reader_.Warning(type.location,
                         UnknownName("activity type", type.name, event_.activity_types));
@@ -60,26 +64,33 @@ class TriggerReader {
     trigger.branches = ReadFilter("branches");
     trigger.tags = ReadFilter("tags");
     trigger.paths = ReadFilter("paths");
-    trigger.workflows = reader_.Words(Find("workflows"), "`workflows`");
-    for (const auto& input : reader_.Entries(Find("inputs"), "`inputs`"))
-      trigger.inputs.push_back(ReadInput(input));
-    for (const auto& secret : reader_.Entries(Find("secrets"), "`secrets`")) {
+    trigger.workflows = WordsOf(Find("workflows"));
+    for (const auto& input : EntriesOf(Find("inputs"))) trigger.inputs.push_back(ReadInput(input));
+    if (event_.name == plan::kWorkflowDispatch && trigger.inputs.size() > kMaxDispatchInputs)
+      reader_.Warning(trigger.location,
+                      absl::StrCat("GitHub allows ", kMaxDispatchInputs, " inputs in a dispatch"));
+    for (const auto& secret : EntriesOf(Find("secrets"))) {
       trigger.secrets.push_back({.name = secret.name,
                                  .required = IsRequired(*secret.value),
                                  .location = secret.key->location});
     }
-    for (const auto& output : reader_.Entries(Find("outputs"), "`outputs`")) {
-      if (const yaml::Node* value = output.value->Find("value")) {
-        trigger.outputs.push_back(
-            {output.name, reader_.Read(*value, Place::kWorkflowOutput), output.key->location});
-      } else {
-        reader_.Error(output.key->location,
-                      absl::StrCat("output ", Quote(output.name), " needs a `value`"));
-      }
+    for (const auto& output : EntriesOf(Find("outputs"))) {
+      if (const yaml::Node* value = output.value->Find("value"))
+        trigger.outputs.push_back({output.name, reader_.Read(*value), output.key->location});
     }
   }
 
  private:
+  // GitHub ignores what an event does not take.
+  void CheckKeys(const yaml::Node& mapping, std::string_view known) {
+    for (const yaml::Node::Entry& entry : mapping.entries) {
+      if (HasWord(known, entry.name)) continue;
+      const std::vector<std::string> keys = absl::StrSplit(known, ' ');
+      reader_.Warning(entry.key->location,
+                      absl::StrCat("GitHub ignores the key ", Quote(entry.name), " here",
+                                   DidYouMean(entry.name, keys)));
+    }
+  }
   const yaml::Node* Find(std::string_view key) const {
     return Contains(absl::StrSplit(KeysOf(event_.name), ' '), key) ? settings_.Find(key) : nullptr;
   }
@@ -93,20 +104,45 @@ class TriggerReader {
     if (!settings_.is_sequence())
       reader_.Error(trigger.location, "`schedule` takes a list, each item with a `cron`");
     for (const yaml::Node* item : settings_.items) {
-      reader_.CheckKeys(*item, "cron timezone", Severity::kWarning);
+      CheckKeys(*item, "cron timezone");
       const yaml::Node* text = item->Find("cron");
       absl::StatusOr<cron::Cron> cron =
           text == nullptr ? absl::InvalidArgumentError("this schedule needs a `cron`")
-                          : cron::Cron::Parse(reader_.Text(text, "`cron`"));
+                          : cron::Cron::Parse(TextOf(text));
       const Location& at = text == nullptr ? item->location : text->location;
       if (!cron.ok()) {
         reader_.Error(at, std::string(cron.status().message()));
         continue;
       }
-      const std::string timezone = reader_.Text(item->Find("timezone"), "`timezone`");
+      const std::string timezone = TextOf(item->Find("timezone"));
       trigger.schedules.push_back(
           {*std::move(cron), timezone == "UTC" || timezone == "Etc/UTC" ? "" : timezone, at});
     }
+  }
+
+  void AddPattern(const Word& word, GlobFilter& filter) {
+    std::string text = word.name;
+    const size_t start = text.starts_with('!') ? 1 : 0;
+    const bool doubtful = text[start] == '?';
+    if (doubtful) text.replace(start, text.find_first_not_of("?*", start) - start, "**");
+    absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(text);
+    if (!glob.ok()) {
+      reader_.Error(word.location, absl::StrCat("invalid pattern ", Quote(word.name), ": ",
+                                                glob.status().message()));
+      return;
+    }
+    if (doubtful) {
+      reader_.Warning(
+          word.location,
+          absl::StrCat("what ", Quote(word.name),
+                       " matches is not known: '?' makes the character before it optional"));
+    } else if (filter.key.starts_with("paths") &&
+               (glob->text().starts_with("./") || glob->text().starts_with("../"))) {
+      reader_.Warning(word.location,
+                      absl::StrCat(Quote(word.name),
+                                   " matches nothing, since paths start at the repository's root"));
+    }
+    (doubtful ? filter.doubtful : filter.globs).push_back(*std::move(glob));
   }
 
   std::optional<GlobFilter> ReadFilter(const std::string& key) {
@@ -118,24 +154,16 @@ class TriggerReader {
                       absl::StrCat("`", key, "` and `", ignore_key, "` cannot be used together"));
       filter = {.key = ignore_key, .ignores = true};
     }
-    for (const Word& word : reader_.Words(Find(filter.key), absl::StrCat("`", filter.key, "`"))) {
-      absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(word.name);
-      if (!glob.ok()) {
-        reader_.Error(word.location, absl::StrCat("invalid pattern ", Quote(word.name), ": ",
-                                                  glob.status().message()));
-        continue;
-      }
-      if (key == "paths" && (glob->text().starts_with("./") || glob->text().starts_with("../"))) {
-        reader_.Warning(
-            word.location,
-            absl::StrCat(Quote(word.name),
-                         " matches nothing, since paths start at the repository's root"));
-      }
-      filter.globs.push_back(*std::move(glob));
-    }
-    if (filter.globs.empty()) return std::nullopt;
+    const yaml::Node* list = Find(filter.key);
+    if (list != nullptr &&
+        (list->is_mapping() || !std::ranges::all_of(list->items, &yaml::Node::is_scalar)))
+      reader_.Error(list->location,
+                    absl::StrCat("`", filter.key, "` must be a pattern or a list of them"));
+    for (const Word& word : WordsOf(list)) AddPattern(word, filter);
+    if (filter.globs.empty() && filter.doubtful.empty()) return std::nullopt;
     filter.location = FindByName(settings_.entries, filter.key)->key->location;
-    if (!filter.ignores && std::ranges::all_of(filter.globs, &glob::Glob::negated)) {
+    if (!filter.ignores && filter.doubtful.empty() &&
+        std::ranges::all_of(filter.globs, &glob::Glob::negated)) {
       reader_.Warning(
           filter.location,
           absl::StrCat("`", key, "` has only negated patterns, so nothing passes it; use `",
@@ -149,25 +177,22 @@ class TriggerReader {
     const yaml::Node& definition = *entry.value;
     Input input{
         .name = entry.name, .required = IsRequired(definition), .location = entry.key->location};
-    reader_.Entries(&definition, absl::StrCat("input ", Quote(entry.name)));
-    reader_.CheckKeys(definition, "description type required default options", Severity::kWarning);
+    if (!called) CheckKeys(definition, "description type required default options");
     std::vector<std::string> types = {"string", "boolean", "number"};
     if (!called) Append(types, std::array{"choice", "environment"});
     if (const yaml::Node* type = definition.Find("type")) {
-      input.type = reader_.Text(type, "`type`");
+      input.type = TextOf(type);
       if (!Contains(types, input.type))
-        reader_.Error(type->location, UnknownName("input type", input.type, types));
+        reader_.Add({called ? Severity::kError : Severity::kWarning, type->location,
+                     UnknownName("input type", input.type, types)});
     } else if (called) {
       reader_.Error(input.location, absl::StrCat("input ", Quote(input.name), " needs a `type`"));
     }
     if (const yaml::Node* fallback = definition.Find("default");
         fallback != nullptr && !fallback->is_null()) {
-      reader_.Text(fallback, "`default`");
-      input.fallback = called
-                           ? reader_.Read(*fallback, Place::kWorkflow)
-                           : Template{.location = fallback->location, .constant = fallback->value};
+      input.fallback = reader_.Read(*fallback);
     }
-    input.options = NamesOf(reader_.Words(definition.Find("options"), "`options`"));
+    input.options = NamesOf(WordsOf(definition.Find("options")));
     return input;
   }
 
@@ -183,16 +208,19 @@ std::vector<Trigger> ReadTriggers(const yaml::Node& on, FieldReader& reader) {
   const auto add = [&](const std::string& name, const Location& at, const yaml::Node& settings) {
     const plan::Event* event = plan::FindEvent(name);
     if (event == nullptr) {
-      reader.Error(at, UnknownName("event", name, NamesOf(plan::Events())));
+      const std::string meant = NearMiss(name, NamesOf(plan::Events()));
+      reader.Add(
+          {meant.empty() ? Severity::kWarning : Severity::kError, at,
+           absl::StrCat("unknown event ", Quote(name),
+                        meant.empty() ? "; Muster leaves it out"
+                                      : absl::StrCat("; did you mean ", Quote(meant), "?"))});
     } else if (FindByName(triggers, name) == nullptr) {
       TriggerReader(*event, settings, reader).ReadInto(triggers.emplace_back(name, at));
     }
   };
   for (const yaml::Node::Entry& entry : on.entries)
     add(entry.name, entry.key->location, *entry.value);
-  if (!on.is_mapping()) {
-    for (const Word& word : reader.Words(&on, "`on`")) add(word.name, word.location, yaml::Node());
-  }
+  for (const Word& word : WordsOf(&on)) add(word.name, word.location, yaml::Node());
   if (on.is_null()) reader.Error(on.location, "`on` names no event");
   return triggers;
 }

@@ -38,6 +38,8 @@ struct GlobFilter {
   std::string key;
   bool ignores = false;
   std::vector<glob::Glob> globs;
+  // For patterns that GitHub takes in a way that is not known: the most that each could match.
+  std::vector<glob::Glob> doubtful;
   Location location;
 };
 
@@ -145,7 +147,8 @@ struct JobSpec {
   Location location;
   std::shared_ptr<plan::Definition> definition;  // What plans keep of it.
   std::optional<Template> display_name;
-  std::vector<size_t> needs;  // Positions in the workflow's jobs.
+  std::vector<size_t> needs;           // Positions in the workflow's jobs.
+  std::vector<size_t> indirect_needs;  // Further ancestors that its `if` names.
   std::optional<Template> condition;
   bool checks_status = false;  // The condition calls success(), always() or the like.
   std::optional<Template> strategy;
