@@ -2,15 +2,15 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/matrix.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const plan::Visit* visit : subject.matrices.visits()) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const plan::Visit* visit : inspection.matrices.visits()) {
     const plan::Matrix& matrix = *visit->matrix;
     if (!matrix.all_excluded || matrix.excludes.empty()) continue;
     found.Warning(

@@ -4,15 +4,15 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/expr/syntax.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const workflow::JobSpec& job : workflow->jobs) {
       const expr::Node* node = job.condition ? job.condition->expression.get() : nullptr;
       if (node == nullptr || node->kind != expr::Node::Kind::kText) continue;

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "lib/base/diagnostics.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 
 namespace muster::checks {
 
@@ -14,7 +14,7 @@ namespace muster::checks {
 struct Check {
   std::string_view name;  // The id, which never changes.
   std::string_view summary;
-  void (*run)(const Subject& subject, Diagnostics& found);
+  void (*run)(const Inspection& inspection, Diagnostics& found);
 };
 
 extern const Check kInvalidWorkflow;

@@ -9,8 +9,8 @@
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
 #include "lib/checks/matrix_index.h"
-#include "lib/checks/subject.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
@@ -87,14 +87,14 @@ void CheckAsWritten(const workflow::JobSpec& job, Diagnostics& found) {
   }
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const WrittenEntry<Matrix::Exclude>& written : subject.matrices.excludes()) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const WrittenEntry<Matrix::Exclude>& written : inspection.matrices.excludes()) {
     if (written.in_doubt ||
         std::ranges::any_of(written.uses, [](const auto& use) { return use.entry->may_match; }))
       continue;
     Report(written.uses.front().entry->entry, Explanation(written), found);
   }
-  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const workflow::JobSpec& job : workflow->jobs) CheckAsWritten(job, found);
   }
 }

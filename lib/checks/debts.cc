@@ -16,7 +16,7 @@
 #include "lib/base/date.h"
 #include "lib/base/source.h"
 #include "lib/checks/expressions.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
 #include "lib/filter/pattern.h"
@@ -69,21 +69,21 @@ std::string Describe(const filter::Selector& selector) {
 
 }  // namespace
 
-std::vector<Debt> ListDebts(const Subject& subject) {
+std::vector<Debt> ListDebts(const Inspection& inspection) {
   std::vector<Debt> debts;
-  for (const filter::Rule& rule : subject.catalog().rules) {
+  for (const filter::Rule& rule : inspection.catalog().rules) {
     if (rule.kind != filter::Rule::Kind::kExclude) continue;
     debts.push_back({Debt::Kind::kCatalogExclude, Describe(rule.where), rule.location, rule.reason,
                      rule.issue, rule.expires,
-                     ParseDate(rule.expires).value_or(subject.today) < subject.today});
+                     ParseDate(rule.expires).value_or(inspection.today) < inspection.today});
   }
-  for (const auto& written : subject.matrices.excludes()) {
+  for (const auto& written : inspection.matrices.excludes()) {
     const expr::Value& entry = written.uses.front().entry->entry;
-    if (!subject.IsRemote(entry.origin()))
+    if (!inspection.IsRemote(entry.origin()))
       debts.push_back(
           FromComment(Debt::Kind::kMatrixExclude, expr::Describe(entry), {entry.origin()}));
   }
-  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const workflow::JobSpec& job : workflow->jobs) {
       if (IsDisabled(job))
         debts.push_back(FromComment(Debt::Kind::kDisabledJob, job.name,

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lib/base/source.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 
 namespace muster::checks {
 
@@ -23,7 +23,7 @@ struct Debt {
   bool expired = false;
 };
 
-std::vector<Debt> ListDebts(const Subject& subject);
+std::vector<Debt> ListDebts(const Inspection& inspection);
 
 }  // namespace muster::checks
 

@@ -1,13 +1,13 @@
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/workflow/library.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const workflow::Library::File& file : subject.project.library.files()) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const workflow::Library::File& file : inspection.project.library.files()) {
     for (const Diagnostic& problem : file.problems.all()) {
       if (problem.severity != Severity::kError) found.Add(problem);
     }

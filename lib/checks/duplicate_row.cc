@@ -4,7 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
@@ -24,8 +24,8 @@ void ReportRepeatedValues(const plan::Matrix& matrix, Diagnostics& found) {
   }
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const plan::Visit* visit : subject.matrices.visits()) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const plan::Visit* visit : inspection.matrices.visits()) {
     absl::flat_hash_set<std::string> seen;
     for (const plan::MatrixRow& row : visit->matrix->rows) {
       if (!row.exists.is_true() || !row.values.IsFullyKnown() ||

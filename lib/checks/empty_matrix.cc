@@ -7,15 +7,15 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 
 namespace muster::checks {
 namespace {
 
 using Size = catalog::Usage::Size;
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const auto& [matrix, sizes] : subject.usage.sizes) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const auto& [matrix, sizes] : inspection.usage.sizes) {
     const bool always = std::ranges::all_of(sizes, [](const Size& size) { return size.jobs == 0; });
     std::vector<std::string> occasions;
     for (const Size& size : sizes) {

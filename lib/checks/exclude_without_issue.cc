@@ -2,14 +2,14 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/filter/rules.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const filter::Rule& rule : subject.catalog().rules) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const filter::Rule& rule : inspection.catalog().rules) {
     if (rule.kind != filter::Rule::Kind::kExclude ||
         !absl::StripAsciiWhitespace(rule.issue).empty())
       continue;

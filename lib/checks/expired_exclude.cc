@@ -5,16 +5,16 @@
 #include "lib/base/date.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/filter/rules.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const filter::Rule& rule : subject.catalog().rules) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const filter::Rule& rule : inspection.catalog().rules) {
     const std::optional<absl::CivilDay> last_day = ParseDate(rule.expires);
-    if (!last_day || *last_day >= subject.today) continue;
+    if (!last_day || *last_day >= inspection.today) continue;
     found.Warning(rule.location, absl::StrCat("this exclude expired on ", rule.expires,
                                               ", and still applies; remove it or set a new date (",
                                               rule.reason, ")"));

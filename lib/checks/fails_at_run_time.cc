@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/expr/json.h"
 #include "lib/expr/syntax.h"
 #include "lib/plan/plan.h"
@@ -31,9 +31,9 @@ void CheckJsonTexts(const Node& node, Diagnostics& found) {
     found.Error(node.location, absl::StrCat("this text is not valid JSON: ", status.message()));
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
-  AddErrors(plan::RunProblems(subject.plans), found);
-  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  AddErrors(plan::RunProblems(inspection.plans), found);
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const auto& root : workflow->expressions) {
       root->Walk([&](const Node& node) {
         if (node.IsCallOf("fromJSON")) CheckJsonTexts(node.operands[0], found);

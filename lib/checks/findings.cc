@@ -13,7 +13,7 @@
 #include "lib/base/parallel.h"
 #include "lib/catalog/upkeep.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/plan/scenario.h"
 
 namespace muster::checks {
@@ -25,15 +25,17 @@ bool Waives(const catalog::Waiver& waiver, const Finding& finding) {
          absl::StrContains(finding.message, waiver.message);
 }
 
-void Weigh(const Check& check, const Diagnostics& found, Subject& subject, Findings& findings) {
+void Weigh(const Check& check, const Diagnostics& found, Inspection& inspection,
+           Findings& findings) {
   for (const Diagnostic& diagnostic : found.all()) {
     // Another repository's file is not the user's to tidy.
-    if (diagnostic.severity != Severity::kError && subject.IsRemote(diagnostic.location)) continue;
+    if (diagnostic.severity != Severity::kError && inspection.IsRemote(diagnostic.location))
+      continue;
     Finding finding{diagnostic, std::string(check.name)};
     bool waived = false;
-    for (const catalog::Waiver& waiver : subject.catalog().upkeep.waivers) {
+    for (const catalog::Waiver& waiver : inspection.catalog().upkeep.waivers) {
       if (!Waives(waiver, finding)) continue;
-      subject.used_waivers.insert(&waiver);
+      inspection.used_waivers.insert(&waiver);
       waived = true;
     }
     if (waived) {
@@ -46,17 +48,17 @@ void Weigh(const Check& check, const Diagnostics& found, Subject& subject, Findi
 
 }  // namespace
 
-Findings RunChecks(Subject& subject) {
+Findings RunChecks(Inspection& inspection) {
   const std::span<const Check* const> checks = AllChecks();
   std::vector<Diagnostics> found(checks.size());
   ParallelFor(checks.size(), [&](size_t i) {
-    if (checks[i] != &kUnusedWaiver) checks[i]->run(subject, found[i]);
+    if (checks[i] != &kUnusedWaiver) checks[i]->run(inspection, found[i]);
   });
   Findings findings;
   for (size_t i = 0; i < checks.size(); ++i) {
     // It comes last, and asks what the others left.
-    if (checks[i] == &kUnusedWaiver) checks[i]->run(subject, found[i]);
-    Weigh(*checks[i], found[i], subject, findings);
+    if (checks[i] == &kUnusedWaiver) checks[i]->run(inspection, found[i]);
+    Weigh(*checks[i], found[i], inspection, findings);
   }
   std::ranges::stable_sort(findings.open, {}, [](const Finding& it) {
     return std::tuple(it.location.path(), it.location.line, it.location.column);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "lib/base/diagnostics.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 
 namespace muster::checks {
 
@@ -27,7 +27,7 @@ struct Findings {
 };
 
 // Runs every check and applies the catalog's waivers.
-Findings RunChecks(Subject& subject);
+Findings RunChecks(Inspection& inspection);
 
 }  // namespace muster::checks
 

@@ -4,16 +4,16 @@
 #include "lib/base/diagnostics.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/filter/rules.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
-  if (!subject.usage.complete) return;
-  for (const filter::Rule& rule : subject.catalog().rules) {
-    const catalog::Usage::OfRule use = subject.usage.Of(rule);
+void Run(const Inspection& inspection, Diagnostics& found) {
+  if (!inspection.usage.complete) return;
+  for (const filter::Rule& rule : inspection.catalog().rules) {
+    const catalog::Usage::OfRule use = inspection.usage.Of(rule);
     if (use.decided) continue;
     std::string_view why = "changes nothing: earlier rules already remove its rows";
     if (rule.kind == filter::Rule::Kind::kOverride)

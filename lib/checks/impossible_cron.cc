@@ -9,7 +9,7 @@
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/expressions.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/cron/cron.h"
 #include "lib/plan/events.h"
 #include "lib/workflow/workflow.h"
@@ -17,8 +17,8 @@
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     if (workflow->On(plan::kWorkflowCall) != nullptr) continue;
     std::vector<std::string> crons;
     if (const workflow::Trigger* trigger = workflow->On(plan::kSchedule)) {

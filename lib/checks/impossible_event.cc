@@ -8,17 +8,17 @@
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/expressions.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/plan/events.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
+void Run(const Inspection& inspection, Diagnostics& found) {
   std::vector<std::string> events = NamesOf(plan::Events());
   events.emplace_back("dynamic");  // Of workflows that GitHub makes itself.
-  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const Comparison& comparison : ComparisonsWith(*workflow, "github.event_name")) {
       const std::string event = absl::AsciiStrToLower(comparison.text);
       if (!Contains(events, event) && !event.empty()) {

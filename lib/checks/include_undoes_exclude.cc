@@ -4,8 +4,8 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
 #include "lib/checks/matrix_index.h"
-#include "lib/checks/subject.h"
 #include "lib/expr/describe.h"
 #include "lib/plan/matrix.h"
 
@@ -25,8 +25,8 @@ bool IsException(const Matrix& matrix, const Matrix::Include& include) {
   return narrower;
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const WrittenEntry<Matrix::Include>& written : subject.matrices.includes()) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const WrittenEntry<Matrix::Include>& written : inspection.matrices.includes()) {
     const auto use = std::ranges::find_if(
         written.uses, [](const auto& it) { return it.entry->undoes != nullptr; });
     if (use == written.uses.end() || IsException(*use->matrix, *use->entry)) continue;

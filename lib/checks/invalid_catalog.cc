@@ -1,11 +1,13 @@
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) { found.AddAll(subject.catalog_problems); }
+void Run(const Inspection& inspection, Diagnostics& found) {
+  found.AddAll(inspection.catalog_problems);
+}
 
 }  // namespace
 

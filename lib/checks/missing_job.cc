@@ -5,7 +5,7 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/facts.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/plan/scenario.h"
 #include "lib/workflow/workflow.h"
 
@@ -14,9 +14,9 @@ namespace {
 
 // One catalog may serve branches with different workflows, so a workflow that is absent is fine.
 template <typename Fact>
-void Require(const Subject& subject, const Fact& fact, Diagnostics& found) {
+void Require(const Inspection& inspection, const Fact& fact, Diagnostics& found) {
   if (fact.workflow.empty() || fact.job.empty()) return;
-  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     if (!plan::NamesWorkflow(fact.workflow, workflow->path) ||
         FindFolded(workflow->jobs, fact.job) != nullptr)
       continue;
@@ -25,11 +25,11 @@ void Require(const Subject& subject, const Fact& fact, Diagnostics& found) {
   }
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
-  const catalog::WorkflowFacts& facts = subject.catalog().facts;
-  for (const catalog::Feed& feed : facts.feeds) Require(subject, feed, found);
+void Run(const Inspection& inspection, Diagnostics& found) {
+  const catalog::WorkflowFacts& facts = inspection.catalog().facts;
+  for (const catalog::Feed& feed : facts.feeds) Require(inspection, feed, found);
   for (const catalog::Assumption& assumption : facts.assumptions)
-    Require(subject, assumption, found);
+    Require(inspection, assumption, found);
 }
 
 }  // namespace

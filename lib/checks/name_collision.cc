@@ -12,7 +12,7 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -52,16 +52,16 @@ std::string Message(const Job& a, const Job& b, const plan::Level& level) {
                           : ", which leaves out what tells them apart");
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
+void Run(const Inspection& inspection, Diagnostics& found) {
   absl::flat_hash_set<std::string> told;
-  for (const plan::Plan& plan : subject.plans) {
+  for (const plan::Plan& plan : inspection.plans) {
     if (!plan.scenario.matrix.empty()) continue;
     absl::flat_hash_map<std::pair<std::string_view, std::string_view>, const Job*> first_with_name;
     first_with_name.reserve(plan.jobs.size());
     for (const Job& job : plan.jobs) {
       if (!job.counts() || !job.name_is_known) continue;
       // GitHub shows the workflow's name beside a check's, but branch protection ignores it.
-      const bool required = FindByName(subject.required_checks, job.name) != nullptr &&
+      const bool required = FindByName(inspection.required_checks, job.name) != nullptr &&
                             plan::IsPullRequest(plan.scenario.event);
       const Job& other =
           *first_with_name

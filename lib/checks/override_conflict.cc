@@ -3,18 +3,19 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const auto& [rules, clash] : subject.usage.clashes) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const auto& [rules, clash] : inspection.usage.clashes) {
     const auto& [loser, winner] = rules;
-    const int64_t winner_rows = subject.usage.Of(*winner).rows;
+    const int64_t winner_rows = inspection.usage.Of(*winner).rows;
     // An exception after the general case is the usual way to write them, as is overriding an
     // import.
-    const bool refines = clash.rows == winner_rows && winner_rows < subject.usage.Of(*loser).rows;
+    const bool refines =
+        clash.rows == winner_rows && winner_rows < inspection.usage.Of(*loser).rows;
     if (refines || loser->location.path() != winner->location.path()) continue;
     found.Warning(winner->location,
                   absl::StrCat("this override and the one at ", loser->location.FileAndLine(),

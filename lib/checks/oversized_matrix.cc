@@ -9,18 +9,18 @@
 #include "lib/catalog/facts.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/plan/limits.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
-  found.AddAll(subject.usage.refusals);
+void Run(const Inspection& inspection, Diagnostics& found) {
+  found.AddAll(inspection.usage.refusals);
   absl::flat_hash_map<std::string_view, int> last_part;
-  for (const catalog::Feed& feed : subject.catalog().facts.feeds)
+  for (const catalog::Feed& feed : inspection.catalog().facts.feeds)
     last_part[feed.matrix] = std::max(last_part[feed.matrix], feed.part);
-  for (const auto& [matrix, sizes] : subject.usage.sizes) {
+  for (const auto& [matrix, sizes] : inspection.usage.sizes) {
     const int64_t parts = std::max(last_part[matrix->name], 1);
     const catalog::Usage::Size& largest =
         *std::ranges::max_element(sizes, {}, &catalog::Usage::Size::jobs);

@@ -19,7 +19,7 @@
 #include "lib/catalog/hints.h"
 #include "lib/catalog/upkeep.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/filter/keys.h"
 #include "lib/filter/selector.h"
 #include "lib/filter/selector_index.h"
@@ -92,11 +92,11 @@ void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const
   }
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
+void Run(const Inspection& inspection, Diagnostics& found) {
   catalog::HintBudget budget;
-  for (const catalog::Registry& registry : subject.catalog().upkeep.registries) {
+  for (const catalog::Registry& registry : inspection.catalog().upkeep.registries) {
     const RE2 pattern("(?m)" + registry.pattern, RE2::Quiet);
-    const absl::StatusOr<std::string> bytes = subject.project.files->Read(registry.file);
+    const absl::StatusOr<std::string> bytes = inspection.project.files->Read(registry.file);
     if (!pattern.ok() || pattern.NumberOfCapturingGroups() != 1) {
       found.Warning(registry.location,
                     absl::StrCat("this registry's `pattern` ",
@@ -107,7 +107,7 @@ void Run(const Subject& subject, Diagnostics& found) {
                                                     bytes.status().message()));
     } else if (Diagnostics undecodable;
                const SourceFile* file = DecodeSource(registry.file, *bytes, undecodable)) {
-      Compare(subject.catalog().axis(registry.axis), registry, pattern, *file, budget, found);
+      Compare(inspection.catalog().axis(registry.axis), registry, pattern, *file, budget, found);
     } else {
       found.Warning(undecodable.all()[0].location, undecodable.all()[0].message);
     }

@@ -3,8 +3,8 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
 #include "lib/checks/matrix_index.h"
-#include "lib/checks/subject.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
 #include "lib/plan/matrix.h"
@@ -12,8 +12,8 @@
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const WrittenEntry<plan::Matrix::Include>& written : subject.matrices.includes()) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const WrittenEntry<plan::Matrix::Include>& written : inspection.matrices.includes()) {
     if (written.in_doubt ||
         !std::ranges::all_of(written.uses, [](const auto& use) { return use.entry->replaced; }))
       continue;

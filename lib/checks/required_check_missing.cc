@@ -9,7 +9,7 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/facts.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/required/merge_gate.h"
 
 namespace muster::checks {
@@ -24,17 +24,17 @@ std::string Hint(const std::string& check, const std::vector<std::string>& names
              : absl::StrCat("; that job's checks have names such as '", *longer, "'");
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
-  if (!subject.gates) return;
-  for (const catalog::RequiredCheck& check : subject.required_checks) {
-    for (const required::Gate gate : subject.gates->InUse()) {
-      if (subject.gates->Find(check.name, gate).level != required::Reporting::Level::kNever)
+void Run(const Inspection& inspection, Diagnostics& found) {
+  if (!inspection.gates) return;
+  for (const catalog::RequiredCheck& check : inspection.required_checks) {
+    for (const required::Gate gate : inspection.gates->InUse()) {
+      if (inspection.gates->Find(check.name, gate).level != required::Reporting::Level::kNever)
         continue;
       found.Warning(check.location.known() ? check.location
                                            : Location::WholeFile(std::string(kWorkflowFolder)),
                     absl::StrCat("no job reports the required check '", check.name, "' ",
                                  required::Describe(gate),
-                                 Hint(check.name, subject.gates->KnownNames(gate))));
+                                 Hint(check.name, inspection.gates->KnownNames(gate))));
     }
   }
 }

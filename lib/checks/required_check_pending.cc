@@ -6,7 +6,7 @@
 #include "lib/base/unicode.h"
 #include "lib/catalog/facts.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/expr/source.h"
 #include "lib/plan/job.h"
 #include "lib/required/merge_gate.h"
@@ -20,11 +20,11 @@ bool IsFixed(const std::shared_ptr<const expr::Source>& source) {
          source->name.starts_with("github.event.repository") || source->name.starts_with("vars.");
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
-  if (!subject.gates) return;
-  for (const catalog::RequiredCheck& check : subject.required_checks) {
-    for (const required::Gate gate : subject.gates->InUse()) {
-      const required::Reporting reporting = subject.gates->Find(check.name, gate);
+void Run(const Inspection& inspection, Diagnostics& found) {
+  if (!inspection.gates) return;
+  for (const catalog::RequiredCheck& check : inspection.required_checks) {
+    for (const required::Gate gate : inspection.gates->InUse()) {
+      const required::Reporting reporting = inspection.gates->Find(check.name, gate);
       if (reporting.level != required::Reporting::Level::kSometimes || !reporting.obstacle)
         continue;
       // A second workflow with the opposite filter is GitHub's own remedy.

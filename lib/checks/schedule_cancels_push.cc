@@ -14,7 +14,7 @@
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
@@ -64,11 +64,11 @@ std::vector<Entry> EntriesOf(const plan::Plan& plan) {
   return entries;
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
-  const std::string& default_branch = subject.project.repository.default_branch;
+void Run(const Inspection& inspection, Diagnostics& found) {
+  const std::string& default_branch = inspection.project.repository.default_branch;
   Groups<std::string, Entry> pushes;
   std::vector<Entry> scheduled;
-  for (const plan::Plan& plan : subject.plans) {
+  for (const plan::Plan& plan : inspection.plans) {
     if (plan.scenario.open || !plan.scenario.matrix.empty()) continue;
     if (plan.scenario.event == plan::kSchedule) Append(scheduled, EntriesOf(plan));
     if (plan.scenario.event != plan::kPush || plan.scenario.ref != plan::FullRef(default_branch))

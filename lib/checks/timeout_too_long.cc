@@ -3,15 +3,15 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const plan::Plan& plan : subject.plans) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const plan::Plan& plan : inspection.plans) {
     for (const plan::Job& job : plan.jobs) {
       if (!job.runner_group.empty() || !job.timeout_location.known()) continue;
       const std::optional<int> limit = job.LimitMinutes();

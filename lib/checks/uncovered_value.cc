@@ -9,7 +9,7 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/expr/describe.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/matrix.h"
@@ -20,9 +20,9 @@ namespace {
 // What the workflows' own matrices hold, by key in folded case.
 using Cells = absl::flat_hash_map<std::string, absl::flat_hash_set<std::string>>;
 
-Cells CellsOfWorkflows(const Subject& subject) {
+Cells CellsOfWorkflows(const Inspection& inspection) {
   Cells cells;
-  for (const plan::Visit* visit : subject.matrices.visits()) {
+  for (const plan::Visit* visit : inspection.matrices.visits()) {
     for (const plan::MatrixRow& row : visit->matrix->rows) {
       if (!row.values.is_object()) continue;
       for (const auto& [key, cell] : row.values.object().members)
@@ -32,24 +32,25 @@ Cells CellsOfWorkflows(const Subject& subject) {
   return cells;
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
-  if (!subject.usage.complete || subject.catalog().matrices.empty()) return;
+void Run(const Inspection& inspection, Diagnostics& found) {
+  if (!inspection.usage.complete || inspection.catalog().matrices.empty()) return;
   absl::flat_hash_set<std::string_view> in_use;
-  for (const catalog::Matrix& matrix : subject.catalog().matrices) {
+  for (const catalog::Matrix& matrix : inspection.catalog().matrices) {
     in_use.insert(matrix.axes.begin(), matrix.axes.end());
     if (matrix.HasAxis(catalog::kBackend)) in_use.insert(catalog::kBackend);
   }
-  Cells cells = CellsOfWorkflows(subject);
-  for (const catalog::Axis& axis : subject.catalog().axes) {
+  Cells cells = CellsOfWorkflows(inspection);
+  for (const catalog::Axis& axis : inspection.catalog().axes) {
     if (!in_use.contains(axis.name)) continue;
     const absl::flat_hash_set<std::string>& in_workflows = cells[FoldCase(axis.name)];
     for (const catalog::AxisValue& value : axis.values) {
-      if (subject.usage.covered.contains(&value) || in_workflows.contains(value.name) ||
+      if (inspection.usage.covered.contains(&value) || in_workflows.contains(value.name) ||
           in_workflows.contains(value.printed()))
         continue;
-      const auto culprit = subject.usage.excluded_by.find(&value);
+      const auto culprit = inspection.usage.excluded_by.find(&value);
       found.Warning(
-          culprit == subject.usage.excluded_by.end() ? value.location : culprit->second->location,
+          culprit == inspection.usage.excluded_by.end() ? value.location
+                                                        : culprit->second->location,
           absl::StrCat(axis.name, " ", Quote(value.name), " is left with no job on any event"));
     }
   }

@@ -12,7 +12,7 @@
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/hints.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/matrix.h"
@@ -20,9 +20,9 @@
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
+void Run(const Inspection& inspection, Diagnostics& found) {
   std::vector<std::string> declared;
-  if (const catalog::Axis* flows = FindByName(subject.catalog().axes, catalog::kFlow)) {
+  if (const catalog::Axis* flows = FindByName(inspection.catalog().axes, catalog::kFlow)) {
     for (const catalog::AxisValue& flow : flows->values)
       Append(declared, std::array{flow.name, flow.printed()});
   }
@@ -30,7 +30,7 @@ void Run(const Subject& subject, Diagnostics& found) {
   const absl::flat_hash_set<std::string_view> known(declared.begin(), declared.end());
   absl::flat_hash_map<std::string, std::string> hints;  // Many rows have the same flow.
   catalog::HintBudget budget;
-  for (const plan::Visit* visit : subject.matrices.visits()) {
+  for (const plan::Visit* visit : inspection.matrices.visits()) {
     for (const plan::MatrixRow& row : visit->matrix->rows) {
       const expr::Value* flow = row.values.Find(catalog::kFlow);
       if (flow == nullptr || !flow->is_string() || known.contains(flow->string())) continue;

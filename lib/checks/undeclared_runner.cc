@@ -10,7 +10,7 @@
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/hints.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/plan/hosted_runners.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -18,9 +18,10 @@
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
+void Run(const Inspection& inspection, Diagnostics& found) {
   std::vector<std::string> declared;
-  for (const catalog::Runner& runner : subject.catalog().runners) Append(declared, runner.labels);
+  for (const catalog::Runner& runner : inspection.catalog().runners)
+    Append(declared, runner.labels);
   if (declared.empty()) return;
   // GitHub gives these to self-hosted runners by itself.
   absl::flat_hash_set<std::string> told;
@@ -28,10 +29,10 @@ void Run(const Subject& subject, Diagnostics& found) {
     told.insert(FoldCase(label));
   for (const std::string& label : declared) told.insert(FoldCase(label));
   catalog::HintBudget budget;
-  for (const plan::Plan& plan : subject.plans) {
+  for (const plan::Plan& plan : inspection.plans) {
     for (const plan::Job& job : plan.jobs) {
       if (!job.runner || plan::FindHostedRunner(*job.runner) ||
-          subject.IsRemote(job.runner_location))
+          inspection.IsRemote(job.runner_location))
         continue;
       for (const std::string& label : *job.runner) {
         if (!told.insert(FoldCase(label)).second) continue;

@@ -13,7 +13,7 @@
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/expressions.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/expr/syntax.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/plan.h"
@@ -41,10 +41,10 @@ bool IsForOtherCircumstances(const JobSpec& job) {
   return other || cancels > 0;
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
+void Run(const Inspection& inspection, Diagnostics& found) {
   absl::flat_hash_set<const plan::Definition*> reached;
   absl::flat_hash_map<std::string_view, bool> can_be_judged;
-  for (const plan::Plan& plan : subject.plans) {
+  for (const plan::Plan& plan : inspection.plans) {
     for (const plan::Run& run : plan.runs) {
       // After a failure, what would have run cannot be told.
       can_be_judged.try_emplace(run.workflow, true).first->second &=
@@ -52,7 +52,7 @@ void Run(const Subject& subject, Diagnostics& found) {
       for (const auto& visit : run.visits) reached.insert(visit->definition.get());
     }
   }
-  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     if (!can_be_judged[workflow->path]) continue;
     std::vector<bool> cut_off(workflow->jobs.size());
     for (const size_t index : workflow->order) {

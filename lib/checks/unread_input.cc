@@ -8,7 +8,7 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/plan/events.h"
 #include "lib/workflow/workflow.h"
 
@@ -37,8 +37,8 @@ void CheckRemoteCall(const workflow::Call& call, Diagnostics& found) {
   }
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
       for (const workflow::Input& input : trigger.inputs) {
         if (Reads(*workflow, input.name, /*or_callees=*/trigger.name == plan::kWorkflowDispatch))

@@ -9,7 +9,7 @@
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
@@ -47,10 +47,10 @@ void Inspect(std::string_view key, const expr::Value& value, Diagnostics& found)
                                              expr::ToText(value), "; put it in quotes"));
 }
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const plan::Visit* visit : subject.matrices.visits())
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const plan::Visit* visit : inspection.matrices.visits())
     Inspect("", visit->matrix->source, found);
-  for (const workflow::Workflow* workflow : subject.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
       for (const workflow::Input& input : trigger.inputs) {
         if (input.type == "string" && input.fallback)

@@ -1,13 +1,13 @@
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Subject& subject, Diagnostics& found) {
-  for (const workflow::Workflow* workflow : subject.project.library.Usable())
+void Run(const Inspection& inspection, Diagnostics& found) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable())
     found.AddAll(workflow->withheld_permissions);
 }
 

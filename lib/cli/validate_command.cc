@@ -24,7 +24,7 @@
 #include "lib/checks/check.h"
 #include "lib/checks/debts.h"
 #include "lib/checks/findings.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/cli/command.h"
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
@@ -83,17 +83,17 @@ class ValidateCommand final : public Command {
     ASSIGN_OR_RETURN(request.required_checks, required_.Checks(*project.catalog));
     RETURN_IF_ERROR(scenario_.Refine(request.settings));
     RETURN_IF_ERROR(planner::CheckSettings(std::array{&project}, request.settings));
-    ASSIGN_OR_RETURN(std::unique_ptr<checks::Subject> made,
-                     checks::Subject::Of(std::move(request)));
-    checks::Subject& subject = *KeepUntilExit(std::move(made));
-    return list_excludes_ ? ListExcludes(subject, console) : Validate(subject, console);
+    ASSIGN_OR_RETURN(std::unique_ptr<checks::Inspection> made,
+                     checks::Inspection::Of(std::move(request)));
+    checks::Inspection& inspection = *KeepUntilExit(std::move(made));
+    return list_excludes_ ? ListExcludes(inspection, console) : Validate(inspection, console);
   }
 
  private:
-  absl::StatusOr<Outcome> Validate(checks::Subject& subject, Console& console) const {
-    checks::Findings findings = checks::RunChecks(subject);
+  absl::StatusOr<Outcome> Validate(checks::Inspection& inspection, Console& console) const {
+    checks::Findings findings = checks::RunChecks(inspection);
     if (new_baseline_) {
-      if (subject.narrowed)
+      if (inspection.narrowed)
         return absl::InvalidArgumentError("a baseline is for all workflows; leave out --workflow");
       RETURN_IF_ERROR(ReplaceFile(*new_baseline_, checks::WriteBaseline(findings.open)));
       console.Say(absl::StrCat("wrote ", Count(std::ssize(findings.open), "finding"), " to ",
@@ -103,7 +103,7 @@ class ValidateCommand final : public Command {
     if (baseline_) {
       ASSIGN_OR_RETURN(const SourceFile* file, ReadSource(*baseline_));
       RETURN_IF_ERROR(checks::ApplyBaseline(*file, findings));
-      if (!subject.is_whole()) findings.left_baseline = 0;
+      if (!inspection.is_whole()) findings.left_baseline = 0;
     }
 
     if (format_ == "json") {
@@ -121,14 +121,15 @@ class ValidateCommand final : public Command {
     return fails ? Outcome::kProblems : Outcome::kFine;
   }
 
-  absl::StatusOr<Outcome> ListExcludes(const checks::Subject& subject, Console& console) const {
+  absl::StatusOr<Outcome> ListExcludes(const checks::Inspection& inspection,
+                                       Console& console) const {
     if (format_ == "sarif" || format_ == "github")
       return absl::InvalidArgumentError("--list-excludes writes text, markdown or json");
     // The list lacks whatever is in a file that does not load.
-    Diagnostics errors = subject.catalog_problems;
-    checks::AddErrors(subject.project.library.Problems(), errors);
+    Diagnostics errors = inspection.catalog_problems;
+    checks::AddErrors(inspection.project.library.Problems(), errors);
     Console::Report(errors);
-    const std::vector<checks::Debt> debts = checks::ListDebts(subject);
+    const std::vector<checks::Debt> debts = checks::ListDebts(inspection);
     if (format_ == "json") {
       console.Print(render::DebtsJson(debts));
     } else {

@@ -6,7 +6,7 @@
 #include "lib/base/file_tree.h"
 #include "lib/checks/debts.h"
 #include "lib/checks/findings.h"
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 #include "lib/planner/project.h"
 #include "tests/fuzz/target.h"  // What this defines.
 #include "tests/support/project.h"
@@ -23,12 +23,12 @@ bool HoldsFor(const std::string& input) {
                                    {".github/workflows/b.yml", texts[1]},
                                    {".github/muster.txtpb", texts[2]}};
   const planner::Project project = LoadProject(files);
-  const auto subject = checks::Subject::Of({project, {}, {{"a"}}});
-  if (!subject.ok()) return true;
-  for (const checks::Finding& finding : checks::RunChecks(**subject).open) {
+  const auto inspection = checks::Inspection::Of({project, {}, {{"a"}}});
+  if (!inspection.ok()) return true;
+  for (const checks::Finding& finding : checks::RunChecks(**inspection).open) {
     if (FormatDiagnostic(finding).empty() || !finding.location.known()) return false;
   }
-  checks::ListDebts(**subject);
+  checks::ListDebts(**inspection);
   return DifferenceFromShortCuts(project).empty();
 }
 

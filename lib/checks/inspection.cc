@@ -1,4 +1,4 @@
-#include "lib/checks/subject.h"
+#include "lib/checks/inspection.h"
 
 #include <array>
 #include <memory>
@@ -23,35 +23,35 @@
 
 namespace muster::checks {
 
-absl::StatusOr<std::unique_ptr<Subject>> Subject::Of(Request request) {
-  auto subject = std::make_unique<Subject>(Subject{std::move(request)});
-  const planner::Project& project = subject->project;
+absl::StatusOr<std::unique_ptr<Inspection>> Inspection::Of(Request request) {
+  auto inspection = std::make_unique<Inspection>(Inspection{std::move(request)});
+  const planner::Project& project = inspection->project;
   for (const catalog::Registry& registry : project.catalog->upkeep.registries) {
     if (absl::Status read = project.files->Read(registry.file).status(); absl::IsDataLoss(read))
       return read;
   }
-  subject->usage = catalog::UsageOf(*project.catalog);
+  inspection->usage = catalog::UsageOf(*project.catalog);
 
   const std::array projects = {&project};
   std::vector<plan::Scenario> scenarios = planner::OrdinaryScenarios(projects);
-  if (subject->usage.complete && subject->usage.most_jobs <= plan::kMaxJobsPerRun) {
+  if (inspection->usage.complete && inspection->usage.most_jobs <= plan::kMaxJobsPerRun) {
     ASSIGN_OR_RETURN(const std::vector<plan::Scenario> of_matrices,
                      planner::MatrixScenarios(projects, {}));
     Append(scenarios, of_matrices);
   }
   Append(scenarios, planner::OpenScenarios(projects));
-  for (plan::Scenario& scenario : scenarios) plan::AddSettings(subject->settings, scenario);
-  const bool has_gates = !subject->required_checks.empty() && !subject->narrowed;
+  for (plan::Scenario& scenario : scenarios) plan::AddSettings(inspection->settings, scenario);
+  const bool has_gates = !inspection->required_checks.empty() && !inspection->narrowed;
   if (has_gates)
     Append(scenarios,
-           required::MergingScenarios(project.repository.default_branch, subject->settings));
-  ASSIGN_OR_RETURN(subject->plans, planner::MakePlans(project, scenarios));
-  if (has_gates) subject->gates.emplace(subject->plans);
-  subject->matrices = MatrixIndex(subject->plans);
+           required::MergingScenarios(project.repository.default_branch, inspection->settings));
+  ASSIGN_OR_RETURN(inspection->plans, planner::MakePlans(project, scenarios));
+  if (has_gates) inspection->gates.emplace(inspection->plans);
+  inspection->matrices = MatrixIndex(inspection->plans);
   for (const workflow::Library::File& file : project.library.files()) {
-    if (!file.path.starts_with(kWorkflowFolder)) subject->remote_files.insert(file.path);
+    if (!file.path.starts_with(kWorkflowFolder)) inspection->remote_files.insert(file.path);
   }
-  return subject;
+  return inspection;
 }
 
 }  // namespace muster::checks

@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_CHECKS_SUBJECT_H_
-#define MUSTER_LIB_CHECKS_SUBJECT_H_
+#ifndef MUSTER_LIB_CHECKS_INSPECTION_H_
+#define MUSTER_LIB_CHECKS_INSPECTION_H_
 
 #include <memory>
 #include <optional>
@@ -36,8 +36,8 @@ struct Request {
 };
 
 // That, and all that checks share, worked out once.
-struct Subject : Request {
-  static absl::StatusOr<std::unique_ptr<Subject>> Of(Request request);
+struct Inspection : Request {
+  static absl::StatusOr<std::unique_ptr<Inspection>> Of(Request request);
 
   // Whether every workflow of the repository could be evaluated.
   bool is_whole() const {
@@ -57,4 +57,4 @@ struct Subject : Request {
 
 }  // namespace muster::checks
 
-#endif  // MUSTER_LIB_CHECKS_SUBJECT_H_
+#endif  // MUSTER_LIB_CHECKS_INSPECTION_H_
