@@ -1,17 +1,17 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/expr/syntax.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const workflow::JobSpec& job : workflow->jobs) {
       const expr::Node* node = job.condition ? job.condition->expression.get() : nullptr;
@@ -21,7 +21,7 @@ void Run(const Inspection& inspection, Diagnostics& found) {
       });
       if (text == node->operands.end()) continue;
       found.Warning(
-          job.condition->location,
+          job.condition->location, {{"job", job.name}},
           absl::StrCat("the `if` of job ", Quote(job.name), " is always true: ",
                        text->literal.string() == "\n" ? "the line break after" : "the text outside",
                        " ${{ }} makes it a string; drop the ${{ }}"));

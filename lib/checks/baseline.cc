@@ -1,6 +1,7 @@
 #include "lib/checks/baseline.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,39 +15,58 @@
 #include "lib/base/json_file.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
+#include "lib/checks/baseline_v1.h"
 #include "lib/checks/findings.h"
+#include "lib/checks/sink.h"
 #include "nlohmann/json.hpp"
-#include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
 
 using nlohmann::json;
 
-json EntryOf(const Finding& finding) {
-  // Positions, hints and lists of what else there is change with edits elsewhere.
-  static const LazyRE2 kPosition = {R"((\.[a-z]+):\d+(:\d+)?)"};
-  static const LazyRE2 kContext = {
-      R"((; did you mean |; there (is|are) |: this workflow | on every event of | \((\S+ )?on ).*)"};
-  std::string message = finding.message;
-  RE2::GlobalReplace(&message, *kPosition, R"(\1)");
-  RE2::Replace(&message, *kContext, "");
-  return {{"check", finding.check}, {"file", finding.location.path()}, {"message", message}};
+template <typename Json>
+std::string OneLine(const Json& value) {
+  return value.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
-std::string OneLine(const json& entry) {
-  return entry.dump(-1, ' ', false, json::error_handler_t::replace);
+std::string EntryLine(const Finding& finding) {
+  return "\n  " + OneLine(nlohmann::ordered_json{{"check", finding.check},
+                                                 {"file", finding.location.path()},
+                                                 {"subject", finding.subject},
+                                                 {"message", finding.message}});
 }
 
-// Equal for a finding wherever its lines move.
-std::string Fingerprint(const Finding& finding) { return OneLine(EntryOf(finding)); }
+// The name of a member that the entry must have and lacks, or an empty string.
+std::string_view MissingMember(const json& entry, bool has_subjects) {
+  const auto lacks_text = [&](const char* key) {
+    return !entry.contains(key) || !entry[key].is_string();
+  };
+  if (lacks_text("check")) return "check";
+  if (lacks_text("file")) return "file";
+  if (!has_subjects) return lacks_text("message") ? "message" : "";
+  return entry.contains("subject") && entry["subject"].is_object() ? "" : "subject";
+}
+
+V1Entry ReadV1Entry(const json& entry) {
+  return {entry["check"].get<std::string>(), entry["file"].get<std::string>(),
+          entry["message"].get<std::string>()};
+}
+
+void RemoveBySubject(const json& entries, std::vector<Finding>& findings) {
+  absl::flat_hash_map<std::string, int> unused;
+  for (const json& entry : entries)
+    ++unused[OneLine(json::array({entry["check"], entry["file"], entry["subject"]}))];
+  std::erase_if(findings, [&](const Finding& it) {
+    return unused[OneLine(json::array({it.check, it.location.path(), it.subject}))]-- > 0;
+  });
+}
 
 }  // namespace
 
 std::string WriteBaseline(std::span<const Finding> findings) {
   // One sorted line for each, so that the file merges well.
-  std::vector<std::string> lines =
-      Mapped(findings, [](const Finding& it) { return "\n  " + Fingerprint(it); });
+  std::vector<std::string> lines = Mapped(findings, EntryLine);
   std::ranges::sort(lines);
   return absl::StrCat("{\"version\": ", kBaselineVersion, ", \"findings\": [",
                       absl::StrJoin(lines, ","), "\n]}\n");
@@ -63,21 +83,21 @@ absl::Status ApplyBaseline(const SourceFile& baseline, Findings& findings) {
     return refuse("this baseline is from a newer release of Muster");
   if (!document.contains("findings") || !document["findings"].is_array())
     return refuse("this baseline has no list of `findings`");
-
-  absl::flat_hash_map<std::string, int> excuses;
-  for (const json& entry : document["findings"]) {
-    json known;
-    for (const char* key : {"check", "file", "message"}) {
-      if (!entry.contains(key) || !entry[key].is_string())
-        return refuse(
-            absl::StrCat("finding ", &entry - &document["findings"][0] + 1, " has no `", key, "`"));
-      known[key] = entry[key];
-    }
-    ++excuses[OneLine(known)];
+  const json& entries = document["findings"];
+  const bool has_subjects = document["version"] > 1;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (const std::string_view member = MissingMember(entries[i], has_subjects); !member.empty())
+      return refuse(absl::StrCat("finding ", i + 1, " has no `", member, "`"));
   }
-  findings.in_baseline = static_cast<int>(std::erase_if(
-      findings.open, [&](const Finding& it) { return excuses[Fingerprint(it)]-- > 0; }));
-  findings.left_baseline = static_cast<int>(document["findings"].size()) - findings.in_baseline;
+
+  const size_t before = findings.open.size();
+  if (has_subjects) {
+    RemoveBySubject(entries, findings.open);
+  } else {
+    RemoveExcused(Mapped(entries, ReadV1Entry), findings.open);
+  }
+  findings.in_baseline = static_cast<int>(before - findings.open.size());
+  findings.left_baseline = static_cast<int>(entries.size()) - findings.in_baseline;
   return absl::OkStatus();
 }
 

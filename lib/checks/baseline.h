@@ -7,12 +7,13 @@
 #include "absl/status/status.h"
 #include "lib/base/source.h"
 #include "lib/checks/findings.h"
+#include "lib/checks/sink.h"
 
 namespace muster::checks {
 
-// A baseline lists findings to be tolerated, by check, file and message. It holds no line numbers,
-// and each entry excuses one finding.
-inline constexpr int kBaselineVersion = 1;
+// A baseline lists findings to be tolerated, by check, file and subject. Each entry excuses one
+// finding, and has its message only for readers.
+inline constexpr int kBaselineVersion = 2;
 
 std::string WriteBaseline(std::span<const Finding> findings);
 

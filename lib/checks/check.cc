@@ -3,8 +3,6 @@
 #include <array>
 #include <span>
 
-#include "lib/base/diagnostics.h"
-
 namespace muster::checks {
 
 std::span<const Check* const> AllChecks() {
@@ -19,12 +17,6 @@ std::span<const Check* const> AllChecks() {
       &kUncoveredValue,     &kEmptyMatrix,          &kOversizedMatrix,      &kRegistryDrift,
       &kMissingJob,         &kUnusedWaiver};
   return kAll;
-}
-
-void AddErrors(const Diagnostics& problems, Diagnostics& found) {
-  for (const Diagnostic& problem : problems.all()) {
-    if (problem.severity == Severity::kError) found.Add(problem);
-  }
 }
 
 }  // namespace muster::checks

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "lib/base/diagnostics.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 
 namespace muster::checks {
 
@@ -14,7 +14,7 @@ namespace muster::checks {
 struct Check {
   std::string_view name;  // The id, which never changes.
   std::string_view summary;
-  void (*run)(const Inspection& inspection, Diagnostics& found);
+  void (*run)(const Inspection& inspection, Sink& found);
 };
 
 extern const Check kInvalidWorkflow;
@@ -53,9 +53,6 @@ extern const Check kMissingJob;
 extern const Check kUnusedWaiver;
 
 std::span<const Check* const> AllChecks();
-
-// For checks that pass on what loading or evaluating found.
-void AddErrors(const Diagnostics& problems, Diagnostics& found);
 
 }  // namespace muster::checks
 

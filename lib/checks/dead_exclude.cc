@@ -11,6 +11,7 @@
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
 #include "lib/checks/matrix_index.h"
+#include "lib/checks/sink.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
@@ -23,8 +24,8 @@ namespace {
 
 using plan::Matrix;
 
-void Report(const expr::Value& entry, std::string_view why, Diagnostics& found) {
-  found.Warning(entry.origin(),
+void Report(const expr::Value& entry, std::string_view why, Sink& found) {
+  found.Warning(entry.origin(), {{"exclude", expr::Describe(entry)}},
                 absl::StrCat("the exclude ", expr::Describe(entry), " never matches", why));
 }
 
@@ -71,7 +72,7 @@ std::string DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
 
 // A matrix that is partly unknown is never expanded, but its fixed axes can still be held against
 // it.
-void CheckAsWritten(const workflow::JobSpec& job, Diagnostics& found) {
+void CheckAsWritten(const workflow::JobSpec& job, Sink& found) {
   if (!job.strategy || job.constant_matrix != nullptr) return;
   const expr::Value matrix = evaluate::ValueAt(job.strategy->Skeleton(), "matrix");
   const expr::Value* excludes = matrix.Find("exclude");
@@ -87,7 +88,7 @@ void CheckAsWritten(const workflow::JobSpec& job, Diagnostics& found) {
   }
 }
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   for (const WrittenEntry<Matrix::Exclude>& written : inspection.matrices.excludes()) {
     if (written.in_doubt ||
         std::ranges::any_of(written.uses, [](const auto& use) { return use.entry->may_match; }))

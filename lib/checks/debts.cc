@@ -10,18 +10,15 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "lib/base/containers.h"
 #include "lib/base/date.h"
 #include "lib/base/source.h"
 #include "lib/checks/expressions.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/subject.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
-#include "lib/filter/pattern.h"
 #include "lib/filter/rules.h"
-#include "lib/filter/selector.h"
 #include "lib/workflow/workflow.h"
 #include "re2/re2.h"
 
@@ -51,20 +48,6 @@ Debt FromComment(Debt::Kind kind, std::string what, std::initializer_list<Locati
   }
   RE2::PartialMatch(debt.reason, *kIssue, &debt.issue);
   return debt;
-}
-
-std::string Describe(const filter::Selector& selector) {
-  const auto list = [](const filter::Patterns& patterns) {
-    return JoinMapped(patterns, "|",
-                      [](const filter::Pattern& it) { return (it.negated ? "!" : "") + it.glob; });
-  };
-  std::vector<std::string> parts = Mapped(selector.terms, [&](const auto& term) {
-    return absl::StrCat(term.dimension, "=", list(term.patterns));
-  });
-  if (!selector.tags.empty()) parts.push_back("tag=" + list(selector.tags));
-  for (const filter::Selector& exception : selector.exceptions)
-    parts.push_back(absl::StrCat("except (", Describe(exception), ")"));
-  return absl::StrJoin(parts, ", ");
 }
 
 }  // namespace

@@ -3,18 +3,18 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 
 namespace muster::checks {
 namespace {
 
 using Size = catalog::Usage::Size;
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   for (const auto& [matrix, sizes] : inspection.usage.sizes) {
     const bool always = std::ranges::all_of(sizes, [](const Size& size) { return size.jobs == 0; });
     std::vector<std::string> occasions;
@@ -24,7 +24,7 @@ void Run(const Inspection& inspection, Diagnostics& found) {
     }
     if (!always && occasions.empty()) continue;
     found.Warning(
-        matrix->location,
+        matrix->location, {{"matrix", matrix->name}},
         absl::StrCat("matrix ", Quote(matrix->name), " is empty on ",
                      always ? "every event" : Enumerate(occasions) + " once its excludes apply"));
   }

@@ -1,20 +1,22 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/checks/subject.h"
 #include "lib/filter/rules.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   for (const filter::Rule& rule : inspection.catalog().rules) {
     if (rule.kind != filter::Rule::Kind::kExclude ||
         !absl::StripAsciiWhitespace(rule.issue).empty())
       continue;
-    found.Warning(rule.location, absl::StrCat("this exclude has no `issue`, so nothing tracks it (",
-                                              rule.reason, ")"));
+    found.Warning(
+        rule.location, SubjectOf(rule),
+        absl::StrCat("this exclude has no `issue`, so nothing tracks it (", rule.reason, ")"));
   }
 }
 

@@ -6,6 +6,7 @@
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/expr/json.h"
 #include "lib/expr/syntax.h"
 #include "lib/plan/plan.h"
@@ -17,7 +18,7 @@ namespace {
 using expr::Node;
 
 // The texts that `a && 'x' || 'y'` can come to. No scenario reads one that an unknown chooses.
-void CheckJsonTexts(const Node& node, Diagnostics& found) {
+void CheckJsonTexts(const Node& node, Sink& found) {
   if (node.kind == Node::Kind::kAnd) CheckJsonTexts(node.operands.back(), found);
   for (const Node& operand :
        node.kind == Node::Kind::kOr ? std::span(node.operands) : std::span<const Node>())
@@ -28,11 +29,12 @@ void CheckJsonTexts(const Node& node, Diagnostics& found) {
     return it.location.FileAndLine() == node.location.FileAndLine();
   };
   if (!status.ok() && std::ranges::none_of(found.all(), same_line))
-    found.Error(node.location, absl::StrCat("this text is not valid JSON: ", status.message()));
+    found.PassOn({Severity::kError, node.location,
+                  absl::StrCat("this text is not valid JSON: ", status.message())});
 }
 
-void Run(const Inspection& inspection, Diagnostics& found) {
-  AddErrors(plan::RunProblems(inspection.plans), found);
+void Run(const Inspection& inspection, Sink& found) {
+  found.PassOnErrors(plan::RunProblems(inspection.plans));
   for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const auto& root : workflow->expressions) {
       root->Walk([&](const Node& node) {

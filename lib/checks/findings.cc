@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
-#include <string>
 #include <tuple>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/parallel.h"
 #include "lib/catalog/upkeep.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/plan/scenario.h"
 
 namespace muster::checks {
@@ -25,13 +25,10 @@ bool Waives(const catalog::Waiver& waiver, const Finding& finding) {
          absl::StrContains(finding.message, waiver.message);
 }
 
-void Weigh(const Check& check, const Diagnostics& found, Inspection& inspection,
-           Findings& findings) {
-  for (const Diagnostic& diagnostic : found.all()) {
+void Weigh(const Sink& found, Inspection& inspection, Findings& findings) {
+  for (const Finding& finding : found.all()) {
     // Another repository's file is not the user's to tidy.
-    if (diagnostic.severity != Severity::kError && inspection.IsRemote(diagnostic.location))
-      continue;
-    Finding finding{diagnostic, std::string(check.name)};
+    if (finding.severity != Severity::kError && inspection.IsRemote(finding.location)) continue;
     bool waived = false;
     for (const catalog::Waiver& waiver : inspection.catalog().upkeep.waivers) {
       if (!Waives(waiver, finding)) continue;
@@ -41,7 +38,7 @@ void Weigh(const Check& check, const Diagnostics& found, Inspection& inspection,
     if (waived) {
       ++findings.waived;
     } else {
-      findings.open.push_back(std::move(finding));
+      findings.open.push_back(finding);
     }
   }
 }
@@ -50,7 +47,7 @@ void Weigh(const Check& check, const Diagnostics& found, Inspection& inspection,
 
 Findings RunChecks(Inspection& inspection) {
   const std::span<const Check* const> checks = AllChecks();
-  std::vector<Diagnostics> found(checks.size());
+  std::vector<Sink> found = Mapped(checks, [](const Check* it) { return Sink(it->name); });
   ParallelFor(checks.size(), [&](size_t i) {
     if (checks[i] != &kUnusedWaiver) checks[i]->run(inspection, found[i]);
   });
@@ -58,7 +55,7 @@ Findings RunChecks(Inspection& inspection) {
   for (size_t i = 0; i < checks.size(); ++i) {
     // It comes last, and asks what the others left.
     if (checks[i] == &kUnusedWaiver) checks[i]->run(inspection, found[i]);
-    Weigh(*checks[i], found[i], inspection, findings);
+    Weigh(found[i], inspection, findings);
   }
   std::ranges::stable_sort(findings.open, {}, [](const Finding& it) {
     return std::tuple(it.location.path(), it.location.line, it.location.column);

@@ -3,17 +3,13 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "lib/base/diagnostics.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 
 namespace muster::checks {
-
-struct Finding : Diagnostic {
-  std::string check;
-};
 
 struct Findings {
   int64_t CountOf(Severity severity) const {

@@ -1,16 +1,17 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
-#include "lib/base/diagnostics.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/checks/subject.h"
 #include "lib/filter/rules.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   if (!inspection.usage.complete) return;
   for (const filter::Rule& rule : inspection.catalog().rules) {
     const catalog::Usage::OfRule use = inspection.usage.Of(rule);
@@ -23,7 +24,7 @@ void Run(const Inspection& inspection, Diagnostics& found) {
     if (rule.kind == filter::Rule::Kind::kKeep && !use.removed)
       why = "changes nothing: it keeps every row";
     if (!use.matched) why = "matches no row of any matrix";
-    found.Warning(rule.location, absl::StrCat("this ", rule.noun(), " ", why));
+    found.Warning(rule.location, SubjectOf(rule), absl::StrCat("this ", rule.noun(), " ", why));
   }
 }
 

@@ -4,12 +4,12 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/expressions.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/cron/cron.h"
 #include "lib/plan/events.h"
 #include "lib/workflow/workflow.h"
@@ -17,7 +17,7 @@
 namespace muster::checks {
 namespace {
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     if (workflow->On(plan::kWorkflowCall) != nullptr) continue;
     std::vector<std::string> crons;
@@ -32,7 +32,7 @@ void Run(const Inspection& inspection, Diagnostics& found) {
           (crons.empty() && !comparison.decides))
         continue;
       found.Warning(
-          comparison.location,
+          comparison.location, {{"cron", comparison.text}},
           absl::StrCat("the cron is never ", Quote(comparison.text), ": this workflow has ",
                        crons.empty() ? "no schedule" : Enumerate(Mapped(crons, Quote))));
     }

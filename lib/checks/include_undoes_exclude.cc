@@ -2,10 +2,10 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
 #include "lib/checks/matrix_index.h"
+#include "lib/checks/sink.h"
 #include "lib/expr/describe.h"
 #include "lib/plan/matrix.h"
 
@@ -25,12 +25,12 @@ bool IsException(const Matrix& matrix, const Matrix::Include& include) {
   return narrower;
 }
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   for (const WrittenEntry<Matrix::Include>& written : inspection.matrices.includes()) {
     const auto use = std::ranges::find_if(
         written.uses, [](const auto& it) { return it.entry->undoes != nullptr; });
     if (use == written.uses.end() || IsException(*use->matrix, *use->entry)) continue;
-    found.Warning(use->entry->entry.origin(),
+    found.Warning(use->entry->entry.origin(), {{"include", expr::Describe(use->entry->entry)}},
                   absl::StrCat("the include ", expr::Describe(use->entry->entry),
                                " brings back a job that the exclude ",
                                expr::Describe(use->entry->undoes->entry), " removed"));

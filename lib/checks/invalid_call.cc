@@ -1,14 +1,14 @@
-#include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/workflow/library.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   for (const workflow::Library::File& file : inspection.project.library.files())
-    AddErrors(file.call_problems, found);
+    found.PassOnErrors(file.call_problems);
 }
 
 }  // namespace

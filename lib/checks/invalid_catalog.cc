@@ -1,12 +1,12 @@
-#include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Inspection& inspection, Diagnostics& found) {
-  found.AddAll(inspection.catalog_problems);
+void Run(const Inspection& inspection, Sink& found) {
+  found.PassOnAll(inspection.catalog_problems);
 }
 
 }  // namespace

@@ -9,10 +9,11 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/checks/subject.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -40,6 +41,12 @@ const plan::Level& PartingLevel(const Job& a, const Job& b) {
   return b.levels.front();
 }
 
+// Which rows are the first to collide changes with the matrix, so those go by their job.
+Subject SubjectOfCollision(const Job& a, const Job& b, const plan::Level& level) {
+  if (a.workflow == b.workflow && a.JobIds() == b.JobIds()) return {{"job", level.job_id}};
+  return {{"name", b.name}};
+}
+
 std::string Message(const Job& a, const Job& b, const plan::Level& level) {
   const std::string name = absl::StrCat("the check name '", b.name, "'");
   if (a.workflow != b.workflow)
@@ -52,7 +59,7 @@ std::string Message(const Job& a, const Job& b, const plan::Level& level) {
                           : ", which leaves out what tells them apart");
 }
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   absl::flat_hash_set<std::string> told;
   for (const plan::Plan& plan : inspection.plans) {
     if (!plan.scenario.matrix.empty()) continue;
@@ -70,7 +77,8 @@ void Run(const Inspection& inspection, Diagnostics& found) {
       if (&other == &job || !Collide(other, job)) continue;
       const plan::Level& level = PartingLevel(other, job);
       if (told.insert(level.location.ToString()).second)
-        found.Warning(level.location, Message(other, job, level));
+        found.Warning(level.location, SubjectOfCollision(other, job, level),
+                      Message(other, job, level));
     }
   }
 }

@@ -1,14 +1,15 @@
 #include <cstdint>
 
 #include "absl/strings/str_cat.h"
-#include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/checks/subject.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   for (const auto& [rules, clash] : inspection.usage.clashes) {
     const auto& [loser, winner] = rules;
     const int64_t winner_rows = inspection.usage.Of(*winner).rows;
@@ -17,7 +18,10 @@ void Run(const Inspection& inspection, Diagnostics& found) {
     const bool refines =
         clash.rows == winner_rows && winner_rows < inspection.usage.Of(*loser).rows;
     if (refines || loser->location.path() != winner->location.path()) continue;
-    found.Warning(winner->location,
+    Subject subject = SubjectOf(*winner);
+    subject["earlier"] = Describe(loser->where);
+    subject["setting"] = clash.setting;
+    found.Warning(winner->location, subject,
                   absl::StrCat("this override and the one at ", loser->location.FileAndLine(),
                                " conflict on the ", clash.setting, " of ", clash.example,
                                "; this one wins only because it comes later"));

@@ -20,6 +20,8 @@
 #include "lib/catalog/upkeep.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/checks/subject.h"
 #include "lib/filter/keys.h"
 #include "lib/filter/selector.h"
 #include "lib/filter/selector_index.h"
@@ -27,6 +29,10 @@
 
 namespace muster::checks {
 namespace {
+
+Subject SubjectOfRegistry(const catalog::Registry& registry) {
+  return {{"axis", registry.axis}, {"registry", registry.file}};
+}
 
 // The distinct names that a registry lists, as parts of its text.
 std::vector<std::string_view> NamesIn(std::string_view text, const RE2& pattern) {
@@ -44,7 +50,7 @@ std::vector<std::string_view> NamesIn(std::string_view text, const RE2& pattern)
 
 // Removes the names that a registry ignores. False if its patterns are too many to tell.
 bool RemoveIgnored(const catalog::Registry& registry, std::vector<std::string_view>& names,
-                   Diagnostics& found) {
+                   Sink& found) {
   if (registry.ignore.empty()) return true;
   const auto as_value = [](std::string_view name) {
     return filter::Dimension::Value{std::string(name)};
@@ -52,7 +58,7 @@ bool RemoveIgnored(const catalog::Registry& registry, std::vector<std::string_vi
   filter::KeyTable table({{registry.axis, Mapped(names, as_value)}});
   const filter::Matcher ignored({.terms = {{registry.axis, registry.ignore}}}, table);
   if (table.refusal()) {
-    found.Warning(registry.location, table.refusal()->message);
+    found.Warning(registry.location, SubjectOfRegistry(registry), table.refusal()->message);
     return false;
   }
   filter::RowKeys row(table, {0});
@@ -66,10 +72,10 @@ bool RemoveIgnored(const catalog::Registry& registry, std::vector<std::string_vi
 }
 
 void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const RE2& pattern,
-             const SourceFile& file, catalog::HintBudget& budget, Diagnostics& found) {
+             const SourceFile& file, catalog::HintBudget& budget, Sink& found) {
   std::vector<std::string_view> drifted = NamesIn(file.text(), pattern);
   if (drifted.empty()) {
-    found.Warning(registry.location,
+    found.Warning(registry.location, SubjectOfRegistry(registry),
                   absl::StrCat("this registry's `pattern` matches nothing in ", registry.file));
     return;
   }
@@ -81,35 +87,39 @@ void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const
   }
   if (!RemoveIgnored(registry, drifted, found)) return;
   for (const std::string_view name : drifted) {
+    const Subject subject = {
+        {"axis", axis.name}, {"value", std::string(name)}, {"registry", registry.file}};
     if (const std::optional<int> position = axis.IndexOf(name)) {
-      found.Warning(axis.values[*position].location,
+      found.Warning(axis.values[*position].location, subject,
                     absl::StrCat(axis.name, " ", Quote(name), " is not in ", registry.file));
     } else {
-      found.Warning(Location::AtOffset(file, name.data() - file.text().data()),
+      found.Warning(Location::AtOffset(file, name.data() - file.text().data()), subject,
                     absl::StrCat(axis.name, " ", Quote(name), " is missing from the catalog",
                                  DidYouMean(name, budget.Afford(name, defined))));
     }
   }
 }
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   catalog::HintBudget budget;
   for (const catalog::Registry& registry : inspection.catalog().upkeep.registries) {
     const RE2 pattern("(?m)" + registry.pattern, RE2::Quiet);
     const absl::StatusOr<std::string> bytes = inspection.project.files->Read(registry.file);
     if (!pattern.ok() || pattern.NumberOfCapturingGroups() != 1) {
-      found.Warning(registry.location,
+      found.Warning(registry.location, SubjectOfRegistry(registry),
                     absl::StrCat("this registry's `pattern` ",
                                  pattern.ok() ? "needs exactly one group"
                                               : "is not valid: " + pattern.error()));
     } else if (!bytes.ok()) {
-      found.Warning(registry.location, absl::StrCat("cannot read ", Quote(registry.file), ": ",
-                                                    bytes.status().message()));
+      found.Warning(
+          registry.location, SubjectOfRegistry(registry),
+          absl::StrCat("cannot read ", Quote(registry.file), ": ", bytes.status().message()));
     } else if (Diagnostics undecodable;
                const SourceFile* file = DecodeSource(registry.file, *bytes, undecodable)) {
       Compare(inspection.catalog().axis(registry.axis), registry, pattern, *file, budget, found);
     } else {
-      found.Warning(undecodable.all()[0].location, undecodable.all()[0].message);
+      found.Warning(undecodable.all()[0].location, SubjectOfRegistry(registry),
+                    undecodable.all()[0].message);
     }
   }
 }

@@ -3,13 +3,14 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/facts.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/checks/subject.h"
 #include "lib/required/merge_gate.h"
 
 namespace muster::checks {
@@ -24,7 +25,7 @@ std::string Hint(const std::string& check, const std::vector<std::string>& names
              : absl::StrCat("; that job's checks have names such as '", *longer, "'");
 }
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   if (!inspection.gates) return;
   for (const catalog::RequiredCheck& check : inspection.required_checks) {
     for (const required::Gate gate : inspection.gates->InUse()) {
@@ -32,6 +33,7 @@ void Run(const Inspection& inspection, Diagnostics& found) {
         continue;
       found.Warning(check.location.known() ? check.location
                                            : Location::WholeFile(std::string(kWorkflowFolder)),
+                    SubjectOf(check, gate),
                     absl::StrCat("no job reports the required check '", check.name, "' ",
                                  required::Describe(gate),
                                  Hint(check.name, inspection.gates->KnownNames(gate))));

@@ -2,11 +2,12 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/unicode.h"
 #include "lib/catalog/facts.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/checks/subject.h"
 #include "lib/expr/source.h"
 #include "lib/plan/job.h"
 #include "lib/required/merge_gate.h"
@@ -20,7 +21,7 @@ bool IsFixed(const std::shared_ptr<const expr::Source>& source) {
          source->name.starts_with("github.event.repository") || source->name.starts_with("vars.");
 }
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   if (!inspection.gates) return;
   for (const catalog::RequiredCheck& check : inspection.required_checks) {
     for (const required::Gate gate : inspection.gates->InUse()) {
@@ -36,7 +37,7 @@ void Run(const Inspection& inspection, Diagnostics& found) {
            std::ranges::all_of(reporting.obstacle->sources, IsFixed)))
         continue;
       found.Warning(
-          reporting.obstacle->location,
+          reporting.obstacle->location, SubjectOf(check, gate),
           absl::StrCat("the required check '", check.name, "' can stay pending ",
                        required::Describe(gate), ": ", Ellipsize(reporting.obstacle->text, 300)));
     }

@@ -8,13 +8,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "lib/base/containers.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/groups.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
@@ -64,7 +64,7 @@ std::vector<Entry> EntriesOf(const plan::Plan& plan) {
   return entries;
 }
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   const std::string& default_branch = inspection.project.repository.default_branch;
   Groups<std::string, Entry> pushes;
   std::vector<Entry> scheduled;
@@ -84,7 +84,7 @@ void Run(const Inspection& inspection, Diagnostics& found) {
       const Location& at = nightly.concurrency->group.origin();
       if ((!cancels(nightly) && !cancels(push)) || !told.insert(at.ToString()).second) continue;
       found.Warning(
-          at,
+          at, {{"group", nightly.concurrency->written}},
           absl::StrCat("a scheduled run",
                        at.path() == nightly.workflow ? "" : " of " + BaseName(nightly.workflow),
                        " and a push to ", default_branch,

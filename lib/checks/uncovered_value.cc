@@ -4,12 +4,12 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/expr/describe.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/matrix.h"
@@ -32,7 +32,7 @@ Cells CellsOfWorkflows(const Inspection& inspection) {
   return cells;
 }
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   if (!inspection.usage.complete || inspection.catalog().matrices.empty()) return;
   absl::flat_hash_set<std::string_view> in_use;
   for (const catalog::Matrix& matrix : inspection.catalog().matrices) {
@@ -51,6 +51,7 @@ void Run(const Inspection& inspection, Diagnostics& found) {
       found.Warning(
           culprit == inspection.usage.excluded_by.end() ? value.location
                                                         : culprit->second->location,
+          {{"axis", axis.name}, {"value", value.name}},
           absl::StrCat(axis.name, " ", Quote(value.name), " is left with no job on any event"));
     }
   }

@@ -7,12 +7,12 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/hints.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/matrix.h"
@@ -20,7 +20,7 @@
 namespace muster::checks {
 namespace {
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   std::vector<std::string> declared;
   if (const catalog::Axis* flows = FindByName(inspection.catalog().axes, catalog::kFlow)) {
     for (const catalog::AxisValue& flow : flows->values)
@@ -37,7 +37,7 @@ void Run(const Inspection& inspection, Diagnostics& found) {
       const std::string& name = flow->string();
       const auto [hint, is_new] = hints.try_emplace(name);
       if (is_new) hint->second = DidYouMean(name, budget.Afford(name, declared));
-      found.Warning(flow->origin(),
+      found.Warning(flow->origin(), {{"flow", name}},
                     absl::StrCat("the catalog declares no flow ", Quote(name), hint->second));
     }
   }

@@ -4,13 +4,13 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/hints.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/plan/hosted_runners.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -18,7 +18,7 @@
 namespace muster::checks {
 namespace {
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   std::vector<std::string> declared;
   for (const catalog::Runner& runner : inspection.catalog().runners)
     Append(declared, runner.labels);
@@ -36,7 +36,7 @@ void Run(const Inspection& inspection, Diagnostics& found) {
         continue;
       for (const std::string& label : *job.runner) {
         if (!told.insert(FoldCase(label)).second) continue;
-        found.Warning(job.runner_location,
+        found.Warning(job.runner_location, {{"label", label}},
                       absl::StrCat("the catalog declares no runner ", Quote(label),
                                    DidYouMean(label, budget.Afford(label, declared))));
       }

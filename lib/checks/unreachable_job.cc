@@ -9,11 +9,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/expressions.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/expr/syntax.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/plan.h"
@@ -41,7 +41,7 @@ bool IsForOtherCircumstances(const JobSpec& job) {
   return other || cancels > 0;
 }
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   absl::flat_hash_set<const plan::Definition*> reached;
   absl::flat_hash_map<std::string_view, bool> can_be_judged;
   for (const plan::Plan& plan : inspection.plans) {
@@ -63,7 +63,7 @@ void Run(const Inspection& inspection, Diagnostics& found) {
       cut_off[index] = never || follows;
       if (!never || follows || IsDisabled(job) || IsForOtherCircumstances(job)) continue;
       found.Warning(
-          job.condition ? job.condition->location : job.location,
+          job.condition ? job.condition->location : job.location, {{"job", job.name}},
           absl::StrCat(
               "job ", Quote(job.name), " never runs: ",
               job.needs.empty() ? "its `if` is false" : "it or a job that it needs is skipped",

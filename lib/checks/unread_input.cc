@@ -3,12 +3,12 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/plan/events.h"
 #include "lib/workflow/workflow.h"
 
@@ -26,25 +26,25 @@ bool Reads(const workflow::Workflow& workflow, const std::string& input, bool or
          });
 }
 
-void CheckRemoteCall(const workflow::Call& call, Diagnostics& found) {
+void CheckRemoteCall(const workflow::Call& call, Sink& found) {
   if (call.callee == nullptr || !call.callee->remote) return;
   for (const workflow::Binding& passed : call.with) {
     const workflow::Input* input =
         FindFolded(call.callee->On(plan::kWorkflowCall)->inputs, passed.name);
     if (input->required || Reads(*call.callee, passed.name, /*or_callees=*/false)) continue;
-    found.Add({Severity::kNote, passed.location,
-               absl::StrCat(BaseName(call.path), " never reads input ", Quote(passed.name))});
+    found.Note(passed.location, {{"workflow", BaseName(call.path)}, {"input", passed.name}},
+               absl::StrCat(BaseName(call.path), " never reads input ", Quote(passed.name)));
   }
 }
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
       for (const workflow::Input& input : trigger.inputs) {
         if (Reads(*workflow, input.name, /*or_callees=*/trigger.name == plan::kWorkflowDispatch))
           continue;
-        found.Add({Severity::kNote, input.location,
-                   absl::StrCat(trigger.name, " input ", Quote(input.name), " is never read")});
+        found.Note(input.location, {{"trigger", trigger.name}, {"input", input.name}},
+                   absl::StrCat(trigger.name, " input ", Quote(input.name), " is never read"));
       }
     }
     for (const workflow::JobSpec& job : workflow->jobs) {

@@ -1,15 +1,16 @@
 #include <cmath>
+#include <string>
 #include <string_view>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
@@ -31,7 +32,7 @@ std::string_view Spelling(const expr::Value& number) {
   return "";
 }
 
-void Inspect(std::string_view key, const expr::Value& value, Diagnostics& found) {
+void Inspect(std::string_view key, const expr::Value& value, Sink& found) {
   if (value.is_array()) {
     for (const expr::Value& item : value.array().items) Inspect(key, item, found);
   } else if (value.is_object()) {
@@ -43,11 +44,12 @@ void Inspect(std::string_view key, const expr::Value& value, Diagnostics& found)
   const bool like_a_quantity =
       value.number() < 1 || 2 * value.number() == std::trunc(2 * value.number());
   if (like_a_quantity && !absl::StrContainsIgnoreCase(key, "version")) return;
-  found.Warning(value.origin(), absl::StrCat(key, " ", written, " is read as the number ",
-                                             expr::ToText(value), "; put it in quotes"));
+  found.Warning(value.origin(), {{"key", std::string(key)}, {"number", std::string(written)}},
+                absl::StrCat(key, " ", written, " is read as the number ", expr::ToText(value),
+                             "; put it in quotes"));
 }
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   for (const plan::Visit* visit : inspection.matrices.visits())
     Inspect("", visit->matrix->source, found);
   for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {

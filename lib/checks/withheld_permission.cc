@@ -1,14 +1,14 @@
-#include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
 
-void Run(const Inspection& inspection, Diagnostics& found) {
+void Run(const Inspection& inspection, Sink& found) {
   for (const workflow::Workflow* workflow : inspection.project.library.Usable())
-    found.AddAll(workflow->withheld_permissions);
+    found.PassOnAll(workflow->withheld_permissions);
 }
 
 }  // namespace

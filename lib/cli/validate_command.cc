@@ -21,7 +21,6 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/load.h"
 #include "lib/checks/baseline.h"
-#include "lib/checks/check.h"
 #include "lib/checks/debts.h"
 #include "lib/checks/findings.h"
 #include "lib/checks/inspection.h"
@@ -127,7 +126,10 @@ class ValidateCommand final : public Command {
       return absl::InvalidArgumentError("--list-excludes writes text, markdown or json");
     // The list lacks whatever is in a file that does not load.
     Diagnostics errors = inspection.catalog_problems;
-    checks::AddErrors(inspection.project.library.Problems(), errors);
+    const Diagnostics problems = inspection.project.library.Problems();
+    for (const Diagnostic& problem : problems.all()) {
+      if (problem.severity == Severity::kError) errors.Add(problem);
+    }
     Console::Report(errors);
     const std::vector<checks::Debt> debts = checks::ListDebts(inspection);
     if (format_ == "json") {

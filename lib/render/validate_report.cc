@@ -15,6 +15,7 @@
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/checks/findings.h"
+#include "lib/checks/sink.h"
 #include "lib/render/document.h"
 #include "lib/render/json.h"
 #include "lib/render/phrases.h"
@@ -75,6 +76,7 @@ std::string FindingsJson(const Findings& findings) {
     Json json = {{"check", finding.check},
                  {"severity", absl::AsciiStrToUpper(NameOf(finding.severity))}};
     SetPlace(finding.location, json);
+    json["subject"] = finding.subject;
     json["message"] = finding.message;
     return json;
   };

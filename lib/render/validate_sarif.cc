@@ -14,6 +14,7 @@
 #include "lib/base/version.h"
 #include "lib/checks/check.h"
 #include "lib/checks/findings.h"
+#include "lib/checks/sink.h"
 #include "lib/render/json.h"
 
 namespace muster::render {

@@ -7,6 +7,7 @@
 #include "lib/checks/debts.h"
 #include "lib/checks/findings.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
 #include "lib/planner/project.h"
 #include "tests/fuzz/target.h"  // What this defines.
 #include "tests/support/project.h"

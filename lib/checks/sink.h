@@ -1,0 +1,50 @@
+#ifndef MUSTER_LIB_CHECKS_SINK_H_
+#define MUSTER_LIB_CHECKS_SINK_H_
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+#include "lib/checks/outline.h"
+#include "lib/checks/subject.h"
+
+namespace muster::checks {
+
+struct Finding : Diagnostic {
+  std::string check;
+  Subject subject;
+};
+
+// Collects one check's findings in order. The same one is kept once, however many scenarios meet
+// it.
+class Sink {
+ public:
+  explicit Sink(std::string_view check) : check_(check) {}
+
+  void Error(Location location, Subject subject, std::string message);
+  void Warning(Location location, Subject subject, std::string message);
+  void Note(Location location, Subject subject, std::string message);
+
+  // For what loading or evaluating found. Its subject is what is written at its place.
+  void PassOn(const Diagnostic& problem);
+  void PassOnAll(const Diagnostics& problems);
+  void PassOnErrors(const Diagnostics& problems);
+
+  const std::vector<Finding>& all() const { return all_; }
+
+ private:
+  void Add(Diagnostic diagnostic, Subject subject);
+
+  std::string check_;
+  std::vector<Finding> all_;
+  absl::flat_hash_set<std::string> seen_;
+  std::map<const SourceFile*, Outline> outlines_;
+};
+
+}  // namespace muster::checks
+
+#endif  // MUSTER_LIB_CHECKS_SINK_H_
