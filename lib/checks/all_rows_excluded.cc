@@ -22,6 +22,8 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kAllRowsExcluded = {"all-rows-excluded", "Every row of a matrix is excluded.", Run};
+const Check kAllRowsExcluded = {
+    "all-rows-excluded", "Every row of a matrix is excluded.",
+    "GitHub then runs the job once, with no matrix values. To skip the job, give it an `if`.", Run};
 
 }  // namespace muster::checks

@@ -32,6 +32,9 @@ void Run(const Inspection& inspection, Sink& found) {
 }  // namespace
 
 const Check kAlwaysTrueIf = {"always-true-if",
-                             "Text around an expression makes an `if` always true.", Run};
+                             "Text around an expression makes an `if` always true.",
+                             "Text around ${{ }} makes the condition a string, which counts as "
+                             "true. Write the whole condition without ${{ }}.",
+                             Run};
 
 }  // namespace muster::checks

@@ -14,6 +14,7 @@ namespace muster::checks {
 struct Check {
   std::string_view name;  // The id, which never changes.
   std::string_view summary;
+  std::string_view help;  // What to do about it.
   void (*run)(const Inspection& inspection, Sink& found);
 };
 

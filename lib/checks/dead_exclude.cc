@@ -102,6 +102,9 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kDeadExclude = {"dead-exclude", "An entry of a matrix's exclude never matches.", Run};
+const Check kDeadExclude = {"dead-exclude", "An entry of a matrix's exclude never matches.",
+                            "Correct the entry's keys and values, or remove it. Excludes apply "
+                            "before includes, so they cannot remove a row that an include adds.",
+                            Run};
 
 }  // namespace muster::checks

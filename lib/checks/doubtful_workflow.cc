@@ -17,7 +17,10 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kDoubtfulWorkflow = {
-    "doubtful-workflow", "The workflow holds something that GitHub is not known to accept.", Run};
+const Check kDoubtfulWorkflow = {"doubtful-workflow",
+                                 "The workflow holds something that GitHub is not known to accept.",
+                                 "Check the spelling against GitHub's documentation. If GitHub has "
+                                 "added it since this release, waive the finding.",
+                                 Run};
 
 }  // namespace muster::checks

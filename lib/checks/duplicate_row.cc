@@ -45,6 +45,8 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kDuplicateRow = {"duplicate-row", "A matrix has the same row twice.", Run};
+const Check kDuplicateRow = {"duplicate-row", "A matrix has the same row twice.",
+                             "Remove the repeated value or include, so that the job runs once.",
+                             Run};
 
 }  // namespace muster::checks

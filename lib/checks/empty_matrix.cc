@@ -32,6 +32,9 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kEmptyMatrix = {"empty-matrix", "A matrix of the catalog has no rows.", Run};
+const Check kEmptyMatrix = {"empty-matrix", "A matrix of the catalog has no rows.",
+                            "Loosen the rules that remove the matrix's rows, or remove it. To "
+                            "leave an event without rows on purpose, use a filter.",
+                            Run};
 
 }  // namespace muster::checks

@@ -22,7 +22,8 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kExcludeWithoutIssue = {"exclude-without-issue",
-                                    "An exclude of the catalog names no issue.", Run};
+const Check kExcludeWithoutIssue = {
+    "exclude-without-issue", "An exclude of the catalog names no issue.",
+    "Set the exclude's `issue` to where the work to remove it is tracked.", Run};
 
 }  // namespace muster::checks

@@ -27,7 +27,8 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kExpiredExclude = {"expired-exclude", "An exclude of the catalog is past its date.",
-                               Run};
+const Check kExpiredExclude = {
+    "expired-exclude", "An exclude of the catalog is past its date.",
+    "The exclude still applies. Remove it if its cause is gone, or set a later `expires`.", Run};
 
 }  // namespace muster::checks

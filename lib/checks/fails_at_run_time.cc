@@ -47,6 +47,9 @@ void Run(const Inspection& inspection, Sink& found) {
 }  // namespace
 
 const Check kFailsAtRunTime = {"fails-at-run-time",
-                               "A matrix or an expression fails once a run evaluates it.", Run};
+                               "A matrix or an expression fails once a run evaluates it.",
+                               "Mend the value at this place, which may be in a caller of the job "
+                               "that fails. The run starts, but fails when it comes to the value.",
+                               Run};
 
 }  // namespace muster::checks

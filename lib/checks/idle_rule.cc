@@ -31,6 +31,6 @@ void Run(const Inspection& inspection, Sink& found) {
 }  // namespace
 
 const Check kIdleRule = {"idle-rule", "A rule of the catalog matches nothing, or changes nothing.",
-                         Run};
+                         "Correct what the rule selects, or remove it.", Run};
 
 }  // namespace muster::checks

@@ -42,6 +42,7 @@ void Run(const Inspection& inspection, Sink& found) {
 }  // namespace
 
 const Check kImpossibleCron = {
-    "impossible-cron", "An expression compares with a cron that the workflow does not have.", Run};
+    "impossible-cron", "An expression compares with a cron that the workflow does not have.",
+    "Compare with a cron just as `on.schedule` has it, or add this one there.", Run};
 
 }  // namespace muster::checks

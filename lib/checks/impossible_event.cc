@@ -44,7 +44,8 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kImpossibleEvent = {"impossible-event",
-                                "An expression compares with an event that cannot occur.", Run};
+const Check kImpossibleEvent = {
+    "impossible-event", "An expression compares with an event that cannot occur.",
+    "Correct the event's name, add it to the workflow's `on`, or remove the comparison.", Run};
 
 }  // namespace muster::checks

@@ -40,6 +40,9 @@ void Run(const Inspection& inspection, Sink& found) {
 }  // namespace
 
 const Check kIncludeUndoesExclude = {"include-undoes-exclude",
-                                     "An include brings back a row that an exclude removed.", Run};
+                                     "An include brings back a row that an exclude removed.",
+                                     "An include that fits no remaining row becomes a job. Remove "
+                                     "the include if the row is to stay out, or else the exclude.",
+                                     Run};
 
 }  // namespace muster::checks

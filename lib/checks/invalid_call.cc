@@ -13,6 +13,9 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kInvalidCall = {"invalid-call", "A call does not fit the workflow that it calls.", Run};
+const Check kInvalidCall = {"invalid-call", "A call does not fit the workflow that it calls.",
+                            "Make `uses` name a workflow that has a workflow_call trigger, and "
+                            "pass the inputs and secrets that it declares, with their types.",
+                            Run};
 
 }  // namespace muster::checks

@@ -11,6 +11,9 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kInvalidCatalog = {"invalid-catalog", "The catalog does not load.", Run};
+const Check kInvalidCatalog = {"invalid-catalog", "The catalog does not load.",
+                               "Mend the field that the message names. Until then gather fails, "
+                               "and the workflows are checked without the catalog.",
+                               Run};
 
 }  // namespace muster::checks

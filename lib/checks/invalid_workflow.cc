@@ -13,6 +13,9 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kInvalidWorkflow = {"invalid-workflow", "GitHub would refuse the workflow file.", Run};
+const Check kInvalidWorkflow = {"invalid-workflow", "GitHub would refuse the workflow file.",
+                                "Mend the YAML, key or expression that the message names. Until "
+                                "then none of the file's jobs run.",
+                                Run};
 
 }  // namespace muster::checks

@@ -36,6 +36,7 @@ void Run(const Inspection& inspection, Sink& found) {
 }  // namespace
 
 const Check kMissingJob = {"missing-job",
-                           "A feed or an assumption names a job that its workflow lacks.", Run};
+                           "A feed or an assumption names a job that its workflow lacks.",
+                           "Set `job` to the job's id in the workflow, or remove the entry.", Run};
 
 }  // namespace muster::checks

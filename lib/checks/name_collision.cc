@@ -85,6 +85,9 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kNameCollision = {"name-collision", "Two jobs report under one check name.", Run};
+const Check kNameCollision = {"name-collision", "Two jobs report under one check name.",
+                              "Give each job a `name` of its own. For a matrix, put what tells the "
+                              "rows apart in the first 100 characters.",
+                              Run};
 
 }  // namespace muster::checks

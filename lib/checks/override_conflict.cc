@@ -32,6 +32,9 @@ void Run(const Inspection& inspection, Sink& found) {
 
 const Check kOverrideConflict = {
     "override-conflict",
-    "Two overrides give the same rows different values, and only their order decides.", Run};
+    "Two overrides give the same rows different values, and only their order decides.",
+    "Narrow one override so that they share no rows, or make the later one a special case of the "
+    "earlier.",
+    Run};
 
 }  // namespace muster::checks

@@ -35,7 +35,8 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kOversizedMatrix = {"oversized-matrix",
-                                "A matrix of the catalog has more jobs than GitHub allows.", Run};
+const Check kOversizedMatrix = {
+    "oversized-matrix", "A matrix of the catalog has more jobs than GitHub allows.",
+    "Add a filter or lower the shards, or use gather --split with a feed for each `part`.", Run};
 
 }  // namespace muster::checks

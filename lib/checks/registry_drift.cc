@@ -126,7 +126,10 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kRegistryDrift = {
-    "registry-drift", "The catalog and a file that it points to list different values.", Run};
+const Check kRegistryDrift = {"registry-drift",
+                              "The catalog and a file that it points to list different values.",
+                              "Add the value where it is missing, remove it where it is left over, "
+                              "or list it in the registry's `ignore`.",
+                              Run};
 
 }  // namespace muster::checks

@@ -29,6 +29,9 @@ void Run(const Inspection& inspection, Sink& found) {
 }  // namespace
 
 const Check kReplacedInclude = {"replaced-include",
-                                "Later includes replace every value of an include.", Run};
+                                "Later includes replace every value of an include.",
+                                "An include that fits existing rows extends them, and adds no job. "
+                                "To get a job for each value, make the values an axis.",
+                                Run};
 
 }  // namespace muster::checks

@@ -43,7 +43,10 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kRequiredCheckMissing = {"required-check-missing", "No job reports a required check.",
-                                     Run};
+const Check kRequiredCheckMissing = {
+    "required-check-missing", "No job reports a required check.",
+    "Require a name that a job reports, with its matrix values and callers, or rename the job. "
+    "Waive a check that another app reports.",
+    Run};
 
 }  // namespace muster::checks

@@ -46,7 +46,10 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kRequiredCheckPending = {"required-check-pending",
-                                     "A skip can leave a required check pending.", Run};
+const Check kRequiredCheckPending = {
+    "required-check-pending", "A skip can leave a required check pending.",
+    "A workflow that does not start reports nothing, and a skipped matrix or call reports only its "
+    "bare name. Require a job that always reports and needs the others.",
+    Run};
 
 }  // namespace muster::checks

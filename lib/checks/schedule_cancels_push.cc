@@ -99,6 +99,8 @@ void Run(const Inspection& inspection, Sink& found) {
 
 const Check kScheduleCancelsPush = {
     "schedule-cancels-push", "A scheduled run and a push share a concurrency group that cancels.",
+    "A scheduled run has the ref and the commit of the last push to the default branch. Add ${{ "
+    "github.event_name }} to the group.",
     Run};
 
 }  // namespace muster::checks

@@ -27,7 +27,10 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kTimeoutTooLong = {"timeout-too-long",
-                               "A timeout is longer than a hosted runner allows.", Run};
+const Check kTimeoutTooLong = {
+    "timeout-too-long", "A timeout is longer than a hosted runner allows.",
+    "GitHub stops the job at its own limit first. Lower `timeout-minutes`, split the job, or use a "
+    "runner that allows more.",
+    Run};
 
 }  // namespace muster::checks

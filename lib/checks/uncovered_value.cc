@@ -59,7 +59,9 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kUncoveredValue = {"uncovered-value",
-                               "A model, backend, flow, suite or other value has no job.", Run};
+const Check kUncoveredValue = {
+    "uncovered-value", "A model, backend, flow, suite or other value has no job.",
+    "Loosen the filters or excludes that remove all of the value's rows, or remove the value.",
+    Run};
 
 }  // namespace muster::checks

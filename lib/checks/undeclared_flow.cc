@@ -46,6 +46,7 @@ void Run(const Inspection& inspection, Sink& found) {
 }  // namespace
 
 const Check kUndeclaredFlow = {"undeclared-flow",
-                               "A matrix has a flow that the catalog's flows lack.", Run};
+                               "A matrix has a flow that the catalog's flows lack.",
+                               "Correct the flow's name, or add it to the catalog's `flows`.", Run};
 
 }  // namespace muster::checks

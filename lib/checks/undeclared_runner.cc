@@ -47,6 +47,9 @@ void Run(const Inspection& inspection, Sink& found) {
 }  // namespace
 
 const Check kUndeclaredRunner = {"undeclared-runner",
-                                 "A job runs on a label that the catalog's runners lack.", Run};
+                                 "A job runs on a label that the catalog's runners lack.",
+                                 "Correct the label, or add it to the catalog's `runners`. A job "
+                                 "whose label no runner has never starts.",
+                                 Run};
 
 }  // namespace muster::checks

@@ -74,6 +74,9 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kUnreachableJob = {"unreachable-job", "No scenario can run a job.", Run};
+const Check kUnreachableJob = {"unreachable-job", "No scenario can run a job.",
+                               "Mend its `if` or its `needs`, or add the trigger that it waits "
+                               "for. To switch a job off on purpose, write `if: false`.",
+                               Run};
 
 }  // namespace muster::checks

@@ -55,6 +55,8 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kUnreadInput = {"unread-input", "No expression reads an input.", Run};
+const Check kUnreadInput = {
+    "unread-input", "No expression reads an input.",
+    "Remove the input, or look for a misspelling where it was meant to be read.", Run};
 
 }  // namespace muster::checks

@@ -34,6 +34,9 @@ void Run(const Inspection& inspection, Sink& found) {
 
 }  // namespace
 
-const Check kUnusedWaiver = {"unused-waiver", "A waiver silences nothing.", Run};
+const Check kUnusedWaiver = {"unused-waiver", "A waiver silences nothing.",
+                             "Remove the waiver if its finding is mended. Otherwise correct its "
+                             "`check`, `file` or `message`.",
+                             Run};
 
 }  // namespace muster::checks

@@ -73,6 +73,7 @@ void Run(const Inspection& inspection, Sink& found) {
 }  // namespace
 
 const Check kVersionAsNumber = {
-    "version-as-number", "A version loses its last zero, since it is read as a number.", Run};
+    "version-as-number", "A version loses its last zero, since it is read as a number.",
+    "Put the version in quotes. Without them, 3.10 is the number 3.1.", Run};
 
 }  // namespace muster::checks

@@ -15,6 +15,8 @@ void Run(const Inspection& inspection, Sink& found) {
 
 const Check kWithheldPermission = {
     "withheld-permission", "A called workflow asks for a permission that its caller withholds.",
+    "Grant the permission in the caller's `permissions`, or stop asking for it in the called "
+    "workflow.",
     Run};
 
 }  // namespace muster::checks

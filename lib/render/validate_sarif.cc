@@ -1,12 +1,15 @@
 #include "lib/render/validate_sarif.h"
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "lib/base/diagnostics.h"
@@ -32,30 +35,56 @@ std::string Uri(std::string_view path) {
   return uri;
 }
 
-Json ResultJson(const checks::Finding& finding) {
+// Single braces would mark a placeholder, and brackets would make a link of users' text.
+Json MessageJson(std::string_view text) {
+  return {{"text", absl::StrReplaceAll(text, {{"{", "{{"}, {"}", "}}"}, {"](", "\\]("}})}};
+}
+
+Json RuleJson(const checks::Check* check) {
+  return {{"id", check->name},
+          {"shortDescription", MessageJson(check->summary)},
+          {"fullDescription", MessageJson(absl::StrCat(check->summary, " ", check->help))},
+          {"help", MessageJson(check->help)}};
+}
+
+// Tells a finding from the others of its check and file, wherever its line moves.
+class Fingerprints {
+ public:
+  std::string Next(const checks::Finding& finding) {
+    const std::string subject =
+        Json(finding.subject).dump(-1, ' ', false, Json::error_handler_t::replace);
+    return absl::StrCat(subject, ":", ++counts_[{finding.check, finding.location.path(), subject}]);
+  }
+
+ private:
+  std::map<std::tuple<std::string_view, std::string_view, std::string>, int> counts_;
+};
+
+Json ResultJson(const checks::Finding& finding, const std::string& fingerprint) {
   const Location& at = finding.location;
   Json place = {
       {"artifactLocation", {{"uri", Uri(at.path())}}},
       {"region", {{"startLine", std::max(at.line, 1)}, {"startColumn", std::max(at.column, 1)}}}};
-  // Brackets would make a link of users' text.
-  const std::string text = absl::StrReplaceAll(finding.message, {{"](", "\\]("}});
   return {{"ruleId", finding.check},
           {"level", NameOf(finding.severity)},
-          {"message", {{"text", text}}},
-          {"locations", Json::array({{{"physicalLocation", std::move(place)}}})}};
+          {"message", MessageJson(finding.message)},
+          {"locations", Json::array({{{"physicalLocation", std::move(place)}}})},
+          {"partialFingerprints", {{"subject/v1", fingerprint}}}};
 }
 
 }  // namespace
 
 std::string FindingsSarif(const checks::Findings& findings) {
-  const Json rules = JsonArray(checks::AllChecks(), [](const checks::Check* check) {
-    return Json{{"id", check->name}, {"shortDescription", {{"text", check->summary}}}};
+  const Json rules = JsonArray(checks::AllChecks(), RuleJson);
+  Fingerprints fingerprints;
+  const Json results = JsonArray(findings.open, [&](const checks::Finding& it) {
+    return ResultJson(it, fingerprints.Next(it));
   });
   const Json run = {
       {"tool",
        {{"driver", {{"name", "muster-validate"}, {"version", kVersion}, {"rules", rules}}}}},
       {"columnKind", "unicodeCodePoints"},
-      {"results", JsonArray(findings.open, ResultJson)}};
+      {"results", results}};
   return Dump({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                {"version", "2.1.0"},
                {"runs", Json::array({run})}});
