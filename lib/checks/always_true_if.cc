@@ -20,11 +20,9 @@ void Run(const Inspection& inspection, Sink& found) {
         return it.literal.is_string() && !it.literal.string().empty();
       });
       if (text == node->operands.end()) continue;
-      found.Warning(
-          job.condition->location, {{"job", job.name}},
-          absl::StrCat("the `if` of job ", Quote(job.name), " is always true: ",
-                       text->literal.string() == "\n" ? "the line break after" : "the text outside",
-                       " ${{ }} makes it a string; drop the ${{ }}"));
+      found.Warning(job.condition->location, {{"job", job.name}},
+                    absl::StrCat("the `if` of job ", Quote(job.name), " is always true: ",
+                                 "the text outside ${{ }} makes it a string; drop the ${{ }}"));
     }
   }
 }

@@ -6,16 +6,24 @@
 namespace muster::checks {
 
 std::span<const Check* const> AllChecks() {
-  static constexpr std::array kAll = {
-      &kInvalidWorkflow,    &kDoubtfulWorkflow,     &kInvalidCall,          &kFailsAtRunTime,
-      &kWithheldPermission, &kUnreadInput,          &kDeadExclude,          &kAllRowsExcluded,
-      &kReplacedInclude,    &kIncludeUndoesExclude, &kDuplicateRow,         &kVersionAsNumber,
-      &kNameCollision,      &kRequiredCheckMissing, &kRequiredCheckPending, &kUnreachableJob,
-      &kImpossibleEvent,    &kImpossibleCron,       &kAlwaysTrueIf,         &kScheduleCancelsPush,
-      &kTimeoutTooLong,     &kUndeclaredRunner,     &kUndeclaredFlow,       &kInvalidCatalog,
-      &kIdleRule,           &kOverrideConflict,     &kExpiredExclude,       &kExcludeWithoutIssue,
-      &kUncoveredValue,     &kEmptyMatrix,          &kOversizedMatrix,      &kRegistryDrift,
-      &kMissingJob,         &kUnusedWaiver};
+  static constexpr std::array kAll = {&kInvalidWorkflow,      &kDoubtfulWorkflow,
+                                      &kInvalidCall,          &kFailsAtRunTime,
+                                      &kWithheldPermission,   &kUnreadInput,
+                                      &kDeadExclude,          &kAllRowsExcluded,
+                                      &kReplacedInclude,      &kIncludeUndoesExclude,
+                                      &kDuplicateRow,         &kVersionAsNumber,
+                                      &kNameCollision,        &kRequiredCheckMissing,
+                                      &kRequiredCheckPending, &kUnreachableJob,
+                                      &kImpossibleEvent,      &kImpossibleCron,
+                                      &kUnknownLeader,        &kAlwaysTrueIf,
+                                      &kScheduleCancelsPush,  &kTimeoutTooLong,
+                                      &kUndeclaredRunner,     &kUndeclaredFlow,
+                                      &kInvalidCatalog,       &kIdleRule,
+                                      &kOverrideConflict,     &kExpiredExclude,
+                                      &kExcludeWithoutIssue,  &kUncoveredValue,
+                                      &kEmptyMatrix,          &kOversizedMatrix,
+                                      &kRegistryDrift,        &kMissingJob,
+                                      &kUnusedWaiver};
   return kAll;
 }
 

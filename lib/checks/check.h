@@ -36,6 +36,7 @@ extern const Check kRequiredCheckPending;
 extern const Check kUnreachableJob;
 extern const Check kImpossibleEvent;
 extern const Check kImpossibleCron;
+extern const Check kUnknownLeader;
 extern const Check kAlwaysTrueIf;
 extern const Check kScheduleCancelsPush;
 extern const Check kTimeoutTooLong;

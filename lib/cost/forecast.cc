@@ -83,8 +83,8 @@ class Forecaster {
       for (const diff::Change& change : diff.changed) Add(diff, change);
       for (const std::string& workflow : diff.not_compared)
         forecast_.left_out["their workflow was not compared"].insert(workflow);
-      for (const auto& source : diff.recomputed)
-        forecast_.left_out["steps that decide them were edited"].insert(source->name);
+      for (const auto& it : diff.recomputed)
+        forecast_.left_out["steps that decide them were edited"].insert(it.source->name);
     }
     for (const auto& [id, item] : items_) forecast_.items.push_back(item);
     std::ranges::stable_sort(forecast_.items, std::greater(),

@@ -18,6 +18,7 @@
 #include "lib/base/unicode.h"
 #include "lib/evaluate/evaluate_row.h"
 #include "lib/evaluate/knowledge.h"
+#include "lib/evaluate/needs.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/run_state.h"
 #include "lib/expr/coerce.h"

@@ -6,6 +6,7 @@
 #include "lib/evaluate/outcome.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
+#include "lib/expr/source.h"
 #include "lib/expr/value.h"
 #include "lib/workflow/workflow.h"
 
@@ -24,8 +25,9 @@ struct OutputSite {
   std::string_view job_ids;
 };
 
-// An unknown that stands for a job's output. expr::Value UnknownOutput(const OutputSite& site,
-// std::string_view name, expr::Ingredients ingredients);
+// An unknown that stands for a job's output.
+expr::Value UnknownOutput(const OutputSite& site, std::string_view name,
+                          expr::Ingredients ingredients);
 
 // An output as a string. One that rests on steps becomes an unknown of its own, named as users
 // know it from `needs`.

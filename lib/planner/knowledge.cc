@@ -135,7 +135,7 @@ absl::StatusOr<Value> CatalogKnowledge::Compute(const expr::Node& expression,
 
 absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const Value& event,
                                     expr::Object& outputs) {
-  const catalog::Matrix& matrix = *FindByName(catalog_.matrices, feed.matrix);
+  const catalog::Matrix& matrix = *catalog_.FindMatrix(feed.matrix);
   if (event.is_unknown()) {
     const Value rows = expr::UnknownCall("gather", std::array{Value::String(matrix.name), event},
                                          expr::Unknown::Type::kScalar);

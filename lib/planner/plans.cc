@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <iterator>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -17,10 +18,12 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
 #include "lib/base/parallel.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
+#include "lib/catalog/expansion.h"
 #include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
 #include "lib/evaluate/contexts.h"
@@ -42,7 +45,7 @@ namespace {
 
 absl::StatusOr<plan::SharedJobs> MatrixJobs(const catalog::Catalog& catalog,
                                             const plan::Scenario& scenario) {
-  const catalog::Matrix* matrix = FindByName(catalog.matrices, scenario.matrix);
+  const catalog::Matrix* matrix = catalog.FindMatrix(scenario.matrix);
   if (matrix == nullptr || !catalog::CheckSystem(*matrix, scenario.target_os).ok())
     return plan::SharedJobs();
   ASSIGN_OR_RETURN(const catalog::Gathered gathered,
@@ -65,6 +68,19 @@ absl::StatusOr<plan::SharedJobs> MatrixJobs(const catalog::Catalog& catalog,
     if (!row.runner.empty()) job.runner = row.runner;
     return plan::SharedJob(std::move(job));
   });
+}
+
+absl::Status CheckMatrixSizes(const catalog::Catalog& catalog,
+                              std::span<const plan::Scenario> scenarios) {
+  std::set<const catalog::Matrix*> matrices;
+  for (const plan::Scenario& scenario : scenarios)
+    matrices.insert(catalog.FindMatrix(scenario.matrix));
+  matrices.erase(nullptr);
+  const std::optional<Diagnostic> refusal =
+      catalog::RefuseTogether(catalog, std::vector(matrices.begin(), matrices.end()));
+  return refusal ? absl::OutOfRangeError(
+                       absl::StrCat(refusal->location.ToString(), ": ", refusal->message))
+                 : absl::OkStatus();
 }
 
 // One workflow's part of a plan.
@@ -182,6 +198,7 @@ absl::StatusOr<std::vector<plan::Plan>> MakePlans(const Project& project,
     if (options.in_parallel) ParallelFor(sizes, work);
     for (size_t i = 0; i < sizes.size() && !options.in_parallel; ++i) work(i);
   };
+  RETURN_IF_ERROR(CheckMatrixSizes(*project.catalog, scenarios));
   Budget budget;
   const std::vector<plan::BrokenFile> broken = project.library.Broken();
   std::vector<plan::Plan> plans = Mapped(scenarios, [&](const plan::Scenario& it) {
