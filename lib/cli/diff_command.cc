@@ -85,6 +85,8 @@ class DiffCommand final : public Command {
     for (Snapshot* side : {&sides.base, &sides.head}) {
       if (!side->catalog) side->catalog = project_.input().catalog;
     }
+    if (sides.base.git.has_value() != sides.head.git.has_value())
+      project_.SuggestRepository((sides.base.git ? sides.base.git : sides.head.git)->HostedName());
     ASSIGN_OR_RETURN(planner::Project base, project_.Load(sides.base));
     ASSIGN_OR_RETURN(planner::Project head, project_.Load(sides.head));
     RETURN_IF_ERROR(project_.CheckWorkflowNames(std::array{&base, &head}));
@@ -105,8 +107,8 @@ class DiffCommand final : public Command {
     if (!request.required_checks.empty())
       Append(scenarios,
              required::MergingScenarios(projects[1]->repository.default_branch, settings));
-    ASSIGN_OR_RETURN(request.before, planner::MakePlans(*projects[0], scenarios));
-    ASSIGN_OR_RETURN(request.after, planner::MakePlans(*projects[1], scenarios));
+    ASSIGN_OR_RETURN(request.before, planner::MakePlans(*projects[0], scenarios, {.trace = true}));
+    ASSIGN_OR_RETURN(request.after, planner::MakePlans(*projects[1], scenarios, {.trace = true}));
     const std::unique_ptr<diff::Report>& report = KeepUntilExit(diff::Compare(std::move(request)));
 
     Diagnostics causes;

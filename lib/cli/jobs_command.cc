@@ -19,6 +19,7 @@
 #include "lib/cli/flags.h"
 #include "lib/cli/project_flags.h"
 #include "lib/cli/scenario_flags.h"
+#include "lib/plan/events.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/plans.h"
@@ -73,6 +74,14 @@ class JobsCommand final : public Command {
     } else if (scenario_.names_one()) {
       render::Document document;
       for (const plan::Plan& plan : plans) Append(document, render::JobsDocument(plan));
+      if (plan::Scenario target = scenarios[0];
+          target.event == plan::kPullRequest && target.matrix.empty()) {
+        target.event = plan::kPullRequestTarget;
+        ASSIGN_OR_RETURN(const std::vector<plan::Plan> beside,
+                         planner::MakePlans(project, {&target, 1}));
+        const render::Document also = render::AlsoStartedDocument(beside[0]);
+        document.insert(document.end() - 1, also.begin(), also.end());
+      }
       console.Print(document, format_);
     } else {
       console.Print(render::ScenariosDocument(plans), format_);

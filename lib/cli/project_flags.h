@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -33,6 +34,11 @@ class ProjectFlags {
 
   absl::Status CheckWorkflowNames(std::span<const planner::Project* const> projects) const {
     return planner::CheckWorkflowNames(options_.workflows, projects);
+  }
+
+  // For a snapshot that does not say which repository it is.
+  void SuggestRepository(std::optional<std::string> name) {
+    options_.fallback_repository = std::move(name);
   }
 
   const SnapshotFlags& input() const { return input_; }

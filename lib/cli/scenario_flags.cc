@@ -31,6 +31,7 @@ void ScenarioFlags::Declare(Flags& flags) {
              "A branch, or a full ref such as refs/tags/v1; default: the default branch");
   flags.Text("--base", "BRANCH", base_, "A pull request's base; default: the default branch");
   flags.Text("--cron", "CRON", cron_, "Default: every scheduled workflow is triggered");
+  flags.Switch("--fork", fork_, "The pull request comes from a fork");
   flags.List("--label", "LABEL", labels_, "A pull request's label");
   flags.List("--input", "NAME=VALUE", inputs_, "A dispatch input");
   flags.List("--changed", "FILE", changed_, "A changed file; default: the files are unknown");
@@ -51,7 +52,7 @@ std::optional<std::string> ScenarioFlags::Event() const {
   if (event_ || named_) return event_;
   if (cron_) return std::string(plan::kSchedule);
   if (!inputs_.empty()) return std::string(plan::kWorkflowDispatch);
-  if (base_ || type_ || !labels_.empty()) return std::string(plan::kPullRequest);
+  if (base_ || type_ || fork_ || !labels_.empty()) return std::string(plan::kPullRequest);
   return ref_ ? std::optional(std::string(plan::kPush)) : std::nullopt;
 }
 
@@ -79,6 +80,7 @@ absl::StatusOr<plan::Scenario> ScenarioFlags::TheOne(
 
 absl::Status ScenarioFlags::Refine(plan::Scenario& scenario) const {
   if (changed_since_ || !changed_.empty()) scenario.changed_files = changed_;
+  scenario.from_fork = fork_;
   for (const std::string& value : context_)
     RETURN_IF_ERROR(Prefixed("--context", plan::AddContext(value, scenario)));
   for (const std::string& output : assumptions_)

@@ -51,6 +51,7 @@ class ScenarioFlags {
   std::optional<std::string> changed_since_;
   std::optional<std::string> matrix_;
   std::optional<std::string> target_os_;
+  bool fork_ = false;
   std::vector<std::string> changed_;
   std::vector<std::string> labels_;
   std::vector<std::string> inputs_;

@@ -44,6 +44,7 @@ CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
   CalleeEnding ending{expr::Condition::Any(Mapped(endings, &Ending::ran)).Settled(),
                       expr::Condition::Any(Mapped(endings, &Ending::failed))};
   if (callee.On(plan::kWorkflowCall)->outputs.empty()) return ending;
+  for (const Ending& of_job : endings) Append(ending.reasons, of_job.reasons);
   expr::Object context = gatekeeper.ContextOf(callee.order, caller.condition).object();
   // GitHub has been seen to leave these empty, against its documentation.
   for (auto& [id, entry] : context.members) {

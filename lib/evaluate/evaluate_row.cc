@@ -2,15 +2,19 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 
 #include "absl/functional/function_ref.h"
+#include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
@@ -21,6 +25,7 @@
 #include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
+#include "lib/expr/index.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
@@ -29,6 +34,10 @@
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/matrix.h"
+#include "lib/plan/reason.h"
+#include "lib/steps/at_run_time.h"
+#include "lib/steps/recipe.h"
+#include "lib/steps/runner.h"
 #include "lib/workflow/inputs.h"
 #include "lib/workflow/job_fields.h"
 #include "lib/workflow/template.h"
@@ -65,7 +74,14 @@ class RowEvaluator {
       ASSIGN_OR_RETURN(
           const expr::Object assumed,
           state_.knowledge.AssumedOutputs(workflow_, job_, scope_, callee_inputs_, blame));
-      for (const auto& [name, value] : assumed.members) ending.outputs.Set(name, value);
+      for (const auto& [name, value] : assumed.members) {
+        if (state_.workspace.traces()) {
+          const Value own = expr::Index(Value::Of(ending.outputs), Value::String(name));
+          Append(state_.pending.assumed, expr::SourcesOf(UnknownOutput(
+                                             site(), name, IngredientsOrValue(site(), name, own))));
+        }
+        ending.outputs.Set(name, value);
+      }
       return absl::OkStatus();
     });
     return ending;
@@ -102,18 +118,51 @@ class RowEvaluator {
           environment.Find("name") != nullptr ? *environment.Find("name") : environment;
     }
     Conclude(instance_);
-    jobs.emplace_back(std::move(instance_));
     Ending ending{.ran = true};
-    if (job_.outputs.empty()) return ending;
-    expr::Scope running = scope_;
-    AddRunTimeContexts(running);
-
-    for (const workflow::Binding& output : job_.outputs) {
-      ending.outputs.Set(
-          output.name,
-          SealOutput(site(), output, state_.Evaluate(output.value, running, reached_), scope_));
-    }
+    if (!job_.outputs.empty()) SettleOutputs(ending);
+    jobs.emplace_back(std::move(instance_));
     return ending;
+  }
+
+  void SettleOutputs(Ending& ending) {
+    const std::string runner = instance_.RunnerText();
+    const bool may_be_on_windows =
+        !job_.in_container && (absl::StrContainsIgnoreCase(runner, "win") ||
+                               (!instance_.runner && !absl::StrContains(runner, "ubuntu")));
+    expr::Scope running = scope_;
+    const auto reasons =
+        steps::SettleSteps({workflow_, job_, state_.workspace, state_.knowledge.ChangedFiles(),
+                            may_be_on_windows, state_.inquiry.IsOpen()},
+                           running);
+    for (const workflow::Binding& output : job_.outputs) {
+      const Value value = state_.Evaluate(output.value, running, reached_);
+      std::optional<expr::Ingredients> ingredients = steps::IngredientsOf(value);
+      if (ingredients)
+        ingredients->merge(
+            steps::RecipeOf(output.value, workflow_, job_, scope_, state_.workspace));
+      ending.outputs.Set(output.name, Sealed(output.name, value, std::move(ingredients)));
+      if (state_.explain) KeepReasons(reasons, output, ending);
+    }
+  }
+
+  // An output is a string. One that rests on steps becomes an unknown of its own.
+  Value Sealed(const std::string& name, const Value& value,
+               std::optional<expr::Ingredients> ingredients) const {
+    return ingredients ? UnknownOutput(site(), name, *std::move(ingredients))
+                       : expr::Stringify(value);
+  }
+
+  // Those about an output that `output` names, or all if it names none, as through a local action.
+  static void KeepReasons(std::span<const std::pair<std::string, plan::Reason>> reasons,
+                          const workflow::Binding& output, Ending& ending) {
+    const auto is_named = [&](const auto& it) {
+      return absl::StrContainsIgnoreCase(output.value.Raw(),
+                                         absl::StrCat("outputs.", it.first, " "));
+    };
+    const bool names_any = std::ranges::any_of(reasons, is_named);
+    for (const auto& reason : reasons) {
+      if (!names_any || is_named(reason)) ending.reasons.emplace_back(output.name, reason.second);
+    }
   }
 
   Value InputFor(const workflow::Input& input, const workflow::Binding* passed,
@@ -158,9 +207,13 @@ class RowEvaluator {
     expr::Scope finished = state_.inquiry.NewScope(callee_inputs_);
     finished.contexts.Set("jobs", inner.jobs);
     for (const workflow::Binding& output : declared.outputs) {
-      ending.outputs.Set(
-          output.name,
-          SealOutput(site(), output, state_.Evaluate(output.value, finished, reached_), finished));
+      const Value value = state_.Evaluate(output.value, finished, reached_);
+      std::optional<expr::Ingredients> ingredients = steps::IngredientsOf(value);
+      if (ingredients)
+        (*ingredients)[absl::StrCat("output ", output.name, " of ", BaseName(call.path))] =
+            absl::HashOf(output.value.Raw());
+      ending.outputs.Set(output.name, Sealed(output.name, value, std::move(ingredients)));
+      KeepReasons(inner.reasons, output, ending);
     }
     return ending;
   }
@@ -183,7 +236,7 @@ class RowEvaluator {
           {absl::StrCat("it calls ", call.target, ", which is not at hand"), call.location});
     Conclude(instance_);
     jobs.emplace_back(std::move(instance_));
-    return {.ran = true, .outputs = UnknownOutputs(site())};
+    return {.ran = true, .outputs = UnknownOutputs(site(), callee_inputs_.object())};
   }
 
   const workflow::Workflow& workflow_;

@@ -1,6 +1,7 @@
 #include "lib/evaluate/evaluate_rows.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
@@ -259,7 +260,8 @@ class RowsEvaluator {
     for (const plan::Job& it : absent) state_.absent.emplace_back(it).reasons = reasons;
   }
 
-  // Whichever row finishes last sets an output, so one on which rows differ is unknown.
+  // Whichever row finishes last with a value sets an output, so one on which rows differ is
+  // unknown.
   void Merge(Ending row, std::optional<Ending>& merged) const {
     if (!merged) {
       merged = std::move(row);
@@ -269,11 +271,17 @@ class RowsEvaluator {
     merged->failed = merged->failed | row.failed;
     for (const auto& [name, value] : row.outputs.members) {
       const expr::Object::Member* earlier = FindByName(merged->outputs.members, name);
-      if (earlier != nullptr && expr::Describe(earlier->value) == expr::Describe(value)) continue;
-      merged->outputs.Set(name,
-                          earlier == nullptr
-                              ? value
-                              : UnknownOutput({workflow_, job_, instance_.JobIds()}, name, {}));
+      if (earlier == nullptr || expr::Display(earlier->value).empty()) {
+        merged->outputs.Set(name, value);
+      } else if (!expr::Display(value).empty() &&
+                 (value.is_unknown() || expr::Describe(earlier->value) != expr::Describe(value))) {
+        const OutputSite site{workflow_, job_, instance_.levels.back().visit->job_ids};
+        expr::Ingredients both = IngredientsOrValue(site, name, earlier->value);
+        for (const auto& [ingredient, digest] : IngredientsOrValue(site, name, value)) {
+          if (size_t& sum = both[ingredient]; sum != digest) sum += digest;
+        }
+        merged->outputs.Set(name, UnknownOutput(site, name, std::move(both)));
+      }
     }
   }
 

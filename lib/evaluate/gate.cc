@@ -180,6 +180,16 @@ void Gatekeeper::Explain(const JobSpec& job, const Condition& gate, const Condit
       {absl::StrCat("the `if` of ", job.name, own.known() ? " is " : " comes down to ",
                     own.ToString(), own.known() ? reads : ""),
        job.condition->location});
+  if (job.condition->expression == nullptr) return;
+  job.condition->expression->Walk([&](const expr::Node& node) {
+    for (const size_t need : job.needs) {
+      for (const auto& [output, reason] : endings_[need]->reasons) {
+        if (node.IsPath(absl::StrCat("needs.", workflow_.jobs[need].name, ".outputs.", output)) &&
+            !Contains(reasons, reason.text, &plan::Reason::text))
+          reasons.push_back(reason);
+      }
+    }
+  });
 }
 
 }  // namespace muster::evaluate

@@ -14,6 +14,7 @@
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/evaluate/contexts.h"
+#include "lib/evaluate/pull_request.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
@@ -25,13 +26,6 @@ namespace {
 
 using expr::Object;
 using expr::Value;
-
-// An object below `github.event`, of which these members are known.
-Value Part(std::string_view path, std::initializer_list<Object::Member> members) {
-  Object object = OpenObject(absl::StrCat("github.event.", path));
-  object.members = members;
-  return Value::Of(std::move(object));
-}
 
 const std::vector<std::string>& AllPayloadKeys() {
   static const absl::NoDestructor<std::vector<std::string>> keys([] {
@@ -52,9 +46,6 @@ class Builder {
   Value Build() && {
     github_.Set("sha", sha_);
     SetRef();
-    if (event_ == plan::kPullRequest && scenario_.activity_type == "closed" && !scenario_.open &&
-        !scenario_.ref)
-      SetRefOfClosed();
     SetRepository();
     for (const std::string_view key : {"run_id", "run_number", "run_attempt", "actor"})
       github_.Set(key, Unsaid(key));
@@ -102,19 +93,8 @@ class Builder {
                             : Value::String(ref.starts_with(plan::kTagPrefix) ? "tag" : "branch"));
   }
 
-  Value Merged() const {
-    if (!scenario_.open && scenario_.activity_type != "closed") return Value::Boolean(false);
-    constexpr std::string_view kPath = "github.event.pull_request.merged";
-    const auto* given =
-        FindLast(scenario_.context, [&](const auto& it) { return it.first == kPath; });
-    if (given != nullptr) return Value::Boolean(given->second == "true");
-    return expr::NewUnknown({std::string(kPath), std::string(kContextHint)},
-                            expr::Unknown::Type::kBoolean);
-  }
-
   // Once it is merged, a pull request has its base for a ref.
-  void SetRefOfClosed() {
-    const expr::Condition merged = expr::Truth(Merged());
+  void SetRefOfClosed(const expr::Condition& merged) {
     github_.Set("ref", expr::Choose(merged, Value::String(plan::FullRef(Base())), ref_));
     github_.Set("ref_name", expr::Choose(merged, Value::String(Base()), *github_.Find("ref_name")));
   }
@@ -122,64 +102,47 @@ class Builder {
   void SetRepository() {
     constexpr std::string_view kHint = "--repository OWNER/NAME";
     const std::optional<std::string>& name = repository_.name;
-    full_name_ = name ? Value::String(*name) : Unsaid("repository", kHint);
+    const Value full_name = name ? Value::String(*name) : Unsaid("repository", kHint);
     const Value owner =
         name ? Value::String(name->substr(0, name->find('/'))) : Unsaid("repository_owner", kHint);
-    github_.Set("repository", full_name_);
+    github_.Set("repository", full_name);
     github_.Set("repository_owner", owner);
     Object repository = OpenObject("github.event.repository");
-    repository.Set("full_name", full_name_);
-    repository.Set("owner", Part("repository.owner", {{"login", owner}}));
+    repository.Set("full_name", full_name);
+    repository.Set("owner", PayloadPart("repository.owner", {{"login", owner}}));
     if (name) repository.Set("name", Value::String(name->substr(name->find('/') + 1)));
     repository.Set("default_branch", Value::String(repository_.default_branch));
+    if (!scenario_.open && IsAboutPullRequest()) repository.Set("fork", Value::Boolean(false));
     payload_.Set("repository", Value::Of(std::move(repository)));
   }
 
   void SetBranches() {
     const Value base = scenario_.open ? Unsaid("base_ref", "--base BRANCH") : Value::String(Base());
-    const Value head = Unsaid("head_ref");
     github_.Set("base_ref", plan::IsPullRequest(event_) ? base : Value::String(""));
-    github_.Set("head_ref", plan::IsPullRequest(event_) ? head : Value::String(""));
+    github_.Set("head_ref", Value::String(""));
     if (event_ == plan::kMergeGroup) {
       const Value ref = expr::Concatenate(std::array{Value::String(plan::kBranchPrefix), base});
-      payload_.Set("merge_group", Part("merge_group", {{"base_ref", ref}}));
+      payload_.Set("merge_group", PayloadPart("merge_group", {{"base_ref", ref}}));
     }
-    if (IsAboutPullRequest()) SetPullRequest(base, head);
+    if (IsAboutPullRequest()) SetPullRequest(base);
   }
 
-  void SetPullRequest(const Value& base_ref, const Value& head_ref) {
-    Object pull = OpenObject("github.event.pull_request");
-    const Value number = Unsaid("event.pull_request.number");
-    pull.Set("number", number);
-    if (plan::IsPullRequest(event_)) payload_.Set("number", number);
-    pull.Set("base", Part("pull_request.base",
-                          {{"ref", base_ref},
-                           {"repo", Part("pull_request.base.repo", {{"full_name", full_name_}})}}));
-    Object head = OpenObject("github.event.pull_request.head");
-    head.Set("ref", head_ref);
-    head.Set("sha", Unsaid("event.pull_request.head.sha"));
-    if (!scenario_.open) {
-      head.Set("repo", Part("pull_request.head.repo",
-                            {{"full_name", full_name_}, {"fork", Value::Boolean(false)}}));
-      pull.Set("draft", Value::Boolean(false));
-      pull.Set("state", Value::String(scenario_.activity_type == "closed" ? "closed" : "open"));
-      SetLabels(pull);
+  void SetPullRequest(const Value& base_ref) {
+    const PullRequest pull = PullRequestOf(scenario_, *payload_.Find("repository"), base_ref);
+    payload_.Set("pull_request", pull.payload);
+    if (plan::IsPullRequest(event_)) {
+      payload_.Set("number", pull.number);
+      github_.Set("head_ref", pull.head_ref);
     }
-    pull.Set("merged", Merged());
-    pull.Set("head", Value::Of(std::move(head)));
-    payload_.Set("pull_request", Value::Of(std::move(pull)));
-  }
-
-  void SetLabels(Object& pull) {
-    const auto label = [](const std::string& name) {
-      return Value::Of(Object{{{"name", Value::String(name)}}});
-    };
-    if (scenario_.activity_type != "labeled" || !scenario_.labels.empty())
-      pull.Set("labels", Value::Of(expr::Array{Mapped(scenario_.labels, label)}));
+    if (scenario_.open) return;
+    payload_.Set("sender", *pull.author);
+    for (const char* key : {"actor", "triggering_actor"})
+      github_.Set(key, *pull.author->Find("login"));
+    if (event_ == plan::kPullRequest && !scenario_.ref) SetRefOfClosed(expr::Truth(pull.merged));
     if (!scenario_.activity_type.value_or("").ends_with("labeled")) {
       payload_.Set("label", Value());
     } else if (!scenario_.labels.empty()) {
-      payload_.Set("label", label(scenario_.labels.back()));
+      payload_.Set("label", LabelNamed(scenario_.labels.back()));
     }
   }
 
@@ -188,7 +151,7 @@ class Builder {
     if (event_ == plan::kPush) payload_.Set("after", sha_);
     if (event_ == plan::kWorkflowRun && scenario_.ref) {
       const Value branch = Value::String(absl::StripPrefix(*scenario_.ref, plan::kBranchPrefix));
-      payload_.Set("workflow_run", Part("workflow_run", {{"head_branch", branch}}));
+      payload_.Set("workflow_run", PayloadPart("workflow_run", {{"head_branch", branch}}));
     }
     if (event_ == plan::kPush && !scenario_.open) payload_.Set("deleted", Value::Boolean(false));
     const std::vector<std::string>& own = plan::FindEvent(event_)->payload_keys;
@@ -206,7 +169,6 @@ class Builder {
   Object payload_ = OpenObject("github.event");
   Value sha_ = Unsaid("sha");
   Value ref_;
-  Value full_name_;
 };
 
 }  // namespace
@@ -218,6 +180,12 @@ Value SharedGithubContext(const plan::Scenario& scenario, const Repository& repo
 Object OpenObject(std::string path, expr::Unknown::Type property_type) {
   return {.rest =
               expr::NewUnknownContext({std::move(path), std::string(kContextHint)}, property_type)};
+}
+
+Value PayloadPart(std::string_view path, std::initializer_list<Object::Member> members) {
+  Object object = OpenObject(absl::StrCat("github.event.", path));
+  object.members = members;
+  return Value::Of(std::move(object));
 }
 
 Value Unsaid(std::string_view path, std::string_view hint, std::string prefix) {

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_EVALUATE_GITHUB_CONTEXT_H_
 #define MUSTER_LIB_EVALUATE_GITHUB_CONTEXT_H_
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,9 @@ expr::Value SharedGithubContext(const plan::Scenario& scenario, const Repository
 // An object with no known members yet. Any other is an unknown that is named after `path`.
 expr::Object OpenObject(std::string path,
                         expr::Unknown::Type property_type = expr::Unknown::Type::kAny);
+
+// An object below `github.event`, of which these members are known.
+expr::Value PayloadPart(std::string_view path, std::initializer_list<expr::Object::Member> members);
 
 // The unknown text at a path below `github`.
 expr::Value Unsaid(std::string_view path, std::string_view hint = kContextHint,

@@ -37,6 +37,9 @@ class Knowledge {
                                                       const expr::Value& callee_inputs,
                                                       Location& blame) = 0;
 
+  // An array, or an unknown.
+  virtual expr::Value ChangedFiles() const = 0;
+
   virtual std::optional<std::string> AssumedResult(const workflow::JobSpec& job) const = 0;
 
   // Null for a row that no catalog matrix gave.

@@ -5,7 +5,6 @@
 
 #include "lib/evaluate/outcome.h"
 #include "lib/expr/condition.h"
-#include "lib/expr/evaluate.h"
 #include "lib/expr/source.h"
 #include "lib/expr/value.h"
 #include "lib/workflow/workflow.h"
@@ -15,9 +14,6 @@ namespace muster::evaluate {
 // One member of the `needs` or `jobs` context, for a job that ran if `ran` holds.
 expr::Value NeedsEntry(const Ending& ending, const expr::Condition& ran);
 
-// The contexts that only a running job has, all unknown.
-void AddRunTimeContexts(expr::Scope& scope);
-
 // Where an output comes from.
 struct OutputSite {
   const workflow::Workflow& workflow;
@@ -25,17 +21,16 @@ struct OutputSite {
   std::string_view job_ids;
 };
 
-// An unknown that stands for a job's output.
+// An unknown that stands for a job's output, named as users know it from `needs`.
 expr::Value UnknownOutput(const OutputSite& site, std::string_view name,
                           expr::Ingredients ingredients);
 
-// An output as a string. One that rests on steps becomes an unknown of its own, named as users
-// know it from `needs`.
-expr::Value SealOutput(const OutputSite& site, const workflow::Binding& output,
-                       const expr::Value& value, const expr::Scope& scope);
+// What a value rests on. One that no step hides rests on what it is.
+expr::Ingredients IngredientsOrValue(const OutputSite& site, std::string_view name,
+                                     const expr::Value& value);
 
-// The outputs of a job that calls a workflow which is not at hand.
-expr::Object UnknownOutputs(const OutputSite& site);
+// The outputs of a job that calls a workflow which is not at hand, and passes it these inputs.
+expr::Object UnknownOutputs(const OutputSite& site, const expr::Object& inputs);
 
 }  // namespace muster::evaluate
 

@@ -62,7 +62,7 @@ class RunEvaluator {
         start_{.workflow = workflow.path, .condition = run.starts},
         inquiry_(reuse_ ? &memo_.questions() : nullptr, std::move(contexts),
                  setting.contexts.scenario().open, run.starts),
-        state_{inquiry_, setting.knowledge, setting.explain, setting.reachable},
+        state_{inquiry_, setting.knowledge, setting.workspace, setting.explain, setting.reachable},
         gatekeeper_(workflow, start_, inquiry_.NewScope(), state_) {
     if (setting.explain) start_.reasons = {run.reason};
   }
@@ -85,6 +85,7 @@ class RunEvaluator {
       gatekeeper_.Record(index, outcome.ending);
       for (const Diagnostic& problem : outcome.problems) run_.problems.Add(problem);
       if (!outcome.visits.empty()) Append(run_.visits, outcome.visits);
+      for (const auto& source : outcome.assumed) run_.assumed.push_back({job.name, source});
       admitted += outcome.admitted;
       if (admitted <= plan::kMaxJobsPerRun) continue;
       run_.problems.Error(job.location,
@@ -127,6 +128,7 @@ class RunEvaluator {
     outcome.jobs =
         Mapped(rows.jobs, [&](const plan::SharedJob& it) { return Reached(it, gated.instance); });
     outcome.visits = rows.visits;
+    outcome.assumed = rows.assumed;
     Append(outcome.problems, rows.problems);
     outcome.ending = gatekeeper_.Finish(job, gated, rows.ending);
     outcome.admitted = rows.admitted;

@@ -9,6 +9,7 @@
 #include "lib/evaluate/memo.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
+#include "lib/steps/workspace.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::evaluate {
@@ -16,6 +17,7 @@ namespace muster::evaluate {
 struct RunSetting {
   const ScenarioContexts& contexts;
   Knowledge& knowledge;
+  steps::Workspace& workspace;
   Memo& memo;
   bool explain = false;
   bool reuse = true;  // Whether outcomes are taken from the memo.

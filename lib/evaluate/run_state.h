@@ -18,6 +18,7 @@
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
+#include "lib/steps/workspace.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 
@@ -42,6 +43,7 @@ struct RunState {
 
   Inquiry& inquiry;
   Knowledge& knowledge;
+  steps::Workspace& workspace;
   bool explain = false;
   const absl::flat_hash_set<std::string>* reachable = nullptr;
   Outcome pending;  // The visits and problems so far, of one of the run's own jobs.

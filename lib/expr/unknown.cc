@@ -1,6 +1,7 @@
 #include "lib/expr/unknown.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -80,6 +81,7 @@ std::string ChoiceText(const Condition& when, const Value& then, const Value& ot
 // Whether what is known of an unknown rules out that it equals a known value.
 bool CannotEqual(const Unknown& unknown, const Value& known) {
   if (!known.is_scalar()) return unknown.type != Type::kAny;
+  if (unknown.type == Type::kNumeric && std::isnan(ToNumber(known))) return true;
   const bool blank = known.is_null() || (known.is_string() && known.string().empty());
   if (blank && unknown.truth.is_true()) return true;
   return !unknown.prefix.empty() && known.is_string() &&
@@ -195,7 +197,7 @@ Value Stringify(const Value& value) {
   if (value.is_string()) return value;
   if (!value.is_unknown()) return Value::Of(ToText(value)).At(value.origin());
   if (std::optional<Value> mapped = MapChoice(value, Stringify)) return *std::move(mapped);
-  if (value.unknown().type == Type::kScalar && !value.unknown().choice) return value;
+  if (IsSurelyScalar(value) && !IsBoolean(value) && !value.unknown().choice) return value;
   // A falsy value such as 0 or false gives a truthy string.
   return WithTruth(Derived(value.unknown().text, {&value, 1}, Type::kScalar),
                    value.unknown().truth.is_true());

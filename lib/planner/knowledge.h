@@ -13,6 +13,7 @@
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/facts.h"
 #include "lib/catalog/rows.h"
+#include "lib/evaluate/contexts.h"
 #include "lib/evaluate/knowledge.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/syntax.h"
@@ -34,6 +35,8 @@ class CatalogKnowledge final : public evaluate::Knowledge {
                                               const expr::Value& callee_inputs,
                                               Location& blame) override;
   std::optional<std::string> AssumedResult(const workflow::JobSpec& job) const override;
+
+  expr::Value ChangedFiles() const override { return evaluate::ChangedFiles(scenario_); }
 
   size_t Fingerprint() const override { return fingerprint_; }
   const evaluate::FedRow* Identify(const expr::Value& row) const override;

@@ -33,6 +33,7 @@ evaluate::Repository Identify(const Snapshot& snapshot, const catalog::WorkflowF
                               const LoadOptions& options) {
   evaluate::Repository repository{options.repository ? options.repository : facts.repository};
   if (!repository.name && snapshot.git) repository.name = snapshot.git->HostedName();
+  if (!repository.name) repository.name = options.fallback_repository;
   std::optional<std::string> branch =
       options.default_branch ? options.default_branch : facts.default_branch;
   if (!branch && snapshot.git) branch = snapshot.git->DefaultBranch();
@@ -51,9 +52,9 @@ absl::StatusOr<Project> LoadProject(const Snapshot& snapshot,
                                                 : std::make_shared<const catalog::Catalog>()};
   const catalog::WorkflowFacts& facts = project.catalog->facts;
   // git answers while the workflows are parsed.
-  std::future<evaluate::Repository> repository =
+  const std::shared_future<evaluate::Repository> repository =
       std::async([&] { return Identify(snapshot, facts, options); });
-  RemoteRepositories remotes(snapshot, options.fetcher, warnings);
+  RemoteRepositories remotes(snapshot, repository, options.fetcher, warnings);
   for (const catalog::Remote& remote : facts.remotes)
     remotes.Add(remote.name, {remote.path, remote.url});
   for (const auto& [name, address] : options.remotes) remotes.Add(name, address);

@@ -22,7 +22,9 @@ namespace muster::planner {
 struct LoadOptions {
   std::optional<std::string> repository;
   std::optional<std::string> default_branch;
-  std::optional<std::string> fallback_branch;  // If neither the catalog nor git names the default.
+  // These count if neither the catalog nor git has a say.
+  std::optional<std::string> fallback_repository;
+  std::optional<std::string> fallback_branch;
   std::vector<std::pair<std::string, RemoteRepositories::Address>> remotes;
   Fetcher* fetcher = nullptr;
   std::vector<std::string> workflows;  // Only these, by base name or path. Empty for all.

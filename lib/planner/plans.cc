@@ -37,6 +37,7 @@
 #include "lib/planner/cases.h"
 #include "lib/planner/knowledge.h"
 #include "lib/planner/project.h"
+#include "lib/steps/workspace.h"
 #include "lib/workflow/job_fields.h"
 #include "lib/workflow/workflow.h"
 
@@ -78,9 +79,7 @@ absl::Status CheckMatrixSizes(const catalog::Catalog& catalog,
   matrices.erase(nullptr);
   const std::optional<Diagnostic> refusal =
       catalog::RefuseTogether(catalog, std::vector(matrices.begin(), matrices.end()));
-  return refusal ? absl::OutOfRangeError(
-                       absl::StrCat(refusal->location.ToString(), ": ", refusal->message))
-                 : absl::OkStatus();
+  return refusal ? catalog::AsStatus(*refusal) : absl::OkStatus();
 }
 
 // One workflow's part of a plan.
@@ -95,7 +94,10 @@ class WorkflowPlanner {
  public:
   WorkflowPlanner(const Project& project, const workflow::Workflow& workflow,
                   const PlanOptions& options)
-      : project_(project), workflow_(workflow), options_(options) {}
+      : project_(project),
+        workflow_(workflow),
+        options_(options),
+        workspace_(*project.files, options.trace) {}
 
   int64_t evaluated() const { return memo_.evaluated(); }
 
@@ -121,7 +123,8 @@ class WorkflowPlanner {
     CatalogKnowledge knowledge(*project_.catalog, contexts.scenario(), options_.explain);
     Part part;
     part.run = evaluate::EvaluateRun(
-        workflow_, {contexts, knowledge, memo_, options_.explain, options_.reuse, reachable},
+        workflow_,
+        {contexts, knowledge, workspace_, memo_, options_.explain, options_.reuse, reachable},
         part.jobs);
     return part;
   }
@@ -129,6 +132,7 @@ class WorkflowPlanner {
   const Project& project_;
   const workflow::Workflow& workflow_;
   const PlanOptions& options_;
+  steps::Workspace workspace_;
   evaluate::Memo memo_;
 };
 

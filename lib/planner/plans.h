@@ -13,6 +13,7 @@ namespace muster::planner {
 
 struct PlanOptions {
   bool explain = false;
+  bool trace = false;  // Whether unknown outputs get their ingredients, which a comparison needs.
   // Neither of these changes a plan.
   bool reuse = true;
   bool in_parallel = true;

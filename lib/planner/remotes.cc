@@ -24,6 +24,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
+#include "lib/plan/scenario.h"
 #include "lib/workflow/library.h"
 
 namespace muster::planner {
@@ -88,12 +89,22 @@ absl::StatusOr<Found> RemoteRepositories::Open(const std::string& repository,
     ASSIGN_OR_RETURN(Found found, OpenFolder(address, ref));
     if (found.files != nullptr) return found;
   }
+  if (EqualsFolded(repository, own_.get().name.value_or(""))) {
+    if (Found found = OpenOwn(ref); found.files != nullptr) return found;
+  }
   if (fetcher_ == nullptr) return Found();
   const Address* own = FindLast(addresses, [](const Address& it) { return !it.url.empty(); });
   return Fetch(own != nullptr
                    ? *own
                    : Address{.url = JoinPath(fetcher_->server(), repository), .from_user = true},
                ref);
+}
+
+// The files at hand are what the default branch holds, or is about to.
+Found RemoteRepositories::OpenOwn(const std::string& ref) const {
+  if (absl::StripPrefix(ref, plan::kBranchPrefix) == own_.get().default_branch)
+    return {snapshot_.files};
+  return {snapshot_.git ? snapshot_.git->Files(ref).value_or(nullptr) : nullptr, /*at_ref=*/true};
 }
 
 absl::StatusOr<Found> RemoteRepositories::OpenFolder(const Address& address,

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_PLANNER_REMOTES_H_
 #define MUSTER_LIB_PLANNER_REMOTES_H_
 
+#include <future>
 #include <map>
 #include <memory>
 #include <string>
@@ -12,6 +13,7 @@
 #include "lib/base/file_tree.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/unicode.h"
+#include "lib/evaluate/contexts.h"
 #include "lib/workflow/library.h"
 
 namespace muster::planner {
@@ -46,8 +48,9 @@ class RemoteRepositories final : public workflow::Remotes {
   };
 
   // Nothing is fetched without a `fetcher`.
-  RemoteRepositories(const Snapshot& snapshot, Fetcher* fetcher, Diagnostics& warnings)
-      : snapshot_(snapshot), fetcher_(fetcher), warnings_(warnings) {}
+  RemoteRepositories(const Snapshot& snapshot, std::shared_future<evaluate::Repository> own,
+                     Fetcher* fetcher, Diagnostics& warnings)
+      : snapshot_(snapshot), own_(std::move(own)), fetcher_(fetcher), warnings_(warnings) {}
 
   // Later ones win.
   void Add(const std::string& repository, Address address) {
@@ -62,7 +65,10 @@ class RemoteRepositories final : public workflow::Remotes {
   absl::StatusOr<Found> OpenSubmodule(const std::string& path, const std::string& folder) const;
   Found Fetch(const Address& address, const std::string& ref);
 
+  Found OpenOwn(const std::string& ref) const;
+
   const Snapshot& snapshot_;
+  std::shared_future<evaluate::Repository> own_;
   Fetcher* fetcher_;
   Diagnostics& warnings_;
   std::map<std::string, std::vector<Address>> addresses_;

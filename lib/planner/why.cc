@@ -28,6 +28,7 @@
 #include "lib/plan/scenario.h"
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
+#include "lib/planner/remedies.h"
 #include "lib/planner/scenarios.h"
 
 namespace muster::planner {
@@ -156,7 +157,14 @@ absl::StatusOr<std::vector<Answer>> ExplainJobs(const Project& project,
       const Fate fate = index.FateOf(job);
       const Answer answer{.workflow = job.workflow, .status = fate.status, .reasons = fate.reasons};
       Answer& shared = in_scenario[Digest(answer)];
-      if (shared.names.empty()) shared = answer;
+      if (shared.names.empty()) {
+        shared = answer;
+        const bool is_off =
+            fate.status == plan::Status::kSkipped || plan.RunOf(job.workflow)->starts.is_false();
+        if (const auto remedy =
+                is_off ? FindRemedy(project, plan.scenario, job, plans) : std::nullopt)
+          shared.reasons.push_back({"it would start with " + *remedy});
+      }
       shared.names.push_back(fate.status == plan::Status::kSkipped ? job.name
                                                                    : fate.name.value_or(job.name));
     }

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
@@ -19,6 +20,8 @@
 #include "lib/coverage/axis_coverage.h"
 #include "lib/diff/report.h"
 #include "lib/diff/scenario_diff.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/plan/tally.h"
 #include "lib/render/coverage_items.h"
@@ -52,6 +55,16 @@ Line Headline(const Report& report) {
     text = "No other change to the jobs that could be evaluated";
   if (report.omits_the_change())
     absl::StrAppend(&text, "; ", Count(std::ssize(report.omissions), "workflow"), " not compared");
+  // A script may read files that no text names.
+  absl::flat_hash_set<std::string> unknown;
+  for (const plan::Plan& plan : report.after) {
+    for (const plan::Job& job : plan.jobs) {
+      if (job.unexpanded && !plan.scenario.open) unknown.insert(job.workflow + job.JobIds());
+    }
+  }
+  if (!unknown.empty())
+    absl::StrAppend(&text, "; ", Count(std::ssize(unknown), "matrix is", "matrices are"),
+                    " unknown");
   return {Strong(text + ".")};
 }
 

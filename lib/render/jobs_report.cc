@@ -14,9 +14,11 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/groups.h"
+#include "lib/base/path.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/source.h"
+#include "lib/plan/events.h"
 #include "lib/plan/graph.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -109,8 +111,25 @@ Document JobsDocument(const plan::Plan& plan) {
     document.emplace_back(WorkflowSection(workflow, jobs));
   if (Tally::Of(plan.jobs).jobs() > 0) document.emplace_back(RunnerTotals(plan.jobs));
   if (!unknowns.empty()) document.emplace_back(Section{{"Unknowns"}, {UnknownItems(unknowns, 30)}});
+  if (plan::IsPullRequest(plan.scenario.event) && plan.scenario.matrix.empty() &&
+      !plan.jobs.empty()) {
+    document.emplace_back(Line{Faint(
+        absl::StrCat("Assumed, unless a flag says otherwise: from a person, on a branch of ",
+                     plan.scenario.from_fork ? "a fork" : "this repository",
+                     ", with a plain title, branch name and commits, no label, and no draft."))});
+  }
   document.emplace_back(Conclusion(plan));
   return document;
+}
+
+Document AlsoStartedDocument(const plan::Plan& plan) {
+  std::vector<std::string> workflows;
+  for (const Job& job : plan.jobs) {
+    if (job.status != Status::kSkipped) AppendUnique(workflows, BaseName(job.workflow));
+  }
+  if (workflows.empty()) return {};
+  return {Line{"A pull request also starts ", Name(Enumerate(workflows, 4)),
+               "; list their jobs with ", Name("-e " + plan.scenario.event), "."}};
 }
 
 Document ScenariosDocument(std::span<const plan::Plan> plans) {

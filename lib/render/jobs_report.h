@@ -13,6 +13,9 @@ namespace muster::render {
 // The jobs of one scenario, by workflow.
 Document JobsDocument(const plan::Plan& plan);
 
+// What a pull request starts beside its own event. Empty if that is nothing.
+Document AlsoStartedDocument(const plan::Plan& plan);
+
 // One line for each scenario.
 Document ScenariosDocument(std::span<const plan::Plan> plans);
 

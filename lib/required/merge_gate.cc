@@ -13,6 +13,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
+#include "lib/base/wording.h"
 #include "lib/expr/condition.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/events.h"
@@ -41,12 +42,16 @@ std::optional<Obstacle> MissingActivity(const plan::Run& run, const std::string&
   return std::nullopt;
 }
 
-// In the usual scenario a pull request has no label, is no draft and comes from no fork.
+// The usual scenario fills in who sends a pull request, from where and how.
 bool RestsOnThePullRequest(const Obstacle& obstacle) {
   return std::ranges::any_of(obstacle.sources, [](const auto& source) {
-    return std::ranges::any_of(std::array{"labels", "draft", "head.repo"}, [&](const char* part) {
-      return source->name.starts_with(absl::StrCat("github.event.pull_request.", part));
-    });
+    if (HasWord("github.actor github.triggering_actor github.head_ref", source->name) ||
+        source->name.starts_with("github.event.sender"))
+      return true;
+    return std::ranges::any_of(
+        std::array{"labels", "draft", "head.repo", "user", "title"}, [&](const char* part) {
+          return source->name.starts_with(absl::StrCat("github.event.pull_request.", part));
+        });
   });
 }
 

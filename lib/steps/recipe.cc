@@ -1,90 +1,164 @@
 #include "lib/steps/recipe.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <ranges>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/path.h"
+#include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/source.h"
 #include "lib/expr/syntax.h"
-#include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
+#include "lib/steps/at_run_time.h"
+#include "lib/steps/footprint.h"
+#include "lib/steps/workspace.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
+#include "re2/re2.h"
 
 namespace muster::steps {
 namespace {
 
-class Tracer {
- public:
-  explicit Tracer(const expr::Scope& scope) : scope_(scope) {}
+using workflow::Step;
+using workflow::Template;
 
-  expr::Ingredients Finish(const std::string& job) && {
-    ingredients_["steps of " + job] = digest_;
+// Walks a job's steps from the last to the first, and keeps those that a later kept one reads.
+class Slicer {
+ public:
+  Slicer(const workflow::Workflow& workflow, const workflow::JobSpec& job, const expr::Scope& scope,
+         Workspace& workspace)
+      : workflow_(workflow), job_(job), scope_(scope), workspace_(workspace) {}
+
+  expr::Ingredients Slice(const Template& output) && {
+    AddTemplate(output);
+    for (const Step& step : std::views::reverse(job_.steps)) {
+      const Footprint& footprint = workspace_.FootprintOf(step, FolderOf(step));
+      if (IsRead(step, footprint)) AddStep(step, footprint);
+    }
+    for (const auto* env : {&job_.env, &workflow_.env}) {
+      for (const workflow::Binding& variable : *env) AddIfRead(variable);
+    }
+    ingredients_[absl::StrCat("steps of ", BaseName(workflow_.path), ":", job_.name)] = digest_;
     return std::move(ingredients_);
   }
 
-  void Add(const workflow::Template& part) {
-    text_ += part.Raw();
-    digest_ += absl::HashOf(part.Raw());
-    part.ForEachExpression([&](const expr::Node& node) { AddReads(node); });
+ private:
+  std::string FolderOf(const Step& step) const {
+    for (const workflow::RunOptions* options :
+         {&step.options, &job_.defaults, &workflow_.defaults}) {
+      if (!options->working_directory) continue;
+      const expr::Value folder = Evaluated(*options->working_directory);
+      return folder.is_string() ? folder.string() : "";
+    }
+    return "";
   }
 
-  void AddIfRead(const workflow::Step& step) {
-    if (step.id.empty() ||
-        !absl::StrContainsIgnoreCase(text_, absl::StrCat("steps.", step.id, ".")))
-      return;
-    digest_ += step.digest;
-    if (step.condition) Add(*step.condition);
-    if (step.run) Add(*step.run);
+  expr::Value Evaluated(const Template& part) const {
+    Location ignored;
+    return workflow::Evaluate(part, scope_, ignored).value_or(expr::Value());
+  }
+
+  bool Names(const std::string& variable) const {
+    return RE2::PartialMatch(text_, RE2(absl::StrCat(R"(\b)", RE2::QuoteMeta(variable), R"(\b)")));
+  }
+
+  bool IsRead(const Step& step, const Footprint& footprint) const {
+    if (!step.id.empty() && (reads_all_steps_ || ids_.contains(absl::AsciiStrToLower(step.id))))
+      return true;
+    if (std::ranges::any_of(footprint.made_files,
+                            [&](const std::string& it) { return made_files_.contains(it); }))
+      return true;
+    static const LazyRE2 kExports = {"GITHUB_ENV|exportVariable"};
+    static const LazyRE2 kAssigned = {
+        R"((?:["'\s]([A-Za-z_]\w*)(?:=|<<))|exportVariable\(["'](\w+))"};
+    if (!RE2::PartialMatch(footprint.text, *kExports)) return false;
+    std::string_view rest = footprint.text;
+    bool assigns = false;
+    for (std::string name, exported; RE2::FindAndConsume(&rest, *kAssigned, &name, &exported);
+         assigns = true) {
+      if (absl::StrContains(text_, name + exported) && Names(name + exported)) return true;
+    }
+    return !assigns;  // It exports what no text names.
+  }
+
+  void AddStep(const Step& step, const Footprint& footprint) {
+    digest_ += absl::HashOf(step.digest, FolderOf(step));
+    text_ += footprint.text;
+    ingredients_.insert(footprint.files.begin(), footprint.files.end());
+    made_files_.insert(footprint.made_files.begin(), footprint.made_files.end());
+    if (step.condition) AddTemplate(*step.condition);
+    if (step.run) AddTemplate(*step.run);
     for (const auto* bindings : {&step.with, &step.env}) {
-      for (const workflow::Binding& binding : *bindings) Add(binding.value);
+      for (const workflow::Binding& binding : *bindings) AddTemplate(binding.value);
     }
   }
 
   void AddIfRead(const workflow::Binding& variable) {
-    if (absl::StrContains(text_, variable.name)) Add(variable.value);
+    if (!absl::StrContains(text_, variable.name) || !Names(variable.name)) return;
+    ingredients_.try_emplace("env." + variable.name, absl::HashOf(variable.value.Raw()));
+    AddTemplate(variable.value);
+    const Footprint named = TraceStep({.run = variable.value}, "", workspace_.files());
+    ingredients_.insert(named.files.begin(), named.files.end());
   }
 
- private:
+  void AddTemplate(const Template& part) {
+    text_ += part.Raw() + "\n";
+    digest_ += part.expression != nullptr ? absl::HashOf(part.Raw()) : 0;
+    part.ForEachExpression([&](const expr::Node& node) { AddReads(node); });
+  }
+
   void AddReads(const expr::Node& node) {
-    const expr::Node* root = node.PathRoot();
-    if (root == nullptr) {
+    const std::vector<std::string> path = node.Path();
+    if (path.empty()) {
       for (const expr::Node& operand : node.operands) AddReads(operand);
-    } else if (HasWord("inputs needs matrix", root->name)) {
-      const expr::Value value = expr::Evaluate(node, scope_).value_or(expr::Value());
-      ingredients_[node.ToString()] = absl::HashOf(expr::Describe(value));
-      for (const auto& source : expr::SourcesOf(value)) {
-        if (source->ingredients != nullptr)
-          ingredients_.insert(source->ingredients->begin(), source->ingredients->end());
-      }
+    } else if (path[0] == "steps") {
+      reads_all_steps_ |= path.size() == 1;
+      if (path.size() > 1) ids_.insert(path[1]);
+    } else if (HasWord("inputs needs matrix", path[0])) {
+      AddValue(node.ToString(), expr::Evaluate(node, scope_).value_or(expr::Value()));
     }
   }
 
+  void AddValue(const std::string& name, const expr::Value& value) {
+    ingredients_[name] = absl::HashOf(expr::Describe(value));
+    ingredients_.merge(IngredientsOf(value).value_or(expr::Ingredients()));
+    if (!value.is_string()) return;
+    // A caller may pass a whole script.
+    const Footprint named = TraceStep({.run = Template{.constant = value}}, "", workspace_.files());
+    ingredients_.insert(named.files.begin(), named.files.end());
+  }
+
+  const workflow::Workflow& workflow_;
+  const workflow::JobSpec& job_;
   const expr::Scope& scope_;
+  Workspace& workspace_;
   std::string text_;
+  absl::flat_hash_set<std::string> ids_;
+  absl::flat_hash_set<std::string> made_files_;
+  bool reads_all_steps_ = false;
   size_t digest_ = 0;
   expr::Ingredients ingredients_;
 };
 
 }  // namespace
 
-expr::Ingredients RecipeOf(const workflow::Template& output, const workflow::Workflow& workflow,
-                           const workflow::JobSpec& job, const expr::Scope& scope) {
-  Tracer tracer(scope);
-  tracer.Add(output);
-  for (const workflow::Step& step : std::views::reverse(job.steps)) tracer.AddIfRead(step);
-  for (const auto* env : {&job.env, &workflow.env}) {
-    for (const workflow::Binding& variable : *env) tracer.AddIfRead(variable);
-  }
-  return std::move(tracer).Finish(absl::StrCat(BaseName(workflow.path), ":", job.name));
+expr::Ingredients RecipeOf(const Template& output, const workflow::Workflow& workflow,
+                           const workflow::JobSpec& job, const expr::Scope& scope,
+                           Workspace& workspace) {
+  return workspace.traces() ? Slicer(workflow, job, scope, workspace).Slice(output)
+                            : expr::Ingredients();
 }
 
 }  // namespace muster::steps

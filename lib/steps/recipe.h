@@ -3,15 +3,17 @@
 
 #include "lib/expr/evaluate.h"
 #include "lib/expr/source.h"
+#include "lib/steps/workspace.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::steps {
 
-// What a job's output rests on: the steps that it reads, those that they read in turn, the
-// variables that they name, and what they take from `scope`.
+// What a job's output rests on: the steps that it reads, the earlier ones that leave them variables
+// or files, the repository's files that all these name, and what they take from `scope`.
 expr::Ingredients RecipeOf(const workflow::Template& output, const workflow::Workflow& workflow,
-                           const workflow::JobSpec& job, const expr::Scope& scope);
+                           const workflow::JobSpec& job, const expr::Scope& scope,
+                           Workspace& workspace);
 
 }  // namespace muster::steps
 

@@ -110,7 +110,8 @@ class Library::Linker {
     bool quotable = true;
   };
 
-  Linker(Library& library, Remotes& remotes) : library_(library), remotes_(remotes) {}
+  Linker(Library& library, const FileTree& own, Remotes& remotes)
+      : library_(library), own_(own), remotes_(remotes) {}
 
   using Address = std::pair<Home, std::string>;
 
@@ -203,6 +204,7 @@ class Library::Linker {
         if (found.files == nullptr) continue;
         home = {found.files, job.call->repository + "/", found.at_ref ? job.call->ref : "",
                 found.quotable};
+        if (found.files.get() == &own_) home = {found.files};
       }
       const auto [callee, is_new] = loaded_.try_emplace(home.Key(job.call->path));
       if (is_new) unread.emplace_back(home, job.call->path);
@@ -273,6 +275,7 @@ class Library::Linker {
   }
 
   Library& library_;
+  const FileTree& own_;
   Remotes& remotes_;
   std::map<std::string, Loaded> loaded_;
   std::vector<Target> targets_;
@@ -297,7 +300,7 @@ absl::StatusOr<Library> Library::Load(const std::shared_ptr<const FileTree>& fil
   ASSIGN_OR_RETURN(std::vector<std::string> paths, ListWorkflows(*files));
   std::erase_if(paths, [&](const std::string& path) { return !wanted(path); });
   Library library;
-  Linker linker(library, remotes);
+  Linker linker(library, *files, remotes);
   RETURN_IF_ERROR(linker.ReadAhead(
       Mapped(paths, [&](const std::string& path) { return Linker::Address({files}, path); })));
   linker.MatchArguments();

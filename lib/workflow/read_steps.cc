@@ -29,15 +29,17 @@ RunOptions ReadRunOptions(const yaml::Node& node, FieldReader& reader) {
 }
 
 Step ReadStep(const yaml::Node& node, FieldReader& reader) {
-  Step step{.id = TextOf(node.Find("id")),
-            .location = node.location,
-            .condition = reader.ReadCondition(node.Find("if"), kAtRunTime),
-            .env = reader.ReadBindings(node.Find("env"), kAtRunTime),
-            .run = reader.ReadIfPresent(node.Find("run"), kAtRunTime),
-            .options = ReadRunOptions(node, reader),
-            .uses = TextOf(node.Find("uses")),
-            .with = reader.ReadBindings(node.Find("with"), kAtRunTime),
-            .continues_on_error = reader.ReadIfPresent(node.Find("continue-on-error"), kAtRunTime)};
+  Step step{
+      .id = TextOf(node.Find("id")),
+      .location = node.location,
+      .condition = reader.ReadCondition(node.Find("if"), kAtRunTime),
+      .env = reader.ReadBindings(node.Find("env"), kAtRunTime),
+      .run = reader.ReadIfPresent(node.Find("run"), kAtRunTime),
+      .options = ReadRunOptions(node, reader),
+      .uses = TextOf(node.Find("uses")),
+      .uses_location = node.Find("uses") != nullptr ? node.Find("uses")->location : node.location,
+      .with = reader.ReadBindings(node.Find("with"), kAtRunTime),
+      .continues_on_error = reader.ReadIfPresent(node.Find("continue-on-error"), kAtRunTime)};
   for (const yaml::Node::Entry& entry : node.entries) {
     if (entry.name != "name") step.digest += absl::HashOf(entry.name, DigestOf(*entry.value));
   }

@@ -134,6 +134,7 @@ struct Step {
   std::optional<Template> run;
   RunOptions options;
   std::string uses;
+  Location uses_location;
   std::vector<Binding> with;
   std::optional<Template> continues_on_error;
   size_t digest = 0;  // Of all but its name.

@@ -56,8 +56,9 @@ std::vector<std::string> Lines(const plan::Plan& plan) {
 std::string DifferenceFromShortCuts(const planner::Project& project) {
   std::vector<plan::Scenario> scenarios = planner::OrdinaryScenarios(std::array{&project});
   Append(scenarios, planner::OpenScenarios(std::array{&project}));
-  const auto quick = planner::MakePlans(project, scenarios);
-  const auto plain = planner::MakePlans(project, scenarios, {.reuse = false, .in_parallel = false});
+  const auto quick = planner::MakePlans(project, scenarios, {.trace = true});
+  const auto plain =
+      planner::MakePlans(project, scenarios, {.trace = true, .reuse = false, .in_parallel = false});
   for (size_t i = 0; i < scenarios.size() && quick.ok() && plain.ok(); ++i) {
     const std::vector<std::string> got = Lines((*quick)[i]);
     const std::vector<std::string> want = Lines((*plain)[i]);

@@ -1,0 +1,163 @@
+#include "lib/steps/change_filter.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/path.h"
+#include "lib/base/source.h"
+#include "lib/base/wording.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/index.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/glob/picomatch.h"
+#include "lib/plan/reason.h"
+#include "lib/steps/known_action.h"
+#include "lib/yaml/document.h"
+#include "re2/re2.h"
+
+namespace muster::steps {
+
+using expr::Value;
+
+bool HasOnlyInputs(const ActionCall& call, std::string_view names) {
+  return !call.inputs.rest && std::ranges::all_of(call.inputs.members, [&](const auto& input) {
+    return HasWord(names, absl::AsciiStrToLower(input.name));
+  });
+}
+
+Value TrimmedInput(const ActionCall& call, std::string_view name) {
+  const Value* input = call.inputs.Find(name);
+  if (input == nullptr) return Value::String("");
+  if (!input->is_string()) return *input;
+  return Value::String(absl::StripAsciiWhitespace(input->string())).At(input->origin());
+}
+
+Value GithubValue(const ActionCall& call, std::string_view path) {
+  Value value = call.github;
+  for (const std::string_view key : absl::StrSplit(path, '.'))
+    value = expr::Index(value, Value::String(key));
+  return value;
+}
+
+bool IsText(const Value& value, std::string_view text) {
+  return value.is_string() && value.string() == text;
+}
+
+const SourceFile* ReadWorkspaceFile(const ActionCall& call, std::string_view path) {
+  const std::string normal = std::filesystem::path(path).lexically_normal().string();
+  return normal.empty() || LeadsOut(normal) ? nullptr : call.read(normal);
+}
+
+bool ReadFiltersInFile(const SourceFile& file, FilterReader read) {
+  // JavaScript puts names that are numbers first, and its YAML has dates and merge keys.
+  static constexpr LazyRE2 kOddName = {R"((?s)[\d_.:+-]*|<<|__proto__|.*[[:cntrl:]].*)"};
+  Diagnostics ignored;
+  const std::unique_ptr<yaml::Document> document = yaml::Document::Parse(file, ignored);
+  if (document == nullptr || !document->root().is_mapping()) return false;
+  return std::ranges::all_of(document->root().entries, [&](const yaml::Node::Entry& entry) {
+    return entry.key->value.is_string() && !RE2::FullMatch(entry.name, *kOddName) &&
+           read(entry.name, *entry.value, entry.key->location);
+  });
+}
+
+bool ReadFiltersInInput(const Value& input, FilterReader read) {
+  const SourceFile text("", input.string());
+  const Location& origin = input.origin();
+  return ReadFiltersInFile(
+      text, [&](const std::string& name, const yaml::Node& rules, Location within) {
+        // The lines of a literal block follow its `|` one for one.
+        const int line = origin.line + within.line;
+        const std::string_view written = origin.known() ? origin.file->Line(line) : "";
+        const std::string_view own = text.Line(within.line);
+        if (!absl::EndsWith(written, own)) return read(name, rules, origin);
+        const int indent = static_cast<int>(written.size() - own.size());
+        return read(name, rules, {origin.file, line, indent + within.column});
+      });
+}
+
+std::vector<const yaml::Node*> Flattened(const yaml::Node& node) {
+  if (!node.is_sequence()) return {&node};
+  std::vector<const yaml::Node*> leaves;
+  for (const yaml::Node* item : node.items) Append(leaves, Flattened(*item));
+  return leaves;
+}
+
+std::string JsonList(std::span<const std::string> items) {
+  const auto quoted = [](const std::string& item) {
+    return absl::StrCat("\"", absl::StrReplaceAll(item, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"");
+  };
+  return absl::StrCat("[", JoinMapped(items, ",", quoted), "]");
+}
+
+Value TrueOrFalse(const expr::Condition& condition) {
+  return expr::Choose(condition, Value::String("true"), Value::String("false"));
+}
+
+plan::Reason MatchReason(std::string_view filter, std::span<const std::string> matches,
+                         Location location) {
+  if (matches.empty()) return {absl::StrCat("no changed file matches ", filter), location};
+  return {absl::StrCat("changed file ", Quote(matches.front()), " matches ", filter), location};
+}
+
+std::optional<ChangeSet> ChangeSet::Given(const ActionCall& call) {
+  ChangeSet files;
+  if (call.changed_files.is_unknown()) {
+    files.unknown_ = call.changed_files;
+    return files;
+  }
+  for (const Value& name : call.changed_files.array().items) {
+    if (!glob::Picomatch::CanJudge(name.string())) return std::nullopt;
+    files.names_.push_back(name.string());
+  }
+  std::ranges::sort(files.names_);
+  files.names_.erase(std::ranges::unique(files.names_).begin(), files.names_.end());
+  return files;
+}
+
+ChangeSet ChangeSet::Other(const ActionCall& call, std::string_view action,
+                           std::span<const std::string_view> inputs) {
+  const std::string name = absl::StrCat("the files that ", action, " compares");
+  std::vector<Value> operands = {
+      expr::NewUnknown({name, "--assume JOB.OUTPUT=VALUE", call.location})};
+  std::string text = name;
+  for (const std::string_view input : inputs) {
+    const Value value = TrimmedInput(call, input);
+    if (IsText(value, "")) continue;
+    absl::StrAppend(&text, ", ", input, ": ", expr::Describe(value));
+    operands.push_back(value);
+  }
+  ChangeSet files;
+  files.unknown_ = expr::Derive(text, operands, expr::Unknown::Type::kAny);
+  files.given_ = false;
+  return files;
+}
+
+expr::Condition ChangeSet::Term(std::string_view function, std::string_view arguments) const {
+  return expr::Condition::Term(Spelled(function, arguments), expr::SourcesOf(unknown_));
+}
+
+Value ChangeSet::Text(std::string_view function, std::string_view arguments) const {
+  return expr::Derive(Spelled(function, arguments), {&unknown_, 1}, expr::Unknown::Type::kScalar);
+}
+
+std::string ChangeSet::Spelled(std::string_view function, std::string_view arguments) const {
+  const std::string among = given_ ? "" : absl::StrCat(" among ", unknown_.unknown().text);
+  return expr::Bounded(absl::StrCat(function, "(", arguments, among, ")"));
+}
+
+}  // namespace muster::steps

@@ -1,0 +1,86 @@
+#ifndef MUSTER_LIB_STEPS_CHANGE_FILTER_H_
+#define MUSTER_LIB_STEPS_CHANGE_FILTER_H_
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "lib/base/source.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/value.h"
+#include "lib/plan/reason.h"
+#include "lib/steps/known_action.h"
+#include "lib/yaml/document.h"
+
+namespace muster::steps {
+
+// What the actions that filter changed files share.
+
+// Whether the call has no input but those in `names`, which have spaces between them.
+bool HasOnlyInputs(const ActionCall& call, std::string_view names);
+
+// An input without the blanks around it, as an action reads it. Empty if it is not given.
+expr::Value TrimmedInput(const ActionCall& call, std::string_view name);
+
+// A member of the `github` context by its dotted path, or an unknown.
+expr::Value GithubValue(const ActionCall& call, std::string_view path);
+
+bool IsText(const expr::Value& value, std::string_view text);
+
+// Null if the path leaves the workspace, or the file cannot be read.
+const SourceFile* ReadWorkspaceFile(const ActionCall& call, std::string_view path);
+
+// Reads one entry of a YAML mapping from names to filters. False if it is not modelled.
+using FilterReader =
+    absl::FunctionRef<bool(const std::string& name, const yaml::Node& rules, Location location)>;
+
+// Each gives false unless all is read. The input must be a string.
+bool ReadFiltersInFile(const SourceFile& file, FilterReader read);
+bool ReadFiltersInInput(const expr::Value& input, FilterReader read);
+
+// What is no list in lists that nest at will.
+std::vector<const yaml::Node*> Flattened(const yaml::Node& node);
+
+// As JSON.stringify writes them. They hold no control characters.
+std::string JsonList(std::span<const std::string> items);
+
+expr::Value TrueOrFalse(const expr::Condition& condition);
+
+// `filter` is how a sentence names it.
+plan::Reason MatchReason(std::string_view filter, std::span<const std::string> matches,
+                         Location location);
+
+// The files that an action looks at. Muster is told only their names, so known files are all taken
+// as modified: none is added, deleted or renamed.
+class ChangeSet {
+ public:
+  // The pull request's or the push's. Nothing if a name is too odd to be matched for sure.
+  static std::optional<ChangeSet> Given(const ActionCall& call);
+
+  // Other files, which are never known. `inputs` names those that say which they are.
+  static ChangeSet Other(const ActionCall& call, std::string_view action,
+                         std::span<const std::string_view> inputs);
+
+  bool known() const { return !unknown_.is_unknown(); }
+
+  // Requires known(). In git's order.
+  const std::vector<std::string>& names() const { return names_; }
+
+  // A fact about unknown files, and a text made from them. Both read FUNCTION(ARGUMENTS).
+  expr::Condition Term(std::string_view function, std::string_view arguments) const;
+  expr::Value Text(std::string_view function, std::string_view arguments) const;
+
+ private:
+  std::string Spelled(std::string_view function, std::string_view arguments) const;
+
+  std::vector<std::string> names_;
+  expr::Value unknown_;
+  bool given_ = true;
+};
+
+}  // namespace muster::steps
+
+#endif  // MUSTER_LIB_STEPS_CHANGE_FILTER_H_

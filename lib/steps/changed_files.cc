@@ -1,0 +1,349 @@
+#include "lib/steps/changed_files.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/containers.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/plan/reason.h"
+#include "lib/steps/action_model.h"
+#include "lib/steps/change_filter.h"
+#include "lib/steps/changed_files_patterns.h"
+#include "lib/steps/known_action.h"
+#include "re2/re2.h"
+
+namespace muster::steps {
+namespace {
+
+using expr::Condition;
+using expr::Value;
+using Names = std::vector<std::string>;
+
+constexpr Version kWithSafeOutput = {42, 0, 2};  // And with the rewriting of patterns.
+constexpr Version kWithMatrix = {44, 0, 0};      // And with `any_` outputs that need no patterns.
+constexpr Version kWithAppendedKeys = {45, 0, 3};
+
+constexpr std::string_view kInputs =
+    "files files_separator files_from_source_file files_from_source_file_separator files_ignore "
+    "files_ignore_separator files_ignore_from_source_file files_ignore_from_source_file_separator "
+    "files_yaml files_yaml_from_source_file files_yaml_from_source_file_separator "
+    "files_ignore_yaml files_ignore_yaml_from_source_file "
+    "files_ignore_yaml_from_source_file_separator negation_patterns_first "
+    "dir_names dir_names_max_depth dir_names_exclude_current_dir "
+    "separator json escape_json matrix safe_output quotepath use_rest_api "
+    "output_renamed_files_as_deleted_and_added "
+    "sha base_sha since until since_last_remote_commit path "
+    // These change no output.
+    "token api_url fetch_depth skip_initial_fetch fetch_missing_history_max_retries "
+    "fetch_additional_submodule_history fail_on_initial_diff_error fail_on_submodule_diff_error "
+    "write_output_files output_dir";
+
+// The lists of files: those that hold a modified file, and those that do not.
+constexpr std::array kListsOfModified = {"modified_files", "all_changed_files",
+                                         "all_modified_files", "all_changed_and_modified_files"};
+constexpr std::array kOtherLists = {"added_files",   "copied_files",       "deleted_files",
+                                    "renamed_files", "type_changed_files", "unmerged_files",
+                                    "unknown_files", "other_deleted_files"};
+constexpr std::array kListsOfUnmatched = {"other_changed_files", "other_modified_files"};
+
+struct Options {
+  PatternRules patterns;
+  bool any_needs_patterns = false;
+  bool folders = false;
+  bool without_root = false;
+  size_t depth = 0;  // No limit.
+  bool json = false;
+  bool escape_json = true;
+  bool safe = true;
+  bool quotes_names = true;
+  bool by_api = false;
+  bool splits_renames = false;
+  bool since_last_push = false;
+  std::string separator = " ";
+};
+
+// The step fails on any other word, and on none.
+bool ReadFlag(const ActionCall& call, std::string_view name, bool& flag) {
+  if (call.inputs.Find(name) == nullptr) return true;
+  const Value input = TrimmedInput(call, name);
+  if (!input.is_string()) return false;
+  flag = Contains(std::array{"true", "True", "TRUE"}, input.string());
+  return flag || Contains(std::array{"false", "False", "FALSE"}, input.string());
+}
+
+std::optional<Options> ReadOptions(const ActionCall& call, Version version) {
+  Options options;
+  bool matrix = false;
+  const std::array<std::pair<std::string_view, bool*>, 11> flags = {{
+      {"negation_patterns_first", &options.patterns.negations_first},
+      {"dir_names", &options.folders},
+      {"dir_names_exclude_current_dir", &options.without_root},
+      {"json", &options.json},
+      {"escape_json", &options.escape_json},
+      {"matrix", &matrix},
+      {"safe_output", &options.safe},
+      {"quotepath", &options.quotes_names},
+      {"use_rest_api", &options.by_api},
+      {"output_renamed_files_as_deleted_and_added", &options.splits_renames},
+      {"since_last_remote_commit", &options.since_last_push},
+  }};
+  for (const auto& [name, flag] : flags) {
+    if (!ReadFlag(call, name, *flag)) return std::nullopt;
+  }
+  const Value depth = TrimmedInput(call, "dir_names_max_depth");
+  if (!IsText(depth, "") &&
+      !(depth.is_string() && absl::SimpleAtoi(depth.string(), &options.depth)))
+    return std::nullopt;
+  if (const Value* separator = call.inputs.Find("separator")) {
+    if (!separator->is_string() || separator->string().empty()) return std::nullopt;
+    options.separator = separator->string();
+  }
+  if (matrix && version >= kWithMatrix) {
+    options.json = true;
+    options.escape_json = false;
+  }
+  // Old releases differ in whether they have these.
+  if (version < kWithSafeOutput && (options.patterns.negations_first || options.by_api))
+    return std::nullopt;
+  options.safe &= version >= kWithSafeOutput;
+  options.patterns.rewrites = version >= kWithSafeOutput;
+  options.patterns.appends_to_key = version >= kWithAppendedKeys;
+  options.any_needs_patterns = version < kWithMatrix;
+  return options;
+}
+
+std::optional<ChangeSet> FindChanges(const ActionCall& call, const Options& options) {
+  static constexpr std::array<std::string_view, 5> kBounds = {"sha", "base_sha", "since", "until",
+                                                              "since_last_remote_commit"};
+  const Value event = GithubValue(call, "event_name");
+  const bool pull_request = IsText(event, "pull_request") || IsText(event, "pull_request_target");
+  if (options.by_api && !pull_request) return std::nullopt;
+  const bool push = IsText(event, "push") && IsText(GithubValue(call, "ref_type"), "branch");
+  const bool bounded = options.since_last_push ||
+                       std::ranges::any_of(std::span(kBounds).first(4), [&](std::string_view name) {
+                         return !IsText(TrimmedInput(call, name), "");
+                       });
+  if (bounded || !(pull_request || push || IsText(event, "merge_group")))
+    return ChangeSet::Other(call, "changed-files", kBounds);
+  std::optional<ChangeSet> files = ChangeSet::Given(call);
+  // Git quotes such a name and the API does not. Which is asked depends on the workspace.
+  const auto is_quoted = [&](const std::string& name) {
+    return name.find_first_of("\"\\") != std::string::npos ||
+           (options.quotes_names && !IsAscii(name));
+  };
+  if (files && std::ranges::any_of(files->names(), is_quoted)) return std::nullopt;
+  return files;
+}
+
+class Writer {
+ public:
+  Writer(const Options& options, const ChangeSet& files) : options_(options), files_(files) {}
+
+  ActionResult Write(const std::vector<PatternList>& lists) && {
+    for (const PatternList& list : lists) {
+      if (files_.known()) {
+        WriteKnown(list);
+      } else {
+        WriteUnknown(list);
+      }
+    }
+    if (lists.back().name.empty()) return std::move(result_);
+    for (const std::string name : {"changed_keys", "modified_keys"}) {
+      result_.outputs.Set(name, files_.known()
+                                    ? Listed(keys_)
+                                    : files_.Text(name, absl::StrJoin(keys_, ", ") + Format()));
+      if (files_.known() && keys_.empty() && options_.json) result_.outputs.Set(name, NoKeys());
+      for (const plan::Reason& reason : key_reasons_) result_.reasons.emplace_back(name, reason);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  static std::string OutputName(const PatternList& list, std::string_view name) {
+    return absl::StrCat(list.name, list.name.empty() ? "" : "_", name);
+  }
+
+  // Some releases write an empty list, and others leave the output unset.
+  static Value NoKeys() {
+    const Value written = expr::NewUnknown(
+        {"whether changed-files writes an empty list of keys", "--assume JOB.OUTPUT=VALUE"});
+    return expr::Choose(expr::Truth(written), Value::String("[]"), Value::String(""));
+  }
+
+  // The files themselves, or their distinct folders.
+  Names Shaped(const Names& files) const {
+    if (!options_.folders) return files;
+    Names folders;
+    absl::flat_hash_set<std::string> seen;
+    for (const std::string& file : files) {
+      std::vector<std::string_view> parts = absl::StrSplit(file, '/');
+      parts.pop_back();
+      if (parts.empty() && options_.without_root) continue;
+      if (options_.depth > 0 && parts.size() > options_.depth) parts.resize(options_.depth);
+      const std::string folder = parts.empty() ? "." : absl::StrJoin(parts, "/");
+      if (seen.insert(folder).second) folders.push_back(folder);
+    }
+    return folders;
+  }
+
+  // The action compares the joined lists, so that it cuts a name which holds the separator.
+  Names Unmatched(const Names& matched) const {
+    const auto cut = [&](const Names& names) -> Names {
+      if (options_.json) return names;
+      return absl::StrSplit(absl::StrJoin(names, options_.separator), options_.separator);
+    };
+    const Names pieces = cut(matched);
+    const absl::flat_hash_set<std::string> taken(pieces.begin(), pieces.end());
+    Names others = cut(Shaped(files_.names()));
+    std::erase_if(others, [&](const std::string& name) { return taken.contains(name); });
+    return others;
+  }
+
+  Value Listed(const Names& names) const {
+    static constexpr LazyRE2 kUnsafe = {"[^ -~]|[:*?<>|;`$()&!]"};
+    std::string text = options_.json ? JsonList(names) : absl::StrJoin(names, options_.separator);
+    absl::StripAsciiWhitespace(&text);
+    if (options_.json && options_.escape_json) absl::StrReplaceAll({{"\"", "\\\""}}, &text);
+    if (options_.safe) RE2::GlobalReplace(&text, *kUnsafe, R"(\\\0)");
+    return Value::Of(std::move(text));
+  }
+
+  void WriteKnown(const PatternList& list) {
+    const Names selected = list.Select(files_.names());
+    const Names matched = Shaped(selected);
+    const Names others = Unmatched(matched);
+    const bool any = !matched.empty() && !(options_.any_needs_patterns && list.globs.empty());
+    const bool only = any && others.empty() && !list.globs.empty();
+    const std::string filter = list.name.empty() ? "the patterns" : "filter " + Quote(list.name);
+    const plan::Reason match = MatchReason(filter, selected, list.location);
+    const plan::Reason miss =
+        others.empty() || !any
+            ? match
+            : plan::Reason{
+                  absl::StrCat(Quote(others.front()), " is changed and does not match ", filter),
+                  list.location};
+    // Where options and not the patterns decide, a match would explain nothing.
+    const bool explains = !list.globs.empty() && any != selected.empty();
+    const auto set = [&](std::string_view name, const Value& value, const plan::Reason* reason) {
+      result_.outputs.Set(OutputName(list, name), value.At(list.location));
+      if (reason != nullptr && explains)
+        result_.reasons.emplace_back(OutputName(list, name), *reason);
+    };
+    const auto set_list = [&](std::string_view name, const Names& names, const plan::Reason* why) {
+      set(name, Listed(names), why);
+      set(absl::StrCat(name, "_count"), Value::Of(absl::StrCat(names.size())), why);
+    };
+    for (const char* name : kListsOfModified) set_list(name, matched, &match);
+    for (const char* name : kListsOfUnmatched) set_list(name, others, &miss);
+    for (const char* name : kOtherLists) set_list(name, {}, nullptr);
+    for (const char* name : {"any_changed", "any_modified"}) set(name, TrueOrFalse(any), &match);
+    for (const char* name : {"only_changed", "only_modified"}) set(name, TrueOrFalse(only), &miss);
+    for (const char* name : {"any_deleted", "only_deleted"}) set(name, TrueOrFalse(false), nullptr);
+    if (list.name.empty()) return;
+    if (any) keys_.push_back(list.name);
+    if (explains) key_reasons_.push_back(match);
+  }
+
+  // The options that decide which names are listed, for the text of an unknown.
+  std::string Shape() const {
+    return absl::StrCat(
+        options_.folders ? ", dir_names" : "",
+        options_.folders && options_.depth > 0 ? absl::StrCat(", depth ", options_.depth) : "",
+        options_.folders && options_.without_root ? ", without the root" : "",
+        options_.splits_renames ? ", renames split" : "",
+        options_.quotes_names ? "" : ", unquoted");
+  }
+
+  // Those, and the ones that decide how.
+  std::string Format() const {
+    const std::string json = options_.escape_json ? ", escaped json" : ", json";
+    const std::string separator = options_.separator == " "
+                                      ? ""
+                                      : ", by " + expr::Describe(Value::String(options_.separator));
+    return absl::StrCat(Shape(), options_.json ? json : separator, options_.safe ? "" : ", unsafe");
+  }
+
+  void WriteUnknown(const PatternList& list) {
+    const Names ways = list.Ways();
+    const std::string all = absl::StrJoin(ways, "; ");
+    const auto set = [&](const std::string& name, const Value& value) {
+      result_.outputs.Set(OutputName(list, name), value);
+    };
+    const auto set_list = [&](const std::string& name) {
+      set(name, files_.Text(name, all + Format()));
+      set(name + "_count", files_.Text(name + "_count", all + Shape()));
+    };
+    std::ranges::for_each(kListsOfModified, set_list);
+    std::ranges::for_each(kListsOfUnmatched, set_list);
+    std::ranges::for_each(kOtherLists, set_list);
+    for (const std::string kind : {"changed", "modified", "deleted"}) {
+      const Condition any = Condition::Any(Mapped(
+          ways, [&](const std::string& way) { return files_.Term("any_" + kind, way + Shape()); }));
+      const bool has_patterns = !list.globs.empty();
+      set("any_" + kind, TrueOrFalse(any & (has_patterns || !options_.any_needs_patterns)));
+      set("only_" + kind,
+          TrueOrFalse(any & has_patterns & files_.Term("only_" + kind, all + Shape())));
+    }
+    if (!list.name.empty()) keys_.push_back(absl::StrCat(list.name, ": [", all, "]"));
+  }
+
+  const Options& options_;
+  const ChangeSet& files_;
+  ActionResult result_;
+  Names keys_;  // Those that match. If the files are unknown, each with its patterns.
+  std::vector<plan::Reason> key_reasons_;
+};
+
+std::optional<ActionResult> Run(const ActionCall& call, Version version) {
+  const Value folder = TrimmedInput(call, "path");
+  const std::optional<Options> options = ReadOptions(call, version);
+  if (!HasOnlyInputs(call, kInputs) || !(IsText(folder, "") || IsText(folder, ".")) || !options)
+    return std::nullopt;
+  const std::optional<std::vector<PatternList>> lists = ReadPatternLists(call, options->patterns);
+  const std::optional<ChangeSet> files = FindChanges(call, *options);
+  if (!lists || !files) return std::nullopt;
+  return Writer(*options, *files).Write(*lists);
+}
+
+}  // namespace
+
+ActionModel ChangedFilesModel() {
+  return {
+      .repository = "tj-actions/changed-files",
+      .spans = {{{40, 0, 0}, {40, 2, 3}},
+                {kWithSafeOutput, {42, 0, 7}},
+                {kWithMatrix, {45, 0, 2}},
+                {kWithAppendedKeys, {47, 0, 6}}},
+      .refs = {{"v45", kWithAppendedKeys},
+               {"af292f1e84", {40, 0, 0}},
+               {"ac21d93904", kWithSafeOutput},
+               {"2d756ea4c5", kWithMatrix},
+               {"48d8f15b2a", kWithAppendedKeys},
+               {"ed68ef82c0", {46, 0, 0}},
+               {"24d32ffd49", {47, 0, 0}},
+               {"9426d40962", {47, 0, 6}}},
+      .forks = {{"step-security/changed-files", {{"v47", {47, 0, 5}}, {"77b30c340f", {47, 0, 5}}}}},
+      .run = Run,
+  };
+}
+
+}  // namespace muster::steps

@@ -1,0 +1,154 @@
+#include "lib/steps/footprint.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
+#include "lib/base/snapshot.h"
+#include "lib/workflow/workflow.h"
+#include "re2/re2.h"
+
+namespace muster::steps {
+namespace {
+
+constexpr size_t kMostFiles = 300;
+constexpr size_t kMostWords = 20'000;
+constexpr int kDeepestScript = 3;
+
+bool IsScript(const std::string& path, std::string_view content) {
+  static const LazyRE2 kName = {R"((\.(sh|bash|py|[cm]?[jt]s|rb|pl|ps1)|(^|/)action\.ya?ml)$)"};
+  return content.starts_with("#!") || RE2::PartialMatch(path, *kName);
+}
+
+std::string Normal(const std::string& folder, std::string_view word) {
+  return std::string(absl::StripSuffix(ResolveBeside("", JoinPath(folder, word)), "/"));
+}
+
+class Tracer {
+ public:
+  explicit Tracer(const FileTree& files) : files_(files) {}
+
+  Footprint footprint() && { return std::move(footprint_); }
+
+  // `folders` are where relative paths in the text may start.
+  void Scan(std::string_view text, std::vector<std::string> folders, int depth) {
+    static const LazyRE2 kComment = {R"((?m)^\s*(#|//|(description|name):).*$)"};
+    static const LazyRE2 kFolder = {R"(\b(?:cd|pushd|-C)\s+["']?([\w./-]+))"};
+    static const LazyRE2 kWord = {R"(([\w./@+-]+))"};
+    std::string code(text);
+    RE2::GlobalReplace(&code, *kComment, "");
+    absl::StrAppend(&footprint_.text, code, "\n");
+    std::string_view rest = code;
+    for (std::string word; folders.size() < 8 && RE2::FindAndConsume(&rest, *kFolder, &word);)
+      folders.push_back(Normal(folders.back(), word));
+    folders.emplace_back();
+    rest = code;
+    for (std::string word; RE2::FindAndConsume(&rest, *kWord, &word);)
+      TryWord(word, folders, depth);
+    if (depth <= 1) ScanImports(code, folders, depth);
+  }
+
+  // Every file of a local action may be part of it.
+  void AddAction(const std::string& folder) {
+    for (const auto& [name, kind] : files_.List(folder).value_or(std::vector<FileTree::Entry>())) {
+      const bool is_action = name == "action.yml" || name == "action.yaml";
+      if (folder.empty() ? is_action : !name.ends_with(".md"))
+        Add(JoinPath(folder, name), is_action ? 0 : 1);
+    }
+  }
+
+ private:
+  void TryWord(std::string_view word, std::span<const std::string> folders, int depth) {
+    const bool is_path = word.find_first_of("./") != std::string_view::npos;
+    if ((!is_path && depth > 0) || ++words_ > kMostWords) return;
+    if (word == "make") word = "Makefile";
+    bool found = false;
+    // What stood before a leading slash was a variable, and a first folder may be that of the
+    // checkout.
+    for (const std::string_view path :
+         {absl::StripPrefix(word, "/"), word.substr(word.find('/', 1) + 1)}) {
+      for (const std::string& folder : folders)
+        found = found || Add(Normal(folder, path), depth + 1);
+      if (std::ranges::count(word, '/') < 2) break;
+    }
+    if (!found && word.starts_with('.'))
+      found = AddModule(word, {".js", ".mjs", ".cjs", ".ts", "/action.yml", "/action.yaml"},
+                        folders, depth);
+    static const LazyRE2 kDataFile = {R"(\w\.(json|txt|ya?ml|csv|env|out|list)$)"};
+    if (!found && RE2::PartialMatch(word, *kDataFile))
+      footprint_.made_files.insert(BaseName(std::string(word)));
+  }
+
+  void ScanImports(std::string_view code, std::span<const std::string> folders, int depth) {
+    static const LazyRE2 kModule = {R"((?m)(?:^\s*from|^\s*import|\s-m)\s+\.?([\w.]+))"};
+    for (std::string module; RE2::FindAndConsume(&code, *kModule, &module);)
+      AddModule(absl::StrReplaceAll(module, {{".", "/"}}), {".py", "/__init__.py", "/__main__.py"},
+                folders, depth);
+  }
+
+  bool AddModule(std::string_view stem, std::initializer_list<std::string_view> endings,
+                 std::span<const std::string> folders, int depth) {
+    bool found = false;
+    for (const std::string& folder : folders) {
+      for (const std::string_view ending : endings)
+        found |= Add(Normal(folder, absl::StrCat(stem, ending)), depth + 1);
+    }
+    return found;
+  }
+
+  bool Add(const std::string& path, int depth) {
+    if (footprint_.files.contains(path)) return true;
+    // Edits to workflows and catalogs are compared in their own right.
+    const bool is_compared = (path.starts_with(kWorkflowFolder) && workflow::IsWorkflowFile(path) &&
+                              path == JoinPath(kWorkflowFolder, BaseName(path))) ||
+                             path.ends_with(".txtpb");
+    if (is_compared || footprint_.files.size() >= kMostFiles || !tried_.insert(path).second)
+      return is_compared;
+    const absl::StatusOr<std::string> content = files_.Read(path);
+    const bool unreadable =
+        absl::IsDataLoss(content.status()) || absl::IsOutOfRange(content.status());
+    if (!content.ok() && !unreadable) return false;
+    // What cannot be read equals nothing in another tree.
+    footprint_.files[path] = unreadable ? absl::HashOf(&files_) : absl::HashOf(*content);
+    if (content.ok() && depth <= kDeepestScript && IsScript(path, *content))
+      Scan(*content, {Normal(path, "..")}, depth);
+    return true;
+  }
+
+  const FileTree& files_;
+  Footprint footprint_;
+  absl::flat_hash_set<std::string> tried_;
+  size_t words_ = 0;
+};
+
+}  // namespace
+
+Footprint TraceStep(const workflow::Step& step, const std::string& working_directory,
+                    const FileTree& files) {
+  std::string text = step.run ? step.run->Raw() : "";
+  if (step.condition) absl::StrAppend(&text, "\n", step.condition->Raw());
+  for (const auto* bindings : {&step.with, &step.env}) {
+    for (const workflow::Binding& binding : *bindings)
+      absl::StrAppend(&text, "\n", binding.value.Raw());
+  }
+  Tracer tracer(files);
+  tracer.Scan(text, {working_directory}, 0);
+  if (step.uses.starts_with("./")) tracer.AddAction(step.uses == "./" ? "" : Normal("", step.uses));
+  return std::move(tracer).footprint();
+}
+
+}  // namespace muster::steps

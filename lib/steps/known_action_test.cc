@@ -1,0 +1,115 @@
+#include "lib/steps/known_action.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "gtest/gtest.h"
+#include "lib/base/source.h"
+#include "lib/expr/json.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+
+namespace muster::steps {
+namespace {
+
+using expr::Value;
+
+Value Json(std::string_view text) { return expr::ParseJson(text).value(); }
+
+class KnownActionTest : public testing::Test {
+ protected:
+  // `line` is what follows `uses:`.
+  std::optional<ActionResult> Call(const std::string& line, std::string_view inputs) const {
+    const auto read = [](const std::string& path) {
+      return path == "f.yml" ? &SourceFile::Keep(path, "a: a/**\nb: b/**\n") : nullptr;
+    };
+    return RunKnownAction({line.substr(0, line.find(' ')),
+                           {&SourceFile::Keep("ci.yml", line), 1, 1},
+                           Json(inputs).object(),
+                           github_,
+                           files_,
+                           read});
+  }
+
+  // Its text, or when it is 'true', or "nothing".
+  std::string Output(const std::string& line, std::string_view inputs,
+                     std::string_view name) const {
+    const std::optional<ActionResult> result = Call(line, inputs);
+    if (!result) return "nothing";
+    const Value* value = result->outputs.Find(name);
+    if (value == nullptr) return "unset";
+    if (value->is_string()) return value->string();
+    return expr::Equals(*value, Value::String("true")).ToString();
+  }
+
+  const std::string paths_ = "dorny/paths-filter@v4";
+  const std::string changed_ = "tj-actions/changed-files@v47";
+  Value github_ = Json("{event_name: 'pull_request'}");
+  Value files_ = Json("['a/y z.md', 'a/x.c', 'top']");
+};
+
+TEST_F(KnownActionTest, PathsFilterGivesFlagsAndLists) {
+  EXPECT_EQ(Output(paths_, "{filters: './f.yml'}", "changes"), R"(["a"])");
+  EXPECT_EQ(Output(paths_, "{filters: 'f.yml', 'list-files': 'Shell'}", "a_files"),
+            "a/x.c 'a/y z.md'");
+  EXPECT_EQ(Output(paths_, "{filters: 'a: [added: a/**]'}", "a"), "false");
+}
+
+TEST_F(KnownActionTest, AReasonIsAtItsFilter) {
+  std::string said;
+  for (const auto& [output, reason] :
+       Call(paths_, "{filters: 'f.yml'}").value_or(ActionResult()).reasons) {
+    if (output == "b") said += reason.location.FileAndLine() + " " + reason.text;
+  }
+  EXPECT_EQ(said, "f.yml:2 no changed file matches filter 'b'");
+}
+
+TEST_F(KnownActionTest, WhatFailsOrIsNotModelledGivesNothing) {
+  for (const char* inputs : {"{filters: 'absent.yml'}", "{filters: 'a: 1'}", "{filters: 'a: x|y'}",
+                             "{filters: 'f.yml', base: 'HEAD'}", "{filters: 'f.yml', novel: 'x'}"})
+    EXPECT_EQ(Output(paths_, inputs, "a"), "nothing") << inputs;
+  for (const char* uses :
+       {"dorny/paths-filter@v5", "dorny/paths-filter@master", "example/paths-filter@v4"})
+    EXPECT_EQ(Output(uses, "{filters: 'f.yml'}", "a"), "nothing") << uses;
+  EXPECT_EQ(Output(changed_, "{json: 'yes'}", "any_changed"), "nothing");
+}
+
+TEST_F(KnownActionTest, ACommitIsTheVersionInItsCommentOrElseAllOfThem) {
+  const std::string uses = "dorny/paths-filter@" + std::string(40, 'a');
+  const char* inputs = "{filters: 'a: [a/**, top]', 'predicate-quantifier': 'every'}";
+  EXPECT_EQ(Output(uses + " # v2.11.1", inputs, "a"), "true");
+  EXPECT_EQ(Output(uses + " # pin@v3.0.2", inputs, "a"), "false");
+  EXPECT_EQ(Output(uses + " # 9.0.0", inputs, "a"), "nothing");
+  EXPECT_TRUE(Output(uses, inputs, "a").starts_with("by_version("));
+  EXPECT_EQ(Output(uses, "{filters: 'f.yml'}", "a"), "true");
+}
+
+TEST_F(KnownActionTest, OnlyAPushToTheBaseIsComparedAsAPush) {
+  github_ = Json(
+      "{event_name: 'push', ref: 'refs/heads/x', ref_name: 'x', ref_type: 'branch',"
+      " event: {repository: {default_branch: 'main'}}}");
+  EXPECT_EQ(Output(paths_, "{filters: 'f.yml', base: 'x'}", "a"), "true");
+  EXPECT_EQ(Output(paths_, "{filters: 'f.yml'}", "a"),
+            "touches('a/**' among the files that paths-filter compares)");
+  EXPECT_EQ(Output(changed_, "{files: 'a/'}", "any_changed"), "true");
+}
+
+TEST_F(KnownActionTest, ChangedFilesAppliesPatternsInOrder) {
+  EXPECT_EQ(Output(changed_, R"({files: 'top\na/\n!**/*.md'})", "all_changed_files"), "top a/x.c");
+  EXPECT_EQ(Output(changed_, "{dir_names: 'true', matrix: 'true'}", "all_changed_files"),
+            R"(["a","."])");
+  EXPECT_EQ(Output(changed_, "{files_yaml_from_source_file: 'f.yml'}", "changed_keys"), "a");
+  EXPECT_EQ(Output(changed_, "{files_yaml_from_source_file: 'f.yml'}", "any_changed"), "unset");
+}
+
+TEST_F(KnownActionTest, UnknownFilesGiveATermForEachPattern) {
+  files_ = expr::NewUnknown({"changed_files"});
+  EXPECT_EQ(Output(paths_, "{filters: 'a: [x/**, added: y]'}", "a"),
+            "touches('x/**') || touches(added: 'y')");
+  EXPECT_EQ(Output(changed_, R"({files: 'x/\n!x/y\nz'})", "any_changed"),
+            "any_changed('x/**', '!x/y') || any_changed('z')");
+}
+
+}  // namespace
+}  // namespace muster::steps

@@ -1,0 +1,45 @@
+#ifndef MUSTER_LIB_STEPS_SCRIPT_H_
+#define MUSTER_LIB_STEPS_SCRIPT_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/value.h"
+
+namespace muster::steps {
+
+// What a step writes to $GITHUB_OUTPUT, or to $GITHUB_ENV.
+struct Writes {
+  struct Write {
+    std::string name;
+    expr::Value value;
+    expr::Condition when;
+  };
+
+  // When it runs a program that could write anything. What it writes later still wins.
+  expr::Condition spoiled = false;
+  std::vector<Write> later;
+};
+
+struct ScriptEffect {
+  Writes outputs;
+  Writes env;
+};
+
+struct Script {
+  std::string text;                 // With kPasted for each of `pasted`.
+  std::vector<expr::Value> pasted;  // The expressions that are not known.
+  std::string name;                 // Keeps its unknowns apart from those of other scripts.
+};
+
+// Reads a script for bash or sh, on the assumption that it succeeds. Nothing if it cannot be proved
+// what it writes. `variable` gives the value of one that the script has not set.
+std::optional<ScriptEffect> ReadScript(const Script& script,
+                                       absl::FunctionRef<expr::Value(const std::string&)> variable);
+
+}  // namespace muster::steps
+
+#endif  // MUSTER_LIB_STEPS_SCRIPT_H_

@@ -1,0 +1,41 @@
+#include "lib/steps/workspace.h"
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "lib/base/decode.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/path.h"
+#include "lib/base/source.h"
+#include "lib/steps/footprint.h"
+#include "lib/workflow/local_action.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::steps {
+
+const SourceFile* Workspace::Text(const std::string& path) {
+  const auto [entry, is_new] = texts_.try_emplace(path);
+  if (!is_new) return entry->second;
+  const absl::StatusOr<std::string> bytes = files_.Read(path);
+  Diagnostics ignored;
+  return entry->second = bytes.ok() ? DecodeSource(path, *bytes, ignored) : nullptr;
+}
+
+const workflow::LocalAction* Workspace::Action(const std::string& folder) {
+  const auto [entry, is_new] = actions_.try_emplace(folder);
+  if (is_new) {
+    const SourceFile* file = Text(JoinPath(folder, "action.yml"));
+    if (file == nullptr) file = Text(JoinPath(folder, "action.yaml"));
+    if (file != nullptr) entry->second = workflow::ReadLocalAction(*file);
+  }
+  return entry->second ? &*entry->second : nullptr;
+}
+
+const Footprint& Workspace::FootprintOf(const workflow::Step& step,
+                                        const std::string& working_directory) {
+  const auto [entry, is_new] = footprints_.try_emplace({&step, working_directory});
+  if (is_new) entry->second = TraceStep(step, working_directory, files_);
+  return entry->second;
+}
+
+}  // namespace muster::steps

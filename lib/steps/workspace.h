@@ -1,0 +1,45 @@
+#ifndef MUSTER_LIB_STEPS_WORKSPACE_H_
+#define MUSTER_LIB_STEPS_WORKSPACE_H_
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/source.h"
+#include "lib/steps/footprint.h"
+#include "lib/workflow/local_action.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::steps {
+
+// The repository's files, as steps find them. It remembers what it has read, for one thread.
+class Workspace {
+ public:
+  // With `traces`, an unknown output is followed to the files that it rests on.
+  Workspace(const FileTree& files, bool traces) : files_(files), traces_(traces) {}
+
+  const FileTree& files() const { return files_; }
+  bool traces() const { return traces_; }
+
+  // Null if it is missing, or is no text.
+  const SourceFile* Text(const std::string& path);
+
+  // The action in a folder. Null if there is none that can be read.
+  const workflow::LocalAction* Action(const std::string& folder);
+
+  const Footprint& FootprintOf(const workflow::Step& step, const std::string& working_directory);
+
+ private:
+  const FileTree& files_;
+  bool traces_;
+  absl::flat_hash_map<std::string, const SourceFile*> texts_;
+  absl::node_hash_map<std::string, std::optional<workflow::LocalAction>> actions_;
+  absl::node_hash_map<std::pair<const workflow::Step*, std::string>, Footprint> footprints_;
+};
+
+}  // namespace muster::steps
+
+#endif  // MUSTER_LIB_STEPS_WORKSPACE_H_
