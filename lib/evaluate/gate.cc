@@ -80,6 +80,18 @@ Value Gatekeeper::ContextOf(std::span<const size_t> jobs, const Condition& viewe
   return Value::Of(std::move(context));
 }
 
+Value Gatekeeper::NeedsOf(const JobSpec& job, const Condition& viewer) const {
+  // Proving that a need ran takes a search, which a job that waits for many would repeat for each.
+  constexpr size_t kMostProofs = 8;
+  if (job.checks_status && job.needs.size() <= kMostProofs) return ContextOf(job.needs, viewer);
+  return Value::Of(expr::Object{Mapped(job.needs, [&](size_t need) {
+    const Ending& ending = *endings_[need];
+    const bool surely_ran = !job.checks_status && !ending.ran.known();
+    return expr::Object::Member(workflow_.jobs[need].name,
+                                NeedsEntry(ending, surely_ran ? true : ending.ran));
+  })});
+}
+
 Gated Gatekeeper::Weigh(const JobSpec& job) {
   Gated gated{caller_, scope_};
   auto& [instance, scope] = gated;
@@ -93,7 +105,7 @@ Gated Gatekeeper::Weigh(const JobSpec& job) {
     own = WeighFailures(job, scope, instance);
   } else if (job.condition && !gate.is_false()) {
     const Condition asked = caller_.condition & gate;
-    scope.contexts.Set("needs", WithIndirectNeeds(job, ContextOf(job.needs, asked)));
+    scope.contexts.Set("needs", WithIndirectNeeds(job, NeedsOf(job, asked)));
     own = expr::Truth(state_.Evaluate(*job.condition, scope, asked));
   }
   if (state_.explain) Explain(job, gate, own, scope, instance.reasons);
@@ -106,7 +118,7 @@ Gated Gatekeeper::Weigh(const JobSpec& job) {
       (!passes.known() && state_.inquiry.InFull(instance.condition).Settled().is_false())) {
     Skip(job, instance);
   } else {
-    scope.contexts.Set("needs", ContextOf(job.needs, instance.condition));
+    scope.contexts.Set("needs", NeedsOf(job, instance.condition));
   }
   return gated;
 }

@@ -48,6 +48,7 @@ class Gatekeeper {
   expr::Value ContextOf(std::span<const size_t> jobs, const expr::Condition& viewer) const;
 
  private:
+  expr::Value NeedsOf(const workflow::JobSpec& job, const expr::Condition& viewer) const;
   expr::Condition WeighFailures(const workflow::JobSpec& job, expr::Scope scope,
                                 plan::Job& instance);
   expr::Value WithIndirectNeeds(const workflow::JobSpec& job, expr::Value needs) const;

@@ -59,7 +59,7 @@ class Tracer {
     rest = code;
     for (std::string word; RE2::FindAndConsume(&rest, *kWord, &word);)
       TryWord(word, folders, depth);
-    if (depth <= 1) ScanImports(code, folders, depth);
+    ScanImports(code, folders, depth);
   }
 
   // Every file of a local action may be part of it.
@@ -73,9 +73,10 @@ class Tracer {
 
  private:
   void TryWord(std::string_view word, std::span<const std::string> folders, int depth) {
-    const bool is_path = word.find_first_of("./") != std::string_view::npos;
-    if ((!is_path && depth > 0) || ++words_ > kMostWords) return;
+    static const LazyRE2 kPath = {R"([./]|^[A-Z_]{4,}$|^[A-Z]\w+file$)"};
+    if ((depth > 0 && !RE2::PartialMatch(word, *kPath)) || ++words_ > kMostWords) return;
     if (word == "make") word = "Makefile";
+    if (word == "npm" || word == "pnpm" || word == "yarn") word = "package.json";
     bool found = false;
     // What stood before a leading slash was a variable, and a first folder may be that of the
     // checkout.
@@ -83,21 +84,31 @@ class Tracer {
          {absl::StripPrefix(word, "/"), word.substr(word.find('/', 1) + 1)}) {
       for (const std::string& folder : folders)
         found = found || Add(Normal(folder, path), depth + 1);
-      if (std::ranges::count(word, '/') < 2) break;
+      if (std::ranges::count(word, '/') < 2 && !IsScript(std::string(word), "")) break;
     }
     if (!found && word.starts_with('.'))
-      found = AddModule(word, {".js", ".mjs", ".cjs", ".ts", "/action.yml", "/action.yaml"},
-                        folders, depth);
-    static const LazyRE2 kDataFile = {R"(\w\.(json|txt|ya?ml|csv|env|out|list)$)"};
+      found = AddModule(
+          word,
+          {".js", ".mjs", ".cjs", ".ts", "/index.js", "/index.ts", "/action.yml", "/action.yaml"},
+          folders, depth);
+    static const LazyRE2 kDataFile = {R"(\w\.(json|txt|ya?ml|csv|env|out|list)$|^/tmp/.)"};
     if (!found && RE2::PartialMatch(word, *kDataFile))
       footprint_.made_files.insert(BaseName(std::string(word)));
   }
 
   void ScanImports(std::string_view code, std::span<const std::string> folders, int depth) {
-    static const LazyRE2 kModule = {R"((?m)(?:^\s*from|^\s*import|\s-m)\s+\.?([\w.]+))"};
-    for (std::string module; RE2::FindAndConsume(&code, *kModule, &module);)
-      AddModule(absl::StrReplaceAll(module, {{".", "/"}}), {".py", "/__init__.py", "/__main__.py"},
-                folders, depth);
+    static const LazyRE2 kImport = {
+        R"((?m)(?:^\s*from|^\s*import|\s-m)\s+(\.*)([\w.]*)(?:[ \t]+import\s+(\([^)]*\)|.*))?)"};
+    static const LazyRE2 kName = {R"((\w+))"};
+    std::string dots;
+    std::string module;
+    for (std::string_view names; RE2::FindAndConsume(&code, *kImport, &dots, &module, &names);) {
+      std::string stem = absl::StrReplaceAll(module, {{".", "/"}});
+      for (size_t i = 1; i < dots.size(); ++i) stem = JoinPath("..", stem);
+      if (!module.empty()) AddModule(stem, {".py", "/__init__.py", "/__main__.py"}, folders, depth);
+      for (std::string name; RE2::FindAndConsume(&names, *kName, &name);)
+        AddModule(JoinPath(stem, name), {".py", "/__init__.py"}, folders, depth);
+    }
   }
 
   bool AddModule(std::string_view stem, std::initializer_list<std::string_view> endings,
@@ -147,7 +158,14 @@ Footprint TraceStep(const workflow::Step& step, const std::string& working_direc
   }
   Tracer tracer(files);
   tracer.Scan(text, {working_directory}, 0);
-  if (step.uses.starts_with("./")) tracer.AddAction(step.uses == "./" ? "" : Normal("", step.uses));
+  if (step.uses.starts_with("./")) {
+    std::string folder = step.uses == "./" ? "" : Normal("", step.uses);
+    // A first folder that the repository lacks is that of the checkout.
+    if (const size_t slash = folder.find('/');
+        !folder.empty() && !files.KindOf(folder.substr(0, slash)).ok())
+      folder.erase(0, slash == std::string::npos ? slash : slash + 1);
+    tracer.AddAction(folder);
+  }
   return std::move(tracer).footprint();
 }
 

@@ -60,7 +60,12 @@ class Slicer {
          {&step.options, &job_.defaults, &workflow_.defaults}) {
       if (!options->working_directory) continue;
       const expr::Value folder = Evaluated(*options->working_directory);
-      return folder.is_string() ? folder.string() : "";
+      if (folder.is_string()) return folder.string();
+      // Such as ${{ github.workspace }}/tools.
+      static const LazyRE2 kUnknownStart = {R"(^.*\}\}/?)"};
+      std::string path = options->working_directory->Raw();
+      RE2::Replace(&path, *kUnknownStart, "");
+      return path;
     }
     return "";
   }
@@ -109,7 +114,14 @@ class Slicer {
     if (!absl::StrContains(text_, variable.name) || !Names(variable.name)) return;
     ingredients_.try_emplace("env." + variable.name, absl::HashOf(variable.value.Raw()));
     AddTemplate(variable.value);
-    const Footprint named = TraceStep({.run = variable.value}, "", workspace_.files());
+    // It may name a file, or the folder of one, as in $FOLDER/plan.sh.
+    std::string paths = variable.value.Raw();
+    const RE2 below(absl::StrCat(R"(\b)", RE2::QuoteMeta(variable.name), R"([ }"]*(/[\w./@+-]+))"));
+    std::string_view rest = text_;
+    for (std::string tail; RE2::FindAndConsume(&rest, below, &tail);)
+      absl::StrAppend(&paths, "\n", variable.value.Raw(), tail);
+    const Footprint named = TraceStep({.run = Template{.constant = expr::Value::String(paths)}}, "",
+                                      workspace_.files());
     ingredients_.insert(named.files.begin(), named.files.end());
   }
 

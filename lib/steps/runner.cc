@@ -68,6 +68,12 @@ bool LeavesVariablesAlone(std::string_view uses) {
   return RE2::FullMatch(uses, *kQuiet);
 }
 
+// To a shell those are two variables, and to an expression one.
+bool HasInAnotherCase(const expr::Object& values, std::string_view name) {
+  const expr::Object::Member* found = FindFolded(values.members, name);
+  return found != nullptr && found->name != name;
+}
+
 // Applies what a step wrote, if `ran` holds. `unknown` stands for all that a program may have
 // written.
 expr::Object Apply(const Writes& writes, const Condition& ran, const Value& unknown,
@@ -77,9 +83,11 @@ expr::Object Apply(const Writes& writes, const Condition& ran, const Value& unkn
       value = expr::Choose(spoiled, expr::Index(unknown, Value::String(name)), value);
     values.rest = unknown;
   }
-  for (const auto& [name, value, when] : writes.later)
-    values.Set(
-        name, expr::Choose(ran & when, value, expr::Index(Value::Of(values), Value::String(name))));
+  for (const auto& [name, value, when] : writes.later) {
+    const Value key = Value::String(name);
+    const Value written = HasInAnotherCase(values, name) ? expr::Index(unknown, key) : value;
+    values.Set(name, expr::Choose(ran & when, written, expr::Index(Value::Of(values), key)));
+  }
   return values;
 }
 
@@ -108,8 +116,9 @@ class Runner {
                             expr::Object values) {
     for (const Binding& binding : bindings) {
       if (binding.name.empty()) return {.rest = Fresh()};
-      values.Set(binding.name,
-                 expr::Stringify(Evaluate(binding.value, scope)).At(binding.value.location));
+      const Value value =
+          HasInAnotherCase(values, binding.name) ? Fresh() : Evaluate(binding.value, scope);
+      values.Set(binding.name, expr::Stringify(value).At(binding.value.location));
     }
     return values;
   }
@@ -161,19 +170,22 @@ class Runner {
     return Apply(effect->outputs, runs, Fresh(), {});
   }
 
-  bool RunsInBash(const Step& step, const expr::Scope& scope) {
+  // Empty for PowerShell, which Windows starts by default.
+  std::string ShellOf(const Step& step, const expr::Scope& scope) {
     for (const workflow::RunOptions* options :
          {&step.options, &at_work_.job.defaults, &at_work_.workflow.defaults}) {
-      static const LazyRE2 kBash = {
-          R"((ba)?sh( (-[leuxo]+|pipefail|--noprofile|--norc))*( \{0\})?)"};
-      if (options->shell)
-        return RE2::FullMatch(expr::Display(Evaluate(*options->shell, scope)), *kBash);
+      if (options->shell) return expr::Display(Evaluate(*options->shell, scope));
     }
-    return !at_work_.may_be_on_windows;
+    if (at_work_.may_be_on_windows) return "";
+    return at_work_.job.in_container ? "sh" : "bash";
   }
 
   std::optional<ScriptEffect> Read(const Step& step, const expr::Scope& scope) {
-    if (!RunsInBash(step, scope)) return std::nullopt;
+    static const LazyRE2 kShell = {
+        R"((ba)?sh( (-[leuxo]+|pipefail|--noprofile|--norc))*( \{0\})?)"};
+    static const LazyRE2 kOnlyBash = {R"(\[\[\s|\[\s[^\]]*\s==\s)"};
+    const std::string shell = ShellOf(step, scope);
+    if (!RE2::FullMatch(shell, *kShell)) return std::nullopt;
     Script script{.name = absl::StrCat("script ", ++unknowns_)};
     const expr::Node* whole = step.run->expression.get();
     std::vector<Value> parts = {step.run->constant};
@@ -189,6 +201,7 @@ class Runner {
       script.text += part.is_unknown() ? std::string(1, kPasted) : expr::ToText(part);
     }
     if (std::ranges::count(script.text, kPasted) != std::ssize(script.pasted)) return std::nullopt;
+    if (shell.starts_with("sh") && RE2::PartialMatch(script.text, *kOnlyBash)) return std::nullopt;
     return ReadScript(script, [&](const std::string& name) { return Variable(name, scope); });
   }
 
@@ -233,11 +246,13 @@ class Runner {
 
   void CheckOut(const Step& step, const expr::Object& inputs, const Condition& runs) {
     static const LazyRE2 kThisChange = {
-        R"(github\.(sha|ref|head_ref|repository|event\.pull_request\.head\.))"};
+        R"(github\.(sha|ref|ref_name|head_ref|repository|event\.pull_request\.head)\b)"};
+    static const LazyRE2 kAnother = {R"(\.base|\}\}\S)"};
     const auto is_ours = [&](const char* key) {
       const Binding* given = FindFolded(step.with, key);
       return given == nullptr || expr::Display(*inputs.Find(key)).empty() ||
-             RE2::PartialMatch(given->value.Raw(), *kThisChange);
+             (RE2::PartialMatch(given->value.Raw(), *kThisChange) &&
+              !RE2::PartialMatch(given->value.Raw(), *kAnother));
     };
     const std::string folder =
         inputs.Find("path") == nullptr ? "" : expr::Display(*inputs.Find("path"));

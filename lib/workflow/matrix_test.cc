@@ -20,7 +20,7 @@ std::string Expand(std::string_view json) {
   const auto matrix = ExpandMatrix(expr::ParseJson(json).value(), {}, blame);
   if (!matrix.ok()) return "error: " + std::string(matrix.status().message());
   return JoinMapped((*matrix)->rows, " ",
-                    [](const plan::MatrixRow& row) { return CheckName("j", row.shown); });
+                    [](const plan::MatrixRow& row) { return NameWithValues("j", row.shown); });
 }
 
 using ::testing::StartsWith;
