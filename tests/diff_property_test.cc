@@ -136,9 +136,8 @@ std::vector<plan::Scenario> Scenarios(const planner::Project& a, const planner::
 
 std::unique_ptr<diff::Report> Compare(const planner::Project& base, const planner::Project& head) {
   const std::vector<plan::Scenario> scenarios = Scenarios(base, head);
-  return diff::Compare({planner::MakePlans(base, scenarios).value(),
-                        planner::MakePlans(head, scenarios).value()})
-      .value();
+  return diff::Compare(
+      {planner::MakePlans(base, scenarios).value(), planner::MakePlans(head, scenarios).value()});
 }
 
 // Each change as "scenario: old id > new id", or the other way round.

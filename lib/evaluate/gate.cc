@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -65,6 +66,31 @@ void Skip(const JobSpec& job, plan::Job& instance) {
   instance.other_name.clear();
 }
 
+// That both hold. A search is spared if the second adds nothing.
+Condition Narrowed(const Condition& settled, const Condition& also) {
+  return also.is_true() ? settled : (also & settled).Settled();
+}
+
+Value EntryWithAnyResult(const std::string& name, Ending ending) {
+  if (!ending.assumed_result && !ending.ran.is_false())
+    ending.assumed_result =
+        expr::NewUnknownText({absl::StrCat("needs.", name, ".result"), "--context {}=VALUE"});
+  return NeedsEntry(ending, ending.ran);
+}
+
+// A job's ending covers its own needs, so those are left out.
+std::vector<size_t> NearestNeeds(const workflow::Workflow& workflow, const JobSpec& job) {
+  if (job.needs.size() < 2) return job.needs;
+  absl::flat_hash_set<size_t> covered;
+  for (const size_t need : std::views::reverse(job.needs)) {
+    const std::vector<size_t>& further = workflow.jobs[need].needs;
+    if (!covered.contains(need)) covered.insert(further.begin(), further.end());
+  }
+  std::vector<size_t> nearest = job.needs;
+  std::erase_if(nearest, [&](size_t need) { return covered.contains(need); });
+  return nearest;
+}
+
 }  // namespace
 
 Value Gatekeeper::ContextOf(std::span<const size_t> jobs, const Condition& viewer) const {
@@ -80,25 +106,31 @@ Value Gatekeeper::ContextOf(std::span<const size_t> jobs, const Condition& viewe
   return Value::Of(std::move(context));
 }
 
-Value Gatekeeper::NeedsOf(const JobSpec& job, const Condition& viewer) const {
+Value Gatekeeper::NeedsOf(const JobSpec& job, const Condition& viewer) {
   // Proving that a need ran takes a search, which a job that waits for many would repeat for each.
   constexpr size_t kMostProofs = 8;
   if (job.checks_status && job.needs.size() <= kMostProofs) return ContextOf(job.needs, viewer);
-  return Value::Of(expr::Object{Mapped(job.needs, [&](size_t need) {
+  expr::Object context;
+  context.members.reserve(job.needs.size());
+  for (const size_t need : job.needs) {
     const Ending& ending = *endings_[need];
     const bool surely_ran = !job.checks_status && !ending.ran.known();
-    return expr::Object::Member(workflow_.jobs[need].name,
-                                NeedsEntry(ending, surely_ran ? true : ending.ran));
-  })});
+    std::optional<Value>& plain = entries_[need].plain;
+    if (!surely_ran && !plain) plain = NeedsEntry(ending, ending.ran);
+    context.members.emplace_back(workflow_.jobs[need].name,
+                                 surely_ran ? NeedsEntry(ending, true) : *plain);
+  }
+  return Value::Of(std::move(context));
 }
 
 Gated Gatekeeper::Weigh(const JobSpec& job) {
   Gated gated{caller_, scope_};
   auto& [instance, scope] = gated;
+  const std::vector<size_t> nearest = NearestNeeds(workflow_, job);
   scope.success =
-      Condition::All(Mapped(job.needs, [&](size_t need) { return endings_[need]->all_succeeded; }));
+      Condition::All(Mapped(nearest, [&](size_t need) { return endings_[need]->all_succeeded; }));
   scope.failure =
-      Condition::Any(Mapped(job.needs, [&](size_t need) { return endings_[need]->any_failed; }));
+      Condition::Any(Mapped(nearest, [&](size_t need) { return endings_[need]->any_failed; }));
   const Condition gate = job.checks_status ? true : scope.success;
   Condition own = true;
   if (job.AsksHowNeedsEnded() && state_.inquiry.IsOpen()) {
@@ -111,11 +143,11 @@ Gated Gatekeeper::Weigh(const JobSpec& job) {
   if (state_.explain) Explain(job, gate, own, scope, instance.reasons);
   const Condition passes = (gate & own).Settled();
   instance.levels.push_back({.job_id = job.name, .location = job.location, .gate = passes});
-  instance.condition = (caller_.condition & passes).Settled();
+  instance.condition = Narrowed(passes, caller_.condition);
   const bool unreachable =
       state_.reachable != nullptr && !state_.reachable->contains(instance.JobIds());
   if (passes.is_false() || unreachable ||
-      (!passes.known() && state_.inquiry.InFull(instance.condition).Settled().is_false())) {
+      (!passes.known() && Narrowed(instance.condition, state_.inquiry.InFull(true)).is_false())) {
     Skip(job, instance);
   } else {
     scope.contexts.Set("needs", NeedsOf(job, instance.condition));
@@ -148,11 +180,9 @@ Condition Gatekeeper::WeighFailures(const JobSpec& job, expr::Scope scope, plan:
   expr::Object needs;
   for (const size_t need : job.needs) {
     const std::string& name = workflow_.jobs[need].name;
-    Ending ending = *endings_[need];
-    if (!ending.assumed_result && !ending.ran.is_false())
-      ending.assumed_result =
-          expr::NewUnknownText({absl::StrCat("needs.", name, ".result"), "--context {}=VALUE"});
-    needs.members.push_back({name, NeedsEntry(ending, ending.ran)});
+    std::optional<Value>& entry = entries_[need].with_any_result;
+    if (!entry) entry = EntryWithAnyResult(name, *endings_[need]);
+    needs.members.emplace_back(name, *entry);
   }
   scope.contexts.Set("needs", WithIndirectNeeds(job, Value::Of(std::move(needs))));
   Condition own = expr::Truth(state_.Evaluate(*job.condition, scope, caller_.condition & fails));

@@ -2,6 +2,7 @@
 #define MUSTER_LIB_EVALUATE_GATE_H_
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -33,7 +34,8 @@ class Gatekeeper {
         caller_(caller),
         scope_(std::move(scope)),
         state_(state),
-        endings_(workflow.jobs.size()) {}
+        endings_(workflow.jobs.size()),
+        entries_(workflow.jobs.size()) {}
 
   // All that the job needs must have ended.
   Gated Weigh(const workflow::JobSpec& job);
@@ -48,7 +50,13 @@ class Gatekeeper {
   expr::Value ContextOf(std::span<const size_t> jobs, const expr::Condition& viewer) const;
 
  private:
-  expr::Value NeedsOf(const workflow::JobSpec& job, const expr::Condition& viewer) const;
+  // A job's member of `needs`, made once for all the jobs that cannot tell whether it ran.
+  struct Entries {
+    std::optional<expr::Value> plain;
+    std::optional<expr::Value> with_any_result;
+  };
+
+  expr::Value NeedsOf(const workflow::JobSpec& job, const expr::Condition& viewer);
   expr::Condition WeighFailures(const workflow::JobSpec& job, expr::Scope scope,
                                 plan::Job& instance);
   expr::Value WithIndirectNeeds(const workflow::JobSpec& job, expr::Value needs) const;
@@ -61,6 +69,7 @@ class Gatekeeper {
   expr::Scope scope_;
   RunState& state_;
   std::vector<const Ending*> endings_;
+  std::vector<Entries> entries_;
 };
 
 }  // namespace muster::evaluate

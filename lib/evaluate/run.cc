@@ -44,7 +44,8 @@ plan::SharedJob Reached(const plan::SharedJob& shared, const plan::Job& instance
   job.levels.front().gate = gate;
   job.unevaluated.insert(instance.unevaluated.begin(), instance.unevaluated.end());
   if (job.status != plan::Status::kSkipped) {
-    job.condition = (instance.condition & job.condition).Settled();
+    job.condition = job.condition.is_true() ? instance.condition
+                                            : (instance.condition & job.condition).Settled();
     Conclude(job);
   }
   return plan::SharedJob(std::move(job));
