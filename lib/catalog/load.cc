@@ -54,9 +54,9 @@ class Loader {
     named_ = true;
     path_ = *snapshot.catalog;
     const std::filesystem::path given = std::filesystem::absolute(path_).lexically_normal();
-    const std::string folder = RealPath(given.parent_path());
+    const std::string parent = RealPath(given.parent_path());
     const std::string root = RealPath(snapshot.root);
-    if (!PathWithin(root, given) && !PathWithin(root, folder)) users_folder_ = folder;
+    if (!PathWithin(root, given) && !PathWithin(root, parent)) users_folder_ = parent;
   }
 
   absl::StatusOr<std::shared_ptr<const Catalog>> Load(Diagnostics& diagnostics) && {

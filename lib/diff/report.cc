@@ -31,19 +31,21 @@ namespace {
 
 using plan::Plan;
 
+void AddCalledFiles(const Plan& plan, absl::flat_hash_set<std::string_view>& called) {
+  for (const plan::Run& run : plan.runs) {
+    for (const auto& visit : run.visits) {
+      const std::string_view file = visit->definition->location.path();
+      if (file != run.workflow) called.insert(file);
+    }
+  }
+}
+
 // Being called stands for callers in other repositories. Those here are compared themselves.
 void DropLocallyCalled(Report& report) {
   absl::flat_hash_set<std::string_view> called;
   for (const std::vector<Plan>* plans : {&report.before, &report.after}) {
     for (const Plan& plan : *plans) {
-      for (const plan::Run& run :
-           plan.scenario.open ? std::span(plan.runs) : std::span<const plan::Run>()) {
-        for (const auto& visit : run.visits) {
-          if (const std::string_view file = visit->definition->location.path();
-              file != run.workflow)
-            called.insert(file);
-        }
-      }
+      if (plan.scenario.open) AddCalledFiles(plan, called);
     }
   }
   for (std::vector<Plan>* plans : {&report.before, &report.after}) {

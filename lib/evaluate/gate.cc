@@ -52,6 +52,18 @@ std::string DescribeReads(const expr::Node& condition, const expr::Scope& scope)
   return facts.empty() ? "" : absl::StrCat(", as ", Enumerate(facts));
 }
 
+// Adds what decided those outputs of a need that the condition reads.
+void ExplainOutputs(const expr::Node& condition, const std::string& need, const Ending& ending,
+                    std::vector<plan::Reason>& reasons) {
+  condition.Walk([&](const expr::Node& node) {
+    for (const auto& [output, reason] : ending.reasons) {
+      if (node.IsPath(absl::StrCat("needs.", need, ".outputs.", output)) &&
+          !Contains(reasons, reason.text, &plan::Reason::text))
+        reasons.push_back(reason);
+    }
+  });
+}
+
 void Skip(const JobSpec& job, plan::Job& instance) {
   instance.levels.back().visit = std::make_shared<plan::Visit>(job.definition);
   instance.status = plan::Status::kSkipped;
@@ -223,15 +235,8 @@ void Gatekeeper::Explain(const JobSpec& job, const Condition& gate, const Condit
                     own.ToString(), own.known() ? reads : ""),
        job.condition->location});
   if (job.condition->expression == nullptr) return;
-  job.condition->expression->Walk([&](const expr::Node& node) {
-    for (const size_t need : job.needs) {
-      for (const auto& [output, reason] : endings_[need]->reasons) {
-        if (node.IsPath(absl::StrCat("needs.", workflow_.jobs[need].name, ".outputs.", output)) &&
-            !Contains(reasons, reason.text, &plan::Reason::text))
-          reasons.push_back(reason);
-      }
-    }
-  });
+  for (const size_t need : job.needs)
+    ExplainOutputs(*job.condition->expression, workflow_.jobs[need].name, *endings_[need], reasons);
 }
 
 }  // namespace muster::evaluate

@@ -52,6 +52,10 @@ class Tracer {
     std::string code(text);
     RE2::GlobalReplace(&code, *kComment, "");
     absl::StrAppend(&footprint_.text, code, "\n");
+    // A name that is only compared with, or is a pattern of `case`, opens no file.
+    static const LazyRE2 kCompared = {
+        R"((?m)(==|!=|=~|"\s=\s)\s*["']?[\w./*-]+|^\s*([\w./*-]+ *\|[\s\\]*)*[\w./*-]+ *\))"};
+    RE2::GlobalReplace(&code, *kCompared, " ");
     std::string_view rest = code;
     for (std::string word; folders.size() < 8 && RE2::FindAndConsume(&rest, *kFolder, &word);)
       folders.push_back(Normal(folders.back(), word));
