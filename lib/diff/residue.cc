@@ -37,6 +37,14 @@ class Shown {
   absl::flat_hash_set<std::string> keys_;
 };
 
+void NoteEdit(const Edit& edit, const plan::Job& job, const std::string& event, Shown& shown) {
+  // A gate reads differently for each event, so seeing it change on one says nothing of another.
+  shown.Add(job, edit.is_gate() ? event : edit.Signature());
+  shown.Add(job, edit.subject);
+  if (edit.aspect == Aspect::kMatrix || edit.aspect == Aspect::kName) shown.Add(job, "rows");
+  shown.Add(job, "changed");
+}
+
 void Note(const ScenarioDiff& diff, Shown& shown) {
   for (const auto& [jobs, kind] :
        {std::pair(&diff.added, "added "), std::pair(&diff.removed, "removed ")}) {
@@ -51,13 +59,8 @@ void Note(const ScenarioDiff& diff, Shown& shown) {
   }
   for (const Change& change : diff.changed) {
     for (const Edit& edit : change.edits) {
-      // A gate reads differently for each event, so seeing it change on one says nothing of
-      // another.
-      shown.Add(*change.after, edit.is_gate() ? diff.scenario.event : edit.Signature());
-      shown.Add(*change.after, edit.subject);
-      if (edit.aspect == Aspect::kMatrix || edit.aspect == Aspect::kName)
-        shown.Add(*change.after, "rows");
-      shown.Add(*change.after, "changed");
+      NoteEdit(edit, *change.before, diff.scenario.event, shown);
+      NoteEdit(edit, *change.after, diff.scenario.event, shown);
     }
   }
 }
@@ -88,7 +91,8 @@ void KeepResidue(const Shown& shown, ScenarioDiff& open) {
   });
   std::erase_if(open.changed, [&](const Change& change) {
     return std::ranges::all_of(change.edits, [&](const Edit& edit) {
-      return IsShown(edit, *change.after, open.scenario.event, shown);
+      return IsShown(edit, *change.before, open.scenario.event, shown) &&
+             IsShown(edit, *change.after, open.scenario.event, shown);
     });
   });
 }
