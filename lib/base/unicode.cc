@@ -5,7 +5,11 @@
 
 #include <array>
 #include <charconv>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -103,10 +107,9 @@ std::string FoldCase(std::string_view text) {
 }
 
 bool EqualsFoldedInFull(std::string_view a, std::string_view b) {
-  if (a == b) return true;
   for (size_t i = 0; i < a.size() && i < b.size(); ++i) {
     if (!absl::ascii_isascii(a[i])) return FoldCase(a) == FoldCase(b);
-    if (absl::ascii_toupper(a[i]) != absl::ascii_toupper(b[i])) return false;
+    if (a[i] != b[i] && absl::ascii_toupper(a[i]) != absl::ascii_toupper(b[i])) return false;
   }
   return a.size() == b.size();
 }

@@ -22,6 +22,9 @@ namespace {
 
 using Visits = OrderedMap<std::pair<std::string_view, std::string_view>, const plan::Visit*>;
 
+bool IsSkipped(const plan::Visit& visit) { return visit.job_ids.empty(); }
+
+// A job has a skipped visit here only if it has no other.
 Visits VisitsOf(std::span<const plan::Plan> plans) {
   Visits visits;
   absl::flat_hash_set<const plan::Visit*> seen;
@@ -29,8 +32,9 @@ Visits VisitsOf(std::span<const plan::Plan> plans) {
     // A job that is skipped here may well run in a fork.
     for (const plan::Job& job : plan.jobs) {
       const plan::Visit* visit = job.levels[0].visit.get();
-      if (job.status == plan::Status::kSkipped && seen.insert(visit).second)
-        visits[{job.workflow, job.levels[0].job_id}] = visit;
+      if (job.status != plan::Status::kSkipped || !seen.insert(visit).second) continue;
+      const plan::Visit*& known = visits[{job.workflow, job.levels[0].job_id}];
+      if (known == nullptr) known = visit;
     }
     for (const plan::Run& run : plan.runs) {
       for (const auto& visit : run.visits) {
@@ -50,11 +54,15 @@ absl::flat_hash_set<std::pair<std::string, std::string_view>> Told(
       for (const std::string& edited : it.edited) told.emplace(edited, "steps");
       told.emplace(it.source->location.ToString(), "inputs");
     }
-    for (const Jobs& jobs : {diff.added, Mapped(diff.changed, &Change::after)}) {
-      for (const plan::Job* job : jobs) {
-        for (const plan::Level& level : job->levels)
-          told.emplace(level.location.ToString(), "inputs");
-      }
+    const auto tell_inputs = [&](std::span<const plan::Level> levels) {
+      for (const plan::Level& level : levels) told.emplace(level.location.ToString(), "inputs");
+    };
+    for (const Change& change : diff.changed) tell_inputs(change.after->levels);
+    // A new row shows what was passed down to its matrix, but not what it passes on.
+    for (const plan::Job* job : diff.added) {
+      const plan::Level* row =
+          FindLast(job->levels, [](const plan::Level& it) { return !it.row.is_null(); });
+      tell_inputs(row == nullptr ? job->levels : std::span(job->levels.data(), row));
     }
   }
   return told;
@@ -71,10 +79,14 @@ std::vector<InnerEdit> FindInnerEdits(std::span<const plan::Plan> before,
   std::vector<InnerEdit> edits;
   for (const auto& [key, visit] : VisitsOf(after)) {
     const plan::Visit* const* old = old_visits.Find(key);
-    if (old == nullptr) continue;
     InnerEdit edit{visit->definition};
+    if (old == nullptr) {
+      if (IsSkipped(*visit)) edits.push_back({edit.job, {std::string(kWholeJob)}});
+      continue;
+    }
     for (const auto& [part, digest] : edit.job->contents) {
       if ((*old)->definition->contents.at(part) == digest) continue;
+      if (part == plan::kGatePart && !(IsSkipped(**old) && IsSkipped(*visit))) continue;
       const std::string ingredient = absl::StrCat(
           part, " of ", BaseName(std::string(edit.job->location.path())), ":", edit.job->id);
       if (!told.contains({edit.job->location.ToString(), part}) &&

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lib/diff/scenario_diff.h"
@@ -11,6 +12,9 @@
 #include "lib/plan/plan.h"
 
 namespace muster::diff {
+
+// The one part of a new job that no scenario runs, as behind a guard for another repository.
+inline constexpr std::string_view kWholeJob = "all";
 
 // A job with an edit to a part that plans leave out, such as its steps or its container.
 struct InnerEdit {

@@ -42,7 +42,8 @@ struct Edit {
   std::vector<std::string> came;
   std::vector<std::string> went;
 
-  Location location;  // Of the new value, where that is known.
+  Location location;    // Of the new value, where that is known.
+  bool of_run = false;  // It is the workflow's own, and so touches all its jobs.
 };
 
 // Empty if the two are alike in all that a plan knows. The order of labels and terms does not

@@ -119,6 +119,7 @@ std::vector<Edit> EditsBetween(const plan::Run& before, const plan::Run& after) 
   });
   AddListEdit("workflow_run", NamesOf(was_in_force), NamesOf(in_force), after.trigger_location,
               edits);
+  for (Edit& edit : edits) edit.of_run = true;
   return edits;
 }
 

@@ -29,13 +29,17 @@ std::vector<std::string> EditedBetween(const expr::Source& before, const expr::S
   std::vector<std::pair<std::string, size_t>> differing;
   std::ranges::set_symmetric_difference(*before.ingredients, *after.ingredients,
                                         std::back_inserter(differing));
+  // What an edited step starts or stops reading is no second edit.
+  const auto is_in_both = [&](const auto& it) {
+    return before.ingredients->contains(it.first) && after.ingredients->contains(it.first);
+  };
+  const bool any_in_both = std::ranges::any_of(differing, is_in_both);
   std::vector<std::string> names;
-  for (const auto& [name, digest] : differing) {
-    // What an edited step starts or stops reading is no second edit.
-    if (before.ingredients->contains(name) && after.ingredients->contains(name))
-      AppendUnique(names, name);
+  for (const auto& it : differing) {
+    if (!any_in_both || is_in_both(it))
+      AppendUnique(names, it.first.substr(0, it.first.find('\n')));
   }
-  return names.empty() ? Mapped(differing, &std::pair<std::string, size_t>::first) : names;
+  return names;
 }
 
 // The unknowns of a job, and the outputs that were assumed for the jobs that it needs.

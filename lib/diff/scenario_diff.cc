@@ -1,5 +1,6 @@
 #include "lib/diff/scenario_diff.h"
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -15,6 +16,16 @@
 #include "lib/plan/tally.h"
 
 namespace muster::diff {
+namespace {
+
+bool OnlyItsStartDiffers(const plan::Job& old_job, const plan::Job& job, const plan::Plan& before,
+                         const plan::Plan& after) {
+  return before.RunOf(old_job.workflow)->starts != after.RunOf(job.workflow)->starts &&
+         std::ranges::equal(old_job.levels, job.levels, {}, &plan::Level::gate, &plan::Level::gate);
+}
+
+}  // namespace
+
 Jobs PresentJobs(const plan::Plan& plan) {
   Jobs jobs;
   for (const plan::Job& job : plan.jobs) {
@@ -39,6 +50,10 @@ ScenarioDiff ComparePlans(const plan::Plan& before, const plan::Plan& after) {
     if (is_new && !new_job->workflow.empty())
       of_run->second =
           EditsBetween(*before.RunOf(old_job->workflow), *after.RunOf(new_job->workflow));
+    for (Edit& edit : edits) {
+      edit.of_run = edit.is_gate() && !new_job->workflow.empty() &&
+                    OnlyItsStartDiffers(*old_job, *new_job, before, after);
+    }
     Append(edits, of_run->second);
     if (!edits.empty()) diff.changed.push_back({old_job, new_job, std::move(edits)});
   }

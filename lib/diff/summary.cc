@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/groups.h"
@@ -129,24 +130,28 @@ class EditGroups {
       return Contains(change.edits, aspect, &Edit::aspect);
     };
     if (edit.aspect == Edit::Aspect::kStatus) return has(Edit::Aspect::kCondition);
+    const auto is_shown = [&](const Edit& it) {
+      return (it.aspect == Edit::Aspect::kRunner || it.aspect == Edit::Aspect::kTimeout) &&
+             absl::StrContains(change.after->name, it.after.value_or(""));
+    };
     return edit.aspect == Edit::Aspect::kName &&
            (has(Edit::Aspect::kMatrix) || has(Edit::Aspect::kShards) ||
-            has(Edit::Aspect::kRunner) || has(Edit::Aspect::kTimeout));
+            std::ranges::any_of(change.edits, is_shown));
   }
 
-  static std::string PlaceOf(const Edit& edit, const Change& change) {
+  static std::string PlaceOf(const Edit& edit, const Change& change, const std::string& signature) {
     if (edit.aspect == Edit::Aspect::kName)
       return absl::StrCat("name\n", change.after->source().ToString());
-    return edit.location.known() ? absl::StrCat(edit.subject, "\n", edit.location.ToString())
-                                 : edit.Signature();
+    if (edit.location.known()) return absl::StrCat(edit.subject, "\n", edit.location.ToString());
+    return signature;
   }
 
   void Add(const Edit& edit, const Change& change, const std::string& id,
            const std::string& scenario) {
-    const std::string signature = edit.Signature();
+    const std::string signature = edit.Signature() + (edit.of_run ? "\nof the run" : "");
     const size_t at_place =
         positions_
-            .try_emplace(PlaceOf(edit, change),
+            .try_emplace(PlaceOf(edit, change, signature),
                          positions_.contains(signature) ? positions_[signature] : groups_.size())
             .first->second;
     positions_.try_emplace(signature, at_place);

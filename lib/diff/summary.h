@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_DIFF_SUMMARY_H_
 #define MUSTER_LIB_DIFF_SUMMARY_H_
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +15,9 @@ namespace muster::diff {
 // Jobs of one workflow that come, go or move in the same scenarios, or all that one edit touches.
 struct Group {
   enum class Kind { kRemoved, kAdded, kMoved, kChanged };
+
+  // Whether the edit is to whole workflows, such as their triggers.
+  bool of_runs() const { return !edits.empty() && std::ranges::all_of(edits, &Edit::of_run); }
 
   Kind kind = Kind::kChanged;
   std::vector<std::string> scenarios;  // For a move, those that it leaves.

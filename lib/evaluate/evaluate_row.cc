@@ -138,8 +138,7 @@ class RowEvaluator {
       const Value value = state_.Evaluate(output.value, running, reached_);
       std::optional<expr::Ingredients> ingredients = steps::IngredientsOf(value);
       if (ingredients)
-        ingredients->merge(
-            steps::RecipeOf(output.value, workflow_, job_, scope_, state_.workspace));
+        ingredients->merge(steps::RecipeOf(output, workflow_, job_, scope_, state_.workspace));
       ending.outputs.Set(output.name, Sealed(output.name, value, std::move(ingredients)));
       if (state_.explain) KeepReasons(reasons, output, ending);
     }

@@ -75,10 +75,11 @@ class RunEvaluator {
     for (Diagnostic& problem : std::exchange(state_.pending, {}).problems)
       run_.problems.Add(std::move(problem));
     std::vector<const Memo::Entry*> entries(workflow_.jobs.size());
+    const size_t starts = run_.starts.Fingerprint();
     int admitted = 0;
     for (const size_t index : workflow_.order) {
       const JobSpec& job = workflow_.jobs[index];
-      size_t key = absl::HashOf(&job, run_.starts.Fingerprint());
+      size_t key = starts + index;
       for (const size_t need : job.needs)
         key = absl::HashOf(key, entries[need]->ending_fingerprint);
       entries[index] = &Recall(key, [&] { return EvaluateJob(job); });

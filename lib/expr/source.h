@@ -11,7 +11,8 @@
 
 namespace muster::expr {
 
-// What a step's output is computed from, such as a script: a name for people, and a digest.
+// What a step's output is computed from, such as a script: a name for people, and a digest. What
+// follows a line break in a name only keeps it apart from others.
 using Ingredients = std::map<std::string, size_t>;
 
 // Something that Muster cannot know from the files, such as a step's output.

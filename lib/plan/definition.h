@@ -14,6 +14,9 @@
 
 namespace muster::plan {
 
+// Plans show this part of a job's contents, unless they all skip the job.
+inline constexpr std::string_view kGatePart = "gate";
+
 // What a workflow file says of one job, whatever the scenario.
 struct Definition {
   std::string id;

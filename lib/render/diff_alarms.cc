@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
 #include "lib/base/unicode.h"
@@ -62,7 +63,9 @@ Item OmissionItem(const diff::Omission& omission) {
               : Line{Bad(" would now fail"), " on ", Name(Enumerate(omission.scenarios, 4))};
   line += {": "};
   bool is_code = false;
-  for (const std::string_view part : absl::StrSplit(omission.cause.message, '`'))
+  const std::string_view cause =
+      absl::StripSuffix(omission.cause.message, ", so the run does not start");
+  for (const std::string_view part : absl::StrSplit(cause, '`'))
     line += {Span(std::exchange(is_code, !is_code) ? Style::kName : Style::kPlain, part)};
   return {line += Place(omission.cause.location)};
 }

@@ -13,7 +13,9 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/groups.h"
 #include "lib/base/path.h"
@@ -76,11 +78,20 @@ Line Listed(std::span<const std::string> names, size_t most = kMostInLine) {
 
 Line operator+(Line line, const Line& more) { return line += more; }
 
+// An exclusion reads best as in `paths`.
+std::vector<std::string> AsWritten(std::span<const std::string> terms) {
+  return Mapped(terms, [](const std::string& term) {
+    return absl::StrReplaceAll(term, {{"changes_outside('", "changes('!"}});
+  });
+}
+
 Line EditLine(const Edit& edit, size_t most_items) {
-  Line line = {edit.aspect == Edit::Aspect::kCondition ? Span(edit.subject) : Name(edit.subject)};
-  if (!edit.came.empty()) line += Line{Good(" gains ")} + Listed(edit.came, most_items);
+  Line line = {Name(absl::StripSuffix(edit.subject, " of the workflow"))};
+  if (edit.aspect == Edit::Aspect::kCondition) line = {edit.of_run ? "trigger" : "condition"};
+  if (!edit.came.empty()) line += Line{Good(" gains ")} + Listed(AsWritten(edit.came), most_items);
   if (!edit.went.empty())
-    line += Line{edit.came.empty() ? "" : ", and", Bad(" loses ")} + Listed(edit.went, most_items);
+    line += Line{edit.came.empty() ? "" : ", and", Bad(" loses ")} +
+            Listed(AsWritten(edit.went), most_items);
   if (edit.aspect == Edit::Aspect::kCondition && (edit.before == "true" || edit.after == "true"))
     return edit.after == "true" ? Line{"now always runs, not only if ", Shortened(*edit.before)}
                                 : Line{"now runs only if ", Shortened(*edit.after)};
@@ -182,21 +193,26 @@ Line On(std::span<const std::string> scenarios) {
   return Line{Faint(" on ")} + Listed(scenarios, 2);
 }
 
+// `further` are other edits to the same jobs.
+Line ChangedLine(const Group& group, std::span<const Edit> further) {
+  const diff::Jobs after = Mapped(group.jobs, &diff::Change::after);
+  const Edit& edit = group.edits.front();
+  Line line = group.of_runs() ? Files("", after) : JobsPhrase(group) + Files(" in ", after);
+  line += {": "};
+  line += edit.aspect == Edit::Aspect::kName && group.jobs.size() == 1
+              ? Line{Notice("check renamed from "), Name(*edit.before)}
+              : EditLine(edit, kMostInLine);
+  if (group.edits.size() > 1)
+    line += {Faint(absl::StrCat(" and ", group.edits.size() - 1, " like it"))};
+  for (const Edit& other : further) line += Line{"; "} + EditLine(other, kMostInLine);
+  return line + Line{Faint(",")} + On(group.scenarios) + Place(edit.location);
+}
+
 Line GroupLine(const Group& group) {
   const diff::Jobs before = Mapped(group.jobs, &diff::Change::before);
   const diff::Jobs after = Mapped(group.jobs, &diff::Change::after);
   const plan::Job& first = group.jobs[0].job();
   const Line place = FitsInLine(group) ? Place(first.source()) : Line();
-  if (group.kind == Kind::kChanged) {
-    const Edit& edit = group.edits.front();
-    Line line = JobsPhrase(group) + Files(" in ", after) + Line{": "};
-    line += edit.aspect == Edit::Aspect::kName && group.jobs.size() == 1
-                ? Line{Notice("check renamed from "), Name(*edit.before)}
-                : EditLine(edit, kMostInLine);
-    if (group.edits.size() > 1)
-      line += {Faint(absl::StrCat(" and ", group.edits.size() - 1, " like it"))};
-    return line + Line{Faint(",")} + On(group.scenarios) + Place(edit.location);
-  }
   if (group.kind == Kind::kAdded) {
     const Line runner = FitsInLine(group) && first.runner
                             ? Line{Faint("; runner "), Name(first.RunnerText())}
@@ -217,31 +233,58 @@ int64_t CountJobs(std::span<const Group> groups, Kind kind, bool of_catalog) {
   absl::flat_hash_set<std::string> ids;
   for (const Group& group : groups) {
     for (const diff::Change& change : group.jobs) {
-      if (group.kind == kind && change.job().workflow.empty() == of_catalog)
+      if (group.kind == kind && !group.of_runs() && change.job().workflow.empty() == of_catalog)
         ids.insert(change.job().Id());
     }
   }
   return std::ssize(ids);
 }
 
-}  // namespace
+bool IsLongList(const Edit& edit) {
+  return std::max(edit.came.size(), edit.went.size()) > kMostInLine + 1;
+}
 
-Item GroupItem(const Group& group) {
-  Item item{GroupLine(group)};
+bool CanShareLine(const Group& a, const Group& b) {
+  const auto is_short = [](const Group& it) {
+    return it.edits.size() == 1 && it.edits[0].aspect != Edit::Aspect::kName &&
+           !IsLongList(it.edits[0]);
+  };
+  return is_short(a) && is_short(b) && a.of_runs() == b.of_runs() && a.scenarios == b.scenarios &&
+         std::ranges::equal(a.jobs, b.jobs, {}, &diff::Change::after, &diff::Change::after);
+}
+
+Item GroupItem(const Group& group, std::span<const Edit> further) {
+  Item item{group.kind == Kind::kChanged ? ChangedLine(group, further) : GroupLine(group)};
   const bool is_rename =
       group.kind == Kind::kChanged && group.edits[0].aspect == Edit::Aspect::kName;
   for (const Edit& edit : is_rename ? std::span<const Edit>() : group.edits) {
-    if (&edit != &group.edits.front() || edit.came.size() > kMostInLine + 1 ||
-        edit.went.size() > kMostInLine + 1)
+    if (&edit != &group.edits.front() || IsLongList(edit))
       item.details.push_back({EditLine(edit, 50)});
   }
   item.details = Capped(std::move(item.details), 12);
+  if (group.of_runs()) return item;
   if (!FitsInLine(group)) {
     Append(item.details, Mapped(group.jobs, JobItem));
   } else if (!is_rename) {
     Append(item.details, AboutJob(group.jobs[0]).details);
   }
   return item;
+}
+
+}  // namespace
+
+Items GroupItems(std::span<const Group> groups) {
+  Items items;
+  while (!groups.empty()) {
+    std::vector<Edit> further;
+    for (const Group& next : groups.subspan(1)) {
+      if (further.size() == kMostInLine || !CanShareLine(groups[0], next)) break;
+      further.push_back(next.edits[0]);
+    }
+    items.push_back(GroupItem(groups[0], further));
+    groups = groups.subspan(further.size() + 1);
+  }
+  return items;
 }
 
 Items RecomputedItems(std::span<const diff::ScenarioDiff> diffs) {
@@ -262,17 +305,23 @@ Items RecomputedItems(std::span<const diff::ScenarioDiff> diffs) {
   });
 }
 
-Line InnerEditsLine(std::span<const diff::InnerEdit> edits) {
+Items InnerEditItems(std::span<const diff::InnerEdit> edits) {
   Groups<std::string, std::string> by_part;
+  std::vector<std::string> dormant;
   for (const auto& [job, parts] : edits) {
+    const std::string name =
+        absl::StrCat(BaseName(std::string(job->location.path())), ":", job->id);
     for (const std::string& part : parts)
-      by_part[part].push_back(
-          absl::StrCat(BaseName(std::string(job->location.path())), ":", job->id));
+      (part == diff::kWholeJob ? dormant : by_part[part]).push_back(name);
   }
   Line line = {"Edited inside jobs: "};
   for (const auto& [part, jobs] : by_part)
     line += Line{line.spans.size() > 1 ? "; " : "", part, " of "} + Listed(jobs);
-  return line += {"."};
+  Items items;
+  if (!dormant.empty())
+    items.push_back({Line{"New, but skipped in every scenario: "} + Listed(dormant) + Line{"."}});
+  if (!by_part.empty()) items.push_back({line += {"."}});
+  return items;
 }
 
 std::string CountChanges(std::span<const Group> groups) {
@@ -289,11 +338,14 @@ std::string CountChanges(std::span<const Group> groups) {
     if (!parts.empty()) clauses.push_back(absl::StrJoin(parts, ", "));
   }
   absl::flat_hash_set<std::string> renamed;
+  absl::flat_hash_set<std::string> workflows;
   for (const Group& group : groups) {
     for (const diff::Change& change : group.jobs) {
+      if (group.of_runs()) workflows.insert(change.job().workflow);
       if (IsRenamed(change) && change.after->name_is_known) renamed.insert(change.after->name);
     }
   }
+  if (!workflows.empty()) clauses.push_back(Count(std::ssize(workflows), "workflow") + " changed");
   if (!renamed.empty()) clauses.push_back(Count(std::ssize(renamed), "check") + " renamed");
   return absl::StrJoin(clauses, "; ");
 }

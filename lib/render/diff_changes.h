@@ -11,8 +11,9 @@
 
 namespace muster::render {
 
-// One line that tells what happens, and under it the jobs that the line does not name.
-Item GroupItem(const diff::Group& group);
+// For each group a line that tells what happens, and under it the jobs that the line does not name.
+// Several edits to the same jobs share a line.
+Items GroupItems(std::span<const diff::Group> groups);
 
 // One for each set of edited scripts and steps, with the jobs that may differ for it.
 Items RecomputedItems(std::span<const diff::ScenarioDiff> diffs);
@@ -20,7 +21,7 @@ Items RecomputedItems(std::span<const diff::ScenarioDiff> diffs);
 // "2 jobs removed, 1 changed", or an empty string.
 std::string CountChanges(std::span<const diff::Group> groups);
 
-Line InnerEditsLine(std::span<const diff::InnerEdit> edits);
+Items InnerEditItems(std::span<const diff::InnerEdit> edits);
 
 }  // namespace muster::render
 

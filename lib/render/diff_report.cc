@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -190,13 +191,13 @@ Items Fit(Items items, size_t& room, Items& folded) {
 Document Opening(const Report& report, bool for_comment) {
   Items alarms = AlarmItems(report);
   Items news = RecomputedItems(report.scenarios);
-  Append(news, Mapped(report.groups, GroupItem));
+  Append(news, GroupItems(report.groups));
   for (const coverage::Remainder& remainder : report.remainders) {
     if (remainder.kind == coverage::Remainder::Kind::kNothing && for_comment && !report.partial)
       news.push_back(RemainderItem(remainder));
   }
   Items asides = OldBreakageItems(report);
-  if (!report.inner_edits.empty()) asides.push_back({InnerEditsLine(report.inner_edits)});
+  Append(asides, InnerEditItems(report.inner_edits));
   Items folded;
   if (for_comment) {
     size_t room = kMostOpenLines - 2 - asides.size();  // Less the headline, and one for the news.

@@ -41,8 +41,8 @@ class Slicer {
          Workspace& workspace)
       : workflow_(workflow), job_(job), scope_(scope), workspace_(workspace) {}
 
-  expr::Ingredients Slice(const Template& output) && {
-    AddTemplate(output);
+  expr::Ingredients Slice(const workflow::Binding& output) && {
+    AddTemplate(output.value);
     for (const Step& step : std::views::reverse(job_.steps)) {
       const Footprint& footprint = workspace_.FootprintOf(step, FolderOf(step));
       if (IsRead(step, footprint)) AddStep(step, footprint);
@@ -50,7 +50,8 @@ class Slicer {
     for (const auto* env : {&job_.env, &workflow_.env}) {
       for (const workflow::Binding& variable : *env) AddIfRead(variable);
     }
-    ingredients_[absl::StrCat("steps of ", BaseName(workflow_.path), ":", job_.name)] = digest_;
+    ingredients_[absl::StrCat("steps of ", BaseName(workflow_.path), ":", job_.name, "\n",
+                              output.name)] = digest_;
     return std::move(ingredients_);
   }
 
@@ -166,7 +167,7 @@ class Slicer {
 
 }  // namespace
 
-expr::Ingredients RecipeOf(const Template& output, const workflow::Workflow& workflow,
+expr::Ingredients RecipeOf(const workflow::Binding& output, const workflow::Workflow& workflow,
                            const workflow::JobSpec& job, const expr::Scope& scope,
                            Workspace& workspace) {
   return workspace.traces() ? Slicer(workflow, job, scope, workspace).Slice(output)

@@ -11,7 +11,7 @@ namespace muster::steps {
 
 // What a job's output rests on: the steps that it reads, the earlier ones that leave them variables
 // or files, the repository's files that all these name, and what they take from `scope`.
-expr::Ingredients RecipeOf(const workflow::Template& output, const workflow::Workflow& workflow,
+expr::Ingredients RecipeOf(const workflow::Binding& output, const workflow::Workflow& workflow,
                            const workflow::JobSpec& job, const expr::Scope& scope,
                            Workspace& workspace);
 
