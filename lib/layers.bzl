@@ -8,7 +8,7 @@ _LAYERS = [
     ["plan", "yaml"],
     ["catalog", "workflow"],
     ["steps"],
-    ["evaluate"],
+    ["evaluate", "sandbox"],
     ["planner"],
     ["coverage", "history", "required", "shard"],
     ["checks", "diff", "sync"],
@@ -19,7 +19,7 @@ _LAYERS = [
 
 # These read plans, and never what a plan was made from.
 _READ_ONLY_PLANS = ["cost", "coverage", "diff", "required"]
-_MAKE_PLANS = ["evaluate", "planner", "steps", "workflow", "yaml"]
+_MAKE_PLANS = ["evaluate", "planner", "sandbox", "steps", "workflow", "yaml"]
 
 def _later_layers():
     """The visibility of a library that the current package offers to others.

@@ -123,7 +123,9 @@ absl::StatusOr<std::vector<FileTree::Entry>> DirectoryTree::EntriesOf(
   std::error_code error;
   for (fs::directory_iterator entry(fs::path(root_) / folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    entries.push_back({entry->path().filename(), KindFrom(entry->symlink_status(error).type())});
+    const fs::file_status status = entry->symlink_status(error);
+    entries.push_back({entry->path().filename(), KindFrom(status.type()),
+                       (status.permissions() & fs::perms::owner_exec) != fs::perms::none});
   }
   if (error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory)
     return NoSuchFile();

@@ -24,6 +24,7 @@ class FileTree {
   struct Entry {
     std::string name;
     Kind kind = Kind::kFile;
+    bool executable = false;
   };
 
   virtual ~FileTree() = default;

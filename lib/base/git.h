@@ -42,6 +42,9 @@ class GitRepository {
   // The files on disk, of a checkout.
   std::shared_ptr<const FileTree> WorkingTree() const;
 
+  // The sorted files of a checkout that are tracked, or that `git add` would take.
+  absl::StatusOr<std::vector<std::string>> UnignoredFiles() const;
+
   // Whether the index of a checkout has this path on disk, or any below it.
   bool Tracks(const std::string& path) const;
 

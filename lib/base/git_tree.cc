@@ -48,7 +48,9 @@ absl::StatusOr<std::string> GitTree::ContentOf(const std::string& path, Kind /*k
 
 absl::StatusOr<std::vector<FileTree::Entry>> GitTree::EntriesOf(const std::string& folder) const {
   ASSIGN_OR_RETURN(const Folder* objects, Open(folder));
-  return Mapped(*objects, [](const auto& it) { return Entry{it.first, it.second.kind}; });
+  return Mapped(*objects, [](const auto& it) {
+    return Entry{it.first, it.second.kind, it.second.executable};
+  });
 }
 
 absl::StatusOr<GitTree::Object> GitTree::Find(const std::string& path) const {
@@ -72,8 +74,8 @@ absl::StatusOr<const GitTree::Folder*> GitTree::Open(const std::string& folder) 
     rest.remove_prefix(std::min(rest.size(), entry.size() + 1));
     const std::string_view id = rest.substr(0, commit_.size() / 2);
     rest.remove_prefix(id.size());
-    objects[std::string(entry.substr(entry.find(' ') + 1))] = {KindOfMode(entry),
-                                                               absl::BytesToHexString(id)};
+    objects[std::string(entry.substr(entry.find(' ') + 1))] = {
+        KindOfMode(entry), absl::BytesToHexString(id), entry.starts_with("1007")};
   }
   return &objects;
 }

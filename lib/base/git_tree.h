@@ -32,6 +32,7 @@ class GitTree final : public FileTree {
   struct Object {
     Kind kind = Kind::kFolder;
     std::string id;
+    bool executable = false;
   };
   using Folder = std::map<std::string, Object>;
 

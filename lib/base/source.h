@@ -42,6 +42,8 @@ struct Location {
   static Location AtOffset(const SourceFile& file, size_t offset);
   static Location WholeFile(std::string path);
 
+  bool operator==(const Location&) const = default;
+
   bool known() const { return file != nullptr; }
   std::string_view path() const { return known() ? file->path() : std::string_view(); }
 

@@ -31,12 +31,6 @@ void Close(int& descriptor) {
   if (descriptor >= 0) close(std::exchange(descriptor, -1));
 }
 
-std::vector<char*> NullTerminated(std::vector<std::string>& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
-  return pointers;
-}
-
 std::string_view NameOf(std::string_view variable) {
   return variable.substr(0, variable.find('='));
 }
@@ -61,8 +55,15 @@ void ReadSome(int& descriptor, std::string& into) {
 
 }  // namespace
 
+std::vector<char*> NullTerminated(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
 absl::StatusOr<std::unique_ptr<Subprocess>> Subprocess::Start(std::vector<std::string> arguments,
-                                                              std::vector<std::string> variables) {
+                                                              std::vector<std::string> variables,
+                                                              Session session) {
   if (std::ranges::any_of(arguments,
                           [](const std::string& it) { return absl::StrContains(it, '\0'); }))
     return absl::InvalidArgumentError("an argument holds a zero byte");
@@ -81,11 +82,15 @@ absl::StatusOr<std::unique_ptr<Subprocess>> Subprocess::Start(std::vector<std::s
     posix_spawn_file_actions_adddup2(&actions, theirs[stream], stream);
   }
   InheritEnvironment(variables);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (session == Session::kOwn) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
   pid_t pid = -1;
   if (error == 0) {
-    error = posix_spawnp(&pid, arguments[0].c_str(), &actions, nullptr,
+    error = posix_spawnp(&pid, arguments[0].c_str(), &actions, &attributes,
                          NullTerminated(arguments).data(), NullTerminated(variables).data());
   }
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   std::ranges::for_each(theirs, Close);
   if (error != 0) return absl::ErrnoToStatus(error, absl::StrCat("cannot run ", arguments[0]));

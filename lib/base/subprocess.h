@@ -14,6 +14,9 @@
 
 namespace muster {
 
+// Pointers into `strings`, as exec takes them.
+std::vector<char*> NullTerminated(std::vector<std::string>& strings);
+
 // A child process, started without a shell, with pipes to its three standard streams.
 class Subprocess {
  public:
@@ -23,10 +26,14 @@ class Subprocess {
     std::string err;
   };
 
+  // One with a session of its own outlives a signal to Muster's process group.
+  enum class Session { kShared, kOwn };
+
   // Looks for `arguments[0]` on PATH. `variables` are NAME=VALUE, on top of our own environment. A
   // bare NAME is left out of it.
   static absl::StatusOr<std::unique_ptr<Subprocess>> Start(std::vector<std::string> arguments,
-                                                           std::vector<std::string> variables = {});
+                                                           std::vector<std::string> variables = {},
+                                                           Session session = Session::kShared);
 
   // Runs a program with empty input, to its end.
   static absl::StatusOr<Result> Run(std::vector<std::string> arguments,

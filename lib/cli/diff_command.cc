@@ -23,6 +23,7 @@
 #include "lib/cli/project_flags.h"
 #include "lib/cli/records_flags.h"
 #include "lib/cli/required_flags.h"
+#include "lib/cli/sandbox_flags.h"
 #include "lib/cli/scenario_flags.h"
 #include "lib/cost/forecast.h"
 #include "lib/cost/ledger.h"
@@ -34,6 +35,7 @@
 #include "lib/plan/events.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
+#include "lib/planner/both_sides.h"
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
@@ -71,6 +73,7 @@ class DiffCommand final : public Command {
     records_.Declare(flags);
     scenario_.Declare(flags);
     project_.Declare(flags, /*with_revision=*/false);
+    sandbox_.Declare(flags);
     flags.Examples({"muster-diff HEAD", "muster-diff origin/main...HEAD --format markdown",
                     "muster-diff main --expect-unchanged pull_request",
                     "muster-diff old.txtpb new.txtpb"});
@@ -91,6 +94,8 @@ class DiffCommand final : public Command {
     ASSIGN_OR_RETURN(planner::Project head, project_.Load(sides.head));
     RETURN_IF_ERROR(project_.CheckWorkflowNames(std::array{&base, &head}));
     planner::ShareRepository(sides, base, head);
+    RETURN_IF_ERROR(sandbox_.Equip(base, sides.base, project_, console));
+    RETURN_IF_ERROR(sandbox_.Equip(head, sides.head, project_, console));
 
     const Projects projects = {&KeepUntilExit(std::move(base)), &KeepUntilExit(std::move(head))};
     ASSIGN_OR_RETURN(std::vector<plan::Scenario> scenarios,
@@ -107,8 +112,10 @@ class DiffCommand final : public Command {
     if (!request.required_checks.empty())
       Append(scenarios,
              required::MergingScenarios(projects[1]->repository.default_branch, settings));
-    ASSIGN_OR_RETURN(request.before, planner::MakePlans(*projects[0], scenarios, {.trace = true}));
-    ASSIGN_OR_RETURN(request.after, planner::MakePlans(*projects[1], scenarios, {.trace = true}));
+    ASSIGN_OR_RETURN(auto plans, planner::PlanBothSides(projects, scenarios));
+    sandbox_.EndProgress();
+    request.before = std::move(plans[0]);
+    request.after = std::move(plans[1]);
     const std::unique_ptr<diff::Report>& report = KeepUntilExit(diff::Compare(std::move(request)));
 
     Diagnostics causes;
@@ -117,6 +124,7 @@ class DiffCommand final : public Command {
     std::optional<cost::Forecast> forecast;
     if (records_.given()) {
       ASSIGN_OR_RETURN(forecast, Forecast(projects, settings, *report));
+      sandbox_.EndProgress();
     }
     if (format_ == "json") {
       render::Json json = render::DiffJson(*report);
@@ -194,6 +202,7 @@ class DiffCommand final : public Command {
 
   ProjectFlags project_;
   ScenarioFlags scenario_;
+  SandboxFlags sandbox_;
   RequiredFlags required_;
   RecordsFlags records_;
   std::vector<std::string> sides_;

@@ -18,6 +18,7 @@
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/project_flags.h"
+#include "lib/cli/sandbox_flags.h"
 #include "lib/cli/scenario_flags.h"
 #include "lib/plan/events.h"
 #include "lib/plan/plan.h"
@@ -45,6 +46,7 @@ class JobsCommand final : public Command {
                "Explain the jobs whose names hold this text, absent ones too");
     scenario_.Declare(flags);
     project_.Declare(flags);
+    sandbox_.Declare(flags);
     flags.Examples({"muster-jobs", "muster-jobs --cron '0 2 * * *'",
                     "muster-jobs -e pull_request --changed-since origin/main",
                     "muster-jobs -e push --why macos"});
@@ -54,11 +56,14 @@ class JobsCommand final : public Command {
     if (why_ && scenario_.about_matrices())
       return absl::InvalidArgumentError("muster-gather --why explains a catalog's rows");
     ASSIGN_OR_RETURN(const Snapshot snapshot, project_.input().Open());
-    ASSIGN_OR_RETURN(const planner::Project project, project_.Load(snapshot));
+    ASSIGN_OR_RETURN(planner::Project loaded, project_.Load(snapshot));
+    RETURN_IF_ERROR(sandbox_.Equip(loaded, snapshot, project_, console));
+    const planner::Project& project = loaded;
     RETURN_IF_ERROR(project_.CheckWorkflowNames(std::array{&project}));
     ASSIGN_OR_RETURN(const std::vector<plan::Scenario> scenarios,
                      scenario_.Choose(std::array{&project}, snapshot));
     ASSIGN_OR_RETURN(const std::vector<plan::Plan> plans, planner::MakePlans(project, scenarios));
+    sandbox_.EndProgress();
     Diagnostics problems = project.library.Problems();
     problems.AddAll(plan::Refusals(plans));
     problems.AddAll(plan::RunProblems(plans));
@@ -79,6 +84,7 @@ class JobsCommand final : public Command {
         target.event = plan::kPullRequestTarget;
         ASSIGN_OR_RETURN(const std::vector<plan::Plan> beside,
                          planner::MakePlans(project, {&target, 1}));
+        sandbox_.EndProgress();
         const render::Document also = render::AlsoStartedDocument(beside[0]);
         document.insert(document.end() - 1, also.begin(), also.end());
       }
@@ -91,9 +97,10 @@ class JobsCommand final : public Command {
 
  private:
   absl::Status Explain(const planner::Project& project, std::span<const plan::Scenario> scenarios,
-                       Console& console) const {
+                       Console& console) {
     ASSIGN_OR_RETURN(const std::vector<planner::Answer> answers,
                      planner::ExplainJobs(project, scenarios, *why_));
+    sandbox_.EndProgress();
     if (format_ == "json") {
       console.Print(render::AnswersJson(answers));
     } else if (answers.empty()) {
@@ -108,6 +115,7 @@ class JobsCommand final : public Command {
 
   ProjectFlags project_;
   ScenarioFlags scenario_;
+  SandboxFlags sandbox_;
   std::optional<std::string> format_;
   std::optional<std::string> why_;
 };

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -43,6 +44,10 @@ std::optional<std::string> DefaultBranchOfThisRun() {
   return branch.is_string() ? std::optional(branch.string()) : std::nullopt;
 }
 
+std::pair<std::string, std::string> NameAndPlace(const std::string& flag) {
+  return absl::StrSplit(flag, absl::MaxSplits('=', 1));
+}
+
 absl::StatusOr<planner::Fetcher> FetcherFromEnvironment() {
   std::optional<std::string> cache = Environment("MUSTER_CACHE");
   if (const auto shared = Environment("XDG_CACHE_HOME"); shared && !cache)
@@ -69,6 +74,12 @@ void ProjectFlags::Declare(Flags& flags, bool with_revision) {
                "Fetch other called workflows with git, at the ref that each call names");
 }
 
+std::vector<std::pair<std::string, std::string>> ProjectFlags::RemoteFolders() const {
+  std::vector<std::pair<std::string, std::string>> folders = Mapped(remotes_, NameAndPlace);
+  std::erase_if(folders, [](const auto& it) { return !IsFolder(it.second); });
+  return folders;
+}
+
 absl::StatusOr<planner::LoadOptions> ProjectFlags::Options() {
   planner::LoadOptions options = options_;
   if (options.repository)
@@ -79,9 +90,7 @@ absl::StatusOr<planner::LoadOptions> ProjectFlags::Options() {
   }
   if (fetcher_) options.fetcher = &*fetcher_;
   for (const std::string& flag : remotes_) {
-    const std::pair<std::string, std::string> halves =
-        absl::StrSplit(flag, absl::MaxSplits('=', 1));
-    const auto& [name, place] = halves;
+    const auto [name, place] = NameAndPlace(flag);
     if (!plan::CheckRepositoryName(name).ok() || place.empty()) {
       return absl::InvalidArgumentError(
           absl::StrCat("--remote takes OWNER/NAME=DIR, not ", Quote(flag)));

@@ -41,6 +41,9 @@ class ProjectFlags {
     options_.fallback_repository = std::move(name);
   }
 
+  // The names and folders of --remote.
+  std::vector<std::pair<std::string, std::string>> RemoteFolders() const;
+
   const SnapshotFlags& input() const { return input_; }
   bool narrowed() const { return !options_.workflows.empty(); }
 

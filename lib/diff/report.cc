@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -95,6 +94,8 @@ expr::Sources Unknowns(const Report& report) {
       Append(unknowns, change.job().hidden_by);
     }
   }
+  for (const ScenarioDiff& diff : report.scenarios)
+    Append(unknowns, Mapped(diff.recomputed, &Recomputed::source));
   for (const Plan& plan : report.after) {
     for (const plan::Job& job : plan.jobs) {
       if (plan.scenario.open || (!job.unexpanded && !job.unresolved)) continue;

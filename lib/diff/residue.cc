@@ -86,8 +86,10 @@ void KeepResidue(const Shown& shown, ScenarioDiff& open) {
   drop_shown(open.added, "added ");
   drop_shown(open.removed, "removed ");
   std::erase_if(open.recomputed, [&](const Recomputed& it) {
-    return std::ranges::all_of(
-        it.jobs, [&](const plan::Job* job) { return shown.Has(*job, it.source->name); });
+    return std::ranges::all_of(it.jobs, [&](const plan::Job* job) {
+      return shown.Has(*job, it.source->name) || shown.Has(*job, "rows") ||
+             shown.Has(*job, "changed");
+    });
   });
   std::erase_if(open.changed, [&](const Change& change) {
     return std::ranges::all_of(change.edits, [&](const Edit& edit) {

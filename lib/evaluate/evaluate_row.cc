@@ -2,17 +2,14 @@
 
 #include <algorithm>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 
 #include "absl/functional/function_ref.h"
-#include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
@@ -21,6 +18,7 @@
 #include "lib/evaluate/evaluate_callee.h"
 #include "lib/evaluate/needs.h"
 #include "lib/evaluate/outcome.h"
+#include "lib/evaluate/outputs.h"
 #include "lib/evaluate/run_state.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
@@ -35,9 +33,6 @@
 #include "lib/plan/limits.h"
 #include "lib/plan/matrix.h"
 #include "lib/plan/reason.h"
-#include "lib/steps/at_run_time.h"
-#include "lib/steps/recipe.h"
-#include "lib/steps/runner.h"
 #include "lib/workflow/inputs.h"
 #include "lib/workflow/job_fields.h"
 #include "lib/workflow/template.h"
@@ -119,49 +114,10 @@ class RowEvaluator {
     }
     Conclude(instance_);
     Ending ending{.ran = true};
-    if (!job_.outputs.empty()) SettleOutputs(ending);
+    if (!job_.outputs.empty())
+      OutputSettler(site(), reached_, state_, ending).FromSteps(instance_, scope_);
     jobs.emplace_back(std::move(instance_));
     return ending;
-  }
-
-  void SettleOutputs(Ending& ending) {
-    const std::string runner = instance_.RunnerText();
-    const bool may_be_on_windows =
-        !job_.in_container && (absl::StrContainsIgnoreCase(runner, "win") ||
-                               (!instance_.runner && !absl::StrContains(runner, "ubuntu")));
-    expr::Scope running = scope_;
-    const auto reasons =
-        steps::SettleSteps({workflow_, job_, state_.workspace, state_.knowledge.ChangedFiles(),
-                            may_be_on_windows, state_.inquiry.IsOpen()},
-                           running);
-    for (const workflow::Binding& output : job_.outputs) {
-      const Value value = state_.Evaluate(output.value, running, reached_);
-      std::optional<expr::Ingredients> ingredients = steps::IngredientsOf(value);
-      if (ingredients)
-        ingredients->merge(steps::RecipeOf(output, workflow_, job_, scope_, state_.workspace));
-      ending.outputs.Set(output.name, Sealed(output.name, value, std::move(ingredients)));
-      if (state_.explain) KeepReasons(reasons, output, ending);
-    }
-  }
-
-  // An output is a string. One that rests on steps becomes an unknown of its own.
-  Value Sealed(const std::string& name, const Value& value,
-               std::optional<expr::Ingredients> ingredients) const {
-    return ingredients ? UnknownOutput(site(), name, *std::move(ingredients))
-                       : expr::Stringify(value);
-  }
-
-  // Those about an output that `output` names, or all if it names none, as through a local action.
-  static void KeepReasons(std::span<const std::pair<std::string, plan::Reason>> reasons,
-                          const workflow::Binding& output, Ending& ending) {
-    const auto is_named = [&](const auto& it) {
-      return absl::StrContainsIgnoreCase(output.value.Raw(),
-                                         absl::StrCat("outputs.", it.first, " "));
-    };
-    const bool names_any = std::ranges::any_of(reasons, is_named);
-    for (const auto& reason : reasons) {
-      if (!names_any || is_named(reason)) ending.reasons.emplace_back(output.name, reason.second);
-    }
   }
 
   Value InputFor(const workflow::Input& input, const workflow::Binding* passed,
@@ -205,15 +161,8 @@ class RowEvaluator {
     if (declared.outputs.empty()) return ending;
     expr::Scope finished = state_.inquiry.NewScope(callee_inputs_);
     finished.contexts.Set("jobs", inner.jobs);
-    for (const workflow::Binding& output : declared.outputs) {
-      const Value value = state_.Evaluate(output.value, finished, reached_);
-      std::optional<expr::Ingredients> ingredients = steps::IngredientsOf(value);
-      if (ingredients)
-        (*ingredients)[absl::StrCat("output ", output.name, " of ", BaseName(call.path))] =
-            absl::HashOf(output.value.Raw());
-      ending.outputs.Set(output.name, Sealed(output.name, value, std::move(ingredients)));
-      KeepReasons(inner.reasons, output, ending);
-    }
+    OutputSettler(site(), reached_, state_, ending)
+        .FromCallee(declared.outputs, inner.reasons, finished);
     return ending;
   }
 

@@ -280,7 +280,9 @@ class RowsEvaluator {
         for (const auto& [ingredient, digest] : IngredientsOrValue(site, name, value)) {
           if (size_t& sum = both[ingredient]; sum != digest) sum += digest;
         }
-        merged->outputs.Set(name, UnknownOutput(site, name, std::move(both)));
+        const expr::Sources sources = expr::SourcesOf(value);
+        merged->outputs.Set(name, UnknownOutput(site, name, std::move(both),
+                                                sources.empty() ? nullptr : sources[0]->step));
       }
     }
   }

@@ -48,12 +48,18 @@ Value NeedsEntry(const Ending& ending, const expr::Condition& ran) {
   return Value::Of(expr::Object{{{"result", result}, {"outputs", Value::Of(std::move(outputs))}}});
 }
 
-Value UnknownOutput(const OutputSite& site, std::string_view name, expr::Ingredients ingredients) {
+std::string OutputName(const OutputSite& site, std::string_view name) {
+  return absl::StrCat("needs.", site.job_ids, ".outputs.", name);
+}
+
+Value UnknownOutput(const OutputSite& site, std::string_view name, expr::Ingredients ingredients,
+                    std::shared_ptr<const expr::DecidingStep> step) {
   return expr::NewUnknown(
-      {.name = absl::StrCat("needs.", site.job_ids, ".outputs.", name),
+      {.name = OutputName(site, name),
        .hint = HintFor(site, name),
        .location = site.job.location,
-       .ingredients = std::make_shared<expr::Ingredients>(std::move(ingredients))},
+       .ingredients = std::make_shared<expr::Ingredients>(std::move(ingredients)),
+       .step = std::move(step)},
       expr::Unknown::Type::kScalar);
 }
 

@@ -1,6 +1,8 @@
 #ifndef MUSTER_LIB_EVALUATE_NEEDS_H_
 #define MUSTER_LIB_EVALUATE_NEEDS_H_
 
+#include <memory>
+#include <string>
 #include <string_view>
 
 #include "lib/evaluate/outcome.h"
@@ -21,9 +23,13 @@ struct OutputSite {
   std::string_view job_ids;
 };
 
-// An unknown that stands for a job's output, named as users know it from `needs`.
+// A job's output as users know it from `needs`.
+std::string OutputName(const OutputSite& site, std::string_view name);
+
+// An unknown that stands for it.
 expr::Value UnknownOutput(const OutputSite& site, std::string_view name,
-                          expr::Ingredients ingredients);
+                          expr::Ingredients ingredients,
+                          std::shared_ptr<const expr::DecidingStep> step = nullptr);
 
 // What a value rests on. One that no step hides rests on what it is.
 expr::Ingredients IngredientsOrValue(const OutputSite& site, std::string_view name,

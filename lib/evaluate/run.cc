@@ -63,7 +63,8 @@ class RunEvaluator {
         start_{.workflow = workflow.path, .condition = run.starts},
         inquiry_(reuse_ ? &memo_.questions() : nullptr, std::move(contexts),
                  setting.contexts.scenario().open, run.starts),
-        state_{inquiry_, setting.knowledge, setting.workspace, setting.explain, setting.reachable},
+        state_{inquiry_,       setting.knowledge, setting.workspace,
+               setting.demand, setting.explain,   setting.reachable},
         gatekeeper_(workflow, start_, inquiry_.NewScope(), state_) {
     if (setting.explain) start_.reasons = {run.reason};
   }

@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "lib/evaluate/contexts.h"
+#include "lib/evaluate/demand.h"
 #include "lib/evaluate/knowledge.h"
 #include "lib/evaluate/memo.h"
 #include "lib/plan/job.h"
@@ -18,6 +19,7 @@ struct RunSetting {
   const ScenarioContexts& contexts;
   Knowledge& knowledge;
   steps::Workspace& workspace;
+  Demand& demand;
   Memo& memo;
   bool explain = false;
   bool reuse = true;  // Whether outcomes are taken from the memo.

@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "lib/base/source.h"
+#include "lib/evaluate/demand.h"
 #include "lib/evaluate/inquiry.h"
 #include "lib/evaluate/knowledge.h"
 #include "lib/evaluate/outcome.h"
@@ -44,6 +45,7 @@ struct RunState {
   Inquiry& inquiry;
   Knowledge& knowledge;
   steps::Workspace& workspace;
+  Demand& demand;
   bool explain = false;
   const absl::flat_hash_set<std::string>* reachable = nullptr;
   Outcome pending;  // The visits and problems so far, of one of the run's own jobs.

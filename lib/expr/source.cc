@@ -22,6 +22,8 @@ size_t Fingerprint(const Sources& sources) {
   for (const auto& source : sources) {
     all = absl::HashOf(all, source->name, source->hint, source->location.line);
     if (source->ingredients != nullptr) all = absl::HashOf(all, *source->ingredients);
+    if (source->step != nullptr && source->step->doubt)
+      all = absl::HashOf(all, source->step->doubt->why);
   }
   return all;
 }

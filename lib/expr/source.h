@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,19 @@ namespace muster::expr {
 // follows a line break in a name only keeps it apart from others.
 using Ingredients = std::map<std::string, size_t>;
 
+// Why a run of steps is not believed.
+struct Doubt {
+  std::string why;
+  std::string log;  // The end of what the step printed.
+};
+
+// The last step that an output rests on.
+struct DecidingStep {
+  std::string title;
+  Location location;
+  std::optional<Doubt> doubt;  // Absent if it was not tried, but could be.
+};
+
 // Something that Muster cannot know from the files, such as a step's output.
 struct Source {
   std::string name;
@@ -22,6 +36,7 @@ struct Source {
   Location location;
   // The steps and files that compute it, so that an edit to them shows. Null if no step does.
   std::shared_ptr<const Ingredients> ingredients;
+  std::shared_ptr<const DecidingStep> step;  // Null if --run-steps has no bearing on it.
 };
 
 using Sources = std::vector<std::shared_ptr<const Source>>;

@@ -97,12 +97,19 @@ class WorkflowPlanner {
       : project_(project),
         workflow_(workflow),
         options_(options),
-        workspace_(*project.files, options.trace) {}
+        workspace_(*project.files, options.trace),
+        demand_(project.machine, options.barred.contains(workflow.path)
+                                     ? options.barred.at(workflow.path)
+                                     : evaluate::Demand::Barred()) {}
 
   int64_t evaluated() const { return memo_.evaluated(); }
 
   Part Plan(const evaluate::ScenarioContexts& contexts) {
     Part part = Evaluate(contexts, nullptr);
+    while (WantsMore(part)) {
+      memo_ = {};
+      part = Evaluate(contexts, nullptr);
+    }
     const plan::Scenario& scenario = contexts.scenario();
     if (!scenario.open || !RestsOnCases(part.jobs)) return part;
     absl::flat_hash_set<std::string> reachable;
@@ -118,14 +125,21 @@ class WorkflowPlanner {
   }
 
  private:
+  // Steps are run only for an unknown that some job rests on.
+  bool WantsMore(const Part& part) {
+    if (demand_.machine() == nullptr) return false;
+    for (const plan::Job& job : part.jobs) demand_.Want(job.Unknowns());
+    return demand_.Grew();
+  }
+
   Part Evaluate(const evaluate::ScenarioContexts& contexts,
                 const absl::flat_hash_set<std::string>* reachable) {
     CatalogKnowledge knowledge(*project_.catalog, contexts.scenario(), options_.explain);
     Part part;
-    part.run = evaluate::EvaluateRun(
-        workflow_,
-        {contexts, knowledge, workspace_, memo_, options_.explain, options_.reuse, reachable},
-        part.jobs);
+    part.run = evaluate::EvaluateRun(workflow_,
+                                     {contexts, knowledge, workspace_, demand_, memo_,
+                                      options_.explain, options_.reuse, reachable},
+                                     part.jobs);
     return part;
   }
 
@@ -133,6 +147,7 @@ class WorkflowPlanner {
   const workflow::Workflow& workflow_;
   const PlanOptions& options_;
   steps::Workspace workspace_;
+  evaluate::Demand demand_;
   evaluate::Memo memo_;
 };
 

@@ -1,10 +1,13 @@
 #ifndef MUSTER_LIB_PLANNER_PLANS_H_
 #define MUSTER_LIB_PLANNER_PLANS_H_
 
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lib/evaluate/demand.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
@@ -14,6 +17,8 @@ namespace muster::planner {
 struct PlanOptions {
   bool explain = false;
   bool trace = false;  // Whether unknown outputs get their ingredients, which a comparison needs.
+  std::map<std::string, evaluate::Demand::Barred> barred;  // By workflow.
+
   // Neither of these changes a plan.
   bool reuse = true;
   bool in_parallel = true;

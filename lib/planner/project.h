@@ -6,6 +6,7 @@
 #include "lib/base/file_tree.h"
 #include "lib/catalog/catalog.h"
 #include "lib/evaluate/contexts.h"
+#include "lib/steps/machine.h"
 #include "lib/workflow/library.h"
 
 namespace muster::planner {
@@ -16,6 +17,7 @@ struct Project {
   workflow::Library library;
   std::shared_ptr<const catalog::Catalog> catalog;  // Never null, but empty if there is none.
   evaluate::Repository repository;
+  steps::Machine* machine = nullptr;  // Only with one are steps run.
 };
 
 }  // namespace muster::planner

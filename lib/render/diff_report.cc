@@ -242,6 +242,7 @@ Document DiffDocument(const Report& report, const Document& forecast, bool for_c
     document.emplace_back(
         Line{Faint("Still unknown: "), Name(Enumerate(Mapped(report.unknowns, name), 2))});
   }
+  Append(document, StepsDocument(report.unknowns));
   return document;
 }
 

@@ -86,6 +86,10 @@ Json SourceJson(const expr::Source& source) {
   Json json = {{"name", source.name}};
   SetIfKnown(json, "hint", HintOf(source));
   SetIfKnown(json, "source", source.location.FileAndLine());
+  if (source.step == nullptr) return json;
+  json["step"] = source.step->location.FileAndLine();
+  if (source.step->doubt)
+    json.update({{"doubt", source.step->doubt->why}, {"log", source.step->doubt->log}});
   return json;
 }
 

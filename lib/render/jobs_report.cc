@@ -80,6 +80,19 @@ Section RunnerTotals(const plan::SharedJobs& jobs) {
   return {{"Totals by runner"}, {std::move(table)}};
 }
 
+expr::Sources UnknownsOf(const plan::Plan& plan) {
+  expr::Sources all;
+  absl::flat_hash_set<const void*> seen;
+  for (const Job& job : plan.jobs) {
+    Append(all, job.unevaluated_for);
+    job.condition.CollectSources(all, seen);
+    Append(all, job.hidden_by);
+  }
+  expr::Sources unknowns;
+  expr::MergeSources(unknowns, all);
+  return unknowns;
+}
+
 Line Conclusion(const plan::Plan& plan) {
   const Tally tally = Tally::Of(plan.jobs);
   if (plan.jobs.empty()) return {"No job starts on ", Name(plan.scenario.name), "."};
@@ -96,16 +109,10 @@ Line Conclusion(const plan::Plan& plan) {
 
 Document JobsDocument(const plan::Plan& plan) {
   Groups<std::string, const Job*> by_workflow;
-  expr::Sources all;
-  absl::flat_hash_set<const void*> seen;
-  for (const Job& job : plan.jobs) {
+  for (const Job& job : plan.jobs)
     by_workflow[job.workflow.empty() ? job.JobIds() : job.workflow].push_back(&job);
-    Append(all, job.unevaluated_for);
-    job.condition.CollectSources(all, seen);
-    Append(all, job.hidden_by);
-  }
-  expr::Sources unknowns;
-  expr::MergeSources(unknowns, all);
+  const expr::Sources unknowns = UnknownsOf(plan);
+
   Document document;
   for (const auto& [workflow, jobs] : by_workflow)
     document.emplace_back(WorkflowSection(workflow, jobs));
@@ -140,12 +147,16 @@ Document ScenariosDocument(std::span<const plan::Plan> plans) {
     table.rows.push_back({Name(plan.scenario.name), Thousands(tally.runs), Thousands(tally.depends),
                           Thousands(tally.skipped), Thousands(tally.unexpanded)});
   }
-  return {std::move(table),
-          Line{Faint("List one scenario's jobs with --scenario NAME or -e EVENT.")}};
+  Document document = {std::move(table)};
+  expr::Sources unknowns;
+  for (const plan::Plan& plan : plans) expr::MergeSources(unknowns, UnknownsOf(plan));
+  Append(document, StepsDocument(unknowns));
+  document.emplace_back(Line{Faint("List one scenario's jobs with --scenario NAME or -e EVENT.")});
+  return document;
 }
 
 std::string JobsJson(std::span<const plan::Plan> plans) {
-  Json json = {{"scenarios", Json::array()}, {"jobs", Json::array()}};
+  Json json = {{"scenarios", Json::array()}, {"jobs", Json::array()}, {"unknowns", Json::array()}};
   for (const plan::Plan& plan : plans) {
     const Tally tally = Tally::Of(plan.jobs);
     Json scenario = ScenarioJson(plan.scenario);
@@ -154,6 +165,10 @@ std::string JobsJson(std::span<const plan::Plan> plans) {
                      {"skipped", tally.skipped},
                      {"unexpanded", tally.unexpanded}});
     json["scenarios"].push_back(std::move(scenario));
+    for (const auto& source : UnknownsOf(plan)) {
+      json["unknowns"].push_back(SourceJson(*source));
+      json["unknowns"].back()["scenario"] = plan.scenario.name;
+    }
     const plan::Graph graph(plan);
     for (const Job& job : plan.jobs) {
       json["jobs"].push_back(JobJson(job, graph));

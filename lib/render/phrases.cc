@@ -5,14 +5,20 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
+#include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
+#include "lib/base/wording.h"
 #include "lib/expr/condition.h"
+#include "lib/expr/source.h"
 #include "lib/plan/reason.h"
 #include "lib/render/document.h"
 
@@ -41,18 +47,42 @@ Items Capped(Items items, size_t most) {
 }
 
 std::string HintOf(const expr::Source& source) {
-  return absl::StrReplaceAll(source.hint, {{"{}", source.name}});
+  std::string hint = absl::StrReplaceAll(source.hint, {{"{}", source.name}});
+  if (source.step != nullptr && !source.step->doubt)
+    absl::StrAppend(&hint, " or --run-steps, which runs ", source.step->title);
+  return hint;
 }
 
 Items UnknownItems(const expr::Sources& sources, size_t most) {
-  return Capped(Mapped(sources,
-                       [](const auto& source) {
-                         Line line = {Name(Ellipsize(source->name, 120))};
-                         if (!source->hint.empty())
-                           line += {Faint(": settle it with "), Name(HintOf(*source))};
-                         return Item{line};
-                       }),
-                most);
+  const auto item_of = [](const auto& source) {
+    Item item{{Name(Ellipsize(source->name, 120))}};
+    if (!source->hint.empty()) item.line += {Faint(": settle it with "), Name(HintOf(*source))};
+    if (source->step == nullptr || !source->step->doubt) return item;
+    const auto& [why, log] = *source->step->doubt;
+    Item& doubt = item.details.emplace_back(Line{Notice("not believed: "), why} +=
+                                            Place(source->step->location));
+    for (const std::string_view line : absl::StrSplit(log, '\n', absl::SkipEmpty()))
+      doubt.details.push_back({{Faint("| "), Name(line)}});
+    return item;
+  };
+  return Capped(Mapped(sources, item_of), most);
+}
+
+Document StepsDocument(const expr::Sources& unknowns) {
+  expr::Sources doubted;
+  std::vector<std::string> untried;
+  for (const auto& source : unknowns) {
+    const expr::DecidingStep* step = source->step.get();
+    if (step != nullptr && step->doubt) doubted.push_back(source);
+    if (step != nullptr && !step->doubt)
+      AppendUnique(untried,
+                   absl::StrCat(step->title, " of ", BaseName(std::string(step->location.path()))));
+  }
+  if (!doubted.empty())
+    return {Section{{"Steps that are not believed"}, {UnknownItems(doubted, 12)}, /*folded=*/true}};
+  if (untried.empty()) return {};
+  return {
+      Line{Name("--run-steps"), Faint(" would run "), Faint(Enumerate(untried, 2)), Faint(".")}};
 }
 
 std::string Thousands(int64_t number) {

@@ -31,6 +31,10 @@ std::string HintOf(const expr::Source& source);
 // Each unknown with its hint.
 Items UnknownItems(const expr::Sources& sources, size_t most);
 
+// Of these unknowns: why runs of their steps are not believed, or that --run-steps could settle
+// them.
+Document StepsDocument(const expr::Sources& unknowns);
+
 // A whole number with commas between its thousands.
 std::string Thousands(int64_t number);
 

@@ -12,18 +12,19 @@
 namespace muster::steps {
 namespace {
 
-expr::Source SourceNamed(std::string name) {
-  return {.name = std::move(name), .ingredients = std::make_shared<expr::Ingredients>()};
+expr::Source SourceNamed(std::string name, const Location& location) {
+  thread_local const auto none = std::make_shared<const expr::Ingredients>();
+  return {.name = std::move(name), .location = location, .ingredients = none};
 }
 
 }  // namespace
 
-expr::Value AtRunTime(std::string name) {
-  return expr::NewUnknown(SourceNamed(std::move(name)), expr::Unknown::Type::kScalar);
+expr::Value AtRunTime(std::string name, const Location& location) {
+  return expr::NewUnknown(SourceNamed(std::move(name), location), expr::Unknown::Type::kScalar);
 }
 
-expr::Value ContextAtRunTime(std::string name) {
-  return expr::NewUnknownContext(SourceNamed(std::move(name)), expr::Unknown::Type::kAny);
+expr::Value ContextAtRunTime(std::string name, const Location& location) {
+  return expr::NewUnknownContext(SourceNamed(std::move(name), location), expr::Unknown::Type::kAny);
 }
 
 std::optional<expr::Ingredients> IngredientsOf(const expr::Value& value) {

@@ -68,7 +68,8 @@ class Tracer {
 
   // Every file of a local action may be part of it.
   void AddAction(const std::string& folder) {
-    for (const auto& [name, kind] : files_.List(folder).value_or(std::vector<FileTree::Entry>())) {
+    for (const auto& [name, kind, executable] :
+         files_.List(folder).value_or(std::vector<FileTree::Entry>())) {
       const bool is_action = name == "action.yml" || name == "action.yaml";
       if (folder.empty() ? is_action : !name.ends_with(".md"))
         Add(JoinPath(folder, name), is_action ? 0 : 1);

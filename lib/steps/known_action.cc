@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -21,6 +20,7 @@
 #include "lib/steps/changed_files.h"
 #include "lib/steps/ci_trigger.h"
 #include "lib/steps/paths_filter.h"
+#include "lib/steps/skip_duplicates.h"
 #include "re2/re2.h"
 
 namespace muster::steps {
@@ -36,6 +36,7 @@ const std::vector<ActionModel>& Models() {
       PathsFilterModel(),
       ChangedFilesModel(),
       CiTriggerModel(),
+      SkipDuplicatesModel(),
   });
   return *models;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -24,6 +25,9 @@ struct ActionCall {
   const expr::Value& changed_files;
   // A file of the workspace. Null if it is missing, or if what the workspace holds is not known.
   absl::FunctionRef<const SourceFile*(const std::string& path)> read;
+
+  // The workflow cannot have run on these commits before.
+  bool is_first_run = false;
 };
 
 struct ActionResult {

@@ -37,9 +37,12 @@ using workflow::Template;
 // Walks a job's steps from the last to the first, and keeps those that a later kept one reads.
 class Slicer {
  public:
-  Slicer(const workflow::Workflow& workflow, const workflow::JobSpec& job, const expr::Scope& scope,
-         Workspace& workspace)
-      : workflow_(workflow), job_(job), scope_(scope), workspace_(workspace) {}
+  Slicer(const JobAtWork& at_work, const expr::Scope& scope)
+      : at_work_(at_work),
+        workflow_(at_work.workflow),
+        job_(at_work.job),
+        scope_(scope),
+        workspace_(at_work.workspace) {}
 
   expr::Ingredients Slice(const workflow::Binding& output) && {
     AddTemplate(output.value);
@@ -57,18 +60,14 @@ class Slicer {
 
  private:
   std::string FolderOf(const Step& step) const {
-    for (const workflow::RunOptions* options :
-         {&step.options, &job_.defaults, &workflow_.defaults}) {
-      if (!options->working_directory) continue;
-      const expr::Value folder = Evaluated(*options->working_directory);
-      if (folder.is_string()) return folder.string();
-      // Such as ${{ github.workspace }}/tools.
-      static const LazyRE2 kUnknownStart = {R"(^.*\}\}/?)"};
-      std::string path = options->working_directory->Raw();
-      RE2::Replace(&path, *kUnknownStart, "");
-      return path;
-    }
-    return "";
+    const Template* written = at_work_.Option(step, &workflow::RunOptions::working_directory);
+    if (written == nullptr) return "";
+    if (const expr::Value folder = Evaluated(*written); folder.is_string()) return folder.string();
+    // Such as ${{ github.workspace }}/tools.
+    static const LazyRE2 kUnknownStart = {R"(^.*\}\}/?)"};
+    std::string path = written->Raw();
+    RE2::Replace(&path, *kUnknownStart, "");
+    return path;
   }
 
   expr::Value Evaluated(const Template& part) const {
@@ -153,6 +152,7 @@ class Slicer {
     ingredients_.insert(named.files.begin(), named.files.end());
   }
 
+  const JobAtWork& at_work_;
   const workflow::Workflow& workflow_;
   const workflow::JobSpec& job_;
   const expr::Scope& scope_;
@@ -167,11 +167,9 @@ class Slicer {
 
 }  // namespace
 
-expr::Ingredients RecipeOf(const workflow::Binding& output, const workflow::Workflow& workflow,
-                           const workflow::JobSpec& job, const expr::Scope& scope,
-                           Workspace& workspace) {
-  return workspace.traces() ? Slicer(workflow, job, scope, workspace).Slice(output)
-                            : expr::Ingredients();
+expr::Ingredients RecipeOf(const workflow::Binding& output, const JobAtWork& at_work,
+                           const expr::Scope& scope) {
+  return at_work.workspace.traces() ? Slicer(at_work, scope).Slice(output) : expr::Ingredients();
 }
 
 }  // namespace muster::steps

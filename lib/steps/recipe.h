@@ -3,7 +3,7 @@
 
 #include "lib/expr/evaluate.h"
 #include "lib/expr/source.h"
-#include "lib/steps/workspace.h"
+#include "lib/steps/job_at_work.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 
@@ -11,9 +11,8 @@ namespace muster::steps {
 
 // What a job's output rests on: the steps that it reads, the earlier ones that leave them variables
 // or files, the repository's files that all these name, and what they take from `scope`.
-expr::Ingredients RecipeOf(const workflow::Binding& output, const workflow::Workflow& workflow,
-                           const workflow::JobSpec& job, const expr::Scope& scope,
-                           Workspace& workspace);
+expr::Ingredients RecipeOf(const workflow::Binding& output, const JobAtWork& at_work,
+                           const expr::Scope& scope);
 
 }  // namespace muster::steps
 

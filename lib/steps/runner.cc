@@ -1,7 +1,7 @@
 #include "lib/steps/runner.h"
 
 #include <algorithm>
-#include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -10,12 +10,14 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
+#include "lib/base/file_tree.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
@@ -25,15 +27,19 @@
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/index.h"
-#include "lib/expr/parser.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
+#include "lib/glob/glob.h"
+#include "lib/plan/events.h"
 #include "lib/plan/reason.h"
 #include "lib/steps/at_run_time.h"
+#include "lib/steps/job_at_work.h"
 #include "lib/steps/known_action.h"
 #include "lib/steps/script.h"
 #include "lib/steps/script_syntax.h"
+#include "lib/steps/stock_actions.h"
+#include "lib/steps/trial.h"
 #include "lib/workflow/local_action.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
@@ -51,41 +57,46 @@ using workflow::Template;
 constexpr int kMostSteps = 1000;
 constexpr int kDeepestAction = 9;
 
-// Reading a context through an expression lets the scope's witness see it.
-Value ReadContext(const std::string& path, const expr::Scope& scope) {
-  thread_local std::map<std::string, expr::Node> nodes;
-  const auto [entry, is_new] = nodes.try_emplace(path);
-  if (is_new)
-    entry->second = std::get<expr::Node>(
-        expr::Parse(path, {.contexts = {"github"}}, [](size_t) { return Location(); }));
-  return expr::Evaluate(entry->second, scope).value();
-}
-
-// Those that set no variable of the workflow's own.
-bool LeavesVariablesAlone(std::string_view uses) {
-  static const LazyRE2 kQuiet = {
-      R"((actions/(checkout|cache(/\w+)?|setup-\w+|(up|down)load-artifact)|step-security/harden-runner|astral-sh/setup-uv|pnpm/action-setup|dorny/paths-filter|tj-actions/changed-files)@.*)"};
-  return RE2::FullMatch(uses, *kQuiet);
-}
-
 // To a shell those are two variables, and to an expression one.
 bool HasInAnotherCase(const expr::Object& values, std::string_view name) {
   const expr::Object::Member* found = FindFolded(values.members, name);
   return found != nullptr && found->name != name;
 }
 
-// Applies what a step wrote, if `ran` holds. `unknown` stands for all that a program may have
-// written.
-expr::Object Apply(const Writes& writes, const Condition& ran, const Value& unknown,
+// So it is for a pull request that has just been opened, unless pushing its branch started a run.
+bool IsFirstRun(const workflow::Workflow& workflow, const Value& github) {
+  const Value action = expr::Index(*github.Find("event"), Value::String("action"));
+  const Value branch = expr::Index(github, Value::String("head_ref"));
+  if (expr::Display(action) != "opened" || !branch.is_string() || branch.string().empty())
+    return false;
+  if (workflow.On(plan::kWorkflowCall) != nullptr) return false;
+  const workflow::Trigger* push = workflow.On(plan::kPush);
+  if (push == nullptr || !push->branches) return push == nullptr || push->tags;
+  return glob::Selects(push->branches->globs, branch.string()) == push->branches->ignores;
+}
+
+// Whether a script that can be read leaves the workspace as it is.
+bool ChangesNoFile(const ScriptEffect& effect, const Step& step) {
+  static const LazyRE2 kToRunner = {R"(>>? *"?\$\{?GITHUB_(OUTPUT|ENV|STEP_SUMMARY)|>&2)"};
+  static const LazyRE2 kWrites = {R"(>|GITHUB_PATH|\b(git|mkdir|sort|uniq|yq)\b)"};
+  std::string text = step.run->Raw();
+  RE2::GlobalReplace(&text, *kToRunner, "");
+  return effect.env.spoiled.is_false() && !RE2::PartialMatch(text, *kWrites);
+}
+
+// Applies what a step wrote, if `ran` holds. `fresh` gives an unknown for all that a program may
+// have written.
+expr::Object Apply(const Writes& writes, const Condition& ran, absl::FunctionRef<Value()> fresh,
                    expr::Object values) {
   if (const Condition spoiled = ran & writes.spoiled; !spoiled.is_false()) {
+    const Value unknown = fresh();
     for (auto& [name, value] : values.members)
       value = expr::Choose(spoiled, expr::Index(unknown, Value::String(name)), value);
     values.rest = unknown;
   }
   for (const auto& [name, value, when] : writes.later) {
     const Value key = Value::String(name);
-    const Value written = HasInAnotherCase(values, name) ? expr::Index(unknown, key) : value;
+    const Value written = HasInAnotherCase(values, name) ? expr::Index(fresh(), key) : value;
     values.Set(name, expr::Choose(ran & when, written, expr::Index(Value::Of(values), key)));
   }
   return values;
@@ -93,18 +104,21 @@ expr::Object Apply(const Writes& writes, const Condition& ran, const Value& unkn
 
 class Runner {
  public:
-  explicit Runner(const JobAtWork& at_work) : at_work_(at_work) {}
+  Runner(const JobAtWork& at_work, Trial* trial) : at_work_(at_work), trial_(trial) {}
 
-  std::vector<std::pair<std::string, plan::Reason>> Settle(expr::Scope& scope) && {
+  Reasons Settle(expr::Scope& scope) && {
     for (const char* name : {"secrets", "job", "runner"})
       scope.contexts.Set(name, ContextAtRunTime(name));
+    if (trial_ != nullptr) trial_->Prepare(scope);
     env_ = WithBindings(at_work_.job.env, scope, WithBindings(at_work_.workflow.env, scope, {}));
     RunAll(at_work_.job.steps, true, {}, scope);
     return std::move(reasons_);
   }
 
  private:
-  Value Fresh() { return ContextAtRunTime(absl::StrCat("step ", ++unknowns_)); }
+  bool IsRunning() const { return trial_ != nullptr && trial_->going(); }
+
+  Value Fresh() { return ContextAtRunTime(absl::StrCat("step ", ++unknowns_), at_); }
 
   Value Evaluate(const Template& part, const expr::Scope& scope) {
     Location ignored;
@@ -123,27 +137,31 @@ class Runner {
     return values;
   }
 
+  expr::Object Overlaid(expr::Object env, const expr::Object& over) {
+    for (const auto& [name, value] : over.members)
+      env.Set(name, HasInAnotherCase(env, name) ? expr::Stringify(Fresh()) : value);
+    return over.rest ? over : env;
+  }
+
   // `outer` is the `env` of the steps that use the action which these steps are part of.
   void RunAll(std::span<const Step> steps, const Condition& reached, const expr::Object& outer,
               expr::Scope& scope) {
-    const auto env_now = [&] {
-      expr::Object env = env_;
-      for (const auto& [name, value] : outer.members) env.Set(name, value);
-      return outer.rest ? outer : env;
-    };
+    const auto env_now = [&] { return Overlaid(env_, outer); };
     expr::Object done;
     scope.failure = at_work_.may_fail ? expr::Truth(Fresh()) : false;
     scope.success = !scope.failure;
     for (const Step& step : steps) {
+      if (depth_ == 0) at_ = step.location;
+      if (depth_ == 0 && trial_ != nullptr) trial_->Advance(step);
       scope.contexts.Set("steps", Value::Of(done));
       scope.contexts.Set("env", Value::Of(env_now()));
       const expr::Object own = WithBindings(step.env, scope, outer);
-      scope.contexts.Set("env", Value::Of(WithBindings(step.env, scope, env_now())));
+      if (!step.env.empty()) scope.contexts.Set("env", Value::Of(Overlaid(env_, own)));
       const Condition runs =
           step.condition ? expr::Truth(Evaluate(*step.condition, scope)).Settled() : true;
       const Value outputs =
           Value::Of(runs.is_false() ? expr::Object() : RunOne(step, reached, runs, own, scope));
-      const bool may_fail = at_work_.may_fail || step.continues_on_error;
+      const bool may_fail = at_work_.may_fail || (step.continues_on_error && !IsRunning());
       const Value outcome = expr::Choose(runs, may_fail ? Fresh() : Value::String("success"),
                                          Value::String("skipped"));
       if (!step.id.empty())
@@ -160,22 +178,32 @@ class Runner {
                       const expr::Object& own_env, const expr::Scope& scope) {
     std::optional<ScriptEffect> effect;
     if (++steps_ <= kMostSteps)
-      effect = step.run ? Read(step, scope) : Use(step, reached & runs, own_env, scope);
+      effect =
+          step.run ? Run(step, reached & runs, scope) : Use(step, reached & runs, own_env, scope);
+    if (!effect && IsRunning() && !IsCheckout(step.uses) && !CanBeLeftOut(step.uses))
+      trial_->End(UsesAnAction(step));
     if (!effect) effect = {{.spoiled = true}, {.spoiled = !LeavesVariablesAlone(step.uses)}};
-    // A script that may stop half way has not written all that it says.
-    if (step.run && step.continues_on_error) effect = {{.spoiled = true}, {.spoiled = true}};
     if (step.run) scripts_ += step.run->Raw();
-    if (!step.uses.empty() && !env_.rest) env_.rest = Fresh();
-    env_ = Apply(effect->env, reached & runs, Fresh(), std::move(env_));
-    return Apply(effect->outputs, runs, Fresh(), {});
+    if (!step.uses.empty() && !env_.rest && !IsRunning()) env_.rest = Fresh();
+    const auto fresh = [&] { return Fresh(); };
+    env_ = Apply(effect->env, reached & runs, fresh, std::move(env_));
+    return Apply(effect->outputs, runs, fresh, {});
+  }
+
+  std::optional<ScriptEffect> Run(const Step& step, const Condition& runs,
+                                  const expr::Scope& scope) {
+    // A script that may stop half way has not written all that it says.
+    std::optional<ScriptEffect> read = step.continues_on_error ? std::nullopt : Read(step, scope);
+    if (!IsRunning()) return read;
+    std::optional<ScriptEffect> ran =
+        trial_->Run(step, runs, read && ChangesNoFile(*read, step), scope);
+    return ran ? ran : read;
   }
 
   // Empty for PowerShell, which Windows starts by default.
   std::string ShellOf(const Step& step, const expr::Scope& scope) {
-    for (const workflow::RunOptions* options :
-         {&step.options, &at_work_.job.defaults, &at_work_.workflow.defaults}) {
-      if (options->shell) return expr::Display(Evaluate(*options->shell, scope));
-    }
+    if (const Template* shell = at_work_.Option(step, &workflow::RunOptions::shell))
+      return expr::Display(Evaluate(*shell, scope));
     if (at_work_.may_be_on_windows) return "";
     return at_work_.job.in_container ? "sh" : "bash";
   }
@@ -186,7 +214,7 @@ class Runner {
     static const LazyRE2 kOnlyBash = {R"(\[\[\s|\[\s[^\]]*\s==\s)"};
     const std::string shell = ShellOf(step, scope);
     if (!RE2::FullMatch(shell, *kShell)) return std::nullopt;
-    Script script{.name = absl::StrCat("script ", ++unknowns_)};
+    Script script{.name = absl::StrCat("script ", ++unknowns_), .step = at_};
     const expr::Node* whole = step.run->expression.get();
     std::vector<Value> parts = {step.run->constant};
     if (whole != nullptr) {
@@ -214,24 +242,27 @@ class Runner {
     const bool from_runner = name.starts_with("GITHUB_") || name.starts_with("RUNNER_");
     const expr::Object::Member* declared =
         FindByName(scope.contexts.Find("env")->object().members, name);
-    return declared != nullptr && !from_runner ? expr::Stringify(declared->value)
-                                               : AtRunTime(absl::StrCat("variable ", ++unknowns_));
+    return declared != nullptr && !from_runner
+               ? expr::Stringify(declared->value)
+               : AtRunTime(absl::StrCat("variable ", ++unknowns_), at_);
   }
 
   std::optional<ScriptEffect> Use(const Step& step, const Condition& runs,
                                   const expr::Object& own_env, const expr::Scope& scope) {
     const expr::Object inputs = WithBindings(step.with, scope, {});
+    if (inputs.rest && IsRunning()) trial_->End("has inputs that are not known");
     if (inputs.rest) return std::nullopt;
-    if (step.uses.starts_with("actions/checkout@")) CheckOut(step, inputs, runs);
+    if (IsCheckout(step.uses)) CheckOut(step, inputs, runs, scope);
     if (step.uses.starts_with("./")) return UseLocal(step, inputs, runs, own_env, scope);
     if (step.id.empty()) return std::nullopt;
     const Value github = ReadContext("github", scope);
-    const std::optional<ActionResult> result =
-        RunKnownAction({step.uses, step.uses_location, inputs, github, at_work_.changed_files,
-                        [&](const std::string& path) {
-                          const std::optional<std::string> found = InRepository(path);
-                          return found ? at_work_.workspace.Text(*found) : nullptr;
-                        }});
+    const std::optional<ActionResult> result = RunKnownAction(
+        {step.uses, step.uses_location, inputs, github, at_work_.changed_files,
+         [&](const std::string& path) {
+           const auto [files, within] = Locate(path);
+           return files != nullptr ? at_work_.workspace.Text(*files, within) : nullptr;
+         },
+         IsFirstRun(at_work_.workflow, github)});
     if (!result) return std::nullopt;
     Append(reasons_, result->reasons);
     return EffectOf(result->outputs);
@@ -244,43 +275,41 @@ class Runner {
     return effect;
   }
 
-  void CheckOut(const Step& step, const expr::Object& inputs, const Condition& runs) {
-    static const LazyRE2 kThisChange = {
-        R"(github\.(sha|ref|ref_name|head_ref|repository|event\.pull_request\.head)\b)"};
-    static const LazyRE2 kAnother = {R"(\.base|\}\}\S)"};
-    const auto is_ours = [&](const char* key) {
-      const Binding* given = FindFolded(step.with, key);
-      return given == nullptr || expr::Display(*inputs.Find(key)).empty() ||
-             (RE2::PartialMatch(given->value.Raw(), *kThisChange) &&
-              !RE2::PartialMatch(given->value.Raw(), *kAnother));
-    };
-    const std::string folder =
-        inputs.Find("path") == nullptr ? "" : expr::Display(*inputs.Find("path"));
-    if (is_ours("repository") && is_ours("ref") && !runs.is_false()) {
-      checkout_ = folder;
-    } else if (checkout_ == folder) {
-      checkout_.reset();
-    }
+  void CheckOut(const Step& step, const expr::Object& inputs, const Condition& runs,
+                const expr::Scope& scope) {
+    if (runs.is_false()) return;
+    const FileTree* files = IsRunning() ? trial_->CheckOut(step, runs, inputs, scope) : nullptr;
+    if (files == nullptr && ChecksOutThisChange(step, inputs)) files = &at_work_.workspace.files();
+    checkouts_[ResolveBeside("/", InputText(inputs, "path"))] = files;
   }
 
-  // Nothing if the workspace need not hold the repository's file there.
-  std::optional<std::string> InRepository(const std::string& path) const {
-    if (!checkout_) return std::nullopt;
-    const std::optional<std::string> found =
-        PathWithin(ResolveBeside("/", *checkout_), ResolveBeside("/", path));
-    return found && !found->empty() && absl::StrContains(scripts_, *found) ? std::nullopt : found;
+  // The tree that a path of the workspace leads into, and the way on from there. No tree if the
+  // workspace need not hold that tree's file there.
+  std::pair<const FileTree*, std::string> Locate(const std::string& path) const {
+    for (const auto& [folder, files] : checkouts_) {
+      const std::optional<std::string> found = PathWithin(folder, ResolveBeside("/", path));
+      if (found)
+        return {!found->empty() && absl::StrContains(scripts_, *found) ? nullptr : files, *found};
+    }
+    return {};
   }
 
   std::optional<ScriptEffect> UseLocal(const Step& step, const expr::Object& given,
                                        const Condition& runs, const expr::Object& own_env,
                                        expr::Scope scope) {
-    const std::optional<std::string> folder =
-        InRepository(std::string(absl::StripSuffix(step.uses, "/")));
-    const workflow::LocalAction* action = folder ? at_work_.workspace.Action(*folder) : nullptr;
+    const auto [files, folder] = Locate(std::string(absl::StripSuffix(step.uses, "/")));
+    const workflow::LocalAction* action =
+        files != nullptr ? at_work_.workspace.Action(*files, folder) : nullptr;
     if (action == nullptr || !action->steps || depth_ >= kDeepestAction) return std::nullopt;
     expr::Object inputs = WithBindings(action->defaults, scope, {});
     for (const auto& [name, value] : given.members) inputs.Set(name, value);
     scope.contexts.Set("inputs", Value::Of(std::move(inputs)));
+    if (IsRunning()) {
+      expr::Object github = scope.contexts.Find("github")->object();
+      github.Set("action_path",
+                 Value::String(JoinPath(github.Find("workspace")->string(), step.uses)));
+      scope.contexts.Set("github", Value::Of(std::move(github)));
+    }
     ++depth_;
     RunAll(*action->steps, runs, own_env, scope);
     --depth_;
@@ -288,10 +317,13 @@ class Runner {
   }
 
   const JobAtWork& at_work_;
+  Trial* trial_;
   expr::Object env_;
-  std::optional<std::string> checkout_;  // The folder that holds the repository.
+  Location at_;  // The step of the job itself that is at work.
+  // By their absolute folders. Null where it is not known what was checked out.
+  std::map<std::string, const FileTree*, std::greater<>> checkouts_;
   std::string scripts_;  // Those so far, which may have rewritten a file that they name.
-  std::vector<std::pair<std::string, plan::Reason>> reasons_;
+  Reasons reasons_;
   int steps_ = 0;
   int depth_ = 0;
   int unknowns_ = 0;
@@ -299,9 +331,8 @@ class Runner {
 
 }  // namespace
 
-std::vector<std::pair<std::string, plan::Reason>> SettleSteps(const JobAtWork& at_work,
-                                                              expr::Scope& scope) {
-  return Runner(at_work).Settle(scope);
+Reasons SettleSteps(const JobAtWork& at_work, expr::Scope& scope, Trial* trial) {
+  return Runner(at_work, trial).Settle(scope);
 }
 
 }  // namespace muster::steps

@@ -6,28 +6,19 @@
 #include <vector>
 
 #include "lib/expr/evaluate.h"
-#include "lib/expr/value.h"
 #include "lib/plan/reason.h"
-#include "lib/steps/workspace.h"
-#include "lib/workflow/workflow.h"
+#include "lib/steps/job_at_work.h"
+#include "lib/steps/trial.h"
 
 namespace muster::steps {
 
-// A job as its steps see it.
-struct JobAtWork {
-  const workflow::Workflow& workflow;
-  const workflow::JobSpec& job;
-  Workspace& workspace;
-  expr::Value changed_files;
-  bool may_be_on_windows = false;
-  bool may_fail = false;  // Otherwise its steps are taken to succeed.
-};
+// For --why: what decided the outputs of known actions, by their names.
+using Reasons = std::vector<std::pair<std::string, plan::Reason>>;
 
-// Settles what a job's steps leave behind, without running any: each is read, is a known action, or
-// stays unknown. It adds `steps`, `env` and the runner's other contexts to the scope, and returns
-// what decided the outputs of known actions, by their names.
-std::vector<std::pair<std::string, plan::Reason>> SettleSteps(const JobAtWork& at_work,
-                                                              expr::Scope& scope);
+// Settles what a job's steps leave behind: each is run if the `trial` gets that far, and else is
+// read, is a known action, or stays unknown. It adds `steps`, `env` and the runner's other contexts
+// to the scope.
+Reasons SettleSteps(const JobAtWork& at_work, expr::Scope& scope, Trial* trial = nullptr);
 
 }  // namespace muster::steps
 

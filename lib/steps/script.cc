@@ -60,7 +60,7 @@ class Reader {
   }
 
  private:
-  Value Unknown() { return AtRunTime(absl::StrCat(script_.name, "#", ++unknowns_)); }
+  Value Unknown() { return AtRunTime(absl::StrCat(script_.name, "#", ++unknowns_), script_.step); }
 
   Condition Refuse() {
     refused_ = true;

@@ -33,6 +33,7 @@ struct Script {
   std::string text;                 // With kPasted for each of `pasted`.
   std::vector<expr::Value> pasted;  // The expressions that are not known.
   std::string name;                 // Keeps its unknowns apart from those of other scripts.
+  Location step;
 };
 
 // Reads a script for bash or sh, on the assumption that it succeeds. Nothing if it cannot be proved

@@ -13,19 +13,19 @@
 
 namespace muster::steps {
 
-const SourceFile* Workspace::Text(const std::string& path) {
-  const auto [entry, is_new] = texts_.try_emplace(path);
+const SourceFile* Workspace::Text(const FileTree& files, const std::string& path) {
+  const auto [entry, is_new] = texts_.try_emplace({&files, path});
   if (!is_new) return entry->second;
-  const absl::StatusOr<std::string> bytes = files_.Read(path);
+  const absl::StatusOr<std::string> bytes = files.Read(path);
   Diagnostics ignored;
   return entry->second = bytes.ok() ? DecodeSource(path, *bytes, ignored) : nullptr;
 }
 
-const workflow::LocalAction* Workspace::Action(const std::string& folder) {
-  const auto [entry, is_new] = actions_.try_emplace(folder);
+const workflow::LocalAction* Workspace::Action(const FileTree& files, const std::string& folder) {
+  const auto [entry, is_new] = actions_.try_emplace({&files, folder});
   if (is_new) {
-    const SourceFile* file = Text(JoinPath(folder, "action.yml"));
-    if (file == nullptr) file = Text(JoinPath(folder, "action.yaml"));
+    const SourceFile* file = Text(files, JoinPath(folder, "action.yml"));
+    if (file == nullptr) file = Text(files, JoinPath(folder, "action.yaml"));
     if (file != nullptr) entry->second = workflow::ReadLocalAction(*file);
   }
   return entry->second ? &*entry->second : nullptr;

@@ -15,28 +15,31 @@
 
 namespace muster::steps {
 
-// The repository's files, as steps find them. It remembers what it has read, for one thread.
+// The files of repositories, as steps find them. It remembers what it has read, for one thread.
 class Workspace {
  public:
   // With `traces`, an unknown output is followed to the files that it rests on.
   Workspace(const FileTree& files, bool traces) : files_(files), traces_(traces) {}
 
+  // Those of the repository at hand.
   const FileTree& files() const { return files_; }
   bool traces() const { return traces_; }
 
   // Null if it is missing, or is no text.
-  const SourceFile* Text(const std::string& path);
+  const SourceFile* Text(const FileTree& files, const std::string& path);
 
   // The action in a folder. Null if there is none that can be read.
-  const workflow::LocalAction* Action(const std::string& folder);
+  const workflow::LocalAction* Action(const FileTree& files, const std::string& folder);
 
   const Footprint& FootprintOf(const workflow::Step& step, const std::string& working_directory);
 
  private:
+  using Place = std::pair<const FileTree*, std::string>;
+
   const FileTree& files_;
   bool traces_;
-  absl::flat_hash_map<std::string, const SourceFile*> texts_;
-  absl::node_hash_map<std::string, std::optional<workflow::LocalAction>> actions_;
+  absl::flat_hash_map<Place, const SourceFile*> texts_;
+  absl::node_hash_map<Place, std::optional<workflow::LocalAction>> actions_;
   absl::node_hash_map<std::pair<const workflow::Step*, std::string>, Footprint> footprints_;
 };
 

@@ -287,7 +287,7 @@ absl::StatusOr<std::vector<std::string>> ListWorkflows(const FileTree& files) {
   const auto entries = direct.ok() ? files.List(folder) : direct;
   RETURN_IF_ERROR(Prefixed("cannot list " + folder, entries.status()));
   std::vector<std::string> paths;
-  for (const auto& [name, kind] : *entries) {
+  for (const auto& [name, kind, executable] : *entries) {
     if (kind != FileTree::Kind::kFolder && IsWorkflowFile(name))
       paths.push_back(JoinPath(folder, name));
   }

@@ -31,6 +31,7 @@ RunOptions ReadRunOptions(const yaml::Node& node, FieldReader& reader) {
 Step ReadStep(const yaml::Node& node, FieldReader& reader) {
   Step step{
       .id = TextOf(node.Find("id")),
+      .name = TextOf(node.Find("name")),
       .location = node.location,
       .condition = reader.ReadCondition(node.Find("if"), kAtRunTime),
       .env = reader.ReadBindings(node.Find("env"), kAtRunTime),

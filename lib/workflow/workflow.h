@@ -10,9 +10,11 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "lib/base/wording.h"
 #include "lib/cron/cron.h"
 #include "lib/expr/syntax.h"
 #include "lib/glob/glob.h"
@@ -127,7 +129,14 @@ struct RunOptions {
 };
 
 struct Step {
+  // "step 'plan'", by its id or its name, or else by its line.
+  std::string Title() const {
+    if (id.empty() && name.empty()) return absl::StrCat("the step on line ", location.line);
+    return "step " + Quote(id.empty() ? name : id);
+  }
+
   std::string id;
+  std::string name;
   Location location;
   std::optional<Template> condition;
   std::vector<Binding> env;

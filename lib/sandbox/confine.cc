@@ -1,0 +1,240 @@
+#include "lib/sandbox/confine.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/ptrace.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstddef>
+#include <cstdint>
+#include <fstream>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "lib/base/containers.h"
+#include "lib/base/status_macros.h"
+#include "lib/sandbox/descriptor.h"
+#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/guard.h"
+#include "lib/sandbox/spawn.h"
+#include "lib/sandbox/tracee.h"
+
+namespace muster::sandbox {
+namespace {
+
+// The threads of a step, which the tracer lists and either thread of ours may end.
+class Family {
+ public:
+  void Add(pid_t id) {
+    const std::scoped_lock lock(mutex_);
+    ids_.insert(id);
+    if (ids_.size() > kMostThreads && !ended_)
+      KillAll(absl::StrCat("starts over ", kMostThreads, " processes and threads"));
+    if (ended_) kill(id, SIGKILL);
+  }
+
+  void Remove(pid_t id) {
+    const std::scoped_lock lock(mutex_);
+    ids_.erase(id);
+  }
+
+  // Only the first call gives the trouble. What follows is its effect.
+  void End(std::string trouble) {
+    const std::scoped_lock lock(mutex_);
+    if (!ended_) KillAll(std::move(trouble));
+  }
+
+  int64_t MemoryBytes() {
+    const std::scoped_lock lock(mutex_);
+    int64_t pages = 0;
+    for (const pid_t id : ids_) {
+      const bool leads_its_process = syscall(SYS_tgkill, id, id, 0) == 0;
+      int64_t mapped = 0;
+      int64_t resident = 0;
+      if (leads_its_process)
+        std::ifstream(absl::StrCat("/proc/", id, "/statm")) >> mapped >> resident;
+      pages += resident;
+    }
+    return pages * getpagesize();
+  }
+
+  // Once the tracer is done.
+  const std::string& trouble() const { return trouble_; }
+
+  std::atomic<bool> command_ended = false;
+
+ private:
+  void KillAll(std::string trouble) {
+    ended_ = true;
+    trouble_ = std::move(trouble);
+    for (const pid_t id : ids_) kill(id, SIGKILL);
+  }
+
+  std::mutex mutex_;
+  absl::flat_hash_set<pid_t> ids_;
+  bool ended_ = false;
+  std::string trouble_;
+};
+
+// What the end of any process tells, even if its parent makes nothing of it.
+std::string TroubleOf(int status, bool is_command) {
+  constexpr int kCannotRun = 126;
+  constexpr int kNotFound = 127;
+  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  if (code == kCannotRun || code == kNotFound) return "needs a program that does not start here";
+  if (signal == SIGXFSZ) return "writes too large a file";
+  if (Contains(std::array{SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGSYS}, signal))
+    return "runs a program that crashes";
+  if (!is_command || status == 0) return "";
+  return signal != 0 ? "is killed" : absl::StrCat("fails with exit code ", code);
+}
+
+class Tracer {
+ public:
+  Tracer(const FileWalls& walls, Observer& observer, Family& family)
+      : walls_(walls), observer_(observer), family_(family) {}
+
+  // On the thread that spawned the command, and that has no other children.
+  void Follow(pid_t command) {
+    command_ = command;
+    int status = 0;
+    for (pid_t id = 0; id >= 0 || errno == EINTR;) {
+      if (id > 0) WIFSTOPPED(status) ? Stopped(id, status) : Ended(id, status);
+      id = waitpid(-1, &status, __WALL | __WNOTHREAD);
+    }
+  }
+
+ private:
+  void Note(std::string trouble) {
+    if (!trouble.empty()) family_.End(std::move(trouble));
+  }
+
+  void Ended(pid_t id, int status) {
+    family_.Remove(id);
+    Note(TroubleOf(status, id == command_));
+    if (id == command_) family_.command_ended = true;
+  }
+
+  void Stopped(pid_t id, int status) {
+    constexpr intptr_t kOptions = PTRACE_O_EXITKILL | PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXEC |
+                                  PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
+    family_.Add(id);
+    if (!std::exchange(attached_, true) && ptrace(PTRACE_SETOPTIONS, id, nullptr, kOptions) != 0)
+      Note("cannot be traced");
+    const int event = status >> 16;
+    if (event == PTRACE_EVENT_SECCOMP) {
+      Tracee tracee(id);
+      Note(Guard(tracee, walls_, observer_));
+    }
+    // A thread that runs a new program takes over the id of its process.
+    if (uint64_t former = 0; event == PTRACE_EVENT_EXEC &&
+                             ptrace(PTRACE_GETEVENTMSG, id, nullptr, &former) == 0 &&
+                             std::cmp_not_equal(former, id))
+      family_.Remove(static_cast<pid_t>(former));
+    // Each new thread starts with a SIGSTOP, which is not the step's own.
+    const intptr_t signal = event != 0 || WSTOPSIG(status) == SIGSTOP ? 0 : WSTOPSIG(status);
+    ptrace(PTRACE_CONT, id, nullptr, signal);
+  }
+
+  const FileWalls& walls_;
+  Observer& observer_;
+  Family& family_;
+  pid_t command_ = 0;
+  bool attached_ = false;
+};
+
+// Ends a step that uses too much.
+class Meter {
+ public:
+  Meter(std::string folder, absl::Duration timeout, Family& family)
+      : folder_(std::move(folder)), timeout_(timeout), family_(family), free_(FreeSpace()) {}
+
+  void Look(size_t printed) {
+    constexpr absl::Duration kForStragglers = absl::Seconds(1);
+    const absl::Time now = absl::Now();
+    if (!family_.command_ended) last_seen_running_ = now;
+    if (now - last_seen_running_ > kForStragglers) family_.End("");
+    if (last_seen_running_ - start_ > timeout_)
+      family_.End(
+          absl::StrCat("takes over ", absl::ToInt64Seconds(timeout_), " s (--step-timeout)"));
+    if (printed > kMostPrintedBytes)
+      family_.End(absl::StrCat("prints over ", kMostPrintedBytes >> 20, " MiB"));
+    if (now - last_count_ < absl::Milliseconds(kPeriodMilliseconds)) return;
+    last_count_ = now;
+    if (family_.MemoryBytes() > kMostMemoryBytes)
+      family_.End(absl::StrCat("uses over ", kMostMemoryBytes >> 30, " GiB of memory"));
+    // Free space also counts files that are deleted but open.
+    const auto [bytes, files] = FreeSpace();
+    if (free_.first - bytes > kMostDiskBytes || free_.second - files > kMostNewFiles)
+      family_.End("writes too much to the disk");
+  }
+
+  static constexpr int kPeriodMilliseconds = 20;
+
+ private:
+  std::pair<int64_t, int64_t> FreeSpace() const {
+    struct statvfs disk{};
+    statvfs(folder_.c_str(), &disk);
+    return {disk.f_bfree * disk.f_frsize, disk.f_ffree};
+  }
+
+  std::string folder_;
+  absl::Duration timeout_;
+  Family& family_;
+  std::pair<int64_t, int64_t> free_;
+  absl::Time start_ = absl::Now();
+  absl::Time last_seen_running_ = start_;
+  absl::Time last_count_ = start_;
+};
+
+}  // namespace
+
+absl::StatusOr<Ending> RunConfined(const Command& command, const FileWalls& walls,
+                                   absl::Duration timeout, Observer& observer) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "cannot make a pipe");
+  const Descriptor output(ends[0]);
+  Family family;
+  Meter meter(walls.owned.front(), timeout, family);
+
+  // The tracer holds the pipe open, so its end tells that every process has ended.
+  absl::Status started;
+  std::thread tracer([&, input = Descriptor(ends[1])] {
+    const absl::StatusOr<pid_t> child = SpawnConfined(command, walls, input);
+    started = child.status();
+    if (child.ok()) Tracer(walls, observer, family).Follow(*child);
+  });
+
+  Ending ending;
+  std::array<char, 1 << 16> buffer{};
+  for (bool open = true; open; meter.Look(ending.printed.size())) {
+    pollfd stream{output.get(), POLLIN};
+    if (poll(&stream, 1, Meter::kPeriodMilliseconds) <= 0) continue;
+    const ssize_t count = read(output.get(), buffer.data(), buffer.size());
+    if (count > 0) ending.printed.append(buffer.data(), count);
+    open = count != 0;
+  }
+  tracer.join();
+  RETURN_IF_ERROR(started);
+  ending.trouble = family.trouble();
+  return ending;
+}
+
+}  // namespace muster::sandbox

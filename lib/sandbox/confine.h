@@ -1,0 +1,27 @@
+#ifndef MUSTER_LIB_SANDBOX_CONFINE_H_
+#define MUSTER_LIB_SANDBOX_CONFINE_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/guard.h"
+#include "lib/sandbox/spawn.h"
+
+namespace muster::sandbox {
+
+struct Ending {
+  // Why it did not end well, as in "fails with exit code 2". Empty if it did.
+  std::string trouble;
+  std::string printed;
+};
+
+// Runs a command within the walls, and to the end of every process that it starts. They all die
+// with Muster too. It fails if the walls cannot be prepared.
+absl::StatusOr<Ending> RunConfined(const Command& command, const FileWalls& walls,
+                                   absl::Duration timeout, Observer& observer);
+
+}  // namespace muster::sandbox
+
+#endif  // MUSTER_LIB_SANDBOX_CONFINE_H_

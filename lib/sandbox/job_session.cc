@@ -1,0 +1,219 @@
+#include "lib/sandbox/job_session.h"
+
+#include <array>
+#include <cstddef>
+#include <fstream>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/hash/hash.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "lib/base/file_io.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/plan/scenario.h"
+#include "lib/sandbox/confine.h"
+#include "lib/sandbox/lacks.h"
+#include "lib/sandbox/origin.h"
+#include "lib/sandbox/runner_files.h"
+#include "lib/sandbox/site.h"
+#include "lib/sandbox/store.h"
+#include "lib/steps/machine.h"
+#include "re2/re2.h"
+
+namespace muster::sandbox {
+namespace {
+
+constexpr std::array kRunnerFiles = {"OUTPUT", "ENV", "PATH", "STEP_SUMMARY", "STATE"};
+
+absl::Status AsStatus(const steps::Legacy& legacy) {
+  return legacy.doubt ? absl::AbortedError("follows a step that " + legacy.doubt->why)
+                      : absl::OkStatus();
+}
+
+// The machine's /tmp is not the step's.
+std::string WithOwnTemp(std::string text, const std::string& root) {
+  static const LazyRE2 kTemp = {R"((^|[\s"'=<>(])/tmp/)"};
+  constexpr std::string_view kAside = "\x01";
+  absl::StrReplaceAll({{root, kAside}}, &text);
+  RE2::GlobalReplace(&text, *kTemp, absl::StrCat("\\1", kAside, "/job/tmp/"));
+  return absl::StrReplaceAll(text, {{kAside, root}});
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<steps::Session>> JobSession::Start(
+    Site& site, Memory& memory, steps::Occasion occasion, std::unique_lock<std::mutex> turn) {
+  ASSIGN_OR_RETURN(const Store* store, site.StoreOf("", ""));
+  ASSIGN_OR_RETURN(const Origin* origin, site.OriginOf(*store, occasion));
+  steps::Variables environment = site.Environment();
+  steps::Setting setting{.root = site.At(""),
+                         .workspace = environment["GITHUB_WORKSPACE"],
+                         .temp = environment["RUNNER_TEMP"],
+                         .system_temp = environment["TMPDIR"],
+                         .sha = origin->sha,
+                         .number = NumberOf(occasion)};
+  if (ShowsChanges(occasion)) {
+    setting.base_sha = origin->base;
+    setting.head_sha = origin->head;
+  }
+  std::unique_ptr<JobSession> session(
+      new JobSession(site, memory, std::move(occasion), std::move(turn)));
+  session->setting_ = std::move(setting);
+  session->path_ = site.Path();
+  session->so_far_ = Fingerprint(session->occasion_);
+  session->put_off_.emplace_back(
+      [self = session.get(), store] { return self->PrepareWorkspace(*store); });
+  return session;
+}
+
+absl::Status JobSession::PrepareWorkspace(const Store& store) {
+  const std::string number = setting_.number.empty() ? "none" : setting_.number;
+  RETURN_IF_ERROR(Prefixed("finds no empty workspace", site_.Tidy()));
+  std::ofstream(site_.At("facts/pull")) << number << " " << occasion_.repository << "\n";
+  std::ofstream(site_.At("facts/files.json")) << PullRequestFiles(store, occasion_);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<const FileTree*> JobSession::CheckOut(const steps::Checkout& checkout) {
+  const std::string folder(
+      absl::StripSuffix(ResolveBeside(setting_.workspace + "/", checkout.folder), "/"));
+  if (!PathWithin(setting_.workspace, folder))
+    return absl::InvalidArgumentError("checks out beyond the workspace");
+  const steps::Occasion foreign{.base_branch = "main", .second_time = occasion_.second_time};
+  const steps::Occasion& occasion = checkout.repository.empty() ? occasion_ : foreign;
+  ASSIGN_OR_RETURN(const Store* store, site_.StoreOf(checkout.repository, checkout.ref));
+  ASSIGN_OR_RETURN(const Origin* origin, site_.OriginOf(*store, occasion));
+
+  const std::string ref = checkout.at_head ? "" : occasion.ref;
+  const bool on_branch = ref.starts_with(plan::kBranchPrefix);
+  const steps::Variables variables = {
+      {"ORIGIN", origin->folder},
+      {"COMMIT", checkout.at_head ? origin->head : origin->sha},
+      {"REF", absl::StrReplaceAll(ref, {{plan::kBranchPrefix, "refs/remotes/origin/"},
+                                        {"refs/pull/", "refs/remotes/pull/"}})},
+      {"BRANCH", on_branch ? ref.substr(plan::kBranchPrefix.size()) : ""},
+      {"DEPTH", absl::StrCat(checkout.depth)},
+      {"SPARSE", checkout.sparse},
+      {"CONE", checkout.cone ? "--cone" : "--no-cone"}};
+  for (const std::string& path :
+       checkout.submodules ? store->submodules : std::vector<std::string>())
+    submodules_.push_back(JoinPath(folder, path));
+  so_far_ = absl::HashOf(so_far_, folder, variables, checkout.submodules);
+  put_off_.emplace_back(
+      [this, store, folder, variables] { return site_.CheckOut(*store, folder, variables); });
+  return store->files.get();
+}
+
+steps::Legacy JobSession::Run(const steps::Launch& launch) {
+  const size_t key = absl::HashOf(so_far_, launch.shell, launch.script, launch.folder,
+                                  launch.variables, launch.unknown_variables);
+  const size_t in_full =
+      absl::HashOf(key, launch.place_variables, launch.payload, launch.unknown_keys);
+  const size_t known = memory_.contains(key) ? key : in_full;
+  if (memory_.contains(known)) {
+    so_far_ = known;
+    const steps::Legacy& legacy = memory_[known].legacy;
+    if (legacy.doubt) return legacy;
+    put_off_.emplace_back([this, launch]() -> absl::Status {
+      ASSIGN_OR_RETURN(const Remembered again, Perform(launch));
+      return AsStatus(again.legacy);
+    });
+    return legacy;
+  }
+  const absl::Status ready = CatchUp();
+  const absl::StatusOr<Remembered> done = ready.ok() ? Perform(launch) : ready;
+  const Remembered left =
+      done.value_or(Remembered{{.doubt = {{std::string(done.status().message())}}}});
+  so_far_ = left.read_seldom_read ? in_full : key;
+  memory_[so_far_] = left;
+  return left.legacy;
+}
+
+absl::Status JobSession::CatchUp() {
+  for (; !put_off_.empty(); put_off_.erase(put_off_.begin())) RETURN_IF_ERROR(put_off_.front()());
+  return absl::OkStatus();
+}
+
+steps::Variables JobSession::EnvironmentOf(const steps::Launch& launch) const {
+  steps::Variables environment = launch.variables;
+  environment.insert(launch.place_variables.begin(), launch.place_variables.end());
+  for (auto& [name, value] : environment) value = WithOwnTemp(std::move(value), setting_.root);
+  // A step that reads one of these without naming it then answers differently.
+  if (occasion_.second_time) {
+    for (const std::string& name : launch.unknown_variables) environment.try_emplace(name, "true");
+  }
+  environment.try_emplace("TZ", occasion_.second_time ? "UTC-24" : "UTC");
+  environment.try_emplace("PYTHONHASHSEED", occasion_.second_time ? "2" : "1");
+  environment.try_emplace("PATH", absl::StrJoin(path_, ":"));
+  environment.merge(site_.Environment());
+  for (const std::string name : kRunnerFiles)
+    environment["GITHUB_" + name] = site_.At("files/" + name);
+  environment["GITHUB_EVENT_PATH"] = site_.At("facts/event.json");
+  return environment;
+}
+
+absl::StatusOr<Remembered> JobSession::Perform(const steps::Launch& launch) {
+  Lacks lacks(
+      launch, occasion_,
+      {site_.At("job/"), site_.At("missing"), site_.At("facts/event.json"), path_, submodules_});
+  if (std::string lack = lacks.InScript(launch.script); !lack.empty())
+    return Remembered{{.doubt = {{std::move(lack)}}}};
+  if (site_.options().progress) site_.options().progress(launch.label);
+
+  // A step cannot replace these files, so no link of its own leads us elsewhere.
+  const std::string script = site_.At("facts/script");
+  std::ofstream(script) << WithOwnTemp(launch.script, setting_.root);
+  std::ofstream(site_.At("facts/event.json")) << launch.payload;
+  for (const std::string name : kRunnerFiles) std::ofstream(site_.At("files/" + name)).flush();
+  std::vector<std::string> arguments = absl::StrSplit(launch.shell, ' ', absl::SkipEmpty());
+  for (std::string& word : arguments) absl::StrReplaceAll({{"{0}", script}}, &word);
+
+  ASSIGN_OR_RETURN(const Ending ending,
+                   site_.RunStep(std::move(arguments), EnvironmentOf(launch),
+                                 ResolveBeside(setting_.workspace + "/", launch.folder), lacks));
+  Remembered left{.read_seldom_read = lacks.ReadSeldomRead()};
+  const absl::Status collected =
+      ending.trouble.empty() ? Collect(ending.printed, left) : absl::AbortedError(ending.trouble);
+  if (!collected.ok()) {
+    const auto without_site = [&](std::string_view text) {
+      return absl::StrReplaceAll(text, {{setting_.workspace, "."}, {setting_.root, ""}});
+    };
+    left.legacy = {
+        .doubt = {{without_site(collected.message()), EndOf(without_site(ending.printed))}}};
+  }
+  path_.insert(path_.begin(), left.path.rbegin(), left.path.rend());
+  return left;
+}
+
+absl::Status JobSession::Collect(std::string_view printed, Remembered& left) const {
+  const auto records = [&](const std::string& name) -> absl::StatusOr<steps::Variables> {
+    const absl::StatusOr<std::string> text = ReadFile(site_.At("files/" + name));
+    const auto parsed = text.ok() ? ParseRecords(*text) : text.status();
+    RETURN_IF_ERROR(Prefixed("leaves a bad $GITHUB_" + name, parsed.status()));
+    return *parsed;
+  };
+  absl::StatusOr<steps::Variables> from_commands = ParsePrintedOutputs(printed);
+  RETURN_IF_ERROR(Prefixed("prints a command that GitHub refuses", from_commands.status()));
+  ASSIGN_OR_RETURN(left.legacy.outputs, records("OUTPUT"));
+  left.legacy.outputs.merge(*from_commands);
+  ASSIGN_OR_RETURN(left.legacy.env, records("ENV"));
+  left.legacy.env.erase("NODE_OPTIONS");
+  left.path =
+      absl::StrSplit(ReadFile(site_.At("files/PATH")).value_or(""), '\n', absl::SkipEmpty());
+  return absl::OkStatus();
+}
+
+}  // namespace muster::sandbox

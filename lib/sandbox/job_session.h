@@ -1,0 +1,66 @@
+#ifndef MUSTER_LIB_SANDBOX_JOB_SESSION_H_
+#define MUSTER_LIB_SANDBOX_JOB_SESSION_H_
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/base/file_tree.h"
+#include "lib/sandbox/site.h"
+#include "lib/sandbox/store.h"
+#include "lib/steps/machine.h"
+
+namespace muster::sandbox {
+
+// What steps have left, by all that they and the steps before them were given.
+struct Remembered {
+  steps::Legacy legacy;
+  std::vector<std::string> path;  // What it put in front of PATH.
+  bool read_seldom_read = false;
+};
+using Memory = absl::flat_hash_map<size_t, Remembered>;
+
+// One run of a job at a site. It does no work for as long as `memory` knows every answer.
+class JobSession final : public steps::Session {
+ public:
+  static absl::StatusOr<std::unique_ptr<steps::Session>> Start(Site& site, Memory& memory,
+                                                               steps::Occasion occasion,
+                                                               std::unique_lock<std::mutex> turn);
+
+  const steps::Setting& setting() const override { return setting_; }
+  absl::StatusOr<const FileTree*> CheckOut(const steps::Checkout& checkout) override;
+  steps::Legacy Run(const steps::Launch& launch) override;
+
+ private:
+  JobSession(Site& site, Memory& memory, steps::Occasion occasion,
+             std::unique_lock<std::mutex> turn)
+      : site_(site), memory_(memory), occasion_(std::move(occasion)), turn_(std::move(turn)) {}
+
+  absl::Status PrepareWorkspace(const Store& store);
+  absl::Status CatchUp();
+  absl::StatusOr<Remembered> Perform(const steps::Launch& launch);
+  steps::Variables EnvironmentOf(const steps::Launch& launch) const;
+  absl::Status Collect(std::string_view printed, Remembered& left) const;
+
+  Site& site_;
+  Memory& memory_;
+  steps::Occasion occasion_;
+  std::unique_lock<std::mutex> turn_;
+  steps::Setting setting_;
+  size_t so_far_ = 0;  // Stands for the steps up to here.
+  std::vector<std::function<absl::Status()>> put_off_;
+  std::vector<std::string> path_;
+  std::vector<std::string> submodules_;
+};
+
+}  // namespace muster::sandbox
+
+#endif  // MUSTER_LIB_SANDBOX_JOB_SESSION_H_

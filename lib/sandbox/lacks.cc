@@ -1,0 +1,137 @@
+#include "lib/sandbox/lacks.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <fstream>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/file_io.h"
+#include "lib/base/path.h"
+#include "lib/base/wording.h"
+#include "lib/sandbox/origin.h"
+#include "lib/sandbox/stand_ins.h"
+#include "lib/sandbox/store.h"
+#include "lib/sandbox/system_files.h"
+#include "lib/sandbox/tracee.h"
+#include "re2/re2.h"
+
+namespace muster::sandbox {
+namespace {
+
+// What git can answer from the tree alone, and what it can from the made-up commits too.
+constexpr std::string_view kAboutTree =
+    "check-attr check-ignore config grep hash-object init ls-files ls-tree remote rev-parse status "
+    "version";
+constexpr std::string_view kAboutChanges = "cat-file diff diff-tree fetch merge-base";
+constexpr std::string_view kAboutCommits = "log show";
+
+std::string_view GitVerb(std::span<const std::string> arguments) {
+  for (size_t i = 1; i < arguments.size(); ++i) {
+    if (!arguments[i].starts_with('-')) return arguments[i];
+    if (arguments[i] == "-C" || arguments[i] == "-c") ++i;
+  }
+  return "version";
+}
+
+bool IsNamedLikeScript(const std::string& path) {
+  static const LazyRE2 kScript = {R"((\.(sh|bash|py|[cm]?js|ts|rb|pl|pm|jq|awk|mk)|/Makefile)$)"};
+  return RE2::PartialMatch(path, *kScript);
+}
+
+// Empty for what is no small, regular file.
+std::string ContentOf(const PinnedFile& file, size_t most) {
+  struct stat status{};
+  fstat(file.descriptor.get(), &status);
+  if (!S_ISREG(status.st_mode)) return "";
+  std::string start(std::min<size_t>(most, status.st_size), '\0');
+  std::ifstream(file.descriptor.Link()).read(start.data(), std::ssize(start));
+  return start;
+}
+
+}  // namespace
+
+std::string Lacks::InScript(std::string_view text) {
+  // Two runs may well agree on a choice among few.
+  static const LazyRE2 kChance = {
+      R"(\$\{?S?RANDOM\b|\bRANDOM *%|\bshuf |\brandom\.(choices?|sample|shuffle|rand\w*)\(|Math\.random\()"};
+  static const LazyRE2 kWord = {R"((\w+))"};
+  // A random delimiter of a block is common, and decides nothing.
+  static const LazyRE2 kDelimiter = {R"((?im)^.*(EOF|delim|mktemp).*$)"};
+  std::string code(text);
+  RE2::GlobalReplace(&code, *kDelimiter, "");
+  if (RE2::PartialMatch(code, *kChance)) return "leaves something to chance";
+  for (std::string word; RE2::FindAndConsume(&text, *kWord, &word);) words_.insert(word);
+  return InWordsSoFar();
+}
+
+bool Lacks::ReadSeldomRead() const {
+  // The last starts a name that is computed.
+  return read_payload_ || words_.contains("GITHUB_WORKFLOW") || words_.contains("GITHUB_JOB") ||
+         words_.contains("GITHUB_");
+}
+
+std::string Lacks::InWordsSoFar() const {
+  for (const std::string& name : launch_.unknown_variables) {
+    if (words_.contains(name)) return absl::StrCat("reads $", name, ", which is not known");
+  }
+  for (const std::string& key : read_payload_ ? launch_.unknown_keys : std::vector<std::string>()) {
+    if (words_.contains(key))
+      return absl::StrCat("may read the event's ", Quote(key), ", which is not known");
+  }
+  return "";
+}
+
+std::string Lacks::Starts(const std::string& caller, std::span<const std::string> arguments) {
+  if (arguments.empty() || BaseName(arguments[0]) != "git" || caller.starts_with("git")) return "";
+  const std::string_view verb = GitVerb(arguments);
+  if (HasWord(kAboutTree, verb)) return "";
+  const bool has_range = std::ranges::any_of(
+      arguments, [](const std::string& it) { return absl::StrContains(it, ".."); });
+  const bool about_changes = HasWord(kAboutChanges, verb) || (verb == "rev-list" && has_range) ||
+                             (HasWord(kAboutCommits, verb) && occasion_.has_plain_commits);
+  if (about_changes && ShowsChanges(occasion_)) return "";
+  return absl::StrCat("runs git ", verb, ", which needs ",
+                      about_changes && !occasion_.changed_files ? "--changed" : "the real history");
+}
+
+std::string Lacks::Reads(const PinnedFile& file) {
+  const std::string& path = file.real_path;
+  if (path == places_.payload) {
+    read_payload_ = true;
+    return InWordsSoFar();
+  }
+  if (!path.starts_with(places_.job) || absl::StrContains(path, "/.git/")) return "";
+  for (const std::string& submodule : places_.submodules) {
+    if (path == submodule) return absl::StrCat("looks into the submodule ", BaseName(path));
+  }
+  const std::string start = ContentOf(file, kLackingFile.size() + 1);
+  if (start == kLackingFile)
+    return absl::StrCat("reads ", BaseName(path), ", which is not at hand");
+  const bool is_script = start.starts_with("#!") || IsNamedLikeScript(path);
+  return is_script && scripts_.insert(path).second ? InScript(ContentOf(file, kMaxSourceBytes))
+                                                   : "";
+}
+
+std::string Lacks::Misses(const std::string& path, bool to_run_it) {
+  for (const std::string& submodule : places_.submodules) {
+    if (path.starts_with(submodule + "/"))
+      return absl::StrCat("looks into the submodule ", BaseName(submodule));
+  }
+  const std::string name = BaseName(path);
+  if (name == kOtherQuestion)
+    return occasion_.changed_files ? "asks gh for more than a pull request's files"
+                                   : "asks gh, which knows only the files of --changed";
+  const bool is_searched = to_run_it || path == JoinPath(places_.missing, name);
+  return is_searched && !FindProgram(places_.path, name)
+             ? absl::StrCat("needs ", name, ", which this machine lacks outside the home folder")
+             : "";
+}
+
+}  // namespace muster::sandbox

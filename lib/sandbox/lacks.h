@@ -1,0 +1,54 @@
+#ifndef MUSTER_LIB_SANDBOX_LACKS_H_
+#define MUSTER_LIB_SANDBOX_LACKS_H_
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "lib/sandbox/guard.h"
+#include "lib/sandbox/tracee.h"
+#include "lib/steps/machine.h"
+
+namespace muster::sandbox {
+
+// Notices when a step reaches for something that a runner would have, and the copy has not.
+class Lacks final : public Observer {
+ public:
+  struct Places {
+    std::string job;      // All that the step owns.
+    std::string missing;  // The last folder of its PATH, which is empty.
+    std::string payload;
+    std::vector<std::string> path;
+    std::vector<std::string> submodules;  // Those that should have been checked out.
+  };
+
+  Lacks(const steps::Launch& launch, const steps::Occasion& occasion, Places places)
+      : launch_(launch), occasion_(occasion), places_(std::move(places)) {}
+
+  // No call shows that a variable is read, so a script that names one is taken to read it.
+  std::string InScript(std::string_view text);
+
+  // Whether it read the payload, or a variable that names its workflow or job.
+  bool ReadSeldomRead() const;
+
+  std::string Starts(const std::string& caller, std::span<const std::string> arguments) override;
+  std::string Reads(const PinnedFile& file) override;
+  std::string Misses(const std::string& path, bool to_run_it) override;
+
+ private:
+  std::string InWordsSoFar() const;
+
+  const steps::Launch& launch_;
+  const steps::Occasion& occasion_;
+  Places places_;
+  absl::flat_hash_set<std::string> words_;
+  absl::flat_hash_set<std::string> scripts_;
+  bool read_payload_ = false;
+};
+
+}  // namespace muster::sandbox
+
+#endif  // MUSTER_LIB_SANDBOX_LACKS_H_

@@ -1,0 +1,41 @@
+#ifndef MUSTER_LIB_SANDBOX_SANDBOX_H_
+#define MUSTER_LIB_SANDBOX_SANDBOX_H_
+
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "lib/base/snapshot.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/sandbox/job_session.h"
+#include "lib/sandbox/site.h"
+#include "lib/steps/machine.h"
+
+namespace muster::sandbox {
+
+// Runs the steps of one snapshot's jobs, confined, each in a private copy of its files.
+class Sandbox final : public steps::Machine {
+ public:
+  // Fails if a wall cannot be raised.
+  static absl::StatusOr<std::unique_ptr<Sandbox>> Make(const Snapshot& snapshot, Options options) {
+    ASSIGN_OR_RETURN(std::unique_ptr<Site> site, Site::Make(snapshot, std::move(options)));
+    return std::make_unique<Sandbox>(std::move(site));
+  }
+
+  explicit Sandbox(std::unique_ptr<Site> site) : site_(std::move(site)) {}
+
+  absl::StatusOr<std::unique_ptr<steps::Session>> Start(const steps::Occasion& occasion) override {
+    return JobSession::Start(*site_, memory_, occasion, std::unique_lock(mutex_));
+  }
+
+ private:
+  std::unique_ptr<Site> site_;
+  Memory memory_;
+  std::mutex mutex_;
+};
+
+}  // namespace muster::sandbox
+
+#endif  // MUSTER_LIB_SANDBOX_SANDBOX_H_

@@ -1,0 +1,91 @@
+#ifndef MUSTER_LIB_SANDBOX_SITE_H_
+#define MUSTER_LIB_SANDBOX_SITE_H_
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "lib/base/path.h"
+#include "lib/base/snapshot.h"
+#include "lib/sandbox/confine.h"
+#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/guard.h"
+#include "lib/sandbox/origin.h"
+#include "lib/sandbox/scratch.h"
+#include "lib/sandbox/store.h"
+#include "lib/sandbox/system_files.h"
+#include "lib/steps/machine.h"
+
+namespace muster::sandbox {
+
+struct Options {
+  absl::Duration step_timeout = absl::Seconds(30);
+  std::string user_path;
+
+  // Clones that a step may check out, by OWNER/NAME. Only the user may name one.
+  std::vector<std::pair<std::string, std::string>> remotes;
+
+  // Is told of each step that starts, on any thread.
+  std::function<void(std::string_view)> progress;
+};
+
+// The private folder in which one snapshot's jobs run, one at a time, with all that they share.
+class Site {
+ public:
+  // Fails unless a program runs within every wall.
+  static absl::StatusOr<std::unique_ptr<Site>> Make(Snapshot snapshot, Options options);
+
+  // A path within the site.
+  std::string At(std::string_view name) const { return JoinPath(scratch_.root(), name); }
+
+  const Options& options() const { return options_; }
+
+  // An empty `repository` is the snapshot's. The rest of these errors start with a verb.
+  absl::StatusOr<const Store*> StoreOf(const std::string& repository, const std::string& ref);
+  absl::StatusOr<const Origin*> OriginOf(const Store& store, const steps::Occasion& occasion);
+
+  // The folders of a step's PATH, and the variables that the runner itself sets.
+  std::vector<std::string> Path() const;
+  steps::Variables Environment() const;
+
+  absl::StatusOr<Ending> RunStep(std::vector<std::string> arguments,
+                                 const steps::Variables& environment, const std::string& folder,
+                                 Observer& observer) const;
+
+  // Puts a store's tree into a folder of the job. `variables` are those of kCheckoutScript.
+  absl::Status CheckOut(const Store& store, const std::string& folder, steps::Variables variables);
+
+  // Leaves an empty workspace.
+  absl::Status Tidy();
+
+ private:
+  Site(Snapshot snapshot, Options options, Scratch scratch);
+
+  absl::Status RunOwn(std::string_view script, std::span<const std::string> arguments,
+                      steps::Variables variables) const;
+
+  Snapshot snapshot_;
+  Options options_;
+  Scratch scratch_;
+  SystemFiles system_;
+  FileWalls walls_;
+  std::map<std::string, absl::StatusOr<Store>> stores_;
+  std::map<size_t, absl::StatusOr<Origin>> origins_;
+  std::vector<std::string> to_keep_;  // The arguments of kTidyScript.
+};
+
+// Equal for occasions that no step can tell apart.
+size_t Fingerprint(const steps::Occasion& occasion);
+
+}  // namespace muster::sandbox
+
+#endif  // MUSTER_LIB_SANDBOX_SITE_H_

@@ -1,0 +1,37 @@
+#ifndef MUSTER_LIB_SANDBOX_SPAWN_H_
+#define MUSTER_LIB_SANDBOX_SPAWN_H_
+
+#include <sys/types.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/sandbox/descriptor.h"
+#include "lib/sandbox/file_walls.h"
+
+namespace muster::sandbox {
+
+struct Command {
+  std::vector<std::string> arguments;    // The first is an absolute path.
+  std::vector<std::string> environment;  // All of it, as NAME=VALUE.
+  std::string folder;
+};
+
+// What one step may use.
+inline constexpr int64_t kMostMemoryBytes = int64_t{2} << 30;
+inline constexpr int64_t kMostDiskBytes = int64_t{1} << 30;
+inline constexpr int64_t kMostNewFiles = 200'000;
+inline constexpr size_t kMostThreads = 512;
+inline constexpr size_t kMostPrintedBytes = size_t{4} << 20;
+
+// Starts a child that the calling thread traces. It stops at once, and when it is let go on, it
+// raises the walls and runs the command, with both output streams going to `output`.
+absl::StatusOr<pid_t> SpawnConfined(Command command, const FileWalls& walls,
+                                    const Descriptor& output);
+
+}  // namespace muster::sandbox
+
+#endif  // MUSTER_LIB_SANDBOX_SPAWN_H_

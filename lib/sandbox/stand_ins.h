@@ -1,0 +1,79 @@
+#ifndef MUSTER_LIB_SANDBOX_STAND_INS_H_
+#define MUSTER_LIB_SANDBOX_STAND_INS_H_
+
+#include <string_view>
+
+namespace muster::sandbox {
+
+// Shell scripts that stand in for what a runner has. They run confined like any step, since they
+// work in folders that a step has had its hands on.
+
+// actions/checkout. A tree that an earlier job left in $KEPT is mended, and not written anew.
+inline constexpr std::string_view kCheckoutScript = R"sh(
+mkdir -p "$FOLDER" "$KEPT" && rm -rf "$FOLDER"
+if [ -d "$KEPT/tree" ]; then mv "$KEPT/tree" "$FOLDER"; else mkdir "$FOLDER"; rm -f "$KEPT/index"; fi
+cd "$FOLDER"
+rm -rf .git
+git init -q --template= .
+git remote add origin "file://$ORIGIN"
+echo "$ORIGIN/objects" >.git/objects/info/alternates
+case $DEPTH in
+  0) git fetch -q origin '+refs/heads/*:refs/remotes/origin/*' ;;
+  1) echo "$STORE/objects" >.git/objects/info/alternates
+     git -C "$ORIGIN" cat-file commit "$COMMIT" | git hash-object -t commit -w --stdin >.git/shallow ;;
+  2) git rev-parse "$COMMIT^@" >.git/shallow ;;
+  *) git rev-list --max-parents=0 "$COMMIT" >.git/shallow ;;
+esac
+[ -z "$REF" ] || git update-ref "$REF" "$COMMIT"
+[ ! -f "$KEPT/index" ] || mv "$KEPT/index" .git/index
+[ -z "$SPARSE" ] || printf '%s\n' "$SPARSE" | git sparse-checkout set "$CONE" --skip-checks --stdin
+git checkout -qf ${BRANCH:+-B "$BRANCH"} "$COMMIT"
+git clean -qffdx
+[ -n "$SPARSE" ] || ln .git/index "$KEPT/index"
+)sh";
+
+// Empties the folder $JOB for the next job. Its arguments are pairs of a checkout and the folder to
+// keep it in.
+inline constexpr std::string_view kTidyScript = R"sh(
+chmod u+rwx "$JOB" && cd "$JOB"
+while [ $# -gt 0 ]; do
+  if [ -d "$1" ] && [ ! -L "$1" ] && [ -f "$2/index" ] && [ ! -e "$2/tree" ]; then mv "$1" "$2/tree" || :; fi
+  shift 2
+done
+find . -mindepth 1 -delete 2>/dev/null || { chmod -R u+rwx .; find . -mindepth 1 -delete; }
+mkdir -p "$HOME" "$RUNNER_TEMP" "$TMPDIR" "$GITHUB_WORKSPACE"
+)sh";
+
+// gh, for a pull request's files alone. It tells of any other question by looking for
+// kOtherQuestion among the missing programs.
+inline constexpr std::string_view kOtherQuestion = "another-question";
+inline constexpr std::string_view kGhScript = R"sh(#!/bin/sh
+root=${0%/bin/gh}
+refuse() { [ -e "$root/missing/another-question" ]; exit 1; }
+read -r number repository <"$root/facts/pull"
+words= filter=. page='.[:30]'
+while [ $# -gt 0 ]; do
+  case $1 in
+    --jq | -q) filter=$2; shift ;;
+    --jq=*) filter=${1#*=} ;;
+    -H | --header) shift ;;
+    -R | --repo) [ "$2" = "$repository" ] || refuse; shift ;;
+    --paginate) page=. ;;
+    *'?per_page=100') words="$words ${1%\?*}"; [ "$page" = . ] || page='.[:100]' ;;
+    *) words="$words $1" ;;
+  esac
+  shift
+done
+case $words in
+  " api repos/$repository/pulls/$number/files" | " api /repos/$repository/pulls/$number/files" | \
+    " api repos/{owner}/{repo}/pulls/$number/files") shape=$page ;;
+  " pr view $number --json files") shape='{files: .[:100] | map({path: .filename, additions, deletions})}' ;;
+  " pr diff $number --name-only" | " pr diff --name-only $number") shape=. filter='.[].filename' ;;
+  *) refuse ;;
+esac
+jq "$shape" "$root/facts/files.json" | jq -cr "$filter"
+)sh";
+
+}  // namespace muster::sandbox
+
+#endif  // MUSTER_LIB_SANDBOX_STAND_INS_H_

@@ -1,0 +1,64 @@
+#ifndef MUSTER_LIB_SANDBOX_STORE_H_
+#define MUSTER_LIB_SANDBOX_STORE_H_
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/snapshot.h"
+#include "lib/base/subprocess.h"
+
+namespace muster::sandbox {
+
+// What a file holds in the copy if the clone lacks it, or it is too large.
+inline constexpr std::string_view kLackingFile = "muster: this file is not at hand\n";
+
+// One tree in a bare repository of our own, which has nothing else of the real one.
+struct Store {
+  // Of a working tree, it leaves out what git ignores.
+  static absl::StatusOr<Store> Make(const Snapshot& snapshot, const std::string& folder);
+
+  std::shared_ptr<const FileTree> files;
+  std::string folder;
+  std::string commit;
+  std::string tree;
+  std::vector<std::string> submodules;
+};
+
+// Fills a new bare repository through `git fast-import`.
+class Importer {
+ public:
+  // It may use the objects of the repository `lender`, if that is given.
+  static absl::StatusOr<Importer> Start(const std::string& folder, const std::string& lender = "");
+
+  // Returns how later commands name the commit. Its files are those of its first parent, until the
+  // next calls change them.
+  std::string Commit(int64_t time, std::span<const std::string> parents);
+  void SetTree(std::string_view tree);
+  void SetFile(std::string_view path, std::string_view mode, std::string_view content);
+  void SetSubmodule(std::string_view path);
+  void Delete(std::string_view path);
+  void SetRef(std::string_view ref, std::string_view commit);
+
+  // The ids of the commits, in their order.
+  absl::StatusOr<std::vector<std::string>> Finish();
+
+ private:
+  explicit Importer(std::unique_ptr<Subprocess> git) : git_(std::move(git)) {}
+
+  // A failure shows in the end.
+  void Write(std::string_view bytes) const { git_->Write(bytes).IgnoreError(); }
+
+  std::unique_ptr<Subprocess> git_;
+  int commits_ = 0;
+};
+
+}  // namespace muster::sandbox
+
+#endif  // MUSTER_LIB_SANDBOX_STORE_H_

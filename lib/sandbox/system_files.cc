@@ -1,0 +1,108 @@
+#include "lib/sandbox/system_files.h"
+
+#include <glob.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/containers.h"
+#include "lib/base/file_io.h"
+#include "lib/base/path.h"
+#include "lib/sandbox/file_walls.h"
+
+namespace muster::sandbox {
+namespace {
+
+constexpr std::string_view kBesideBin = "{bin,sbin,lib,lib32,lib64,libexec,share,include,pkg}";
+
+// Never all of /etc, which holds keys and passwords.
+constexpr std::string_view kSettings =
+    "{/etc/{ld.so.cache,passwd,group,nsswitch.conf,localtime,os-release,debian_version,mime.types,"
+    "locale.alias,ssl/openssl.cnf,python3*,perl,java-*},/dev/{zero,random,urandom},"
+    "/proc/{cpuinfo,meminfo,stat},/sys/devices/system/cpu}";
+
+std::vector<std::string> Matching(const std::string& pattern) {
+  glob_t found{};
+  ::glob(pattern.c_str(), GLOB_BRACE, nullptr, &found);
+  const absl::Cleanup release = [&] { globfree(&found); };
+  return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
+}
+
+void AddSubstitutes(SystemFiles& system) {
+  const FileWalls walls{system.readable};
+  std::set<std::string> hidden;
+  for (const std::string& folder : system.path) {
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+      const std::string name = entry.path().filename();
+      if (entry.is_symlink(error) && !walls.CanRead(RealPath(entry.path()))) {
+        hidden.insert(name);
+      } else if (hidden.contains(name)) {
+        system.substitutes.try_emplace(name, entry.path());
+      }
+    }
+  }
+  const std::optional<std::string> python = system.substitutes.contains("python3")
+                                                ? system.substitutes["python3"]
+                                                : FindProgram(system.path, "python3");
+  if (python) system.substitutes["python"] = *python;
+}
+
+void AddHomes(std::vector<std::string>& folders) {
+  const passwd* user = getpwuid(getuid());
+  for (const char* home : {std::getenv("HOME"), user == nullptr ? nullptr : user->pw_dir}) {
+    // A container's user may have the root for a home.
+    if (home != nullptr && RealPath(home).size() > 1) folders.emplace_back(home);
+  }
+}
+
+}  // namespace
+
+SystemFiles FindSystemFiles(std::string_view user_path, std::vector<std::string> private_folders) {
+  AddHomes(private_folders);
+  private_folders = Mapped(private_folders, RealPath);
+  const auto is_private = [&](const std::string& path) {
+    const std::string real = RealPath(path);
+    return std::ranges::any_of(private_folders, [&](const std::string& it) {
+      return PathWithin(it, real) || PathWithin(real, it);
+    });
+  };
+
+  SystemFiles system;
+  std::vector<std::string> candidates = Matching(absl::StrCat("{,/usr,/usr/local}/", kBesideBin));
+  Append(candidates, Matching(std::string(kSettings)));
+  for (const std::string& folder : std::vector<std::string>(absl::StrSplit(user_path, ':'))) {
+    if (!folder.starts_with('/') || !IsFolder(folder) || is_private(folder)) continue;
+    AppendUnique(system.path, folder);
+    candidates.push_back(folder);
+    if (BaseName(folder) == "bin")
+      Append(candidates, Matching(absl::StrCat(folder, "/../", kBesideBin)));
+  }
+  for (const std::string& path : candidates) {
+    if (!is_private(path)) AppendUnique(system.readable, RealPath(path));
+  }
+  AddSubstitutes(system);
+  return system;
+}
+
+std::optional<std::string> FindProgram(std::span<const std::string> path, std::string_view name) {
+  for (const std::string& folder : path) {
+    if (std::string file = JoinPath(folder, name); access(file.c_str(), X_OK) == 0) return file;
+  }
+  return std::nullopt;
+}
+
+}  // namespace muster::sandbox

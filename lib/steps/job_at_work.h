@@ -1,0 +1,40 @@
+#ifndef MUSTER_LIB_STEPS_JOB_AT_WORK_H_
+#define MUSTER_LIB_STEPS_JOB_AT_WORK_H_
+
+#include <optional>
+#include <string>
+
+#include "lib/expr/evaluate.h"
+#include "lib/expr/value.h"
+#include "lib/steps/workspace.h"
+#include "lib/workflow/template.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::steps {
+
+// A job as its steps see it.
+struct JobAtWork {
+  // A step's `shell` or `working-directory`, or else the nearest default. Null if there is none.
+  const workflow::Template* Option(
+      const workflow::Step& step,
+      std::optional<workflow::Template> workflow::RunOptions::* which) const {
+    for (const workflow::RunOptions* options : {&step.options, &job.defaults, &workflow.defaults}) {
+      if (options->*which) return &*(options->*which);
+    }
+    return nullptr;
+  }
+
+  const workflow::Workflow& workflow;
+  const workflow::JobSpec& job;
+  Workspace& workspace;
+  expr::Value changed_files;
+  bool may_be_on_windows = false;
+  bool may_fail = false;  // Otherwise its steps are taken to succeed.
+};
+
+// A context such as "github.ref", read so that the scope's witness sees it.
+expr::Value ReadContext(const std::string& path, const expr::Scope& scope);
+
+}  // namespace muster::steps
+
+#endif  // MUSTER_LIB_STEPS_JOB_AT_WORK_H_

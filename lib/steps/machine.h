@@ -1,0 +1,104 @@
+#ifndef MUSTER_LIB_STEPS_MACHINE_H_
+#define MUSTER_LIB_STEPS_MACHINE_H_
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/base/file_tree.h"
+#include "lib/expr/source.h"
+
+namespace muster::steps {
+
+// What evaluation needs in order to run steps. lib/sandbox gives it.
+
+using Variables = std::map<std::string, std::string>;
+
+// The event that a job runs for. What is not known is empty.
+struct Occasion {
+  std::string event;
+  std::string repository;
+  std::string ref;
+  std::string base_branch;  // Of a pull request, and else the default branch.
+  std::string head_branch;
+  std::optional<std::vector<std::string>> changed_files;
+  bool has_plain_commits = false;  // It is the ordinary pull request.
+
+  // A job is run twice. All that is made up for it differs the second time.
+  bool second_time = false;
+};
+
+// What is made up for one run of a job.
+struct Setting {
+  std::string root;  // Every path of the machine's own starts so.
+  std::string workspace;
+  std::string temp;
+  std::string system_temp;  // What stands in for /tmp.
+  std::string sha;
+
+  // These are empty unless the changed files are known.
+  std::string base_sha;
+  std::string head_sha;
+  std::string number;
+};
+
+// What actions/checkout is asked for.
+struct Checkout {
+  std::string repository;  // Empty for the one at hand.
+  std::string ref;         // Only for another one.
+  bool at_head = false;    // At a pull request's head, and not at its merge.
+  std::string folder;      // Within the workspace.
+  int depth = 1;
+  bool submodules = false;
+  std::string sparse;  // Its patterns, if it leaves files out.
+  bool cone = true;
+};
+
+struct Launch {
+  std::string label;  // For a line of progress.
+  std::string shell;  // A command line, with {0} for the script's file.
+  std::string script;
+  std::string folder;  // From the workspace.
+  Variables variables;
+  std::vector<std::string> unknown_variables;
+
+  // Steps seldom read these, so runs that differ in them alone can be shared.
+  Variables place_variables;              // Those that name the workflow and the job.
+  std::string payload;                    // The known part of the event, as JSON.
+  std::vector<std::string> unknown_keys;  // Those that the real one would have too.
+};
+
+// What a step leaves for the steps after it.
+struct Legacy {
+  Variables outputs;
+  Variables env;
+  std::optional<expr::Doubt> doubt;  // Its `why` starts with a verb. Nothing else then counts.
+};
+
+// One run of a job, in a workspace that starts empty.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  virtual const Setting& setting() const = 0;
+
+  // The files that the folder then holds. An error's message starts with a verb.
+  virtual absl::StatusOr<const FileTree*> CheckOut(const Checkout& checkout) = 0;
+
+  virtual Legacy Run(const Launch& launch) = 0;
+};
+
+class Machine {
+ public:
+  virtual ~Machine() = default;
+
+  // It waits until no other session is left. An error's message starts with a verb.
+  virtual absl::StatusOr<std::unique_ptr<Session>> Start(const Occasion& occasion) = 0;
+};
+
+}  // namespace muster::steps
+
+#endif  // MUSTER_LIB_STEPS_MACHINE_H_

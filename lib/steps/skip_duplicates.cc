@@ -1,0 +1,79 @@
+#include "lib/steps/skip_duplicates.h"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lib/base/containers.h"
+#include "lib/base/wording.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/json.h"
+#include "lib/expr/value.h"
+#include "lib/glob/picomatch.h"
+#include "lib/steps/action_model.h"
+#include "lib/steps/at_run_time.h"
+#include "lib/steps/change_filter.h"
+#include "lib/steps/known_action.h"
+#include "lib/steps/stock_actions.h"
+
+namespace muster::steps {
+namespace {
+
+using expr::Value;
+
+// An input that holds a JSON list of strings.
+std::optional<std::vector<std::string>> ListOf(const ActionCall& call, const char* name,
+                                               const char* fallback = "[]") {
+  const std::string text = InputText(call.inputs, name);
+  const Value list = expr::ParseJson(text.empty() ? fallback : text).value_or(Value());
+  if (!list.is_array()) return std::nullopt;
+  return Mapped(list.array().items, expr::ToText);
+}
+
+// Nothing if a pattern's meaning is not sure.
+std::optional<bool> AnyMatches(std::span<const std::string> patterns, const std::string& file) {
+  bool matches = false;
+  for (const std::string& text : patterns) {
+    const auto pattern = glob::Picomatch::Parse(text, glob::Picomatch::Extglobs::kOn);
+    if (!pattern || pattern->negated() || !glob::Picomatch::CanJudge(file)) return std::nullopt;
+    matches |= pattern->Matches(file);
+  }
+  return matches;
+}
+
+// If all commits touched only files that do not count, it would look at the runs of the base.
+bool ChangesWhatCounts(const ActionCall& call) {
+  const auto ignored = ListOf(call, "paths_ignore");
+  const auto wanted = ListOf(call, "paths");
+  if (!ignored || !wanted || call.inputs.Find("paths_filter") != nullptr) return false;
+  if (ignored->empty() && wanted->empty()) return true;
+  return call.changed_files.is_array() &&
+         std::ranges::any_of(call.changed_files.array().items, [&](const Value& file) {
+           return AnyMatches(*ignored, file.string()) == false &&
+                  (wanted->empty() || AnyMatches(*wanted, file.string()) == true);
+         });
+}
+
+std::optional<ActionResult> Run(const ActionCall& call, Version /*version*/) {
+  const auto exempt = ListOf(call, "do_not_skip", R"(["workflow_dispatch", "schedule"])");
+  const Value event = GithubValue(call, "event_name");
+  const bool is_exempt = exempt && event.is_string() && Contains(*exempt, event.string());
+  const bool minds_other_runs =
+      HasWord("always outdated_runs", InputText(call.inputs, "concurrent_skipping"));
+  if (!is_exempt && (!call.is_first_run || minds_other_runs || !ChangesWhatCounts(call)))
+    return std::nullopt;
+  ActionResult result{{.rest = ContextAtRunTime("skip-duplicate-actions")}};
+  result.outputs.Set("should_skip", TrueOrFalse(false));
+  return result;
+}
+
+}  // namespace
+
+ActionModel SkipDuplicatesModel() {
+  return {
+      .repository = "fkirc/skip-duplicate-actions", .spans = {{{5, 2, 0}, {5, 3, 2}}}, .run = Run};
+}
+
+}  // namespace muster::steps

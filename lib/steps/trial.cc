@@ -1,0 +1,180 @@
+#include "lib/steps/trial.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
+#include "lib/base/source.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/index.h"
+#include "lib/expr/source.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/steps/at_run_time.h"
+#include "lib/steps/event_files.h"
+#include "lib/steps/job_at_work.h"
+#include "lib/steps/machine.h"
+#include "lib/steps/script.h"
+#include "lib/steps/stock_actions.h"
+#include "lib/workflow/template.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::steps {
+namespace {
+
+using expr::Value;
+using workflow::RunOptions;
+
+std::string CommandLine(const std::string& shell, bool in_container) {
+  if (shell.empty()) return in_container ? "sh -e {0}" : "bash -e {0}";
+  if (shell == "bash") return "bash --noprofile --norc -e -o pipefail {0}";
+  if (shell == "sh") return "sh -e {0}";
+  return absl::StrContains(shell, "{0}") ? shell : shell + " {0}";
+}
+
+Writes WritesOf(const Variables& written, const Location& step) {
+  return {.later = Mapped(written, [&](const auto& it) {
+            return Writes::Write{it.first, Value::String(it.second).At(step), true};
+          })};
+}
+
+}  // namespace
+
+void Trial::Prepare(expr::Scope& scope) const {
+  expr::Object github = WithSetting(ReadContext("github", scope), session_.setting()).object();
+  github.Set("job", Value::String(at_work_.job.name));
+  github.Set("action_path", Value());
+  scope.contexts.Set("github", Value::Of(std::move(github)));
+  scope.contexts.Set("runner",
+                     Value::Of(expr::Object{{{"os", Value::String("Linux")},
+                                             {"temp", Value::String(session_.setting().temp)}},
+                                            ContextAtRunTime("runner")}));
+}
+
+void Trial::Advance(const workflow::Step& step) {
+  ++begun_;
+  title_ = step.Title();
+}
+
+void Trial::End(std::string_view why, std::string log) {
+  if (!doubt_) doubt_ = {absl::StrCat(title_, " ", why), std::move(log)};
+}
+
+std::optional<ScriptEffect> Trial::Run(const workflow::Step& step, const expr::Condition& runs,
+                                       bool harmless, const expr::Scope& scope) {
+  const absl::StatusOr<Launch> launch = LaunchOf(step, runs, scope);
+  const Legacy legacy = launch.ok() ? session_.Run(*launch)
+                                    : Legacy{.doubt = {{std::string(launch.status().message())}}};
+  if (!legacy.doubt)
+    return ScriptEffect{WritesOf(legacy.outputs, step.location),
+                        WritesOf(legacy.env, step.location)};
+  End(legacy.doubt->why, legacy.doubt->log);
+  if (harmless) passed_over_ = std::exchange(doubt_, std::nullopt);
+  return std::nullopt;
+}
+
+const FileTree* Trial::CheckOut(const workflow::Step& step, const expr::Condition& runs,
+                                const expr::Object& inputs, const expr::Scope& scope) {
+  const auto files = [&]() -> absl::StatusOr<const FileTree*> {
+    RETURN_IF_ERROR(RequireKnown(expr::FromCondition(runs)));
+    ASSIGN_OR_RETURN(const Checkout checkout, CheckoutOf(step, inputs, scope));
+    return session_.CheckOut(checkout);
+  }();
+  if (!files.ok()) End(files.status().message());
+  return files.value_or(nullptr);
+}
+
+absl::Status Trial::RequireKnown(const Value& value) {
+  if (value.IsFullyKnown()) return absl::OkStatus();
+  const expr::Sources sources = expr::SourcesOf(value);
+  Append(lacked_, sources);
+  const bool from_a_step = sources.empty() || (sources[0]->ingredients != nullptr &&
+                                               absl::StrContains(sources[0]->name, ' '));
+  return absl::FailedPreconditionError(
+      absl::StrCat("reads ", from_a_step ? "what an earlier step gives" : sources[0]->name,
+                   ", which is not known"));
+}
+
+absl::StatusOr<std::string> Trial::TextOf(const workflow::Template* part,
+                                          const expr::Scope& scope) {
+  if (part == nullptr) return "";
+  Location ignored;
+  const absl::StatusOr<Value> value = workflow::Evaluate(*part, scope, ignored);
+  RETURN_IF_ERROR(Prefixed("has an expression that fails", value.status()));
+  RETURN_IF_ERROR(RequireKnown(*value));
+  return expr::ToText(*value);
+}
+
+absl::StatusOr<Launch> Trial::LaunchOf(const workflow::Step& step, const expr::Condition& runs,
+                                       const expr::Scope& scope) {
+  RETURN_IF_ERROR(RequireKnown(expr::FromCondition(runs)));
+  Launch launch{.label = absl::StrCat(title_, " of ", BaseName(at_work_.workflow.path), ":",
+                                      at_work_.job.name)};
+  ASSIGN_OR_RETURN(launch.script, TextOf(&*step.run, scope));
+  ASSIGN_OR_RETURN(launch.folder,
+                   TextOf(at_work_.Option(step, &RunOptions::working_directory), scope));
+  ASSIGN_OR_RETURN(const std::string shell,
+                   TextOf(at_work_.Option(step, &RunOptions::shell), scope));
+  launch.shell = CommandLine(shell, at_work_.job.in_container);
+
+  const expr::Object& env = scope.contexts.Find("env")->object();
+  if (env.rest) return absl::FailedPreconditionError("has an `env` that is not known");
+  for (const auto& [name, value] : env.members) {
+    if (RequireKnown(value).ok()) {
+      launch.variables[name] = expr::ToText(value);
+    } else {
+      launch.unknown_variables.push_back(name);
+    }
+  }
+  DescribeEvent(*scope.contexts.Find("github"), launch);
+  return launch;
+}
+
+absl::StatusOr<Checkout> Trial::CheckoutOf(const workflow::Step& step, const expr::Object& inputs,
+                                           const expr::Scope& scope) {
+  const auto input = [&](const char* name) { return InputText(inputs, name); };
+  const auto github = [&](const char* name) {
+    return expr::Display(expr::Index(*scope.contexts.Find("github"), Value::String(name)));
+  };
+  for (const auto& [name, value] : inputs.members) {
+    if (HasWord("path fetch-depth submodules lfs sparse-checkout", name))
+      RETURN_IF_ERROR(RequireKnown(value));
+  }
+  if (input("lfs") == "true") return absl::FailedPreconditionError("checks out files of Git LFS");
+  Checkout checkout{.folder = input("path"),
+                    .submodules = HasWord("true recursive", input("submodules")),
+                    .sparse = input("sparse-checkout"),
+                    .cone = input("sparse-checkout-cone-mode") != "false"};
+  if (!absl::SimpleAtoi(input("fetch-depth"), &checkout.depth)) checkout.depth = 1;
+
+  const std::string ref = input("ref");
+  const bool is_ours =
+      input("repository").empty() || EqualsFolded(input("repository"), github("repository"));
+  checkout.at_head =
+      !ref.empty() && (ref == session_.setting().head_sha || ref == github("head_ref") ||
+                       absl::StrContains(ref, "pull_request.head"));
+  const bool is_this_commit = ref.empty() || ref == github("sha") || ref == github("ref");
+  if (ChecksOutThisChange(step, inputs) || (is_ours && (checkout.at_head || is_this_commit)))
+    return checkout;
+  if (is_ours) return absl::FailedPreconditionError(absl::StrCat("checks out ", Quote(ref)));
+  checkout.repository = input("repository");
+  checkout.ref = ref;
+  return checkout;
+}
+
+}  // namespace muster::steps

@@ -1,0 +1,76 @@
+#ifndef MUSTER_LIB_STEPS_TRIAL_H_
+#define MUSTER_LIB_STEPS_TRIAL_H_
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/base/file_tree.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/source.h"
+#include "lib/expr/value.h"
+#include "lib/steps/job_at_work.h"
+#include "lib/steps/machine.h"
+#include "lib/steps/script.h"
+#include "lib/workflow/template.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::steps {
+
+// One run of a job's first steps on a machine. It ends at the first step that is not believed, as
+// the steps after it may need what that one would have left.
+class Trial {
+ public:
+  Trial(const JobAtWork& at_work, Session& session, size_t steps)
+      : at_work_(at_work), session_(session), steps_(steps) {}
+
+  // Gives the scope the `github` and `runner` contexts of this run.
+  void Prepare(expr::Scope& scope) const;
+
+  // The next step of the job itself is about to start.
+  void Advance(const workflow::Step& step);
+
+  bool going() const { return !doubt_ && begun_ <= steps_; }
+
+  // Each of these takes a step that runs if `runs` holds. Without a result, the trial has ended,
+  // unless the step was `harmless`: known to change no file.
+  std::optional<ScriptEffect> Run(const workflow::Step& step, const expr::Condition& runs,
+                                  bool harmless, const expr::Scope& scope);
+  const FileTree* CheckOut(const workflow::Step& step, const expr::Condition& runs,
+                           const expr::Object& inputs, const expr::Scope& scope);
+
+  // `why` starts with a verb.
+  void End(std::string_view why, std::string log = "");
+
+  // The first thing that went wrong.
+  std::optional<expr::Doubt> doubt() const { return doubt_ ? doubt_ : passed_over_; }
+
+  // The unknowns that its steps were given.
+  const expr::Sources& lacked() const { return lacked_; }
+
+ private:
+  // These fail with a message that starts with a verb.
+  absl::StatusOr<Launch> LaunchOf(const workflow::Step& step, const expr::Condition& runs,
+                                  const expr::Scope& scope);
+  absl::StatusOr<Checkout> CheckoutOf(const workflow::Step& step, const expr::Object& inputs,
+                                      const expr::Scope& scope);
+  absl::StatusOr<std::string> TextOf(const workflow::Template* part, const expr::Scope& scope);
+  absl::Status RequireKnown(const expr::Value& value);
+
+  const JobAtWork& at_work_;
+  Session& session_;
+  size_t steps_;
+  size_t begun_ = 0;
+  std::string title_;
+  std::optional<expr::Doubt> doubt_;
+  std::optional<expr::Doubt> passed_over_;
+  expr::Sources lacked_;
+};
+
+}  // namespace muster::steps
+
+#endif  // MUSTER_LIB_STEPS_TRIAL_H_
