@@ -40,6 +40,10 @@ struct Feed {
 struct RequiredCheck {
   std::string name;
   Location location;
+
+  // What an exported ruleset says of it.
+  bool in_merge_queue = false;
+  std::vector<std::string> other_branches;  // Patterns, beside the default branch.
 };
 
 // What a catalog says about the workflows around it.

@@ -64,16 +64,20 @@ bool IsFalse(const Node& node) {
 
 std::vector<Comparison> ComparisonsWith(const workflow::Workflow& workflow, std::string_view path) {
   absl::flat_hash_set<const Node*> in_concurrency;
+  absl::flat_hash_set<const Node*> conditions;
   if (workflow.concurrency) CollectRoots(*workflow.concurrency, in_concurrency);
   for (const workflow::JobSpec& job : workflow.jobs) {
     if (job.concurrency) CollectRoots(*job.concurrency, in_concurrency);
+    if (job.condition) conditions.insert(job.condition->expression.get());
   }
   std::vector<Comparison> comparisons;
   for (const auto& root : workflow.expressions) {
     const size_t first = comparisons.size();
     root->Walk([&](const Node& node) { AddComparisons(node, path, comparisons); });
-    for (Comparison& comparison : std::span(comparisons).subspan(first))
+    for (Comparison& comparison : std::span(comparisons).subspan(first)) {
       comparison.decides &= !in_concurrency.contains(root.get()) && !PicksFromPayload(*root);
+      comparison.is_alternative = root->kind == Node::Kind::kOr && conditions.contains(root.get());
+    }
   }
   return comparisons;
 }

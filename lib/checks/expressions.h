@@ -17,6 +17,7 @@ struct Comparison {
   // It asks for equality, and is no stock phrase. Guards against an event, concurrency groups and
   // the choice of a commit are often the same in all workflows, whatever their triggers.
   bool decides = false;
+  bool is_alternative = false;  // In a job's `if`, beside another way for the job to run.
 };
 
 // Those outside of steps. `path` is such as "github.event_name".

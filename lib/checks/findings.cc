@@ -12,6 +12,7 @@
 #include "lib/base/parallel.h"
 #include "lib/catalog/upkeep.h"
 #include "lib/checks/check.h"
+#include "lib/checks/ignore_comments.h"
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
 #include "lib/plan/scenario.h"
@@ -25,11 +26,22 @@ bool Waives(const catalog::Waiver& waiver, const Finding& finding) {
          absl::StrContains(finding.message, waiver.message);
 }
 
-void Weigh(const Sink& found, Inspection& inspection, Findings& findings) {
+bool AsksWhatOthersLeft(const Check* check) {
+  return check == &kUnusedWaiver || check == &kUnusedIgnore;
+}
+
+void Weigh(const Sink& found, Inspection& inspection, IgnoreComments& comments,
+           Findings& findings) {
+  if (!found.can_tell()) {
+    comments.CountAsUsed(found.check());
+    for (const catalog::Waiver& waiver : inspection.catalog().upkeep.waivers) {
+      if (waiver.check == found.check()) inspection.used_waivers.insert(&waiver);
+    }
+  }
   for (const Finding& finding : found.all()) {
     // Another repository's file is not the user's to tidy.
     if (finding.severity != Severity::kError && inspection.IsRemote(finding.location)) continue;
-    bool waived = false;
+    bool waived = comments.Silence(finding);
     for (const catalog::Waiver& waiver : inspection.catalog().upkeep.waivers) {
       if (!Waives(waiver, finding)) continue;
       inspection.used_waivers.insert(&waiver);
@@ -49,13 +61,15 @@ Findings RunChecks(Inspection& inspection) {
   const std::span<const Check* const> checks = AllChecks();
   std::vector<Sink> found = Mapped(checks, [](const Check* it) { return Sink(it->name); });
   ParallelFor(checks.size(), [&](size_t i) {
-    if (checks[i] != &kUnusedWaiver) checks[i]->run(inspection, found[i]);
+    if (!AsksWhatOthersLeft(checks[i])) checks[i]->run(inspection, found[i]);
   });
   Findings findings;
+  IgnoreComments comments(inspection.project);
   for (size_t i = 0; i < checks.size(); ++i) {
-    // It comes last, and asks what the others left.
-    if (checks[i] == &kUnusedWaiver) checks[i]->run(inspection, found[i]);
-    Weigh(found[i], inspection, findings);
+    if (checks[i] == &kUnusedIgnore)
+      inspection.ignore_problems = comments.Problems(inspection.is_whole());
+    if (AsksWhatOthersLeft(checks[i])) checks[i]->run(inspection, found[i]);
+    Weigh(found[i], inspection, comments, findings);
   }
   std::ranges::stable_sort(findings.open, {}, [](const Finding& it) {
     return std::tuple(it.location.path(), it.location.line, it.location.column);

@@ -22,7 +22,7 @@ struct Findings {
   int left_baseline = 0;  // Entries of the baseline that are no longer found.
 };
 
-// Runs every check and applies the catalog's waivers.
+// Runs every check and applies the catalog's waivers and the comments that ignore a finding.
 Findings RunChecks(Inspection& inspection);
 
 }  // namespace muster::checks

@@ -33,8 +33,9 @@ void Run(const Inspection& inspection, Sink& found) {
             "the event is never 'workflow_call': a called workflow has its caller's event");
       } else if (comparison.decides && workflow->On(plan::kWorkflowCall) == nullptr &&
                  workflow->On(event) == nullptr) {
-        found.Warning(
-            comparison.location, subject,
+        found.Report(
+            comparison.is_alternative ? Severity::kNote : Severity::kWarning, comparison.location,
+            subject,
             absl::StrCat("the event is never ", Quote(comparison.text), ": this workflow runs on ",
                          Enumerate(NamesOf(workflow->triggers))));
       }

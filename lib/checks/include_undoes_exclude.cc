@@ -16,6 +16,9 @@ using plan::Matrix;
 
 // Excluding many rows and then spelling one of them out in full is how a matrix says "all but".
 bool IsException(const Matrix& matrix, const Matrix::Include& include) {
+  // So is splitting a row into several.
+  if (std::ranges::count(matrix.includes, include.undoes, &Matrix::Include::undoes) > 1)
+    return true;
   bool narrower = false;
   for (const std::string& axis : matrix.axes) {
     const bool varies = matrix.source.Find(axis)->array().items.size() > 1;

@@ -1,7 +1,9 @@
 #include "lib/checks/inspection.h"
 
+#include <algorithm>
 #include <array>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -13,6 +15,7 @@
 #include "lib/catalog/upkeep.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/matrix_index.h"
+#include "lib/plan/events.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/plans.h"
@@ -40,6 +43,15 @@ absl::StatusOr<std::unique_ptr<Inspection>> Inspection::Of(Request request) {
     Append(scenarios, of_matrices);
   }
   Append(scenarios, planner::OpenScenarios(projects));
+  const bool listens_to_labels = std::ranges::any_of(project.library.Usable(), [](const auto* it) {
+    const workflow::Trigger* trigger = it->On(plan::kPullRequest);
+    return trigger != nullptr && Contains(trigger->types, "labeled");
+  });
+  if (listens_to_labels)
+    scenarios.push_back({.name = "pull_request labeled",
+                         .event = std::string(plan::kPullRequest),
+                         .activity_type = "labeled",
+                         .labels = {"any other"}});
   for (plan::Scenario& scenario : scenarios) plan::AddSettings(inspection->settings, scenario);
   const bool has_gates = !inspection->required_checks.empty() && !inspection->narrowed;
   if (has_gates)
@@ -47,6 +59,11 @@ absl::StatusOr<std::unique_ptr<Inspection>> Inspection::Of(Request request) {
            required::MergingScenarios(project.repository.default_branch, inspection->settings));
   ASSIGN_OR_RETURN(inspection->plans, planner::MakePlans(project, scenarios));
   if (has_gates) inspection->gates.emplace(inspection->plans);
+  if (listens_to_labels) {
+    inspection->labeled = std::move(inspection->plans.back());
+    inspection->plans.pop_back();
+  }
+  inspection->written = WrittenJobs(project.library.Usable());
   inspection->matrices = MatrixIndex(inspection->plans);
   for (const workflow::Library::File& file : project.library.files()) {
     if (!file.path.starts_with(kWorkflowFolder)) inspection->remote_files.insert(file.path);

@@ -16,6 +16,7 @@
 #include "lib/catalog/upkeep.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/matrix_index.h"
+#include "lib/checks/written_jobs.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
@@ -43,16 +44,23 @@ struct Inspection : Request {
   bool is_whole() const {
     return !narrowed && project.library.Usable().size() == project.library.roots().size();
   }
+  bool IsRequired(const plan::Job& job) const {
+    return FindByName(required_checks, job.name) != nullptr;
+  }
+
   bool IsRemote(const Location& location) const { return remote_files.contains(location.path()); }
 
   // Ordinary scenarios, the catalog's matrices, and then open ones, which back any claim of
   // "never".
   std::vector<plan::Plan> plans;
+  std::optional<plan::Plan> labeled;  // With a label that means nothing, if any workflow listens.
   MatrixIndex matrices;
+  WrittenJobs written;
   catalog::Usage usage;
   std::optional<required::MergeGates> gates;  // If any check is required.
   absl::flat_hash_set<std::string> remote_files;
-  absl::flat_hash_set<const catalog::Waiver*> used_waivers;  // Filled before the last check.
+  absl::flat_hash_set<const catalog::Waiver*> used_waivers;  // Filled before the last checks.
+  Diagnostics ignore_problems;                               // So is this.
 };
 
 }  // namespace muster::checks

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/unicode.h"
@@ -9,6 +11,7 @@
 #include "lib/checks/sink.h"
 #include "lib/checks/subject.h"
 #include "lib/expr/source.h"
+#include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/required/merge_gate.h"
 
@@ -21,10 +24,34 @@ bool IsFixed(const std::shared_ptr<const expr::Source>& source) {
          source->name.starts_with("github.event.repository") || source->name.starts_with("vars.");
 }
 
+void ReportGap(const required::Reporting& reporting, const Inspection& inspection,
+               const Subject& subject, Sink& found) {
+  std::vector<const workflow::GlobFilter*> filters;
+  std::vector<std::string> files = {"any/other.file"};
+  for (const plan::Job* job : reporting.jobs) {
+    const workflow::Trigger* trigger =
+        inspection.written.Of(job->levels[0].visit.get())->workflow->On(plan::kPullRequest);
+    if (trigger == nullptr || !trigger->paths) return;
+    AppendUnique(filters, &*trigger->paths);
+    Append(files, Mapped(trigger->paths->globs, &glob::Glob::Sample));
+  }
+  const auto gap = std::ranges::find_if(files, [&](const std::string& file) {
+    return std::ranges::all_of(
+        filters, [&](const auto* it) { return glob::Selects(it->globs, file) == it->ignores; });
+  });
+  if (gap == files.end()) return;
+  found.Warning(
+      filters[0]->location, subject,
+      absl::StrCat(
+          "the required check '", subject.at("name"),
+          "' can stay pending on a pull request: a change to ", *gap,
+          " starts none of its workflows; give one the others' patterns as `paths-ignore`"));
+}
+
 void Run(const Inspection& inspection, Sink& found) {
   if (!inspection.gates) return;
   for (const catalog::RequiredCheck& check : inspection.required_checks) {
-    for (const required::Gate gate : inspection.gates->InUse()) {
+    for (const required::Gate gate : inspection.gates->InUse(check.in_merge_queue)) {
       const required::Reporting reporting = inspection.gates->Find(check.name, gate);
       if (reporting.level != required::Reporting::Level::kSometimes || !reporting.obstacle)
         continue;
@@ -32,8 +59,11 @@ void Run(const Inspection& inspection, Sink& found) {
       const auto elsewhere = [&](const plan::Job* job) {
         return job->workflow != reporting.jobs[0]->workflow;
       };
-      if (std::ranges::any_of(reporting.jobs, elsewhere) ||
-          (!reporting.obstacle->sources.empty() &&
+      if (std::ranges::any_of(reporting.jobs, elsewhere)) {
+        ReportGap(reporting, inspection, SubjectOf(check, gate), found);
+        continue;
+      }
+      if ((!reporting.obstacle->sources.empty() &&
            std::ranges::all_of(reporting.obstacle->sources, IsFixed)))
         continue;
       found.Warning(

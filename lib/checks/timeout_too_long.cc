@@ -16,7 +16,7 @@ void Run(const Inspection& inspection, Sink& found) {
       if (!job.runner_group.empty() || !job.timeout_location.known()) continue;
       const std::optional<int> limit = job.LimitMinutes();
       if (!limit || limit == job.timeout_minutes) continue;
-      found.Warning(
+      found.Note(
           job.timeout_location, {{"minutes", absl::StrCat(*job.timeout_minutes)}},
           absl::StrCat("a timeout of ", *job.timeout_minutes,
                        " minutes is never reached: GitHub stops a job on its hosted runners after ",

@@ -1,7 +1,10 @@
+#include <algorithm>
+#include <array>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
@@ -14,9 +17,21 @@
 #include "lib/plan/hosted_runners.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
+#include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
+
+// Labels that differ in a number or by a whole word are other sizes of one family.
+bool IsSlip(const std::string& label, const std::string& meant) {
+  static const LazyRE2 kNumbers = {R"(\d+x?)"};
+  std::array shapes = {label, meant};
+  for (std::string& shape : shapes) RE2::GlobalReplace(&shape, *kNumbers, "");
+  const auto words = [](const std::string& it) {
+    return std::ranges::count_if(it, absl::ascii_ispunct);
+  };
+  return !meant.empty() && shapes[0] != shapes[1] && words(label) == words(meant);
+}
 
 void Run(const Inspection& inspection, Sink& found) {
   std::vector<std::string> declared;
@@ -29,6 +44,8 @@ void Run(const Inspection& inspection, Sink& found) {
     told.insert(FoldCase(label));
   for (const std::string& label : declared) told.insert(FoldCase(label));
   catalog::HintBudget budget;
+  std::vector<std::string> others;
+  Location first;
   for (const plan::Plan& plan : inspection.plans) {
     for (const plan::Job& job : plan.jobs) {
       if (!job.runner || plan::FindHostedRunner(*job.runner) ||
@@ -36,12 +53,22 @@ void Run(const Inspection& inspection, Sink& found) {
         continue;
       for (const std::string& label : *job.runner) {
         if (!told.insert(FoldCase(label)).second) continue;
-        found.Warning(job.runner_location, {{"label", label}},
-                      absl::StrCat("the catalog declares no runner ", Quote(label),
-                                   DidYouMean(label, budget.Afford(label, declared))));
+        const std::string meant = ClosestSpelling(label, budget.Afford(label, declared));
+        if (IsSlip(label, meant)) {
+          found.Warning(job.runner_location, {{"label", label}},
+                        absl::StrCat("the catalog declares no runner ", Quote(label),
+                                     "; did you mean ", Quote(meant), "?"));
+          continue;
+        }
+        if (others.empty()) first = job.runner_location;
+        others.push_back(label);
       }
     }
   }
+  // A catalog need not list every runner.
+  if (others.empty()) return;
+  found.Note(first, {{"label", others[0]}},
+             "the catalog declares no runner " + Enumerate(Mapped(others, Quote)));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,13 +8,14 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
+#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/expressions.h"
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
+#include "lib/checks/written_jobs.h"
 #include "lib/expr/syntax.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/plan.h"
@@ -24,17 +26,30 @@ namespace {
 
 using workflow::JobSpec;
 
-// Plans are about this repository, and about runs that nobody cancels. Crons have a check of their
-// own.
+// Whether a test of the repository's name fails here, or is too odd to tell.
+bool IsForAnotherRepository(const WrittenJob& written, const std::optional<std::string>& name) {
+  return std::ranges::any_of(written.reads, [&](const Read& read) {
+    if (read.within->key != "if" || read.within->step) return false;
+    if (read.Under({"github", "event", "repository"})) return true;
+    if (!read.Under({"github", "*"}) || !read.path[1].starts_with("repository") || !name)
+      return false;
+    const expr::Node* test = read.parent;
+    if (test == nullptr || test->kind != expr::Node::Kind::kComparison ||
+        !test->operands[1].literal.is_string())
+      return true;
+    const std::string own = read.path[1] == "repository" ? *name : name->substr(0, name->find('/'));
+    return EqualsFolded(test->operands[1].literal.string(), own) != (test->name == "==");
+  });
+}
+
+// Plans are about runs that nobody cancels. Crons have a check of their own.
 bool IsForOtherCircumstances(const JobSpec& job) {
   if (!job.condition || job.condition->expression == nullptr) return false;
   const auto is_cancelled = [](const expr::Node& node) { return node.IsCallOf("cancelled"); };
   bool other = false;
   int cancels = 0;
   job.condition->expression->Walk([&](const expr::Node& node) {
-    const std::string path = absl::StrJoin(node.Path(), ".");
-    other |= path.starts_with("github.repository") || path.starts_with("github.event.repository") ||
-             path == "github.event.schedule";
+    other |= node.IsPath("github.event.schedule");
     if (is_cancelled(node)) ++cancels;
     if (node.kind == expr::Node::Kind::kNot && is_cancelled(node.operands[0])) --cancels;
   });
@@ -45,6 +60,11 @@ void Run(const Inspection& inspection, Sink& found) {
   absl::flat_hash_set<const plan::Definition*> reached;
   absl::flat_hash_map<std::string_view, bool> can_be_judged;
   for (const plan::Plan& plan : inspection.plans) {
+    // Another check tells of these, with the cause.
+    for (const plan::Job& job : plan.jobs) {
+      if (job.levels[0].passed_over.is_true())
+        reached.insert(job.levels[0].visit->definition.get());
+    }
     for (const plan::Run& run : plan.runs) {
       // After a failure, what would have run cannot be told.
       can_be_judged.try_emplace(run.workflow, true).first->second &=
@@ -62,6 +82,9 @@ void Run(const Inspection& inspection, Sink& found) {
       const bool never = !reached.contains(job.definition.get());
       cut_off[index] = never || follows;
       if (!never || follows || IsDisabled(job) || IsForOtherCircumstances(job)) continue;
+      if (IsForAnotherRepository(*inspection.written.Of(*job.definition),
+                                 inspection.project.repository.name))
+        continue;
       found.Warning(
           job.condition ? job.condition->location : job.location, {{"job", job.name}},
           absl::StrCat(

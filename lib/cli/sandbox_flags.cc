@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "absl/time/time.h"
 #include "lib/base/escape.h"
 #include "lib/base/file_io.h"
+#include "lib/base/path.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/unicode.h"
 #include "lib/cli/console.h"
@@ -43,6 +45,9 @@ absl::Status SandboxFlags::Equip(planner::Project& project, const Snapshot& snap
   if (!run_steps_) return absl::OkStatus();
   sandbox::Options options{.user_path = Environment("PATH").value_or("/usr/bin:/bin"),
                            .remotes = given.RemoteFolders()};
+  if (const std::string name = BaseName(project.repository.name.value_or(""));
+      name.find_first_not_of('.') != std::string::npos)
+    options.folder_name = name;
   if (timeout_seconds_) options.step_timeout = absl::Seconds(*timeout_seconds_);
   if (isatty(STDERR_FILENO) == 1) {
     options.progress = [this](std::string_view step) {

@@ -19,6 +19,11 @@ class Cron {
   // With single spaces between the fields.
   const std::string& text() const { return text_; }
 
+  bool FiresEveryMinute() const { return values_[kMinute].all(); }
+
+  // Whether it fires on its days of the month, and on its weekdays too.
+  bool JoinsDays() const { return either_day_; }
+
   // The average over the calendar. GitHub starts no two runs within five minutes.
   double RunsPerDay() const;
 

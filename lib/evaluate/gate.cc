@@ -1,5 +1,6 @@
 #include "lib/evaluate/gate.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -154,7 +155,10 @@ Gated Gatekeeper::Weigh(const JobSpec& job) {
   }
   if (state_.explain) Explain(job, gate, own, scope, instance.reasons);
   const Condition passes = (gate & own).Settled();
-  instance.levels.push_back({.job_id = job.name, .location = job.location, .gate = passes});
+  instance.levels.push_back({.job_id = job.name,
+                             .location = job.location,
+                             .gate = passes,
+                             .passed_over = PassedOver(job, scope)});
   instance.condition = Narrowed(passes, caller_.condition);
   const bool unreachable =
       state_.reachable != nullptr && !state_.reachable->contains(instance.JobIds());
@@ -200,6 +204,21 @@ Condition Gatekeeper::WeighFailures(const JobSpec& job, expr::Scope scope, plan:
   Condition own = expr::Truth(state_.Evaluate(*job.condition, scope, caller_.condition & fails));
   if (!own.Implies(!fails)) instance.unevaluated["running after a failure"] = "possible";
   return own;
+}
+
+Condition Gatekeeper::PassedOver(const JobSpec& job, expr::Scope scope) {
+  const auto outlives_skips = [&](size_t need) { return workflow_.jobs[need].AsksHowNeedsEnded(); };
+  if (job.checks_status || scope.success.is_true() ||
+      std::ranges::none_of(job.needs, outlives_skips))
+    return false;
+  Condition lost =
+      !scope.success & !scope.failure & caller_.condition &
+      Condition::All(Mapped(job.needs, [&](size_t need) { return endings_[need]->ran; }));
+  if (lost.is_false() || !job.condition) return lost.Settled();
+  scope.contexts.Set("needs", WithIndirectNeeds(job, NeedsOf(job, lost)));
+  Location ignored;
+  return (lost & expr::Truth(workflow::Evaluate(*job.condition, scope, ignored).value_or(Value())))
+      .Settled();
 }
 
 // Whether an `if` sees an ancestor that it does not list is not known.

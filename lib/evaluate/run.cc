@@ -42,6 +42,7 @@ plan::SharedJob Reached(const plan::SharedJob& shared, const plan::Job& instance
   if (instance.condition.is_true() && instance.unevaluated.empty()) return shared;
   plan::Job job = shared;
   job.levels.front().gate = gate;
+  job.levels.front().passed_over = instance.levels.front().passed_over;
   job.unevaluated.insert(instance.unevaluated.begin(), instance.unevaluated.end());
   if (job.status != plan::Status::kSkipped) {
     job.condition = job.condition.is_true() ? instance.condition

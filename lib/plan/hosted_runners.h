@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "absl/time/civil_time.h"
+
 namespace muster::plan {
 
 // The day from which GitHub's prices below are in force.
@@ -18,6 +20,15 @@ struct HostedRunner {
   bool standard = true;  // Free in public repositories.
   int max_minutes = 360;
 };
+
+// One of GitHub's images, by the label without `-large`, `-arm` or the like.
+struct Image {
+  std::string_view label;
+  std::optional<absl::CivilDay> retired;  // The first day without it, as announced.
+};
+
+// Those that exist or did, each system's in the order of their age.
+std::span<const Image> HostedImages();
 
 // Nothing for self-hosted runners, and for larger ones that their owners have named.
 std::optional<HostedRunner> FindHostedRunner(std::span<const std::string> labels);

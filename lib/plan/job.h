@@ -45,6 +45,8 @@ struct Level {
   int ordinal = 0;                     // Tells equal rows apart.
   std::shared_ptr<const Visit> visit;  // Null for a catalog's row.
   expr::Condition gate;                // Its needs and its `if`.
+  // When it is skipped only for a job further up, though its own needs succeed and its `if` holds.
+  expr::Condition passed_over = false;
   std::shared_ptr<const Concurrency> concurrency;
   std::shared_ptr<const Concurrency> called_concurrency;  // At the top of the file that it calls.
 };

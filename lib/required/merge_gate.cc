@@ -156,8 +156,8 @@ std::map<std::string, const plan::Job*> MergeGates::AllJobs() const {
   return all;
 }
 
-std::vector<Gate> MergeGates::InUse() const {
-  if (uses_merge_queue_) return {Gate::kPullRequest, Gate::kMergeQueue};
+std::vector<Gate> MergeGates::InUse(bool has_merge_queue) const {
+  if (uses_merge_queue_ || has_merge_queue) return {Gate::kPullRequest, Gate::kMergeQueue};
   return {Gate::kPullRequest};
 }
 

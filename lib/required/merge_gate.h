@@ -56,8 +56,8 @@ class MergeGates {
   // Every job that such a change can meet, in the same way.
   std::map<std::string, const plan::Job*> AllJobs() const;
 
-  // Pull requests, and the merge queue if any workflow runs in it.
-  std::vector<Gate> InUse() const;
+  // Pull requests, and the merge queue if there is known to be one, or any workflow runs in it.
+  std::vector<Gate> InUse(bool has_merge_queue = false) const;
 
   // The result points into this.
   Reporting Find(std::string_view check, Gate gate) const;

@@ -4,10 +4,12 @@
 #include <array>
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/json_file.h"
 #include "lib/base/source.h"
@@ -53,6 +55,21 @@ bool Collect(const json& node, int depth, std::vector<std::string>& names) {
   return recognised;
 }
 
+// `ruleset` may also be the list of rules that the API gives for one branch.
+void AddReach(const json& ruleset, catalog::RequiredCheck& check) {
+  std::vector<std::string> names;
+  Collect(ruleset, 0, names);
+  if (!Contains(names, check.name)) return;
+  for (const json& rule : ruleset.is_object() ? ruleset.value("rules", json()) : ruleset)
+    check.in_merge_queue |= rule.contains("type") && rule["type"] == "merge_queue";
+  const json::json_pointer included("/conditions/ref_name/include");
+  for (const json& ref : ruleset.contains(included) ? ruleset[included] : json()) {
+    const std::string text = ref.is_string() ? ref.get<std::string>() : "";
+    if (std::string_view branch = text; absl::ConsumePrefix(&branch, "refs/heads/"))
+      AppendUnique(check.other_branches, branch);
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(const SourceFile& file) {
@@ -64,8 +81,12 @@ absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(const S
   }
   return Mapped(names, [&](const std::string& name) {
     const size_t offset = file.text().find(json(name).dump());
-    return catalog::RequiredCheck{
+    catalog::RequiredCheck check{
         name, offset == std::string::npos ? Location{&file} : Location::AtOffset(file, offset)};
+    const bool lists_rulesets = document.is_array() && document[0].contains("rules");
+    for (const json& ruleset : lists_rulesets ? document : json::array({document}))
+      AddReach(ruleset, check);
+    return check;
   });
 }
 

@@ -31,7 +31,7 @@ constexpr std::string_view kAllowed =
     "fdatasync flock fork fstat fstatfs fsync ftruncate futex getcpu getcwd getdents getdents64 "
     "getegid geteuid getgid getgroups getitimer getpeername getpgid getpgrp getpid getppid "
     "getpriority getrandom getresgid getresuid getrlimit getrusage getsid getsockname getsockopt "
-    "gettid gettimeofday getuid link linkat lseek lstat madvise membarrier mincore mkdir mkdirat "
+    "gettid gettimeofday getuid link linkat lseek lstat madvise membarrier mincore "
     "mknod mknodat mmap mprotect mremap msync munmap nanosleep pause pipe pipe2 pkey_alloc "
     "pkey_free pkey_mprotect poll ppoll prctl pread64 preadv preadv2 pselect6 pwrite64 pwritev "
     "pwritev2 read readlink readlinkat readv recvfrom recvmsg rename renameat renameat2 "
@@ -46,7 +46,7 @@ constexpr std::string_view kAllowed =
 
 constexpr std::string_view kTraced =
     "access chmod connect execve faccessat faccessat2 fchmod fchmodat kill open openat stat tgkill "
-    "tkill";
+    "tkill mkdir mkdirat";
 
 // Landlock does not cover these. They seem to succeed, as `touch` and `cp -p` need.
 constexpr std::string_view kIgnored =

@@ -21,6 +21,7 @@
 #include <thread>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -129,6 +130,9 @@ class Tracer {
   void Ended(pid_t id, int status) {
     family_.Remove(id);
     Note(TroubleOf(status, id == command_));
+    const auto program = programs_.extract(id);
+    if (program && WIFEXITED(status) && WEXITSTATUS(status) != 0)
+      Note(observer_.Fails(program.mapped(), WEXITSTATUS(status)));
     if (id == command_) family_.command_ended = true;
   }
 
@@ -143,6 +147,7 @@ class Tracer {
       Tracee tracee(id);
       Note(Guard(tracee, walls_, observer_));
     }
+    if (event == PTRACE_EVENT_EXEC) programs_[id] = Tracee(id).Program();
     // A thread that runs a new program takes over the id of its process.
     if (uint64_t former = 0; event == PTRACE_EVENT_EXEC &&
                              ptrace(PTRACE_GETEVENTMSG, id, nullptr, &former) == 0 &&
@@ -156,6 +161,7 @@ class Tracer {
   const FileWalls& walls_;
   Observer& observer_;
   Family& family_;
+  absl::flat_hash_map<pid_t, std::string> programs_;
   pid_t command_ = 0;
   bool attached_ = false;
 };

@@ -67,6 +67,10 @@ class Call {
         return Open(AT_FDCWD, TextOf(0), tracee_.IntArgument(1));
       case SYS_openat:
         return Open(tracee_.IntArgument(0), TextOf(1), tracee_.IntArgument(2));
+      case SYS_mkdir:
+        return MakeFolder(TextOf(0));
+      case SYS_mkdirat:
+        return MakeFolder(TextOf(1));
       case SYS_execve:
         return Start(TextOf(0));
       case SYS_stat:
@@ -134,6 +138,13 @@ class Call {
     return IsOfTheSystem(file->real_path) || IsFolder(file->real_path)
                ? ""
                : absl::StrCat("reads ", *path, ", outside its copy");
+  }
+
+  std::string MakeFolder(const std::optional<std::string>& path) {
+    if (!path) return kHidden;
+    return !path->starts_with('/') || IsFolder(*path) || walls_.Owns(RealPath(*path))
+               ? ""
+               : absl::StrCat("makes ", *path, ", outside its copy");
   }
 
   std::string Start(const std::optional<std::string>& path) {

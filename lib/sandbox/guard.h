@@ -20,6 +20,7 @@ class Observer {
                              std::span<const std::string> /*arguments*/) {
     return "";
   }
+  virtual std::string Fails(const std::string& /*program*/, int /*exit_code*/) { return ""; }
   virtual std::string Reads(const PinnedFile& /*file*/) { return ""; }
   virtual std::string Misses(const std::string& /*path*/, bool /*to_run_it*/) { return ""; }
 };

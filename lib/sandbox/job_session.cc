@@ -14,10 +14,10 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/base/containers.h"
 #include "lib/base/file_io.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
@@ -72,7 +72,7 @@ absl::StatusOr<std::unique_ptr<steps::Session>> JobSession::Start(
   std::unique_ptr<JobSession> session(
       new JobSession(site, memory, std::move(occasion), std::move(turn)));
   session->setting_ = std::move(setting);
-  session->path_ = site.Path();
+
   session->so_far_ = Fingerprint(session->occasion_);
   session->put_off_.emplace_back(
       [self = session.get(), store] { return self->PrepareWorkspace(*store); });
@@ -97,10 +97,14 @@ absl::StatusOr<const FileTree*> JobSession::CheckOut(const steps::Checkout& chec
   ASSIGN_OR_RETURN(const Store* store, site_.StoreOf(checkout.repository, checkout.ref));
   ASSIGN_OR_RETURN(const Origin* origin, site_.OriginOf(*store, occasion));
 
-  const std::string ref = checkout.at_head ? "" : occasion.ref;
+  const std::string branch = checkout.on_head_branch ? plan::FullRef(occasion.head_branch) : "";
+  const std::string ref = checkout.at_head ? branch : occasion.ref;
+  has_history_ |= checkout.depth != 1;
   const bool on_branch = ref.starts_with(plan::kBranchPrefix);
   const steps::Variables variables = {
       {"ORIGIN", origin->folder},
+      {"URL", "https://github.com/" +
+                  (checkout.repository.empty() ? occasion.repository : checkout.repository)},
       {"COMMIT", checkout.at_head ? origin->head : origin->sha},
       {"REF", absl::StrReplaceAll(ref, {{plan::kBranchPrefix, "refs/remotes/origin/"},
                                         {"refs/pull/", "refs/remotes/pull/"}})},
@@ -157,8 +161,8 @@ steps::Variables JobSession::EnvironmentOf(const steps::Launch& launch) const {
   }
   environment.try_emplace("TZ", occasion_.second_time ? "UTC-24" : "UTC");
   environment.try_emplace("PYTHONHASHSEED", occasion_.second_time ? "2" : "1");
-  environment.try_emplace("PATH", absl::StrJoin(path_, ":"));
   environment.merge(site_.Environment());
+  for (const std::string& folder : path_) environment["PATH"].insert(0, folder + ":");
   for (const std::string name : kRunnerFiles)
     environment["GITHUB_" + name] = site_.At("files/" + name);
   environment["GITHUB_EVENT_PATH"] = site_.At("facts/event.json");
@@ -166,9 +170,10 @@ steps::Variables JobSession::EnvironmentOf(const steps::Launch& launch) const {
 }
 
 absl::StatusOr<Remembered> JobSession::Perform(const steps::Launch& launch) {
-  Lacks lacks(
-      launch, occasion_,
-      {site_.At("job/"), site_.At("missing"), site_.At("facts/event.json"), path_, submodules_});
+  const steps::Variables environment = EnvironmentOf(launch);
+  Lacks lacks(launch, occasion_,
+              {site_.At("job/"), site_.At("missing"), site_.At("facts/event.json"),
+               absl::StrSplit(environment.at("PATH"), ':'), submodules_, has_history_});
   if (std::string lack = lacks.InScript(launch.script); !lack.empty())
     return Remembered{{.doubt = {{std::move(lack)}}}};
   if (site_.options().progress) site_.options().progress(launch.label);
@@ -182,7 +187,7 @@ absl::StatusOr<Remembered> JobSession::Perform(const steps::Launch& launch) {
   for (std::string& word : arguments) absl::StrReplaceAll({{"{0}", script}}, &word);
 
   ASSIGN_OR_RETURN(const Ending ending,
-                   site_.RunStep(std::move(arguments), EnvironmentOf(launch),
+                   site_.RunStep(std::move(arguments), environment,
                                  ResolveBeside(setting_.workspace + "/", launch.folder), lacks));
   Remembered left{.read_seldom_read = lacks.ReadSeldomRead()};
   const absl::Status collected =
@@ -194,7 +199,8 @@ absl::StatusOr<Remembered> JobSession::Perform(const steps::Launch& launch) {
     left.legacy = {
         .doubt = {{without_site(collected.message()), EndOf(without_site(ending.printed))}}};
   }
-  path_.insert(path_.begin(), left.path.rbegin(), left.path.rend());
+  Append(path_, left.path);
+  has_history_ = lacks.has_history();
   return left;
 }
 

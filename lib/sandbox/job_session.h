@@ -57,7 +57,8 @@ class JobSession final : public steps::Session {
   steps::Setting setting_;
   size_t so_far_ = 0;  // Stands for the steps up to here.
   std::vector<std::function<absl::Status()>> put_off_;
-  std::vector<std::string> path_;
+  std::vector<std::string> path_;  // What steps have added to it.
+  bool has_history_ = false;
   std::vector<std::string> submodules_;
 };
 

@@ -8,13 +8,14 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "lib/base/file_io.h"
 #include "lib/base/path.h"
 #include "lib/base/wording.h"
+#include "lib/sandbox/git_question.h"
 #include "lib/sandbox/origin.h"
 #include "lib/sandbox/stand_ins.h"
 #include "lib/sandbox/store.h"
@@ -24,21 +25,6 @@
 
 namespace muster::sandbox {
 namespace {
-
-// What git can answer from the tree alone, and what it can from the made-up commits too.
-constexpr std::string_view kAboutTree =
-    "check-attr check-ignore config grep hash-object init ls-files ls-tree remote rev-parse status "
-    "version";
-constexpr std::string_view kAboutChanges = "cat-file diff diff-tree fetch merge-base";
-constexpr std::string_view kAboutCommits = "log show";
-
-std::string_view GitVerb(std::span<const std::string> arguments) {
-  for (size_t i = 1; i < arguments.size(); ++i) {
-    if (!arguments[i].starts_with('-')) return arguments[i];
-    if (arguments[i] == "-C" || arguments[i] == "-c") ++i;
-  }
-  return "version";
-}
 
 bool IsNamedLikeScript(const std::string& path) {
   static const LazyRE2 kScript = {R"((\.(sh|bash|py|[cm]?js|ts|rb|pl|pm|jq|awk|mk)|/Makefile)$)"};
@@ -61,12 +47,20 @@ std::string Lacks::InScript(std::string_view text) {
   // Two runs may well agree on a choice among few.
   static const LazyRE2 kChance = {
       R"(\$\{?S?RANDOM\b|\bRANDOM *%|\bshuf |\brandom\.(choices?|sample|shuffle|rand\w*)\(|Math\.random\()"};
+  static const LazyRE2 kWeekday = {R"(\bdate\b.*%[uwaA]|weekday\(|\bget(UTC)?Day\()"};
+  static const LazyRE2 kMember = {
+      R"(\b(pull_request|repository|head|base|repo|user|sender)(?:\.|["']\]\[["'])(\w+))"};
   static const LazyRE2 kWord = {R"((\w+))"};
   // A random delimiter of a block is common, and decides nothing.
   static const LazyRE2 kDelimiter = {R"((?im)^.*(EOF|delim|mktemp).*$)"};
   std::string code(text);
   RE2::GlobalReplace(&code, *kDelimiter, "");
   if (RE2::PartialMatch(code, *kChance)) return "leaves something to chance";
+  if (RE2::PartialMatch(code, *kWeekday)) return "asks for the day of the week";
+  std::string_view rest = text;
+  for (std::string_view object, key; RE2::FindAndConsume(&rest, *kMember, &object, &key);
+       rest = text.substr(key.data() - text.data()))
+    members_.insert(absl::StrCat(object, ".", key));
   for (std::string word; RE2::FindAndConsume(&text, *kWord, &word);) words_.insert(word);
   return InWordsSoFar();
 }
@@ -81,7 +75,12 @@ std::string Lacks::InWordsSoFar() const {
   for (const std::string& name : launch_.unknown_variables) {
     if (words_.contains(name)) return absl::StrCat("reads $", name, ", which is not known");
   }
-  for (const std::string& key : read_payload_ ? launch_.unknown_keys : std::vector<std::string>()) {
+  if (!read_payload_) return "";
+  for (const std::string& member : members_) {
+    if (!launch_.known_members.contains(member) && !member.ends_with(".get"))
+      return absl::StrCat("may read the event's ", Quote(member), ", which is not known");
+  }
+  for (const std::string& key : launch_.unknown_keys) {
     if (words_.contains(key))
       return absl::StrCat("may read the event's ", Quote(key), ", which is not known");
   }
@@ -89,16 +88,30 @@ std::string Lacks::InWordsSoFar() const {
 }
 
 std::string Lacks::Starts(const std::string& caller, std::span<const std::string> arguments) {
-  if (arguments.empty() || BaseName(arguments[0]) != "git" || caller.starts_with("git")) return "";
-  const std::string_view verb = GitVerb(arguments);
-  if (HasWord(kAboutTree, verb)) return "";
-  const bool has_range = std::ranges::any_of(
-      arguments, [](const std::string& it) { return absl::StrContains(it, ".."); });
-  const bool about_changes = HasWord(kAboutChanges, verb) || (verb == "rev-list" && has_range) ||
-                             (HasWord(kAboutCommits, verb) && occasion_.has_plain_commits);
-  if (about_changes && ShowsChanges(occasion_)) return "";
-  return absl::StrCat("runs git ", verb, ", which needs ",
-                      about_changes && !occasion_.changed_files ? "--changed" : "the real history");
+  const std::string program = arguments.empty() ? "" : BaseName(arguments[0]);
+  if (program == "gh" && absl::StrContains(absl::StrJoin(arguments, " "), ".patch"))
+    return "asks gh for a patch";
+  if (program != "git" || caller.starts_with("git")) return "";
+  const GitQuestion question = QuestionOf(arguments.subspan(1), places_.has_history);
+  places_.has_history |= question.verb == "fetch";
+  using About = GitQuestion::About;
+  const bool is_made_up = question.about == About::kChanges ||
+                          (question.about == About::kMessages && occasion_.has_plain_commits);
+  if (question.about == About::kTree || (is_made_up && ShowsChanges(occasion_))) return "";
+  return absl::StrCat("runs git ", question.verb, ", which needs ",
+                      is_made_up && !occasion_.changed_files ? "--changed" : "the real history");
+}
+
+// A pipe or a substitution hides these. Exit code 1 is often just the answer no.
+std::string Lacks::Fails(const std::string& program, int exit_code) {
+  constexpr int kFatalInGit = 128;
+  static const LazyRE2 kInterpreter = {R"((python|node|ruby|java)[\d.]*)"};
+  const bool may_have_lacked =
+      RE2::FullMatch(program, *kInterpreter) || (HasWord("jq yq", program) && exit_code > 1) ||
+      (program == "git" && exit_code >= kFatalInGit && places_.has_history);
+  return may_have_lacked
+             ? absl::StrCat("runs ", program, ", which fails with exit code ", exit_code)
+             : "";
 }
 
 std::string Lacks::Reads(const PinnedFile& file) {

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_SANDBOX_LACKS_H_
 #define MUSTER_LIB_SANDBOX_LACKS_H_
 
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,6 +24,7 @@ class Lacks final : public Observer {
     std::string payload;
     std::vector<std::string> path;
     std::vector<std::string> submodules;  // Those that should have been checked out.
+    bool has_history = false;             // A checkout holds more than one commit.
   };
 
   Lacks(const steps::Launch& launch, const steps::Occasion& occasion, Places places)
@@ -34,7 +36,10 @@ class Lacks final : public Observer {
   // Whether it read the payload, or a variable that names its workflow or job.
   bool ReadSeldomRead() const;
 
+  bool has_history() const { return places_.has_history; }
+
   std::string Starts(const std::string& caller, std::span<const std::string> arguments) override;
+  std::string Fails(const std::string& program, int exit_code) override;
   std::string Reads(const PinnedFile& file) override;
   std::string Misses(const std::string& path, bool to_run_it) override;
 
@@ -45,6 +50,7 @@ class Lacks final : public Observer {
   const steps::Occasion& occasion_;
   Places places_;
   absl::flat_hash_set<std::string> words_;
+  std::set<std::string> members_;  // Such as "pull_request.body".
   absl::flat_hash_set<std::string> scripts_;
   bool read_payload_ = false;
 };

@@ -43,7 +43,7 @@ bool ShowsChanges(const steps::Occasion& occasion) {
 
 std::string NumberOf(const steps::Occasion& occasion) {
   if (!occasion.changed_files || !plan::IsPullRequest(occasion.event)) return "";
-  return occasion.second_time ? "2" : "1";
+  return "1";
 }
 
 absl::StatusOr<Origin> Origin::Make(const Store& store, const steps::Occasion& occasion,
@@ -67,10 +67,7 @@ absl::StatusOr<Origin> Origin::Make(const Store& store, const steps::Occasion& o
   if (merges) {
     sha = importer.Commit(time + 4, std::array{base, head});
     importer.SetTree(store.tree);
-    for (const std::string pull : {"refs/pull/1/", "refs/pull/2/"}) {
-      importer.SetRef(pull + "head", head);
-      importer.SetRef(pull + "merge", sha);
-    }
+    importer.SetRef("refs/pull/1/head", head);
   }
   if (!occasion.head_branch.empty()) importer.SetRef(plan::FullRef(occasion.head_branch), head);
   importer.SetRef(plan::FullRef(occasion.base_branch), ShowsChanges(occasion) ? base : head);

@@ -122,7 +122,7 @@ std::vector<std::string> Site::Path() const {
 steps::Variables Site::Environment() const {
   return {{"CI", "true"},
           {"GITHUB_ACTIONS", "true"},
-          {"GITHUB_WORKSPACE", At("job/work/repository")},
+          {"GITHUB_WORKSPACE", At("job/work/" + options_.folder_name)},
           {"RUNNER_OS", "Linux"},
           {"RUNNER_ARCH", "X64"},
           {"RUNNER_TEMP", At("job/work/_temp")},

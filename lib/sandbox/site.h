@@ -30,6 +30,7 @@ namespace muster::sandbox {
 struct Options {
   absl::Duration step_timeout = absl::Seconds(30);
   std::string user_path;
+  std::string folder_name = "repository";  // Of the workspace.
 
   // Clones that a step may check out, by OWNER/NAME. Only the user may name one.
   std::vector<std::pair<std::string, std::string>> remotes;

@@ -15,7 +15,8 @@ if [ -d "$KEPT/tree" ]; then mv "$KEPT/tree" "$FOLDER"; else mkdir "$FOLDER"; rm
 cd "$FOLDER"
 rm -rf .git
 git init -q --template= .
-git remote add origin "file://$ORIGIN"
+git remote add origin "$URL"
+git config "url.file://$ORIGIN.insteadOf" "$URL"
 echo "$ORIGIN/objects" >.git/objects/info/alternates
 case $DEPTH in
   0) git fetch -q origin '+refs/heads/*:refs/remotes/origin/*' ;;
@@ -57,6 +58,8 @@ while [ $# -gt 0 ]; do
     --jq | -q) filter=$2; shift ;;
     --jq=*) filter=${1#*=} ;;
     -H | --header) shift ;;
+    -X | --method) [ "$2" = GET ] || refuse; shift ;;
+    --json=*) words="$words --json ${1#*=}" ;;
     -R | --repo) [ "$2" = "$repository" ] || refuse; shift ;;
     --paginate) page=. ;;
     *'?per_page=100') words="$words ${1%\?*}"; [ "$page" = . ] || page='.[:100]' ;;

@@ -119,11 +119,12 @@ absl::StatusOr<Importer> Importer::Start(const std::string& folder, const std::s
 }
 
 std::string Importer::Commit(int64_t time, std::span<const std::string> parents) {
-  constexpr std::string_view kMessage = "Change something\n";
+  const std::string_view message =
+      parents.size() > 1 ? "Merge a change into its base\n" : "Change something\n";
   std::string mark = absl::StrCat(":", ++commits_);
   Write(absl::StrCat("commit refs/made-up\nmark ", mark,
                      "\ncommitter contributor <contributor@example.invalid> ", time,
-                     " +0000\ndata ", kMessage.size(), "\n", kMessage));
+                     " +0000\ndata ", message.size(), "\n", message));
   for (const std::string& parent : parents)
     Write(absl::StrCat(&parent == parents.data() ? "from " : "merge ", parent, "\n"));
   return mark;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
@@ -38,13 +39,15 @@ constexpr std::string_view kUsualKeys =
 class PayloadWriter {
  public:
   // Without what is not known.
-  Value Known(const Value& value) {
+  Value Known(const Value& value, std::string_view parent, std::set<std::string>& members) {
     if (!value.is_object()) return value;
     expr::Object known;
     for (const auto& [name, member] : value.object().members) {
       const bool stays = member.is_object() || member.IsFullyKnown();
       (stays ? present_ : unknown_).insert(name);
-      if (stays) known.members.push_back({name, Known(member)});
+      if (!stays) continue;
+      members.insert(absl::StrCat(parent, ".", name));
+      known.members.push_back({name, Known(member, name, members)});
     }
     return Value::Of(std::move(known));
   }
@@ -88,7 +91,7 @@ void DescribeEvent(const Value& github, Launch& launch) {
     }
   }
   PayloadWriter writer;
-  launch.payload = expr::PrettyJson(writer.Known(*github.Find("event")));
+  launch.payload = expr::PrettyJson(writer.Known(*github.Find("event"), "", launch.known_members));
   launch.unknown_keys = std::move(writer).UnknownKeys();
 }
 

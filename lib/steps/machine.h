@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -50,7 +51,8 @@ struct Checkout {
   std::string repository;  // Empty for the one at hand.
   std::string ref;         // Only for another one.
   bool at_head = false;    // At a pull request's head, and not at its merge.
-  std::string folder;      // Within the workspace.
+  bool on_head_branch = false;
+  std::string folder;  // Within the workspace.
   int depth = 1;
   bool submodules = false;
   std::string sparse;  // Its patterns, if it leaves files out.
@@ -69,6 +71,7 @@ struct Launch {
   Variables place_variables;              // Those that name the workflow and the job.
   std::string payload;                    // The known part of the event, as JSON.
   std::vector<std::string> unknown_keys;  // Those that the real one would have too.
+  std::set<std::string> known_members;    // Each key after the one that it is in, as in "base.ref".
 };
 
 // What a step leaves for the steps after it.

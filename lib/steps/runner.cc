@@ -252,7 +252,7 @@ class Runner {
     const expr::Object inputs = WithBindings(step.with, scope, {});
     if (inputs.rest && IsRunning()) trial_->End("has inputs that are not known");
     if (inputs.rest) return std::nullopt;
-    if (IsCheckout(step.uses)) CheckOut(step, inputs, runs, scope);
+    if (IsCheckout(step.uses)) CheckOut(inputs, runs, scope);
     if (step.uses.starts_with("./")) return UseLocal(step, inputs, runs, own_env, scope);
     if (step.id.empty()) return std::nullopt;
     const Value github = ReadContext("github", scope);
@@ -275,11 +275,10 @@ class Runner {
     return effect;
   }
 
-  void CheckOut(const Step& step, const expr::Object& inputs, const Condition& runs,
-                const expr::Scope& scope) {
+  void CheckOut(const expr::Object& inputs, const Condition& runs, const expr::Scope& scope) {
     if (runs.is_false()) return;
-    const FileTree* files = IsRunning() ? trial_->CheckOut(step, runs, inputs, scope) : nullptr;
-    if (files == nullptr && ChecksOutThisChange(step, inputs)) files = &at_work_.workspace.files();
+    const FileTree* files = IsRunning() ? trial_->CheckOut(runs, inputs, scope) : nullptr;
+    if (files == nullptr && ChecksOutThisChange(inputs, scope)) files = &at_work_.workspace.files();
     checkouts_[ResolveBeside("/", InputText(inputs, "path"))] = files;
   }
 

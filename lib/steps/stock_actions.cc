@@ -1,17 +1,20 @@
 #include "lib/steps/stock_actions.h"
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
+#include "lib/steps/job_at_work.h"
 #include "lib/workflow/workflow.h"
-#include "re2/re2.h"
 
 namespace muster::steps {
 
@@ -37,15 +40,27 @@ bool LeavesVariablesAlone(std::string_view uses) {
          uses.starts_with("actions/download-artifact@");
 }
 
-bool ChecksOutThisChange(const workflow::Step& step, const expr::Object& inputs) {
-  static const LazyRE2 kThisChange = {
-      R"(github\.(sha|ref|ref_name|head_ref|repository|event\.pull_request\.head)\b)"};
-  static const LazyRE2 kAnother = {R"(\.base|\}\}\S)"};
-  return std::ranges::all_of(std::array{"repository", "ref"}, [&](const char* key) {
+bool ChecksOutThisChange(const expr::Object& inputs, const expr::Scope& scope) {
+  const auto is_one_of = [&](const char* key, std::string_view paths) {
     if (InputText(inputs, key).empty()) return true;
-    const std::string written = FindFolded(step.with, key)->value.Raw();
-    return RE2::PartialMatch(written, *kThisChange) && !RE2::PartialMatch(written, *kAnother);
-  });
+    const expr::Value& given = *inputs.Find(key);
+    if (given.is_unknown()) {
+      // A choice among them may rest on the event too.
+      const auto fits = [&](const auto& it) {
+        return HasWord(paths, it->name) || it->name == "github.event_name";
+      };
+      return given.unknown().display.empty() && std::ranges::all_of(expr::SourcesOf(given), fits);
+    }
+    return std::ranges::any_of(
+        std::vector<std::string>(absl::StrSplit(paths, ' ')), [&](const std::string& path) {
+          return expr::Display(ReadContext(path, scope)) == expr::Display(given);
+        });
+  };
+  return is_one_of("repository",
+                   "github.repository github.event.pull_request.head.repo.full_name") &&
+         is_one_of("ref",
+                   "github.sha github.ref github.ref_name github.head_ref "
+                   "github.event.pull_request.head.sha github.event.pull_request.head.ref");
 }
 
 std::string InputText(const expr::Object& inputs, std::string_view name) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"
 #include "lib/workflow/workflow.h"
 
@@ -23,9 +24,9 @@ std::string UsesAnAction(const workflow::Step& step);
 // Whether it sets no variable of the workflow's own.
 bool LeavesVariablesAlone(std::string_view uses);
 
-// Whether a step's actions/checkout takes the commit that the run is for, or its pull request's
+// Whether actions/checkout takes the commit that the run is for, or its pull request's
 // head. `inputs` are its `with`, evaluated.
-bool ChecksOutThisChange(const workflow::Step& step, const expr::Object& inputs);
+bool ChecksOutThisChange(const expr::Object& inputs, const expr::Scope& scope);
 
 // An input as text, or an empty string.
 std::string InputText(const expr::Object& inputs, std::string_view name);

@@ -88,11 +88,11 @@ std::optional<ScriptEffect> Trial::Run(const workflow::Step& step, const expr::C
   return std::nullopt;
 }
 
-const FileTree* Trial::CheckOut(const workflow::Step& step, const expr::Condition& runs,
-                                const expr::Object& inputs, const expr::Scope& scope) {
+const FileTree* Trial::CheckOut(const expr::Condition& runs, const expr::Object& inputs,
+                                const expr::Scope& scope) {
   const auto files = [&]() -> absl::StatusOr<const FileTree*> {
     RETURN_IF_ERROR(RequireKnown(expr::FromCondition(runs)));
-    ASSIGN_OR_RETURN(const Checkout checkout, CheckoutOf(step, inputs, scope));
+    ASSIGN_OR_RETURN(const Checkout checkout, CheckoutOf(inputs, scope));
     return session_.CheckOut(checkout);
   }();
   if (!files.ok()) End(files.status().message());
@@ -145,8 +145,7 @@ absl::StatusOr<Launch> Trial::LaunchOf(const workflow::Step& step, const expr::C
   return launch;
 }
 
-absl::StatusOr<Checkout> Trial::CheckoutOf(const workflow::Step& step, const expr::Object& inputs,
-                                           const expr::Scope& scope) {
+absl::StatusOr<Checkout> Trial::CheckoutOf(const expr::Object& inputs, const expr::Scope& scope) {
   const auto input = [&](const char* name) { return InputText(inputs, name); };
   const auto github = [&](const char* name) {
     return expr::Display(expr::Index(*scope.contexts.Find("github"), Value::String(name)));
@@ -163,15 +162,16 @@ absl::StatusOr<Checkout> Trial::CheckoutOf(const workflow::Step& step, const exp
   if (!absl::SimpleAtoi(input("fetch-depth"), &checkout.depth)) checkout.depth = 1;
 
   const std::string ref = input("ref");
-  const bool is_ours =
-      input("repository").empty() || EqualsFolded(input("repository"), github("repository"));
-  checkout.at_head =
-      !ref.empty() && (ref == session_.setting().head_sha || ref == github("head_ref") ||
-                       absl::StrContains(ref, "pull_request.head"));
-  const bool is_this_commit = ref.empty() || ref == github("sha") || ref == github("ref");
-  if (ChecksOutThisChange(step, inputs) || (is_ours && (checkout.at_head || is_this_commit)))
-    return checkout;
-  if (is_ours) return absl::FailedPreconditionError(absl::StrCat("checks out ", Quote(ref)));
+  checkout.on_head_branch =
+      !ref.empty() && ref == github("head_ref") && inputs.Find("ref")->is_string();
+  checkout.at_head = checkout.on_head_branch || absl::StrContains(ref, "pull_request.head") ||
+                     (!ref.empty() && ref == session_.setting().head_sha);
+  if (ChecksOutThisChange(inputs, scope)) return checkout;
+  for (const char* name : {"repository", "ref"}) {
+    if (const Value* given = inputs.Find(name)) RETURN_IF_ERROR(RequireKnown(*given));
+  }
+  if (input("repository").empty() || EqualsFolded(input("repository"), github("repository")))
+    return absl::FailedPreconditionError("checks out another commit");
   checkout.repository = input("repository");
   checkout.ref = ref;
   return checkout;

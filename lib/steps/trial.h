@@ -40,8 +40,8 @@ class Trial {
   // unless the step was `harmless`: known to change no file.
   std::optional<ScriptEffect> Run(const workflow::Step& step, const expr::Condition& runs,
                                   bool harmless, const expr::Scope& scope);
-  const FileTree* CheckOut(const workflow::Step& step, const expr::Condition& runs,
-                           const expr::Object& inputs, const expr::Scope& scope);
+  const FileTree* CheckOut(const expr::Condition& runs, const expr::Object& inputs,
+                           const expr::Scope& scope);
 
   // `why` starts with a verb.
   void End(std::string_view why, std::string log = "");
@@ -56,8 +56,7 @@ class Trial {
   // These fail with a message that starts with a verb.
   absl::StatusOr<Launch> LaunchOf(const workflow::Step& step, const expr::Condition& runs,
                                   const expr::Scope& scope);
-  absl::StatusOr<Checkout> CheckoutOf(const workflow::Step& step, const expr::Object& inputs,
-                                      const expr::Scope& scope);
+  absl::StatusOr<Checkout> CheckoutOf(const expr::Object& inputs, const expr::Scope& scope);
   absl::StatusOr<std::string> TextOf(const workflow::Template* part, const expr::Scope& scope);
   absl::Status RequireKnown(const expr::Value& value);
 

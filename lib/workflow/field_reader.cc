@@ -1,6 +1,7 @@
 #include "lib/workflow/field_reader.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -50,6 +51,31 @@ void FieldReader::Check(absl::FunctionRef<absl::Status(Location&)> check) {
   Location blame;
   if (const absl::Status status = check(blame); !status.ok())
     Error(blame, std::string(status.message()));
+}
+
+std::vector<Expression> FieldReader::ListExpressions(const yaml::Node& job) const {
+  std::vector<Expression> all;
+  for (const yaml::Node::Entry& entry : job.entries) {
+    if (entry.name != "steps") List(*entry.value, entry.name, std::nullopt, all);
+    for (size_t i = 0; entry.name == "steps" && i < entry.value->items.size(); ++i) {
+      for (const yaml::Node::Entry& field : entry.value->items[i]->entries)
+        List(*field.value, field.name, i, all);
+    }
+  }
+  return all;
+}
+
+void FieldReader::List(const yaml::Node& node, const std::string& key, std::optional<size_t> step,
+                       std::vector<Expression>& all) const {
+  for (const yaml::Node* item : node.items) List(*item, key, step, all);
+  for (const yaml::Node::Entry& entry : node.entries) {
+    if (entry.name.ends_with("}}")) List(*entry.key, key, step, all);
+    List(*entry.value, key, step, all);
+  }
+  const auto found = node.value.is_string() ? expressions_.find(std::pair(&node, key == "if"))
+                                            : expressions_.end();
+  if (found != expressions_.end() && found->second != nullptr)
+    all.push_back({found->second, key, step});
 }
 
 void FieldReader::NoteReads(const expr::Node& node) {

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_WORKFLOW_FIELD_READER_H_
 #define MUSTER_LIB_WORKFLOW_FIELD_READER_H_
 
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <span>
@@ -51,11 +52,16 @@ class FieldReader {
 
   std::optional<Concurrency> ReadConcurrency(const yaml::Node* node);
 
+  // All those of a job.
+  std::vector<Expression> ListExpressions(const yaml::Node& job) const;
+
   // Gives a workflow what was noted of its expressions.
   void Finish(Workflow& workflow) &&;
 
  private:
   std::optional<Template> ReadExpression(const yaml::Node& scalar, bool is_condition, Role role);
+  void List(const yaml::Node& node, const std::string& key, std::optional<size_t> step,
+            std::vector<Expression>& all) const;
   void NoteReads(const expr::Node& node);
 
   Expressions expressions_;

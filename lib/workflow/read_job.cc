@@ -165,6 +165,7 @@ JobSpec ReadJob(const yaml::Node::Entry& entry, const yaml::Node& root, FieldRea
   } else {
     ReadOwnWork(node, job, reader);
   }
+  job.expressions = reader.ListExpressions(node);
   Define(node, root, job);
   return job;
 }

@@ -142,6 +142,7 @@ class TriggerReader {
                       absl::StrCat(Quote(word.name),
                                    " matches nothing, since paths start at the repository's root"));
     }
+    if (!doubtful) filter.places.push_back(word.location);
     (doubtful ? filter.doubtful : filter.globs).push_back(*std::move(glob));
   }
 
@@ -162,7 +163,9 @@ class TriggerReader {
     for (const Word& word : WordsOf(list)) AddPattern(word, filter);
     if (filter.globs.empty() && filter.doubtful.empty()) return std::nullopt;
     filter.location = FindByName(settings_.entries, filter.key)->key->location;
-    if (!filter.ignores && filter.doubtful.empty() &&
+    // `tags: ['!**']` is how some say that only branches count.
+    const bool shuts_on_purpose = key != "paths" && Contains(filter.globs, "**", &glob::Glob::text);
+    if (!filter.ignores && filter.doubtful.empty() && !shuts_on_purpose &&
         std::ranges::all_of(filter.globs, &glob::Glob::negated)) {
       reader_.Warning(
           filter.location,

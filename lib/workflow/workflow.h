@@ -40,6 +40,7 @@ struct GlobFilter {
   std::string key;
   bool ignores = false;
   std::vector<glob::Glob> globs;
+  std::vector<Location> places;  // Of each of those.
   // For patterns that GitHub takes in a way that is not known: the most that each could match.
   std::vector<glob::Glob> doubtful;
   Location location;
@@ -149,6 +150,13 @@ struct Step {
   size_t digest = 0;  // Of all but its name.
 };
 
+// An expression anywhere in a job.
+struct Expression {
+  std::shared_ptr<const expr::Node> root;
+  std::string key;  // The job's key that it stands under, or its step's.
+  std::optional<size_t> step;
+};
+
 // A job as it is written.
 struct JobSpec {
   bool AsksHowNeedsEnded() const { return checks_status && !needs.empty(); }
@@ -175,6 +183,7 @@ struct JobSpec {
   std::vector<Step> steps;
   std::vector<Binding> outputs;
   std::optional<Call> call;
+  std::vector<Expression> expressions;
 };
 
 struct Workflow {

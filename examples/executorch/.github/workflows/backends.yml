@@ -2,7 +2,7 @@ name: backends
 
 on:
   pull_request:
-    paths: ["backends/**"]
+    paths: ["backends/**"] # muster: ignore[dead-pattern] The example has no sources.
   schedule:
     - cron: 0 2 * * *
 

@@ -1,0 +1,178 @@
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
+#include "lib/base/snapshot.h"
+#include "lib/base/source.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/checks/action_filters.h"
+#include "lib/checks/check.h"
+#include "lib/checks/file_finder.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/glob/glob.h"
+#include "lib/glob/picomatch.h"
+#include "lib/steps/listed_patterns.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::checks {
+namespace {
+
+// An ending in common makes no two names alike.
+std::string LikeName(std::string_view name, std::span<const FileTree::Entry> entries) {
+  const auto stem = [](std::string_view it) { return std::string(it.substr(0, it.find('.', 1))); };
+  const std::string like = ClosestSpelling(name, NamesOf(entries));
+  return ClosestSpelling(stem(name), std::array{stem(like)}).empty() ? "" : like;
+}
+
+class Inspector {
+ public:
+  Inspector(const FileTree& files, Sink& found) : files_(files), finder_(files), found_(found) {}
+
+  bool CanTell() { return finder_.HasSources(); }
+
+  // `matcher` gives the test of a file for a pattern in the filter's dialect.
+  using Matcher = std::function<std::function<bool(const std::string&)>(const std::string&)>;
+
+  void Check(const std::string& pattern, const Location& at, bool selects, const Matcher& matcher) {
+    const auto matches = [&](const std::string& it) { return finder_.MayMatch(it, matcher(it)); };
+    if (!seen_.emplace(at.path(), pattern).second || matches(pattern)) return;
+    std::vector<std::string> remedies = Remedies(pattern);
+    // A workflow that was renamed or copied lists itself by its old name.
+    if (selects && PlainFolderOf(pattern) == kWorkflowFolder &&
+        !absl::StrContains(at.file->text(), at.path()))
+      remedies.insert(remedies.begin(), std::string(at.path()));
+    const auto remedy = std::ranges::find_if(remedies, matches);
+    const bool has_remedy = remedy != remedies.end();
+    // Many a filter lists files that the project does not have, in case it comes to.
+    const bool is_precaution =
+        !has_remedy &&
+        (!selects || PlainFolderOf(pattern).empty() || pattern.starts_with('.') ||
+         (absl::StrContains(pattern, '*') && files_.KindOf(PlainFolderOf(pattern)).ok()));
+    found_.Report(
+        is_precaution || (!selects && !remedy->starts_with(pattern)) ? Severity::kNote
+                                                                     : Severity::kWarning,
+        at, {{"pattern", pattern}},
+        absl::StrCat(Quote(pattern), " matches no file, so ",
+                     selects ? "it selects no change" : "it leaves none out",
+                     has_remedy ? "; write " + Quote(*remedy) : "; correct it, or remove it"));
+  }
+
+ private:
+  std::vector<std::string> Remedies(const std::string& pattern) {
+    std::vector<std::string> remedies = {absl::StrCat(
+        absl::StripSuffix(pattern.ends_with("**") ? pattern.substr(0, pattern.size() - 1) : pattern,
+                          "/"),
+        "/**")};
+    if (pattern.starts_with('/')) remedies.push_back(pattern.substr(1));
+    if (pattern.ends_with(".yml"))
+      remedies.push_back(absl::StrCat(absl::StripSuffix(pattern, "yml"), "yaml"));
+    if (pattern.ends_with(".yaml"))
+      remedies.push_back(absl::StrCat(absl::StripSuffix(pattern, "yaml"), "yml"));
+    if (pattern.starts_with("*.")) remedies.push_back("**/" + pattern);
+    if (pattern.ends_with("/*")) remedies.push_back(pattern + "*");
+    const std::string folder = PlainFolderOf(pattern);
+    if (const size_t star = pattern.find("/*."); star == folder.size())
+      remedies.push_back(absl::StrCat(folder, "/**", pattern.substr(star)));
+    Append(remedies, WithOtherName(pattern));
+    return remedies;
+  }
+
+  // For the first name that is not there: a like one beside it, or the only one of its kind
+  // elsewhere.
+  std::vector<std::string> WithOtherName(const std::string& pattern) {
+    const std::string plain =
+        pattern.find_first_of("*?+[{(") == std::string::npos ? pattern : PlainFolderOf(pattern);
+    std::string folder;
+    for (const std::string_view name : absl::StrSplit(plain, '/', absl::SkipEmpty())) {
+      const std::string path = JoinPath(folder, name);
+      const std::vector<FileTree::Entry>* entries = finder_.List(folder);
+      if (entries == nullptr || !pattern.starts_with(path)) break;
+      if (FindByName(*entries, name) != nullptr) {
+        folder = path;
+        continue;
+      }
+      std::vector<std::string> others = finder_.PathsNamed(name);
+      if (others.size() > 1 || !absl::StrContains(pattern, '/')) others.clear();
+      const std::string like = LikeName(name, *entries);
+      if (!like.empty() && (absl::StrContains(pattern, '/') || EqualsFolded(like, name)))
+        others.push_back(JoinPath(folder, like));
+      return Mapped(others,
+                    [&](const std::string& it) { return it + pattern.substr(path.size()); });
+    }
+    return {};
+  }
+
+  const FileTree& files_;
+  FileFinder finder_;
+  Sink& found_;
+  absl::flat_hash_set<std::pair<std::string_view, std::string>> seen_;
+};
+
+std::function<bool(const std::string&)> AsInTrigger(const std::string& pattern) {
+  return [glob = glob::Glob::Parse(pattern)](const std::string& file) {
+    return glob.ok() && glob->Fits(file);
+  };
+}
+
+std::function<bool(const std::string&)> AsInAction(const std::string& pattern) {
+  return [glob = glob::Picomatch::Parse(pattern, glob::Picomatch::Extglobs::kOn)](
+             const std::string& file) {
+    return !glob || (glob::Picomatch::CanJudge(file) && glob->Matches(file));
+  };
+}
+
+void CheckTrigger(const workflow::GlobFilter& filter, Inspector& inspector) {
+  for (size_t i = 0; i < filter.globs.size(); ++i) {
+    const std::string& text = filter.globs[i].text();
+    // Other checks tell of these.
+    if (text.starts_with("./") || text.starts_with("../") ||
+        text.find_first_of("{(") != std::string::npos)
+      continue;
+    inspector.Check(text, filter.places[i], filter.globs[i].negated() == filter.ignores,
+                    AsInTrigger);
+  }
+}
+
+void Run(const Inspection& inspection, Sink& found) {
+  Inspector inspector(*inspection.project.files, found);
+  if (!inspector.CanTell()) return found.CannotTell();
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    for (const workflow::Trigger& trigger : workflow->triggers) {
+      if (trigger.paths) CheckTrigger(*trigger.paths, inspector);
+    }
+  }
+  for (const steps::ListedPatterns& filter : FiltersOfActions(inspection)) {
+    for (const glob::Picomatch& glob : filter.globs) {
+      if (glob.text().starts_with("!(")) continue;
+      inspector.Check(std::string(absl::StripPrefix(glob.text(), "!")),
+                      steps::PlaceOf(glob, filter), !glob.negated(), AsInAction);
+    }
+  }
+}
+
+}  // namespace
+
+const Check kDeadPattern = {"dead-pattern", "A pattern of a path filter matches no file.",
+                            "A pattern must match a file's whole path from the root, so a folder "
+                            "needs `/**`. After a move, update every filter that names it.",
+                            Run};
+
+}  // namespace muster::checks

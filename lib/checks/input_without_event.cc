@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/checks/value_types.h"
+#include "lib/checks/written_jobs.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/events.h"
+#include "lib/plan/plan.h"
+#include "lib/workflow/inputs.h"
+#include "lib/workflow/workflow.h"
+#include "re2/re2.h"
+
+namespace muster::checks {
+namespace {
+
+using expr::Value;
+
+// The first ordinary plan of a schedule, or else of a push or a pull request, that starts it.
+const plan::Plan* PlanWithoutInputs(const Inspection& inspection,
+                                    const workflow::Workflow& workflow) {
+  for (const std::string_view event : {plan::kSchedule, plan::kPush, plan::kPullRequest}) {
+    if (workflow.On(event) == nullptr) continue;
+    for (const plan::Plan& plan : inspection.plans) {
+      if (!plan.scenario.open && plan.scenario.event == event &&
+          plan.RunOf(workflow.path) != nullptr)
+        return &plan;
+    }
+  }
+  return nullptr;
+}
+
+// Null unless it has a default that an empty value is not the same as.
+const workflow::Input* InputWithDefault(const Read& read, const workflow::Workflow& workflow) {
+  for (const workflow::Input* input : InputsAt(read.path, workflow)) {
+    const Value fallback = input->fallback ? input->fallback->constant : Value();
+    if (expr::IsTruthy(fallback) && expr::ToText(fallback) != "false") return input;
+  }
+  return nullptr;
+}
+
+// Whether the writer has thought of an event without inputs.
+bool IsGuarded(const Read& read, const WrittenJob& written) {
+  static const LazyRE2 kFillsIn = {R"(\[ -[zn] |:[-=]|[=!]= *(""|''))"};
+  if (read.HasFallback() && read.within->key != "if") return true;
+  if (read.within->key == "run" && RE2::PartialMatch(read.within->root->ToString(), *kFillsIn))
+    return true;
+  return std::ranges::any_of(written.reads, [&](const Read& other) {
+    const bool is_near =
+        other.within == read.within ||
+        (other.within->key == "if" && read.within->step && other.within->step == read.within->step);
+    return is_near &&
+           (other.Under({"github", "event_name"}) || other.Under({"github", "event", "schedule"}) ||
+            (&other != &read && other.path == read.path &&
+             read.within->root->kind != expr::Node::Kind::kText));
+  });
+}
+
+bool WouldRunWithDefault(const Read& read, const workflow::Input& input, const plan::Plan& plan,
+                         const WrittenJob& written) {
+  const Value fallback = workflow::ConvertLeniently(input, input.fallback->constant);
+  const auto runs = [&](const Value& value) {
+    const auto inputs = [&](const Value& it) {
+      return Value::Of(expr::Object{{{read.path.back(), it}}});
+    };
+    expr::Scope scope = UnknownScope();
+    const Value rest = *scope.contexts.Find("github");
+    const Value event = Value::Of(expr::Object{{{"inputs", inputs(expr::Stringify(value))}}, rest});
+    scope.contexts.Set(
+        "github",
+        Value::Of(expr::Object{
+            {{"event_name", Value::String(plan.scenario.event)}, {"event", event}}, rest}));
+    scope.contexts.Set("inputs", inputs(value));
+    return !expr::Truth(ValueIn(scope, *written.job->condition)).is_false();
+  };
+  return runs(fallback) && !runs(Value());
+}
+
+// An action, or a script that reads a variable, has its own default for an empty value.
+bool IsPastedBare(const Read& read) {
+  const bool is_bare = read.parent == nullptr || read.parent->kind == expr::Node::Kind::kText ||
+                       read.parent->kind == expr::Node::Kind::kCall;
+  return is_bare && (read.within->step ? HasWord("run if", read.within->key)
+                                       : HasWord("strategy runs-on with", read.within->key));
+}
+
+void CheckJob(const WrittenJob& written, const plan::Plan& plan, Sink& found) {
+  const plan::Run& run = *plan.RunOf(written.workflow->path);
+  const bool is_reached = Contains(run.visits, written.job->definition, &plan::Visit::definition);
+  const bool is_nightly = plan.scenario.event == plan::kSchedule;
+  absl::flat_hash_set<const workflow::Input*> told;
+  for (const Read& read : written.reads) {
+    const workflow::Input* input = InputWithDefault(read, *written.workflow);
+    if (input == nullptr || IsGuarded(read, written)) continue;
+    const bool is_gate = read.within->key == "if" && !read.within->step;
+    if (is_gate ? is_reached || !WouldRunWithDefault(read, *input, plan, written)
+                : !is_reached || !IsPastedBare(read))
+      continue;
+    if (!told.insert(input).second) continue;
+    // On a push, a job behind an input is often meant for dispatches alone.
+    const bool is_meant = !is_nightly && (is_gate ? !run.visits.empty() : read.within->key == "if");
+    const std::string fallback = expr::Describe(input->fallback->constant);
+    found.Report(
+        is_meant ? Severity::kNote : Severity::kWarning, read.node->PathRoot()->location,
+        written.About("input", input->name),
+        absl::StrCat(
+            "a ", plan.scenario.event, " has no inputs, so ", read.node->ToString(),
+            " is empty there and not its default ", fallback,
+            is_gate ? absl::StrCat(", and job ", Quote(written.job->name), " is skipped") : "",
+            "; add `|| ",
+            is_gate || input->type == "boolean"
+                ? absl::StrCat("github.event_name == '", plan.scenario.event, "'")
+                : fallback,
+            "`"));
+  }
+}
+
+void Run(const Inspection& inspection, Sink& found) {
+  const workflow::Workflow* workflow = nullptr;
+  const plan::Plan* plan = nullptr;
+  for (const WrittenJob& written : inspection.written) {
+    if (std::exchange(workflow, written.workflow) != written.workflow)
+      plan = workflow->inputs_read.empty() ? nullptr : PlanWithoutInputs(inspection, *workflow);
+    if (plan != nullptr) CheckJob(written, *plan, found);
+  }
+}
+
+}  // namespace
+
+const Check kInputWithoutEvent = {"input-without-event",
+                                  "An input's default is counted on where the event has no inputs.",
+                                  "Defaults hold only for a dispatch or a call. Repeat the default "
+                                  "after `||`, or test github.event_name.",
+                                  Run};
+
+}  // namespace muster::checks

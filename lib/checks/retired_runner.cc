@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/civil_time.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/expr/coerce.h"
+#include "lib/plan/hosted_runners.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "re2/re2.h"
+
+namespace muster::checks {
+namespace {
+
+constexpr int kDaysOfNotice = 90;
+
+struct Trouble {
+  Severity severity = Severity::kWarning;
+  std::string message;
+};
+
+std::string_view SystemOf(std::string_view label) { return label.substr(0, label.find('-') + 1); }
+
+std::string Remedy(std::string_view label) {
+  const plan::Image* successor = nullptr;
+  for (const plan::Image& image : plan::HostedImages()) {
+    if (SystemOf(image.label) == SystemOf(label) && !image.retired && image.label != "windows-11" &&
+        successor == nullptr)
+      successor = &image;
+  }
+  return absl::StrCat("; use ", successor->label,
+                      label.starts_with("macos") ? ", or macos-15-intel for x64" : "");
+}
+
+std::optional<Trouble> Misspelt(const std::string& label) {
+  static const LazyRE2 kTwoParts = {R"([a-z]+[-_. ]?[a-z]+)"};
+  const std::string meant = ClosestSpelling(
+      label, std::vector<std::string>{"ubuntu-latest", "windows-latest", "macos-latest"});
+  if (meant.empty() || meant == label || !RE2::FullMatch(label, *kTwoParts) ||
+      std::abs(std::ssize(meant) - std::ssize(label)) > 1 || label.ends_with("-large") ||
+      label.ends_with("-test"))
+    return std::nullopt;
+  return Trouble{.message =
+                     absl::StrCat("GitHub hosts no runner ", Quote(label),
+                                  ", so its jobs wait for good; did you mean ", Quote(meant), "?")};
+}
+
+std::optional<Trouble> Judge(const std::string& label, absl::CivilDay today) {
+  static const LazyRE2 kVersioned = {
+      R"(((?:ubuntu|windows|macos)-)(\d+(?:\.\d+)?)(?:-(?:x?large|arm|intel))?)"};
+  std::string system;
+  std::string version;
+  if (!RE2::FullMatch(label, *kVersioned, &system, &version)) return Misspelt(label);
+  const std::span<const plan::Image> images = plan::HostedImages();
+  const auto image = std::ranges::find(images, system + version, &plan::Image::label);
+  if (image == images.end()) {
+    // GitHub may have added one since.
+    const plan::Image* newest =
+        FindLast(images, [&](const plan::Image& it) { return it.label.starts_with(system); });
+    if (expr::ParseNumber(version) > expr::ParseNumber(newest->label.substr(system.size())))
+      return std::nullopt;
+    return Trouble{.message = absl::StrCat("GitHub hosts no runner ", Quote(label),
+                                           ", so its jobs wait for good", Remedy(label))};
+  }
+  if (!image->retired || *image->retired - today > kDaysOfNotice) return std::nullopt;
+  const std::string day = absl::FormatCivilTime(*image->retired);
+  if (*image->retired > today)
+    return Trouble{Severity::kNote,
+                   absl::StrCat("GitHub retires ", label, " on ", day, Remedy(label))};
+  return Trouble{.message = absl::StrCat("GitHub retired ", label, " on ", day,
+                                         ", so its jobs get no runner", Remedy(label))};
+}
+
+void Run(const Inspection& inspection, Sink& found) {
+  absl::flat_hash_set<std::pair<std::string_view, std::string_view>> seen;
+  for (const plan::Plan& plan : inspection.plans) {
+    for (const plan::Job& job : plan.jobs) {
+      if (!job.runner || job.runner->size() != 1 || !job.runner_group.empty() ||
+          !seen.emplace(job.runner_location.path(), job.runner->front()).second)
+        continue;
+      const std::string label = absl::AsciiStrToLower(job.runner->front());
+      if (const std::optional<Trouble> trouble = Judge(label, inspection.today))
+        found.Report(trouble->severity, job.runner_location, {{"label", label}}, trouble->message);
+    }
+  }
+}
+
+}  // namespace
+
+const Check kRetiredRunner = {
+    "retired-runner", "A job asks for a hosted runner that GitHub does not have.",
+    "Use a current image. If a runner of your own has the label, add `self-hosted` to `runs-on`.",
+    Run};
+
+}  // namespace muster::checks

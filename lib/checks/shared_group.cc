@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/groups.h"
+#include "lib/base/path.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/concurrency_holders.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/describe.h"
+#include "lib/plan/events.h"
+#include "lib/plan/graph.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "re2/re2.h"
+
+namespace muster::checks {
+namespace {
+
+expr::Condition WhenItRuns(const Holder& holder) {
+  return holder.job == nullptr ? holder.run->starts : holder.job->condition;
+}
+
+bool RunTogether(const Holder& a, const Holder& b) {
+  return WhenItRuns(a).Implies(WhenItRuns(b)) || WhenItRuns(b).Implies(WhenItRuns(a));
+}
+
+std::string NameOf(const Holder& holder) {
+  if (holder.job == nullptr) return BaseName(holder.run->workflow);
+  const plan::Level& level = holder.job->levels[holder.level];
+  return absl::StrCat(
+      holder.concurrency == level.concurrency.get() ? "job " : "the workflow called by ",
+      level.job_id);
+}
+
+class Inspector {
+ public:
+  explicit Inspector(Sink& found) : found_(found) {}
+
+  void Inspect(const plan::Plan& plan) {
+    plan_ = &plan;
+    graph_.reset();
+    Groups<std::string, Holder> groups;
+    for (Holder& holder : HoldersOf(plan)) groups[holder.group].push_back(std::move(holder));
+    for (const auto& [group, holders] : groups) {
+      for (const Holder& holder : holders) {
+        if (told_.contains(holder.location().ToString())) continue;
+        const std::span<const Holder> earlier(holders.data(), &holder);
+        if (!FindDeadlock(holder, earlier) && !FindRivalJobs(holder, earlier) &&
+            !FindRivalRuns(holder, earlier))
+          FindRivalPulls(holder);
+      }
+    }
+  }
+
+ private:
+  bool Tell(const Holder& holder, std::string_view what, std::string_view remedy) {
+    told_.insert(holder.location().ToString());
+    found_.Warning(holder.location(), {{"group", holder.concurrency->written}},
+                   absl::StrCat("on ", plan_->scenario.name, ", ", what, "; ", remedy));
+    return true;
+  }
+
+  bool FindDeadlock(const Holder& holder, std::span<const Holder> earlier) {
+    const auto outer =
+        std::ranges::find_if(earlier, [&](const Holder& it) { return holder.IsWithin(it); });
+    if (outer == earlier.end() || absl::StrContains(holder.group, "GITHUB.JOB")) return false;
+    return Tell(holder,
+                absl::StrCat(NameOf(holder), " asks for the concurrency group that ",
+                             NameOf(*outer), " holds, so GitHub cancels it as a deadlock"),
+                absl::StrContains(holder.concurrency->written, "github.workflow")
+                    ? "github.workflow is the same in both, so add a word to one group"
+                    : "remove one of the two");
+  }
+
+  bool AreSideBySide(const Holder& a, const Holder& b) {
+    const auto one_at_a_time = [](const plan::Level& it) {
+      return expr::Display(it.visit->max_parallel) == "1";
+    };
+    if (a.job == nullptr || !RunTogether(a, b)) return false;
+    if (a.job->JobIds() == b.job->JobIds())
+      return std::ranges::none_of(a.job->levels, one_at_a_time);
+    if (!graph_) graph_.emplace(*plan_);
+    return !Contains(graph_->AncestorsOf(*a.job), b.job) &&
+           !Contains(graph_->AncestorsOf(*b.job), a.job);
+  }
+
+  bool FindRivalJobs(const Holder& holder, std::span<const Holder> earlier) {
+    constexpr size_t kMostTried = 8;
+    if (holder.job == nullptr || holder.concurrency->queues ||
+        absl::StrContains(holder.group, "GITHUB.JOB"))
+      return false;
+    std::vector<const Holder*> rivals;
+    for (const Holder& other : earlier.last(std::min(earlier.size(), kMostTried))) {
+      if (other.run == holder.run && AreSideBySide(other, holder)) rivals.push_back(&other);
+    }
+    // Without cancel-in-progress one runs and one waits, and a third takes that one's place.
+    if (rivals.size() < (holder.cancels() ? 1 : 2) ||
+        (!holder.cancels() && !AreSideBySide(*rivals[0], *rivals[1])))
+      return false;
+    if (rivals[0]->job->JobIds() == holder.job->JobIds())
+      return Tell(holder,
+                  absl::StrCat("the rows of ", holder.job->JobIds(),
+                               " get one concurrency group, so they cancel each other"),
+                  holder.cancels() ? "add their matrix values to it"
+                                   : "add their matrix values to it, or `queue: max`");
+    return Tell(holder,
+                absl::StrCat(rivals[0]->job->JobIds(), " and ", holder.job->JobIds(),
+                             " get one concurrency group, so they cancel each other"),
+                "add what tells them apart to it");
+  }
+
+  bool FindRivalRuns(const Holder& holder, std::span<const Holder> earlier) {
+    const std::string& event = plan_->scenario.event;
+    if (!HasWord("push pull_request pull_request_target merge_group schedule", event) ||
+        absl::StrContains(holder.group, "GITHUB.RUN_") ||
+        absl::StrContains(holder.group, "NEEDS.") || absl::StrContains(holder.group, "MATRIX"))
+      return false;
+    const auto rival = std::ranges::find_if(earlier, [&](const Holder& it) {
+      return it.run != holder.run && (it.cancels() || holder.cancels()) && RunTogether(it, holder);
+    });
+    return rival != earlier.end() &&
+           Tell(
+               holder,
+               absl::StrCat(BaseName(rival->run->workflow), " and ", BaseName(holder.run->workflow),
+                            " get one concurrency group, so one cancels the other"),
+               rival->run->name == holder.run->name ? "give the workflows different names"
+                                                    : "add ${{ github.workflow }} to it");
+  }
+
+  void FindRivalPulls(const Holder& holder) {
+    // What is the ordinary pull request's own.
+    static const LazyRE2 kOwn = {"REFS/PULL/|1/MERGE|TOPIC|CHANGE SOMETHING|CONTRIBUTOR"};
+    const std::string& event = plan_->scenario.event;
+    const bool rests_on_merge = event == plan::kPullRequest &&
+                                (absl::StrContains(holder.group, "SHA") ||
+                                 absl::StrContains(holder.concurrency->written, "workflow_ref"));
+    if (!plan::IsPullRequest(event) || plan_->scenario.activity_type == "closed" ||
+        !holder.cancels() || !IsSameAcrossRuns(holder) || rests_on_merge ||
+        RE2::PartialMatch(holder.group, *kOwn))
+      return;
+    Tell(
+        holder,
+        absl::StrCat("different pull requests get one concurrency group, so they cancel each other",
+                     absl::StrContains(holder.concurrency->written, "github.ref")
+                         ? ", as the ref is the base's"
+                         : ""),
+        "add ${{ github.event.pull_request.number }} to it");
+  }
+
+  Sink& found_;
+  const plan::Plan* plan_ = nullptr;
+  std::optional<plan::Graph> graph_;
+  absl::flat_hash_set<std::string> told_;
+};
+
+void Run(const Inspection& inspection, Sink& found) {
+  Inspector inspector(found);
+  for (const plan::Plan& plan : inspection.plans) {
+    if (!plan.scenario.open && plan.scenario.matrix.empty()) inspector.Inspect(plan);
+  }
+}
+
+}  // namespace
+
+const Check kSharedGroup = {"shared-group",
+                            "Runs or jobs that should all finish share a concurrency group.",
+                            "A group is shared by the whole repository. Put into it what tells the "
+                            "workflows, the rows and the pull requests apart.",
+                            Run};
+
+}  // namespace muster::checks

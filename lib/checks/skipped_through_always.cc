@@ -1,0 +1,81 @@
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/gate_verdict.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/checks/written_jobs.h"
+#include "lib/expr/condition.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::checks {
+namespace {
+
+// Any change or any dispatch may have it so. What steps and settings give, Muster cannot tell.
+bool CanHappen(const expr::Condition& condition, const workflow::JobSpec& job) {
+  return !job.condition || std::ranges::all_of(condition.sources(), [](const auto& source) {
+    return source->name == "changed_files" || source->name.starts_with("inputs.");
+  });
+}
+
+// The nearest jobs further up that have an `if` of their own, and so can be skipped.
+std::vector<std::string> Suspects(const WrittenJob& written, const plan::Plan& plan,
+                                  const plan::Job& job) {
+  std::vector<std::string> skipped;
+  std::vector<std::string> conditional;
+  for (const size_t index : AncestorsOf(*written.workflow, *written.job)) {
+    const workflow::JobSpec& ancestor = written.workflow->jobs[index];
+    if (!ancestor.condition || Contains(written.job->needs, index)) continue;
+    const bool is_reached =
+        Contains(plan.RunOf(job.workflow)->visits, ancestor.definition, &plan::Visit::definition);
+    if (!is_reached || !ancestor.checks_status)
+      (is_reached ? conditional : skipped).push_back(ancestor.name);
+  }
+  return skipped.empty() ? conditional : skipped;
+}
+
+void Run(const Inspection& inspection, Sink& found) {
+  absl::flat_hash_set<const WrittenJob*> told;
+  for (const plan::Plan& plan : inspection.plans) {
+    for (const plan::Job& job :
+         plan.scenario.open ? std::span<const plan::SharedJob>() : plan.jobs) {
+      for (const plan::Level& level : job.levels) {
+        const WrittenJob* written =
+            level.passed_over.is_false() ? nullptr : inspection.written.Of(level.visit.get());
+        if (written == nullptr || !CanHappen(level.passed_over, *written->job) ||
+            !told.insert(written).second)
+          continue;
+        const std::vector<std::string> suspects = Suspects(*written, plan, job);
+        if (suspects.empty()) continue;
+        found.Warning(written->job->definition->needs_location, {{"job", level.job_id}},
+                      absl::StrCat("on ", plan.scenario.name, ", job ", Quote(level.job_id),
+                                   " is skipped with ", Enumerate(suspects, 3),
+                                   " further up, though all that it needs succeeds; add "
+                                   "`!cancelled() && !failure()` to its `if`"));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Check kSkippedThroughAlways = {
+    "skipped-through-always",
+    "A skip passes through a job with always(), and skips the jobs after it.",
+    "A job with no status function in its `if` is skipped if any job before it is, however far up. "
+    "Give it `if: ${{ !cancelled() && !failure() }}`.",
+    Run};
+
+}  // namespace muster::checks

@@ -1,0 +1,165 @@
+#include "lib/checks/value_types.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
+#include "lib/plan/events.h"
+#include "lib/plan/matrix.h"
+#include "lib/workflow/workflow.h"
+#include "re2/re2.h"
+
+namespace muster::checks {
+namespace {
+
+using expr::Node;
+using workflow::JobSpec;
+using workflow::Workflow;
+using Path = std::span<const std::string>;
+
+bool IsFalseText(const expr::Value& value) {
+  return value.is_scalar() && expr::ToText(value) == "false";
+}
+
+bool IsEventInput(Path path) {
+  return path.size() == 4 && path[0] == "github" && path[1] == "event" && path[2] == "inputs";
+}
+
+bool IsOutput(Path path) {
+  return path.size() == 4 && HasWord("needs steps jobs", path[0]) && path[2] == "outputs";
+}
+
+// Whether a value that is written into an output can read 'false'.
+bool CanGiveFalse(const Node& node, const Workflow& workflow, const JobSpec& job, int depth);
+
+bool CanGiveFalse(const workflow::Binding* output, const Workflow& workflow, const JobSpec& job,
+                  int depth) {
+  if (output == nullptr) return false;
+  return output->value.expression == nullptr
+             ? IsFalseText(output->value.constant)
+             : CanGiveFalse(*output->value.expression, workflow, job, depth);
+}
+
+bool StepGivesFalse(const workflow::Step& step, const std::string& name, const Workflow& workflow,
+                    const JobSpec& job) {
+  static const LazyRE2 kChangedFlag = {"(^|_)(any|only)_(changed|modified|deleted)$"};
+  static const LazyRE2 kList = {"^changes$|_(count|files)$"};
+  if (absl::StrContains(step.uses, "/paths-filter@")) return !RE2::PartialMatch(name, *kList);
+  if (absl::StrContains(step.uses, "/changed-files@"))
+    return RE2::PartialMatch(name, *kChangedFlag);
+  if (step.uses.starts_with("fkirc/skip-duplicate-actions@")) return name == "should_skip";
+  if (!step.run) return false;
+  const std::string start = absl::StrCat("(?i)(^|[^\\w-])", RE2::QuoteMeta(name), R"(=\\?["']?)");
+  if (RE2::PartialMatch(step.run->Raw(), RE2(start + R"(false\b)"))) return true;
+  const Node* text = step.run->expression.get();
+  for (size_t i = 1;
+       text != nullptr && text->kind == Node::Kind::kText && i < text->operands.size(); ++i) {
+    const expr::Value& before = text->operands[i - 1].literal;
+    if (before.is_string() && IsBoolean(text->operands[i], workflow, job) &&
+        RE2::PartialMatch(before.string(), RE2(start + "$")))
+      return true;
+  }
+  return false;
+}
+
+bool OutputGivesFalse(Path path, const Workflow& workflow, const JobSpec& job, int depth) {
+  constexpr int kDeepest = 4;
+  if (path[0] == "steps") {
+    const auto step = std::ranges::find_if(
+        job.steps, [&](const auto& it) { return EqualsFolded(it.id, path[1]); });
+    return step != job.steps.end() && StepGivesFalse(*step, path[3], workflow, job);
+  }
+  const JobSpec* producer = FindFolded(workflow.jobs, path[1]);
+  if (producer == nullptr || depth > kDeepest) return false;
+  if (!producer->call)
+    return CanGiveFalse(FindFolded(producer->outputs, path[3]), workflow, *producer, depth + 1);
+  const Workflow* callee = producer->call->callee;
+  return callee != nullptr &&
+         CanGiveFalse(FindFolded(callee->On(plan::kWorkflowCall)->outputs, path[3]), *callee,
+                      *producer, depth + 1);
+}
+
+bool CanGiveFalse(const Node& node, const Workflow& workflow, const JobSpec& job, int depth) {
+  if (node.kind == Node::Kind::kLiteral) return IsFalseText(node.literal);
+  if (IsBoolean(node, workflow, job)) return true;
+  if (node.kind == Node::Kind::kOr) return CanGiveFalse(node.operands.back(), workflow, job, depth);
+  const std::vector<std::string> path = node.Path();
+  return IsOutput(path) && OutputGivesFalse(path, workflow, job, depth);
+}
+
+bool IsBooleanInEveryRow(const std::string& key, const JobSpec& job) {
+  if (job.constant_matrix == nullptr) return false;
+  bool any = false;
+  for (const plan::MatrixRow& row : job.constant_matrix->rows) {
+    const expr::Value* value = row.values.Find(key);
+    if (value != nullptr && !value->is_boolean()) return false;
+    any |= value != nullptr;
+  }
+  return any;
+}
+
+}  // namespace
+
+std::vector<const workflow::Input*> InputsAt(Path path, const Workflow& workflow) {
+  std::vector<const workflow::Input*> inputs;
+  if (!IsEventInput(path) && (path.size() != 2 || path[0] != "inputs")) return inputs;
+  for (const workflow::Trigger& trigger : workflow.triggers) {
+    const workflow::Input* input = FindFolded(trigger.inputs, path.back());
+    if (input != nullptr && (path.size() == 2 || trigger.name == plan::kWorkflowDispatch))
+      inputs.push_back(input);
+  }
+  return inputs;
+}
+
+bool IsBoolean(const Node& node, const Workflow& workflow, const JobSpec& job) {
+  if (node.kind == Node::Kind::kComparison || node.kind == Node::Kind::kNot ||
+      node.literal.is_boolean())
+    return true;
+  if (node.kind == Node::Kind::kCall)
+    return HasWord("contains startswith endswith", absl::AsciiStrToLower(node.name));
+  if (node.kind == Node::Kind::kAnd || node.kind == Node::Kind::kOr)
+    return std::ranges::all_of(node.operands,
+                               [&](const Node& it) { return IsBoolean(it, workflow, job); });
+  const std::vector<std::string> path = node.Path();
+  if (path.size() == 2 && path[0] == "matrix") return IsBooleanInEveryRow(path[1], job);
+  if (path.size() == 2 && path[0] == "inputs") {
+    const std::vector<const workflow::Input*> inputs = InputsAt(path, workflow);
+    return !inputs.empty() &&
+           std::ranges::all_of(inputs, [](const auto* it) { return it->type == "boolean"; });
+  }
+  return path.size() > 1 && path[0] == "github" && !Contains(path, "inputs") &&
+         !Contains(path, "client_payload") &&
+         HasWord("created deleted draft forced fork merged prerelease private ref_protected",
+                 path.back());
+}
+
+bool IsText(Path path, const Workflow& workflow) {
+  if (IsOutput(path) || IsEventInput(path) || (path.size() == 2 && HasWord("env vars", path[0])))
+    return true;
+  const std::vector<const workflow::Input*> inputs = InputsAt(path, workflow);
+  return !inputs.empty() && std::ranges::all_of(inputs, [](const auto* it) {
+    return HasWord("string choice", it->type);
+  });
+}
+
+bool SpellsBoolean(Path path, const Workflow& workflow, const JobSpec& job) {
+  if (IsOutput(path)) return OutputGivesFalse(path, workflow, job, 0);
+  return IsText(path, workflow) &&
+         std::ranges::any_of(InputsAt(path, workflow), [](const auto* it) {
+           return it->type == "boolean" || Contains(it->options, "false") ||
+                  (it->fallback && IsFalseText(it->fallback->constant));
+         });
+}
+
+}  // namespace muster::checks
