@@ -58,7 +58,8 @@ const workflow::Input* InputWithDefault(const Read& read, const workflow::Workfl
 bool IsGuarded(const Read& read, const WrittenJob& written) {
   static const LazyRE2 kFillsIn = {R"(\[ -[zn] |:[-=]|[=!]= *(""|''))"};
   if (read.HasFallback() && read.within->key != "if") return true;
-  if (read.within->key == "run" && RE2::PartialMatch(read.within->root->ToString(), *kFillsIn))
+  if (HasWord("run with", read.within->key) &&
+      RE2::PartialMatch(read.within->root->ToString(), *kFillsIn))
     return true;
   return std::ranges::any_of(written.reads, [&](const Read& other) {
     const bool is_near =

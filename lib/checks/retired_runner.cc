@@ -18,6 +18,7 @@
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
 #include "lib/expr/coerce.h"
+#include "lib/plan/events.h"
 #include "lib/plan/hosted_runners.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -31,6 +32,7 @@ constexpr int kDaysOfNotice = 90;
 struct Trouble {
   Severity severity = Severity::kWarning;
   std::string message;
+  bool is_old = false;  // Whoever ran the job in the last year would have noticed.
 };
 
 std::string_view SystemOf(std::string_view label) { return label.substr(0, label.find('-') + 1); }
@@ -82,7 +84,14 @@ std::optional<Trouble> Judge(const std::string& label, absl::CivilDay today) {
     return Trouble{Severity::kNote,
                    absl::StrCat("GitHub retires ", label, " on ", day, Remedy(label))};
   return Trouble{.message = absl::StrCat("GitHub retired ", label, " on ", day,
-                                         ", so its jobs get no runner", Remedy(label))};
+                                         ", so its jobs get no runner", Remedy(label)),
+                 .is_old = today - *image->retired > 365};
+}
+
+bool IsOnlyManual(const Inspection& inspection, const std::string& workflow) {
+  return std::ranges::all_of(inspection.plans, [&](const plan::Plan& it) {
+    return it.scenario.event == plan::kWorkflowDispatch || it.RunOf(workflow) == nullptr;
+  });
 }
 
 void Run(const Inspection& inspection, Sink& found) {
@@ -94,7 +103,9 @@ void Run(const Inspection& inspection, Sink& found) {
         continue;
       const std::string label = absl::AsciiStrToLower(job.runner->front());
       if (const std::optional<Trouble> trouble = Judge(label, inspection.today))
-        found.Report(trouble->severity, job.runner_location, {{"label", label}}, trouble->message);
+        found.Report(trouble->is_old && IsOnlyManual(inspection, job.workflow) ? Severity::kNote
+                                                                               : trouble->severity,
+                     job.runner_location, {{"label", label}}, trouble->message);
     }
   }
 }

@@ -24,8 +24,8 @@ namespace muster::checks {
 namespace {
 
 // Any change or any dispatch may have it so. What steps and settings give, Muster cannot tell.
-bool CanHappen(const expr::Condition& condition, const workflow::JobSpec& job) {
-  return !job.condition || std::ranges::all_of(condition.sources(), [](const auto& source) {
+bool CanHappen(const expr::Condition& condition) {
+  return std::ranges::all_of(condition.sources(), [](const auto& source) {
     return source->name == "changed_files" || source->name.starts_with("inputs.");
   });
 }
@@ -46,15 +46,18 @@ std::vector<std::string> Suspects(const WrittenJob& written, const plan::Plan& p
   return skipped.empty() ? conditional : skipped;
 }
 
-void Run(const Inspection& inspection, Sink& found) {
-  absl::flat_hash_set<const WrittenJob*> told;
+// Unless it asks for what is `certain`, it takes a job with no `if` to be meant to run with its
+// needs.
+void Report(const Inspection& inspection, bool certain,
+            absl::flat_hash_set<const WrittenJob*>& told, Sink& found) {
   for (const plan::Plan& plan : inspection.plans) {
     for (const plan::Job& job :
          plan.scenario.open ? std::span<const plan::SharedJob>() : plan.jobs) {
       for (const plan::Level& level : job.levels) {
         const WrittenJob* written =
             level.passed_over.is_false() ? nullptr : inspection.written.Of(level.visit.get());
-        if (written == nullptr || !CanHappen(level.passed_over, *written->job) ||
+        if (written == nullptr ||
+            !(certain ? CanHappen(level.passed_over) : !written->job->condition) ||
             !told.insert(written).second)
           continue;
         const std::vector<std::string> suspects = Suspects(*written, plan, job);
@@ -67,6 +70,11 @@ void Run(const Inspection& inspection, Sink& found) {
       }
     }
   }
+}
+
+void Run(const Inspection& inspection, Sink& found) {
+  absl::flat_hash_set<const WrittenJob*> told;
+  for (const bool certain : {true, false}) Report(inspection, certain, told, found);
 }
 
 }  // namespace

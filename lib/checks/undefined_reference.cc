@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -164,10 +165,37 @@ bool HasUnreadAxis(const WrittenJob& written) {
          });
 }
 
+// Whether the read is in an output of its job that nothing may read in turn.
+bool FillsIdleOutput(const Read& read, const WrittenJob& written, const Inspection& inspection) {
+  const auto* output = FindLast(written.job->outputs, [&](const workflow::Binding& it) {
+    return it.value.location.line <= read.node->location.line;
+  });
+  if (read.within->key != "outputs" || output == nullptr ||
+      written.workflow->On(plan::kWorkflowCall) != nullptr)
+    return false;
+  const Names whole = {"needs", written.job->name, "outputs", output->name};
+  const auto may_read = [&](const Read& other) {
+    return !other.path.empty() &&
+           std::ranges::mismatch(other.path, whole, [](const auto& a, const auto& b) {
+             return a == "*" || EqualsFolded(a, b);
+           }).in1 == other.path.end();
+  };
+  return std::ranges::none_of(inspection.written, [&](const WrittenJob& it) {
+    return it.workflow == written.workflow && std::ranges::any_of(it.reads, may_read);
+  });
+}
+
+bool OnlyPrints(const Read& read) {
+  const Location& at = read.node->PathRoot()->location;
+  const std::string_view line = absl::StripLeadingAsciiWhitespace(at.file->Line(at.line));
+  return line.starts_with("echo \"") && line.find_first_of(">|&;") == std::string_view::npos;
+}
+
 // Text for people, an option that no row takes up, or a value with a fallback stops no job.
 bool DoesNoHarm(const Read& read, const Gap& gap, const WrittenJob& written) {
   if (read.within->key == "name") return true;
   if (!ClosestSpelling(gap.name, gap.others).empty()) return false;
+  if (read.within->key == "run" && OnlyPrints(read)) return true;
   if (read.path[0] != "matrix" && read.path[0] != "inputs") return read.HasFallback();
   if (read.path[0] == "matrix" && HasUnreadAxis(written)) return false;
   const bool shapes_jobs =
@@ -175,7 +203,8 @@ bool DoesNoHarm(const Read& read, const Gap& gap, const WrittenJob& written) {
   return read.parent != nullptr || !(shapes_jobs || absl::StrContains(gap.name, "version"));
 }
 
-void CheckJob(const WrittenJob& written, MatrixKeys& matrix_keys, Sink& found) {
+void CheckJob(const Inspection& inspection, const WrittenJob& written, MatrixKeys& matrix_keys,
+              Sink& found) {
   std::optional<std::optional<Names>> keys;
   OrderedMap<std::string, std::pair<const Read*, Gap>> gaps;
   for (const Read& read : written.reads) {
@@ -198,7 +227,9 @@ void CheckJob(const WrittenJob& written, MatrixKeys& matrix_keys, Sink& found) {
   }
   for (const auto& [name, worst] : gaps) {
     const auto& [read, gap] = worst;
-    found.Report(DoesNoHarm(*read, gap, written) ? Severity::kNote : Severity::kWarning,
+    found.Report(DoesNoHarm(*read, gap, written) || FillsIdleOutput(*read, written, inspection)
+                     ? Severity::kNote
+                     : Severity::kWarning,
                  read->node->PathRoot()->location, written.About("name", name),
                  Message(*read->node, gap));
   }
@@ -221,7 +252,8 @@ void CheckOutputs(const workflow::Workflow& workflow, const workflow::Binding& o
 
 void Run(const Inspection& inspection, Sink& found) {
   MatrixKeys matrix_keys(inspection);
-  for (const WrittenJob& written : inspection.written) CheckJob(written, matrix_keys, found);
+  for (const WrittenJob& written : inspection.written)
+    CheckJob(inspection, written, matrix_keys, found);
   for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
       for (const workflow::Binding& output : trigger.outputs)
