@@ -199,6 +199,27 @@ std::optional<std::string> GitRepository::DefaultBranch() const {
   return target->substr(folder.size());
 }
 
+absl::StatusOr<std::vector<std::vector<std::string>>> GitRepository::RecentChanges(
+    const std::string& revision, int most) const {
+  ASSIGN_OR_RETURN(const std::string commit, Resolve(revision));
+  // No path is "/", so that can start a commit. Checking a signature would start a program.
+  ASSIGN_OR_RETURN(
+      const std::string log,
+      git_.Output({"log", "-z", "--format=tformat:/", "--name-only", "--no-renames",
+                   "--first-parent", "--diff-merges=first-parent", "--min-parents=1",
+                   "--no-show-signature", "--no-ext-diff", "--no-textconv",
+                   "--ignore-submodules=none", absl::StrCat("--max-count=", most), commit, "--"}));
+  std::vector<std::vector<std::string>> changes;
+  for (const std::string& word : Split(log, '\0')) {
+    if (word == "/") {
+      changes.emplace_back();
+    } else if (!changes.empty()) {
+      changes.back().emplace_back(changes.back().empty() ? absl::StripPrefix(word, "\n") : word);
+    }
+  }
+  return changes;
+}
+
 bool GitRepository::IsShallow() const {
   return git_.Output({"rev-parse", "--is-shallow-repository"}).value_or("") == "true";
 }

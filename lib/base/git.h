@@ -53,6 +53,11 @@ class GitRepository {
   absl::StatusOr<std::vector<std::string>> ChangedFiles(
       const std::string& base, const std::optional<std::string>& head) const;
 
+  // What each of the last commits that have a parent changed, the newest first. A merge stands for
+  // all that it brings in.
+  absl::StatusOr<std::vector<std::vector<std::string>>> RecentChanges(const std::string& revision,
+                                                                      int most) const;
+
   // OWNER/NAME, from the URL of `origin` or else of the first remote.
   std::optional<std::string> HostedName() const;
   std::optional<std::string> DefaultBranch() const;

@@ -21,6 +21,7 @@
 #include "lib/base/file_io.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/text_stream.h"
 #include "lib/base/wording.h"
 #include "lib/cli/command.h"
 #include "lib/cli/console.h"
@@ -41,6 +42,7 @@
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
+#include "lib/render/cost_billing.h"
 #include "lib/render/cost_csv.h"
 #include "lib/render/cost_json.h"
 #include "lib/render/cost_page.h"
@@ -61,7 +63,8 @@ class CostCommand final : public Command {
   std::string name() const override { return "cost"; }
 
   std::string summary() const override {
-    return "Reports where runner time and money go, and which jobs never finish. With no history, "
+    return "Reports what could be saved, what people wait for, and where runner time and money go. "
+           "With no history, "
            "gives the ceiling from timeouts and crons.";
   }
 
@@ -70,7 +73,8 @@ class CostCommand final : public Command {
                  "Default: by the ending of --output, else text");
     flags.Text("-o,--output", "FILE", output_, "Default: stdout");
     flags.List("--by", "WHAT", dimensions_,
-               "workflow, job, event, runner or an axis; default: the usual ones");
+               "workflow, job, event, runner, conclusion, branch, repository or an axis; default: "
+               "the usual ones");
     flags.Number("--top", "N", top_, 1, std::numeric_limits<int>::max(),
                  "Rows of each table in text and Markdown; default: 10");
     flags.Switch("--fail-on-never-finishing", fail_on_stuck_, "Exit 1 if a job never finishes");
@@ -80,6 +84,7 @@ class CostCommand final : public Command {
     flags.Date("--today", today_, "For expiry dates in advice; default: today in UTC");
     flags.Switch("--demo", demo_, "Report on a synthetic project and history");
     records_.Declare(flags);
+    flags.Text("--billing", "FILE", billing_, "GitHub's usage report, as CSV");
     scenario_.DeclareSettings(flags);
     project_.Declare(flags);
     flags.Examples({"muster-cost --history history.db --since 2026-08-01",
@@ -105,8 +110,8 @@ class CostCommand final : public Command {
 
     const cost::Prices prices = records_.Prices(*project.catalog);
     ASSIGN_OR_RETURN(const Outcome outcome, records_.given() || demo_
-                                                ? Report(plans, prices, console)
-                                                : Ceiling(plans, prices, console));
+                                                ? Report(project.repository, plans, prices, console)
+                                                : WithoutHistory(plans, prices, console));
     return problems.has_errors() ? Outcome::kProblems : outcome;
   }
 
@@ -134,12 +139,27 @@ class CostCommand final : public Command {
                                  : render::ToText(document, !output_ && WantsColor());
   }
 
-  absl::StatusOr<Outcome> Ceiling(std::span<const plan::Plan> plans, const cost::Prices& prices,
-                                  Console& console) const {
+  absl::StatusOr<cost::Billed> ReadBill(const cost::Ledger* ledger) const {
+    ASSIGN_OR_RETURN(const SourceFile file, ReadText(*billing_));
+    ASSIGN_OR_RETURN(std::vector<history::Charge> charges, history::ReadUsageReport(file));
+    return cost::SumCharges(std::move(charges), records_.since(), records_.until(), ledger);
+  }
+
+  absl::StatusOr<Outcome> WithoutHistory(std::span<const plan::Plan> plans,
+                                         const cost::Prices& prices, Console& console) const {
     if (format_ == "csv" || fail_on_stuck_ || budget_hours_ || budget_usd_ ||
         !dimensions_.empty()) {
       return absl::InvalidArgumentError(
           "CSV, --by, budgets and --fail-on-never-finishing need --history FILE");
+    }
+    if (billing_) {
+      ASSIGN_OR_RETURN(const cost::Billed billed, ReadBill(nullptr));
+      RETURN_IF_ERROR(Write(
+          format_ == "json"
+              ? render::Dump({{"billed", render::BilledJson(billed)}})
+              : Format({render::BilledSection(billed, /*has_history=*/false, top_.value_or(10))}),
+          console));
+      return Outcome::kFine;
     }
     const plan::Ceiling ceiling = plan::CeilingOf(plans);
     RETURN_IF_ERROR(Write(format_ == "json"
@@ -161,19 +181,24 @@ class CostCommand final : public Command {
     constexpr std::array kUsual = {"workflow", "job",     "event", "runner",
                                    "model",    "backend", "flow",  "suite"};
     std::erase_if(known, [&](const std::string& by) { return !Contains(kUsual, by); });
+    if (ledger.history.repositories.size() > 1) known.insert(known.begin(), "repository");
     return known;
   }
 
-  absl::StatusOr<Outcome> Report(std::span<const plan::Plan> plans, const cost::Prices& prices,
+  absl::StatusOr<Outcome> Report(const evaluate::Repository& repository,
+                                 std::span<const plan::Plan> plans, const cost::Prices& prices,
                                  Console& console) const {
     history::HistoryBuilder builder;
     if (demo_) RETURN_IF_ERROR(cost::AddDemoHistory(plans, builder));
     ASSIGN_OR_RETURN(history::History history, records_.Read(std::move(builder)));
     if (project_.narrowed()) cost::KeepWorkflows(plans, history);
-    const cost::Ledger ledger(history, plans, prices);
+    const cost::Ledger ledger(history, plans, prices, repository.name.value_or(""));
     ASSIGN_OR_RETURN(const std::vector<std::string> dimensions, Dimensions(ledger));
-    cost::Report report =
-        cost::MakeReport(ledger, {plans, prices, dimensions, today_.value_or(Today())});
+    cost::Report report = cost::MakeReport(
+        ledger, {plans, prices, dimensions, today_.value_or(Today()), repository.default_branch});
+    if (billing_) {
+      ASSIGN_OR_RETURN(report.billed, ReadBill(&ledger));
+    }
     report.synthetic = demo_;
 
     if (format_ == "json" || format_ == "csv") {
@@ -212,6 +237,7 @@ class CostCommand final : public Command {
   RecordsFlags records_;
   std::optional<std::string> format_;
   std::optional<std::string> output_;
+  std::optional<std::string> billing_;
   std::vector<std::string> dimensions_;
   std::optional<int> top_;
   std::optional<double> budget_hours_;

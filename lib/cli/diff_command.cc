@@ -38,10 +38,12 @@
 #include "lib/planner/both_sides.h"
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
+#include "lib/planner/replay.h"
 #include "lib/planner/scenarios.h"
 #include "lib/planner/sides.h"
 #include "lib/render/diff_forecast.h"
 #include "lib/render/diff_json.h"
+#include "lib/render/diff_replay.h"
 #include "lib/render/diff_report.h"
 #include "lib/render/document.h"
 #include "lib/render/json.h"
@@ -121,21 +123,28 @@ class DiffCommand final : public Command {
     Diagnostics causes;
     for (const diff::Omission& omission : report->omissions) causes.Add(omission.cause);
     Console::Report(causes);
+    std::optional<diff::Replay> replay;
+    if (scenario_.replay()) {
+      ASSIGN_OR_RETURN(replay, Replay(projects, sides.base.git ? sides.base : sides.head));
+      sandbox_.EndProgress();
+    }
     std::optional<cost::Forecast> forecast;
     if (records_.given()) {
-      ASSIGN_OR_RETURN(forecast, Forecast(projects, settings, *report));
+      ASSIGN_OR_RETURN(forecast,
+                       Forecast(projects, settings, *report, replay ? &*replay : nullptr));
       sandbox_.EndProgress();
     }
     if (format_ == "json") {
       render::Json json = render::DiffJson(*report);
+      if (replay) json["replay"] = render::ReplayJson(*replay);
       if (forecast) json["forecast"] = render::ForecastJson(*forecast);
       console.Print(render::Dump(json));
     } else {
-      console.Print(
-          render::DiffDocument(*report,
-                               forecast ? render::ForecastDocument(*forecast) : render::Document(),
-                               /*for_comment=*/format_ == "markdown"),
-          format_, max_bytes_.value_or(render::kCommentBytes));
+      render::Document outlook = replay ? render::ReplayDocument(*replay) : render::Document();
+      if (forecast) Append(outlook, render::ForecastDocument(*forecast));
+      console.Print(render::DiffDocument(*report, outlook,
+                                         /*for_comment=*/format_ == "markdown"),
+                    format_, max_bytes_.value_or(render::kCommentBytes));
     }
     return Judge(*report, console);
   }
@@ -166,15 +175,27 @@ class DiffCommand final : public Command {
     return scenarios;
   }
 
+  absl::StatusOr<diff::Replay> Replay(const Projects& projects, const Snapshot& snapshot) const {
+    ASSIGN_OR_RETURN(const plan::Scenario scenario, scenario_.ToReplay(projects));
+    ASSIGN_OR_RETURN(const planner::Changes changes,
+                     planner::RecentChanges(snapshot, *scenario_.replay()));
+    diff::Replay replay;
+    ASSIGN_OR_RETURN(replay.before, planner::ReplayChanges(*projects[0], scenario, changes));
+    ASSIGN_OR_RETURN(replay.after, planner::ReplayChanges(*projects[1], scenario, changes));
+    return replay;
+  }
+
   absl::StatusOr<cost::Forecast> Forecast(const Projects& projects, const plan::Scenario& settings,
-                                          const diff::Report& report) const {
+                                          const diff::Report& report,
+                                          const diff::Replay* replay) const {
     const planner::Project& base = *projects[0];
     ASSIGN_OR_RETURN(const history::History history, records_.Read());
     ASSIGN_OR_RETURN(const std::vector<plan::Plan> plans,
                      planner::MakePlans(base, planner::RecordedScenarios(base, settings)));
     const cost::Prices prices = records_.Prices(*projects[1]->catalog);
-    return cost::MakeForecast(report, cost::Ledger(history, plans, prices), prices,
-                              base.repository.default_branch);
+    return cost::MakeForecast(
+        report, cost::Ledger(history, plans, prices, base.repository.name.value_or("")), prices,
+        base.repository.default_branch, replay);
   }
 
   absl::Status CheckExpectations() const {

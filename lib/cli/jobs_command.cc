@@ -25,8 +25,10 @@
 #include "lib/plan/scenario.h"
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
+#include "lib/planner/replay.h"
 #include "lib/planner/why.h"
 #include "lib/render/document.h"
+#include "lib/render/jobs_replay.h"
 #include "lib/render/jobs_report.h"
 
 namespace muster::cli {
@@ -49,12 +51,14 @@ class JobsCommand final : public Command {
     sandbox_.Declare(flags);
     flags.Examples({"muster-jobs", "muster-jobs --cron '0 2 * * *'",
                     "muster-jobs -e pull_request --changed-since origin/main",
-                    "muster-jobs -e push --why macos"});
+                    "muster-jobs -e push --why macos", "muster-jobs --replay 200"});
   }
 
   absl::StatusOr<Outcome> Run(Console& console) override {
     if (why_ && scenario_.about_matrices())
       return absl::InvalidArgumentError("muster-gather --why explains a catalog's rows");
+    if (why_ && scenario_.replay())
+      return absl::InvalidArgumentError("--why does not go with --replay");
     ASSIGN_OR_RETURN(const Snapshot snapshot, project_.input().Open());
     ASSIGN_OR_RETURN(planner::Project loaded, project_.Load(snapshot));
     RETURN_IF_ERROR(sandbox_.Equip(loaded, snapshot, project_, console));
@@ -63,6 +67,13 @@ class JobsCommand final : public Command {
     ASSIGN_OR_RETURN(const std::vector<plan::Scenario> scenarios,
                      scenario_.Choose(std::array{&project}, snapshot));
     ASSIGN_OR_RETURN(const std::vector<plan::Plan> plans, planner::MakePlans(project, scenarios));
+    std::optional<plan::Replay> replay;
+    if (scenario_.replay()) {
+      ASSIGN_OR_RETURN(const plan::Scenario scenario, scenario_.ToReplay(std::array{&project}));
+      ASSIGN_OR_RETURN(const planner::Changes changes,
+                       planner::RecentChanges(snapshot, *scenario_.replay()));
+      ASSIGN_OR_RETURN(replay, planner::ReplayChanges(project, scenario, changes));
+    }
     sandbox_.EndProgress();
     Diagnostics problems = project.library.Problems();
     problems.AddAll(plan::Refusals(plans));
@@ -75,7 +86,11 @@ class JobsCommand final : public Command {
     if (why_) {
       RETURN_IF_ERROR(Explain(project, scenarios, console));
     } else if (format_ == "json") {
-      console.Print(render::JobsJson(plans));
+      render::Json json = render::JobsJson(plans);
+      if (replay) json["replay"] = render::ReplayJson(*replay);
+      console.Print(render::Dump(json));
+    } else if (replay) {
+      console.Print(render::ReplayDocument(*replay), format_);
     } else if (scenario_.names_one()) {
       render::Document document;
       for (const plan::Plan& plan : plans) Append(document, render::JobsDocument(plan));

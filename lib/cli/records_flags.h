@@ -20,6 +20,8 @@ class RecordsFlags {
   void Declare(Flags& flags);
 
   bool given() const { return !paths_.empty(); }
+  std::optional<absl::CivilDay> since() const { return since_; }
+  std::optional<absl::CivilDay> until() const { return until_; }
   bool has_dates() const { return since_ || until_; }
 
   // Adds the files to what `builder` holds.

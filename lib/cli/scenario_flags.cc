@@ -36,6 +36,8 @@ void ScenarioFlags::Declare(Flags& flags) {
   flags.List("--input", "NAME=VALUE", inputs_, "A dispatch input");
   flags.List("--changed", "FILE", changed_, "A changed file; default: the files are unknown");
   flags.Text("--changed-since", "REV", changed_since_, "Take the changed files from git");
+  flags.Number("--replay", "N", replay_, 1, 100'000,
+               "Take the last N commits as typical pull requests");
   DeclareSettings(flags);
   flags.Text("--matrix", "NAME", matrix_, "Only this catalog matrix, and no workflows");
   flags.Text("--target-os", "OS", target_os_, "Only the catalog's matrices for this system");
@@ -75,6 +77,19 @@ absl::StatusOr<plan::Scenario> ScenarioFlags::TheOne(
   for (const std::string& input : inputs_)
     RETURN_IF_ERROR(Prefixed("--input", plan::AddInput(input, scenario)));
   if (!named_) scenario.name = evaluate::NameScenario(scenario, projects.back()->repository);
+  return scenario;
+}
+
+absl::StatusOr<plan::Scenario> ScenarioFlags::ToReplay(
+    std::span<const planner::Project* const> projects) const {
+  if (changed_since_ || !changed_.empty() || about_matrices()) {
+    return absl::InvalidArgumentError(
+        "--replay does not go with --changed, --changed-since, --matrix or --target-os");
+  }
+  ScenarioFlags flags = *this;
+  if (!names_one()) flags.event_ = plan::kPullRequest;
+  ASSIGN_OR_RETURN(plan::Scenario scenario, flags.TheOne(projects));
+  RETURN_IF_ERROR(Refine(scenario));
   return scenario;
 }
 

@@ -35,6 +35,10 @@ class ScenarioFlags {
   absl::StatusOr<std::vector<plan::Scenario>> Choose(
       std::span<const planner::Project* const> projects, const Snapshot& snapshot);
 
+  // How many commits --replay asks for, and the scenario that each of them stands for.
+  std::optional<int> replay() const { return replay_; }
+  absl::StatusOr<plan::Scenario> ToReplay(std::span<const planner::Project* const> projects) const;
+
   // Adds what holds for every scenario: changed files, context values and assumptions.
   absl::Status Refine(plan::Scenario& scenario) const;
 
@@ -51,6 +55,7 @@ class ScenarioFlags {
   std::optional<std::string> changed_since_;
   std::optional<std::string> matrix_;
   std::optional<std::string> target_os_;
+  std::optional<int> replay_;
   bool fork_ = false;
   std::vector<std::string> changed_;
   std::vector<std::string> labels_;

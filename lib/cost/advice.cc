@@ -29,16 +29,6 @@ constexpr int kSelfHostedMinutes = 5 * 24 * 60;
 constexpr double kHeadroom = 1.25;
 constexpr int kDaysToExpiry = 90;
 
-std::optional<int> SharedTimeout(const plan::Job& job, std::span<const plan::Plan> plans) {
-  const auto differs = [&](const plan::Job& other) {
-    return other.counts() && other.timeout_minutes != job.timeout_minutes &&
-           other.workflow == job.workflow && other.JobIds() == job.JobIds();
-  };
-  const bool shared = std::ranges::none_of(
-      plans, [&](const plan::Plan& plan) { return std::ranges::any_of(plan.jobs, differs); });
-  return shared ? job.timeout_minutes : std::nullopt;
-}
-
 std::vector<coverage::Remainder> WithoutIt(const plan::Job& job,
                                            std::span<const plan::Plan> plans) {
   std::vector<coverage::ScenarioJobs> lost;
@@ -99,11 +89,10 @@ std::vector<Advice> Advise(const Stuck& stuck, std::span<const plan::Plan> plans
   exclude.spend = spend(-stuck.hours_per_day);
 
   if (job != nullptr) {
-    if (measure.possible)
-      measure.paste = TimeoutRule(*job, trial, SharedTimeout(*job, plans), "Measuring once.");
+    if (measure.possible) measure.paste = TimeoutRule(*job, trial, plans, "Measuring once.");
     if (raise.possible && raise.timeout_minutes > planned)
       raise.paste =
-          TimeoutRule(*job, *raise.timeout_minutes, SharedTimeout(*job, plans),
+          TimeoutRule(*job, *raise.timeout_minutes, plans,
                       absl::StrCat("It passed in ", std::llround(work / 60), " minutes."));
     split.shards *= job->shards();
     split.paste = ShardRule(*job, split.shards);

@@ -43,11 +43,13 @@ bool EndsSoonAfter(const PastJob& job, std::span<const Time> sorted_times) {
 }
 
 void FindSuperseded(Ledger& ledger) {
-  using Lane = std::tuple<std::string_view, history::Texts::Id>;  // A workflow and a branch.
+  // A workflow, a branch and the repository that it is in.
+  using Lane = std::tuple<std::string_view, history::Texts::Id, history::Texts::Id>;
   const auto lane_of = [&](const Entry& entry) -> Lane {
     const history::PastRun* run = ledger.history.RunOf(*entry.job);
-    return {ledger.series[entry.series].workflow,
-            entry.job->branch != 0 || run == nullptr ? entry.job->branch : run->branch};
+    return {
+        ledger.series[entry.series].workflow, ledger.history.BranchOf(*entry.job),
+        run != nullptr && run->head_repository != 0 ? run->head_repository : entry.job->repository};
   };
   absl::flat_hash_map<Lane, std::vector<Time>> starts;
   absl::flat_hash_set<int64_t> seen;

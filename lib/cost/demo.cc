@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/status_macros.h"
@@ -30,6 +31,10 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps: [{run: make lint}]
+  unit:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    steps: [{run: make unit}]
   test:
     if: github.event_name == 'schedule'
     strategy:
@@ -55,38 +60,60 @@ double UsualMinutes(const plan::Job& job, int day) {
                                                  {"vector", 1},
                                                  {"gpu", 0.6},
                                                  {"neural", 0.4}};
-  double minutes = job.AxisValues().empty() ? 6 : 1;
+  double minutes = job.name == "unit" ? 26 : 1;
+  if (job.name == "lint") minutes = 6;
   for (const auto& [axis, value] : job.AxisValues()) minutes *= factors.at(value);
   return minutes;
 }
 
+// Pull requests come in two pushes. Their unit job sometimes hangs, and is sometimes flaky.
 absl::Status AddRun(const plan::Plan& plan, int day, int64_t id, std::mt19937& random,
                     history::Sink& sink) {
   const bool nightly = plan.scenario.event == plan::kSchedule;
-  const history::Time created =
-      history::StartOf(kFirstDay + day) + 7200 + (nightly ? 0 : 21'600 + id % 100 * 1800);
-  history::RunRecord run{id,
-                         1,
-                         "models",
-                         (*plan.jobs[0]).workflow,
-                         plan.scenario.event,
-                         nightly ? "main" : "topic",
-                         "completed",
-                         "success",
-                         created,
-                         created};
+  const history::Time created = history::StartOf(kFirstDay + day) + 7200 +
+                                (nightly ? 0 : 21'600 + id % 100 / 2 * 3000 + id % 2 * 1100);
+  history::RunRecord run{.id = id,
+                         .attempt = 1,
+                         .name = "models",
+                         .path = (*plan.jobs[0]).workflow,
+                         .event = plan.scenario.event,
+                         .branch = nightly ? "main" : absl::StrCat("topic-", id / 2),
+                         .status = "completed",
+                         .conclusion = "success",
+                         .created = created,
+                         .commit = absl::StrCat(id),
+                         .head_repository = "example/models"};
   for (int64_t position = 0; position < std::ssize(plan.jobs); ++position) {
     const plan::Job& job = plan.jobs[position];
     if (!job.counts()) continue;
     const history::Time limit = history::Time{*job.timeout_minutes} * 60;
-    const auto seconds = static_cast<history::Time>(UsualMinutes(job, day) *
-                                                    static_cast<double>(55 + random() % 10));
+    auto seconds = static_cast<history::Time>(UsualMinutes(job, day) *
+                                              static_cast<double>(55 + random() % 10));
+    if (job.name == "unit" && random() % 40 == 0) seconds = 2 * limit;
     const history::Time started = created + static_cast<history::Time>(5 + random() % 90);
-    if (seconds > limit) run.conclusion = "cancelled";
-    RETURN_IF_ERROR(sink.Add(
-        history::JobRecord{id * 100 + position, id, 1, job.name, run.name, run.branch, "completed",
-                           seconds > limit ? "cancelled" : "success", created, started,
-                           started + std::min(seconds, limit + 20), job.runner->front()}));
+    history::JobRecord record{id * 100 + position,
+                              id,
+                              1,
+                              job.name,
+                              run.name,
+                              run.branch,
+                              "completed",
+                              "success",
+                              created,
+                              started,
+                              started + std::min(seconds, limit + 20),
+                              job.runner->front()};
+    if (seconds > limit) run.conclusion = record.conclusion = "cancelled";
+    if (job.name == "unit" && seconds < limit && random() % 13 == 0) {
+      history::JobRecord retry = record;
+      retry.id += 50;
+      run.attempt = retry.attempt = 2;
+      retry.created = retry.started = record.completed + 600;
+      retry.completed = retry.started + seconds;
+      record.conclusion = "failure";
+      RETURN_IF_ERROR(sink.Add(retry));
+    }
+    RETURN_IF_ERROR(sink.Add(record));
   }
   return sink.Add(run);
 }

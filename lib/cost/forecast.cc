@@ -1,6 +1,7 @@
 #include "lib/cost/forecast.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
@@ -59,8 +60,9 @@ Length MeanUnder(const plan::Job& job, const Entries& entries, bool limit_change
 class Forecaster {
  public:
   Forecaster(const diff::Report& report, const Ledger& ledger, const Prices& prices,
-             const std::string& default_branch)
+             const std::string& default_branch, const diff::Replay* replay)
       : report_(report),
+        replay_(replay),
         ledger_(ledger),
         prices_(prices),
         scenarios_(Mapped(report.before, &plan::Plan::scenario)),
@@ -120,7 +122,7 @@ class Forecaster {
       const int shards = ledger_.series[entries[0]->series].job->shards();
       Length length = MeanUnder(
           job, entries, job.timeout_minutes != measured.timeout_minutes && job.shards() == shards);
-      if (job.runner != measured.runner && length.estimate.empty())
+      if (job.RunnerText() != measured.RunnerText() && length.estimate.empty())
         length.estimate = "it is taken to be as fast on its new runner";
       if (job.shards() == shards) return length;
       const double setup = std::min(kAssumedSetupMinutes * 60.0, length.seconds / 4);
@@ -174,20 +176,33 @@ class Forecaster {
       return std::ranges::any_of(
           change.edits, [&](const diff::Edit& edit) { return Contains(aspects, edit.aspect); });
     };
-    if (diff.scenario.open || has({Aspect::kCondition, Aspect::kUnevaluated}))
+    const std::optional<diff::Replay::Shares> shares =
+        has({Aspect::kCondition}) && replay_ != nullptr &&
+                replay_->before.scenario == diff.scenario.name
+            ? replay_->SharesOf(*change.before, *change.after)
+            : std::nullopt;
+    if (diff.scenario.open || has({Aspect::kUnevaluated}) || (has({Aspect::kCondition}) && !shares))
       leave_out("how often they run rests on unknowns");
-    if (diff.scenario.open ||
-        (!change.edits.empty() && !has({Aspect::kRunner, Aspect::kTimeout, Aspect::kShards})))
+    if (diff.scenario.open || (!change.edits.empty() && !shares &&
+                               !has({Aspect::kRunner, Aspect::kTimeout, Aspect::kShards})))
       return;
 
     const std::optional<double> rate = RateOf(diff, change);
-    if (!rate) leave_out("no run record shows how often their event occurs");
-    if (rate.value_or(0) == 0) return;
+    std::optional<double> new_rate = rate;
+    if (shares && rate) {
+      new_rate = shares->before > 0 && *rate > 0 ? *rate / shares->before
+                                                 : rates_.OfScenario(diff.scenario.name);
+      if (new_rate) *new_rate *= shares->after;
+    }
+    if (!new_rate) leave_out("no run record shows how often their event occurs");
+    if (!new_rate || (*rate == 0 && *new_rate == 0)) return;
     for (const plan::Job* side : {change.before, change.after}) {
       if (side == nullptr) continue;
-      if (const std::optional<Length> length = LengthOf(
+      if (std::optional<Length> length = LengthOf(
               *side, change.before != nullptr ? *change.before : job, diff.scenario.event)) {
-        Book(job, *side, *length, side == change.before ? -*rate : *rate);
+        if (shares && length->estimate.empty())
+          length->estimate = "pull requests are taken to be like the replayed commits";
+        Book(job, *side, *length, side == change.before ? -*rate : *new_rate);
       } else {
         leave_out("they have neither a history nor a known timeout");
       }
@@ -200,16 +215,13 @@ class Forecaster {
     if (item.job == nullptr) item.job = &job;
     if (!length.estimate.empty()) item.estimate = length.estimate;
     const std::optional<int64_t> price = prices_.PerMinute(side);
-    for (Spend* spend : {&item.change, &forecast_.change}) {
-      spend->Add(length.seconds * runs_per_day / 3600, price);
-      // Each job is billed in whole minutes.
-      if (price)
-        *spend->usd += (length.billed_seconds - length.seconds) / 60 * runs_per_day *
-                       static_cast<double>(*price) / 1e6;
-    }
+    for (Spend* spend : {&item.change, &forecast_.change})
+      spend->Add(length.seconds * runs_per_day / 3600, price,
+                 length.billed_seconds * runs_per_day / 3600);
   }
 
   const diff::Report& report_;
+  const diff::Replay* replay_;
   const Ledger& ledger_;
   const Prices& prices_;
   std::vector<plan::Scenario> scenarios_;
@@ -223,8 +235,8 @@ class Forecaster {
 }  // namespace
 
 Forecast MakeForecast(const diff::Report& report, const Ledger& ledger, const Prices& prices,
-                      const std::string& default_branch) {
-  return Forecaster(report, ledger, prices, default_branch).Make();
+                      const std::string& default_branch, const diff::Replay* replay) {
+  return Forecaster(report, ledger, prices, default_branch, replay).Make();
 }
 
 }  // namespace muster::cost

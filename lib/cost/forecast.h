@@ -8,6 +8,7 @@
 
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
+#include "lib/diff/replay.h"
 #include "lib/diff/report.h"
 #include "lib/plan/job.h"
 
@@ -30,9 +31,10 @@ struct Forecast {
   std::map<std::string, std::set<std::string>> left_out;
 };
 
-// `ledger` must be joined to the base's plans. The result points into `report`.
+// `ledger` must be joined to the base's plans. The result points into `report`. A
+// replay tells how much more or less often a job runs after an edit of its filter.
 Forecast MakeForecast(const diff::Report& report, const Ledger& ledger, const Prices& prices,
-                      const std::string& default_branch);
+                      const std::string& default_branch, const diff::Replay* replay = nullptr);
 
 }  // namespace muster::cost
 

@@ -7,11 +7,13 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -48,8 +50,9 @@ using Names = absl::flat_hash_set<Texts::Id>;
 class Builder {
  public:
   // Names in `strangers` are joined to nothing.
-  Builder(Ledger& ledger, const Prices& prices, Names strangers)
+  Builder(Ledger& ledger, const Prices& prices, Names strangers, Texts::Id own_repository)
       : strangers_(std::move(strangers)),
+        own_repository_(own_repository),
         ledger_(ledger),
         texts_(ledger.history.texts),
         prices_(prices) {
@@ -62,7 +65,8 @@ class Builder {
     const history::PastRun* run = ledger_.history.RunOf(job);
     const Texts::Id path = run != nullptr ? run->path : 0;
     const Texts::Id workflow = job.workflow != 0 || run == nullptr ? job.workflow : run->name;
-    auto [found, is_new] = kinds_.try_emplace({path, workflow, job.name, job.labels});
+    auto [found, is_new] =
+        kinds_.try_emplace({path, workflow, job.name, job.labels, job.repository});
     if (is_new) found->second = KindOf(WorkflowOf(path, workflow), job);
     const Kind& kind = found->second;
 
@@ -84,15 +88,23 @@ class Builder {
   }
 
   Kind KindOf(const std::string& workflow, const history::PastJob& job) {
-    const Joined joined =
-        strangers_.contains(job.name) ? Joined() : ledger_.joiner.Join(workflow, texts_[job.name]);
+    const bool is_foreign = own_repository_ != 0 && job.repository != own_repository_;
+    const Joined joined = is_foreign || strangers_.contains(job.name)
+                              ? Joined()
+                              : ledger_.joiner.Join(workflow, texts_[job.name]);
     const std::string key = joined.kind == Joined::Kind::kJob
                                 ? joined.job->Id()
                                 : absl::StrCat(workflow, "\n", texts_[job.name]);
-    const auto [position, is_new] = positions_.try_emplace(key, ledger_.series.size());
+    const auto [position, is_new] =
+        positions_.try_emplace(std::pair(job.repository, key), ledger_.series.size());
     if (is_new)
       ledger_.series.push_back(
-          {joined.job != nullptr ? joined.job->workflow : workflow, "", joined.kind, joined.job});
+          {joined.job != nullptr ? joined.job->workflow : workflow,
+           "",
+           joined.kind,
+           joined.job,
+           {},
+           ledger_.history.repositories.size() > 1 ? texts_[job.repository] : ""});
 
     // gh gives no labels. The plan's are right, unless the name shows that they have changed.
     std::vector<std::string> labels = absl::StrSplit(texts_[job.labels], '\n', absl::SkipEmpty());
@@ -101,7 +113,7 @@ class Builder {
       labels = *joined.job->runner;
     const std::optional<plan::HostedRunner> hosted = plan::FindHostedRunner(labels);
     return {position->second, ledger_.runners.Intern(absl::StrJoin(labels, ", ")),
-            static_cast<int32_t>(prices_.PerMinute(labels).value_or(-1)), joined.limits,
+            static_cast<int32_t>(prices_.PerMinute(labels, workflow).value_or(-1)), joined.limits,
             hosted ? hosted->max_minutes : 0};
   }
 
@@ -128,12 +140,13 @@ class Builder {
   }
 
   Names strangers_;
+  Texts::Id own_repository_;
   Ledger& ledger_;
   const Texts& texts_;
   const Prices& prices_;
   absl::flat_hash_map<Texts::Id, std::set<Texts::Id>> paths_by_name_;
-  absl::flat_hash_map<std::array<Texts::Id, 4>, Kind> kinds_;
-  absl::flat_hash_map<std::string, uint32_t> positions_;
+  absl::flat_hash_map<std::array<Texts::Id, 5>, Kind> kinds_;
+  absl::flat_hash_map<std::pair<Texts::Id, std::string>, uint32_t> positions_;
 };
 
 // Names that fit a job only through a wildcard, and ran beside it. They were other rows of its
@@ -155,10 +168,10 @@ Names FindStrangers(const Ledger& ledger) {
   return strangers;
 }
 
-void Fill(const Prices& prices, Names strangers, Ledger& ledger) {
+void Fill(const Prices& prices, Names strangers, Texts::Id own_repository, Ledger& ledger) {
   ledger.entries.clear();
   ledger.series.clear();
-  Builder builder(ledger, prices, std::move(strangers));
+  Builder builder(ledger, prices, std::move(strangers), own_repository);
   ledger.entries.reserve(ledger.history.jobs.size());
   for (const history::PastJob& job : ledger.history.jobs)
     ledger.entries.push_back(builder.EntryFor(job));
@@ -168,11 +181,15 @@ void Fill(const Prices& prices, Names strangers, Ledger& ledger) {
 }  // namespace
 
 Ledger::Ledger(const history::History& records, std::span<const plan::Plan> plans,
-               const Prices& prices)
+               const Prices& prices, std::string_view repository)
     : history(records), joiner(plans) {
-  Fill(prices, {}, *this);
+  Texts::Id own = 0;
+  for (const Texts::Id id : history.repositories) {
+    if (absl::EqualsIgnoreCase(history.texts[id], repository)) own = id;
+  }
+  Fill(prices, {}, own, *this);
   if (Names strangers = FindStrangers(*this); !strangers.empty())
-    Fill(prices, std::move(strangers), *this);
+    Fill(prices, std::move(strangers), own, *this);
   for (Series& one : series) {
     // A skipped job has its name without the matrix values.
     const auto* ran = FindLast(one.entries, [](const Entry* it) { return it->job->ran(); });

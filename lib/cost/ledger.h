@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lib/cost/join.h"
@@ -40,12 +41,15 @@ struct Series {
   Joined::Kind kind = Joined::Kind::kNothing;
   const plan::Job* job = nullptr;
   std::vector<const Entry*> entries;  // By time.
+  std::string repository;             // Empty unless the history has several.
 };
 
 // History joined to plans. It points into both.
 struct Ledger {
-  // `plans` may be empty.
-  Ledger(const history::History& records, std::span<const plan::Plan> plans, const Prices& prices);
+  // `plans` may be empty. If the history has their `repository` and others, only its jobs join
+  // them.
+  Ledger(const history::History& records, std::span<const plan::Plan> plans, const Prices& prices,
+         std::string_view repository = "");
   Ledger(const Ledger&) = delete;
   Ledger& operator=(const Ledger&) = delete;
   ~Ledger() = default;

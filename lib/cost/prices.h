@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -23,7 +24,9 @@ class Prices {
       : own_(std::move(own)), is_public_(is_public) {}
 
   // In millionths of a dollar. Nothing for a runner with no price, which is not a free one.
-  std::optional<int64_t> PerMinute(std::span<const std::string> labels) const;
+  // `workflow` is a path.
+  std::optional<int64_t> PerMinute(std::span<const std::string> labels,
+                                   std::string_view workflow = "") const;
   std::optional<int64_t> PerMinute(const plan::Job& job) const {
     return job.runner ? PerMinute(*job.runner) : std::nullopt;
   }
@@ -38,7 +41,9 @@ class Prices {
 
 // Runner time at some rate, and what is known of its cost.
 struct Spend {
-  void Add(double more_hours, std::optional<int64_t> price_per_minute);
+  // More may be billed than is used, since each job is rounded up to whole minutes.
+  void Add(double more_hours, std::optional<int64_t> price_per_minute,
+           std::optional<double> billed_hours = std::nullopt);
 
   double hours = 0;
   double unpriced_hours = 0;

@@ -63,7 +63,7 @@ std::vector<Waste> WasteOf(const Ledger& ledger) {
     if (entry.job->seconds() == 0) continue;
     if (entry.job->result == history::Result::kCancelled)
       counters[static_cast<size_t>(entry.cause)].Add(entry);
-    if (entry.job->attempt > 1) counters.back().Add(entry);
+    if (entry.job->attempt > 1 && !entry.job->is_copy()) counters.back().Add(entry);
   }
   for (size_t i = 0; i < waste.size(); ++i) waste[i].usage = std::move(counters[i]).Finish();
   std::erase_if(waste, [](const Waste& it) { return it.usage.jobs == 0; });
@@ -100,6 +100,10 @@ Report MakeReport(const Ledger& ledger, const Request& request) {
   report.trend = TrendOf(report.days);
   report.waste = WasteOf(ledger);
   report.troubles = FindTroubles(ledger);
+  const Attempts attempts(ledger);
+  report.savings = FindSavings(attempts, report.troubles, request.plans, request.default_branch);
+  report.never_starting = FindNeverStarting(ledger);
+  report.waits = FindWaits(attempts);
   report.advice = Mapped(report.troubles.never_finishing, [&](const Stuck& stuck) {
     return Advise(stuck, request.plans, request.today);
   });

@@ -11,11 +11,15 @@
 
 #include "absl/time/civil_time.h"
 #include "lib/cost/advice.h"
+#include "lib/cost/billing.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
+#include "lib/cost/savings.h"
 #include "lib/cost/troubles.h"
+#include "lib/cost/unserved.h"
 #include "lib/cost/usage.h"
+#include "lib/cost/waits.h"
 #include "lib/plan/plan.h"
 
 namespace muster::cost {
@@ -58,6 +62,10 @@ struct Report {
   Troubles troubles;
   std::vector<std::vector<Advice>> advice;  // For each job that never finishes.
   std::map<Joined::Kind, JoinCount> joins;  // Empty if there are no workflows.
+  Savings savings;
+  std::vector<Unserved> never_starting;
+  std::vector<Wait> waits;
+  std::optional<Billed> billed;
   bool synthetic = false;
 };
 
@@ -66,6 +74,7 @@ struct Request {
   const Prices& prices;
   std::vector<std::string> dimensions;
   absl::CivilDay today;
+  std::string default_branch = "main";
 };
 
 Report MakeReport(const Ledger& ledger, const Request& request);

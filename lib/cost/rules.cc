@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <numeric>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -82,9 +83,20 @@ std::string RowTest(const plan::Job& job, const plan::Level& level) {
   return absl::StrJoin(tests, " && ");
 }
 
+// The timeout that all rows of its matrix have, if they share one.
+std::optional<int> SharedTimeout(const plan::Job& job, std::span<const plan::Plan> plans) {
+  const auto differs = [&](const plan::Job& other) {
+    return other.counts() && other.timeout_minutes != job.timeout_minutes &&
+           other.workflow == job.workflow && other.JobIds() == job.JobIds();
+  };
+  const bool shared = std::ranges::none_of(
+      plans, [&](const plan::Plan& plan) { return std::ranges::any_of(plan.jobs, differs); });
+  return shared ? job.timeout_minutes : std::nullopt;
+}
+
 }  // namespace
 
-Paste TimeoutRule(const plan::Job& job, int minutes, std::optional<int> others,
+Paste TimeoutRule(const plan::Job& job, int minutes, std::span<const plan::Plan> plans,
                   std::string_view reason) {
   if (const plan::CatalogKey* key = CatalogKeyOf(job)) {
     return {CatalogRule(
@@ -93,6 +105,7 @@ Paste TimeoutRule(const plan::Job& job, int minutes, std::optional<int> others,
   }
   const plan::Level& level = RowLevel(job);
   const std::string test = RowTest(job, level);
+  const std::optional<int> others = SharedTimeout(job, plans);
   const std::string value =
       test.empty() ? absl::StrCat(minutes)
                    : absl::StrCat("${{ ", test, " && ", minutes, " || ",

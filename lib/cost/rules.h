@@ -2,7 +2,7 @@
 #define MUSTER_LIB_COST_RULES_H_
 
 #include <cstdint>
-#include <optional>
+#include <span>
 #include <string_view>
 
 #include "absl/time/civil_time.h"
@@ -13,8 +13,7 @@ namespace muster::cost {
 
 // The narrowest edits that affect just this job: a rule for the catalog if its row came from there,
 // and else lines for its workflow.
-// `others` is the timeout that all rows of its matrix have, if they share one.
-Paste TimeoutRule(const plan::Job& job, int minutes, std::optional<int> others,
+Paste TimeoutRule(const plan::Job& job, int minutes, std::span<const plan::Plan> plans,
                   std::string_view reason);
 Paste ShardRule(const plan::Job& job, int64_t shards);
 Paste ExcludeRule(const plan::Job& job, std::string_view reason, absl::CivilDay expires);

@@ -7,9 +7,7 @@
 #include <functional>
 #include <optional>
 #include <span>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "lib/base/containers.h"
@@ -36,7 +34,7 @@ bool HasStopped(const Series& series, std::span<const Entry* const> entries, con
   if (ledger.entries.back().job->time() - last > std::max(3 * interval, 4 * history::kDay))
     return true;
   return std::ranges::any_of(ledger.series, [&](const Series& other) {
-    return other.workflow == series.workflow &&
+    return other.workflow == series.workflow && other.repository == series.repository &&
            other.entries.back()->job->time() - last > std::max(interval, history::kDay) * 5 / 2;
   });
 }

@@ -1,8 +1,10 @@
 #include "lib/cost/usage.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -27,36 +29,60 @@ uint32_t Sample(int64_t seconds, bool killed) {
   return static_cast<uint32_t>(std::clamp<int64_t>(seconds, 0, 1 << 30)) * 2 + (killed ? 1 : 0);
 }
 
-// By the nearest rank.
 std::optional<Quantile> Percentile(std::vector<uint32_t>& samples, size_t percent) {
   if (samples.empty()) return std::nullopt;
-  const auto rank =
-      samples.begin() + static_cast<ptrdiff_t>((samples.size() * percent + 99) / 100 - 1);
-  std::nth_element(samples.begin(), rank, samples.end());
+  const auto rank = NearestRank(samples, percent);
   return Quantile{*rank / 2, std::any_of(samples.begin(), rank + 1,
                                          [](uint32_t sample) { return sample % 2 == 1; })};
 }
 
+std::function<std::string_view(const Entry&)> ValueReader(const Ledger& ledger,
+                                                          const std::string& by) {
+  using Text = std::string_view;
+  const history::Texts& texts = ledger.history.texts;
+  if (by == "event") return [&](const Entry& it) -> Text { return texts[it.event]; };
+  if (by == "runner") return [&](const Entry& it) -> Text { return ledger.runners[it.runner]; };
+  // A matrix may have an axis of one of the names below, and then that is meant.
+  std::vector<std::string> of_series = Mapped(ledger.series, [&](const Series& it) {
+    return by == "workflow" ? it.workflow : AxisValueOf(it, by);
+  });
+  if (std::ranges::all_of(of_series, &std::string::empty)) {
+    static constexpr std::array kResults = {"",          "success", "failure",
+                                            "cancelled", "skipped", "other"};
+    if (by == "conclusion")
+      return
+          [](const Entry& it) -> Text { return kResults.at(static_cast<size_t>(it.job->result)); };
+    if (by == "repository")
+      return [&](const Entry& it) -> Text { return texts[it.job->repository]; };
+    if (by == "branch")
+      return [&](const Entry& it) -> Text { return texts[ledger.history.BranchOf(*it.job)]; };
+  }
+  return [values = std::move(of_series)](const Entry& it) -> Text { return values[it.series]; };
+}
+
 }  // namespace
+
+void Usage::AddTime(const Entry& entry, int64_t from, int64_t to) {
+  const int64_t minutes = (to + 59) / 60 - (from + 59) / 60;
+  ++jobs;
+  seconds += to - from;
+  billed_minutes += minutes;
+  if (entry.price < 0) {
+    unpriced_seconds += to - from;
+  } else if (to > from) {
+    usd_micros += minutes * entry.price;
+    ++priced_jobs;
+  }
+}
 
 void UsageCounter::Add(const Entry& entry) {
   const history::PastJob& job = *entry.job;
   const int64_t seconds = job.seconds();
-  const int64_t minutes = (seconds + 59) / 60;
-  ++usage_.jobs;
-  usage_.seconds += seconds;
-  usage_.billed_minutes += minutes;
+  usage_.AddTime(entry, 0, seconds);
   usage_.killed += entry.killed() ? 1 : 0;
-  if (entry.price < 0) {
-    usage_.unpriced_seconds += seconds;
-  } else if (seconds > 0) {
-    usage_.usd_micros += minutes * entry.price;
-    ++usage_.priced_jobs;
-  }
   if (seconds > 0 && (job.result != history::Result::kCancelled || entry.killed()))
     durations_.push_back(Sample(seconds, entry.killed()));
-  // A job that a re-run repeats is created long after it started.
-  if (seconds > 0 && job.created != 0 && job.started + 60 >= job.created)
+  if (seconds > 0 && job.created != 0 && !job.is_copy())
     waits_.push_back(Sample(job.started - job.created, false));
 }
 
@@ -89,7 +115,8 @@ std::vector<std::string> Dimensions(const Ledger& ledger) {
     for (const auto& [name, value] : series.job->RowValues())
       axes.insert(absl::AsciiStrToLower(name));
   }
-  std::vector<std::string> dimensions = {"workflow", "job", "event", "runner"};
+  std::vector<std::string> dimensions = {"workflow",   "job",    "event",     "runner",
+                                         "conclusion", "branch", "repository"};
   for (const std::string& axis : axes) AppendUnique(dimensions, axis);
   return dimensions;
 }
@@ -98,27 +125,18 @@ Breakdown BreakDown(const Ledger& ledger, const std::string& by) {
   Breakdown breakdown{by};
   if (by == "job") {
     for (const Series& series : ledger.series)
-      breakdown.shares.push_back({series.name, series.workflow, UsageOf(series.entries)});
+      breakdown.shares.push_back(
+          {series.name, series.workflow, UsageOf(series.entries), series.repository});
   } else {
-    history::Texts values;
-    std::vector<history::Texts::Id> value_of_series;
-    const history::Texts* texts = by == "event" ? &ledger.history.texts : &ledger.runners;
-    const auto member = by == "event" ? &Entry::event : &Entry::runner;
-    if (by != "event" && by != "runner") {
-      texts = &values;
-      value_of_series = Mapped(ledger.series, [&](const Series& it) {
-        return values.Intern(by == "workflow" ? it.workflow : AxisValueOf(it, by));
-      });
-    }
-    absl::flat_hash_map<history::Texts::Id, UsageCounter> counters;
-    for (const Entry& entry : ledger.entries)
-      counters[texts == &values ? value_of_series[entry.series] : entry.*member].Add(entry);
-    for (auto& [id, counter] : counters)
-      breakdown.shares.push_back({(*texts)[id], "", std::move(counter).Finish()});
+    const std::function<std::string_view(const Entry&)> value_of = ValueReader(ledger, by);
+    absl::flat_hash_map<std::string_view, UsageCounter> counters;
+    for (const Entry& entry : ledger.entries) counters[value_of(entry)].Add(entry);
+    for (auto& [value, counter] : counters)
+      breakdown.shares.push_back({std::string(value), "", std::move(counter).Finish()});
   }
   std::ranges::sort(breakdown.shares, [](const Share& a, const Share& b) {
-    return std::tie(b.usage.seconds, a.name, a.workflow) <
-           std::tie(a.usage.seconds, b.name, b.workflow);
+    return std::tie(b.usage.seconds, a.name, a.workflow, a.repository) <
+           std::tie(a.usage.seconds, b.name, b.workflow, b.repository);
   });
   return breakdown;
 }

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_COST_USAGE_H_
 #define MUSTER_LIB_COST_USAGE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -23,6 +24,8 @@ struct Quantile {
 // What some jobs took.
 struct Usage {
   double usd() const { return static_cast<double>(usd_micros) / 1e6; }
+  // Adds a job's time from its second `from` to its second `to`.
+  void AddTime(const Entry& entry, int64_t from, int64_t to);
   bool has_price() const { return priced_jobs > 0 || unpriced_seconds == 0; }
 
   int64_t jobs = 0;
@@ -39,6 +42,15 @@ struct Usage {
   std::optional<Quantile> median_queue;
   std::optional<Quantile> p90_queue;
 };
+
+// By the nearest rank. There must be some.
+template <typename Number>
+auto NearestRank(std::vector<Number>& samples, size_t percent) {
+  const auto rank =
+      samples.begin() + static_cast<ptrdiff_t>((samples.size() * percent + 99) / 100 - 1);
+  std::nth_element(samples.begin(), rank, samples.end());
+  return rank;
+}
 
 class UsageCounter {
  public:
@@ -58,6 +70,7 @@ struct Share {
   std::string name;      // Empty where the records do not say.
   std::string workflow;  // For a job.
   Usage usage;
+  std::string repository;  // For a job, if the history has several.
 };
 
 struct Breakdown {
@@ -65,7 +78,7 @@ struct Breakdown {
   std::vector<Share> shares;  // The largest first. They add up to the total.
 };
 
-// What usage can be broken down by: workflow, job, event, runner, and each axis of a joined job.
+// What usage can be broken down by: what records say of a job, and each axis of a joined one.
 std::vector<std::string> Dimensions(const Ledger& ledger);
 
 Breakdown BreakDown(const Ledger& ledger, const std::string& by);

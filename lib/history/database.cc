@@ -35,6 +35,7 @@ bool Database::Row::IsNull(int column) const {
 int64_t Database::Row::Number(int column) const { return sqlite3_column_int64(statement_, column); }
 
 std::string_view Database::Row::Text(int column) const {
+  if (column >= sqlite3_column_count(statement_)) return {};
   const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
   return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
 }

@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "absl/time/civil_time.h"
 #include "absl/time/time.h"
 #include "lib/base/unicode.h"
@@ -84,14 +85,27 @@ bool GetLines(element value, std::string& lines) {
   return true;
 }
 
-// gh gives a job's run only within its address.
-bool GetRunId(element url, Fields& fields) {
+// An address ends in OWNER/NAME/actions/runs/ID or the like. gh gives a job's run only there.
+bool GetAddress(element url, Fields& fields) {
+  constexpr std::string_view kRuns = "/actions/runs/";
   std::string_view text;
-  if (fields.job.run_id != 0 || url.get(text) != SUCCESS) return true;
-  const size_t start = text.rfind("/actions/runs/");
-  if (start == std::string_view::npos) return true;
-  text.remove_prefix(start + std::string_view("/actions/runs/").size());
-  if (!absl::SimpleAtoi(text.substr(0, text.find('/')), &fields.job.run_id)) fields.job.run_id = 0;
+  const size_t end = url.get(text) == SUCCESS ? text.rfind("/actions/") : std::string_view::npos;
+  if (end == std::string_view::npos || end == 0) return true;
+  const size_t name = text.rfind('/', end - 1);
+  if (fields.job.repository.empty() && name != std::string_view::npos && name > 0) {
+    const size_t owner = text.rfind('/', name - 1) + 1;
+    fields.job.repository = text.substr(owner, end - owner);
+  }
+  text.remove_prefix(end);
+  if (fields.job.run_id == 0 && absl::ConsumePrefix(&text, kRuns) &&
+      !absl::SimpleAtoi(text.substr(0, text.find('/')), &fields.job.run_id))
+    fields.job.run_id = 0;
+  return true;
+}
+
+bool GetRepository(element value, std::string& name) {
+  std::string_view text;
+  if (value.get(text) == SUCCESS || value["full_name"].get(text) == SUCCESS) name = text;
   return true;
 }
 
@@ -125,7 +139,11 @@ const absl::flat_hash_map<std::string_view, Reader>& Readers() {
       if (it.is_array()) f.job.steps = simdjson::dom::array(it).size();
       return it.is_array();
     });
-    add("url", GetRunId);
+    add("url run_url html_url", GetAddress);
+    add("repository", [](element it, Fields& f) { return GetRepository(it, f.job.repository); });
+    add("head_repository",
+        [](element it, Fields& f) { return GetRepository(it, f.head_repository); });
+    add("head_sha headSha", [](element it, Fields& f) { return Get(it, f.commit); });
     add("path", [](element it, Fields& f) { return Get(it, f.path); });
     add("event", [](element it, Fields& f) { return Get(it, f.event); });
     add("message", [](element it, Fields& f) { return Get(it, f.message); });
@@ -142,7 +160,8 @@ void Clear(Fields& fields) {
   JobRecord& job = fields.job;
   for (std::string* text :
        {&job.name, &job.workflow_name, &job.branch, &job.status, &job.conclusion, &job.labels,
-        &fields.path, &fields.event, &fields.message})
+        &job.repository, &fields.path, &fields.event, &fields.commit, &fields.head_repository,
+        &fields.message})
     text->clear();
   fields.id = job.run_id = job.attempt = job.created = job.started = job.completed =
       fields.updated = 0;
@@ -178,10 +197,19 @@ absl::Status Fields::Read(simdjson::dom::object object) {
 }
 
 RunRecord Fields::ToRun() const {
-  return {id,         job.attempt,    job.workflow_name.empty() ? job.name : job.workflow_name,
-          path,       event,          job.branch,
-          job.status, job.conclusion, job.created,
-          updated};
+  return {id,
+          job.attempt,
+          job.workflow_name.empty() ? job.name : job.workflow_name,
+          path,
+          event,
+          job.branch,
+          job.status,
+          job.conclusion,
+          job.created,
+          updated,
+          commit,
+          job.repository,
+          head_repository};
 }
 
 }  // namespace muster::history

@@ -24,6 +24,8 @@ struct Fields {
   JobRecord job;  // Also holds what runs have in common with jobs.
   std::string path;
   std::string event;
+  std::string commit;
+  std::string head_repository;
   Time updated = 0;
 
   std::optional<simdjson::dom::object> wrapped;  // By a webhook.

@@ -13,6 +13,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/time/civil_time.h"
 #include "lib/base/status_macros.h"
@@ -79,6 +80,17 @@ void CountTimeless(History& history) {
   }
 }
 
+// A job is of its run's repository, and else of the only one that any record names.
+void AssignRepositories(History& history) {
+  for (PastJob& job : history.jobs) {
+    if (const PastRun* run = history.RunOf(job); run != nullptr && run->repository != 0)
+      job.repository = run->repository;
+    if (job.repository != 0) history.repositories.insert(job.repository);
+  }
+  if (history.repositories.size() != 1) return;
+  for (PastJob& job : history.jobs) job.repository = *history.repositories.begin();
+}
+
 int64_t CountRunsWithoutJobs(const History& history, Time from, Time to) {
   absl::flat_hash_set<int64_t> lacking;
   for (const auto& [id, run] : history.runs) {
@@ -104,6 +116,11 @@ const PastRun* History::RunOf(const PastJob& job) const {
   return found == runs.end() ? nullptr : &found->second;
 }
 
+Texts::Id History::BranchOf(const PastJob& job) const {
+  const PastRun* run = job.branch == 0 ? RunOf(job) : nullptr;
+  return run == nullptr ? job.branch : run->branch;
+}
+
 absl::Status HistoryBuilder::Add(const JobRecord& record) {
   Texts& texts = history_.texts;
   PastJob job{record.id,
@@ -115,6 +132,7 @@ absl::Status HistoryBuilder::Add(const JobRecord& record) {
               texts.Intern(record.workflow_name),
               texts.Intern(record.branch),
               texts.Intern(record.labels),
+              texts.Intern(record.repository),
               Attempt(record.attempt),
               ResultOf(record.conclusion, record.status)};
   if (record.annotations) {
@@ -136,8 +154,8 @@ absl::Status HistoryBuilder::Add(const JobRecord& record) {
   PastJob& kept = history_.jobs[position->second];
   if (kept.result == Result::kUnfinished) std::swap(kept, job);
   FillGaps(kept, job, &PastJob::run_id, &PastJob::created, &PastJob::started, &PastJob::completed,
-           &PastJob::workflow, &PastJob::branch, &PastJob::labels, &PastJob::attempt,
-           &PastJob::cause, &PastJob::limit_minutes);
+           &PastJob::workflow, &PastJob::branch, &PastJob::labels, &PastJob::repository,
+           &PastJob::attempt, &PastJob::cause, &PastJob::limit_minutes);
   return absl::OkStatus();
 }
 
@@ -149,14 +167,17 @@ absl::Status HistoryBuilder::Add(const RunRecord& record) {
               texts.Intern(record.path.substr(0, record.path.find('@'))),
               texts.Intern(record.event),
               texts.Intern(record.branch),
+              texts.Intern(record.repository),
+              texts.Intern(record.head_repository),
               Attempt(record.attempt),
-              ResultOf(record.conclusion, record.status)};
+              ResultOf(record.conclusion, record.status),
+              record.commit.empty() ? 0 : absl::HashOf(record.commit)};
   PastRun& kept = history_.runs[record.id];
   if (std::pair(run.attempt, run.result != Result::kUnfinished) >=
       std::pair(kept.attempt, kept.result != Result::kUnfinished))
     std::swap(kept, run);
   FillGaps(kept, run, &PastRun::created, &PastRun::name, &PastRun::path, &PastRun::event,
-           &PastRun::branch);
+           &PastRun::branch, &PastRun::repository, &PastRun::head_repository, &PastRun::commit);
   return absl::OkStatus();
 }
 
@@ -167,6 +188,10 @@ History HistoryBuilder::Finish(std::optional<absl::CivilDay> since,
   const Time from = since ? StartOf(*since) : std::numeric_limits<Time>::min();
   const Time to = until ? StartOf(*until) : std::numeric_limits<Time>::max();
   history_.runs_without_jobs = CountRunsWithoutJobs(history_, from, to);
+  for (const PastJob& job : jobs) {
+    if (job.result == Result::kUnfinished || job.time() < from || job.time() >= to)
+      history_.partial_runs.insert(job.run_id);
+  }
   history_.set_aside.unfinished = static_cast<int64_t>(
       std::erase_if(jobs, [](const PastJob& job) { return job.result == Result::kUnfinished; }));
   history_.set_aside.repeated_by_rerun = DropRepeats(jobs);
@@ -182,6 +207,7 @@ History HistoryBuilder::Finish(std::optional<absl::CivilDay> since,
   history_.set_aside.outside_dates = static_cast<int64_t>(std::erase_if(
       jobs, [&](const PastJob& job) { return job.time() < from || job.time() >= to; }));
   CountTimeless(history_);
+  AssignRepositories(history_);
   return std::move(history_);
 }
 

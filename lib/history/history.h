@@ -2,14 +2,17 @@
 #define MUSTER_LIB_HISTORY_HISTORY_H_
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/time/civil_time.h"
 #include "lib/history/records.h"
@@ -39,6 +42,9 @@ struct PastJob {
     return ran() && started != 0 ? std::max<Time>(completed - started, 0) : 0;
   }
   bool ran() const { return result != Result::kSkipped && !without_runner; }
+  // A partial re-run lists the jobs that it did not run again, with their old start. Ordinary jobs
+  // can start a few seconds before they are created too.
+  bool is_copy() const { return started != 0 && started + 60 < created; }
   Time time() const { return started != 0 ? started : std::max(created, completed); }
 
   int64_t id = 0;
@@ -50,6 +56,7 @@ struct PastJob {
   Texts::Id workflow = 0;  // Its name.
   Texts::Id branch = 0;
   Texts::Id labels = 0;
+  Texts::Id repository = 0;
   uint16_t attempt = 0;
   Result result = Result::kUnfinished;
   Cause cause = Cause::kUnknown;  // As GitHub gave it.
@@ -63,8 +70,11 @@ struct PastRun {
   Texts::Id path = 0;
   Texts::Id event = 0;
   Texts::Id branch = 0;
+  Texts::Id repository = 0;
+  Texts::Id head_repository = 0;
   uint16_t attempt = 0;
   Result result = Result::kUnfinished;
+  size_t commit = 0;  // A digest.
 };
 
 struct History {
@@ -85,9 +95,12 @@ struct History {
 
   // Null if there is no record of it.
   const PastRun* RunOf(const PastJob& job) const;
+  Texts::Id BranchOf(const PastJob& job) const;
 
   std::vector<PastJob> jobs;  // Finished ones, each once, by time.
   absl::flat_hash_map<int64_t, PastRun> runs;
+  absl::flat_hash_set<int64_t> partial_runs;  // Some of their jobs were set aside.
+  std::set<Texts::Id> repositories;           // Those that jobs are known to be of.
   Texts texts;
 
   // The days that the records span, within those asked for. None if no record has a time.

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "gmock/gmock.h"
@@ -18,6 +22,7 @@
 #include "lib/history/json_splitter.h"
 #include "lib/history/records.h"
 #include "lib/history/store.h"
+#include "sqlite3.h"
 #include "tests/support/scratch.h"
 
 namespace muster::history {
@@ -78,12 +83,71 @@ TEST(Store, RefusesANewerFileAndLeavesItUntouched) {
   ASSERT_TRUE(Store::Open(path, /*create=*/true)
                   .value()
                   ->database()
-                  .Script("PRAGMA user_version = 2")
+                  .Script("PRAGMA user_version = 3")
                   .ok());
   const std::string before = ReadFile(path).value();
   EXPECT_THAT(Store::Open(path, /*create=*/true).status().message(),
               HasSubstr("from a newer release"));
   EXPECT_EQ(ReadFile(path).value(), before);
+}
+
+// A file of version 1 with one job.
+std::string WriteVersion1(const testing::Scratch& folder) {
+  const std::string path = folder.Path("history.db");
+  const auto store = Store::Open(path, /*create=*/true).value();
+  EXPECT_TRUE(store->Add(JobRecord{.id = 1, .name = "a", .conclusion = "success"}).ok());
+  EXPECT_TRUE(store->database()
+                  .Script("ALTER TABLE runs DROP head_sha; ALTER TABLE runs DROP repository;"
+                          "ALTER TABLE runs DROP head_repository; ALTER TABLE jobs DROP repository;"
+                          "PRAGMA user_version = 1")
+                  .ok());
+  return path;
+}
+
+size_t JobsIn(const std::string& path) {
+  HistoryBuilder builder;
+  EXPECT_EQ(ReadRecords(path, builder), absl::OkStatus());
+  return std::move(builder).Finish({}, {}).jobs.size();
+}
+
+// Opens the file to write, and is killed as the last table is about to be altered.
+void DieInMigration(const std::string& path) {
+  static constexpr auto kTrace = [](unsigned /*kind*/, void* /*own*/, void* /*statement*/,
+                                    void* sql) {
+    return absl::StrContains(static_cast<const char*>(sql), "ALTER TABLE jobs")
+               ? std::raise(SIGKILL)
+               : 0;
+  };
+  const auto watch = +[](sqlite3* connection) {
+    return sqlite3_trace_v2(connection, SQLITE_TRACE_STMT, +kTrace, nullptr);
+  };
+  // NOLINTNEXTLINE: SQLite takes an extension as a function of another type.
+  sqlite3_auto_extension(reinterpret_cast<void (*)()>(reinterpret_cast<void*>(watch)));
+  Store::Open(path, /*create=*/true).IgnoreError();
+}
+
+TEST(Store, ReadsVersion1AsItIs) {
+  const testing::Scratch folder;
+  const std::string path = WriteVersion1(folder);
+  const std::string before = ReadFile(path).value();
+  EXPECT_EQ(JobsIn(path), 1);
+  EXPECT_EQ(ReadFile(path).value(), before);
+}
+
+TEST(Store, AMigrationThatIsKilledLosesNothingAndIsDoneAgain) {
+  const testing::Scratch folder;
+  const std::string path = WriteVersion1(folder);
+  const std::string before = ReadFile(path).value();
+  EXPECT_EXIT(DieInMigration(path), ::testing::KilledBySignal(SIGKILL), "");
+  EXPECT_EQ(JobsIn(path), 1);
+  EXPECT_EQ(ReadFile(path).value(), before);
+
+  const auto store = Store::Open(path, /*create=*/true).value();
+  EXPECT_EQ(store->database().Number("PRAGMA user_version").value(), 2);
+  EXPECT_TRUE(
+      store->Add(JobRecord{.id = 2, .name = "b", .conclusion = "success", .repository = "o/r"})
+          .ok());
+  EXPECT_EQ(JobsIn(path), 2);
 }
 
 TEST(Store, RefusesAFileThatIsCutOffAnywhere) {

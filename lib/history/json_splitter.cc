@@ -9,6 +9,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
 #include "nlohmann/json.hpp"
@@ -184,6 +185,8 @@ absl::Status JsonSplitter::ReadLargeObject(int depth) {
 absl::Status JsonSplitter::ReadValue(int depth) {
   const char next = Peek();
   if (next == '[' && depth < kMaxDepth) return ReadArray(depth);
+  if (next != '{' && depth == 0 && absl::StrContainsIgnoreCase(rest().substr(0, 300), "sku"))
+    return ErrorAt(0, "this is a usage report, and has no jobs; give it to `cost --billing`");
   if (next != '{' || depth > kMaxDepth)
     return ErrorAt(
         0, next == 0 ? "the file is cut off here" : "expected a JSON object with jobs or runs");

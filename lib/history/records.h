@@ -35,6 +35,7 @@ struct JobRecord {
   std::optional<int64_t> runner_id;  // Zero if the record says that there was none.
   std::optional<int64_t> steps;
   std::optional<std::string> annotations;  // Their messages, one to a line.
+  std::string repository;                  // OWNER/NAME
 };
 
 // The latest attempt of a run.
@@ -49,6 +50,9 @@ struct RunRecord {
   std::string conclusion;
   Time created = 0;
   Time updated = 0;
+  std::string commit;
+  std::string repository;
+  std::string head_repository;  // Another one for a pull request from a fork.
 };
 
 // Takes records in any order, and any number of times.

@@ -16,13 +16,11 @@ namespace muster::history {
 // The history file: runs and jobs as GitHub gave them, each once, in SQLite.
 class Store final : public Sink {
  public:
-  // The newest schema that this release reads.
-  static constexpr int kVersion = 1;
-
   // Whether a file on disk is a database, as opposed to an export.
   static bool IsDatabase(const std::string& path);
 
   // Refuses another program's database, and one of a newer version, without changing them.
+  // `create` is for writing: it also migrates an older file, which reading leaves as it is.
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::string& path, bool create);
 
   explicit Store(std::unique_ptr<Database> database) : database_(std::move(database)) {}

@@ -15,7 +15,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/time/civil_time.h"
 #include "lib/base/containers.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
@@ -23,6 +22,8 @@
 #include "lib/cost/troubles.h"
 #include "lib/cost/usage.h"
 #include "lib/plan/job.h"
+#include "lib/render/cost_savings.h"
+#include "lib/render/cost_waits.h"
 #include "lib/render/html.h"
 #include "lib/render/phrases.h"
 #include "lib/render/spend_phrases.h"
@@ -109,6 +110,31 @@ std::string HoursByDayChart(const Report& report) {
                    bars, "</div><div class=\"scale\"><span>",
                    absl::FormatCivilTime(report.days.front().day), "</span><span>",
                    absl::FormatCivilTime(report.days.back().day), "</span></div>"));
+}
+
+std::string SavingsChart(const Report& report) {
+  const std::vector<cost::Saving>& all = report.savings.found;
+  std::string rows;
+  for (const cost::Saving& saving : std::span(all).first(std::min(all.size(), kMostBars))) {
+    const double hours = Hours(saving.usage.seconds);
+    rows += BarRow(JoinMapped(SavingTitle(saving).spans, "", &Span::text),
+                   Decimal(hours / report.ledger.days()) + " h",
+                   Bar("time", Percent(hours, Hours(all[0].usage.seconds))));
+  }
+  return rows.empty() ? "" : Figure("Savings", "In runner hours a day. The edits are below.", rows);
+}
+
+std::string WaitsChart(const Report& report) {
+  const std::span waits = std::span(report.waits).first(std::min(report.waits.size(), kMostBars));
+  if (waits.empty()) return "";
+  const auto longest = static_cast<double>(std::ranges::max(waits, {}, &cost::Wait::p90).p90);
+  return Figure("Waits", "From a run's creation to its end. Solid is the median, and pale the p90.",
+                JoinMapped(waits, "", [&](const cost::Wait& it) {
+                  const auto median = static_cast<double>(it.median);
+                  return BarRow(WaitTitle(it), Duration(median),
+                                Bar("time pale", Percent(static_cast<double>(it.p90), longest)) +
+                                    Bar("time", Percent(median, longest)));
+                }));
 }
 
 std::string CostliestJobsChart(const Report& report) {

@@ -10,6 +10,8 @@ namespace muster::render {
 // Charts in plain HTML, which reflows on a narrow screen and needs no script. Each is empty if the
 // report has nothing for it.
 std::string HoursByDayChart(const cost::Report& report);
+std::string SavingsChart(const cost::Report& report);
+std::string WaitsChart(const cost::Report& report);
 std::string CostliestJobsChart(const cost::Report& report);
 std::string LimitsChart(const cost::Report& report);
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/time/civil_time.h"
 #include "lib/base/containers.h"
 #include "lib/cost/advice.h"
 #include "lib/cost/join.h"
@@ -16,6 +15,9 @@
 #include "lib/cost/troubles.h"
 #include "lib/cost/usage.h"
 #include "lib/history/history.h"
+#include "lib/render/cost_billing.h"
+#include "lib/render/cost_savings.h"
+#include "lib/render/cost_waits.h"
 #include "lib/render/coverage_items.h"
 #include "lib/render/json.h"
 #include "lib/render/spend_phrases.h"
@@ -25,10 +27,11 @@ namespace {
 
 using cost::Report;
 
-Json Named(const std::string& name, const std::string& workflow) {
+Json Named(const std::string& name, const std::string& workflow, const std::string& repository) {
   Json json = Json::object();
   SetIfKnown(json, "name", name);
   SetIfKnown(json, "workflow", workflow);
+  SetIfKnown(json, "repository", repository);
   return json;
 }
 
@@ -53,7 +56,7 @@ Json AdviceJson(const cost::Advice& advice) {
 
 Json StuckJson(const cost::Stuck& stuck, std::span<const cost::Advice> advice) {
   constexpr std::array kEvidence = {"", "ANNOTATION", "KNOWN_LIMIT", "REPEATED_DURATION"};
-  Json json = Named(stuck.series->name, stuck.series->workflow);
+  Json json = Named(stuck.series->name, stuck.series->workflow, stuck.series->repository);
   json.update(
       {{"hours_per_day", Number(stuck.hours_per_day)},
        {"since", absl::FormatCivilTime(stuck.since)},
@@ -67,7 +70,8 @@ Json StuckJson(const cost::Stuck& stuck, std::span<const cost::Advice> advice) {
 }
 
 Json TimedJson(const cost::Timed& timed) {
-  Json json = UsageJson(timed.usage, Named(timed.series->name, timed.series->workflow));
+  Json json = UsageJson(
+      timed.usage, Named(timed.series->name, timed.series->workflow, timed.series->repository));
   if (timed.limit_minutes > 0) json["limit_minutes"] = timed.limit_minutes;
   return json;
 }
@@ -116,6 +120,9 @@ std::string CostJson(const Report& report) {
   for (size_t i = 0; i < report.advice.size(); ++i)
     json["never_finishing"].push_back(
         StuckJson(report.troubles.never_finishing[i], report.advice[i]));
+  SetSavings(report, json);
+  json["waits"] = JsonArray(report.waits, WaitJson);
+  if (report.billed) json["billed"] = BilledJson(*report.billed);
   json.update({{"runs_cancelled", report.troubles.runs_cancelled},
                {"close_to_limit", JsonArray(report.troubles.close_to_limit, TimedJson)},
                {"never_passing", JsonArray(report.troubles.never_passing, TimedJson)},
@@ -125,7 +132,7 @@ std::string CostJson(const Report& report) {
     json["waste"][std::string(waste.id)] = UsageJson(waste.usage);
   for (const cost::Breakdown& breakdown : report.breakdowns) {
     json["by"][breakdown.by] = JsonArray(breakdown.shares, [](const cost::Share& it) {
-      return UsageJson(it.usage, Named(it.name, it.workflow));
+      return UsageJson(it.usage, Named(it.name, it.workflow, it.repository));
     });
   }
   json["days"] = JsonArray(report.days, [](const cost::Day& it) {

@@ -36,7 +36,7 @@ p, ul { margin: .4rem 0; }
 ul { padding-left: 1.25rem; }
 header > p { font-size: 1.1rem; }
 .name, pre { font-family: ui-monospace, monospace; font-size: .88em; }
-.strong, .bad { font-weight: 600; }
+.strong, .good, .bad { font-weight: 600; }
 .faint, th { color: var(--faint); }
 .bad { color: var(--bad); }
 .notice { color: var(--notice); font-weight: 600; }
@@ -77,8 +77,8 @@ std::string CostPage(const cost::Report& report) {
   const CostParts parts = CostDocument(report, kMostRows);
   return absl::StrCat(
       kHead, "<header>", ToHtml(parts.summary), "</header>\n<div class=\"charts\">",
-      HoursByDayChart(report), HeatMap(report), CostliestJobsChart(report), LimitsChart(report),
-      "</div>\n", ToHtml(parts.troubles),
+      SavingsChart(report), WaitsChart(report), HoursByDayChart(report), HeatMap(report),
+      CostliestJobsChart(report), LimitsChart(report), "</div>\n", ToHtml(parts.troubles),
       parts.breakdowns.empty() ? "" : ToHtml({Section{{"Where the time goes"}, parts.breakdowns}}),
       ToHtml(parts.records), "</html>\n");
 }

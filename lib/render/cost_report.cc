@@ -24,6 +24,9 @@
 #include "lib/history/history.h"
 #include "lib/plan/ceiling.h"
 #include "lib/render/cost_advice.h"
+#include "lib/render/cost_billing.h"
+#include "lib/render/cost_savings.h"
+#include "lib/render/cost_waits.h"
 #include "lib/render/document.h"
 #include "lib/render/phrases.h"
 #include "lib/render/spend_phrases.h"
@@ -34,11 +37,6 @@ namespace {
 using cost::Hours;
 using cost::Report;
 using cost::Usage;
-
-std::string Money(const Usage& usage) {
-  if (!usage.has_price()) return "unpriced";
-  return Dollars(usage.usd()) + (usage.unpriced_seconds > 0 ? "+" : "");
-}
 
 std::string Length(const std::optional<cost::Quantile>& quantile) {
   if (!quantile) return std::string(kUnknownCell);
@@ -62,6 +60,11 @@ Line Headline(const Report& report) {
                        "jobs never finish")),
              ", at ", Decimal(wasted), " hours a day."};
   }
+  int64_t saved = 0;
+  for (const cost::Saving& saving : report.savings.found) saved += saving.usage.seconds;
+  if (saved > 0)
+    line += {" ", Good(Decimal(Hours(saved) / report.ledger.days()) + " hours a day"),
+             wasted > 0 ? " more" : "", " could be saved."};
   return line;
 }
 
@@ -123,11 +126,12 @@ Section BreakdownSection(const cost::Breakdown& breakdown, size_t most_rows) {
     if (table.rows.size() < most_rows || breakdown.shares.size() == most_rows + 1) {
       const bool has_namesake =
           std::ranges::count(breakdown.shares, share.name, &cost::Share::name) > 1;
-      const Span name =
-          share.name.empty()
-              ? Faint("none, or not known")
-              : Name(has_namesake ? absl::StrCat(share.name, " in ", BaseName(share.workflow))
-                                  : share.name);
+      const Span name = share.name.empty()
+                            ? Faint("none, or not known")
+                            : Name(has_namesake ? absl::StrCat(share.name, " in ", share.repository,
+                                                               share.repository.empty() ? "" : " ",
+                                                               BaseName(share.workflow))
+                                                : share.name);
       table.rows.push_back({Thousands(usage.jobs), Decimal(Hours(usage.seconds)), Money(usage),
                             Length(usage.median), Length(usage.p90), Length(usage.median_queue),
                             name});
@@ -201,11 +205,18 @@ CostParts CostDocument(const Report& report, size_t most_rows) {
         Line{Notice("This is a demo. Its project and its history are synthetic.")});
   parts.summary.emplace_back(Headline(report));
   parts.records.emplace_back(RecordsSection(report));
+  if (report.billed)
+    parts.records.emplace(parts.records.begin(),
+                          BilledSection(*report.billed, /*has_history=*/true, most_rows));
   if (report.totals.jobs == 0) return parts;
   parts.summary.emplace_back(Totals(report));
 
   const cost::Troubles& troubles = report.troubles;
+  parts.troubles.emplace_back(SavingsSection(report, most_rows));
   if (!troubles.never_finishing.empty()) parts.troubles.emplace_back(NeverFinishingSection(report));
+  if (!report.never_starting.empty())
+    parts.troubles.emplace_back(NeverStartingSection(report.never_starting));
+  if (!report.waits.empty()) parts.troubles.emplace_back(WaitsSection(report.waits, most_rows));
   if (!troubles.close_to_limit.empty())
     parts.troubles.emplace_back(
         TimedSection("Close to the limit", troubles.close_to_limit, most_rows));

@@ -155,7 +155,7 @@ Document ScenariosDocument(std::span<const plan::Plan> plans) {
   return document;
 }
 
-std::string JobsJson(std::span<const plan::Plan> plans) {
+Json JobsJson(std::span<const plan::Plan> plans) {
   Json json = {{"scenarios", Json::array()}, {"jobs", Json::array()}, {"unknowns", Json::array()}};
   for (const plan::Plan& plan : plans) {
     const Tally tally = Tally::Of(plan.jobs);
@@ -175,7 +175,7 @@ std::string JobsJson(std::span<const plan::Plan> plans) {
       json["jobs"].back()["scenario"] = plan.scenario.name;
     }
   }
-  return Dump(json);
+  return json;
 }
 
 Document AnswersDocument(std::span<const planner::Answer> answers) {

@@ -7,6 +7,7 @@
 #include "lib/plan/plan.h"
 #include "lib/planner/why.h"
 #include "lib/render/document.h"
+#include "lib/render/json.h"
 
 namespace muster::render {
 
@@ -19,7 +20,7 @@ Document AlsoStartedDocument(const plan::Plan& plan);
 // One line for each scenario.
 Document ScenariosDocument(std::span<const plan::Plan> plans);
 
-std::string JobsJson(std::span<const plan::Plan> plans);
+Json JobsJson(std::span<const plan::Plan> plans);
 
 Document AnswersDocument(std::span<const planner::Answer> answers);
 std::string AnswersJson(std::span<const planner::Answer> answers);

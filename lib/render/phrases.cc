@@ -95,7 +95,8 @@ std::string Thousands(int64_t number) {
 std::string Decimal(double number) {
   const double size = std::abs(number);
   if (size >= 1000) return Thousands(std::llround(number));
-  if (size > 0 && size < 0.005) return absl::StrFormat("%.1g", number);
+  if (size > 0 && size < 0.005)
+    return absl::StrFormat("%.*f", static_cast<int>(std::ceil(-std::log10(size))), number);
   return absl::StrFormat("%.*f", size >= 100 ? 1 : 2, number);
 }
 

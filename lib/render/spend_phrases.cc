@@ -19,10 +19,15 @@ std::string Dollars(double usd, bool is_change) {
                       size >= 100 && size < 1000 ? absl::StrFormat("%.2f", size) : Decimal(size));
 }
 
+std::string Money(const cost::Usage& usage) {
+  if (!usage.has_price()) return "unpriced";
+  return Dollars(usage.usd()) + (usage.unpriced_seconds > 0 ? "+" : "");
+}
+
 std::string DailyChange(const cost::Spend& change) {
   const std::string hours = Signed(change.hours) + " runner hours a day";
   if (!change.usd) return change.hours == 0 ? hours : hours + " (unpriced)";
-  const bool partly = std::abs(change.unpriced_hours) > 1e-9;
+  const bool partly = change.unpriced_hours != 0;
   return absl::StrCat(hours, ", ", Dollars(*change.usd * cost::kDaysPerMonth, /*is_change=*/true),
                       " a month",
                       partly ? absl::StrCat(" on priced runners plus the unknown cost of ",

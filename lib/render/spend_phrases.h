@@ -4,12 +4,16 @@
 #include <string>
 
 #include "lib/cost/prices.h"
+#include "lib/cost/usage.h"
 #include "lib/render/json.h"
 
 namespace muster::render {
 
 // "$1,234" or "$0.18", with a sign if it is a change.
 std::string Dollars(double usd, bool is_change = false);
+
+// "$12.40", with a plus if some of the time has no price, or "unpriced".
+std::string Money(const cost::Usage& usage);
 
 // "+3.02 runner hours a day, +$12.40 a month", saying what has no price.
 std::string DailyChange(const cost::Spend& change);

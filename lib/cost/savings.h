@@ -1,0 +1,47 @@
+#ifndef MUSTER_LIB_COST_SAVINGS_H_
+#define MUSTER_LIB_COST_SAVINGS_H_
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lib/cost/advice.h"
+#include "lib/cost/attempts.h"
+#include "lib/cost/ledger.h"
+#include "lib/cost/troubles.h"
+#include "lib/cost/usage.h"
+#include "lib/plan/plan.h"
+
+namespace muster::cost {
+
+// Runner time that one edit would have saved.
+struct Saving {
+  enum class Kind { kHangs, kNotCancelled, kDuplicate, kFlaky };
+
+  Kind kind = Kind::kHangs;
+  const Series* series = nullptr;  // The job, or for a whole workflow any of its jobs.
+  Usage usage;
+  int64_t runs = 0;
+  int64_t latest_run = 0;  // Its id, or zero.
+  int limit_minutes = 0;   // To propose, for a job that hangs.
+  int64_t longest_success = 0;
+  Paste paste;
+
+  bool is_of_job() const { return kind == Kind::kHangs || kind == Kind::kFlaky; }
+};
+
+struct Savings {
+  // The largest first. No second is in two of them, or in a job that never finishes.
+  std::vector<Saving> found;
+  // For each kind, how many jobs have records that cannot show it.
+  std::map<Saving::Kind, int64_t> unknown;
+};
+
+Savings FindSavings(const Attempts& attempts, const Troubles& troubles,
+                    std::span<const plan::Plan> plans, const std::string& default_branch);
+
+}  // namespace muster::cost
+
+#endif  // MUSTER_LIB_COST_SAVINGS_H_

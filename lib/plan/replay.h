@@ -1,0 +1,27 @@
+#ifndef MUSTER_LIB_PLAN_REPLAY_H_
+#define MUSTER_LIB_PLAN_REPLAY_H_
+
+#include <string>
+
+#include "lib/base/groups.h"
+#include "lib/base/wording.h"
+
+namespace muster::plan {
+
+// How often the jobs of a scenario run, over the files that some commits changed.
+struct Replay {
+  struct Count {
+    std::string workflow;
+    std::string name;
+    int runs = 0;
+    int depends = 0;  // It may run, by something other than the files.
+  };
+
+  std::string scenario;
+  int commits = 0;
+  OrderedMap<std::string, Count> jobs;  // By id.
+};
+
+}  // namespace muster::plan
+
+#endif  // MUSTER_LIB_PLAN_REPLAY_H_

@@ -1,0 +1,25 @@
+#ifndef MUSTER_LIB_PLANNER_REPLAY_H_
+#define MUSTER_LIB_PLANNER_REPLAY_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/base/snapshot.h"
+#include "lib/plan/replay.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
+
+namespace muster::planner {
+
+using Changes = std::vector<std::vector<std::string>>;
+
+// The files that each of the snapshot's last commits changed. Fails if it has none to replay.
+absl::StatusOr<Changes> RecentChanges(const Snapshot& snapshot, int most);
+
+absl::StatusOr<plan::Replay> ReplayChanges(const Project& project, const plan::Scenario& scenario,
+                                           const Changes& changes);
+
+}  // namespace muster::planner
+
+#endif  // MUSTER_LIB_PLANNER_REPLAY_H_
