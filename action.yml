@@ -3,7 +3,7 @@ description: Installs a release of Muster and runs one of its tools. Linux x86-6
 
 inputs:
   version:
-    description: The release's tag, such as v0.1.0
+    description: The release's tag, such as v0.2.0
     required: true
   sha256:
     description: The sha256 of that release's muster.tar.gz

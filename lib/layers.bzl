@@ -10,7 +10,7 @@ _LAYERS = [
     ["steps"],
     ["evaluate", "sandbox"],
     ["planner"],
-    ["coverage", "history", "required", "shard"],
+    ["coverage", "history", "importer", "required", "shard"],
     ["checks", "diff", "sync"],
     ["cost"],
     ["render"],

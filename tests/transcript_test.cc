@@ -38,7 +38,10 @@ class TranscriptTest : public ::testing::TestWithParam<std::string> {
  protected:
   TranscriptTest() {
     for (const fs::directory_entry& tool : fs::directory_iterator(project_ / "tools")) {
-      fs::create_symlink(tool.path(), binaries_.Path("muster-" + tool.path().filename().string()));
+      fs::create_symlink(tool.path(),
+                         binaries_.Path(tool.path().filename() == "muster"
+                                            ? "muster"
+                                            : "muster-" + tool.path().filename().string()));
     }
     for (const char* program : {"actionlint", "jq", "pytest"}) {
       fs::create_symlink(project_ / "../muster_test_tools/env/bin" / program,

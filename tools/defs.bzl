@@ -15,7 +15,7 @@ def muster_presubmit(name, srcs = None, tags = [], **kwargs):
         name = name,
         size = kwargs.pop("size", "small"),
         script = Label("//tools/build_defs:presubmit.sh"),
-        tool = Label("//tools:validate"),
+        tool = kwargs.pop("tool", Label("//tools:validate")),
         data = native.glob([".github/**"]) if srcs == None else srcs,
         # An exclude expires with no file changing, so the result must not be cached.
         tags = tags + ["external"],
@@ -34,7 +34,7 @@ def muster_cost_report(name, history = "history.db", output = "cost.html", **kwa
     launcher(
         name = name,
         script = Label("//tools/build_defs:cost_report.sh"),
-        tool = Label("//tools:cost"),
+        tool = kwargs.pop("tool", Label("//tools:cost")),
         variables = {"HISTORY": history, "OUTPUT": output},
         **kwargs
     )

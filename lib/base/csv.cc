@@ -78,7 +78,8 @@ std::optional<absl::CivilDay> InOrder(std::string_view text, bool day_first) {
       (day_first || absl::ascii_isalpha(parts[1][0]) || absl::StrContains(date, '.'));
   const int year = number(parts[year_first ? 0 : 2]);
   const int month = number(parts[year_first || has_day_first ? 1 : 0]);
-  const int day = number(parts[year_first ? 2 : (has_day_first ? 0 : 1)]);
+  const int day =
+      year_first ? number(parts[2]) : number(parts[static_cast<size_t>(!has_day_first)]);
   const absl::CivilDay read(year < 100 ? year + 2000 : year, month, day);
   return year >= 0 && read.month() == month && read.day() == day ? std::optional(read)
                                                                  : std::nullopt;

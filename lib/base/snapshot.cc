@@ -3,9 +3,11 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -109,6 +111,24 @@ absl::StatusOr<std::string> ChangedPath(const Snapshot& snapshot, const std::str
   if ((is_folder && !is_link) || BaseName(path).empty())
     return refuse(" is a folder; name the files in it");
   return path;
+}
+
+absl::StatusOr<std::optional<std::vector<std::string>>> ChangedFiles(
+    const Snapshot& snapshot, std::span<const std::string> named,
+    const std::optional<std::string>& since) {
+  if (named.empty() && !since) return std::nullopt;
+  std::vector<std::string> files;
+  for (const std::string& file : named) {
+    absl::StatusOr<std::string> path = ChangedPath(snapshot, file);
+    RETURN_IF_ERROR(Prefixed("--changed", path.status()));
+    files.push_back(*std::move(path));
+  }
+  if (!since) return files;
+  if (!snapshot.git) return absl::InvalidArgumentError("--changed-since needs a git repository");
+  ASSIGN_OR_RETURN(const std::vector<std::string> from_git,
+                   snapshot.git->ChangedFiles(*since, snapshot.revision));
+  Append(files, from_git);
+  return files;
 }
 
 }  // namespace muster

@@ -5,7 +5,7 @@
 
 namespace muster {
 
-inline constexpr std::string_view kVersion = "0.1.0";
+inline constexpr std::string_view kVersion = "0.2.0";
 
 }  // namespace muster
 

@@ -14,9 +14,11 @@
 #include "lib/base/source.h"
 #include "lib/catalog/facts.h"
 #include "lib/catalog/upkeep.h"
+#include "lib/expr/value.h"
 #include "lib/filter/pattern.h"
 #include "lib/filter/rules.h"
 #include "lib/filter/selector.h"
+#include "lib/glob/glob.h"
 
 namespace muster::catalog {
 
@@ -38,6 +40,8 @@ inline constexpr std::string_view kSuite = "suite";
 inline constexpr std::string_view kMatrix = "matrix";
 inline constexpr std::string_view kEvent = "event";
 inline constexpr std::string_view kTargetOs = "target_os";
+// No axis can have this name. Its values are "true" and "false".
+inline constexpr std::string_view kAffected = "affected?";
 
 // What overrides can set, beside columns of the user's own.
 inline constexpr std::string_view kRunner = "runner";
@@ -49,6 +53,11 @@ inline constexpr std::string_view kShard = "shard";
 // The types below are proto/muster/v1/catalog.proto with imports merged, names checked and
 // positions added. The comments there apply.
 
+struct Paths {
+  std::vector<glob::Glob> globs;
+  std::vector<Location> places;  // Of each of those.
+};
+
 struct AxisValue {
   const std::string& printed() const { return label.empty() ? name : label; }
 
@@ -58,6 +67,9 @@ struct AxisValue {
   filter::Patterns supported_backends;  // Of a model.
   std::string backend;                  // Of a flow.
   Location location;
+  Paths paths;
+  std::optional<expr::Value> json;
+  std::optional<expr::Value> extras;
 };
 
 struct Axis {
@@ -89,6 +101,8 @@ struct WrittenRow {
   filter::Patterns target_os;
   bool last = false;
   Location location;
+  Paths paths;
+  std::optional<expr::Value> json;  // The whole row. It then has no `values`.
 };
 
 struct Matrix {
@@ -104,6 +118,7 @@ struct Matrix {
   std::vector<Column> columns;
   std::vector<filter::Setting> defaults;
   Location location;
+  Paths paths;
 };
 
 struct Index;

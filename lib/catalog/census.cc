@@ -1,6 +1,11 @@
 #include "lib/catalog/census.h"
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "lib/base/status_macros.h"
 #include "lib/catalog/expansion.h"
 #include "lib/catalog/index.h"
@@ -27,7 +32,7 @@ std::vector<Occasion> Focus::Occasions(const Catalog& catalog, const Matrix& of)
   const std::vector<std::string> events =
       event ? std::vector{*event} : Index::Of(catalog).events_in_use;
   for (const std::string& system : target_os ? std::vector{*target_os} : SystemsOf(of)) {
-    for (const std::string& name : events) occasions.push_back({name, system});
+    for (const std::string& name : events) occasions.push_back({name, system, changed_files});
   }
   return occasions;
 }

@@ -30,6 +30,7 @@ struct Focus {
   std::optional<std::string> matrix;
   std::optional<std::string> event;
   std::optional<std::string> target_os;
+  std::optional<std::vector<std::string>> changed_files;
 };
 
 absl::StatusOr<std::vector<MatrixCount>> CountJobs(const Catalog& catalog, const Focus& focus);

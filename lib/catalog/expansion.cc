@@ -1,12 +1,21 @@
 #include "lib/catalog/expansion.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "lib/base/containers.h"
+#include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/index.h"
 #include "lib/filter/pattern.h"
@@ -70,7 +79,7 @@ Expansion::Expansion(const Catalog& catalog, const Matrix& matrix, const Occasio
   for (const WrittenRow& row : matrix.rows) {
     if (filter::Matches(row.events, occasion.event) &&
         filter::Matches(row.target_os, occasion.target_os) &&
-        written_points_.insert(row.values).second) {
+        (row.json || written_points_.insert(row.values).second)) {
       written_.push_back(&row);
     }
   }
@@ -79,7 +88,7 @@ Expansion::Expansion(const Catalog& catalog, const Matrix& matrix, const Occasio
 // Where the matrix's `where` asks for something that only one axis has, it leaves few values of it.
 void Expansion::ChooseValues() {
   for (const filter::Keys& need : members_.needs()) {
-    if (need.empty()) values_.front() = {};
+    if (need.empty() && !values_.empty()) values_.front() = {};
     const auto meaning = [&](filter::Key key) -> auto& { return index_.keys.MeaningOf(key); };
     const auto on_axis = [&](const Axis* axis) {
       return std::ranges::all_of(need, [&](filter::Key key) {
@@ -151,8 +160,37 @@ absl::Status Expansion::ForEachCandidate(Visitor visit) {
         matrix_.location.ToString(), Quote(matrix_.name), combinations, kMaxCombinations));
   }
   if (index_.keys.refusal()) return AsStatus(*index_.keys.refusal());
+  if (!index_.has_samples) return VisitAll(visit);
+
+  // A sample must see all of its rows before it can say which of them stay.
+  const size_t width = matrix_.axes.size();
+  const auto is_sampled = [](const Candidate& it) {
+    return it.decision.sample != nullptr && !it.decision.removed() && !it.point.empty();
+  };
+  std::map<const filter::Rule*, Population> populations;
+  RETURN_IF_ERROR(VisitAll([&](const Candidate& it) {
+    if (is_sampled(it))
+      populations[it.decision.sample].Add(it.point.first(width), it.decision.is_pinned);
+  }));
+  std::map<const filter::Rule*, std::pair<std::vector<bool>, size_t>> stays;
+  for (const auto& [rule, population] : populations) {
+    absl::StatusOr<std::vector<bool>> chosen = index_.sampler.Choose(population, rule->strength);
+    RETURN_IF_ERROR(Prefixed(rule->location.ToString(), chosen.status()));
+    stays[rule].first = *std::move(chosen);
+  }
+  return VisitAll([&](const Candidate& it) {
+    if (is_sampled(it)) {
+      auto& [chosen, next] = stays[it.decision.sample];
+      (chosen[next++] ? decision_.kept_by : decision_.removed_by).push_back(it.decision.sample);
+    }
+    visit(it);
+  });
+}
+
+absl::Status Expansion::VisitAll(Visitor visit) {
   VisitWrittenRows(/*last=*/false, visit);
-  if (std::ranges::none_of(values_, &std::span<const int>::empty)) Cross(0, visit);
+  if (!axes_.empty() && std::ranges::none_of(values_, &std::span<const int>::empty))
+    Cross(0, visit);
   VisitWrittenRows(/*last=*/true, visit);
   if (!exhausted()) return absl::OkStatus();
   return AsStatus(
@@ -173,8 +211,46 @@ void Expansion::Set(size_t axis, int value) {
 }
 
 void Expansion::Visit(const WrittenRow* written, Visitor visit) {
-  index_.rules.Decide(row_, decision_);
-  visit({point_, written, decision_});
+  const bool is_whole = written != nullptr && written->json;
+  Candidate candidate{is_whole ? filter::Point() : point_, written, decision_};
+  const auto decide = [&](bool is_affected, filter::Decision& decision) {
+    if (index_.asks_affected)
+      row_.Set(axes_.size() + Index::kAffectedPosition, is_affected ? 1 : 0);
+    const bool is_member = !index_.asks_affected || written != nullptr || members_.Picks(row_);
+    if (is_member) index_.rules.Decide(row_, decision);
+    return is_member;
+  };
+  candidate.is_affected = !index_.asks_affected || IsAffected(candidate);
+  if (!decide(candidate.is_affected, decision_)) return;
+  if (index_.asks_affected && !occasion_.changed_files) {
+    candidate.rests_on_files = !decide(/*is_affected=*/false, if_unaffected_) ||
+                               if_unaffected_.removed() != decision_.removed() ||
+                               if_unaffected_.overrides != decision_.overrides ||
+                               if_unaffected_.sample != decision_.sample;
+  }
+  visit(candidate);
+}
+
+std::vector<const Paths*> Expansion::PathsOf(const Candidate& candidate) const {
+  std::vector<const Paths*> all = {&matrix_.paths};
+  if (candidate.written != nullptr) all.push_back(&candidate.written->paths);
+  for (size_t axis = 0; axis < candidate.point.size(); ++axis)
+    all.push_back(&ValueOf(candidate, axis).paths);
+  std::erase_if(all, [](const Paths* it) { return it->globs.empty(); });
+  return all;
+}
+
+bool Expansion::IsAffected(const Candidate& candidate) {
+  return !occasion_.changed_files ||
+         std::ranges::any_of(PathsOf(candidate), [&](const Paths* paths) {
+           const auto [touched, is_new] = touched_.try_emplace(paths);
+           if (is_new) {
+             touched->second = std::ranges::any_of(
+                 *occasion_.changed_files,
+                 [&](const std::string& file) { return glob::Selects(paths->globs, file); });
+           }
+           return touched->second;
+         });
 }
 
 void Expansion::VisitWrittenRows(bool last, Visitor visit) {
@@ -182,7 +258,8 @@ void Expansion::VisitWrittenRows(bool last, Visitor visit) {
     if (row->last != last || exhausted()) continue;
     allowed_steps_ += kStepsPerRow;
     for (size_t axis = 0; axis < row->values.size(); ++axis) Set(axis, row->values[axis]);
-    if (flow_) Set(*backend_, index_.backend_of_flow[point_[*flow_]]);
+    if (flow_ && !row->json) Set(*backend_, index_.backend_of_flow[point_[*flow_]]);
+    for (size_t axis = 0; row->json && axis < axes_.size(); ++axis) row_.Set(axis, std::nullopt);
     Visit(row, visit);
   }
 }
@@ -202,7 +279,8 @@ void Expansion::Cross(size_t axis, Visitor visit) {
     return;
   }
   allowed_steps_ += kStepsPerRow;
-  if (!members_.Picks(row_)) return;
+  // Otherwise that must wait until it is known whether the row is affected.
+  if (!index_.asks_affected && !members_.Picks(row_)) return;
   if (!written_.empty() &&
       written_points_.contains({point_.begin(), point_.begin() + std::ssize(matrix_.axes)})) {
     return;

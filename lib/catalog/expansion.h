@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -39,9 +40,12 @@ absl::Status AsStatus(const Diagnostic& refusal);
 
 // A combination of a matrix's axes, and what the rules made of it. Valid only during a visit.
 struct Candidate {
-  filter::Point point;
+  filter::Point point;  // Empty for a row that is written as a whole.
   const WrittenRow* written = nullptr;
   const filter::Decision& decision;
+  bool is_affected = true;
+  bool rests_on_files =
+      false;  // They are unknown, and a rule would judge it otherwise if unaffected.
 };
 
 // One matrix on one occasion. Rows are visited and never stored, so memory does not grow with the
@@ -77,6 +81,8 @@ class Expansion {
     return axes_[axis]->values[candidate.point[axis]];
   }
 
+  // Those of the matrix, of the row and of its values, where they have any.
+  std::vector<const Paths*> PathsOf(const Candidate& candidate) const;
   // The winning override's setting, else the matrix's default, else null.
   const filter::Setting* SettingOf(const Candidate& candidate, std::string_view name) const;
 
@@ -85,6 +91,8 @@ class Expansion {
   void PairFlowsWithBackends();
   void Restrict(size_t axis, std::vector<int> values);
   void Set(size_t axis, int value);
+  bool IsAffected(const Candidate& candidate);
+  absl::Status VisitAll(Visitor visit);
   void Visit(const WrittenRow* written, Visitor visit);
   bool exhausted() const { return row_.steps() > allowed_steps_; }
   void VisitWrittenRows(bool last, Visitor visit);
@@ -103,6 +111,8 @@ class Expansion {
   const filter::Matcher& members_;
   filter::RowKeys row_;
   filter::Decision decision_;
+  filter::Decision if_unaffected_;
+  absl::flat_hash_map<const Paths*, bool> touched_;
   int64_t allowed_steps_;
   std::vector<int> point_;
 

@@ -1,11 +1,17 @@
 #include "lib/catalog/explain.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -22,7 +28,7 @@ namespace muster::catalog {
 namespace {
 
 plan::Reason ByRule(std::string_view what, const filter::Rule& rule) {
-  const std::string_view article = rule.noun() == "filter" ? " by a " : " by an ";
+  const std::string_view article = HasWord("filter sample", rule.noun()) ? " by a " : " by an ";
   return {absl::StrCat(what, article, rule.noun()), rule.location, NoteOf(rule)};
 }
 
@@ -31,8 +37,7 @@ void ExplainSetting(const Expansion& expansion, const Candidate& candidate, std:
   const filter::Setting* setting = expansion.SettingOf(candidate, name);
   if (setting == nullptr) return;
   const auto describe = [&](const filter::Setting& it) {
-    const Cell cell = std::visit([](const auto& value) { return Cell{.value = value}; }, it.value);
-    return absl::StrCat(name, " ", CellText(cell));
+    return absl::StrCat(name, " ", CellText(ValueOf(it)));
   };
   const filter::Rule* winner = candidate.decision.Winner(name);
   if (winner == nullptr) {
@@ -50,6 +55,10 @@ void ExplainSetting(const Expansion& expansion, const Candidate& candidate, std:
 }
 
 bool Fits(const Expansion& expansion, const Candidate& candidate, const plan::Coordinates& query) {
+  if (candidate.point.empty()) {
+    const plan::Coordinates key = KeyOf(expansion, candidate);
+    return std::ranges::all_of(query, [&](const auto& term) { return Contains(key, term); });
+  }
   for (size_t axis = 0; axis < expansion.axes().size(); ++axis) {
     for (const auto& [name, value] : query) {
       if (name == expansion.axes()[axis]->name &&
@@ -179,12 +188,28 @@ std::vector<plan::Reason> ReasonsFor(const Expansion& expansion, const Candidate
   std::vector<plan::Reason> reasons;
   for (const filter::Rule* rule : candidate.decision.removed_by)
     reasons.push_back(ByRule("left out", *rule));
-  if (!reasons.empty()) return reasons;
+  if (Contains(candidate.decision.removed_by, candidate.decision.sample)) {
+    constexpr std::array kUnits = {"value", "pair of values", "triple of values",
+                                   "such combination"};
+    absl::StrAppend(&reasons.back().text, " of strength ", candidate.decision.sample->strength,
+                    ": the rows that stay hold each ",
+                    kUnits.at(std::min(candidate.decision.sample->strength, 4) - 1),
+                    " of this one");
+  }
+  if (!candidate.is_affected) {
+    const std::vector<const Paths*> paths = expansion.PathsOf(candidate);
+    reasons.push_back(paths.empty() ? plan::Reason{"it has no `paths`, so no change affects it"}
+                                    : plan::Reason{"no changed file fits its `paths`",
+                                                   paths.back()->places.front()});
+  }
+  if (candidate.decision.removed()) return reasons;
 
   const Matrix& matrix = expansion.matrix();
   reasons.push_back(candidate.written != nullptr
                         ? plan::Reason{"written out as a row", candidate.written->location}
                         : plan::Reason{"a combination of the matrix's axes", matrix.location});
+  if (candidate.rests_on_files)
+    reasons.push_back({"the changed files are unknown, so it counts as affected"});
   for (const filter::Rule* rule : candidate.decision.kept_by)
     reasons.push_back(ByRule("kept", *rule));
   for (const std::string_view setting : {kRunner, kTimeout, kShards}) {

@@ -1,11 +1,15 @@
 #include "lib/catalog/index.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <memory>
 #include <mutex>
 #include <numeric>
+#include <string>
 #include <utility>
+#include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "lib/base/containers.h"
 #include "lib/filter/selector.h"
 #include "lib/plan/events.h"
@@ -23,6 +27,10 @@ Positions AllSystems(const Catalog& catalog) {
   return systems;
 }
 
+int AffectedDimension(const Catalog& catalog) {
+  return static_cast<int>(catalog.axes.size() + Index::kAffectedPosition);
+}
+
 filter::Space SpaceOf(const Catalog& catalog, const Positions& systems) {
   using Value = filter::Dimension::Value;
   filter::Space space;
@@ -34,6 +42,7 @@ filter::Space SpaceOf(const Catalog& catalog, const Positions& systems) {
   const auto named = [](const auto& it) { return Value{it.name}; };
   space.push_back({std::string(kMatrix), Mapped(catalog.matrices, named)});
   space.push_back({std::string(kEvent), Mapped(plan::Events(), named)});
+  space.push_back({std::string(kAffected), {{"false"}, {"true"}}});
   space.push_back({std::string(kTargetOs), std::vector<Value>(systems.size())});
   for (const auto& [system, position] : systems) space.back().values[position].name = system;
   return space;
@@ -59,6 +68,9 @@ Index::Index(const Catalog& catalog)
     members.emplace_back(matrix.where, keys);
     matrices_and_systems += std::ssize(SystemsOf(matrix));
   }
+  asks_affected = !keys.KeysOf(AffectedDimension(catalog), 0).empty() ||
+                  !keys.KeysOf(AffectedDimension(catalog), 1).empty();
+  has_samples = Contains(catalog.rules, filter::Rule::Kind::kSample, &filter::Rule::kind);
   supported = Mapped(catalog.axis(kModel).values, [&](const AxisValue& model) {
     filter::Selector selector;
     if (!model.supported_backends.empty())
@@ -88,7 +100,7 @@ filter::RowKeys Index::StartRow(const Catalog& catalog, const std::vector<const 
   };
   const auto& events = plan::Events();
   std::vector<int> fixed = {position(&matrix, catalog.matrices),
-                            position(FindByName(events, occasion.event), events)};
+                            position(FindByName(events, occasion.event), events), /*affected=*/1};
   if (!matrix.target_os.empty()) fixed.push_back(systems.at(occasion.target_os));
 
   std::vector<int> dimensions =

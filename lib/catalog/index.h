@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_CATALOG_INDEX_H_
 #define MUSTER_LIB_CATALOG_INDEX_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/occasion.h"
+#include "lib/catalog/sampler.h"
 #include "lib/filter/keys.h"
 #include "lib/filter/rules.h"
 #include "lib/filter/selector_index.h"
@@ -16,6 +18,8 @@ namespace muster::catalog {
 
 // What all expansions of a catalog share, so that each costs only as much as its own rows.
 struct Index {
+  static constexpr size_t kAffectedPosition = 2;  // In a row, after its axes.
+
   // Made on first use, and kept in the catalog.
   static const Index& Of(const Catalog& catalog);
 
@@ -26,12 +30,16 @@ struct Index {
                            const Matrix& matrix, const Occasion& occasion) const;
 
   absl::flat_hash_map<std::string, int> systems;  // Of all matrices.
-  filter::KeyTable keys;  // Its dimensions are the axes, the matrix, the event and the system.
+  // Its dimensions are the axes, the matrix, the event, being affected and the system.
+  filter::KeyTable keys;
   filter::RuleSet rules;
   std::vector<filter::Matcher> members;    // By matrix: its `where`.
   std::vector<filter::Matcher> supported;  // By model: its backends.
   std::vector<std::string> events_in_use;
   int64_t matrices_and_systems = 0;
+  bool asks_affected = false;
+  bool has_samples = false;
+  mutable Sampler sampler;
 
   std::vector<int> counting;  // 0, 1, 2 and so on, as far as the longest axis goes.
   std::vector<int> backend_of_flow;

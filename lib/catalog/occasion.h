@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_CATALOG_OCCASION_H_
 #define MUSTER_LIB_CATALOG_OCCASION_H_
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,8 @@ namespace muster::catalog {
 // When a matrix is gathered.
 struct Occasion {
   std::string event;
-  std::string target_os;  // Empty for a matrix that lists none.
+  std::string target_os;                                  // Empty for a matrix that lists none.
+  std::optional<std::vector<std::string>> changed_files;  // Unknown when absent.
 };
 
 // The four everyday events, and any other that the catalog's patterns name.

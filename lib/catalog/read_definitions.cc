@@ -36,7 +36,14 @@ void ReadValues(const Messages& messages, const Outline& parent, std::string_vie
     axis.values.push_back({.name = message.name(),
                            .label = message.label(),
                            .tags = {message.tags().begin(), message.tags().end()},
-                           .location = location});
+                           .location = location,
+                           .paths = resolver.ReadPaths(at),
+                           .json = resolver.ReadJson(at),
+                           .extras = resolver.ReadJson(at, "extras")});
+    if (const auto& extras = axis.values.back().extras; extras && !extras->is_object())
+      resolver.Error(extras->origin(), "`extras` is an object");
+    if (at.fields.contains("json") && at.fields.contains("label"))
+      resolver.Error(at.Field("json").location, "a value has a `label` or `json`, not both");
   });
 }
 

@@ -60,6 +60,7 @@ class MatrixReader {
     }
     matrix_.target_os = ReadDistinct("target_os");
     matrix_.defaults = ReadRunnerAndTimeout(message_, outline_, resolver_);
+    matrix_.paths = resolver_.ReadPaths(outline_);
     ReadAxes();
     ReadWhere();
     ForEachValue(message_.rows(), outline_, "rows",
@@ -90,7 +91,9 @@ class MatrixReader {
 
   void ReadAxes() {
     matrix_.axes = ReadDistinct("axes");
-    if (matrix_.axes.empty()) resolver_.Error(outline_.location, "this matrix needs `axes`");
+    if (matrix_.axes.empty() &&
+        (message_.rows().empty() || Contains(message_.rows(), "", &v1::Row::json)))
+      resolver_.Error(outline_.location, "this matrix needs `axes`");
     axes_are_known_ = outline_.All("axes").size() <= kMaxListed;
     for (const Outline& axis : outline_.All("axes")) {
       axes_are_known_ &= resolver_.Require("axis", axis.text, axis.location);
@@ -133,8 +136,14 @@ class MatrixReader {
                    .events = resolver_.ReadPatterns(kEvent, at, kEvent),
                    .target_os = resolver_.ReadPatterns(kTargetOs, at, kTargetOs),
                    .last = message.last(),
-                   .location = at.location};
+                   .location = at.location,
+                   .paths = resolver_.ReadPaths(at),
+                   .json = resolver_.ReadJson(at)};
     if (!row.target_os.empty()) RequireTargetOs(at.Field(kTargetOs).name_location);
+    if (at.fields.contains("json")) {
+      AddWholeRow(std::move(row), at);
+      return;
+    }
     if (!axes_are_known_) return;
 
     std::vector<std::string> missing = matrix_.axes;
@@ -160,6 +169,19 @@ class MatrixReader {
     }
     CheckFlowBelongs(message, at);
     if (!Contains(row.values, kUnset)) matrix_.rows.push_back(std::move(row));
+  }
+
+  void AddWholeRow(WrittenRow row, const Outline& at) {
+    if (!row.json) return;
+    const auto has = [&](std::string_view field) { return at.fields.contains(field); };
+    if (!row.json->is_object()) {
+      resolver_.Error(row.json->origin(), "a row's `json` is an object");
+    } else if (has(kModel) || has(kBackend) || has(kFlow) || has(kSuite) || has("axis")) {
+      resolver_.Error(row.json->origin(), "a row has `json` or values on the axes, not both");
+    } else {
+      row.values.clear();
+      matrix_.rows.push_back(std::move(row));
+    }
   }
 
   void CheckFlowBelongs(const v1::Row& row, const Outline& at) {

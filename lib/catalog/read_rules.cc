@@ -65,6 +65,19 @@ Rule ReadExclude(const v1::Exclude& message, const Outline& at, Resolver& resolv
   return rule;
 }
 
+Rule ReadSample(const v1::Sample& message, const Outline& at, Resolver& resolver) {
+  constexpr uint32_t kStrongest = 6;
+  Rule rule = StartRule(Rule::Kind::kSample, message, at, resolver);
+  rule.keeps = message.has_keep();
+  if (rule.keeps) rule.subject = resolver.ReadSelector(message.keep(), at.Field("keep"));
+  rule.strength = static_cast<int>(std::min(message.strength(), kStrongest));
+  if (message.strength() == 0 || message.strength() > kStrongest) {
+    resolver.Error(at.location, absl::StrCat("a sample needs a `strength` from 1 to ", kStrongest,
+                                             "; 2 keeps every pair of values"));
+  }
+  return rule;
+}
+
 void CheckShardColumns(const filter::Selector& where, const Location& at, Resolver& resolver) {
   constexpr size_t kMaxComparisons = 100'000;
   const Catalog& catalog = resolver.catalog();
@@ -117,7 +130,8 @@ Rule ReadOverride(const v1::Override& message, const Outline& at, Resolver& reso
     if (std::optional<filter::Setting> setting = ReadCell(cell, cell_at, resolver)) {
       rule.settings.push_back(*std::move(setting));
     } else {
-      resolver.Error(cell_at.location, "this column needs a `text`, a `number` or a `flag`");
+      resolver.Error(cell_at.location,
+                     "this column needs a `text`, a `number`, a `flag` or `json`");
     }
   });
   if (rule.settings.empty() && message.columns().empty()) {
@@ -136,6 +150,7 @@ void ReadRules(const v1::Catalog& file, const Outline& outline, Resolver& resolv
   };
   read_all(file.filters(), "filters", ReadFilter);
   read_all(file.excludes(), "excludes", ReadExclude);
+  read_all(file.samples(), "samples", ReadSample);
   read_all(file.overrides(), "overrides", ReadOverride);
 }
 

@@ -38,7 +38,7 @@ std::vector<filter::Setting> ReadRunnerAndTimeout(const Message& message, const 
   return settings;
 }
 
-// The `text`, `number` or `flag` of a column or a cell, if it has one.
+// The `text`, `number`, `flag` or `json` of a column or a cell, if it has one.
 template <typename Message>
 std::optional<filter::Setting> ReadCell(const Message& message, const Outline& outline,
                                         Resolver& resolver) {
@@ -47,6 +47,8 @@ std::optional<filter::Setting> ReadCell(const Message& message, const Outline& o
   };
   if (message.has_text()) return setting(message.text(), "text");
   if (message.has_flag()) return setting(message.flag(), "flag");
+  if (message.has_json())
+    return setting(filter::Json{resolver.ReadJson(outline) ? message.json() : "null"}, "json");
   if (!message.has_number()) return std::nullopt;
   if (!std::isfinite(message.number())) {
     resolver.Error(outline.Field("number").location, "JSON has no such number");

@@ -1,12 +1,20 @@
 #include "lib/catalog/resolver.h"
 
 #include <algorithm>
+#include <initializer_list>
+#include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/wording.h"
+#include "lib/expr/json.h"
 #include "lib/plan/events.h"
 
 namespace muster::catalog {
@@ -132,6 +140,28 @@ filter::Patterns Resolver::ReadPatterns(std::string_view kind, const Outline& pa
   return patterns;
 }
 
+Paths Resolver::ReadPaths(const Outline& parent) {
+  Paths paths;
+  for (const Outline& item : parent.All("paths")) {
+    absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(item.text);
+    Check(item.location, glob.status());
+    if (!glob.ok()) continue;
+    paths.globs.push_back(*std::move(glob));
+    paths.places.push_back(item.location);
+  }
+  return paths;
+}
+
+std::optional<expr::Value> Resolver::ReadJson(const Outline& parent, std::string_view field) {
+  if (!parent.fields.contains(field)) return std::nullopt;
+  const Outline& json = parent.Field(field);
+  absl::StatusOr<expr::Value> value = expr::ParseJson(json.text, json.location);
+  if (value.ok() && !expr::IsFinite(*value))
+    value = absl::InvalidArgumentError("JSON has no such number");
+  Check(json.location, value.status());
+  return value.ok() ? std::optional(*value) : std::nullopt;
+}
+
 filter::Selector Resolver::ReadSelector(const v1::Selector& message, const Outline& outline) {
   filter::Selector selector;
   for (const auto field : {kMatrix, kEvent, kTargetOs, kModel, kBackend, kFlow, kSuite}) {
@@ -147,6 +177,11 @@ filter::Selector Resolver::ReadSelector(const v1::Selector& message, const Outli
     if (!at.fields.contains("value")) Error(at.location, "this axis needs a `value` to match");
     term.patterns = ReadPatterns(KindOfValue(axis.name()), at, "value");
   });
+  if (message.has_affected()) {
+    selector.terms.push_back({std::string(kAffected),
+                              {{message.affected() ? "true" : "false"}},
+                              outline.Field("affected").name_location});
+  }
   selector.tags = ReadPatterns("tag", outline, "tag");
   ForEachValue(message.except(), outline, "except", [&](const auto& except, const Outline& at) {
     if (at.fields.empty()) Error(at.location, "an empty `except` would leave nothing to pick");

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -68,6 +69,9 @@ class Resolver {
   filter::Patterns ReadPatterns(std::string_view kind, const Outline& parent,
                                 std::string_view field);
 
+  Paths ReadPaths(const Outline& parent);
+  // Nothing if `parent` lacks the field, or it is not valid.
+  std::optional<expr::Value> ReadJson(const Outline& parent, std::string_view field = "json");
   filter::Selector ReadSelector(const v1::Selector& message, const Outline& outline);
 
   // What the check of `shards` against the matrices' own columns keeps from rule to rule.

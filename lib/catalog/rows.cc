@@ -8,9 +8,9 @@
 #include <string>
 #include <utility>
 #include <variant>
-#include <vector>
 
 #include "absl/functional/overload.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -21,59 +21,60 @@
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/expansion.h"
 #include "lib/catalog/occasion.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/json.h"
 #include "lib/filter/rules.h"
 #include "lib/plan/job.h"
 
 namespace muster::catalog {
 namespace {
 
-using CellValue = decltype(Cell::value);
+using expr::Value;
 
-std::optional<Cell> CellOf(const Column& column, const Row& row, const Expansion& expansion,
-                           const Candidate& candidate) {
+std::optional<Value> CellOf(const Column& column, const Row& row, const Expansion& expansion,
+                            const Candidate& candidate) {
   if (column.from == kTargetOs)
-    return Cell{column.name, expansion.occasion().target_os, row.location};
+    return Value::String(expansion.occasion().target_os).At(row.location);
   for (size_t axis = 0; axis < expansion.axes().size(); ++axis) {
     if (expansion.axes()[axis]->name != column.from) continue;
     const AxisValue& value = expansion.ValueOf(candidate, axis);
-    return Cell{column.name, column.ignore_labels ? value.name : value.printed(), value.location};
+    return (column.ignore_labels ? Value::String(value.name)
+                                 : value.json.value_or(Value::String(value.printed())))
+        .At(value.location);
   }
   const filter::Setting* setting =
       expansion.SettingOf(candidate, column.from.empty() ? column.name : column.from);
   if (setting == nullptr) return std::nullopt;
-  Cell cell{column.name,
-            std::visit([](const auto& value) { return CellValue(value); }, setting->value),
-            setting->location};
-  if (column.from == kRunner)
-    cell.value = row.runner.size() == 1 ? CellValue(row.runner[0]) : CellValue(row.runner);
-  return cell;
+  if (column.from != kRunner) return ValueOf(*setting);
+  return (row.runner.size() == 1 ? Value::String(row.runner[0])
+                                 : Value::Of(expr::Array{Mapped(row.runner, Value::String)}))
+      .At(setting->location);
 }
 
-std::string CellJson(const Cell& cell) {
-  if (const auto* text = std::get_if<std::string>(&cell.value)) return JsonString(*text);
-  const auto* list = std::get_if<std::vector<std::string>>(&cell.value);
-  if (list == nullptr) return CellText(cell);
-  return absl::StrCat("[", JoinMapped(*list, ", ", JsonString), "]");
+std::string DescribePaths(std::span<const Paths* const> all) {
+  if (all.empty()) return "no path";
+  return JoinMapped(all, " or ", [](const Paths* paths) {
+    return JoinMapped(paths->globs, ", ",
+                      [](const glob::Glob& it) { return (it.negated() ? "!" : "") + it.text(); });
+  });
 }
 
-std::string RowJson(const Row& row) {
-  const auto member = [](const Cell& cell) {
-    return absl::StrCat(JsonString(cell.name), ": ", CellJson(cell));
-  };
-  return absl::StrCat("{", JoinMapped(row.cells, ", ", member), "}");
+size_t BytesIn(const Value& value) {
+  size_t bytes = sizeof(Value) + (value.is_string() ? value.string().size() : 0);
+  if (value.is_array()) {
+    for (const Value& item : value.array().items) bytes += BytesIn(item);
+  } else if (value.is_object()) {
+    for (const auto& [name, member] : value.object().members)
+      bytes += name.size() + BytesIn(member);
+  }
+  return bytes;
 }
 
 size_t BytesOf(const Row& row) {
-  size_t bytes = 0;
-  const auto add = [&](const std::string& text) { bytes += sizeof(std::string) + text.size(); };
+  size_t bytes = row.key.affected_by.size();
   for (const auto& [axis, value] : row.key.axes) bytes += axis.size() + value.size();
-  std::ranges::for_each(row.runner, add);
-  for (const Cell& cell : row.cells) {
-    add(cell.name);
-    if (const auto* text = std::get_if<std::string>(&cell.value)) bytes += text->size();
-    if (const auto* list = std::get_if<std::vector<std::string>>(&cell.value))
-      std::ranges::for_each(*list, add);
-  }
+  for (const std::string& label : row.runner) bytes += sizeof(std::string) + label.size();
+  for (const auto& [name, value] : row.cells) bytes += name.size() + BytesIn(value);
   return bytes;
 }
 
@@ -96,9 +97,10 @@ Row MakeRow(const Expansion& expansion, const Candidate& candidate, int shard) {
   const Matrix& matrix = expansion.matrix();
   Row row{.key = {.axes = KeyOf(expansion, candidate),
                   .matrix = matrix.name,
-                  .target_os = expansion.occasion().target_os},
+                  .target_os = expansion.occasion().target_os,
+                  .is_whole = candidate.point.empty()},
           .location = candidate.written != nullptr ? candidate.written->location : matrix.location};
-  for (size_t axis = matrix.axes.size(); axis < expansion.axes().size(); ++axis) {
+  for (size_t axis = matrix.axes.size(); axis < candidate.point.size(); ++axis) {
     row.key.implied.emplace_back(expansion.axes()[axis]->name,
                                  expansion.ValueOf(candidate, axis).name);
   }
@@ -109,16 +111,25 @@ Row MakeRow(const Expansion& expansion, const Candidate& candidate, int shard) {
     row.timeout_minutes = static_cast<int>(std::get<double>(timeout->value));
     row.timeout_location = timeout->location;
   }
-  for (const Column& column : matrix.columns) {
-    if (std::optional<Cell> cell = CellOf(column, row, expansion, candidate))
-      row.cells.push_back(*std::move(cell));
+  if (candidate.rests_on_files) row.key.affected_by = DescribePaths(expansion.PathsOf(candidate));
+  expr::Object cells = row.key.is_whole ? candidate.written->json->object() : expr::Object();
+  for (const Column& column : row.key.is_whole ? std::span<const Column>() : matrix.columns) {
+    if (std::optional<Value> cell = CellOf(column, row, expansion, candidate))
+      cells.members.push_back({column.name, *std::move(cell)});
+  }
+  for (size_t axis = 0; axis < candidate.point.size(); ++axis) {
+    const std::optional<Value>& extras = expansion.ValueOf(candidate, axis).extras;
+    for (const Cell& cell : extras ? extras->object().members : std::span<const Cell>()) {
+      if (cells.Find(cell.name) == nullptr) cells.members.push_back(cell);
+    }
   }
   if (const int shards = ShardsOf(expansion, candidate); shards > 1) {
     row.key.shard = shard;
     row.key.shards = shards;
-    row.cells.push_back({std::string(kShard), static_cast<double>(shard), row.location});
-    row.cells.push_back({std::string(kShards), static_cast<double>(shards), row.location});
+    cells.Set(kShard, Value::Number(shard).At(row.location));
+    cells.Set(kShards, Value::Number(shards).At(row.location));
   }
+  row.cells = std::move(cells.members);
   return row;
 }
 
@@ -143,6 +154,10 @@ absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix
 }
 
 plan::Coordinates KeyOf(const Expansion& expansion, const Candidate& candidate) {
+  if (candidate.point.empty()) {
+    return Mapped(candidate.written->json->object().members,
+                  [](const Cell& it) { return std::pair(it.name, CellText(it.value)); });
+  }
   plan::Coordinates key;
   for (size_t axis = 0; axis < expansion.matrix().axes.size(); ++axis) {
     key.emplace_back(expansion.axes()[axis]->name, expansion.ValueOf(candidate, axis).name);
@@ -155,18 +170,40 @@ std::string DescribeKey(const plan::Coordinates& key) {
 }
 
 std::string MatrixJson(std::span<const Row> rows) {
-  return absl::StrCat("{\"include\": [", JoinMapped(rows, ", ", RowJson), "]}");
+  return OneLineJson(
+      Value::Of(expr::Object{{{"include", Value::Of(expr::Array{Mapped(rows, RowValue)})}}}));
 }
 
-std::string CellText(const Cell& cell) {
-  return std::visit(
-      absl::Overload{
-          [](const std::string& text) { return text; },
-          [](double number) { return JsonNumber(number); },
-          [](bool flag) { return std::string(flag ? "true" : "false"); },
-          [](const std::vector<std::string>& list) { return absl::StrJoin(list, ", "); },
-      },
-      cell.value);
+Value RowValue(const Row& row) { return Value::Of(expr::Object{row.cells}); }
+
+Value ValueOf(const filter::Setting& setting) {
+  return std::visit(absl::Overload{
+                        [](const std::string& text) { return Value::String(text); },
+                        [](double number) { return Value::Number(number); },
+                        [](bool flag) { return Value::Boolean(flag); },
+                        [](const filter::Json& json) { return *expr::ParseJson(json.text); },
+                    },
+                    setting.value)
+      .At(setting.location);
+}
+
+std::string OneLineJson(const Value& value) {
+  if (value.is_array())
+    return absl::StrCat("[", JoinMapped(value.array().items, ", ", OneLineJson), "]");
+  if (value.is_object()) {
+    const auto member = [](const Cell& it) {
+      return absl::StrCat(JsonString(it.name), ": ", OneLineJson(it.value));
+    };
+    return absl::StrCat("{", JoinMapped(value.object().members, ", ", member), "}");
+  }
+  if (value.is_string()) return JsonString(value.string());
+  if (value.is_number()) return JsonNumber(value.number());
+  return value.is_null() ? "null" : expr::ToText(value);
+}
+
+std::string CellText(const Value& value) {
+  if (value.is_array()) return JoinMapped(value.array().items, ", ", CellText);
+  return value.is_string() ? value.string() : OneLineJson(value);
 }
 
 }  // namespace muster::catalog

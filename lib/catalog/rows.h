@@ -19,12 +19,8 @@
 
 namespace muster::catalog {
 
-// One key of a row, as gather prints it.
-struct Cell {
-  std::string name;
-  std::variant<std::string, double, bool, std::vector<std::string>> value;
-  Location location;  // Of the value or setting that it prints.
-};
+// One key of a row, as gather prints it. Its origin is the value or the setting that it prints.
+using Cell = expr::Object::Member;
 
 // A job of a catalog matrix.
 struct Row {
@@ -67,8 +63,16 @@ std::string DescribeKey(const plan::Coordinates& key);
 // GitHub's {"include": [...]} on one line, spaced as Python's json.dumps does.
 std::string MatrixJson(std::span<const Row> rows);
 
-// A cell's value for people: as in JSON, but with no quotes or brackets.
-std::string CellText(const Cell& cell);
+// A row as a workflow sees it.
+expr::Value RowValue(const Row& row);
+
+expr::Value ValueOf(const filter::Setting& setting);
+
+// Spaced as Python's json.dumps does.
+std::string OneLineJson(const expr::Value& value);
+
+// A value for people: as in JSON, but with no quotes or brackets around it.
+std::string CellText(const expr::Value& value);
 
 }  // namespace muster::catalog
 

@@ -16,6 +16,7 @@
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/census.h"
 #include "lib/catalog/expansion.h"
+#include "lib/catalog/index.h"
 #include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
 #include "lib/filter/rules.h"
@@ -36,7 +37,7 @@ void NoteRemoved(const Expansion& expansion, const Candidate& candidate, Usage::
                            [](const Rule* rule) { return rule->kind == Rule::Kind::kExclude; }))
     return;
   ++size.excluded;
-  for (size_t axis = 0; axis < expansion.axes().size(); ++axis) {
+  for (size_t axis = 0; axis < candidate.point.size(); ++axis) {
     const Rule*& last = usage.excluded_by[&expansion.ValueOf(candidate, axis)];
     last = last == nullptr ? rules.back() : std::max(last, rules.back());
   }
@@ -73,7 +74,7 @@ void Note(Expansion& expansion, const Candidate& candidate, Usage::Size& size, U
     return;
   }
   size.jobs += ShardsOf(expansion, candidate);
-  for (size_t axis = 0; axis < expansion.axes().size(); ++axis)
+  for (size_t axis = 0; axis < candidate.point.size(); ++axis)
     usage.covered.insert(&expansion.ValueOf(candidate, axis));
   // Each setting is held against those of every other override of the row.
   size_t settings = 0;
@@ -98,7 +99,12 @@ Usage UsageOf(const Catalog& catalog) {
     return Refused(*refusal);
   Usage usage;
   for (const Matrix& matrix : catalog.matrices) {
-    for (const Occasion& occasion : Focus().Occasions(catalog, matrix)) {
+    std::vector<Occasion> occasions = Focus().Occasions(catalog, matrix);
+    // A rule about affected rows shows its use only where some are not.
+    if (Index::Of(catalog).asks_affected)
+      Append(occasions,
+             Focus{.changed_files = std::vector<std::string>()}.Occasions(catalog, matrix));
+    for (const Occasion& occasion : occasions) {
       Usage::Size size{
           absl::StrCat(occasion.event, occasion.target_os.empty() ? "" : " ", occasion.target_os)};
       Expansion expansion(catalog, matrix, occasion);
@@ -119,6 +125,7 @@ Usage UsageOf(const Catalog& catalog) {
         usage.refusals.Add(refusal);
         break;
       }
+      if (occasion.changed_files) continue;
       usage.most_jobs = std::max(usage.most_jobs, size.jobs);
       usage.sizes[&matrix].push_back(std::move(size));
     }

@@ -53,6 +53,7 @@ extern const Check kRetiredRunner;
 extern const Check kArtifactCollision;
 extern const Check kUnreadAxis;
 extern const Check kMissingShard;
+extern const Check kUnreadShard;
 extern const Check kImpossibleEvent;
 extern const Check kImpossibleCron;
 extern const Check kUnknownLeader;

@@ -139,6 +139,21 @@ std::function<bool(const std::string&)> AsInAction(const std::string& pattern) {
   };
 }
 
+void CheckCatalog(const catalog::Catalog& catalog, Inspector& inspector) {
+  const auto check = [&](const catalog::Paths& paths) {
+    for (size_t i = 0; i < paths.globs.size(); ++i)
+      inspector.Check(paths.globs[i].text(), paths.places[i], !paths.globs[i].negated(),
+                      AsInTrigger);
+  };
+  for (const catalog::Axis& axis : catalog.axes) {
+    for (const catalog::AxisValue& value : axis.values) check(value.paths);
+  }
+  for (const catalog::Matrix& matrix : catalog.matrices) {
+    check(matrix.paths);
+    for (const catalog::WrittenRow& row : matrix.rows) check(row.paths);
+  }
+}
+
 void CheckTrigger(const workflow::GlobFilter& filter, Inspector& inspector) {
   for (size_t i = 0; i < filter.globs.size(); ++i) {
     const std::string& text = filter.globs[i].text();
@@ -153,7 +168,11 @@ void CheckTrigger(const workflow::GlobFilter& filter, Inspector& inspector) {
 
 void Run(const Inspection& inspection, Sink& found) {
   Inspector inspector(*inspection.project.files, found);
-  if (!inspector.CanTell()) return found.CannotTell();
+  if (!inspector.CanTell()) {
+    found.CannotTell();
+    return;
+  }
+  CheckCatalog(inspection.catalog(), inspector);
   for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
       if (trigger.paths) CheckTrigger(*trigger.paths, inspector);

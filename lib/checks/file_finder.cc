@@ -62,7 +62,9 @@ bool FileFinder::MayMatch(std::string_view pattern, Test fits) {
 
 bool FileFinder::Search(const std::string& folder, int levels, Test fits) {
   const std::vector<FileTree::Entry>* entries = List(folder);
-  if (entries == nullptr || (budget_ -= std::ssize(*entries)) < 0) return true;
+  if (entries == nullptr) return true;
+  budget_ -= std::ssize(*entries);
+  if (budget_ < 0) return true;
   const auto is_folder = [](const FileTree::Entry& it) {
     return it.kind == FileTree::Kind::kFolder;
   };

@@ -21,7 +21,8 @@ void Run(const Inspection& inspection, Sink& found) {
       why =
           "changes nothing: its rows are removed, have these values already, or get others from a "
           "later override";
-    if (rule.kind == filter::Rule::Kind::kKeep && !use.removed)
+    if ((rule.kind == filter::Rule::Kind::kKeep || rule.kind == filter::Rule::Kind::kSample) &&
+        !use.removed)
       why = "changes nothing: it keeps every row";
     if (!use.matched) why = "matches no row of any matrix";
     found.Warning(rule.location, SubjectOf(rule), absl::StrCat("this ", rule.noun(), " ", why));

@@ -90,7 +90,8 @@ std::optional<Trouble> Judge(const std::string& label, absl::CivilDay today) {
 
 bool IsOnlyManual(const Inspection& inspection, const std::string& workflow) {
   return std::ranges::all_of(inspection.plans, [&](const plan::Plan& it) {
-    return it.scenario.event == plan::kWorkflowDispatch || it.RunOf(workflow) == nullptr;
+    return it.scenario.event == plan::kWorkflowDispatch ||
+           it.scenario.event == plan::kWorkflowCall || it.RunOf(workflow) == nullptr;
   });
 }
 

@@ -25,15 +25,21 @@ bool Cancels(const plan::Run& later, const plan::Run& earlier) {
          !absl::StrContains(expr::Display(later.concurrency->group), "github.run_");
 }
 
+// By workflow and id.
+std::set<std::pair<std::string_view, std::string_view>> SkippedIn(const plan::Plan& plan) {
+  std::set<std::pair<std::string_view, std::string_view>> skipped;
+  for (const plan::Job& job : plan.jobs) {
+    if (job.status == plan::Status::kSkipped && job.levels.size() == 1)
+      skipped.emplace(job.workflow, job.levels[0].job_id);
+  }
+  return skipped;
+}
+
 void Run(const Inspection& inspection, Sink& found) {
   const auto ordinary = std::ranges::find(inspection.plans, plan::kPullRequest,
                                           [](const plan::Plan& it) { return it.scenario.name; });
   if (!inspection.labeled || ordinary == inspection.plans.end()) return;
-  std::set<std::pair<std::string_view, std::string_view>> skipped;
-  for (const plan::Job& job : inspection.labeled->jobs) {
-    if (job.status == plan::Status::kSkipped && job.levels.size() == 1)
-      skipped.emplace(job.workflow, job.levels[0].job_id);
-  }
+  const auto skipped = SkippedIn(*inspection.labeled);
   absl::flat_hash_set<std::string_view> told;
   for (const bool required : {true, false}) {
     for (const plan::Job& job : ordinary->jobs) {

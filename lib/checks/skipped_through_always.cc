@@ -1,7 +1,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -46,20 +45,24 @@ std::vector<std::string> Suspects(const WrittenJob& written, const plan::Plan& p
   return skipped.empty() ? conditional : skipped;
 }
 
-// Unless it asks for what is `certain`, it takes a job with no `if` to be meant to run with its
-// needs.
+// Null if the level's job is not. Short of what is `certain`, a job with no `if` is taken to be
+// meant to run with its needs.
+const WrittenJob* PassedOver(const Inspection& inspection, const plan::Level& level, bool certain) {
+  const WrittenJob* written =
+      level.passed_over.is_false() ? nullptr : inspection.written.Of(level.visit.get());
+  if (written == nullptr) return nullptr;
+  const bool counts = certain ? CanHappen(level.passed_over) : !written->job->condition;
+  return counts ? written : nullptr;
+}
+
 void Report(const Inspection& inspection, bool certain,
             absl::flat_hash_set<const WrittenJob*>& told, Sink& found) {
   for (const plan::Plan& plan : inspection.plans) {
-    for (const plan::Job& job :
-         plan.scenario.open ? std::span<const plan::SharedJob>() : plan.jobs) {
+    if (plan.scenario.open) continue;
+    for (const plan::Job& job : plan.jobs) {
       for (const plan::Level& level : job.levels) {
-        const WrittenJob* written =
-            level.passed_over.is_false() ? nullptr : inspection.written.Of(level.visit.get());
-        if (written == nullptr ||
-            !(certain ? CanHappen(level.passed_over) : !written->job->condition) ||
-            !told.insert(written).second)
-          continue;
+        const WrittenJob* written = PassedOver(inspection, level, certain);
+        if (written == nullptr || !told.insert(written).second) continue;
         const std::vector<std::string> suspects = Suspects(*written, plan, job);
         if (suspects.empty()) continue;
         found.Warning(written->job->definition->needs_location, {{"job", level.job_id}},

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,16 +34,21 @@ bool IsSlip(const std::string& label, const std::string& meant) {
   return !meant.empty() && shapes[0] != shapes[1] && words(label) == words(meant);
 }
 
+absl::flat_hash_set<std::string> KnownLabels(std::span<const std::string> declared) {
+  // GitHub gives these to self-hosted runners by itself.
+  absl::flat_hash_set<std::string> known;
+  for (const char* label : {"self-hosted", "linux", "macos", "windows", "x64", "arm", "arm64"})
+    known.insert(FoldCase(label));
+  for (const std::string& label : declared) known.insert(FoldCase(label));
+  return known;
+}
+
 void Run(const Inspection& inspection, Sink& found) {
   std::vector<std::string> declared;
   for (const catalog::Runner& runner : inspection.catalog().runners)
     Append(declared, runner.labels);
   if (declared.empty()) return;
-  // GitHub gives these to self-hosted runners by itself.
-  absl::flat_hash_set<std::string> told;
-  for (const char* label : {"self-hosted", "linux", "macos", "windows", "x64", "arm", "arm64"})
-    told.insert(FoldCase(label));
-  for (const std::string& label : declared) told.insert(FoldCase(label));
+  absl::flat_hash_set<std::string> told = KnownLabels(declared);
   catalog::HintBudget budget;
   std::vector<std::string> others;
   Location first;

@@ -165,7 +165,7 @@ bool HasUnreadAxis(const WrittenJob& written) {
          });
 }
 
-// Whether the read is in an output of its job that nothing may read in turn.
+// Whether the read is in an output of its job that no expression names in turn.
 bool FillsIdleOutput(const Read& read, const WrittenJob& written, const Inspection& inspection) {
   const auto* output = FindLast(written.job->outputs, [&](const workflow::Binding& it) {
     return it.value.location.line <= read.node->location.line;
@@ -175,7 +175,7 @@ bool FillsIdleOutput(const Read& read, const WrittenJob& written, const Inspecti
     return false;
   const Names whole = {"needs", written.job->name, "outputs", output->name};
   const auto may_read = [&](const Read& other) {
-    return !other.path.empty() &&
+    return other.path.size() > 1 &&
            std::ranges::mismatch(other.path, whole, [](const auto& a, const auto& b) {
              return a == "*" || EqualsFolded(a, b);
            }).in1 == other.path.end();

@@ -56,30 +56,37 @@ bool IsForOtherCircumstances(const JobSpec& job) {
   return other || cancels > 0;
 }
 
-void Run(const Inspection& inspection, Sink& found) {
-  absl::flat_hash_set<const plan::Definition*> reached;
-  absl::flat_hash_map<std::string_view, bool> can_be_judged;
-  for (const plan::Plan& plan : inspection.plans) {
-    // Another check tells of these, with the cause.
-    for (const plan::Job& job : plan.jobs) {
-      if (job.levels[0].passed_over.is_true())
-        reached.insert(job.levels[0].visit->definition.get());
-    }
-    for (const plan::Run& run : plan.runs) {
-      // After a failure, what would have run cannot be told.
-      can_be_judged.try_emplace(run.workflow, true).first->second &=
-          !run.problems.has_errors() && !run.refusal;
-      for (const auto& visit : run.visits) reached.insert(visit->definition.get());
+struct Reach {
+  explicit Reach(const Inspection& inspection) {
+    for (const plan::Plan& plan : inspection.plans) {
+      // Another check tells of these, with the cause.
+      for (const plan::Job& job : plan.jobs) {
+        if (job.levels[0].passed_over.is_true())
+          reached.insert(job.levels[0].visit->definition.get());
+      }
+      for (const plan::Run& run : plan.runs) {
+        // After a failure, what would have run cannot be told.
+        can_be_judged.try_emplace(run.workflow, true).first->second &=
+            !run.problems.has_errors() && !run.refusal;
+        for (const auto& visit : run.visits) reached.insert(visit->definition.get());
+      }
     }
   }
+
+  absl::flat_hash_set<const plan::Definition*> reached;
+  absl::flat_hash_map<std::string_view, bool> can_be_judged;  // By workflow.
+};
+
+void Run(const Inspection& inspection, Sink& found) {
+  Reach reach(inspection);
   for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
-    if (!can_be_judged[workflow->path]) continue;
+    if (!reach.can_be_judged[workflow->path]) continue;
     std::vector<bool> cut_off(workflow->jobs.size());
     for (const size_t index : workflow->order) {
       const JobSpec& job = workflow->jobs[index];
       const bool follows =
           std::ranges::any_of(job.needs, [&](size_t need) -> bool { return cut_off[need]; });
-      const bool never = !reached.contains(job.definition.get());
+      const bool never = !reach.reached.contains(job.definition.get());
       cut_off[index] = never || follows;
       if (!never || follows || IsDisabled(job) || IsForOtherCircumstances(job)) continue;
       if (IsForAnotherRepository(*inspection.written.Of(*job.definition),

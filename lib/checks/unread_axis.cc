@@ -1,14 +1,11 @@
 #include <algorithm>
 #include <cstddef>
-#include <optional>
 #include <set>
 #include <span>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
@@ -16,6 +13,7 @@
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/matrix_reads.h"
 #include "lib/checks/sink.h"
 #include "lib/checks/written_jobs.h"
 #include "lib/expr/coerce.h"
@@ -28,30 +26,6 @@
 
 namespace muster::checks {
 namespace {
-
-bool IsOnlyShown(const Read& read) {
-  return read.within->key == "name" || (read.within->key == "concurrency" && !read.within->step);
-}
-
-// Nothing if it may read any.
-std::optional<std::set<std::string>> KeysRead(const WrittenJob& written, const FileTree& files) {
-  std::set<std::string> keys;
-  for (const Read& read : written.reads) {
-    if (IsOnlyShown(read)) continue;
-    if (read.path[0] == "strategy" || (read.path[0] == "matrix" && read.path.size() == 1))
-      return std::nullopt;
-    if (read.path[0] == "matrix") keys.insert(read.path[1]);
-  }
-  // A composite action sees the matrix too.
-  for (const workflow::Step& step : written.job->steps) {
-    if (!step.uses.starts_with("./")) continue;
-    absl::StatusOr<std::string> text = files.Read(step.uses + "/action.yml");
-    if (!text.ok()) text = files.Read(step.uses + "/action.yaml");
-    if (!text.ok() || absl::StrContains(*text, "matrix") || absl::StrContains(*text, "uses: ./"))
-      return std::nullopt;
-  }
-  return keys;
-}
 
 bool NumbersRepeats(const std::string& axis, std::span<const expr::Value> values) {
   static const LazyRE2 kSplits = {"(?i)shard|split|part|chunk|slice|group"};

@@ -23,11 +23,7 @@ namespace {
 
 absl::StatusOr<Outcome> ParseAndRun(Command& command, std::span<const char* const> arguments,
                                     Console& console) {
-  // `bazel run` starts a program in its runfiles, not where the user stands.
-  if (const auto folder = Environment("BUILD_WORKING_DIRECTORY");
-      folder && chdir(folder->c_str()) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot enter " + *folder);
-  }
+  RETURN_IF_ERROR(EnterUsersFolder());
   Flags flags("muster-" + command.name(), command.summary());
   command.Declare(flags);
   ASSIGN_OR_RETURN(const std::optional<std::string> help, flags.Parse(arguments));
@@ -37,6 +33,13 @@ absl::StatusOr<Outcome> ParseAndRun(Command& command, std::span<const char* cons
 }
 
 }  // namespace
+
+absl::Status EnterUsersFolder() {
+  const std::optional<std::string> folder = Environment("BUILD_WORKING_DIRECTORY");
+  if (folder && chdir(folder->c_str()) != 0)
+    return absl::ErrnoToStatus(errno, "cannot enter " + *folder);
+  return absl::OkStatus();
+}
 
 int Main(Command& command, int argc, const char* const* argv) {
   // A closed pipe or a file size limit then fails a write, which is reported like any other.

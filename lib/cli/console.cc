@@ -2,9 +2,15 @@
 
 #include <unistd.h>
 
+#include <cstddef>
 #include <cstdlib>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "lib/base/escape.h"
 #include "lib/base/file_io.h"
 #include "lib/render/text.h"
@@ -23,6 +29,11 @@ void Console::Print(const render::Document& document, const std::optional<std::s
 
 void Console::Report(const Diagnostics& diagnostics) {
   WriteAll(STDERR_FILENO, diagnostics.ToString()).IgnoreError();
+}
+
+void Console::Tell(std::string_view lines) {
+  const std::vector<std::string_view> each = absl::StrSplit(lines, '\n');
+  WriteAll(STDERR_FILENO, JoinMapped(each, "\n", Printable)).IgnoreError();
 }
 
 void Console::Say(std::string_view message) const {

@@ -31,6 +31,9 @@ class Console {
   // One line on stderr, after the program's name.
   void Say(std::string_view message) const;
 
+  // Lines on stderr, as they are.
+  static void Tell(std::string_view lines);
+
   const absl::Status& status() const { return status_; }
 
  private:

@@ -26,6 +26,8 @@ Flags::Flags(const std::string& program, const std::string& summary)
   app_->set_help_flag("-h,--help", "Print this help")->group(heading_);
   app_->set_version_flag("--version", absl::StrCat(program, " ", kVersion), "Print the version")
       ->group(heading_);
+  // For `muster completions`. With no group, the help leaves it out.
+  app_->add_flag("--list-flags")->group("");
   app_->allow_extras();
   app_->get_formatter()->enable_footer_formatting(false);
   app_->get_formatter()->column_width(34);
@@ -125,10 +127,23 @@ absl::StatusOr<std::optional<std::string>> Flags::Parse(std::span<const char* co
   } catch (const CLI::ParseError& error) {
     return absl::InvalidArgumentError(error.what());
   }
+  if (app_->count("--list-flags") > 0) return Table();
   std::vector<std::string> extras = app_->remaining();
   std::erase(extras, "--");
   if (extras.empty()) return std::nullopt;
   return absl::InvalidArgumentError(DescribeExtra(extras.front()));
+}
+
+// A line for each flag: its name, what it takes and its help, between tabs.
+std::string Flags::Table() const {
+  std::string table;
+  for (const CLI::Option* option : app_->get_options()) {
+    for (const std::string& name :
+         option->get_group().empty() ? std::vector<std::string>() : option->get_lnames())
+      absl::StrAppend(&table, name, "\t", option->get_option_text(), "\t",
+                      option->get_description(), "\n");
+  }
+  return table;
 }
 
 std::string Flags::DescribeExtra(const std::string& argument) const {

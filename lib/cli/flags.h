@@ -49,10 +49,12 @@ class Flags {
   // Lines for the end of --help.
   void Examples(const std::vector<std::string>& examples);
 
-  // Returns the text to print in place of running, for --help and --version, or else nothing.
+  // Returns the text to print in place of running, for --help, --version and --list-flags, or else
+  // nothing.
   absl::StatusOr<std::optional<std::string>> Parse(std::span<const char* const> arguments);
 
  private:
+  std::string Table() const;
   std::string DescribeExtra(const std::string& argument) const;
 
   std::unique_ptr<CLI::App> app_;

@@ -28,6 +28,8 @@
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/snapshot_flags.h"
+#include "lib/importer/catalog_text.h"
+#include "lib/importer/feeding.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
@@ -89,16 +91,22 @@ class GatherCommand final : public Command {
     flags.Text("--why", "AXIS=VALUE,...", why_, "Say which rules decided on these rows");
     flags.Number("--split", "N", split_, 1, catalog::kMaxParts,
                  "Spread the rows over outputs NAME_1 to NAME_N, 256 to each");
+    flags.List("--changed", "FILE", changed_, "A changed file; default: every row is affected");
+    flags.Text("--changed-since", "REV", changed_since_, "Take the changed files from git");
+    flags.Text("--import", "WORKFLOW:JOB", import_, "Print a catalog with this job's matrix");
     input_.Declare(flags);
     flags.Examples({"muster-gather",
                     "muster-gather -e pull_request --target-os macos --format text",
-                    "muster-gather --why model=dl3,backend=portable"});
+                    "muster-gather --why model=dl3,backend=portable",
+                    "muster-gather --import ci.yml:test >.github/muster.txtpb"});
   }
 
   absl::StatusOr<Outcome> Run(Console& console) override {
     if (!focus_.event) focus_.event = Environment("GITHUB_EVENT_NAME");
     if (focus_.event) RETURN_IF_ERROR(plan::CheckEvent(*focus_.event));
     ASSIGN_OR_RETURN(const Snapshot snapshot, input_.Open());
+    if (import_) return Import(snapshot, console);
+    ASSIGN_OR_RETURN(focus_.changed_files, ChangedFiles(snapshot, changed_, changed_since_));
     Diagnostics diagnostics;
     ASSIGN_OR_RETURN(const std::shared_ptr<const Catalog> catalog,
                      catalog::LoadCatalog(snapshot, diagnostics));
@@ -113,13 +121,22 @@ class GatherCommand final : public Command {
   }
 
  private:
+  absl::StatusOr<Outcome> Import(const Snapshot& snapshot, Console& console) const {
+    ASSIGN_OR_RETURN(const importer::Source source, importer::FindSource(snapshot, *import_));
+    ASSIGN_OR_RETURN(const importer::Imported imported, importer::WriteCatalog(source));
+    console.Print(imported.text);
+    Console::Tell(importer::FeedingLines(source, imported.rows));
+    return Outcome::kFine;
+  }
+
   absl::StatusOr<Outcome> Gather(const Catalog& catalog, Console& console) const {
     if (catalog.matrices.empty()) return absl::NotFoundError("the catalog defines no matrix");
     ASSIGN_OR_RETURN(
         const Matrix* matrix,
         catalog::FindMatrix(catalog, focus_.matrix.value_or(catalog.matrices[0].name)));
     const catalog::Occasion occasion{*focus_.event,
-                                     focus_.target_os.value_or(catalog::DefaultSystem(*matrix))};
+                                     focus_.target_os.value_or(catalog::DefaultSystem(*matrix)),
+                                     focus_.changed_files};
     RETURN_IF_ERROR(catalog::CheckSystem(*matrix, occasion.target_os));
     const int64_t room = int64_t{plan::kMaxMatrixJobs} * split_.value_or(1);
     ASSIGN_OR_RETURN(const catalog::Gathered gathered,
@@ -184,6 +201,9 @@ class GatherCommand final : public Command {
   catalog::Focus focus_;
   std::optional<std::string> format_;
   std::optional<std::string> why_;
+  std::optional<std::string> import_;
+  std::vector<std::string> changed_;
+  std::optional<std::string> changed_since_;
   std::optional<int> split_;
 };
 

@@ -82,7 +82,7 @@ absl::StatusOr<plan::Scenario> ScenarioFlags::TheOne(
 
 absl::StatusOr<plan::Scenario> ScenarioFlags::ToReplay(
     std::span<const planner::Project* const> projects) const {
-  if (changed_since_ || !changed_.empty() || about_matrices()) {
+  if (changed_files_ || about_matrices()) {
     return absl::InvalidArgumentError(
         "--replay does not go with --changed, --changed-since, --matrix or --target-os");
   }
@@ -94,7 +94,7 @@ absl::StatusOr<plan::Scenario> ScenarioFlags::ToReplay(
 }
 
 absl::Status ScenarioFlags::Refine(plan::Scenario& scenario) const {
-  if (changed_since_ || !changed_.empty()) scenario.changed_files = changed_;
+  if (changed_files_) scenario.changed_files = changed_files_;
   scenario.from_fork = fork_;
   for (const std::string& value : context_)
     RETURN_IF_ERROR(Prefixed("--context", plan::AddContext(value, scenario)));
@@ -106,18 +106,9 @@ absl::Status ScenarioFlags::Refine(plan::Scenario& scenario) const {
 absl::StatusOr<std::vector<plan::Scenario>> ScenarioFlags::Choose(
     std::span<const planner::Project* const> projects, const Snapshot& snapshot) {
   if (event_) RETURN_IF_ERROR(plan::CheckEvent(*event_));
+  ASSIGN_OR_RETURN(changed_files_, ChangedFiles(snapshot, changed_, changed_since_));
   if (about_matrices()) return planner::MatrixScenarios(projects, focus());
-  for (std::string& file : changed_) {
-    absl::StatusOr<std::string> path = ChangedPath(snapshot, file);
-    RETURN_IF_ERROR(Prefixed("--changed", path.status()));
-    file = *std::move(path);
-  }
-  if (changed_since_) {
-    if (!snapshot.git) return absl::InvalidArgumentError("--changed-since needs a git repository");
-    ASSIGN_OR_RETURN(const std::vector<std::string> files,
-                     snapshot.git->ChangedFiles(*changed_since_, snapshot.revision));
-    Append(changed_, files);
-  }
+
   std::vector<plan::Scenario> scenarios(1);
   if (names_one()) {
     ASSIGN_OR_RETURN(scenarios[0], TheOne(projects));

@@ -28,7 +28,7 @@ class ScenarioFlags {
 
   // Whether they ask about the catalog's matrices alone.
   bool about_matrices() const { return matrix_ || target_os_; }
-  catalog::Focus focus() const { return {matrix_, Event(), target_os_}; }
+  catalog::Focus focus() const { return {matrix_, Event(), target_os_, changed_files_}; }
 
   // That one scenario, or else all the ordinary ones of the projects. `snapshot` is where
   // --changed-since looks.
@@ -58,6 +58,7 @@ class ScenarioFlags {
   std::optional<int> replay_;
   bool fork_ = false;
   std::vector<std::string> changed_;
+  std::optional<std::vector<std::string>> changed_files_;  // Once scenarios are chosen.
   std::vector<std::string> labels_;
   std::vector<std::string> inputs_;
   std::vector<std::string> context_;

@@ -35,8 +35,8 @@ class ShardCommand final : public Command {
   std::string name() const override { return "shard"; }
 
   std::string summary() const override {
-    return "Splits a test suite into shards of even length, and prints one shard's tests for "
-           "`pytest @file`.";
+    return "Splits a test suite into shards of even length, and prints one shard's tests, files or "
+           "packages for pytest, Jest, Vitest, Playwright, RSpec or Go.";
   }
 
   void Declare(Flags& flags) override {
@@ -48,6 +48,7 @@ class ShardCommand final : public Command {
     flags.Number("--index", "I", index_, 1, plan::kMaxMatrixJobs,
                  "Print this shard's tests; it counts from 1");
     flags.Switch("--by-file", by_file_, "Keep a file's tests together");
+    flags.Text("--empty", "TEXT", empty_, "What an empty shard prints; default: --collect-only");
     flags.Choice("--format", {"text", "markdown", "json"}, format_, "Default: text");
     flags.Heading("Choosing the number of shards");
     flags.Amount("--target-minutes", "M", target_minutes_, "How long a job may take");
@@ -62,7 +63,7 @@ class ShardCommand final : public Command {
     const shard::Budget budget{60 * target_minutes_.value_or(0), 60 * setup_minutes_.value_or(0),
                                workers_.value_or(1)};
     RETURN_IF_ERROR(CheckFlags(budget));
-    ASSIGN_OR_RETURN(const shard::Suite suite, ReadSuite());
+    ASSIGN_OR_RETURN(const shard::Suite suite, ReadSuite(console));
     if (target_minutes_ && !suite.is_timed())
       return absl::InvalidArgumentError(
           "--target-minutes needs timings, and none of these tests has one");
@@ -102,7 +103,7 @@ class ShardCommand final : public Command {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<shard::Suite> ReadSuite() const {
+  absl::StatusOr<shard::Suite> ReadSuite(const Console& console) const {
     shard::Durations durations;
     for (const std::string& path : durations_) {
       ASSIGN_OR_RETURN(const SourceFile file, ReadText(path));
@@ -113,6 +114,7 @@ class ShardCommand final : public Command {
       ASSIGN_OR_RETURN(const SourceFile file, ReadText(*tests_));
       ASSIGN_OR_RETURN(tests, shard::ReadCollected(file));
     } else {
+      RETURN_IF_ERROR(durations.CheckNamed());
       tests = durations.Tests();
       if (by_file_) std::ranges::sort(tests);
     }
@@ -120,6 +122,8 @@ class ShardCommand final : public Command {
     if (tests.empty())
       return absl::InvalidArgumentError(tests_ ? "--tests lists no test"
                                                : "the durations name no test; give --tests FILE");
+    if (const absl::Status named = durations.CheckNamed(); !named.ok())
+      console.Say(absl::StrCat("warning: ", named.message()));
     return shard::Suite(std::move(tests), durations, by_file_);
   }
 
@@ -131,6 +135,11 @@ class ShardCommand final : public Command {
   void PrintShard(const shard::Suite& suite, const shard::Split& split, Console& console) const {
     const std::vector<std::string_view>& tests = split.shards[*index_ - 1].tests;
     const std::string which = absl::StrCat("shard ", *index_, " of ", split.shards.size());
+    if (tests.empty() && empty_) {
+      console.Say(which + " is empty");
+      console.Print(empty_->empty() ? "" : *empty_ + "\n");
+      return;
+    }
     if (tests.empty()) {
       // With no arguments at all, pytest would run every test.
       console.Say(which + " is empty; printing --collect-only, so that pytest runs nothing");
@@ -145,6 +154,7 @@ class ShardCommand final : public Command {
 
   std::vector<std::string> durations_;
   std::optional<std::string> tests_;
+  std::optional<std::string> empty_;
   std::optional<std::string> format_;
   std::optional<int> shards_;
   std::optional<int> index_;

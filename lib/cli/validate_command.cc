@@ -30,6 +30,7 @@
 #include "lib/cli/project_flags.h"
 #include "lib/cli/required_flags.h"
 #include "lib/cli/scenario_flags.h"
+#include "lib/cli/validate_manual.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
 #include "lib/render/validate_debts.h"
@@ -48,6 +49,9 @@ class ValidateCommand final : public Command {
   }
 
   void Declare(Flags& flags) override {
+    flags.List("files", "FILE", files_,
+               "Report only on these; the whole repository is still checked");
+    flags.Text("--explain", "CHECK", explain_, "Print the manual's entry for this check instead");
     flags.Choice("--format", {"text", "markdown", "json", "sarif", "github"}, format_,
                  "Default: text; github writes annotations");
     flags.Switch("--strict", strict_, "Exit 1 on warnings too");
@@ -64,7 +68,18 @@ class ValidateCommand final : public Command {
   }
 
   absl::StatusOr<Outcome> Run(Console& console) override {
+    if (explain_) {
+      ASSIGN_OR_RETURN(const std::string entry, ManualEntry(*explain_));
+      console.Print(entry);
+      return Outcome::kFine;
+    }
+    if (!files_.empty() && (new_baseline_ || list_excludes_))
+      return absl::InvalidArgumentError("--write-baseline and --list-excludes take no files");
     ASSIGN_OR_RETURN(const Snapshot snapshot, project_.input().Open());
+    for (std::string& file : files_) {
+      ASSIGN_OR_RETURN(file, ChangedPath(snapshot, file));
+      RETURN_IF_ERROR(Prefixed(file, snapshot.files->KindOf(file).status()));
+    }
     Diagnostics catalog_problems;
     ASSIGN_OR_RETURN(const auto catalog, catalog::LoadCatalog(snapshot, catalog_problems));
     ASSIGN_OR_RETURN(planner::Project loaded, project_.Load(snapshot, catalog));
@@ -105,6 +120,9 @@ class ValidateCommand final : public Command {
       if (!inspection.is_whole()) findings.left_baseline = 0;
     }
 
+    std::erase_if(findings.open, [&](const checks::Finding& it) {
+      return !files_.empty() && !Contains(files_, it.location.path());
+    });
     if (format_ == "json") {
       console.Print(render::FindingsJson(findings));
     } else if (format_ == "sarif") {
@@ -143,6 +161,8 @@ class ValidateCommand final : public Command {
   ProjectFlags project_;
   ScenarioFlags scenario_;
   RequiredFlags required_;
+  std::vector<std::string> files_;
+  std::optional<std::string> explain_;
   std::optional<std::string> format_;
   std::optional<std::string> baseline_;
   std::optional<std::string> new_baseline_;

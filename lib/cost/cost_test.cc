@@ -146,7 +146,7 @@ TEST(Report, EveryBreakdownAddsUpToTheTotals) {
   const Prices prices({}, false);
   const Ledger ledger(history, plans, prices);
   const Report report = MakeReport(ledger, {plans, prices, Dimensions(ledger)});
-  ASSERT_EQ(report.breakdowns.size(), 6);
+  ASSERT_EQ(report.breakdowns.size(), 9);
   for (const Breakdown& breakdown : report.breakdowns) {
     for (const auto field : {&Usage::jobs, &Usage::seconds, &Usage::billed_minutes,
                              &Usage::usd_micros, &Usage::killed}) {

@@ -1,6 +1,7 @@
 #include "lib/cost/forecast.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <functional>
@@ -32,7 +33,14 @@
 namespace muster::cost {
 namespace {
 
+using Aspect = diff::Edit::Aspect;
 using Entries = std::vector<const Entry*>;
+using Shares = diff::Replay::Shares;
+
+bool Edits(const diff::Change& change, std::initializer_list<Aspect> aspects) {
+  return std::ranges::any_of(
+      change.edits, [&](const diff::Edit& edit) { return Contains(aspects, edit.aspect); });
+}
 
 struct Length {
   double seconds = 0;
@@ -163,48 +171,64 @@ class Forecaster {
     return of_event || diff.before.jobs() == 0 ? of_event : 0;
   }
 
+  // What the replay makes of an edit that may let more or fewer changes through.
+  std::optional<Shares> SharesOf(const diff::ScenarioDiff& diff, const diff::Change& change) const {
+    if (replay_ == nullptr || replay_->before.scenario != diff.scenario.name ||
+        !Edits(change, {Aspect::kCondition, Aspect::kUnevaluated}))
+      return std::nullopt;
+    const std::optional<Shares> shares = replay_->SharesOf(*change.before, *change.after);
+    // Then the edit is to something else than what starts the job.
+    if (shares && shares->before == shares->after && Edits(change, {Aspect::kUnevaluated}))
+      return std::nullopt;
+    return shares;
+  }
+
+  std::optional<double> Scaled(double rate, const Shares& shares,
+                               const std::string& scenario) const {
+    if (shares.before > 0 && rate > 0) return rate / shares.before * shares.after;
+    const std::optional<double> of_event = rates_.OfScenario(scenario);
+    return of_event ? std::optional(*of_event * shares.after) : std::nullopt;
+  }
+
+  void LeaveOut(const diff::Change& change, const char* why) {
+    forecast_.left_out[why].insert(change.job().name);
+  }
+
   void Add(const diff::ScenarioDiff& diff, const diff::Change& change) {
-    const plan::Job& job = change.job();
-    const auto leave_out = [&](const char* why) { forecast_.left_out[why].insert(job.name); };
     if (!diff.scenario.matrix.empty()) {
       if (ledger_.joiner.empty())
-        leave_out("they are catalog rows, and no workflow is at hand; pass --repo");
+        LeaveOut(change, "they are catalog rows, and no workflow is at hand; pass --repo");
       return;
     }
-    using Aspect = diff::Edit::Aspect;
-    const auto has = [&](std::initializer_list<Aspect> aspects) {
-      return std::ranges::any_of(
-          change.edits, [&](const diff::Edit& edit) { return Contains(aspects, edit.aspect); });
-    };
-    const std::optional<diff::Replay::Shares> shares =
-        has({Aspect::kCondition}) && replay_ != nullptr &&
-                replay_->before.scenario == diff.scenario.name
-            ? replay_->SharesOf(*change.before, *change.after)
-            : std::nullopt;
-    if (diff.scenario.open || has({Aspect::kUnevaluated}) || (has({Aspect::kCondition}) && !shares))
-      leave_out("how often they run rests on unknowns");
-    if (diff.scenario.open || (!change.edits.empty() && !shares &&
-                               !has({Aspect::kRunner, Aspect::kTimeout, Aspect::kShards})))
+    const std::optional<Shares> shares = SharesOf(diff, change);
+    if (diff.scenario.open ||
+        (Edits(change, {Aspect::kCondition, Aspect::kUnevaluated}) && !shares))
+      LeaveOut(change, "how often they run rests on unknowns");
+    if (diff.scenario.open ||
+        (!change.edits.empty() && !shares &&
+         !Edits(change, {Aspect::kRunner, Aspect::kTimeout, Aspect::kShards})))
       return;
 
     const std::optional<double> rate = RateOf(diff, change);
-    std::optional<double> new_rate = rate;
-    if (shares && rate) {
-      new_rate = shares->before > 0 && *rate > 0 ? *rate / shares->before
-                                                 : rates_.OfScenario(diff.scenario.name);
-      if (new_rate) *new_rate *= shares->after;
-    }
-    if (!new_rate) leave_out("no run record shows how often their event occurs");
-    if (!new_rate || (*rate == 0 && *new_rate == 0)) return;
-    for (const plan::Job* side : {change.before, change.after}) {
+    const std::optional<double> new_rate =
+        shares && rate ? Scaled(*rate, *shares, diff.scenario.name) : rate;
+    if (!new_rate) LeaveOut(change, "no run record shows how often their event occurs");
+    if (new_rate && (*rate > 0 || *new_rate > 0))
+      BookSides(change, diff.scenario.event, {-*rate, *new_rate}, shares.has_value());
+  }
+
+  void BookSides(const diff::Change& change, std::string_view event, std::array<double, 2> rates,
+                 bool is_replayed) {
+    const plan::Job& job = change.before != nullptr ? *change.before : *change.after;
+    for (const auto& [side, rate] :
+         {std::pair(change.before, rates[0]), std::pair(change.after, rates[1])}) {
       if (side == nullptr) continue;
-      if (std::optional<Length> length = LengthOf(
-              *side, change.before != nullptr ? *change.before : job, diff.scenario.event)) {
-        if (shares && length->estimate.empty())
+      if (std::optional<Length> length = LengthOf(*side, job, event)) {
+        if (is_replayed && length->estimate.empty())
           length->estimate = "pull requests are taken to be like the replayed commits";
-        Book(job, *side, *length, side == change.before ? -*rate : *new_rate);
+        Book(change.job(), *side, *length, rate);
       } else {
-        leave_out("they have neither a history nor a known timeout");
+        LeaveOut(change, "they have neither a history nor a known timeout");
       }
     }
   }

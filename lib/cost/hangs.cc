@@ -17,7 +17,7 @@ namespace muster::cost {
 namespace {
 
 constexpr size_t kFewestSuccesses = 3;
-constexpr int64_t kLimitStep = 5 * 60;
+constexpr int64_t kLimitStep = 300;
 
 // With no limit known, the longest cancels hit one if several end just after the same round time.
 std::vector<const Entry*> AtOneLimit(std::vector<const Entry*> cancels) {

@@ -110,6 +110,21 @@ void CutHangs(const Series& series, Cutter& cutter) {
   }
 }
 
+std::map<Kind, int64_t> CountUnknown(const Ledger& ledger, const Overlaps& overlaps) {
+  std::map<Kind, int64_t> unknown;
+  for (const Entry& entry : ledger.entries) {
+    if (entry.job->seconds() == 0) continue;
+    const history::PastRun* run = ledger.history.RunOf(*entry.job);
+    if (entry.job->result == Result::kCancelled && entry.cause == history::Cause::kUnknown &&
+        entry.limit_minutes == 0)
+      ++unknown[Kind::kHangs];
+    if (entry.job->attempt == 0 || entry.job->run_id == 0) ++unknown[Kind::kFlaky];
+    if (!overlaps.KnowsLane(run)) ++unknown[Kind::kNotCancelled];
+    if (run == nullptr || run->event == 0 || run->commit == 0) ++unknown[Kind::kDuplicate];
+  }
+  return unknown;
+}
+
 Paste PasteFor(const Saving& saving, std::span<const plan::Plan> plans, const std::string& main) {
   const Series& series = *saving.series;
   if (saving.kind == Kind::kFlaky)
@@ -151,20 +166,10 @@ Savings FindSavings(const Attempts& attempts, const Troubles& troubles,
       cutter.Cut(Kind::kNotCancelled, *entry, std::max<int64_t>(time - entry->job->started, 0));
   }
 
-  Savings savings{cutter.Finish()};
+  Savings savings{cutter.Finish(), CountUnknown(ledger, overlaps)};
   for (Saving& saving : savings.found)
     saving.paste =
         PasteFor(saving, plans, overlaps.DefaultBranchOf(*saving.series->entries[0]->job));
-  for (const Entry& entry : ledger.entries) {
-    if (entry.job->seconds() == 0) continue;
-    const history::PastRun* run = ledger.history.RunOf(*entry.job);
-    if (entry.job->result == Result::kCancelled && entry.cause == history::Cause::kUnknown &&
-        entry.limit_minutes == 0)
-      ++savings.unknown[Kind::kHangs];
-    if (entry.job->attempt == 0 || entry.job->run_id == 0) ++savings.unknown[Kind::kFlaky];
-    if (!overlaps.KnowsLane(run)) ++savings.unknown[Kind::kNotCancelled];
-    if (run == nullptr || run->event == 0 || run->commit == 0) ++savings.unknown[Kind::kDuplicate];
-  }
   return savings;
 }
 

@@ -10,7 +10,6 @@
 
 #include "lib/base/containers.h"
 #include "lib/base/groups.h"
-#include "lib/diff/scenario_diff.h"
 #include "lib/plan/job.h"
 #include "lib/plan/replay.h"
 

@@ -4,7 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include "lib/diff/scenario_diff.h"
 #include "lib/plan/job.h"
 #include "lib/plan/replay.h"
 

@@ -219,7 +219,7 @@ class RowsEvaluator {
       if (job.condition.is_false()) continue;
       const FedRow* fed = row.appended ? state_.knowledge.Identify(row.values) : nullptr;
       if (fed != nullptr) {
-        job.levels.back().catalog_key = fed->key;
+        job.SetCatalogKey(fed->key);
         Append(job.reasons, fed->reasons);
       }
       job.levels.back().ordinal = seen[absl::StrCat(plan::RowKey(job.levels.back()),

@@ -50,17 +50,19 @@ std::optional<expr::Doubt> ObstacleOf(const plan::Job& row, size_t step,
   return expr::Doubt{absl::StrCat("job ", Quote(job.name), " does not run on Linux")};
 }
 
+bool MayBeOnWindows(const workflow::JobSpec& job, const plan::Job& row) {
+  const std::string runner = row.RunnerText();
+  return !job.in_container && (absl::StrContainsIgnoreCase(runner, "win") ||
+                               (!row.runner && !absl::StrContains(runner, "ubuntu")));
+}
+
 }  // namespace
 
 void OutputSettler::FromSteps(const plan::Job& row, const expr::Scope& scope) {
   const workflow::JobSpec& job = site_.job;
-  const std::string runner = row.RunnerText();
-  const bool may_be_on_windows =
-      !job.in_container && (absl::StrContainsIgnoreCase(runner, "win") ||
-                            (!row.runner && !absl::StrContains(runner, "ubuntu")));
-  const steps::JobAtWork at_work{site_.workflow,    job,
-                                 state_.workspace,  state_.knowledge.ChangedFiles(),
-                                 may_be_on_windows, state_.inquiry.IsOpen()};
+  const steps::JobAtWork at_work{site_.workflow,           job,
+                                 state_.workspace,         state_.knowledge.ChangedFiles(),
+                                 MayBeOnWindows(job, row), state_.inquiry.IsOpen()};
   expr::Scope running = scope;
   const steps::Reasons reasons = steps::SettleSteps(at_work, running);
 

@@ -1,12 +1,16 @@
 #include "lib/expr/json.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -176,6 +180,13 @@ std::string Pretty(const Value& value, const std::string& line_start) {
 
 absl::StatusOr<Value> ParseJson(std::string_view text, const Location& origin) {
   return JsonReader(text, origin).ReadDocument();
+}
+
+bool IsFinite(const Value& value) {
+  if (value.is_array()) return std::ranges::all_of(value.array().items, IsFinite);
+  if (value.is_object())
+    return std::ranges::all_of(value.object().members, IsFinite, &Object::Member::value);
+  return !value.is_number() || std::isfinite(value.number());
 }
 
 std::string PrettyJson(const Value& value) { return Pretty(value, "\n"); }

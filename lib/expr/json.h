@@ -14,6 +14,9 @@ namespace muster::expr {
 // single quotes, bare keys, comments and trailing commas. Every value gets the given origin.
 absl::StatusOr<Value> ParseJson(std::string_view text, const Location& origin = {});
 
+// Whether it holds no number that standard JSON lacks.
+bool IsFinite(const Value& value);
+
 // As toJSON writes it. The value must be fully known.
 std::string PrettyJson(const Value& value);
 

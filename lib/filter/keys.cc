@@ -1,7 +1,14 @@
 #include "lib/filter/keys.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
@@ -90,11 +97,11 @@ RowKeys::RowKeys(const KeyTable& table, std::vector<int> dimensions)
       of_dimension_(dimensions_.size()),
       bits_(table.size() / kWordBits + 1) {}
 
-void RowKeys::Set(size_t position, int value) {
+void RowKeys::Set(size_t position, std::optional<int> value) {
   std::span<const Key>& keys = of_dimension_[position];
   Flip(keys);
   count_ -= keys.size();
-  keys = table_.KeysOf(dimensions_[position], value);
+  keys = value ? table_.KeysOf(dimensions_[position], *value) : std::span<const Key>();
   Flip(keys);
   count_ += keys.size();
   AddSteps(keys.size());

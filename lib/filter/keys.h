@@ -85,8 +85,8 @@ class RowKeys {
   // The table must outlive this, and gain no more keys. Give each dimension a value before use.
   RowKeys(const KeyTable& table, std::vector<int> dimensions);
 
-  // Gives a value to one of the dimensions, by its position among them.
-  void Set(size_t position, int value);
+  // Gives a value to one of the dimensions, by its position among them, or takes it away.
+  void Set(size_t position, std::optional<int> value);
 
   // `keys` must be ascending.
   bool HasAny(const Keys& keys) {

@@ -1,6 +1,8 @@
 #include "lib/filter/rules.h"
 
 #include <ranges>
+#include <span>
+#include <string_view>
 
 #include "lib/base/containers.h"
 
@@ -18,6 +20,7 @@ Matcher ReachOf(const Rule& rule, KeyTable& table) {
 
 std::string_view Rule::noun() const {
   if (kind == Kind::kOverride) return "override";
+  if (kind == Kind::kSample) return "sample";
   return kind == Kind::kExclude ? "exclude" : "filter";
 }
 
@@ -32,7 +35,7 @@ RuleSet::RuleSet(std::span<const Rule> rules, KeyTable& table)
     : rules_(rules),
       index_(Mapped(rules, [&](const Rule& rule) { return ReachOf(rule, table); }), table) {
   for (int position = 0; position < std::ssize(rules); ++position) {
-    if (rules[position].kind == Rule::Kind::kKeep)
+    if (rules[position].kind == Rule::Kind::kKeep || rules[position].keeps)
       kept_.try_emplace(position, rules[position].subject, table);
   }
 }
@@ -41,11 +44,15 @@ void RuleSet::Decide(RowKeys& row, Decision& decision) const {
   decision.removed_by.clear();
   decision.kept_by.clear();
   decision.overrides.clear();
+  decision.sample = nullptr;
   index_.FindPicks(row, decision.picks);
   for (const int position : decision.picks) {
     const Rule* rule = &rules_[position];
     if (rule->kind == Rule::Kind::kOverride) {
       decision.overrides.push_back(rule);
+    } else if (rule->kind == Rule::Kind::kSample) {
+      decision.sample = rule;
+      decision.is_pinned = rule->keeps && kept_.at(position).Picks(row);
     } else if (rule->kind == Rule::Kind::kKeep && kept_.at(position).Picks(row)) {
       decision.kept_by.push_back(rule);
     } else {

@@ -15,7 +15,14 @@
 
 namespace muster::filter {
 
-using Scalar = std::variant<std::string, double, bool>;
+// Any value, as it is written.
+struct Json {
+  bool operator==(const Json&) const = default;
+
+  std::string text;
+};
+
+using Scalar = std::variant<std::string, double, bool, Json>;
 
 // A value for the runner, the timeout or another column.
 struct Setting {
@@ -24,16 +31,17 @@ struct Setting {
   Location location;
 };
 
-// A filter, an exclude or an override.
+// A filter, an exclude, an override or a sample.
 struct Rule {
   enum class Kind {
     kKeep,      // Removes the rows of `where` that `subject` does not pick.
     kDrop,      // Removes the rows of `where` that `subject` picks.
     kExclude,   // Removes the rows of `where`.
     kOverride,  // Gives `settings` to the rows of `where`.
+    kSample,    // Thins out the rows of `where`, but for those that `subject` picks if it `keeps`.
   };
 
-  // "filter", "exclude" or "override".
+  // "filter", "exclude", "override" or "sample".
   std::string_view noun() const;
 
   Kind kind = Kind::kExclude;
@@ -44,6 +52,8 @@ struct Rule {
   std::string issue;
   std::string expires;
   Location location;
+  int strength = 0;
+  bool keeps = false;
 };
 
 // What the rules made of one row. Each list is in the order of the rules.
@@ -56,7 +66,9 @@ struct Decision {
   std::vector<const Rule*> removed_by;
   std::vector<const Rule*> kept_by;  // The keep filters that judged the row and let it stay.
   std::vector<const Rule*> overrides;
-  std::vector<int> picks;  // The positions of them all.
+  const Rule* sample = nullptr;  // The last one that judges the row.
+  bool is_pinned = false;        // By that one's `keep`.
+  std::vector<int> picks;        // The positions of them all.
 };
 
 // Applies rules to rows.
@@ -70,8 +82,9 @@ class RuleSet {
 
  private:
   std::span<const Rule> rules_;
-  SelectorIndex index_;                     // The rows that each rule has a say on.
-  absl::flat_hash_map<int, Matcher> kept_;  // The subjects of keep filters, by position.
+  SelectorIndex index_;  // The rows that each rule has a say on.
+  absl::flat_hash_map<int, Matcher>
+      kept_;  // The subjects of keep filters and samples, by position.
 };
 
 }  // namespace muster::filter

@@ -8,7 +8,6 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/version.h"
 #include "lib/history/database.h"
 
 namespace muster::history {

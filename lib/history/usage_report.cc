@@ -38,7 +38,7 @@ struct Columns {
   explicit Columns(const CsvRow& header) : count(header.cells.size()) {
     const std::vector<std::string> titles = Mapped(header.cells, Plain);
     const auto find = [&](std::initializer_list<std::string_view> names) -> Column {
-      const auto found = std::ranges::find_first_of(names, titles);
+      const auto* found = std::ranges::find_first_of(names, titles);
       if (found == names.end()) return std::nullopt;
       return std::ranges::find(titles, *found) - titles.begin();
     };

@@ -71,6 +71,11 @@ std::string RowKey(const Level& level) {
   return absl::StrJoin(terms, ",");
 }
 
+void Job::SetCatalogKey(const CatalogKey& key) {
+  levels.back().catalog_key = key;
+  if (!key.affected_by.empty()) unevaluated[std::string(kPathsPart)] = key.affected_by;
+}
+
 std::string Job::JobIds() const { return JoinMapped(levels, "/", &Level::job_id); }
 
 expr::Sources Job::DependsOn() const {

@@ -30,6 +30,9 @@ struct CatalogKey {
   int shards = 0;
   std::string matrix;
   std::string target_os;
+  bool is_whole = false;  // It is written out, and `axes` are just its keys.
+  // Set if it runs as it does only for some changes, and the files are unknown.
+  std::string affected_by;
 };
 
 // A job of one workflow file, and its matrix row. A called job has one for each call on the way.
@@ -93,6 +96,9 @@ struct Job {
   // Those, and the ones that any other part of it rests on.
   expr::Sources Unknowns() const;
 
+  // Says which of a catalog's rows its innermost level is.
+  void SetCatalogKey(const CatalogKey& key);
+
   const Location& source() const { return levels.front().location; }
   bool counts() const { return status != Status::kSkipped && !unexpanded; }
 
@@ -147,6 +153,7 @@ using SharedJobs = std::vector<SharedJob>;
 inline constexpr std::string_view kRunnerPart = "runner";
 inline constexpr std::string_view kTimeoutPart = "timeout";
 inline constexpr std::string_view kMatrixPart = "matrix";
+inline constexpr std::string_view kPathsPart = "affected by";
 
 // Equal for the same row of the same job, in any plan.
 std::string RowKey(const Level& level);

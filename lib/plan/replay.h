@@ -4,7 +4,6 @@
 #include <string>
 
 #include "lib/base/groups.h"
-#include "lib/base/wording.h"
 
 namespace muster::plan {
 

@@ -54,24 +54,6 @@ bool SpeaksOf(std::string_view workflow_name, std::string_view job_id,
                                  : absl::StrCat(job.call->repository, "/", job.call->path));
 }
 
-Value RowValue(const catalog::Row& row) {
-  expr::Object cells;
-  for (const catalog::Cell& cell : row.cells) {
-    cells.members.push_back(
-        {cell.name, std::visit(absl::Overload{
-                                   [](const std::string& text) { return Value::String(text); },
-                                   [](double number) { return Value::Number(number); },
-                                   [](bool flag) { return Value::Boolean(flag); },
-                                   [](const std::vector<std::string>& list) {
-                                     return Value::Of(expr::Array{Mapped(list, Value::String)});
-                                   },
-                               },
-                               cell.value)
-                        .At(cell.location)});
-  }
-  return Value::Of(std::move(cells));
-}
-
 CatalogKnowledge::CatalogKnowledge(const catalog::Catalog& catalog, const plan::Scenario& scenario,
                                    bool explain)
     : catalog_(catalog),
@@ -150,7 +132,8 @@ absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const Value& even
   const int64_t end = first + plan::kMaxMatrixJobs;
   int64_t position = 0;
   std::vector<catalog::Row> rows;
-  catalog::Expansion expansion(catalog_, matrix, {event.string(), feed.target_os});
+  catalog::Expansion expansion(catalog_, matrix,
+                               {event.string(), feed.target_os, scenario_.changed_files});
   RETURN_IF_ERROR(expansion.ForEachCandidate([&](const catalog::Candidate& candidate) {
     const bool removed = candidate.decision.removed();
     if (removed && (!explain_ || rows.size() > plan::kMaxJobsPerRun)) return;
@@ -159,7 +142,7 @@ absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const Value& even
       const int64_t own = removed ? position : position++;
       if (own < first || own >= end) continue;
       const catalog::Row& row = rows.emplace_back(catalog::MakeRow(expansion, candidate, shard));
-      evaluate::FedRow fed{row.key, RowValue(row), removed};
+      evaluate::FedRow fed{row.key, catalog::RowValue(row), removed};
       if (explain_) fed.reasons = catalog::ReasonsFor(expansion, candidate);
       fed_rows_[expr::Canonical(fed.values)] = fed;
     }

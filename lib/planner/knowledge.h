@@ -58,9 +58,6 @@ class CatalogKnowledge final : public evaluate::Knowledge {
 bool SpeaksOf(std::string_view workflow_name, std::string_view job_id,
               const workflow::Workflow& workflow, const workflow::JobSpec& job);
 
-// A row as a workflow sees it.
-expr::Value RowValue(const catalog::Row& row);
-
 }  // namespace muster::planner
 
 #endif  // MUSTER_LIB_PLANNER_KNOWLEDGE_H_

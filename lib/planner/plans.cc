@@ -50,7 +50,8 @@ absl::StatusOr<plan::SharedJobs> MatrixJobs(const catalog::Catalog& catalog,
   if (matrix == nullptr || !catalog::CheckSystem(*matrix, scenario.target_os).ok())
     return plan::SharedJobs();
   ASSIGN_OR_RETURN(const catalog::Gathered gathered,
-                   catalog::GatherRows(catalog, *matrix, {scenario.event, scenario.target_os},
+                   catalog::GatherRows(catalog, *matrix,
+                                       {scenario.event, scenario.target_os, scenario.changed_files},
                                        plan::kMaxJobsPerRun));
   if (gathered.count > plan::kMaxJobsPerRun) {
     return absl::OutOfRangeError(
@@ -58,14 +59,12 @@ absl::StatusOr<plan::SharedJobs> MatrixJobs(const catalog::Catalog& catalog,
                      gathered.count, " jobs, and Muster lists up to ", plan::kMaxJobsPerRun));
   }
   return Mapped(gathered.rows, [&](const catalog::Row& row) {
-    const expr::Value cells = RowValue(row);
-    plan::Job job{.levels = {{.job_id = matrix->name,
-                              .location = row.location,
-                              .row = cells,
-                              .catalog_key = row.key}},
+    const expr::Value cells = catalog::RowValue(row);
+    plan::Job job{.levels = {{.job_id = matrix->name, .location = row.location, .row = cells}},
                   .name = workflow::CutName(workflow::NameWithValues(matrix->name, {&cells, 1})),
                   .timeout_minutes = row.timeout_minutes,
                   .timeout_location = row.timeout_location};
+    job.SetCatalogKey(row.key);
     if (!row.runner.empty()) job.runner = row.runner;
     return plan::SharedJob(std::move(job));
   });

@@ -156,6 +156,7 @@ absl::StatusOr<std::vector<Scenario>> MatrixScenarios(std::span<const Project* c
       scenarios.push_back(
           {.name = absl::StrCat(matrix, ": ", event, system.empty() ? "" : " ", system),
            .event = event,
+           .changed_files = focus.changed_files,
            .matrix = matrix,
            .target_os = system});
     }

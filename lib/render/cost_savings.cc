@@ -88,10 +88,9 @@ Json Named(const cost::Series& series, bool with_job, Json json) {
 }  // namespace
 
 Line SavingTitle(const Saving& saving) {
-  const std::string workflow = BaseName(saving.series->workflow);
-  return {saving.is_of_job() ? Name(saving.series->name)
-                             : (workflow.empty() ? Span("A workflow") : Name(workflow)),
-          WordingOf(saving.kind).title};
+  const std::string name =
+      saving.is_of_job() ? saving.series->name : BaseName(saving.series->workflow);
+  return {name.empty() ? Span("A workflow") : Name(name), WordingOf(saving.kind).title};
 }
 
 Section SavingsSection(const cost::Report& report, size_t most) {

@@ -29,9 +29,7 @@ Section WaitsSection(std::span<const cost::Wait> all, size_t most) {
   Items items = Mapped(all, [&](const cost::Wait& wait) {
     Items last = Mapped(wait.last, [&](const cost::LastJob& it) {
       return Item{{Name(it.name), " is last in ", Thousands(it.runs),
-                   it.median_lead
-                       ? absl::StrCat(", by ", time(*it.median_lead))
-                       : ""}};
+                   it.median_lead ? absl::StrCat(", by ", time(*it.median_lead)) : ""}};
     });
     return Item{{Name(WaitTitle(wait)), ": ", Strong(time(wait.median)), " (median) or ",
                  time(wait.p90), " (p90), in ", Count(wait.runs, "run"), " that passed at once"},

@@ -324,17 +324,26 @@ Items InnerEditItems(std::span<const diff::InnerEdit> edits) {
   return items;
 }
 
+namespace {
+
+std::vector<std::string> CountKinds(std::span<const Group> groups, bool of_catalog) {
+  std::vector<std::string> parts;
+  for (const Kind kind : kKinds) {
+    const int64_t count = CountJobs(groups, kind, of_catalog);
+    if (count == 0) continue;
+    parts.push_back(absl::StrCat(
+        parts.empty() ? Count(count, of_catalog ? "catalog row" : "job") : absl::StrCat(count), " ",
+        kVerbs[static_cast<int>(kind)]));
+  }
+  return parts;
+}
+
+}  // namespace
+
 std::string CountChanges(std::span<const Group> groups) {
   std::vector<std::string> clauses;
   for (const bool of_catalog : {false, true}) {
-    std::vector<std::string> parts;
-    for (const Kind kind : kKinds) {
-      const int64_t count = CountJobs(groups, kind, of_catalog);
-      if (count == 0) continue;
-      parts.push_back(absl::StrCat(
-          parts.empty() ? Count(count, of_catalog ? "catalog row" : "job") : absl::StrCat(count),
-          " ", kVerbs[static_cast<int>(kind)]));
-    }
+    const std::vector<std::string> parts = CountKinds(groups, of_catalog);
     if (!parts.empty()) clauses.push_back(absl::StrJoin(parts, ", "));
   }
   absl::flat_hash_set<std::string> renamed;

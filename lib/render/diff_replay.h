@@ -3,7 +3,6 @@
 
 #include "lib/diff/replay.h"
 #include "lib/render/document.h"
-#include "lib/render/jobs_replay.h"
 #include "lib/render/json.h"
 
 namespace muster::render {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -60,7 +62,7 @@ Document RowsDocument(const catalog::Matrix& matrix, const Occasion& occasion,
     std::vector<Span>& cells = table.rows.emplace_back();
     for (const std::string& name : names) {
       const catalog::Cell* cell = FindByName(row.cells, name);
-      cells.push_back(Name(cell == nullptr ? "" : catalog::CellText(*cell)));
+      cells.push_back(Name(cell == nullptr ? "" : catalog::CellText(cell->value)));
     }
   }
   if (!rows.empty()) document.emplace_back(std::move(table));

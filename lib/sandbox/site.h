@@ -85,7 +85,7 @@ class Site {
 };
 
 // Equal for occasions that no step can tell apart.
-size_t Fingerprint(const steps::Occasion& occasion);
+size_t Fingerprint(const steps::Occasion& it);
 
 }  // namespace muster::sandbox
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -16,6 +18,7 @@
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
+#include "re2/re2.h"
 
 namespace muster::shard {
 namespace {
@@ -53,6 +56,30 @@ std::optional<size_t> CountIn(std::string_view line) {
              : std::nullopt;
 }
 
+// The file of a line that Playwright or Vitest lists, which may start with a project.
+std::optional<std::string> FileListedIn(std::string_view line) {
+  static const LazyRE2 kListed = {
+      R"((?:\[[^\]]*\] (?:› )?)?(.+?\.[cm]?[jt]sx?)(?::\d+:\d+ › .*| > .*)?)"};
+  std::string file;
+  if (absl::StrContains(line, ".py::") || !RE2::FullMatch(line, *kListed, &file))
+    return std::nullopt;
+  return file;
+}
+
+absl::StatusOr<std::vector<std::string>> ReadPlaywright(const SourceFile& file,
+                                                        std::span<const std::string_view> lines) {
+  std::vector<std::string> files;
+  for (const std::string_view line : lines) {
+    if (size_t total = 0;
+        RE2::PartialMatch(line, R"(^Total: (\d+) test)", &total) && total == files.size())
+      return files;
+    if (auto listed = FileListedIn(absl::StripAsciiWhitespace(line)))
+      files.push_back(*std::move(listed));
+  }
+  return absl::InvalidArgumentError(
+      file.path() + ": Playwright's list does not end in the total of its tests; is it cut off?");
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file) {
@@ -63,6 +90,10 @@ absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file) {
     return absl::InvalidArgumentError(
         absl::StrCat(file.path(), ":", &line - lines.data() + 1, ": ", why));
   };
+  const auto heading = std::ranges::find(
+      lines, "Listing tests:", [](auto it) { return absl::StripAsciiWhitespace(it); });
+  if (heading != lines.end()) return ReadPlaywright(file, {heading, lines.end()});
+
   const std::string_view* summary =
       FindLast(lines, [](std::string_view line) { return CountIn(line).has_value(); });
   const bool from_pytest = summary != nullptr;
@@ -76,7 +107,8 @@ absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file) {
     if (from_pytest && !tests.empty() && (text.empty() || text.starts_with("=="))) break;
     if (const std::string_view why = Objection(text, from_pytest); !why.empty())
       return refuse(line, why);
-    if (!text.empty() && (!from_pytest || absl::StrContains(text, "::"))) tests.emplace_back(text);
+    if (!text.empty() && (!from_pytest || absl::StrContains(text, "::")))
+      tests.push_back(FileListedIn(text).value_or(std::string(text)));
   }
   // What plugins print comes before the list.
   if (from_pytest && tests.size() > *CountIn(*summary)) {

@@ -9,8 +9,9 @@
 
 namespace muster::shard {
 
-// Reads test ids, one to a line, or all that `pytest --collect-only -q` printed. Fails if pytest
-// could not collect everything, since those tests would then be on no shard.
+// Reads ids, files or packages, one to a line, or all that `pytest --collect-only -q` printed. A
+// list of Playwright or Vitest gives its files. Fails if pytest could not collect everything, since
+// those tests would then be on no shard.
 absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file);
 
 }  // namespace muster::shard

@@ -3,7 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -34,10 +37,12 @@ class Durations {
 
   std::optional<Micros> Find(const std::string& test) const;
 
-  // The ids of all timed tests. JUnit XML holds no ids, so its are rebuilt from class names.
+  // The ids of all timed tests. pytest's JUnit XML holds none, so its are rebuilt from class names.
   std::vector<std::string> Tests() const;
+  // Fails if some tests have no name that their runner would take.
+  absl::Status CheckNamed() const;
 
-  size_t size() const { return by_id_.size() + by_junit_name_.size(); }
+  size_t size() const { return by_id_.size() + by_junit_name_.size() + by_unit_.size(); }
 
  private:
   struct Timing {
@@ -45,7 +50,13 @@ class Durations {
     int count = 0;
   };
 
+  std::vector<const Timing*> TimingsOfUnit(std::string_view unit) const;
+
   absl::flat_hash_map<std::string, Timing> by_id_;
+  std::map<std::string, Timing, std::less<>> by_unit_;
+  absl::flat_hash_map<std::string_view, std::set<std::string_view>> units_by_ending_;
+  std::set<std::string> prefixes_ = {""};
+  std::string nameless_;  // A report whose tests name no file.
   absl::flat_hash_map<std::string, std::pair<Timing, std::string>>
       by_junit_name_;  // With the likely id.
 };

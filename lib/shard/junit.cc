@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,6 +23,7 @@
 #include "lib/base/wording.h"
 #include "lib/shard/durations.h"
 #include "pugixml.hpp"
+#include "re2/re2.h"
 
 namespace muster::shard {
 namespace {
@@ -48,6 +50,91 @@ absl::Status ErrorAt(const SourceFile& file, ptrdiff_t offset, std::string_view 
       absl::StrCat(Location::AtOffset(file, at).ToString(), ": ", message));
 }
 
+// A test that skips only some subtests is reported as skipped too, but has taken its time.
+constexpr Micros kLongestSkip = kSecond / 10;
+
+// pytest-xdist adds a test's group to its name.
+std::string_view WithoutGroup(std::string_view name) {
+  const size_t parameters_end = name.rfind(']');
+  return name.substr(0,
+                     name.find('@', parameters_end == std::string_view::npos ? 0 : parameters_end));
+}
+
+// The file or package of a case. Nothing for pytest, and empty if the report does not tell.
+std::optional<std::string_view> UnitOf(const pugi::xml_node& test) {
+  static const LazyRE2 kScript = {R"(.*\.([cm]?[jt]sx?|vue|svelte|rb))"};
+  const std::string_view suite = test.parent().attribute("name").value();
+  const std::string_view class_name = test.attribute("classname").value();
+  if (suite == "pytest") return std::nullopt;
+  for (const pugi::xml_node& node : {test, test.parent()}) {
+    const std::string_view file = node.attribute("file").value();
+    if (file.ends_with(".py")) return std::nullopt;
+    if (!file.empty()) return file;
+  }
+  const std::string_view root = test.root().first_child().attribute("name").value();
+  if (class_name == suite && root != "jest tests") return suite;
+  for (const std::string_view name : {class_name, suite}) {
+    if (RE2::FullMatch(name, *kScript)) return name;
+  }
+  const bool names_module = class_name.find_first_of(" /") == std::string_view::npos &&
+                            class_name != test.attribute("name").value() && root != "jest tests";
+  return names_module ? std::nullopt : std::optional(std::string_view());
+}
+
+void AddTo(Micros& sum, Micros time) {
+  if (time != kSkipped) sum = std::max<Micros>(sum, 0) + time;
+}
+
+class Reader {
+ public:
+  void Add(const pugi::xml_node& test, Micros time) {
+    const std::string_view class_name = test.attribute("classname").value();
+    const std::string_view name = test.attribute("name").value();
+    if (const std::optional<std::string_view> unit = UnitOf(test)) {
+      report_.has_nameless |= unit->empty();
+      if (!unit->empty()) AddToUnit(*unit, name, time);
+      return;
+    }
+    // pytest reports a module that it skipped, or could not import, as a case with no class.
+    if (class_name.empty()) return;
+    NarrowPrefix(class_name);
+    JunitCase entry{absl::StrCat(class_name, ".", WithoutGroup(name)),
+                    LikelyId(test.attribute("file").value(), class_name, WithoutGroup(name)), time};
+    // A test that fails in its teardown too has two entries.
+    if (const auto [position, is_new] = positions_.try_emplace(entry.name, report_.cases.size());
+        is_new) {
+      report_.cases.push_back(std::move(entry));
+    } else {
+      AddTo(report_.cases[position->second].time, time);
+    }
+  }
+
+  void AddToUnit(std::string_view unit, std::string_view name, Micros time) {
+    static const LazyRE2 kSubtest = {R"((?:Test|Fuzz|Benchmark|Example)[^/ ]*/.*)"};
+    Micros& sum = report_.units.try_emplace(std::string(unit), kSkipped).first->second;
+    // The time of a Go test holds that of its subtests.
+    if (!RE2::FullMatch(name, *kSubtest)) AddTo(sum, time);
+  }
+
+  JunitReport Finish() && {
+    for (size_t parts = 1; prefix_ && parts <= prefix_->size(); ++parts)
+      report_.prefixes.push_back(absl::StrJoin(std::span(*prefix_).first(parts), ".") + ".");
+    return std::move(report_);
+  }
+
+ private:
+  void NarrowPrefix(std::string_view class_name) {
+    std::vector<std::string_view> parts = absl::StrSplit(class_name, '.');
+    parts.pop_back();
+    if (prefix_) parts.erase(std::ranges::mismatch(parts, *prefix_).in1, parts.end());
+    prefix_ = std::move(parts);
+  }
+
+  JunitReport report_;
+  absl::flat_hash_map<std::string, size_t> positions_;
+  std::optional<std::vector<std::string_view>> prefix_;
+};
+
 }  // namespace
 
 std::string JunitName(std::string_view id) {
@@ -57,7 +144,7 @@ std::string JunitName(std::string_view id) {
   return absl::StrCat(absl::StrJoin(parts, "."), id.substr(parameters));
 }
 
-absl::StatusOr<std::vector<JunitCase>> ReadJunit(const SourceFile& file) {
+absl::StatusOr<JunitReport> ReadJunit(const SourceFile& file) {
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer(
       file.text().data(), file.text().size(), pugi::parse_default, pugi::encoding_utf8);
@@ -67,36 +154,32 @@ absl::StatusOr<std::vector<JunitCase>> ReadJunit(const SourceFile& file) {
   if (!std::string_view(document.document_element().name()).starts_with("testsuite"))
     return ErrorAt(file, 0, "this is XML, but not JUnit's");
 
-  std::vector<JunitCase> cases;
-  absl::flat_hash_map<std::string, size_t> positions;
-  for (const pugi::xpath_node& found : document.select_nodes("//testcase")) {
+  Reader reader;
+  for (const pugi::xpath_node& found : document.select_nodes("//testcase[@time]")) {
     const pugi::xml_node test = found.node();
-    const std::string_view class_name = test.attribute("classname").value();
-    const std::string_view name = test.attribute("name").value();
-    // pytest reports a module that it skipped, or could not import, as a case with no class.
-    if (class_name.empty() || !test.attribute("time")) continue;
     double seconds = 0;
     const std::optional<Micros> time = absl::SimpleAtod(test.attribute("time").value(), &seconds)
                                            ? FromSeconds(seconds)
                                            : std::nullopt;
-    if (!time)
-      return ErrorAt(file, test.offset_debug(),
-                     absl::StrCat("the time of ", Quote(name), kNotADuration));
-    JunitCase entry{absl::StrCat(class_name, ".", name),
-                    LikelyId(test.attribute("file").value(), class_name, name), *time};
-    if (!test.child("skipped").empty() &&
-        std::string_view(test.child("skipped").attribute("type").value()) != "pytest.xfail")
-      entry.time = kSkipped;
-    if (entry.likely_id.find_first_of("\r\n") != std::string::npos)
-      return ErrorAt(file, test.offset_debug(), "a test's name must be one line");
-    // A test that fails in its teardown too has two entries.
-    if (const auto [position, is_new] = positions.try_emplace(entry.name, cases.size()); is_new) {
-      cases.push_back(std::move(entry));
-    } else {
-      cases[position->second].time = std::max<Micros>(cases[position->second].time, 0) + *time;
+    if (!time) {
+      return ErrorAt(
+          file, test.offset_debug(),
+          absl::StrCat("the time of ", Quote(test.attribute("name").value()), kNotADuration));
     }
+    const std::string printed(UnitOf(test).value_or(
+        absl::StrCat(test.attribute("file").value(), test.attribute("classname").value(),
+                     test.attribute("name").value())));
+    if (printed.find_first_of("\r\n") != std::string::npos)
+      return ErrorAt(file, test.offset_debug(), "a test's name must be one line");
+    const pugi::xml_node skip = test.child("skipped");
+    const bool is_skipped = !skip.empty() && *time <= kLongestSkip &&
+                            std::string_view(skip.attribute("type").value()) != "pytest.xfail";
+    reader.Add(test, is_skipped ? kSkipped : *time);
   }
-  return cases;
+  for (const pugi::xpath_node& found :
+       document.select_nodes("//testsuite[not(testcase)][properties/property/@name='go.version']"))
+    reader.AddToUnit(found.node().attribute("name").value(), "", 0);
+  return std::move(reader).Finish();
 }
 
 }  // namespace muster::shard

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_SHARD_JUNIT_H_
 #define MUSTER_LIB_SHARD_JUNIT_H_
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,8 +19,17 @@ struct JunitCase {
   Micros time = 0;
 };
 
-// Each case once. Errors have the place.
-absl::StatusOr<std::vector<JunitCase>> ReadJunit(const SourceFile& file);
+// Other runners than pytest are split by file or package.
+struct JunitReport {
+  std::vector<JunitCase> cases;  // Of pytest, each once.
+  std::map<std::string, Micros> units;
+  // What may be a --junit-prefix, since the names of all cases start with it.
+  std::vector<std::string> prefixes;
+  bool has_nameless = false;  // Some cases tell no file, so nothing can be run by them.
+};
+
+// Errors have the place.
+absl::StatusOr<JunitReport> ReadJunit(const SourceFile& file);
 
 // What pytest calls a test in JUnit XML: "tests/a.py::B::c[d]" is "tests.a.B.c[d]".
 std::string JunitName(std::string_view id);

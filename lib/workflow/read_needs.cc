@@ -98,10 +98,10 @@ void FindIndirectNeeds(const Workflow& workflow, JobSpec& job, FieldReader& read
     const size_t position = named - workflow.jobs.data();
     if (Contains(job.indirect_needs, position) || !IsAncestor(workflow, position, job)) return;
     job.indirect_needs.push_back(position);
-    reader.Add({Severity::kNote, node.location,
-                absl::StrCat("job ", Quote(job.name), " needs ", Quote(named->name),
-                             " only through another job, and GitHub does not promise that its "
-                             "`if` sees that one; list it in `needs`")});
+    reader.Warning(node.location,
+                   absl::StrCat("job ", Quote(job.name), " needs ", Quote(named->name),
+                                " only through another job, and GitHub does not promise that its "
+                                "`if` sees that one; list it in `needs`"));
   });
 }
 

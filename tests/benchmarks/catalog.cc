@@ -1,7 +1,10 @@
-// Loads and expands N models x 20 backends x 10 flows each x 5 suites under 1,000 rules.
+// Loads and expands N models x 20 backends x 10 flows each x 5 suites under 1,000 rules, and
+// samples some products.
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "absl/strings/str_format.h"
 #include "benchmark/benchmark.h"
@@ -55,6 +58,32 @@ void LoadAndCount(benchmark::State& state) {
   state.counters["product"] = static_cast<double>(product);
   state.counters["peak_MB"] = PeakMegabytes();
 }
+
+void SamplePairs(benchmark::State& state, const std::vector<int>& sizes) {
+  std::string text = "samples { strength: 2 }";
+  std::string axes;
+  for (size_t axis = 0; axis < sizes.size(); ++axis) {
+    absl::StrAppendFormat(&axes, " axes: 'a%d'", axis);
+    absl::StrAppendFormat(&text, " axes { name: 'a%d'", axis);
+    for (int i = 0; i < sizes[axis]; ++i)
+      absl::StrAppendFormat(&text, " values { name: 'v%d' }", i);
+    text += " }";
+  }
+  const Snapshot files =
+      SnapshotOfFiles({{std::string(kCatalogPath), text + " matrices { name: 'm'" + axes + " }"}});
+  while (state.KeepRunning()) {
+    Diagnostics diagnostics;
+    const auto loaded = catalog::LoadCatalog(files, diagnostics).value();
+    state.counters["rows"] = static_cast<double>(
+        catalog::GatherRows(*loaded, loaded->matrices[0], {"push"}, 0).value().count);
+  }
+}
+
+BENCHMARK_CAPTURE(SamplePairs, 4_of_3, std::vector(4, 3));
+BENCHMARK_CAPTURE(SamplePairs, 10_of_2, std::vector(10, 2));
+BENCHMARK_CAPTURE(SamplePairs, 8_of_3, std::vector(8, 3));
+BENCHMARK_CAPTURE(SamplePairs, mixed, (std::vector{6, 5, 4, 4, 3, 3, 2}));
+BENCHMARK_CAPTURE(SamplePairs, 6_of_4, std::vector(6, 4));
 
 BENCHMARK(LoadAndCount)
     ->Arg(250)

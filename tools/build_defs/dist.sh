@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# usage: dist.sh ARCHIVE TAR GZIP OBJDUMP GPL FILE...
+# usage: dist.sh ARCHIVE TAR GZIP OBJDUMP STRIP GPL BUNDLED FILE...
 # The FILEs are the tools, the libraries that they may load, and licences.
 set -euo pipefail
-archive=$1 tar=$2 gzip=$3 objdump=$4 gpl=$5
-shift 5
+archive=$1 tar=$2 gzip=$3 objdump=$4 strip=$5 gpl=$6 bundled=$7
+shift 7
 stage=$archive.stage
 trap 'rm -rf "$stage"' EXIT
 mkdir -p "$stage"/{bin,lib,licenses/gcc}
@@ -15,6 +15,7 @@ for file; do
     */env/licenses/*) install -D "$file" "$stage/licenses/${file#*/env/licenses/}" ;;
     */env/share/licenses/*) install -D "$file" "$stage/licenses/gcc/${file#*/env/share/licenses/}" ;;
     *.so | *.so.*) available[${file##*/}]=$file ;;
+    */muster) cp "$file" "$stage/bin/" ;;
     *) cp "$file" "$stage/bin/muster-${file##*/}" ;;
   esac
 done
@@ -46,6 +47,9 @@ add_needed() {
 for tool in "$stage"/bin/*; do add_needed "$tool"; done
 
 find "$stage" -type f -exec chmod 644 {} +
+"$strip" --strip-unneeded "$stage"/{bin,lib}/*
 chmod 755 "$stage"/bin/*
+for name in $bundled; do ln --force "$stage/bin/muster-bundle" "$stage/bin/muster-$name"; done
+rm "$stage/bin/muster-bundle"
 LC_ALL=C "$tar" --create --directory="$stage" --sort=name --mtime=@0 --owner=0 --group=0 \
-  --numeric-owner --mode=u+rwX,go=rX bin lib licenses | "$gzip" --no-name >"$archive"
+  --numeric-owner --mode=u+rwX,go=rX bin lib licenses | "$gzip" --best --no-name >"$archive"

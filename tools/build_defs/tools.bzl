@@ -1,5 +1,12 @@
 """The binaries that Muster consists of."""
 
+# In the release, these are hard links to one program.
+BUNDLED = [
+    "diff",
+    "jobs",
+    "validate",
+]
+
 TOOLS = [
     "cost",
     "diff",

@@ -24,9 +24,9 @@ jobs:
           path: history.db
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: history-
-      - uses: OWNER/muster@v0.1.0
+      - uses: OWNER/muster@v0.2.0
         with:
-          version: v0.1.0
+          version: v0.2.0
           sha256: SHA256
           tool: history
           args: |

@@ -15,9 +15,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - id: muster
-        uses: OWNER/muster@v0.1.0
+        uses: OWNER/muster@v0.2.0
         with:
-          version: v0.1.0
+          version: v0.2.0
           sha256: SHA256
           tool: gather
 

@@ -19,9 +19,9 @@ jobs:
         with:
           fetch-depth: 2 # The merge commit, and its first parent: the base.
           persist-credentials: false
-      - uses: OWNER/muster@v0.1.0
+      - uses: OWNER/muster@v0.2.0
         with:
-          version: v0.1.0
+          version: v0.2.0
           sha256: SHA256
           tool: diff
           args: |

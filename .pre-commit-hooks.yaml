@@ -1,0 +1,8 @@
+- id: muster-validate
+  name: muster validate
+  description: Finds mistakes in GitHub workflows. Muster's release must be on PATH.
+  entry: muster-validate
+  language: system
+  files: ^\.github/(workflows/[^/]+\.ya?ml|.*\.txtpb)$
+  # Each run checks the whole repository.
+  require_serial: true

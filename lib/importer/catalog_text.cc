@@ -1,0 +1,281 @@
+#include "lib/importer/catalog_text.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/path.h"
+#include "lib/base/snapshot.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/load.h"
+#include "lib/catalog/rows.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/json.h"
+#include "lib/expr/value.h"
+#include "lib/importer/source.h"
+#include "lib/plan/events.h"
+#include "lib/plan/limits.h"
+#include "lib/plan/matrix.h"
+
+namespace muster::importer {
+namespace {
+
+using expr::Value;
+
+std::string Text(std::string_view text) {
+  return absl::StrCat("\"", absl::Utf8SafeCEscape(text), "\"");
+}
+
+std::string Json(const Value& value, std::string_view field = "json") {
+  return absl::StrCat(
+      field, ": '",
+      absl::StrReplaceAll(catalog::OneLineJson(value), {{"\\", "\\\\"}, {"'", "\\'"}}), "'");
+}
+
+std::string List(std::span<const std::string> names) {
+  return names.size() == 1 ? Text(names[0]) : absl::StrCat("[", JoinMapped(names, ", ", Text), "]");
+}
+
+std::string Typed(const Value& value) {
+  if (value.is_string()) return "text: " + Text(value.string());
+  if (!value.is_number() && !value.is_boolean()) return Json(value);
+  return (value.is_number() ? "number: " : "flag: ") + catalog::OneLineJson(value);
+}
+
+// Whether an exclude or an include that has `pattern` means this value. An object may be given in
+// part.
+bool Fits(const Value& value, const Value& pattern) {
+  if (!value.is_object() || !pattern.is_object())
+    return expr::Compare(value, pattern) == 0 || expr::Canonical(value) == expr::Canonical(pattern);
+  return std::ranges::all_of(pattern.object().members, [&](const auto& it) {
+    return value.Find(it.name) != nullptr && Fits(*value.Find(it.name), it.value);
+  });
+}
+
+std::string NameFor(const Value& value) {
+  if (value.is_array()) return JoinMapped(value.array().items, "-", NameFor);
+  if (value.is_object())
+    return JoinMapped(value.object().members, "-",
+                      [](const auto& it) { return NameFor(it.value); });
+  std::string name = expr::ToText(value);
+  std::ranges::replace_if(
+      name, [](char c) { return absl::StrContains("*?!", c) || absl::ascii_iscntrl(c); }, '_');
+  return name.empty() ? "none" : name;
+}
+
+// An axis of the workflow, as the catalog calls it and its values.
+struct Axis {
+  Axis(std::string own_key, std::span<const Value> own_values, bool has_extras)
+      : key(std::move(own_key)), name(key), values(own_values) {
+    const bool is_text = std::ranges::all_of(
+        values, [](const Value& it) { return it.is_string() && !it.string().empty(); });
+    is_built_in = is_text && !has_extras && HasWord("model backend suite", key);
+    if (!is_built_in &&
+        HasWord("model backend flow suite matrix event target_os runner timeout shard shards", key))
+      name += "-axis";
+    for (const Value& value : values) {
+      std::string own = NameFor(value);
+      if (Contains(names, own)) absl::StrAppend(&own, "-", names.size() + 1);
+      names.push_back(std::move(own));
+    }
+  }
+
+  std::string Definition() const {
+    std::string lines;
+    for (size_t i = 0; i < values.size(); ++i) {
+      const Value& value = values[i];
+      std::string printed = " " + Json(value);
+      if (value.is_string() && !value.string().empty())
+        printed = value.string() == names[i] ? "" : " label: " + Text(value.string());
+      if (!extras[i].members.empty()) printed += " " + Json(Value::Of(extras[i]), "extras");
+      absl::StrAppend(&lines, is_built_in ? name + "s" : "  values", " { name: ", Text(names[i]),
+                      printed, " }\n");
+    }
+    return is_built_in ? lines : absl::StrCat("axes {\n  name: ", Text(name), "\n", lines, "}\n");
+  }
+
+  void AddExtras(const Value& include) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      for (const auto& [other, value] : include.object().members) {
+        if (!EqualsFolded(other, key) && Fits(values[i], *include.Find(key)))
+          extras[i].Set(other, value);
+      }
+    }
+  }
+
+  // Nothing if no value fits.
+  std::optional<std::string> Term(const Value& pattern) const {
+    std::vector<std::string> fitting;
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (Fits(values[i], pattern)) fitting.push_back(names[i]);
+    }
+    if (fitting.empty()) return std::nullopt;
+    return is_built_in
+               ? absl::StrCat(" ", name, ": ", List(fitting))
+               : absl::StrCat(" axis { name: ", Text(name), " value: ", List(fitting), " }");
+  }
+
+  std::string key;
+  std::string name;
+  std::span<const Value> values;
+  std::vector<std::string> names;
+  std::vector<expr::Object> extras{values.size()};
+  bool is_built_in = false;
+};
+
+// The one axis that all merging includes name, as when they are a table of its values. Or empty.
+std::string KeyOfTable(const plan::Matrix& matrix) {
+  std::set<std::vector<std::string>> named;
+  for (const plan::Matrix::Include& include : matrix.includes) {
+    std::vector<std::string> keys = matrix.axes;
+    std::erase_if(keys, [&](const std::string& it) { return include.entry.Find(it) == nullptr; });
+    if (!include.appended) named.insert(std::move(keys));
+  }
+  return named.size() == 1 && named.begin()->size() == 1 ? named.begin()->front() : "";
+}
+
+class Writer {
+ public:
+  // Without axes, every row is written out.
+  Writer(const Source& source, bool with_axes) : source_(source), matrix_(*source.matrix) {
+    for (const std::string& key : with_axes ? matrix_.axes : std::span<const std::string>())
+      axes_.emplace_back(key, matrix_.source.Find(key)->array().items, key == table_);
+  }
+
+  std::string Write() {
+    std::string rules;
+    for (const plan::Matrix::Exclude& exclude : matrix_.excludes) {
+      if (const auto selector = Selector(exclude.entry))
+        absl::StrAppend(&rules, "filters { drop {", *selector, " } }\n");
+    }
+    for (const plan::Matrix::Include& include : matrix_.includes) {
+      if (include.appended) continue;
+      if (const auto table = std::ranges::find(axes_, table_, &Axis::key); table != axes_.end()) {
+        table->AddExtras(include.entry);
+        continue;
+      }
+      const std::optional<std::string> selector = Selector(include.entry);
+      if (const std::string settings = selector ? Settings(include.entry) : ""; !settings.empty())
+        absl::StrAppend(&rules, "overrides {\n  where {", *selector, " }\n", settings, "}\n");
+    }
+    std::vector<std::string> parts = Mapped(axes_, &Axis::Definition);
+    parts.push_back(JoinMapped(runners_, "", [](const std::string& it) {
+      return absl::StrCat("runners { name: ", Text(it), " }\n");
+    }));
+    parts.insert(parts.end(), {MatrixText(), rules,
+                               absl::StrCat("feeds { matrix: ", Text(source_.job),
+                                            " workflow: ", Text(BaseName(source_.workflow)),
+                                            " job: ", Text(source_.gather_job), " }\n")});
+    std::erase(parts, "");
+    return absl::StrJoin(parts, "\n");
+  }
+
+ private:
+  // Nothing if the entry fits no row.
+  std::optional<std::string> Selector(const Value& entry) const {
+    if (axes_.empty()) return std::nullopt;
+    std::string selector;
+    for (const Axis& axis : axes_) {
+      const Value* pattern = entry.Find(axis.key);
+      const std::optional<std::string> term = pattern == nullptr ? "" : axis.Term(*pattern);
+      if (!term) return std::nullopt;
+      selector += *term;
+    }
+    return absl::StrCat(" matrix: ", Text(source_.job), selector);
+  }
+
+  std::string Settings(const Value& entry) {
+    std::string lines;
+    for (const auto& [key, value] : entry.object().members) {
+      if (std::ranges::any_of(axes_, [&](const Axis& it) { return EqualsFolded(it.key, key); }))
+        continue;
+      AppendUnique(extras_, key);
+      if (key == catalog::kRunner && value.is_string()) {
+        AppendUnique(runners_, value.string());
+        absl::StrAppend(&lines, "  runner: ", Text(value.string()), "\n");
+      } else if (key == catalog::kTimeout && value.is_number()) {
+        absl::StrAppend(&lines, "  timeout_minutes: ", expr::ToText(value), "\n");
+      } else {
+        absl::StrAppend(&lines, "  columns { name: ", Text(key), " ", Typed(value), " }\n");
+      }
+    }
+    return lines;
+  }
+
+  std::string MatrixText() const {
+    std::string text = absl::StrCat("matrices {\n  name: ", Text(source_.job), "\n");
+    if (!axes_.empty()) absl::StrAppend(&text, "  axes: ", List(NamesOf(axes_)), "\n");
+    if (!extras_.empty() ||
+        std::ranges::any_of(axes_, [](const Axis& it) { return it.name != it.key; })) {
+      for (const Axis& axis : axes_)
+        absl::StrAppend(&text, "  columns { name: ", Text(axis.key),
+                        axis.name == axis.key ? "" : " from: " + Text(axis.name), " }\n");
+      for (const std::string& key : extras_)
+        absl::StrAppend(&text, "  columns { name: ", Text(key), " }\n");
+    }
+    for (const plan::MatrixRow& row : matrix_.rows) {
+      if (row.appended || axes_.empty())
+        absl::StrAppend(&text, "  rows { ", Json(row.values), axes_.empty() ? "" : " last: true",
+                        " }\n");
+    }
+    return text + "}\n";
+  }
+
+  const Source& source_;
+  const plan::Matrix& matrix_;
+  std::string table_ = KeyOfTable(matrix_);
+  std::vector<Axis> axes_;
+  std::vector<std::string> extras_;
+  std::vector<std::string> runners_;
+};
+
+absl::StatusOr<Imported> Tried(const Source& source, std::string text) {
+  Diagnostics problems;
+  ASSIGN_OR_RETURN(
+      const auto loaded,
+      catalog::LoadCatalog(SnapshotOfFiles({{std::string(kCatalogPath), text}}), problems));
+  if (problems.has_errors()) return absl::FailedPreconditionError(problems.all().front().message);
+  ASSIGN_OR_RETURN(const catalog::Gathered gathered,
+                   catalog::GatherRows(*loaded, loaded->matrices.front(),
+                                       {std::string(plan::kPush)}, plan::kMaxJobsPerRun));
+  Imported imported{std::move(text), Mapped(gathered.rows, catalog::RowValue)};
+  if (!std::ranges::equal(imported.rows, source.matrix->rows, {}, expr::Canonical,
+                          [](const plan::MatrixRow& it) { return expr::Canonical(it.values); }))
+    return absl::FailedPreconditionError("no catalog gives the same rows");
+  return imported;
+}
+
+}  // namespace
+
+absl::StatusOr<Imported> WriteCatalog(const Source& source) {
+  if (!expr::IsFinite(source.matrix->source))
+    return absl::FailedPreconditionError(
+        "the matrix cannot be imported: JSON has no such number as one of its own");
+  absl::StatusOr<Imported> imported = Tried(source, Writer(source, /*with_axes=*/true).Write());
+  // Some keys and values have no place among the catalog's axes and columns.
+  if (!imported.ok()) imported = Tried(source, Writer(source, /*with_axes=*/false).Write());
+  RETURN_IF_ERROR(Prefixed("the matrix cannot be imported", imported.status()));
+  return imported;
+}
+
+}  // namespace muster::importer

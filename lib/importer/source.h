@@ -1,0 +1,32 @@
+#ifndef MUSTER_LIB_IMPORTER_SOURCE_H_
+#define MUSTER_LIB_IMPORTER_SOURCE_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/base/snapshot.h"
+#include "lib/plan/matrix.h"
+
+namespace muster::importer {
+
+// A job whose matrix is to move into a catalog.
+struct Source {
+  std::string workflow;  // Its path.
+  std::string job;
+  std::string gather_job;  // An id that the workflow does not have yet.
+  std::vector<std::string> needs;
+  // What its checks' names start with. Absent if an expression makes them, and no values follow.
+  std::optional<std::string> base_name;
+  std::shared_ptr<const plan::Matrix> matrix;
+};
+
+// Finds WORKFLOW:JOB. Fails unless its rows are known, and the same on every occasion.
+absl::StatusOr<Source> FindSource(const Snapshot& snapshot, std::string_view given);
+
+}  // namespace muster::importer
+
+#endif  // MUSTER_LIB_IMPORTER_SOURCE_H_
