@@ -56,8 +56,7 @@ class Search {
         continue;
       }
       best = Mapped(members_, &Member::row);
-      if (best.size() <= 1 && (best.empty() || pinned == 0)) break;
-      if (best.size() + pinned <= fewest || work_ >= kWork) break;
+      if (best.empty() || best.size() + pinned <= fewest || work_ >= kWork) break;
       Remove(std::ranges::max_element(members_, {},
                                       [&](const Member& it) { return Gain(it.tuples, {}); }) -
              members_.begin());

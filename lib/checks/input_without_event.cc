@@ -108,7 +108,7 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, Sink& found) {
   for (const Read& read : written.reads) {
     const workflow::Input* input = InputWithDefault(read, *written.workflow);
     if (input == nullptr || IsGuarded(read, written)) continue;
-    const bool is_gate = read.within->key == "if" && !read.within->step;
+    const bool is_gate = read.IsInGate();
     if (is_gate ? is_reached || !WouldRunWithDefault(read, *input, plan, written)
                 : !is_reached || !IsPastedBare(read))
       continue;

@@ -41,9 +41,8 @@ absl::flat_hash_set<const plan::Definition*> OrdinaryJobs(const Inspection& insp
 }
 
 bool GatesOn(const WrittenJob& written, std::string_view path) {
-  return std::ranges::any_of(written.reads, [&](const Read& it) {
-    return it.within->key == "if" && !it.within->step && it.node->IsPath(path);
-  });
+  return std::ranges::any_of(
+      written.reads, [&](const Read& it) { return it.IsInGate() && it.node->IsPath(path); });
 }
 
 bool SkipsDrafts(const WrittenJob& written) {

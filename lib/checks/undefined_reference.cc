@@ -65,11 +65,11 @@ std::optional<Gap> InJob(const JobSpec& job, const Names& path) {
 
 std::optional<Gap> InNeeds(const WrittenJob& written, const Read& read) {
   const auto& [workflow, job, reads] = written;
-  const bool is_gate = read.within->key == "if" && !read.within->step;
+
   for (const auto* needs : {&job->needs, &job->indirect_needs}) {
     for (const size_t need : *needs) {
       if (EqualsFolded(workflow->jobs[need].name, read.path[1]) &&
-          (needs == &job->needs || is_gate))
+          (needs == &job->needs || read.IsInGate()))
         return InJob(workflow->jobs[need], read.path);
     }
   }

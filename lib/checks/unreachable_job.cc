@@ -29,7 +29,7 @@ using workflow::JobSpec;
 // Whether a test of the repository's name fails here, or is too odd to tell.
 bool IsForAnotherRepository(const WrittenJob& written, const std::optional<std::string>& name) {
   return std::ranges::any_of(written.reads, [&](const Read& read) {
-    if (read.within->key != "if" || read.within->step) return false;
+    if (!read.IsInGate()) return false;
     if (read.Under({"github", "event", "repository"})) return true;
     if (!read.Under({"github", "*"}) || !read.path[1].starts_with("repository") || !name)
       return false;

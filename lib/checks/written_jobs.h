@@ -31,6 +31,8 @@ struct Read {
                [](std::string_view a, std::string_view b) { return a == "*" || a == b; });
   }
 
+  // Whether it is in the `if` of the job itself.
+  bool IsInGate() const { return within->key == "if" && !within->step; }
   // Whether `||` follows it, with something for when it is empty.
   bool HasFallback() const {
     return parent != nullptr && parent->kind == expr::Node::Kind::kOr &&

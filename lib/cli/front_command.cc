@@ -53,8 +53,11 @@ absl::Status Run(const std::vector<std::string>& words, Console& console) {
   if (words.empty()) {
     RETURN_IF_ERROR(EnterUsersFolder());
     ASSIGN_OR_RETURN(const render::Document overview, Overview());
-    if (overview.empty()) console.Print("There are no workflows here.\n\n" + Help());
-    if (!overview.empty()) console.Print(overview, std::nullopt);
+    if (overview.empty()) {
+      console.Print("There are no workflows here.\n\n" + Help());
+    } else {
+      console.Print(overview, std::nullopt);
+    }
   } else if (words[0] == "completions") {
     if (words.size() != 2) return absl::InvalidArgumentError("completions takes bash, zsh or fish");
     ASSIGN_OR_RETURN(const std::string script, CompletionScript(words[1]));

@@ -23,10 +23,6 @@ namespace {
 
 using history::Texts;
 
-bool IsOfPullRequest(std::string_view event) {
-  return event == plan::kPullRequest || event == plan::kPullRequestTarget;
-}
-
 // Whether most of the push's time went into jobs that the pull request ran too. Many a workflow
 // skips its jobs on one of the two.
 bool Repeats(const Attempt& push, const Attempt& pull_request) {
@@ -60,13 +56,13 @@ const std::string& Overlaps::DefaultBranchOf(const history::PastJob& job) const 
 
 bool Overlaps::KnowsLane(const history::PastRun* run) const {
   return run != nullptr && run->event != 0 && run->branch != 0 && run->created != 0 &&
-         (run->head_repository != 0 || !IsOfPullRequest(EventOf(*run)));
+         (run->head_repository != 0 || !plan::IsPullRequest(EventOf(*run)));
 }
 
 bool Overlaps::IsOfTopic(const Attempt& attempt) const {
   const history::PastRun* run = attempt.run;
   if (run == nullptr || run->branch == 0) return false;
-  if (EventOf(*run) != plan::kPush && !IsOfPullRequest(EventOf(*run))) return false;
+  if (EventOf(*run) != plan::kPush && !plan::IsPullRequest(EventOf(*run))) return false;
   const Texts::Id home = attempt.first().repository;
   if (run->head_repository != 0 && home != 0 && run->head_repository != home) return true;
   const std::string& branch = texts_[run->branch];

@@ -28,13 +28,9 @@ using Paths = std::vector<std::string>;
 // The scalars of a row, each by the expression that reads it.
 using Leaves = OrderedMap<std::string, Value>;
 
-std::string Literal(const std::string& text) {
-  return absl::StrCat("'", expr::Doubled(text, '\''), "'");
-}
-
 std::string Member(const std::string& path, const std::string& key) {
   return expr::IsIdentifier(key) ? absl::StrCat(path, ".", key)
-                                 : absl::StrCat(path, "[", Literal(key), "]");
+                                 : absl::StrCat(path, "[", expr::Describe(Value::String(key)), "]");
 }
 
 void AddLeaves(const std::string& path, const Value& value, Leaves& leaves) {
@@ -90,9 +86,8 @@ std::string TestFor(const Row& row, std::span<const Row> all) {
       if (std::erase_if(rivals, [&](const Row* it) {
             return expr::Compare(form(it->At(path)), own) != 0;
           }) > 0) {
-        terms.push_back(
-            absl::StrCat(as_json ? absl::StrCat("toJSON(", path, ")") : path,
-                         " == ", own.is_string() ? Literal(own.string()) : expr::Describe(own)));
+        terms.push_back(absl::StrCat(as_json ? absl::StrCat("toJSON(", path, ")") : path,
+                                     " == ", expr::Describe(own)));
       }
     }
   }

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_PLAN_REPLAY_H_
 #define MUSTER_LIB_PLAN_REPLAY_H_
 
+#include <cstdint>
 #include <string>
 
 #include "lib/base/groups.h"
@@ -15,6 +16,12 @@ struct Replay {
     int runs = 0;
     int depends = 0;  // It may run, by something other than the files.
   };
+
+  int64_t Total(int Count::* part) const {
+    int64_t total = 0;
+    for (const auto& [id, count] : jobs) total += count.*part;
+    return total;
+  }
 
   std::string scenario;
   int commits = 0;

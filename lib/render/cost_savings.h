@@ -19,7 +19,7 @@ Section NeverStartingSection(std::span<const cost::Unserved> all);
 // Adds `savings`, `savings_unknown` and `never_starting`.
 void SetSavings(const cost::Report& report, Json& json);
 
-// "unit hangs", "ci.yml runs twice" and so on.
+// "unit sometimes hangs", "ci.yml tests commits twice" and so on.
 Line SavingTitle(const cost::Saving& saving);
 
 }  // namespace muster::render

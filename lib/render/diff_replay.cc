@@ -25,13 +25,8 @@ std::string Times(int64_t runs, int64_t depends) {
 }
 
 std::string Total(const plan::Replay& replay) {
-  int64_t runs = 0;
-  int64_t depends = 0;
-  for (const auto& [id, count] : replay.jobs) {
-    runs += count.runs;
-    depends += count.depends;
-  }
-  return Times(runs, depends);
+  return Times(replay.Total(&plan::Replay::Count::runs),
+               replay.Total(&plan::Replay::Count::depends));
 }
 
 }  // namespace

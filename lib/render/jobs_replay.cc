@@ -19,13 +19,11 @@
 namespace muster::render {
 
 Document ReplayDocument(const plan::Replay& replay) {
-  int64_t runs = 0;
-  int64_t depends = 0;
+  const int64_t runs = replay.Total(&plan::Replay::Count::runs);
+  const int64_t depends = replay.Total(&plan::Replay::Count::depends);
   // Jobs that are as frequent as each other share a row.
   std::map<std::tuple<int, int, std::string>, std::vector<std::string>> rows;
   for (const auto& [id, count] : replay.jobs) {
-    runs += count.runs;
-    depends += count.depends;
     rows[{-count.runs, -count.depends, BaseName(count.workflow)}].push_back(count.name);
   }
   const auto mean = [&](int64_t sum) {
