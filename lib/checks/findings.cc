@@ -15,6 +15,7 @@
 #include "lib/checks/ignore_comments.h"
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
+#include "lib/checks/symptoms.h"
 #include "lib/plan/scenario.h"
 
 namespace muster::checks {
@@ -71,6 +72,7 @@ Findings RunChecks(Inspection& inspection) {
     if (AsksWhatOthersLeft(checks[i])) checks[i]->run(inspection, found[i]);
     Weigh(found[i], inspection, comments, findings);
   }
+  FoldSymptoms(inspection.written, findings.open);
   std::ranges::stable_sort(findings.open, {}, [](const Finding& it) {
     return std::tuple(it.location.path(), it.location.line, it.location.column);
   });
