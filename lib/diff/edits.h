@@ -23,7 +23,7 @@ struct Edit {
     kCondition,
     kUnevaluated,
     kPlace,    // Its workflow or its id.
-    kList,     // Its needs, or its run's choices or leaders.
+    kList,     // Its needs, or its run's inputs or leaders.
     kSetting,  // Such as its concurrency group.
   };
 

@@ -106,6 +106,8 @@ std::vector<Edit> EditsBetween(const plan::Run& before, const plan::Run& after) 
     if (FindFolded(after.choices, old.name) == nullptr)
       AddListEdit("choice " + old.name, old.options, {}, after.trigger_location, edits);
   }
+  AddListEdit("required input", before.required_inputs, after.required_inputs,
+              after.trigger_location, edits);
   const std::vector<std::string> went = NamesOf(LeadersOnlyOf(before, after));
   const std::vector<std::string> came = NamesOf(LeadersOnlyOf(after, before));
   // A name that came to match no file has only gone.

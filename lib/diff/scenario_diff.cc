@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "lib/base/containers.h"
 #include "lib/diff/edits.h"
 #include "lib/diff/graph_edits.h"
@@ -24,6 +25,15 @@ bool OnlyItsStartDiffers(const plan::Job& old_job, const plan::Job& job, const p
          std::ranges::equal(old_job.levels, job.levels, {}, &plan::Level::gate, &plan::Level::gate);
 }
 
+// A job that both plans share is its own partner, and has no edits.
+Jobs UnsharedJobs(const plan::Plan& plan, const plan::Plan& other) {
+  absl::flat_hash_set<const plan::Job*> others(other.jobs.size());
+  for (const plan::Job& job : other.jobs) others.insert(&job);
+  Jobs jobs = PresentJobs(plan);
+  std::erase_if(jobs, [&](const plan::Job* job) { return others.contains(job); });
+  return jobs;
+}
+
 }  // namespace
 
 Jobs PresentJobs(const plan::Plan& plan) {
@@ -35,7 +45,7 @@ Jobs PresentJobs(const plan::Plan& plan) {
 }
 
 ScenarioDiff ComparePlans(const plan::Plan& before, const plan::Plan& after) {
-  Pairing pairing = PairJobs(PresentJobs(before), PresentJobs(after));
+  Pairing pairing = PairJobs(UnsharedJobs(before, after), UnsharedJobs(after, before));
   ScenarioDiff diff{.scenario = after.scenario,
                     .base = &before,
                     .head = &after,

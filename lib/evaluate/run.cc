@@ -7,6 +7,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/hash/hash.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
@@ -28,6 +29,7 @@
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/workflow/workflow.h"
+#include "lib/plan/events.h"
 
 namespace muster::evaluate {
 namespace {
@@ -171,6 +173,8 @@ void DescribeTrigger(const workflow::Trigger& trigger, const plan::Scenario& sce
   }
   for (const workflow::Input& input : trigger.inputs) {
     if (input.type == "choice") run.choices.push_back({input.name, input.options, input.location});
+    if (input.required && !input.fallback && trigger.name == plan::kWorkflowDispatch)
+      run.required_inputs.push_back(absl::AsciiStrToLower(input.name));
   }
 }
 

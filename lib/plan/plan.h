@@ -54,6 +54,7 @@ struct Run {
   std::vector<cron::Cron> crons;            // Those that the scenario stands for.
   std::vector<Leader> leaders;
   std::vector<Choice> choices;
+  std::vector<std::string> required_inputs;  // A dispatch that leaves one out is refused.
   std::shared_ptr<const Concurrency> concurrency;
 
   std::vector<std::shared_ptr<const Visit>> visits;  // Of the definitions that are not skipped.
