@@ -100,12 +100,16 @@ absl::StatusOr<const FileTree*> JobSession::CheckOut(const steps::Checkout& chec
   const std::string branch = checkout.on_head_branch ? plan::FullRef(occasion.head_branch) : "";
   const std::string ref = checkout.at_head ? branch : occasion.ref;
   has_history_ |= checkout.depth != 1;
+  lacks_files_ |= store->lacks_files;
   const bool on_branch = ref.starts_with(plan::kBranchPrefix);
+  const std::string& commit = checkout.at_head ? origin->head : origin->sha;
   const steps::Variables variables = {
       {"ORIGIN", origin->folder},
+      // Only the origin has the files of the base.
+      {"STORE", commit == origin->base ? origin->folder : store->folder},
       {"URL", "https://github.com/" +
                   (checkout.repository.empty() ? occasion.repository : checkout.repository)},
-      {"COMMIT", checkout.at_head ? origin->head : origin->sha},
+      {"COMMIT", commit},
       {"REF", absl::StrReplaceAll(ref, {{plan::kBranchPrefix, "refs/remotes/origin/"},
                                         {"refs/pull/", "refs/remotes/pull/"}})},
       {"BRANCH", on_branch ? ref.substr(plan::kBranchPrefix.size()) : ""},
@@ -171,9 +175,10 @@ steps::Variables JobSession::EnvironmentOf(const steps::Launch& launch) const {
 
 absl::StatusOr<Remembered> JobSession::Perform(const steps::Launch& launch) {
   const steps::Variables environment = EnvironmentOf(launch);
-  Lacks lacks(launch, occasion_,
-              {site_.At("job/"), site_.At("missing"), site_.At("facts/event.json"),
-               absl::StrSplit(environment.at("PATH"), ':'), submodules_, has_history_});
+  Lacks lacks(
+      launch, occasion_,
+      {site_.At("job/"), site_.At("missing"), site_.At("facts/event.json"),
+       absl::StrSplit(environment.at("PATH"), ':'), submodules_, has_history_, lacks_files_});
   if (std::string lack = lacks.InScript(launch.script); !lack.empty())
     return Remembered{{.doubt = {{std::move(lack)}}}};
   if (site_.options().progress) site_.options().progress(launch.label);

@@ -59,6 +59,7 @@ class JobSession final : public steps::Session {
   std::vector<std::function<absl::Status()>> put_off_;
   std::vector<std::string> path_;  // What steps have added to it.
   bool has_history_ = false;
+  bool lacks_files_ = false;
   std::vector<std::string> submodules_;
 };
 

@@ -48,6 +48,8 @@ std::string Lacks::InScript(std::string_view text) {
   static const LazyRE2 kChance = {
       R"(\$\{?S?RANDOM\b|\bRANDOM *%|\bshuf |\brandom\.(choices?|sample|shuffle|rand\w*)\(|Math\.random\()"};
   static const LazyRE2 kWeekday = {R"(\bdate\b.*%[uwaA]|weekday\(|\bget(UTC)?Day\()"};
+  static const LazyRE2 kSize = {
+      R"(\b(du|stat) | -size |-printf .*%[sk]|\bls +-\w*[lsS]|ls-tree.* (-\w*l|--long)\b|cat-file -s|getsize|st_size|[sS]tat(Sync)?\(|File\.size)"};
   static const LazyRE2 kMember = {
       R"(\b(pull_request|repository|head|base|repo|user|sender)(?:\.|["']\]\[["'])(\w+))"};
   static const LazyRE2 kWord = {R"((\w+))"};
@@ -57,6 +59,8 @@ std::string Lacks::InScript(std::string_view text) {
   RE2::GlobalReplace(&code, *kDelimiter, "");
   if (RE2::PartialMatch(code, *kChance)) return "leaves something to chance";
   if (RE2::PartialMatch(code, *kWeekday)) return "asks for the day of the week";
+  if (places_.lacks_files && RE2::PartialMatch(code, *kSize))
+    return "may ask for the size of a file that is not at hand";
   std::string_view rest = text;
   for (std::string_view object, key; RE2::FindAndConsume(&rest, *kMember, &object, &key);
        rest = text.substr(key.data() - text.data()))

@@ -25,6 +25,7 @@ class Lacks final : public Observer {
     std::vector<std::string> path;
     std::vector<std::string> submodules;  // Those that should have been checked out.
     bool has_history = false;             // A checkout holds more than one commit.
+    bool lacks_files = false;             // What stands in for them has another size.
   };
 
   Lacks(const steps::Launch& launch, const steps::Occasion& occasion, Places places)

@@ -50,27 +50,29 @@ absl::StatusOr<Origin> Origin::Make(const Store& store, const steps::Occasion& o
                                     const std::string& folder) {
   const int64_t time = occasion.second_time ? 1'700'000'000 : 1'600'000'000;
   const bool merges = occasion.event == plan::kPullRequest;
+  const bool runs_on_base = occasion.event == plan::kPullRequestTarget && occasion.changed_files;
+  const bool has_older_base = ShowsChanges(occasion) || runs_on_base;
   ASSIGN_OR_RETURN(Importer importer, Importer::Start(folder, store.folder));
 
   // The second time, the base has a longer history and a pull request has two commits.
   std::string tip = store.commit;
   if (occasion.second_time) tip = importer.Commit(time, {&tip, 1});
   const std::string base = importer.Commit(time + 1, {&tip, 1});
-  if (ShowsChanges(occasion)) {
+  if (has_older_base) {
     for (const std::string& path : *occasion.changed_files)
       Undo(path, store, occasion.second_time, importer);
   }
   std::string head = importer.Commit(time + 2, {&base, 1});
   importer.SetTree(store.tree);
   if (occasion.second_time && merges) head = importer.Commit(time + 3, {&head, 1});
-  std::string sha = head;
+  std::string sha = runs_on_base ? base : head;
   if (merges) {
     sha = importer.Commit(time + 4, std::array{base, head});
     importer.SetTree(store.tree);
     importer.SetRef("refs/pull/1/head", head);
   }
   if (!occasion.head_branch.empty()) importer.SetRef(plan::FullRef(occasion.head_branch), head);
-  importer.SetRef(plan::FullRef(occasion.base_branch), ShowsChanges(occasion) ? base : head);
+  importer.SetRef(plan::FullRef(occasion.base_branch), has_older_base ? base : head);
   if (!occasion.ref.empty()) importer.SetRef(occasion.ref, sha);
 
   ASSIGN_OR_RETURN(const std::vector<std::string> ids, importer.Finish());

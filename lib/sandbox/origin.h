@@ -18,7 +18,7 @@ struct Origin {
   std::string folder;
   std::string base;
   std::string head;
-  std::string sha;  // A pull request's merge, and else the head.
+  std::string sha;  // A pull request's merge, the base on pull_request_target, or the head.
 };
 
 // Whether comparing its commits gives the files that the event changes.

@@ -164,7 +164,7 @@ absl::Status Site::CheckOut(const Store& store, const std::string& folder,
                             steps::Variables variables) {
   const std::string kept = At(
       absl::StrCat("kept/", BaseName(store.folder), variables["SPARSE"].empty() ? "" : "-sparse"));
-  variables.insert({{"FOLDER", folder}, {"STORE", store.folder}, {"KEPT", kept}});
+  variables.insert({{"FOLDER", folder}, {"KEPT", kept}});
   to_keep_.insert(to_keep_.begin(), {folder, kept});
   absl::Status done = RunOwn(kCheckoutScript, {}, variables);
   // An earlier job may have left the kept tree beyond mending.

@@ -29,6 +29,7 @@ struct Store {
   std::string commit;
   std::string tree;
   std::vector<std::string> submodules;
+  bool lacks_files = false;
 };
 
 // Fills a new bare repository through `git fast-import`.
