@@ -19,7 +19,6 @@
 #include "lib/plan/scenario.h"
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
-#include "lib/planner/scenarios.h"
 #include "tests/support/project.h"
 #include "tests/support/same_plans.h"
 
@@ -40,7 +39,7 @@ class Repository {
       choices_[random() % choices_.size()] = random();
   }
 
-  planner::Project Load(bool reversed = false) {
+  MemoryTree::Files Files(bool reversed = false) {
     next_ = 0;
     reversed_ = reversed;
     MemoryTree::Files files;
@@ -59,8 +58,10 @@ class Repository {
           absl::StrCat("on: {", on, "}\njobs: {",
                        Joined({Job("one"), Job("two"), Job("three"), Follower()}), "}");
     }
-    return LoadProject(files);
+    return files;
   }
+
+  planner::Project Load(bool reversed = false) { return LoadProject(Files(reversed)); }
 
  private:
   uint32_t Next() { return choices_[next_++ % choices_.size()]; }
@@ -128,14 +129,8 @@ class Repository {
   bool reversed_ = false;
 };
 
-std::vector<plan::Scenario> Scenarios(const planner::Project& a, const planner::Project& b) {
-  std::vector<plan::Scenario> scenarios = planner::OrdinaryScenarios(std::array{&a, &b});
-  Append(scenarios, planner::OpenScenarios(std::array{&a, &b}));
-  return scenarios;
-}
-
 std::unique_ptr<diff::Report> Compare(const planner::Project& base, const planner::Project& head) {
-  const std::vector<plan::Scenario> scenarios = Scenarios(base, head);
+  const std::vector<plan::Scenario> scenarios = AllScenarios(std::array{&base, &head});
   return diff::Compare(
       {planner::MakePlans(base, scenarios).value(), planner::MakePlans(head, scenarios).value()});
 }
@@ -194,6 +189,16 @@ TEST(DiffProperty, TheMemoAndThreadsChangeNoPlan) {
     std::mt19937 random(seed);
     const planner::Project project = Repository(random).Load();
     EXPECT_EQ(DifferenceFromShortCuts(project), "") << seed;
+  }
+}
+
+TEST(DiffProperty, SharingChangesNoPlan) {
+  for (int seed = 0; seed < kSeeds; ++seed) {
+    std::mt19937 random(seed);
+    Repository repository(random);
+    const MemoryTree::Files base = repository.Files();
+    repository.Mutate(random);
+    EXPECT_EQ(DifferenceFromSharing(base, repository.Files()), "") << seed;
   }
 }
 

@@ -22,6 +22,8 @@ class FileTree {
   enum class Kind { kFile, kFolder, kLink, kSubmodule, kSpecial };
 
   struct Entry {
+    bool operator==(const Entry&) const = default;
+
     std::string name;
     Kind kind = Kind::kFile;
     bool executable = false;

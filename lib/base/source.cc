@@ -61,6 +61,16 @@ Location Location::AtOffset(const SourceFile& file, size_t offset) {
 
 Location Location::WholeFile(std::string path) { return {&SourceFile::Keep(std::move(path), "")}; }
 
+Location Location::After(std::string_view passed) const {
+  Location after = *this;
+  for (size_t end = passed.find('\n'); end != std::string_view::npos; end = passed.find('\n')) {
+    passed.remove_prefix(end + 1);
+    after = {file, after.line + 1, 1};
+  }
+  after.column += CountCharacterStarts(passed);
+  return after;
+}
+
 std::string Location::FileAndLine() const {
   return line == 0 ? std::string(path()) : absl::StrCat(path(), ":", line);
 }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace muster {
@@ -44,8 +45,16 @@ struct Location {
 
   bool operator==(const Location&) const = default;
 
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Location& it) {
+    return Hash::combine(std::move(hash), it.file, it.line, it.column);
+  }
+
   bool known() const { return file != nullptr; }
   std::string_view path() const { return known() ? file->path() : std::string_view(); }
+
+  // Where text that starts here ends.
+  Location After(std::string_view passed) const;
 
   std::string FileAndLine() const;  // "path:line"
   std::string ToString() const;     // "path:line:column"

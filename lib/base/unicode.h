@@ -13,6 +13,8 @@ inline constexpr char32_t kInvalidCodePoint = 0xFFFFFFFF;
 
 bool IsAscii(std::string_view text);
 
+inline bool ContinuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
+
 // Removes the first character of `text`, which must not be empty. A byte that starts no valid UTF-8
 // sequence is removed alone and gives kInvalidCodePoint.
 char32_t ConsumeCodePoint(std::string_view& text);
@@ -28,6 +30,13 @@ size_t ValidUtf8Length(std::string_view text);
 
 int CountCodePoints(std::string_view text);
 
+// The same for valid text, which may be cut anywhere.
+inline int CountCharacterStarts(std::string_view text) {
+  int count = 0;
+  for (const char byte : text) count += !ContinuesCharacter(byte);
+  return count;
+}
+
 // How many terminal cells `text` takes.
 int DisplayWidth(std::string_view text);
 
@@ -39,7 +48,7 @@ inline bool EqualsFolded(std::string_view a, std::string_view b) {
   // Most names differ in their first letter, by more than the bit that holds an ASCII letter's
   // case.
   if (!a.empty() && !b.empty() && (a[0] & 0x80) == 0 && ((a[0] ^ b[0]) & ~0x20) != 0) return false;
-  return EqualsFoldedInFull(a, b);
+  return a == b || EqualsFoldedInFull(a, b);
 }
 
 // The first item with this name in any case, or null.

@@ -147,6 +147,7 @@ struct Catalog {
   std::vector<filter::Rule> rules;
   WorkflowFacts facts;
   Upkeep upkeep;
+  size_t digest = 0;  // Of the files that it was read from.
 
   absl::flat_hash_map<std::string, size_t> axis_positions;
   absl::flat_hash_map<std::string, size_t> runner_positions;

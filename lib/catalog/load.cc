@@ -14,6 +14,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -122,6 +123,8 @@ class Loader {
       return absl::OkStatus();
     }
     if (!loaded_.insert(file.identity).second) return absl::OkStatus();
+    size_t& digest = resolver_.catalog().digest;
+    digest = absl::HashOf(digest, file.name, file.bytes);
     std::optional<ParsedFile> parsed = Parse(file, imported_at);
     if (!parsed) {
       resolver_.ExcuseAllNames();

@@ -58,7 +58,7 @@ std::optional<expr::Scope> ScopeOf(const plan::Job& job, const plan::Plan& plan,
     scope.contexts.Set("matrix", level.row);
     if (!written->job->call) break;
     expr::Object inputs;
-    for (const auto& [input, passed] : written->job->call->arguments) {
+    for (const auto& [input, passed, constant] : written->job->call->arguments) {
       if (input->fallback) inputs.Set(input->name, ValueIn(scope, *input->fallback));
       if (passed != nullptr) inputs.Set(input->name, ValueIn(scope, passed->value));
     }

@@ -93,6 +93,7 @@ class DiffCommand final : public Command {
     if (sides.base.git.has_value() != sides.head.git.has_value())
       project_.SuggestRepository((sides.base.git ? sides.base.git : sides.head.git)->HostedName());
     ASSIGN_OR_RETURN(planner::Project base, project_.Load(sides.base));
+    project_.ShareWith(base);
     ASSIGN_OR_RETURN(planner::Project head, project_.Load(sides.head));
     RETURN_IF_ERROR(project_.CheckWorkflowNames(std::array{&base, &head}));
     planner::ShareRepository(sides, base, head);

@@ -41,6 +41,9 @@ class ProjectFlags {
     options_.fallback_repository = std::move(name);
   }
 
+  // Later loads take the files that they have in common with this project from it.
+  void ShareWith(const planner::Project& earlier) { options_.earlier = &earlier; }
+
   // The names and folders of --remote.
   std::vector<std::pair<std::string, std::string>> RemoteFolders() const;
 

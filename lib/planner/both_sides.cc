@@ -24,7 +24,7 @@
 namespace muster::planner {
 namespace {
 
-using Plans = std::array<std::vector<plan::Plan>, 2>;
+using Plans = std::vector<std::vector<plan::Plan>>;
 using Options = std::array<PlanOptions, 2>;
 
 // By workflow and name.
@@ -66,10 +66,9 @@ void BarOneSided(const plan::Plan& plan, const plan::Plan& other, bool is_base, 
 absl::StatusOr<Plans> PlanEach(const std::array<const Project*, 2>& projects,
                                std::span<const plan::Scenario> scenarios, const Options& options) {
   // Each machine runs one step at a time.
-  auto base =
-      std::async(projects[0]->machine != nullptr ? std::launch::async : std::launch::deferred,
-                 [&] { return MakePlans(*projects[0], scenarios, options[0]); });
-  Plans plans;
+  auto base = std::async(std::launch::async,
+                         [&] { return MakePlans(*projects[0], scenarios, options[0]); });
+  Plans plans(2);
   ASSIGN_OR_RETURN(plans[1], MakePlans(*projects[1], scenarios, options[1]));
   ASSIGN_OR_RETURN(plans[0], base.get());
   return plans;
@@ -79,9 +78,10 @@ absl::StatusOr<Plans> PlanEach(const std::array<const Project*, 2>& projects,
 
 absl::StatusOr<Plans> PlanBothSides(const std::array<const Project*, 2>& projects,
                                     std::span<const plan::Scenario> scenarios) {
+  if (projects[0]->machine == nullptr) return MakePlans(projects, scenarios, {.trace = true});
   Options options = {{{.trace = true}, {.trace = true}}};
   ASSIGN_OR_RETURN(Plans plans, PlanEach(projects, scenarios, options));
-  for (size_t i = 0; i < scenarios.size() && projects[0]->machine != nullptr; ++i) {
+  for (size_t i = 0; i < scenarios.size(); ++i) {
     BarOneSided(plans[0][i], plans[1][i], /*is_base=*/true, options);
     BarOneSided(plans[1][i], plans[0][i], /*is_base=*/false, options);
   }

@@ -15,7 +15,7 @@ namespace muster::planner {
 // The plans of the same scenarios for a base and a head, to be compared. What is believed of a step
 // on one side alone is believed on neither, since known rows beside an unknown would read as
 // removed.
-absl::StatusOr<std::array<std::vector<plan::Plan>, 2>> PlanBothSides(
+absl::StatusOr<std::vector<std::vector<plan::Plan>>> PlanBothSides(
     const std::array<const Project*, 2>& projects, std::span<const plan::Scenario> scenarios);
 
 }  // namespace muster::planner

@@ -64,7 +64,10 @@ absl::StatusOr<Project> LoadProject(const Snapshot& snapshot,
              return plan::NamesWorkflow(given, path);
            });
   };
-  ASSIGN_OR_RETURN(project.library, workflow::Library::Load(snapshot.files, remotes, wanted));
+  ASSIGN_OR_RETURN(
+      project.library,
+      workflow::Library::Load(snapshot.files, remotes, wanted,
+                              options.earlier == nullptr ? nullptr : &options.earlier->library));
   project.repository = repository.get();
   return project;
 }

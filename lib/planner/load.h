@@ -28,6 +28,7 @@ struct LoadOptions {
   std::vector<std::pair<std::string, RemoteRepositories::Address>> remotes;
   Fetcher* fetcher = nullptr;
   std::vector<std::string> workflows;  // Only these, by base name or path. Empty for all.
+  const Project* earlier = nullptr;    // Files that it has too are not parsed again.
 };
 
 // Reads a snapshot's workflows and all that they call. `catalog` may be null.

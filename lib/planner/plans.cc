@@ -1,9 +1,8 @@
 #include "lib/planner/plans.h"
 
 #include <algorithm>
-#include <atomic>
+#include <array>
 #include <cstddef>
-#include <cstdint>
 #include <iterator>
 #include <optional>
 #include <set>
@@ -12,13 +11,16 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
+#include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/groups.h"
+#include "lib/base/noting_tree.h"
 #include "lib/base/parallel.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
@@ -27,18 +29,15 @@
 #include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
 #include "lib/evaluate/contexts.h"
-#include "lib/evaluate/memo.h"
-#include "lib/evaluate/run.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
-#include "lib/planner/cases.h"
-#include "lib/planner/knowledge.h"
+#include "lib/planner/parts.h"
 #include "lib/planner/project.h"
-#include "lib/steps/workspace.h"
 #include "lib/workflow/job_fields.h"
+#include "lib/workflow/library.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::planner {
@@ -81,119 +80,6 @@ absl::Status CheckMatrixSizes(const catalog::Catalog& catalog,
   return refusal ? catalog::AsStatus(*refusal) : absl::OkStatus();
 }
 
-// One workflow's part of a plan.
-struct Part {
-  size_t plan = 0;
-  plan::SharedJobs jobs;
-  plan::Run run;
-};
-
-// Evaluates one workflow in any number of scenarios.
-class WorkflowPlanner {
- public:
-  WorkflowPlanner(const Project& project, const workflow::Workflow& workflow,
-                  const PlanOptions& options)
-      : project_(project),
-        workflow_(workflow),
-        options_(options),
-        workspace_(*project.files, options.trace),
-        demand_(project.machine, options.barred.contains(workflow.path)
-                                     ? options.barred.at(workflow.path)
-                                     : evaluate::Demand::Barred()) {}
-
-  int64_t evaluated() const { return memo_.evaluated(); }
-
-  Part Plan(const evaluate::ScenarioContexts& contexts) {
-    Part part = Evaluate(contexts, nullptr);
-    while (WantsMore(part)) {
-      memo_ = {};
-      part = Evaluate(contexts, nullptr);
-    }
-    const plan::Scenario& scenario = contexts.scenario();
-    if (!scenario.open || !RestsOnCases(part.jobs)) return part;
-    absl::flat_hash_set<std::string> reachable;
-    for (const plan::Scenario& one : CasesOf(scenario, *workflow_.On(scenario.event))) {
-      const plan::Run run = Evaluate({one, project_.repository}, nullptr).run;
-      // After a failure, what would have run cannot be told.
-      if (run.problems.has_errors()) return part;
-      for (const auto& visit : run.visits) reachable.insert(visit->job_ids);
-    }
-    const bool all_reachable = std::ranges::all_of(
-        part.run.visits, [&](const auto& visit) { return reachable.contains(visit->job_ids); });
-    return all_reachable ? std::move(part) : Evaluate(contexts, &reachable);
-  }
-
- private:
-  // Steps are run only for an unknown that some job rests on.
-  bool WantsMore(const Part& part) {
-    if (demand_.machine() == nullptr) return false;
-    for (const plan::Job& job : part.jobs) demand_.Want(job.Unknowns());
-    return demand_.Grew();
-  }
-
-  Part Evaluate(const evaluate::ScenarioContexts& contexts,
-                const absl::flat_hash_set<std::string>* reachable) {
-    CatalogKnowledge knowledge(*project_.catalog, contexts.scenario(), options_.explain);
-    Part part;
-    part.run = evaluate::EvaluateRun(workflow_,
-                                     {contexts, knowledge, workspace_, demand_, memo_,
-                                      options_.explain, options_.reuse, reachable},
-                                     part.jobs);
-    return part;
-  }
-
-  const Project& project_;
-  const workflow::Workflow& workflow_;
-  const PlanOptions& options_;
-  steps::Workspace workspace_;
-  evaluate::Demand demand_;
-  evaluate::Memo memo_;
-};
-
-// Counts jobs over all threads, so that they stop as soon as there are too many.
-class Budget {
- public:
-  void Spend(int64_t listed, int64_t evaluated) {
-    listed_ += listed;
-    evaluated_ += evaluated;
-  }
-
-  bool spent() const {
-    return listed_ > plan::kMaxJobsListed || evaluated_ > plan::kMaxJobsEvaluated;
-  }
-
-  absl::Status status() const {
-    if (!spent()) return absl::OkStatus();
-    return absl::OutOfRangeError(
-        absl::StrCat("these scenarios have more jobs than Muster plans at once; the limit is ",
-                     plan::kMaxJobsListed, ", of which ", plan::kMaxJobsEvaluated,
-                     " may differ. Narrow them with --workflow or --event"));
-  }
-
- private:
-  std::atomic<int64_t> listed_ = 0;
-  std::atomic<int64_t> evaluated_ = 0;
-};
-
-// By the position of their scenarios. Those about a catalog's matrix have none.
-using Contexts = std::vector<std::optional<evaluate::ScenarioContexts>>;
-
-std::vector<Part> PartsOf(const Project& project, const workflow::Workflow& workflow,
-                          const Contexts& contexts, const PlanOptions& options, Budget& budget) {
-  std::vector<Part> parts;
-  WorkflowPlanner planner(project, workflow, options);
-  for (size_t i = 0; i < contexts.size() && !budget.spent(); ++i) {
-    if (!contexts[i] || (!options.explain && workflow.On(contexts[i]->scenario().event) == nullptr))
-      continue;
-    const int64_t before = planner.evaluated();
-    Part part = planner.Plan(*contexts[i]);
-    if (!options.explain && part.run.starts.is_false()) continue;
-    budget.Spend(std::ssize(part.jobs), planner.evaluated() - before);
-    parts.emplace_back(std::move(part)).plan = i;
-  }
-  return parts;
-}
-
 void Join(std::span<Part* const> parts, plan::Plan& plan) {
   size_t jobs = plan.jobs.size();
   for (const Part* part : parts) jobs += part->jobs.size();
@@ -206,48 +92,123 @@ void Join(std::span<Part* const> parts, plan::Plan& plan) {
   }
 }
 
+void ForEach(const std::vector<size_t>& sizes, const PlanOptions& options,
+             absl::FunctionRef<void(size_t)> work) {
+  if (options.in_parallel) ParallelFor(sizes, work);
+  for (size_t i = 0; i < sizes.size() && !options.in_parallel; ++i) work(i);
+}
+
+// One project's plans, while they are made.
+struct Draft {
+  const Project* project = nullptr;
+  std::vector<plan::Plan> plans;
+  Contexts contexts;
+  Budget budget;
+  std::vector<std::vector<Part>> by_root;
+};
+
+// Leaves only the workflows to be evaluated.
+absl::Status Start(const Project& project, std::span<const plan::Scenario> scenarios,
+                   const PlanOptions& options, Draft& draft) {
+  RETURN_IF_ERROR(CheckMatrixSizes(*project.catalog, scenarios));
+  draft.project = &project;
+  const std::vector<plan::BrokenFile> broken = project.library.Broken();
+  for (const plan::Scenario& scenario : scenarios) {
+    plan::Plan& plan = draft.plans.emplace_back(plan::Plan{.scenario = scenario, .broken = broken});
+    if (scenario.matrix.empty()) continue;
+    ASSIGN_OR_RETURN(plan.jobs, MatrixJobs(*project.catalog, scenario));
+    draft.budget.Spend(std::ssize(plan.jobs), std::ssize(plan.jobs));
+    RETURN_IF_ERROR(draft.budget.status());
+  }
+  draft.contexts.resize(scenarios.size());
+  ForEach(std::vector<size_t>(scenarios.size()), options, [&](size_t i) {
+    if (scenarios[i].matrix.empty()) draft.contexts[i].emplace(scenarios[i], project.repository);
+  });
+  draft.by_root.resize(project.library.roots().size());
+  return absl::OkStatus();
+}
+
+// A workflow, and where its parts go.
+struct Task {
+  void Evaluate(const FileTree& files, const PlanOptions& options) const {
+    *parts = PartsOf(*draft->project, files, *workflow, draft->contexts, options, draft->budget);
+  }
+
+  Draft* draft = nullptr;
+  const workflow::Workflow* workflow = nullptr;
+  std::vector<Part>* parts = nullptr;
+};
+
+// Tasks that are given the same, unless their steps read files that differ.
+using Twins = std::vector<Task>;
+
+std::vector<Twins> FindTwins(std::span<Draft> drafts) {
+  Groups<size_t, Task> groups;
+  for (Draft& draft : drafts) {
+    const Project& project = *draft.project;
+    for (size_t i = 0; i < draft.by_root.size(); ++i) {
+      const workflow::Library::File& file = *project.library.roots()[i];
+      if (file.usable() == nullptr) continue;
+      groups[absl::HashOf(file.digest, project.catalog->digest, project.repository.name,
+                          project.repository.default_branch, project.machine)]
+          .push_back({&draft, file.usable(), &draft.by_root[i]});
+    }
+  }
+  return Mapped(groups, [](const auto& it) { return it.second; });
+}
+
+void Evaluate(const Twins& twins, const PlanOptions& options) {
+  const Task& first = twins.front();
+  const FileTree& files = *first.draft->project->files;
+  const NotingTree noted(files);
+  first.Evaluate(twins.size() > 1 ? noted : files, options);
+  for (const Task& twin : std::span(twins).subspan(1)) {
+    const FileTree& own = *twin.draft->project->files;
+    if (!noted.AgreesWith(own)) {
+      twin.Evaluate(own, options);
+      continue;
+    }
+    *twin.parts = *first.parts;
+    for (const Part& part : *twin.parts) twin.draft->budget.Spend(std::ssize(part.jobs), 0);
+  }
+}
+
+void Finish(Draft& draft, const PlanOptions& options) {
+  std::vector<std::vector<Part*>> by_plan(draft.plans.size());
+  for (std::vector<Part>& parts : draft.by_root) {
+    for (Part& part : parts) by_plan[part.plan].push_back(&part);
+  }
+  ForEach(Mapped(by_plan, &std::vector<Part*>::size), options, [&](size_t i) {
+    Join(by_plan[i], draft.plans[i]);
+    draft.contexts[i].reset();
+  });
+}
+
 }  // namespace
+
+absl::StatusOr<std::vector<std::vector<plan::Plan>>> MakePlans(
+    std::span<const Project* const> projects, std::span<const plan::Scenario> scenarios,
+    const PlanOptions& options) {
+  std::vector<Draft> drafts(projects.size());
+  for (size_t i = 0; i < drafts.size(); ++i)
+    RETURN_IF_ERROR(Start(*projects[i], scenarios, options, drafts[i]));
+  const std::vector<Twins> work = FindTwins(drafts);
+  ForEach(Mapped(work, [](const Twins& it) { return it.front().workflow->jobs.size(); }), options,
+          [&](size_t i) { Evaluate(work[i], options); });
+  std::vector<std::vector<plan::Plan>> plans;
+  for (Draft& draft : drafts) {
+    RETURN_IF_ERROR(draft.budget.status());
+    Finish(draft, options);
+    plans.push_back(std::move(draft.plans));
+  }
+  return plans;
+}
 
 absl::StatusOr<std::vector<plan::Plan>> MakePlans(const Project& project,
                                                   std::span<const plan::Scenario> scenarios,
                                                   const PlanOptions& options) {
-  const auto for_each = [&](const std::vector<size_t>& sizes,
-                            absl::FunctionRef<void(size_t)> work) {
-    if (options.in_parallel) ParallelFor(sizes, work);
-    for (size_t i = 0; i < sizes.size() && !options.in_parallel; ++i) work(i);
-  };
-  RETURN_IF_ERROR(CheckMatrixSizes(*project.catalog, scenarios));
-  Budget budget;
-  const std::vector<plan::BrokenFile> broken = project.library.Broken();
-  std::vector<plan::Plan> plans = Mapped(scenarios, [&](const plan::Scenario& it) {
-    return plan::Plan{.scenario = it, .broken = broken};
-  });
-  for (plan::Plan& plan : plans) {
-    if (plan.scenario.matrix.empty()) continue;
-    ASSIGN_OR_RETURN(plan.jobs, MatrixJobs(*project.catalog, plan.scenario));
-    budget.Spend(std::ssize(plan.jobs), std::ssize(plan.jobs));
-    RETURN_IF_ERROR(budget.status());
-  }
-  Contexts contexts(scenarios.size());
-  for_each(std::vector<size_t>(scenarios.size()), [&](size_t i) {
-    if (scenarios[i].matrix.empty()) contexts[i].emplace(scenarios[i], project.repository);
-  });
-  const std::vector<const workflow::Workflow*> workflows = project.library.Usable();
-  std::vector<std::vector<Part>> by_workflow(workflows.size());
-  for_each(Mapped(workflows, [](const auto* workflow) { return workflow->jobs.size(); }),
-           [&](size_t i) {
-             by_workflow[i] = PartsOf(project, *workflows[i], contexts, options, budget);
-           });
-  RETURN_IF_ERROR(budget.status());
-  std::vector<std::vector<Part*>> by_plan(plans.size());
-  for (std::vector<Part>& parts : by_workflow) {
-    for (Part& part : parts) by_plan[part.plan].push_back(&part);
-  }
-  for_each(Mapped(by_plan, &std::vector<Part*>::size), [&](size_t i) {
-    Join(by_plan[i], plans[i]);
-    contexts[i].reset();
-  });
-  return plans;
+  ASSIGN_OR_RETURN(auto plans, MakePlans(std::array{&project}, scenarios, options));
+  return std::move(plans.front());
 }
 
 }  // namespace muster::planner

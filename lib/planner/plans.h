@@ -29,6 +29,12 @@ absl::StatusOr<std::vector<plan::Plan>> MakePlans(const Project& project,
                                                   std::span<const plan::Scenario> scenarios,
                                                   const PlanOptions& options = {});
 
+// The same for each of several projects. They share the jobs of a workflow that is the same in all
+// that it calls and that its steps read.
+absl::StatusOr<std::vector<std::vector<plan::Plan>>> MakePlans(
+    std::span<const Project* const> projects, std::span<const plan::Scenario> scenarios,
+    const PlanOptions& options);
+
 }  // namespace muster::planner
 
 #endif  // MUSTER_LIB_PLANNER_PLANS_H_

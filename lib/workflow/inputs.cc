@@ -49,6 +49,17 @@ Value ConvertLeniently(const Input& input, const Value& value) {
   return converted.At(value.origin());
 }
 
+Argument ArgumentFor(const Input& input, const Binding* passed) {
+  Argument argument{&input, passed};
+  if (passed == nullptr && !input.fallback) {
+    argument.constant = ConvertLeniently(input, Value().At(input.location));
+  } else if (const Template& given = passed != nullptr ? passed->value : *input.fallback;
+             given.is_constant()) {
+    argument.constant = ConvertLeniently(input, given.constant);
+  }
+  return argument;
+}
+
 expr::Object ScenarioInputs(const Trigger& trigger, const plan::Scenario& scenario) {
   expr::Object inputs;
   for (const Input& input : trigger.inputs) {

@@ -19,6 +19,8 @@ absl::StatusOr<expr::Value> ConvertPassed(const Input& input, const expr::Value&
 // The same for a default, or the text of a flag, where 'true' may stand for true.
 expr::Value ConvertLeniently(const Input& input, const expr::Value& value);
 
+Argument ArgumentFor(const Input& input, const Binding* passed);
+
 // The `inputs` of a workflow that the scenario itself starts.
 expr::Object ScenarioInputs(const Trigger& trigger, const plan::Scenario& scenario);
 

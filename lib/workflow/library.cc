@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/hash/hash.h"
 #include "absl/status/status.h"
@@ -110,16 +111,23 @@ class Library::Linker {
     bool quotable = true;
   };
 
-  Linker(Library& library, const FileTree& own, Remotes& remotes)
-      : library_(library), own_(own), remotes_(remotes) {}
+  Linker(Library& library, const FileTree& own, Remotes& remotes, const Library* earlier)
+      : library_(library), own_(own), remotes_(remotes) {
+    if (earlier == nullptr) return;
+    for (const File& file : earlier->files_) {
+      if (file.workflow != nullptr) parsed_earlier_[file.own_digest] = &file;
+    }
+  }
 
   using Address = std::pair<Home, std::string>;
 
   // Parses files side by side, and then those that they call, before they are linked one by one.
   absl::Status ReadAhead(std::vector<Address> wave) {
     for (bool listed = true; !wave.empty(); listed = false) {
-      const auto bytes = Mapped(
-          wave, [](const Address& it) { return ReadWorkflowFile(*it.first.files, it.second); });
+      std::vector<absl::StatusOr<std::string>> bytes(wave.size());
+      ParallelFor(wave.size(), [&](size_t i) {
+        bytes[i] = ReadWorkflowFile(*wave[i].first.files, wave[i].second);
+      });
       for (const auto& read : bytes) {
         if (absl::IsDataLoss(read.status())) return read.status();
       }
@@ -148,7 +156,7 @@ class Library::Linker {
       const Trigger* declared = callee == nullptr ? nullptr : callee->On(plan::kWorkflowCall);
       if (declared == nullptr) return;
       call.arguments = Mapped(declared->inputs, [&](const Input& input) {
-        return Argument{&input, FindFolded(call.with, input.name)};
+        return ArgumentFor(input, FindFolded(call.with, input.name));
       });
       CheckArguments(call, *declared, target.argument_problems);
     });
@@ -178,14 +186,19 @@ class Library::Linker {
     Diagnostics argument_problems;
   };
 
-  static File Parse(const std::string& path, const absl::StatusOr<std::string>& bytes) {
+  File Parse(const std::string& path, const absl::StatusOr<std::string>& bytes) const {
     File file{path};
-    if (bytes.ok()) {
-      file.workflow = ReadWorkflow(path, *bytes, file.problems);
-      file.digest = absl::HashOf(*bytes);
-    } else {
+    if (!bytes.ok()) {
       file.problems.Error(Location::WholeFile(path),
                           absl::StrCat("cannot read it: ", bytes.status().message()));
+      return file;
+    }
+    file.digest = file.own_digest = absl::HashOf(path, *bytes);
+    if (const auto same = parsed_earlier_.find(file.own_digest); same != parsed_earlier_.end()) {
+      file.workflow = std::make_unique<Workflow>(*same->second->workflow);
+      file.problems = same->second->problems;
+    } else {
+      file.workflow = ReadWorkflow(path, *bytes, file.problems);
     }
     return file;
   }
@@ -196,6 +209,9 @@ class Library::Linker {
     workflow->remote = !own.prefix.empty();
     for (JobSpec& job : workflow->jobs) {
       if (!job.call) continue;
+      // A copy still points into the library that it came from.
+      job.call->callee = nullptr;
+      job.call->arguments.clear();
       Home home = own;
       if (!job.call->repository.empty()) {
         ASSIGN_OR_RETURN(const Remotes::Found found,
@@ -244,7 +260,8 @@ class Library::Linker {
       return;
     }
     const Loaded& callee = Load(*target.callee, level + 1);
-    caller.file->digest = absl::HashOf(caller.file->digest, callee.file->digest);
+    caller.file->digest = absl::HashOf(caller.file->digest, callee.file->digest, call.location.line,
+                                       call.location.column, call.read_at_its_ref);
     if (const std::string refusal = Refusal(callee, caller); !refusal.empty()) {
       problems.Error(call.location, refusal);
       return;
@@ -277,6 +294,7 @@ class Library::Linker {
   Library& library_;
   const FileTree& own_;
   Remotes& remotes_;
+  absl::flat_hash_map<size_t, const File*> parsed_earlier_;
   std::map<std::string, Loaded> loaded_;
   std::vector<Target> targets_;
 };
@@ -296,11 +314,12 @@ absl::StatusOr<std::vector<std::string>> ListWorkflows(const FileTree& files) {
 
 absl::StatusOr<Library> Library::Load(const std::shared_ptr<const FileTree>& files,
                                       Remotes& remotes,
-                                      absl::FunctionRef<bool(const std::string&)> wanted) {
+                                      absl::FunctionRef<bool(const std::string&)> wanted,
+                                      const Library* earlier) {
   ASSIGN_OR_RETURN(std::vector<std::string> paths, ListWorkflows(*files));
   std::erase_if(paths, [&](const std::string& path) { return !wanted(path); });
   Library library;
-  Linker linker(library, *files, remotes);
+  Linker linker(library, *files, remotes, earlier);
   RETURN_IF_ERROR(linker.ReadAhead(
       Mapped(paths, [&](const std::string& path) { return Linker::Address({files}, path); })));
   linker.MatchArguments();
@@ -309,8 +328,11 @@ absl::StatusOr<Library> Library::Load(const std::shared_ptr<const FileTree>& fil
   for (File& file : library.files_) {
     if (file.usable() == nullptr || file.workflow->remote) continue;
     file.workflow->withheld_permissions = WithheldPermissions(*file.workflow);
-    if (Trigger* trigger = FindByName(file.workflow->triggers, plan::kWorkflowRun))
-      trigger->leaders = FindLeaders(*trigger, usable);
+    Trigger* trigger = FindByName(file.workflow->triggers, plan::kWorkflowRun);
+    if (trigger == nullptr) continue;
+    trigger->leaders = FindLeaders(*trigger, usable);
+    for (const auto& [name, workflow] : trigger->leaders)
+      file.digest = absl::HashOf(file.digest, name, workflow);
   }
   return library;
 }

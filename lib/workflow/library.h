@@ -44,13 +44,16 @@ class Library {
     std::unique_ptr<Workflow> workflow;  // Null if the file itself has errors.
     Diagnostics problems;
     Diagnostics call_problems;
-    size_t digest = 0;  // Of its bytes, and of those that it calls.
+    size_t own_digest = 0;  // Of its path and its bytes.
+    size_t digest = 0;      // Of those, and of all that linking it brought in.
   };
 
-  // Loads the workflows whose paths `wanted` accepts. Fails only if files cannot be had.
+  // Loads the workflows whose paths `wanted` accepts. Fails only if files cannot be had. A
+  // file that `earlier` has too is not parsed again.
   static absl::StatusOr<Library> Load(const std::shared_ptr<const FileTree>& files,
                                       Remotes& remotes,
-                                      absl::FunctionRef<bool(const std::string&)> wanted);
+                                      absl::FunctionRef<bool(const std::string&)> wanted,
+                                      const Library* earlier = nullptr);
 
   // The wanted files, by path.
   const std::vector<const File*>& roots() const { return roots_; }

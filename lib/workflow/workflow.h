@@ -96,7 +96,8 @@ struct Workflow;
 // An input of a called workflow, and what one call does with it.
 struct Argument {
   const Input* input = nullptr;
-  const Binding* passed = nullptr;  // Null if the input is left to its default.
+  const Binding* passed = nullptr;      // Null if the input is left to its default.
+  std::optional<expr::Value> constant;  // Its value, if no expression gives it.
 };
 
 // `uses`, and what goes with it.

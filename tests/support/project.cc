@@ -9,11 +9,11 @@
 
 namespace muster::testing {
 
-planner::Project LoadProject(const MemoryTree::Files& files) {
+planner::Project LoadProject(const MemoryTree::Files& files, const planner::LoadOptions& options) {
   const Snapshot snapshot = SnapshotOfFiles(files);
   Diagnostics ignored;
   return planner::LoadProject(snapshot, catalog::LoadCatalog(snapshot, ignored).value_or(nullptr),
-                              {}, ignored)
+                              options, ignored)
       .value();
 }
 

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
+#include "lib/base/file_tree.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
@@ -19,6 +21,7 @@
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
+#include "tests/support/project.h"
 
 namespace muster::testing {
 namespace {
@@ -46,26 +49,46 @@ std::vector<std::string> Lines(const plan::Plan& plan) {
     lines.push_back(absl::StrCat(run.workflow, " if ", run.starts.ToString(), " visits ",
                                  JoinMapped(run.visits, " ", &plan::Visit::job_ids), "\n",
                                  run.problems.ToString()));
+    for (const auto& [name, workflow] : run.leaders)
+      lines.push_back(absl::StrCat("after ", name, " in ", workflow));
   }
   lines.emplace_back("the end");
   return lines;
 }
 
+std::string Difference(const std::vector<plan::Plan>& quick, const std::vector<plan::Plan>& plain) {
+  for (size_t i = 0; i < quick.size(); ++i) {
+    const std::vector<std::string> got = Lines(quick[i]);
+    const std::vector<std::string> want = Lines(plain[i]);
+    if (const auto [a, b] = std::ranges::mismatch(got, want); a != got.end())
+      return absl::StrCat("on ", quick[i].scenario.name, ": ", *a, "\nis not\n", *b);
+  }
+  return "";
+}
+
 }  // namespace
 
+std::vector<plan::Scenario> AllScenarios(std::span<const planner::Project* const> projects) {
+  std::vector<plan::Scenario> scenarios = planner::OrdinaryScenarios(projects);
+  Append(scenarios, planner::OpenScenarios(projects));
+  return scenarios;
+}
+
 std::string DifferenceFromShortCuts(const planner::Project& project) {
-  std::vector<plan::Scenario> scenarios = planner::OrdinaryScenarios(std::array{&project});
-  Append(scenarios, planner::OpenScenarios(std::array{&project}));
+  const std::vector<plan::Scenario> scenarios = AllScenarios(std::array{&project});
   const auto quick = planner::MakePlans(project, scenarios, {.trace = true});
   const auto plain =
       planner::MakePlans(project, scenarios, {.trace = true, .reuse = false, .in_parallel = false});
-  for (size_t i = 0; i < scenarios.size() && quick.ok() && plain.ok(); ++i) {
-    const std::vector<std::string> got = Lines((*quick)[i]);
-    const std::vector<std::string> want = Lines((*plain)[i]);
-    if (const auto [a, b] = std::ranges::mismatch(got, want); a != got.end())
-      return absl::StrCat("on ", scenarios[i].name, ": ", *a, "\nis not\n", *b);
-  }
-  return "";
+  return quick.ok() && plain.ok() ? Difference(*quick, *plain) : "";
+}
+
+std::string DifferenceFromSharing(const MemoryTree::Files& base, const MemoryTree::Files& head) {
+  const planner::Project earlier = LoadProject(base);
+  const planner::Project later = LoadProject(head, {.earlier = &earlier});
+  const std::array both = {&earlier, &later};
+  const std::vector<plan::Scenario> scenarios = AllScenarios(both);
+  return Difference(planner::MakePlans(both, scenarios, {.trace = true}).value().back(),
+                    planner::MakePlans(LoadProject(head), scenarios, {.trace = true}).value());
 }
 
 }  // namespace muster::testing

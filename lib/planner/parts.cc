@@ -1,0 +1,110 @@
+#include "lib/planner/parts.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "lib/base/file_tree.h"
+#include "lib/evaluate/contexts.h"
+#include "lib/evaluate/demand.h"
+#include "lib/evaluate/memo.h"
+#include "lib/evaluate/run.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/cases.h"
+#include "lib/planner/knowledge.h"
+#include "lib/planner/plans.h"
+#include "lib/planner/project.h"
+#include "lib/steps/workspace.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::planner {
+namespace {
+
+// Evaluates one workflow in any number of scenarios.
+class WorkflowPlanner {
+ public:
+  WorkflowPlanner(const Project& project, const FileTree& files, const workflow::Workflow& workflow,
+                  const PlanOptions& options)
+      : project_(project),
+        workflow_(workflow),
+        options_(options),
+        workspace_(files, options.trace),
+        demand_(project.machine, options.barred.contains(workflow.path)
+                                     ? options.barred.at(workflow.path)
+                                     : evaluate::Demand::Barred()) {}
+
+  int64_t evaluated() const { return memo_.evaluated(); }
+
+  Part Plan(const evaluate::ScenarioContexts& contexts) {
+    Part part = Evaluate(contexts, nullptr);
+    while (WantsMore(part)) {
+      memo_ = {};
+      part = Evaluate(contexts, nullptr);
+    }
+    const plan::Scenario& scenario = contexts.scenario();
+    if (!scenario.open || !RestsOnCases(part.jobs)) return part;
+    absl::flat_hash_set<std::string> reachable;
+    for (const plan::Scenario& one : CasesOf(scenario, *workflow_.On(scenario.event))) {
+      const plan::Run run = Evaluate({one, project_.repository}, nullptr).run;
+      // After a failure, what would have run cannot be told.
+      if (run.problems.has_errors()) return part;
+      for (const auto& visit : run.visits) reachable.insert(visit->job_ids);
+    }
+    const bool all_reachable = std::ranges::all_of(
+        part.run.visits, [&](const auto& visit) { return reachable.contains(visit->job_ids); });
+    return all_reachable ? std::move(part) : Evaluate(contexts, &reachable);
+  }
+
+ private:
+  // Steps are run only for an unknown that some job rests on.
+  bool WantsMore(const Part& part) {
+    if (demand_.machine() == nullptr) return false;
+    for (const plan::Job& job : part.jobs) demand_.Want(job.Unknowns());
+    return demand_.Grew();
+  }
+
+  Part Evaluate(const evaluate::ScenarioContexts& contexts,
+                const absl::flat_hash_set<std::string>* reachable) {
+    CatalogKnowledge knowledge(*project_.catalog, contexts.scenario(), options_.explain);
+    Part part;
+    part.run = evaluate::EvaluateRun(workflow_,
+                                     {contexts, knowledge, workspace_, demand_, memo_,
+                                      options_.explain, options_.reuse, reachable},
+                                     part.jobs);
+    return part;
+  }
+
+  const Project& project_;
+  const workflow::Workflow& workflow_;
+  const PlanOptions& options_;
+  steps::Workspace workspace_;
+  evaluate::Demand demand_;
+  evaluate::Memo memo_;
+};
+
+}  // namespace
+
+std::vector<Part> PartsOf(const Project& project, const FileTree& files,
+                          const workflow::Workflow& workflow, const Contexts& contexts,
+                          const PlanOptions& options, Budget& budget) {
+  std::vector<Part> parts;
+  WorkflowPlanner planner(project, files, workflow, options);
+  for (size_t i = 0; i < contexts.size() && !budget.spent(); ++i) {
+    if (!contexts[i] || (!options.explain && workflow.On(contexts[i]->scenario().event) == nullptr))
+      continue;
+    const int64_t before = planner.evaluated();
+    Part part = planner.Plan(*contexts[i]);
+    if (!options.explain && part.run.starts.is_false()) continue;
+    budget.Spend(std::ssize(part.jobs), planner.evaluated() - before);
+    parts.emplace_back(std::move(part)).plan = i;
+  }
+  return parts;
+}
+
+}  // namespace muster::planner
