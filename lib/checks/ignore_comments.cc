@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
@@ -39,9 +38,10 @@ IgnoreComments::IgnoreComments(const planner::Project& project) {
 std::vector<IgnoreComments::Comment>& IgnoreComments::CommentsOf(const SourceFile& file) {
   static const LazyRE2 kComment = {
       R"((?i)(?:^|\s)(#\s*muster:\s*ignore\b)\s*(?:\[([^\]]*)\])?(.*))"};
+  static const LazyRE2 kAnyComment = {R"((?i)#\s*muster:)"};
   const bool is_new = by_file_.Find(file.path()) == nullptr;
   std::vector<Comment>& comments = by_file_[file.path()];
-  if (!is_new || !absl::StrContainsIgnoreCase(file.text(), "muster:")) return comments;
+  if (!is_new || !RE2::PartialMatch(file.text(), *kAnyComment)) return comments;
   for (int number = 1; number <= file.LineAt(file.text().size()); ++number) {
     std::string_view start;
     std::string_view checks;

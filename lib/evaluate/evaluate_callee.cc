@@ -32,11 +32,11 @@ CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
     const workflow::JobSpec& job = callee.jobs[index];
     Gated gated = gatekeeper.Weigh(job);
     const bool skipped = gated.instance.status == plan::Status::kSkipped;
-    endings[index] = gatekeeper.Finish(
-        job, gated,
-        skipped
-            ? Ending()
-            : EvaluateRows(callee, job, gated.instance, gated.scope, state, by_definition[index]));
+    endings[index] =
+        gatekeeper.Finish(job, gated,
+                          skipped ? Ending()
+                                  : EvaluateRows(callee, job, std::move(gated.instance),
+                                                 gated.scope, state, by_definition[index]));
     gatekeeper.Record(index, endings[index]);
     if (skipped) by_definition[index].emplace_back(std::move(gated.instance));
   }

@@ -45,11 +45,11 @@ using expr::Value;
 
 class RowEvaluator {
  public:
-  RowEvaluator(const workflow::Workflow& workflow, const workflow::JobSpec& job, plan::Job instance,
-               const expr::Scope& scope, RunState& state)
+  RowEvaluator(const workflow::Workflow& workflow, const workflow::JobSpec& job,
+               plan::Job& instance, const expr::Scope& scope, RunState& state)
       : workflow_(workflow),
         job_(job),
-        instance_(std::move(instance)),
+        instance_(instance),
         visit_(instance_.levels.back().visit),
         reached_(instance_.condition),
         scope_(scope),
@@ -120,19 +120,15 @@ class RowEvaluator {
     return ending;
   }
 
-  Value InputFor(const workflow::Input& input, const workflow::Binding* passed,
-                 const expr::Object& earlier) {
-    if (passed == nullptr && !input.fallback)
-      return workflow::ConvertLeniently(input, Value().At(input.location));
+  Value InputFor(const workflow::Argument& argument, const expr::Object& earlier) {
+    const auto& [input, passed, constant] = argument;
+    if (constant) return *constant;
     if (passed == nullptr) {
-      return workflow::ConvertLeniently(
-          input, input.fallback->is_constant()
-                     ? input.fallback->constant
-                     : state_.Evaluate(*input.fallback, state_.inquiry.NewScope(Value::Of(earlier)),
-                                       reached_));
+      const expr::Scope scope = state_.inquiry.NewScope(Value::Of(earlier));
+      return workflow::ConvertLeniently(*input, state_.Evaluate(*input->fallback, scope, reached_));
     }
     Location blame;
-    absl::StatusOr<Value> value = workflow::ConvertPassed(input, ValueOf(passed->value), blame);
+    absl::StatusOr<Value> value = workflow::ConvertPassed(*input, ValueOf(passed->value), blame);
     if (value.ok()) return *std::move(value);
     state_.Report(value.status(), passed->value.location, reached_);
     return FailedValue(value.status(), passed->value.location);
@@ -142,8 +138,8 @@ class RowEvaluator {
     const workflow::Trigger& declared = *call.callee->On(plan::kWorkflowCall);
     expr::Object inputs;
     inputs.members.reserve(call.arguments.size());
-    for (const auto& [input, passed] : call.arguments)
-      inputs.members.emplace_back(input->name, InputFor(*input, passed, inputs));
+    for (const workflow::Argument& argument : call.arguments)
+      inputs.members.emplace_back(argument.input->name, InputFor(argument, inputs));
     callee_inputs_ = Value::Of(std::move(inputs));
     expr::Scope scope = state_.inquiry.NewScope(callee_inputs_);
     instance_.levels.back().called_concurrency =
@@ -189,7 +185,7 @@ class RowEvaluator {
 
   const workflow::Workflow& workflow_;
   const workflow::JobSpec& job_;
-  plan::Job instance_;
+  plan::Job& instance_;
   std::shared_ptr<const plan::Visit> visit_;
   expr::Condition reached_;
   const expr::Scope& scope_;
@@ -200,9 +196,9 @@ class RowEvaluator {
 }  // namespace
 
 Ending EvaluateRow(const workflow::Workflow& workflow, const workflow::JobSpec& job,
-                   const plan::MatrixRow& row, plan::Job instance, const expr::Scope& scope,
+                   const plan::MatrixRow& row, plan::Job&& instance, const expr::Scope& scope,
                    RunState& state, plan::SharedJobs& jobs) {
-  return RowEvaluator(workflow, job, std::move(instance), scope, state).Evaluate(row, jobs);
+  return RowEvaluator(workflow, job, instance, scope, state).Evaluate(row, jobs);
 }
 
 void AppendName(const workflow::JobSpec& job, const plan::MatrixRow& row, const expr::Scope& scope,

@@ -12,7 +12,7 @@ namespace muster::evaluate {
 
 // Appends what one row of a job runs: the job itself, or the jobs of the workflow that it calls.
 Ending EvaluateRow(const workflow::Workflow& workflow, const workflow::JobSpec& job,
-                   const plan::MatrixRow& row, plan::Job instance, const expr::Scope& scope,
+                   const plan::MatrixRow& row, plan::Job&& instance, const expr::Scope& scope,
                    RunState& state, plan::SharedJobs& jobs);
 
 // Adds this level's part to the check name.

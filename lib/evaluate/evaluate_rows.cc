@@ -79,15 +79,19 @@ void Absorb(const plan::Job& inner, plan::Job& whole) {
   }
 }
 
+Value StrategyOf(const plan::Visit& visit, const Value& index, const Value& total) {
+  return Value::Of(expr::Object{
+      {{"fail-fast", visit.fail_fast.is_null() ? Value::Boolean(true) : visit.fail_fast},
+       {"job-index", index},
+       {"job-total", total},
+       {"max-parallel", visit.max_parallel.is_null() ? total : visit.max_parallel}}});
+}
+
 class RowsEvaluator {
  public:
   RowsEvaluator(const workflow::Workflow& workflow, const workflow::JobSpec& job,
-                plan::Job instance, expr::Scope scope, RunState& state)
-      : workflow_(workflow),
-        job_(job),
-        instance_(std::move(instance)),
-        scope_(std::move(scope)),
-        state_(state) {}
+                plan::Job& instance, expr::Scope& scope, RunState& state)
+      : workflow_(workflow), job_(job), instance_(instance), scope_(scope), state_(state) {}
 
   Ending Evaluate(plan::SharedJobs& jobs) {
     Location blame = job_.location;
@@ -102,7 +106,8 @@ class RowsEvaluator {
     }
     if (rows_are_unknown) return EvaluateUnknownRows(jobs);
     if (matrix_ != nullptr) return EvaluateKnownRows(jobs);
-    SetStrategy(Value::Number(0), Value::Number(1));
+    thread_local const Value of_one_job = StrategyOf({}, Value::Number(0), Value::Number(1));
+    scope_.contexts.Set("strategy", of_one_job);
     return EvaluateRow(workflow_, job_, {}, std::move(instance_), scope_, state_, jobs);
   }
 
@@ -145,14 +150,7 @@ class RowsEvaluator {
   }
 
   void SetStrategy(const Value& index, const Value& total) {
-    const plan::Visit& visit = *instance_.levels.back().visit;
-    scope_.contexts.Set(
-        "strategy",
-        Value::Of(expr::Object{
-            {{"fail-fast", visit.fail_fast.is_null() ? Value::Boolean(true) : visit.fail_fast},
-             {"job-index", index},
-             {"job-total", total},
-             {"max-parallel", visit.max_parallel.is_null() ? total : visit.max_parallel}}}));
+    scope_.contexts.Set("strategy", StrategyOf(*instance_.levels.back().visit, index, total));
   }
 
   void SetUnknownStrategy() {
@@ -178,8 +176,8 @@ class RowsEvaluator {
                                job_.strategy->location});
     }
     plan::SharedJobs inner;
-    Ending ending =
-        EvaluateRow(workflow_, job_, any_row, instance_, WithMatrix(any_row), state_, inner);
+    Ending ending = EvaluateRow(workflow_, job_, any_row, plan::Job(instance_), WithMatrix(any_row),
+                                state_, inner);
     for (const plan::Job& it : inner) Absorb(it, whole);
     Conclude(whole);
     if (!ending.ran.is_false()) ending.ran = true;
@@ -289,8 +287,8 @@ class RowsEvaluator {
 
   const workflow::Workflow& workflow_;
   const workflow::JobSpec& job_;
-  plan::Job instance_;
-  expr::Scope scope_;
+  plan::Job& instance_;
+  expr::Scope& scope_;
   RunState& state_;
   Value strategy_;
   std::optional<Value> matrix_source_;
@@ -300,7 +298,7 @@ class RowsEvaluator {
 }  // namespace
 
 Ending EvaluateRows(const workflow::Workflow& workflow, const workflow::JobSpec& job,
-                    const plan::Job& instance, const expr::Scope& scope, RunState& state,
+                    plan::Job&& instance, expr::Scope& scope, RunState& state,
                     plan::SharedJobs& jobs) {
   return RowsEvaluator(workflow, job, instance, scope, state).Evaluate(jobs);
 }

@@ -10,9 +10,10 @@
 namespace muster::evaluate {
 
 // Expands the matrix of a job that is not skipped, and appends what each row runs to `jobs`.
-// `instance` is the job so far. The ending holds given that the job is reached.
+// `instance` is the job so far, and `scope` gets `strategy` and `matrix`. The ending holds given
+// that the job is reached.
 Ending EvaluateRows(const workflow::Workflow& workflow, const workflow::JobSpec& job,
-                    const plan::Job& instance, const expr::Scope& scope, RunState& state,
+                    plan::Job&& instance, expr::Scope& scope, RunState& state,
                     plan::SharedJobs& jobs);
 
 }  // namespace muster::evaluate

@@ -37,6 +37,9 @@ using expr::Condition;
 using expr::Value;
 using workflow::JobSpec;
 
+// github, inputs, vars, needs, strategy and matrix.
+constexpr size_t kMostContexts = 6;
+
 // "a is 'x' and b is 2", for the known values that a condition reads.
 std::string DescribeReads(const expr::Node& condition, const expr::Scope& scope) {
   std::vector<std::string> facts;
@@ -137,8 +140,12 @@ Value Gatekeeper::NeedsOf(const JobSpec& job, const Condition& viewer) {
 }
 
 Gated Gatekeeper::Weigh(const JobSpec& job) {
-  Gated gated{caller_, scope_};
-  auto& [instance, scope] = gated;
+  Gated gated;
+  auto& [instance, scope, passes] = gated;
+  instance.levels.reserve(caller_.levels.size() + 1);
+  instance = caller_;
+  scope.contexts.members.reserve(kMostContexts);
+  scope = scope_;
   const std::vector<size_t> nearest = NearestNeeds(workflow_, job);
   scope.success =
       Condition::All(Mapped(nearest, [&](size_t need) { return endings_[need]->all_succeeded; }));
@@ -154,7 +161,7 @@ Gated Gatekeeper::Weigh(const JobSpec& job) {
     own = expr::Truth(state_.Evaluate(*job.condition, scope, asked));
   }
   if (state_.explain) Explain(job, gate, own, scope, instance.reasons);
-  const Condition passes = (gate & own).Settled();
+  passes = (gate & own).Settled();
   instance.levels.push_back({.job_id = job.name,
                              .location = job.location,
                              .gate = passes,
@@ -172,9 +179,8 @@ Gated Gatekeeper::Weigh(const JobSpec& job) {
 }
 
 Ending Gatekeeper::Finish(const JobSpec& job, const Gated& gated, Ending rows) const {
-  const Condition& passes = gated.instance.levels.back().gate;
-  rows.ran = passes & rows.ran;
-  rows.failed = passes & rows.failed;
+  rows.ran = gated.passes & rows.ran;
+  rows.failed = gated.passes & rows.failed;
   if (const std::optional<std::string> result = state_.knowledge.AssumedResult(job)) {
     rows.assumed_result = Value::String(*result);
     rows.ran = result == "success" || result == "failure";

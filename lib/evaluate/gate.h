@@ -22,6 +22,7 @@ namespace muster::evaluate {
 struct Gated {
   plan::Job instance;  // Skipped, or with the condition under which it is reached.
   expr::Scope scope;
+  expr::Condition passes;  // Its needs and its `if`.
 };
 
 // Decides, job by job, whether those of one workflow are reached.

@@ -20,6 +20,14 @@
 #include "lib/expr/value.h"
 
 namespace muster::evaluate {
+namespace {
+
+size_t DigestOfPath(const expr::Node& path) {
+  if (path.operands.empty()) return absl::HashOf(path.name);
+  return absl::HashOf(DigestOfPath(path.operands[0]), path.operands[1].literal.string());
+}
+
+}  // namespace
 
 std::optional<int> Questions::NumberOf(const expr::Node& path, const expr::Value* literal) {
   const auto [entry, is_new] = by_node_.try_emplace(&path);
@@ -40,7 +48,7 @@ std::optional<int> Questions::Intern(const expr::Node& path, const expr::Value* 
   } else if (!EqualsFolded(context, "github") && !EqualsFolded(context, "vars")) {
     return std::nullopt;
   }
-  question.slot = slots_.try_emplace(path.ToString(), slots_.size()).first->second;
+  question.slot = slots_.try_emplace(DigestOfPath(path), slots_.size()).first->second;
   const auto [entry, is_new] = by_text_.try_emplace(
       {question.slot, literal == nullptr ? "" : expr::Describe(*literal)}, all_.size());
   if (is_new) all_.push_back(question);
@@ -50,14 +58,14 @@ std::optional<int> Questions::Intern(const expr::Node& path, const expr::Value* 
 Inquiry::Inquiry(Questions* questions, Contexts contexts, bool open, expr::Condition starts)
     : questions_(questions),
       contexts_(std::move(contexts)),
+      unnoted_(ScopeWith(contexts_.inputs, nullptr)),
       open_(open),
       starts_(std::move(starts)) {}
 
 expr::Scope Inquiry::ScopeWith(const expr::Value& inputs, Listener* listener) const {
-  constexpr size_t kMostContexts = 6;
   expr::Scope scope{.witness = questions_ == nullptr ? nullptr : listener};
   std::vector<expr::Object::Member>& contexts = scope.contexts.members;
-  contexts.reserve(kMostContexts);
+  contexts.reserve(3);
   contexts.emplace_back("github", contexts_.github);
   contexts.emplace_back("inputs", inputs);
   contexts.emplace_back("vars", contexts_.vars);
@@ -114,10 +122,10 @@ size_t Inquiry::AnswerTo(int question) {
   const auto& [path, literal, slot, source] = (*questions_)[question];
   if (slot >= std::ssize(values_)) values_.resize(slot + 1);
   std::optional<expr::Value>& value = values_[slot];
-  if (!value || source == Questions::Source::kNeeds) {
-    expr::Scope scope = ScopeWith(contexts_.inputs, nullptr);
-    if (source == Questions::Source::kNeeds) scope.contexts = rows_scope_->contexts;
-    value = expr::Evaluate(*path, scope).value();
+  if (source == Questions::Source::kNeeds) {
+    value = expr::Evaluate(*path, {rows_scope_->contexts}).value();
+  } else if (!value) {
+    value = expr::Evaluate(*path, unnoted_).value();
   }
   return literal == nullptr ? expr::Fingerprint(*value)
                             : expr::Equals(*value, *literal).Fingerprint();

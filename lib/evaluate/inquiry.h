@@ -44,7 +44,7 @@ class Questions {
   std::vector<Question> all_{kFixedCount};
   absl::flat_hash_map<const expr::Node*, std::optional<int>> by_node_;
   absl::flat_hash_map<std::pair<int, std::string>, int> by_text_;
-  absl::flat_hash_map<std::string, int> slots_;
+  absl::flat_hash_map<size_t, int> slots_;
 };
 
 // Evaluation learns of its scenario only through this, which notes each question. A result then
@@ -60,6 +60,9 @@ class Inquiry {
   // The scope of the run's own jobs, and that of a called workflow's.
   expr::Scope NewScope();
   expr::Scope NewScope(const expr::Value& callee_inputs);
+
+  // For what is evaluated anew in every run.
+  const expr::Scope& unnoted() const { return unnoted_; }
 
   bool IsOpen();
 
@@ -100,6 +103,7 @@ class Inquiry {
 
   Questions* questions_;
   Contexts contexts_;
+  expr::Scope unnoted_;
   bool open_;
   expr::Condition starts_;
   expr::Condition reached_;

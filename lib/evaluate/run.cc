@@ -24,12 +24,12 @@
 #include "lib/evaluate/triggering.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
+#include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/workflow/workflow.h"
-#include "lib/plan/events.h"
 
 namespace muster::evaluate {
 namespace {
@@ -73,9 +73,7 @@ class RunEvaluator {
   }
 
   void Evaluate(plan::SharedJobs& jobs) && {
-    expr::Scope unnoted = inquiry_.NewScope();
-    unnoted.witness = nullptr;
-    run_.concurrency = state_.Evaluate(workflow_.concurrency, unnoted, run_.starts);
+    run_.concurrency = state_.Evaluate(workflow_.concurrency, inquiry_.unnoted(), run_.starts);
     for (Diagnostic& problem : std::exchange(state_.pending, {}).problems)
       run_.problems.Add(std::move(problem));
     std::vector<const Memo::Entry*> entries(workflow_.jobs.size());
@@ -141,12 +139,12 @@ class RunEvaluator {
     return outcome;
   }
 
-  Outcome EvaluateOwnRows(const JobSpec& job, const Gated& gated) {
-    const plan::Job sure{.workflow = workflow_.path,
-                         .levels = {{.job_id = job.name, .location = job.location}},
-                         .reasons = gated.instance.reasons};
+  Outcome EvaluateOwnRows(const JobSpec& job, Gated& gated) {
+    plan::Job sure{.workflow = workflow_.path,
+                   .levels = {{.job_id = job.name, .location = job.location}},
+                   .reasons = gated.instance.reasons};
     plan::SharedJobs jobs;
-    Ending ending = EvaluateRows(workflow_, job, sure, gated.scope, state_, jobs);
+    Ending ending = EvaluateRows(workflow_, job, std::move(sure), gated.scope, state_, jobs);
     Outcome outcome = std::exchange(state_.pending, {});
     outcome.jobs = std::move(jobs);
     outcome.ending = std::move(ending);

@@ -38,7 +38,7 @@ size_t Mix(size_t hash) {
 struct Condition::Node {
   std::vector<Condition> parts;
   std::string text;
-  std::string opposite_text;
+  std::string opposite_text;  // Empty if it is just "!" before the text.
   Sources sources;
   size_t hash = 0;
   size_t fingerprint = 0;
@@ -53,7 +53,6 @@ struct Condition::Node {
 Condition Condition::Term(std::string text, Sources sources, std::string negation) {
   const size_t hash = std::hash<std::string>()(text);
   const size_t fingerprint = hash + expr::Fingerprint(sources);
-  if (negation.empty()) negation = "!" + text;
   return {std::make_shared<Node>(Node{.text = std::move(text),
                                       .opposite_text = std::move(negation),
                                       .sources = std::move(sources),
@@ -175,7 +174,8 @@ Condition Condition::Settled() const {
 // Nested conjunctions that were not spliced read as one, with each part once.
 void Condition::AppendTo(std::string& text) const {
   if (!is_compound()) {
-    text += positive_ ? node_->text : node_->opposite_text;
+    if (!positive_ && node_->opposite_text.empty()) text += '!';
+    text += positive_ || node_->opposite_text.empty() ? node_->text : node_->opposite_text;
     return;
   }
   std::string_view separator;

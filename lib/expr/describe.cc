@@ -10,6 +10,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/expr/coerce.h"
+#include "lib/expr/unknown.h"
 
 namespace muster::expr {
 
@@ -34,7 +35,7 @@ std::string Describe(const Value& value) {
       return absl::StrCat("{", JoinMapped(value.object().members, ", ", member), "}");
     }
     case Value::Kind::kUnknown:
-      return value.unknown().text;
+      return TextOf(value.unknown());
     default:
       return ToText(value);
   }
@@ -43,7 +44,7 @@ std::string Describe(const Value& value) {
 std::string Display(const Value& value) {
   if (!value.is_unknown()) return value.is_scalar() ? ToText(value) : Describe(value);
   const Unknown& unknown = value.unknown();
-  return unknown.display.empty() ? absl::StrCat("${{ ", unknown.text, " }}") : unknown.display;
+  return unknown.display.empty() ? absl::StrCat("${{ ", TextOf(unknown), " }}") : unknown.display;
 }
 
 std::string Canonical(const Value& value) {

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_EXPR_DESCRIBE_H_
 #define MUSTER_LIB_EXPR_DESCRIBE_H_
 
+#include <cstddef>
 #include <string>
 
 #include "lib/expr/value.h"
@@ -18,6 +19,12 @@ std::string Canonical(const Value& value);
 
 // Whether two values are written alike, wherever that is. They then have one canonical text.
 bool Alike(const Value& a, const Value& b);
+
+// The bytes of text that it holds.
+inline size_t RoughLength(const Value& value) {
+  if (value.is_unknown()) return value.unknown().text.size();
+  return value.is_string() ? value.string().size() : 0;
+}
 
 // Escapes a quote in a string, or a brace in a format.
 std::string Doubled(std::string text, char special);

@@ -48,16 +48,17 @@ Value CompareValues(const std::string& symbol, const Value& a, const Value& b) {
 }
 
 // Applies a function to each alternative of the first argument that has some.
-Result Apply(const Function& function, std::vector<Value> arguments) {
+Result Apply(const Function& function, std::span<Value> arguments) {
   for (Value& argument : arguments) {
+    if (!argument.is_unknown()) continue;
     const Value original = argument;
     const std::optional<Value> mapped = MapChoice(original, [&](const Value& side) {
       argument = side;
       const Result result = Apply(function, arguments);
       return result.ok() ? std::optional(*result) : std::nullopt;
     });
-    if (mapped) return *mapped;
     argument = original;
+    if (mapped) return *mapped;
   }
   return function.apply(arguments);
 }
@@ -105,24 +106,23 @@ class Evaluator {
   }
 
  private:
-  // The value at a plain path such as github.event.action, with no copy of those on the way.
-  const Value* Member(const Node& node) const {
-    if (node.kind == Node::Kind::kContext) return scope_.contexts.Find(node.name);
-    if (node.kind != Node::Kind::kIndex || !node.operands[1].literal.is_string()) return nullptr;
-    const Value* base = Member(node.operands[0]);
-    return base == nullptr ? nullptr : base->Find(node.operands[1].literal.string());
-  }
-
-  Value Lookup(const Node& path) const {
-    if (const Value* member = Member(path)) return *member;
-    return path.kind == Node::Kind::kIndex
-               ? Index(Lookup(path.operands[0]), path.operands[1].literal)
-               : Value();
+  // The value at a plain path such as github.event.action, with no copy of those on the way. One
+  // that is no member of anything is kept in `made`.
+  const Value& Lookup(const Node& path, Value& made) const {
+    if (path.kind == Node::Kind::kContext) {
+      const Value* context = scope_.contexts.Find(path.name);
+      return context != nullptr ? *context : made;
+    }
+    const Value& base = Lookup(path.operands[0], made);
+    const Value& key = path.operands[1].literal;
+    const Value* member = base.Find(key.string());
+    return member != nullptr ? *member : made = Index(base, key);
   }
 
   Value Read(const Node& path, const Value* compared_with) const {
     if (scope_.witness != nullptr) scope_.witness->Saw(path, compared_with);
-    return Lookup(path);
+    Value made;
+    return Lookup(path, made);
   }
 
   Result Comparison(const Node& node) {

@@ -7,15 +7,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/unicode.h"
+#include "lib/expr/describe.h"
 
 namespace muster::expr {
 
 absl::Status SpendText(std::span<const Value> parts, size_t& budget) {
   size_t bytes = 0;
-  for (const Value& part : parts) {
-    if (part.is_string()) bytes += part.string().size();
-    if (part.is_unknown()) bytes += part.unknown().text.size();
-  }
+  for (const Value& part : parts) bytes += RoughLength(part);
   if (bytes > budget)
     return absl::ResourceExhaustedError("The maximum allowed memory size was exceeded");
   budget -= bytes;

@@ -105,11 +105,11 @@ class Parser {
     node = std::move(parent);
   }
 
-  Node ParseBinary(Level level) {
-    if (level == kUnaryLevel) return ParseUnary();
-    const auto tighter = static_cast<Level>(level + 1);
-    Node node = ParseBinary(tighter);
-    while (LevelOf(Peek()) == level) {
+  // Takes the operators of this level and the tighter ones.
+  Node ParseBinary(Level loosest) {
+    Node node = ParseUnary();
+    for (Level level = LevelOf(Peek()); level >= loosest && level != kUnaryLevel;
+         level = LevelOf(Peek())) {
       const std::string_view symbol = tokens_[next_++].text;
       const Node::Kind chain = level == kOrLevel ? Node::Kind::kOr : Node::Kind::kAnd;
       if (level >= kEqualityLevel) {
@@ -117,22 +117,18 @@ class Parser {
       } else if (node.kind != chain) {
         Wrap(node, chain);
       }
-      Adopt(node, ParseBinary(tighter));
+      Adopt(node, ParseBinary(static_cast<Level>(level + 1)));
     }
     return node;
   }
 
   Node ParseUnary() {
     if (++nesting_ > kMaxNesting) TooDeep();
-    Node node;
-    if (Take("!")) {
-      node = ParseUnary();
-      Wrap(node, Node::Kind::kNot);
-    } else {
-      const bool indexable = Peek().kind != Token::Kind::kLiteral;
-      node = ParsePrimary();
-      while (indexable && ParseIndex(node)) {
-      }
+    const bool negates = Take("!");
+    const bool indexable = !negates && Peek().kind != Token::Kind::kLiteral;
+    Node node = negates ? ParseUnary() : ParsePrimary();
+    if (negates) Wrap(node, Node::Kind::kNot);
+    while (indexable && ParseIndex(node)) {
     }
     --nesting_;
     return node;

@@ -10,7 +10,7 @@ namespace muster::expr {
 
 void MergeSources(Sources& sources, const Sources& more) {
   if (more.empty()) return;
-  absl::flat_hash_set<std::string_view> names;
+  absl::flat_hash_set<std::string_view> names(sources.size() + more.size());
   for (const auto& source : sources) names.insert(source->name);
   for (const auto& source : more) {
     if (names.insert(source->name).second) sources.push_back(source);

@@ -34,9 +34,11 @@ const Node* Node::PathRoot() const {
 
 std::vector<std::string> Node::Path() const {
   if (PathRoot() == nullptr) return {};
-  if (kind == Kind::kContext) return {absl::AsciiStrToLower(name)};
-  std::vector<std::string> path = operands[0].Path();
-  path.push_back(absl::AsciiStrToLower(operands[1].literal.string()));
+  std::vector<std::string> path(height);
+  const Node* node = this;
+  for (; node->kind == Kind::kIndex; node = &node->operands.front())
+    path[node->height - 1] = absl::AsciiStrToLower(node->operands[1].literal.string());
+  path.front() = absl::AsciiStrToLower(node->name);
   return path;
 }
 

@@ -54,9 +54,9 @@ void CollectSources(const Value& value, Sources& sources, absl::flat_hash_set<co
   }
 }
 
-Unknown FromSource(Source source, Type type) {
+Unknown FromSource(Source&& source, Type type) {
   Unknown unknown{.text = source.name, .type = type};
-  unknown.sources = {std::make_shared<const Source>(std::move(source))};
+  unknown.sources.push_back(std::make_shared<const Source>(std::move(source)));
   return unknown;
 }
 
@@ -95,9 +95,40 @@ Unknown Derived(std::string text, std::span<const Value> operands, Type type) {
 }
 
 // Lets an unknown's truth be a term of its own, unless it is sure to be truthy.
-Value WithTruth(Unknown unknown, bool truthy = false) {
+Value WithTruth(Unknown&& unknown, bool truthy = false) {
   unknown.truth = truthy ? true : Condition::Term(unknown.text, unknown.sources);
   return Value::Of(std::move(unknown));
+}
+
+// Parts of a text, with ${{ }} around the unknown ones.
+std::string DisplayAll(std::span<const Value> parts) {
+  size_t bytes = 0;
+  for (const Value& part : parts) bytes += RoughLength(part);
+  std::string text;
+  text.reserve(bytes);
+  for (const Value& part : parts) {
+    if (part.is_string()) {
+      text += part.string();
+    } else {
+      text += part.is_unknown() ? Display(part) : ToText(part);
+    }
+  }
+  return text;
+}
+
+std::string AsFormatCall(std::span<const Value> parts) {
+  std::string pattern;
+  std::string arguments;
+  int count = 0;
+  for (const Value& part : parts) {
+    if (part.is_unknown()) {
+      absl::StrAppend(&pattern, "{", count++, "}");
+      absl::StrAppend(&arguments, ", ", Describe(part));
+    } else {
+      pattern += Doubled(Doubled(ToText(part), '{'), '}');
+    }
+  }
+  return absl::StrCat("format('", Doubled(std::move(pattern), '\''), "'", arguments, ")");
 }
 
 }  // namespace
@@ -131,15 +162,23 @@ Value Derive(std::string text, std::span<const Value> operands, Type type) {
 
 Value FromCondition(const Condition& condition) {
   if (condition.known()) return Value::Boolean(condition.is_true());
-  std::string text = condition.ToString(kMostTermsInText);
-  if (condition.is_compound() || absl::StrContains(text, "= ")) text = absl::StrCat("(", text, ")");
-  return Value::Of(
-      Unknown{.text = Bounded(std::move(text)), .truth = condition, .type = Type::kBoolean});
+  return Value::Of(Unknown{.truth = condition, .type = Type::kBoolean});
+}
+
+std::string TextOf(const Unknown& unknown) {
+  if (!unknown.text.empty()) return unknown.text;
+  std::string text = unknown.truth.ToString(kMostTermsInText);
+  if (unknown.truth.is_compound() || absl::StrContains(text, "= "))
+    text = absl::StrCat("(", text, ")");
+  return Bounded(std::move(text));
 }
 
 Value Choose(const Condition& when, const Value& then, const Value& otherwise) {
   if (when.known()) return when.is_true() ? then : otherwise;
-  if (then.kind() == otherwise.kind() && Describe(then) == Describe(otherwise)) return then;
+  const bool of_booleans = IsBoolean(then) && IsBoolean(otherwise);
+  if (then.kind() == otherwise.kind() &&
+      (of_booleans ? Truth(then) == Truth(otherwise) : Describe(then) == Describe(otherwise)))
+    return then;
   const Condition yes = Truth(then);
   const Condition no = Truth(otherwise);
   const Condition truth = [&] {
@@ -147,7 +186,7 @@ Value Choose(const Condition& when, const Value& then, const Value& otherwise) {
     if (yes.is_true() || yes == when) return when | no;
     return no == when ? when & yes : (when & yes) | (!when & no);
   }();
-  if (IsBoolean(then) && IsBoolean(otherwise)) return FromCondition(truth);
+  if (of_booleans) return FromCondition(truth);
 
   Unknown unknown{
       .text = Bounded(ChoiceText(when, then, otherwise)),
@@ -161,15 +200,15 @@ Value Choose(const Condition& when, const Value& then, const Value& otherwise) {
 std::optional<Value> MapChoice(const Value& value,
                                absl::FunctionRef<std::optional<Value>(const Value&)> operation) {
   if (!value.is_unknown() || CountLeaves(value) > kMaxLeaves) return std::nullopt;
-  const Unknown::Choice choice = value.unknown().choice.value_or(
-      Unknown::Choice{value.unknown().truth, Value::Boolean(true), Value::Boolean(false)});
+  const std::optional<Unknown::Choice>& choice = value.unknown().choice;
   const auto map = [&](const Value& side) {
     return side.is_unknown() ? MapChoice(side, operation) : operation(side);
   };
-  const std::optional<Value> then = map(choice.then);
-  const std::optional<Value> otherwise = map(choice.otherwise);
+  const std::optional<Value> then = choice ? map(choice->then) : operation(Value::Boolean(true));
+  const std::optional<Value> otherwise =
+      choice ? map(choice->otherwise) : operation(Value::Boolean(false));
   if (!then || !otherwise) return std::nullopt;
-  return Choose(choice.when, *then, *otherwise);
+  return Choose(choice ? choice->when : value.unknown().truth, *then, *otherwise);
 }
 
 Condition Truth(const Value& value) {
@@ -199,49 +238,36 @@ Value Stringify(const Value& value) {
   if (std::optional<Value> mapped = MapChoice(value, Stringify)) return *std::move(mapped);
   if (IsSurelyScalar(value) && !IsBoolean(value) && !value.unknown().choice) return value;
   // A falsy value such as 0 or false gives a truthy string.
-  return WithTruth(Derived(value.unknown().text, {&value, 1}, Type::kScalar),
+  return WithTruth(Derived(Describe(value), {&value, 1}, Type::kScalar),
                    value.unknown().truth.is_true());
 }
 
 Value Concatenate(std::span<const Value> parts) {
   const auto first_unknown = std::ranges::find_if(parts, &Value::is_unknown);
-  std::string prefix = JoinMapped(std::span(parts.begin(), first_unknown), "", ToText);
+  std::string prefix = DisplayAll({parts.begin(), first_unknown});
   if (first_unknown == parts.end()) return Value::Of(std::move(prefix));
-
-  std::string pattern;
-  std::string arguments;
-  int count = 0;
-  bool has_text = false;
-  for (const Value& part : parts) {
-    if (part.is_unknown()) {
-      absl::StrAppend(&pattern, "{", count++, "}");
-      absl::StrAppend(&arguments, ", ", part.unknown().text);
-      has_text |= part.unknown().truth.is_true();
-    } else {
-      const std::string text = ToText(part);
-      pattern += Doubled(Doubled(text, '{'), '}');
-      has_text |= !text.empty();
-    }
-  }
-  if (pattern == "{0}") return Stringify(*first_unknown);
-  if (count == 1) {
-    std::vector<Value> settled(parts.begin(), parts.end());
+  const auto has_text = [](const Value& part) {
+    return part.is_unknown() ? part.unknown().truth.is_true() : !ToText(part).empty();
+  };
+  if (std::none_of(first_unknown + 1, parts.end(), std::mem_fn(&Value::is_unknown))) {
+    if (prefix.empty() && std::none_of(first_unknown + 1, parts.end(), has_text))
+      return Stringify(*first_unknown);
     const auto with = [&](const Value& side) {
+      std::vector<Value> settled(parts.begin(), parts.end());
       settled[first_unknown - parts.begin()] = side;
       return Concatenate(settled);
     };
     if (std::optional<Value> mapped = MapChoice(*first_unknown, with)) {
-      Unknown choice = mapped->is_unknown() ? mapped->unknown() : Unknown();
-      choice.display = Bounded(JoinMapped(parts, "", Display));
-      return mapped->is_unknown() ? Value::Of(std::move(choice)) : *mapped;
+      if (!mapped->is_unknown()) return *std::move(mapped);
+      Unknown choice = mapped->unknown();
+      choice.display = Bounded(DisplayAll(parts));
+      return Value::Of(std::move(choice));
     }
   }
-  Unknown joined =
-      Derived(absl::StrCat("format(", Describe(Value::Of(std::move(pattern))), arguments, ")"),
-              parts, Type::kScalar);
+  Unknown joined = Derived(AsFormatCall(parts), parts, Type::kScalar);
   joined.prefix = std::move(prefix);
-  joined.display = Bounded(JoinMapped(parts, "", Display));
-  return WithTruth(std::move(joined), has_text);
+  joined.display = Bounded(DisplayAll(parts));
+  return WithTruth(std::move(joined), std::ranges::any_of(parts, has_text));
 }
 
 bool IsSurelyScalar(const Value& value) {

@@ -29,6 +29,9 @@ Value Derive(std::string text, std::span<const Value> operands, Unknown::Type ty
 
 Value FromCondition(const Condition& condition);
 
+// What is left of its expression.
+std::string TextOf(const Unknown& unknown);
+
 // `then` if the condition holds, and else `otherwise`.
 Value Choose(const Condition& when, const Value& then, const Value& otherwise);
 

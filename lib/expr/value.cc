@@ -16,7 +16,7 @@ Value Value::Of(Array array) { return {Kind::kArray, std::make_shared<Array>(std
 Value Value::Of(Object object) {
   return {Kind::kObject, std::make_shared<Object>(std::move(object))};
 }
-Value Value::Of(Unknown unknown) {
+Value Value::Of(Unknown&& unknown) {
   return {Kind::kUnknown, std::make_shared<Unknown>(std::move(unknown))};
 }
 

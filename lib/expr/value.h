@@ -32,7 +32,7 @@ class Value {
   static Value Of(std::string text);
   static Value Of(Array array);
   static Value Of(Object object);
-  static Value Of(Unknown unknown);
+  static Value Of(Unknown&& unknown);
 
   Kind kind() const { return kind_; }
   bool is_null() const { return kind() == Kind::kNull; }
@@ -121,7 +121,7 @@ struct Unknown {
     int leaves = 2;
   };
 
-  std::string text;  // What is left of its expression.
+  std::string text;  // What is left of its expression. Empty if it is no more than `truth`.
   Condition truth;   // When it is truthy.
   Sources sources;   // Empty if it follows from `choice` or `truth`. SourcesOf gives them all.
   Type type = Type::kAny;

@@ -156,7 +156,7 @@ Value ChangeSet::Text(std::string_view function, std::string_view arguments) con
 }
 
 std::string ChangeSet::Spelled(std::string_view function, std::string_view arguments) const {
-  const std::string among = given_ ? "" : absl::StrCat(" among ", unknown_.unknown().text);
+  const std::string among = given_ ? "" : absl::StrCat(" among ", expr::Describe(unknown_));
   return expr::Bounded(absl::StrCat(function, "(", arguments, among, ")"));
 }
 

@@ -1,6 +1,7 @@
 #include "lib/steps/runner.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <map>
 #include <optional>
@@ -107,8 +108,10 @@ class Runner {
   Runner(const JobAtWork& at_work, Trial* trial) : at_work_(at_work), trial_(trial) {}
 
   Reasons Settle(expr::Scope& scope) && {
-    for (const char* name : {"secrets", "job", "runner"})
-      scope.contexts.Set(name, ContextAtRunTime(name));
+    thread_local const auto contexts =
+        Mapped(std::array{"secrets", "job", "runner"},
+               [](const char* name) { return expr::Object::Member{name, ContextAtRunTime(name)}; });
+    for (const auto& [name, context] : contexts) scope.contexts.Set(name, context);
     if (trial_ != nullptr) trial_->Prepare(scope);
     env_ = WithBindings(at_work_.job.env, scope, WithBindings(at_work_.workflow.env, scope, {}));
     RunAll(at_work_.job.steps, true, {}, scope);
@@ -161,13 +164,13 @@ class Runner {
           step.condition ? expr::Truth(Evaluate(*step.condition, scope)).Settled() : true;
       const Value outputs =
           Value::Of(runs.is_false() ? expr::Object() : RunOne(step, reached, runs, own, scope));
+      if (step.id.empty()) continue;
       const bool may_fail = at_work_.may_fail || (step.continues_on_error && !IsRunning());
       const Value outcome = expr::Choose(runs, may_fail ? Fresh() : Value::String("success"),
                                          Value::String("skipped"));
-      if (!step.id.empty())
-        done.Set(step.id,
-                 Value::Of(expr::Object{
-                     {{"outputs", outputs}, {"outcome", outcome}, {"conclusion", outcome}}}));
+      done.Set(step.id,
+               Value::Of(expr::Object{
+                   {{"outputs", outputs}, {"outcome", outcome}, {"conclusion", outcome}}}));
     }
     scope.contexts.Set("steps", Value::Of(std::move(done)));
     scope.contexts.Set("env", Value::Of(env_now()));
@@ -183,7 +186,7 @@ class Runner {
     if (!effect && IsRunning() && !IsCheckout(step.uses) && !CanBeLeftOut(step.uses))
       trial_->End(UsesAnAction(step));
     if (!effect) effect = {{.spoiled = true}, {.spoiled = !LeavesVariablesAlone(step.uses)}};
-    if (step.run) scripts_ += step.run->Raw();
+    if (step.run) scripts_.push_back(&*step.run);
     if (!step.uses.empty() && !env_.rest && !IsRunning()) env_.rest = Fresh();
     const auto fresh = [&] { return Fresh(); };
     env_ = Apply(effect->env, reached & runs, fresh, std::move(env_));
@@ -221,7 +224,8 @@ class Runner {
       parts = Mapped(
           whole->kind == expr::Node::Kind::kText ? std::span(whole->operands) : std::span(whole, 1),
           [&](const expr::Node& it) {
-            return expr::Stringify(expr::Evaluate(it, scope).value_or(Fresh()));
+            const absl::StatusOr<Value> value = expr::Evaluate(it, scope);
+            return expr::Stringify(value.ok() ? *value : Fresh());
           });
     }
     for (const Value& part : parts) {
@@ -287,8 +291,11 @@ class Runner {
   std::pair<const FileTree*, std::string> Locate(const std::string& path) const {
     for (const auto& [folder, files] : checkouts_) {
       const std::optional<std::string> found = PathWithin(folder, ResolveBeside("/", path));
-      if (found)
-        return {!found->empty() && absl::StrContains(scripts_, *found) ? nullptr : files, *found};
+      if (!found) continue;
+      const auto names_it = [&](const Template* it) {
+        return absl::StrContains(it->Raw(), *found);
+      };
+      return {!found->empty() && std::ranges::any_of(scripts_, names_it) ? nullptr : files, *found};
     }
     return {};
   }
@@ -321,7 +328,8 @@ class Runner {
   Location at_;  // The step of the job itself that is at work.
   // By their absolute folders. Null where it is not known what was checked out.
   std::map<std::string, const FileTree*, std::greater<>> checkouts_;
-  std::string scripts_;  // Those so far, which may have rewritten a file that they name.
+  std::vector<const Template*>
+      scripts_;  // Those so far, which may have rewritten a file that they name.
   Reasons reasons_;
   int steps_ = 0;
   int depth_ = 0;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/charset.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -18,6 +19,8 @@ namespace muster::steps {
 namespace {
 
 constexpr int kMaxDepth = 20;
+constexpr absl::CharSet kBlanksOrEnd(" \t\n;");
+constexpr absl::CharSet kNotPlain(" \t\n\f\r;|&<>()'\"$`\\\x01");
 
 // After the first thing that it does not know, it acts as if the text had ended.
 class Parser {
@@ -36,8 +39,10 @@ class Parser {
   }
 
   void SkipBlanks() {
-    static const LazyRE2 kBlanks = {R"((?:[ \t]|\\\n)*(?:#[^\n]*)?)"};
-    RE2::Consume(&rest_, *kBlanks);
+    while (absl::ConsumePrefix(&rest_, " ") || absl::ConsumePrefix(&rest_, "\t") ||
+           absl::ConsumePrefix(&rest_, "\\\n")) {
+    }
+    if (rest_.starts_with('#')) rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
   }
 
   void SkipLines() {
@@ -51,9 +56,14 @@ class Parser {
     return absl::ConsumePrefix(&rest_, symbol);
   }
 
+  // All that comes before the next of these characters.
+  std::string_view Before(const absl::CharSet& ends) const {
+    return {rest_.begin(), std::ranges::find_if(rest_, [&](char c) { return ends.contains(c); })};
+  }
+
   std::string_view NextWord() {
     SkipBlanks();
-    return rest_.substr(0, rest_.find_first_of(" \t\n;"));
+    return Before(kBlanksOrEnd);
   }
 
   bool TakeWord(std::string_view word) { return NextWord() == word && Take(word); }
@@ -151,11 +161,11 @@ class Parser {
   }
 
   ShellWord Word() {
-    static const LazyRE2 kPlain = {R"(([^\s;|&<>()'"$`\\\x01]+))"};
     static const LazyRE2 kSingle = {R"('([^']*)')"};
     ShellWord word;
     while (!rest_.empty() && !absl::StrContains(" \t\n;|&<>()", rest_[0])) {
-      if (std::string text; RE2::Consume(&rest_, *kPlain, &text)) {
+      if (std::string text(Before(kNotPlain)); !text.empty()) {
+        rest_.remove_prefix(text.size());
         word.pieces.push_back({.text = text});
       } else if (RE2::Consume(&rest_, *kSingle, &text)) {
         AddSingleQuoted(text, word);

@@ -105,7 +105,7 @@ class Builder {
         absl::StrContains(node.source, absl::StrCat("&", Text(scalar.anchor), text.substr(0, 1))))
       Fail(node.location, "an anchor needs a space after it");
     absl::StatusOr<expr::Value> value =
-        ResolveScalar(std::string(text), scalar.style == YAML_PLAIN_SCALAR_STYLE, Text(scalar.tag));
+        ResolveScalar(text, scalar.style == YAML_PLAIN_SCALAR_STYLE, Text(scalar.tag));
     if (!value.ok()) Fail(node.location, std::string(value.status().message()));
     node.value = std::move(value).value_or(expr::Value()).At(node.location);
     const Built built{&node, 1 + scalar.length / kBytesPerNode};

@@ -1,5 +1,6 @@
 #include "lib/yaml/edits.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -23,22 +24,22 @@ std::string Edited(std::string_view text, std::span<const Edit> edits) {
 }
 
 Location Cursor::MoveTo(size_t characters) {
+  const size_t start = offset_;
   while (characters_ < characters && offset_ < text_.size()) {
     const size_t next_edit = edits_.empty() ? text_.size() : edits_.front().offset;
-    for (; characters_ < characters && offset_ < next_edit; ++characters_) PassCharacter();
-    if (characters_ == characters || edits_.empty()) break;
-    while (offset_ < next_edit + edits_.front().length) PassCharacter();
-    characters_ += CountCodePoints(edits_.front().replacement);
-    edits_ = edits_.subspan(1);
+    if (offset_ < next_edit) {
+      // No character is shorter than a byte, so this never goes too far.
+      const size_t bytes = std::min(characters - characters_, next_edit - offset_);
+      characters_ += CountCharacterStarts(text_.substr(offset_, bytes));
+      offset_ += bytes;
+      while (offset_ < next_edit && ContinuesCharacter(text_[offset_])) ++offset_;
+    } else {
+      offset_ += edits_.front().length;
+      characters_ += CountCodePoints(edits_.front().replacement);
+      edits_ = edits_.subspan(1);
+    }
   }
-  return location_;
-}
-
-void Cursor::PassCharacter() {
-  const bool ends_line = text_[offset_++] == '\n';
-  while (offset_ < text_.size() && (text_[offset_] & 0xC0) == 0x80) ++offset_;
-  location_.line += ends_line;
-  location_.column = ends_line ? 1 : location_.column + 1;
+  return location_ = location_.After(text_.substr(start, offset_ - start));
 }
 
 }  // namespace muster::yaml

@@ -31,8 +31,6 @@ class Cursor {
   size_t offset() const { return offset_; }
 
  private:
-  void PassCharacter();
-
   std::string_view text_;
   std::span<const Edit> edits_;  // Those ahead.
   size_t offset_ = 0;

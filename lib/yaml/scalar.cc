@@ -60,9 +60,9 @@ bool IsBlankEscape(std::string_view escape) {
 
 }  // namespace
 
-absl::StatusOr<Value> ResolveScalar(std::string text, bool plain, std::string_view tag) {
+absl::StatusOr<Value> ResolveScalar(std::string_view text, bool plain, std::string_view tag) {
   const bool core = absl::ConsumePrefix(&tag, "tag:yaml.org,2002:");
-  if ((core && tag == "str") || (tag.empty() && !plain)) return Value::Of(std::move(text));
+  if ((core && tag == "str") || (tag.empty() && !plain)) return Value::String(text);
   Value value = ResolvePlain(text);
   if (tag.empty()) return value;
   if (!core || !IsOneOf(tag, {"int", "float", "bool", "null"})) {
@@ -92,11 +92,7 @@ void ScalarLocator::Restart() {
 }
 
 void ScalarLocator::Advance(size_t bytes) {
-  for (const char c : rest_.substr(0, bytes)) {
-    const bool continuation = (c & 0xC0) == 0x80;
-    here_.line += c == '\n';
-    here_.column = c == '\n' ? 1 : here_.column + !continuation;
-  }
+  here_ = here_.After(rest_.substr(0, bytes));
   rest_.remove_prefix(std::min(bytes, rest_.size()));
 }
 
@@ -110,28 +106,40 @@ size_t ScalarLocator::EscapeLength() const {
 }
 
 void ScalarLocator::SkipBlanks() {
-  while (!rest_.empty()) {
+  while (true) {
+    Advance(std::ranges::find_if_not(rest_, absl::ascii_isspace) - rest_.begin());
     const size_t escape = EscapeLength();
-    if (escape > 0 ? !IsBlankEscape(rest_.substr(0, escape)) : !absl::ascii_isspace(rest_[0]))
-      return;
-    Advance(std::max<size_t>(escape, 1));
+    if (escape == 0 || !IsBlankEscape(rest_.substr(0, escape))) return;
+    Advance(escape);
   }
+}
+
+// Of the next characters of the value, up to `offset`, that are written as they are.
+size_t ScalarLocator::PlainLength(size_t offset) const {
+  const std::string_view ahead = value_.substr(matched_, offset - matched_);
+  size_t length = std::ranges::mismatch(ahead, rest_).in1 - ahead.begin();
+  if (style_ == '\'' || style_ == '"')
+    length = std::min(length, ahead.substr(0, length).find(style_ == '"' ? '\\' : '\''));
+  while (length > 0 && length < rest_.size() && ContinuesCharacter(rest_[length])) --length;
+  return length;
 }
 
 // Folding changes only white space, so the other characters of the value and of the source pair up.
 Location ScalarLocator::operator()(size_t offset) {
   if (offset < matched_) Restart();
   while (matched_ < value_.size()) {
-    std::string_view after = value_.substr(matched_);
-    const bool blank = absl::ascii_isspace(after.front());
-    ConsumeCodePoint(after);
-    const size_t length = value_.size() - after.size() - matched_;
-    if (!blank) {
-      SkipBlanks();
-      if (matched_ + length > offset) break;
-      const size_t escape = EscapeLength();
-      Advance(escape > 0 ? escape : length);
+    if (absl::ascii_isspace(value_[matched_])) {
+      ++matched_;
+      continue;
     }
+    SkipBlanks();
+    std::string_view after = value_.substr(matched_);
+    ConsumeCodePoint(after);
+    const size_t first = value_.size() - after.size() - matched_;
+    if (matched_ + first > offset) break;
+    const size_t escape = EscapeLength();
+    const size_t length = escape > 0 ? first : std::max(first, PlainLength(offset));
+    Advance(escape > 0 ? escape : length);
     matched_ += length;
   }
   return here_;

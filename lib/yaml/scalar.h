@@ -12,7 +12,7 @@
 namespace muster::yaml {
 
 // What a scalar means under YAML 1.2's core schema, in which `yes` and `on` are strings.
-absl::StatusOr<expr::Value> ResolveScalar(std::string text, bool plain, std::string_view tag);
+absl::StatusOr<expr::Value> ResolveScalar(std::string_view text, bool plain, std::string_view tag);
 
 // Finds where each byte of a string scalar's value is written, through quotes, escapes and folded
 // lines. Quickest when asked about rising offsets.
@@ -31,6 +31,7 @@ class ScalarLocator {
   void Advance(size_t bytes);
   void SkipBlanks();
   size_t EscapeLength() const;
+  size_t PlainLength(size_t offset) const;
 
   std::string_view value_;
   std::string_view source_;
