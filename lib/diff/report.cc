@@ -1,6 +1,8 @@
 #include "lib/diff/report.h"
 
+#include <array>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -56,6 +58,7 @@ void DropLocallyCalled(Report& report) {
 }
 
 std::vector<coverage::Remainder> Coverage(const Report& report) {
+  if (!report.has_changes()) return {};
   std::vector<coverage::ScenarioJobs> removed;
   for (const ScenarioDiff& diff : report.scenarios) {
     removed.push_back({diff.scenario.name, diff.removed});
@@ -134,6 +137,18 @@ void CompareScenarios(Report& report) {
   Append(report.scenarios, open);
 }
 
+// Each part reads only the plans and their differences.
+void Digest(Report& report) {
+  const std::array<std::function<void()>, 5> parts = {
+      [&] { report.remainders = Coverage(report); },
+      [&] { report.groups = Summarise(report.scenarios, report.after); },
+      [&] { report.inner_edits = FindInnerEdits(report.before, report.after, report.scenarios); },
+      [&] { report.ceiling_before = plan::CeilingOf(report.before); },
+      [&] { report.ceiling_after = plan::CeilingOf(report.after); },
+  };
+  ParallelFor(parts.size(), [&](size_t i) { parts[i](); });
+}
+
 }  // namespace
 
 std::unique_ptr<Report> Compare(Request request) {
@@ -145,11 +160,7 @@ std::unique_ptr<Report> Compare(Request request) {
   DropLocallyCalled(*report);
   CompareScenarios(*report);
   report->partial = request.narrowed || !report->omissions.empty();
-  report->groups = Summarise(report->scenarios, report->after);
-  report->inner_edits = FindInnerEdits(report->before, report->after, report->scenarios);
-  if (report->has_changes()) report->remainders = Coverage(*report);
-  report->ceiling_before = plan::CeilingOf(report->before);
-  report->ceiling_after = plan::CeilingOf(report->after);
+  Digest(*report);
   report->unknowns = Unknowns(*report);
   return report;
 }

@@ -1,6 +1,7 @@
 #include "lib/diff/residue.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,8 +9,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "lib/diff/edits.h"
 #include "lib/diff/pairing.h"
 #include "lib/diff/scenario_diff.h"
@@ -24,17 +25,18 @@ using Aspect = Edit::Aspect;
 class Shown {
  public:
   void Add(const plan::Job& job, std::string_view what) {
-    std::string ids = job.workflow;
-    for (const plan::Level& level : job.levels)
-      keys_.insert(absl::StrCat(ids += "/" + level.job_id, "\n", what));
+    size_t key = absl::HashOf(what, job.workflow);
+    for (const plan::Level& level : job.levels) keys_.insert(key = absl::HashOf(key, level.job_id));
   }
 
   bool Has(const plan::Job& job, std::string_view what) const {
-    return keys_.contains(absl::StrCat(job.workflow, "/", job.JobIds(), "\n", what));
+    size_t key = absl::HashOf(what, job.workflow);
+    for (const plan::Level& level : job.levels) key = absl::HashOf(key, level.job_id);
+    return keys_.contains(key);
   }
 
  private:
-  absl::flat_hash_set<std::string> keys_;
+  absl::flat_hash_set<size_t> keys_;
 };
 
 void NoteEdit(const Edit& edit, const plan::Job& job, const std::string& event, Shown& shown) {

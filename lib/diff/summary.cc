@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <span>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -80,9 +81,11 @@ void FindMoves(Fates& removed, Fates& added) {
 }
 
 void FindSurvivors(Fates& removed, std::span<const plan::Plan> after) {
-  if (removed.empty()) return;
+  absl::flat_hash_set<std::string_view> job_ids;
+  for (const auto& [id, fate] : removed) job_ids.insert(fate.change.before->levels[0].job_id);
   for (const plan::Plan& plan : after) {
     for (const Job* job : plan.scenario.open ? Jobs() : PresentJobs(plan)) {
+      if (!job_ids.contains(job->levels[0].job_id)) continue;
       const std::string id = job->Id();
       if (removed.Find(id) != nullptr && removed[id].kind == Kind::kRemoved)
         removed[id].destinations.push_back(plan.scenario.name);

@@ -3,6 +3,7 @@
 # In the release, these are hard links to one program.
 BUNDLED = [
     "diff",
+    "gather",
     "jobs",
     "validate",
 ]
