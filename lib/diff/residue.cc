@@ -26,7 +26,10 @@ class Shown {
  public:
   void Add(const plan::Job& job, std::string_view what) {
     size_t key = absl::HashOf(what, job.workflow);
-    for (const plan::Level& level : job.levels) keys_.insert(key = absl::HashOf(key, level.job_id));
+    for (const plan::Level& level : job.levels) {
+      key = absl::HashOf(key, level.job_id);
+      keys_.insert(key);
+    }
   }
 
   bool Has(const plan::Job& job, std::string_view what) const {

@@ -31,14 +31,15 @@ CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
     if (!state.Admit()) return {};
     const workflow::JobSpec& job = callee.jobs[index];
     Gated gated = gatekeeper.Weigh(job);
-    const bool skipped = gated.instance.status == plan::Status::kSkipped;
-    endings[index] =
-        gatekeeper.Finish(job, gated,
-                          skipped ? Ending()
-                                  : EvaluateRows(callee, job, std::move(gated.instance),
-                                                 gated.scope, state, by_definition[index]));
+    Ending rows;
+    if (gated.instance.status == plan::Status::kSkipped) {
+      by_definition[index].emplace_back(std::move(gated.instance));
+    } else {
+      rows = EvaluateRows(callee, job, std::move(gated.instance), gated.scope, state,
+                          by_definition[index]);
+    }
+    endings[index] = gatekeeper.Finish(job, gated, std::move(rows));
     gatekeeper.Record(index, endings[index]);
-    if (skipped) by_definition[index].emplace_back(std::move(gated.instance));
   }
   for (plan::SharedJobs& some : by_definition) std::ranges::move(some, std::back_inserter(jobs));
   CalleeEnding ending{expr::Condition::Any(Mapped(endings, &Ending::ran)).Settled(),
