@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/containers.h"
@@ -16,7 +18,9 @@
 #include "lib/catalog/usage.h"
 #include "lib/checks/matrix_index.h"
 #include "lib/plan/events.h"
+#include "lib/plan/job.h"
 #include "lib/plan/limits.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
@@ -25,6 +29,20 @@
 #include "lib/workflow/library.h"
 
 namespace muster::checks {
+namespace {
+
+plan::SharedJobs DistinctJobs(std::span<const plan::Plan> plans) {
+  plan::SharedJobs jobs;
+  absl::flat_hash_set<const plan::Job*> seen;
+  for (const plan::Plan& plan : plans) {
+    for (const plan::SharedJob& job : plan.jobs) {
+      if (seen.insert(&*job).second) jobs.push_back(job);
+    }
+  }
+  return jobs;
+}
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<Inspection>> Inspection::Of(Request request) {
   auto inspection = std::make_unique<Inspection>(Inspection{std::move(request)});
@@ -63,6 +81,7 @@ absl::StatusOr<std::unique_ptr<Inspection>> Inspection::Of(Request request) {
     inspection->labeled = std::move(inspection->plans.back());
     inspection->plans.pop_back();
   }
+  inspection->jobs = DistinctJobs(inspection->plans);
   inspection->written = WrittenJobs(project.library.Usable());
   inspection->matrices = MatrixIndex(inspection->plans);
   for (const workflow::Library::File& file : project.library.files()) {

@@ -17,6 +17,7 @@
 #include "lib/catalog/usage.h"
 #include "lib/checks/matrix_index.h"
 #include "lib/checks/written_jobs.h"
+#include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
@@ -53,6 +54,7 @@ struct Inspection : Request {
   // Ordinary scenarios, the catalog's matrices, and then open ones, which back any claim of
   // "never".
   std::vector<plan::Plan> plans;
+  plan::SharedJobs jobs;              // Of those plans, and each once however many share it.
   std::optional<plan::Plan> labeled;  // With a label that means nothing, if any workflow listens.
   MatrixIndex matrices;
   WrittenJobs written;

@@ -97,17 +97,15 @@ bool IsOnlyManual(const Inspection& inspection, const std::string& workflow) {
 
 void Run(const Inspection& inspection, Sink& found) {
   absl::flat_hash_set<std::pair<std::string_view, std::string_view>> seen;
-  for (const plan::Plan& plan : inspection.plans) {
-    for (const plan::Job& job : plan.jobs) {
-      if (!job.runner || job.runner->size() != 1 || !job.runner_group.empty() ||
-          !seen.emplace(job.runner_location.path(), job.runner->front()).second)
-        continue;
-      const std::string label = absl::AsciiStrToLower(job.runner->front());
-      if (const std::optional<Trouble> trouble = Judge(label, inspection.today))
-        found.Report(trouble->is_old && IsOnlyManual(inspection, job.workflow) ? Severity::kNote
-                                                                               : trouble->severity,
-                     job.runner_location, {{"label", label}}, trouble->message);
-    }
+  for (const plan::Job& job : inspection.jobs) {
+    if (!job.runner || job.runner->size() != 1 || !job.runner_group.empty() ||
+        !seen.emplace(job.runner_location.path(), job.runner->front()).second)
+      continue;
+    const std::string label = absl::AsciiStrToLower(job.runner->front());
+    if (const std::optional<Trouble> trouble = Judge(label, inspection.today))
+      found.Report(trouble->is_old && IsOnlyManual(inspection, job.workflow) ? Severity::kNote
+                                                                             : trouble->severity,
+                   job.runner_location, {{"label", label}}, trouble->message);
   }
 }
 

@@ -5,23 +5,20 @@
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
 #include "lib/plan/job.h"
-#include "lib/plan/plan.h"
 
 namespace muster::checks {
 namespace {
 
 void Run(const Inspection& inspection, Sink& found) {
-  for (const plan::Plan& plan : inspection.plans) {
-    for (const plan::Job& job : plan.jobs) {
-      if (!job.runner_group.empty() || !job.timeout_location.known()) continue;
-      const std::optional<int> limit = job.LimitMinutes();
-      if (!limit || limit == job.timeout_minutes) continue;
-      found.Note(
-          job.timeout_location, {{"minutes", absl::StrCat(*job.timeout_minutes)}},
-          absl::StrCat("a timeout of ", *job.timeout_minutes,
-                       " minutes is never reached: GitHub stops a job on its hosted runners after ",
-                       *limit));
-    }
+  for (const plan::Job& job : inspection.jobs) {
+    if (!job.runner_group.empty() || !job.timeout_location.known()) continue;
+    const std::optional<int> limit = job.LimitMinutes();
+    if (!limit || limit == job.timeout_minutes) continue;
+    found.Note(
+        job.timeout_location, {{"minutes", absl::StrCat(*job.timeout_minutes)}},
+        absl::StrCat("a timeout of ", *job.timeout_minutes,
+                     " minutes is never reached: GitHub stops a job on its hosted runners after ",
+                     *limit));
   }
 }
 

@@ -17,7 +17,6 @@
 #include "lib/checks/sink.h"
 #include "lib/plan/hosted_runners.h"
 #include "lib/plan/job.h"
-#include "lib/plan/plan.h"
 #include "re2/re2.h"
 
 namespace muster::checks {
@@ -52,23 +51,21 @@ void Run(const Inspection& inspection, Sink& found) {
   catalog::HintBudget budget;
   std::vector<std::string> others;
   Location first;
-  for (const plan::Plan& plan : inspection.plans) {
-    for (const plan::Job& job : plan.jobs) {
-      if (!job.runner || plan::FindHostedRunner(*job.runner) ||
-          inspection.IsRemote(job.runner_location))
+  for (const plan::Job& job : inspection.jobs) {
+    if (!job.runner || plan::FindHostedRunner(*job.runner) ||
+        inspection.IsRemote(job.runner_location))
+      continue;
+    for (const std::string& label : *job.runner) {
+      if (!told.insert(FoldCase(label)).second) continue;
+      const std::string meant = ClosestSpelling(label, budget.Afford(label, declared));
+      if (IsSlip(label, meant)) {
+        found.Warning(job.runner_location, {{"label", label}},
+                      absl::StrCat("the catalog declares no runner ", Quote(label),
+                                   "; did you mean ", Quote(meant), "?"));
         continue;
-      for (const std::string& label : *job.runner) {
-        if (!told.insert(FoldCase(label)).second) continue;
-        const std::string meant = ClosestSpelling(label, budget.Afford(label, declared));
-        if (IsSlip(label, meant)) {
-          found.Warning(job.runner_location, {{"label", label}},
-                        absl::StrCat("the catalog declares no runner ", Quote(label),
-                                     "; did you mean ", Quote(meant), "?"));
-          continue;
-        }
-        if (others.empty()) first = job.runner_location;
-        others.push_back(label);
       }
+      if (others.empty()) first = job.runner_location;
+      others.push_back(label);
     }
   }
   // A catalog need not list every runner.

@@ -58,12 +58,12 @@ bool IsForOtherCircumstances(const JobSpec& job) {
 
 struct Reach {
   explicit Reach(const Inspection& inspection) {
+    // Another check tells of these, with the cause.
+    for (const plan::Job& job : inspection.jobs) {
+      if (job.levels[0].passed_over.is_true())
+        reached.insert(job.levels[0].visit->definition.get());
+    }
     for (const plan::Plan& plan : inspection.plans) {
-      // Another check tells of these, with the cause.
-      for (const plan::Job& job : plan.jobs) {
-        if (job.levels[0].passed_over.is_true())
-          reached.insert(job.levels[0].visit->definition.get());
-      }
       for (const plan::Run& run : plan.runs) {
         // After a failure, what would have run cannot be told.
         can_be_judged.try_emplace(run.workflow, true).first->second &=

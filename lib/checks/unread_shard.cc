@@ -1,4 +1,3 @@
-#include <span>
 #include <string>
 
 #include "absl/container/flat_hash_set.h"
@@ -11,30 +10,25 @@
 #include "lib/checks/sink.h"
 #include "lib/checks/written_jobs.h"
 #include "lib/plan/job.h"
-#include "lib/plan/plan.h"
 
 namespace muster::checks {
 namespace {
 
 void Run(const Inspection& inspection, Sink& found) {
   absl::flat_hash_set<const WrittenJob*> seen;
-  for (const plan::Plan& plan : inspection.catalog().facts.feeds.empty()
-                                    ? std::span<const plan::Plan>()
-                                    : inspection.plans) {
-    for (const plan::Job& job : plan.jobs) {
-      for (const plan::Level& level : job.levels) {
-        if (!level.catalog_key || level.catalog_key->shards < 2) continue;
-        const WrittenJob* written = inspection.written.Of(level.visit.get());
-        if (written == nullptr || !seen.insert(written).second) continue;
-        const auto keys = KeysRead(*written, *inspection.project.files);
-        if (!keys || keys->contains(std::string(catalog::kShard))) continue;
-        found.Warning(
-            level.location, written->About("matrix", level.catalog_key->matrix),
-            absl::StrCat("matrix ", Quote(level.catalog_key->matrix), " splits rows into ",
-                         level.catalog_key->shards, " shards, but job ", Quote(level.job_id),
-                         " never reads matrix.shard, so each runs the whole suite; pass "
-                         "matrix.shard and matrix.shards to its tests"));
-      }
+  for (const plan::Job& job : inspection.jobs) {
+    for (const plan::Level& level : job.levels) {
+      if (!level.catalog_key || level.catalog_key->shards < 2) continue;
+      const WrittenJob* written = inspection.written.Of(level.visit.get());
+      if (written == nullptr || !seen.insert(written).second) continue;
+      const auto keys = KeysRead(*written, *inspection.project.files);
+      if (!keys || keys->contains(std::string(catalog::kShard))) continue;
+      found.Warning(
+          level.location, written->About("matrix", level.catalog_key->matrix),
+          absl::StrCat("matrix ", Quote(level.catalog_key->matrix), " splits rows into ",
+                       level.catalog_key->shards, " shards, but job ", Quote(level.job_id),
+                       " never reads matrix.shard, so each runs the whole suite; pass "
+                       "matrix.shard and matrix.shards to its tests"));
     }
   }
 }

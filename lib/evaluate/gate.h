@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/run_state.h"
 #include "lib/expr/condition.h"
@@ -35,8 +36,7 @@ class Gatekeeper {
         caller_(caller),
         scope_(std::move(scope)),
         state_(state),
-        endings_(workflow.jobs.size()),
-        entries_(workflow.jobs.size()) {}
+        endings_(workflow.jobs.size()) {}
 
   // All that the job needs must have ended.
   Gated Weigh(const workflow::JobSpec& job);
@@ -71,7 +71,7 @@ class Gatekeeper {
   expr::Scope scope_;
   RunState& state_;
   std::vector<const Ending*> endings_;
-  std::vector<Entries> entries_;
+  absl::flat_hash_map<size_t, Entries> entries_;
 };
 
 }  // namespace muster::evaluate
