@@ -109,3 +109,14 @@ void ParallelFor(size_t count, absl::FunctionRef<void(size_t)> work) {
 }
 
 }  // namespace muster
+
+#if __has_feature(thread_sanitizer)
+// RE2 guards its lazy patterns and its cache of states with locks of the prebuilt Abseil, which the
+// sanitizer cannot see.
+extern "C" const char* __tsan_default_suppressions() {
+  return "race:re2::LazyRE2\n"
+         "race_top:re2/re2.h\n"
+         "race:re2::DFA\n"
+         "called_from_lib:libabsl_raw_hash_set.so\n";
+}
+#endif
