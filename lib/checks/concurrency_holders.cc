@@ -39,7 +39,7 @@ std::vector<Holder> HoldersOf(const plan::Plan& plan) {
     std::string key = job.workflow + "\n";
     for (size_t i = 0; i < job.levels.size(); ++i) {
       const plan::Level& level = job.levels[i];
-      absl::StrAppend(&key, level.job_id, "(", plan::RowKey(level), ")", level.ordinal, "\n");
+      absl::StrAppend(&key, level.job_id, "(", level.row_key, ")", level.ordinal, "\n");
       add({run, &job, i, level.concurrency.get(), "", key});
       add({run, &job, i, level.called_concurrency.get(), "", key += "calls\n"});
     }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
-#include <ranges>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -154,15 +152,6 @@ bool TestsItsNeeds(const WrittenJob& gate) {
 
 GateVerdict VerdictIfFails(const WrittenJob& gate, size_t failing) {
   return Judge(gate, failing).Verdict();
-}
-
-std::vector<size_t> AncestorsOf(const workflow::Workflow& workflow, const JobSpec& job) {
-  std::set<size_t> ancestors(job.needs.begin(), job.needs.end());
-  for (const size_t index : std::views::reverse(workflow.order)) {
-    if (ancestors.contains(index))
-      ancestors.insert(workflow.jobs[index].needs.begin(), workflow.jobs[index].needs.end());
-  }
-  return {ancestors.begin(), ancestors.end()};
 }
 
 }  // namespace muster::checks

@@ -2,7 +2,6 @@
 #define MUSTER_LIB_CHECKS_GATE_VERDICT_H_
 
 #include <cstddef>
-#include <vector>
 
 #include "lib/checks/written_jobs.h"
 #include "lib/workflow/workflow.h"
@@ -18,9 +17,6 @@ bool TestsItsNeeds(const WrittenJob& gate);
 
 // `failing` is a position in the workflow's jobs. All others succeed, or are skipped for it.
 GateVerdict VerdictIfFails(const WrittenJob& gate, size_t failing);
-
-// The positions of all the jobs that a job waits for, in the order of the file.
-std::vector<size_t> AncestorsOf(const workflow::Workflow& workflow, const workflow::JobSpec& job);
 
 }  // namespace muster::checks
 

@@ -35,8 +35,8 @@ plan::SharedJobs DistinctJobs(std::span<const plan::Plan> plans) {
   plan::SharedJobs jobs;
   absl::flat_hash_set<const plan::Job*> seen;
   for (const plan::Plan& plan : plans) {
-    for (const plan::SharedJob& job : plan.jobs) {
-      if (seen.insert(&*job).second) jobs.push_back(job);
+    for (const plan::Job& job : plan.jobs) {
+      if (seen.insert(&job).second) jobs.emplace_back(job);
     }
   }
   return jobs;

@@ -82,7 +82,7 @@ void CheckWorkflow(const workflow::Workflow& workflow, std::span<const Gate> gat
   std::vector<std::map<GateVerdict, std::vector<size_t>>> verdicts(gates.size());
   for (size_t i = 0; i < gates.size(); ++i) {
     const WrittenJob& gate = *gates[i].written;
-    for (const size_t failing : AncestorsOf(workflow, *gate.job)) {
+    for (const size_t failing : workflow.AncestorsOf(*gate.job)) {
       if (!workflow.jobs[failing].continues_on_error)
         verdicts[i][VerdictIfFails(gate, failing)].push_back(failing);
     }

@@ -34,8 +34,7 @@ bool Collide(const Job& a, const Job& b) {
 const plan::Level& PartingLevel(const Job& a, const Job& b) {
   for (size_t i = 0; i < std::min(a.levels.size(), b.levels.size()) && a.workflow == b.workflow;
        ++i) {
-    if (a.levels[i].job_id != b.levels[i].job_id ||
-        plan::RowKey(a.levels[i]) != plan::RowKey(b.levels[i]))
+    if (a.levels[i].job_id != b.levels[i].job_id || a.levels[i].row_key != b.levels[i].row_key)
       return b.levels[i];
   }
   return b.levels.front();
@@ -64,7 +63,6 @@ void Run(const Inspection& inspection, Sink& found) {
   for (const plan::Plan& plan : inspection.plans) {
     if (!plan.scenario.matrix.empty()) continue;
     absl::flat_hash_map<std::pair<std::string_view, std::string_view>, const Job*> first_with_name;
-    first_with_name.reserve(plan.jobs.size());
     for (const Job& job : plan.jobs) {
       if (!job.counts() || !job.name_is_known) continue;
       // GitHub shows the workflow's name beside a check's, but branch protection ignores it.

@@ -27,10 +27,7 @@ namespace {
 const workflow::Trigger* TriggerOf(const plan::Job& job, const Inspection& inspection) {
   const workflow::Workflow& workflow = *inspection.written.Of(job.levels[0].visit.get())->workflow;
   const workflow::Trigger* push = workflow.On(plan::kPush);
-  if (push != nullptr &&
-      (push->branches ? glob::Selects(push->branches->globs, "topic") != push->branches->ignores
-                      : !push->tags))
-    return nullptr;
+  if (push != nullptr && push->TakesBranch("topic")) return nullptr;
   return workflow.On(workflow.On(plan::kPullRequest) != nullptr ? plan::kPullRequest
                                                                 : plan::kPullRequestTarget);
 }
@@ -49,8 +46,7 @@ void CheckOtherBranches(const Inspection& inspection, const catalog::RequiredChe
       const auto is_within = [&](const glob::Glob& it) {
         return !trigger->branches->ignores && branches->Fits(it.Sample());
       };
-      return glob::Selects(trigger->branches->globs, branches->Sample()) ==
-                 trigger->branches->ignores &&
+      return !trigger->branches->Admits(branches->Sample()) &&
              std::ranges::none_of(trigger->branches->globs, is_within);
     };
     if (!branches.ok() || reporting.jobs.empty() ||

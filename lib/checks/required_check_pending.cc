@@ -36,8 +36,7 @@ void ReportGap(const required::Reporting& reporting, const Inspection& inspectio
     Append(files, Mapped(trigger->paths->globs, &glob::Glob::Sample));
   }
   const auto gap = std::ranges::find_if(files, [&](const std::string& file) {
-    return std::ranges::all_of(
-        filters, [&](const auto* it) { return glob::Selects(it->globs, file) == it->ignores; });
+    return std::ranges::all_of(filters, [&](const auto* it) { return !it->Admits(file); });
   });
   if (gap == files.end()) return;
   found.Warning(

@@ -9,7 +9,6 @@
 #include "lib/base/containers.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
-#include "lib/checks/gate_verdict.h"
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
 #include "lib/checks/written_jobs.h"
@@ -34,7 +33,7 @@ std::vector<std::string> Suspects(const WrittenJob& written, const plan::Plan& p
                                   const plan::Job& job) {
   std::vector<std::string> skipped;
   std::vector<std::string> conditional;
-  for (const size_t index : AncestorsOf(*written.workflow, *written.job)) {
+  for (const size_t index : written.workflow->AncestorsOf(*written.job)) {
     const workflow::JobSpec& ancestor = written.workflow->jobs[index];
     if (!ancestor.condition || Contains(written.job->needs, index)) continue;
     const bool is_reached =
@@ -76,6 +75,10 @@ void Report(const Inspection& inspection, bool certain,
 }
 
 void Run(const Inspection& inspection, Sink& found) {
+  const auto is_passed_over = [](const plan::Job& job) {
+    return !std::ranges::all_of(job.levels, &expr::Condition::is_false, &plan::Level::passed_over);
+  };
+  if (std::ranges::none_of(inspection.jobs, is_passed_over)) return;
   absl::flat_hash_set<const WrittenJob*> told;
   for (const bool certain : {true, false}) Report(inspection, certain, told, found);
 }

@@ -11,7 +11,6 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/facts.h"
 #include "lib/checks/check.h"
-#include "lib/checks/gate_verdict.h"
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
 #include "lib/checks/written_jobs.h"
@@ -41,7 +40,7 @@ void Run(const Inspection& inspection, Sink& found) {
         !awaited.emplace(job->workflow, job->levels[0].job_id).second)
       continue;
     const std::string& gate_id = gate->second->levels[0].job_id;
-    const bool follows_gate = Contains(AncestorsOf(*written->workflow, *written->job), gate_id,
+    const bool follows_gate = Contains(written->workflow->AncestorsOf(*written->job), gate_id,
                                        [&](size_t it) { return written->workflow->jobs[it].name; });
     if (follows_gate) continue;
     found.Note(

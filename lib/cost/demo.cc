@@ -75,7 +75,7 @@ absl::Status AddRun(const plan::Plan& plan, int day, int64_t id, std::mt19937& r
   history::RunRecord run{.id = id,
                          .attempt = 1,
                          .name = "models",
-                         .path = (*plan.jobs[0]).workflow,
+                         .path = plan.jobs[0].get().workflow,
                          .event = plan.scenario.event,
                          .branch = nightly ? "main" : absl::StrCat("topic-", id / 2),
                          .status = "completed",

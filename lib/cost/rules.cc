@@ -27,7 +27,7 @@ namespace {
 
 const plan::CatalogKey* CatalogKeyOf(const plan::Job& job) {
   const auto level = std::ranges::find_if(
-      job.levels, [](const plan::Level& it) { return it.catalog_key.has_value(); });
+      job.levels, [](const plan::Level& it) { return it.catalog_key != nullptr; });
   return level == job.levels.end() || level->catalog_key->is_whole ? nullptr : &*level->catalog_key;
 }
 

@@ -52,7 +52,7 @@ Row Analyse(const Job& job, bool paired) {
   for (const plan::Level& level : job.levels) {
     std::set<std::string> firm;
     if (level.catalog_key) {
-      firm = {plan::RowKey(level), absl::StrCat(std::max(level.catalog_key->shard, 1))};
+      firm = {level.row_key, absl::StrCat(std::max(level.catalog_key->shard, 1))};
     } else if (level.row.is_object()) {
       firm = {"row"};
       for (const auto& [key, value] : level.row.object().members) {

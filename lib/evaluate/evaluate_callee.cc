@@ -1,8 +1,6 @@
 #include "lib/evaluate/evaluate_callee.h"
 
-#include <algorithm>
 #include <cstddef>
-#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -33,7 +31,7 @@ CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
     Gated gated = gatekeeper.Weigh(job);
     Ending rows;
     if (gated.instance.status == plan::Status::kSkipped) {
-      by_definition[index].emplace_back(std::move(gated.instance));
+      by_definition[index] = {state.Keep(std::move(gated.instance))};
     } else {
       rows = EvaluateRows(callee, job, std::move(gated.instance), gated.scope, state,
                           by_definition[index]);
@@ -41,7 +39,7 @@ CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
     endings[index] = gatekeeper.Finish(job, gated, std::move(rows));
     gatekeeper.Record(index, endings[index]);
   }
-  for (plan::SharedJobs& some : by_definition) std::ranges::move(some, std::back_inserter(jobs));
+  for (const plan::SharedJobs& some : by_definition) Append(jobs, some);
   CalleeEnding ending{expr::Condition::Any(Mapped(endings, &Ending::ran)).Settled(),
                       expr::Condition::Any(Mapped(endings, &Ending::failed))};
   if (callee.On(plan::kWorkflowCall)->outputs.empty()) return ending;

@@ -116,7 +116,7 @@ class RowEvaluator {
     Ending ending{.ran = true};
     if (!job_.outputs.empty())
       OutputSettler(site(), reached_, state_, ending).FromSteps(instance_, scope_);
-    jobs.emplace_back(std::move(instance_));
+    jobs.push_back(state_.Keep(std::move(instance_)));
     return ending;
   }
 
@@ -179,7 +179,7 @@ class RowEvaluator {
       instance_.reasons.push_back(
           {absl::StrCat("it calls ", call.target, ", which is not at hand"), call.location});
     Conclude(instance_);
-    jobs.emplace_back(std::move(instance_));
+    jobs.push_back(state_.Keep(std::move(instance_)));
     return {.ran = true, .outputs = UnknownOutputs(site(), callee_inputs_.object())};
   }
 

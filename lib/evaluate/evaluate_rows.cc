@@ -181,7 +181,7 @@ class RowsEvaluator {
     for (const plan::Job& it : inner) Absorb(it, whole);
     Conclude(whole);
     if (!ending.ran.is_false()) ending.ran = true;
-    jobs.emplace_back(std::move(whole));
+    jobs.push_back(state_.Keep(std::move(whole)));
     return ending;
   }
 
@@ -192,9 +192,7 @@ class RowsEvaluator {
 
   plan::Job InstanceFor(const plan::MatrixRow& row) {
     plan::Job job = instance_;
-    plan::Level& level = job.levels.back();
-    level.row = row.values;
-    if (!row.appended) level.axes = matrix_->axes;
+    job.levels.back().SetRow(row.values, row.appended ? std::vector<std::string>() : matrix_->axes);
     if (row.exists.known()) return job;
     job.condition = (job.condition & row.exists).Settled();
     if (state_.inquiry.InFull(job.condition).Settled().is_false()) job.condition = false;
@@ -206,7 +204,7 @@ class RowsEvaluator {
         std::ranges::all_of(matrix_->rows, &Condition::known, &plan::MatrixRow::exists);
     if (!count_is_known) SetUnknownStrategy();
     std::optional<Ending> merged;
-    absl::flat_hash_map<std::string, int> seen;
+    absl::flat_hash_map<std::pair<std::string, int>, int> seen;
     double index = 0;
     for (const plan::MatrixRow& row : matrix_->rows) {
       if (!state_.Admit()) break;
@@ -220,8 +218,8 @@ class RowsEvaluator {
         job.SetCatalogKey(fed->key);
         Append(job.reasons, fed->reasons);
       }
-      job.levels.back().ordinal = seen[absl::StrCat(plan::RowKey(job.levels.back()),
-                                                    fed != nullptr ? fed->key.shard : 0)]++;
+      plan::Level& level = job.levels.back();
+      level.ordinal = seen[{level.row_key, fed != nullptr ? fed->key.shard : 0}]++;
       if (fed != nullptr && fed->removed) {
         EvaluateAbsent(row, std::move(job), fed->reasons);
         continue;
@@ -246,7 +244,9 @@ class RowsEvaluator {
           {"every row is excluded, so the job runs once with no matrix", matrix_->source.origin()});
     if (!row.exists.known())
       reasons.push_back(
-          {"the excludes leave this row if " + row.exists.ToString(), matrix_->source.origin()});
+          {(row.appended ? "the include adds this row if " : "the excludes leave this row if ") +
+               row.exists.ToString(),
+           matrix_->source.origin()});
   }
 
   void EvaluateAbsent(const plan::MatrixRow& row, plan::Job job,

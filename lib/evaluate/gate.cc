@@ -212,15 +212,15 @@ Condition Gatekeeper::WeighFailures(const JobSpec& job, expr::Scope scope, plan:
   return own;
 }
 
-Condition Gatekeeper::PassedOver(const JobSpec& job, expr::Scope scope) {
+Condition Gatekeeper::PassedOver(const JobSpec& job, const expr::Scope& own) {
   const auto outlives_skips = [&](size_t need) { return workflow_.jobs[need].AsksHowNeedsEnded(); };
-  if (job.checks_status || scope.success.is_true() ||
-      std::ranges::none_of(job.needs, outlives_skips))
+  if (job.checks_status || own.success.is_true() || std::ranges::none_of(job.needs, outlives_skips))
     return false;
   Condition lost =
-      !scope.success & !scope.failure & caller_.condition &
+      !own.success & !own.failure & caller_.condition &
       Condition::All(Mapped(job.needs, [&](size_t need) { return endings_[need]->ran; }));
   if (lost.is_false() || !job.condition) return lost.Settled();
+  expr::Scope scope = own;
   scope.contexts.Set("needs", WithIndirectNeeds(job, NeedsOf(job, lost)));
   Location ignored;
   return (lost & expr::Truth(workflow::Evaluate(*job.condition, scope, ignored).value_or(Value())))

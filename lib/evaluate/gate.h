@@ -60,7 +60,7 @@ class Gatekeeper {
   expr::Value NeedsOf(const workflow::JobSpec& job, const expr::Condition& viewer);
   expr::Condition WeighFailures(const workflow::JobSpec& job, expr::Scope scope,
                                 plan::Job& instance);
-  expr::Condition PassedOver(const workflow::JobSpec& job, expr::Scope scope);
+  expr::Condition PassedOver(const workflow::JobSpec& job, const expr::Scope& own);
   expr::Value WithIndirectNeeds(const workflow::JobSpec& job, expr::Value needs) const;
   void Explain(const workflow::JobSpec& job, const expr::Condition& gate,
                const expr::Condition& own, const expr::Scope& scope,

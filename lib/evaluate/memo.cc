@@ -22,7 +22,6 @@ const Memo::Entry* Memo::Find(size_t key, Inquiry& inquiry) const {
 
 const Memo::Entry& Memo::Keep(std::optional<size_t> key, const Inquiry::Trace& trace,
                               Outcome outcome) {
-  evaluated_ += std::ssize(outcome.jobs);
   const size_t fingerprint = outcome.ending.Fingerprint();
   const Entry& entry = entries_.emplace_back(std::move(outcome), fingerprint);
   if (!key) return entry;

@@ -2,7 +2,6 @@
 #define MUSTER_LIB_EVALUATE_MEMO_H_
 
 #include <cstddef>
-#include <cstdint>
 #include <deque>
 #include <optional>
 
@@ -31,9 +30,6 @@ class Memo {
   // With no key, it only keeps the outcome alive.
   const Entry& Keep(std::optional<size_t> key, const Inquiry::Trace& trace, Outcome outcome);
 
-  // How many jobs were evaluated, and not taken over.
-  int64_t evaluated() const { return evaluated_; }
-
  private:
   // What an evaluation did next, after the answers so far.
   struct Next {
@@ -44,7 +40,6 @@ class Memo {
   Questions questions_;
   absl::flat_hash_map<size_t, Next> next_;
   std::deque<Entry> entries_;
-  int64_t evaluated_ = 0;
 };
 
 }  // namespace muster::evaluate

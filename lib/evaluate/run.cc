@@ -39,7 +39,7 @@ using workflow::Workflow;
 
 // A job's rows are evaluated as if the job were sure to be reached, so that scenarios can share
 // them.
-plan::SharedJob Reached(const plan::SharedJob& shared, const plan::Job& instance) {
+plan::SharedJob Reached(const plan::Job& shared, const plan::Job& instance, RunState& state) {
   const expr::Condition& gate = instance.levels.front().gate;
   if (instance.condition.is_true() && instance.unevaluated.empty()) return shared;
   plan::Job job = shared;
@@ -51,7 +51,7 @@ plan::SharedJob Reached(const plan::SharedJob& shared, const plan::Job& instance
                                             : (instance.condition & job.condition).Settled();
     Conclude(job);
   }
-  return plan::SharedJob(std::move(job));
+  return state.Keep(std::move(job));
 }
 
 // Evaluates the jobs of the workflow that a run is of, or takes them from the memo.
@@ -66,8 +66,8 @@ class RunEvaluator {
         start_{.workflow = workflow.path, .condition = run.starts},
         inquiry_(reuse_ ? &memo_.questions() : nullptr, std::move(contexts),
                  setting.contexts.scenario().open, run.starts),
-        state_{inquiry_,       setting.knowledge, setting.workspace,
-               setting.demand, setting.explain,   setting.reachable},
+        state_{inquiry_,      setting.knowledge, setting.workspace, setting.demand,
+               setting.store, setting.explain,   setting.reachable},
         gatekeeper_(workflow, start_, inquiry_.NewScope(), state_) {
     if (setting.explain) start_.reasons = {run.reason};
   }
@@ -99,7 +99,7 @@ class RunEvaluator {
     }
     jobs.reserve(jobs.size() + entries.size());
     for (const Memo::Entry* entry : entries) {
-      for (const plan::SharedJob& job : entry->outcome.jobs) jobs.push_back(job);
+      for (const plan::SharedJob job : entry->outcome.jobs) jobs.push_back(job);
     }
     run_.absent = std::move(state_.absent);
   }
@@ -122,7 +122,7 @@ class RunEvaluator {
     Outcome outcome = std::exchange(state_.pending, {});
     if (gated.instance.status == plan::Status::kSkipped) {
       outcome.ending = gatekeeper_.Finish(job, gated, {});
-      outcome.jobs.emplace_back(std::move(gated.instance));
+      outcome.jobs = {state_.Keep(std::move(gated.instance))};
       return outcome;
     }
     inquiry_.EnterRows(gated.scope, gated.instance.condition);
@@ -130,7 +130,7 @@ class RunEvaluator {
         Recall(absl::HashOf(&job), [&] { return EvaluateOwnRows(job, gated); }).outcome;
     inquiry_.LeaveRows();
     outcome.jobs =
-        Mapped(rows.jobs, [&](const plan::SharedJob& it) { return Reached(it, gated.instance); });
+        Mapped(rows.jobs, [&](const plan::Job& it) { return Reached(it, gated.instance, state_); });
     outcome.visits = rows.visits;
     outcome.assumed = rows.assumed;
     Append(outcome.problems, rows.problems);

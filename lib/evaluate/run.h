@@ -21,6 +21,7 @@ struct RunSetting {
   steps::Workspace& workspace;
   Demand& demand;
   Memo& memo;
+  plan::JobStore& store;
   bool explain = false;
   bool reuse = true;  // Whether outcomes are taken from the memo.
   // If given, the ids of the only jobs that can run. The others are skipped.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -39,6 +40,8 @@ struct RunState {
       const std::optional<workflow::Concurrency>& concurrency, const expr::Scope& scope,
       const expr::Condition& reached);
 
+  plan::SharedJob Keep(plan::Job&& finished) { return store.emplace_back(std::move(finished)); }
+
   // Counts a row or a call toward the run's limit. False once that is passed.
   bool Admit() { return ++pending.admitted <= plan::kMaxJobsPerRun; }
 
@@ -46,6 +49,7 @@ struct RunState {
   Knowledge& knowledge;
   steps::Workspace& workspace;
   Demand& demand;
+  plan::JobStore& store;
   bool explain = false;
   const absl::flat_hash_set<std::string>* reachable = nullptr;
   Outcome pending;  // The visits and problems so far, of one of the run's own jobs.

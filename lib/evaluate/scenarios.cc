@@ -38,13 +38,9 @@ std::vector<const glob::Glob*> PlainGlobs(const std::optional<workflow::GlobFilt
 std::optional<std::string> NotIgnored(const std::optional<workflow::GlobFilter>& filter) {
   if (!filter || !filter->ignores) return std::nullopt;
   for (const char* name : {"topic", "v1", "1", "topic/1"}) {
-    if (!glob::Selects(filter->globs, name)) return name;
+    if (filter->Admits(name)) return name;
   }
   return std::nullopt;
-}
-
-bool Admits(const workflow::GlobFilter& filter, const std::string& name) {
-  return glob::Selects(filter.globs, name) != filter.ignores;
 }
 
 std::string NameSchedule(const Scenario& scenario) {
@@ -103,7 +99,7 @@ void AddOtherBranches(const workflow::Trigger& trigger, const std::string& main,
              .ref = absl::StrCat(plan::kBranchPrefix, glob->Sample()),
              .ref_pattern = glob->text()});
   }
-  if (const auto other = NotIgnored(trigger.branches); other && !Admits(*trigger.branches, main))
+  if (const auto other = NotIgnored(trigger.branches); other && !trigger.TakesBranch(main))
     set.Add({.name = trigger.name + " another branch",
              .event = trigger.name,
              .ref = plan::FullRef(*other)});
@@ -111,7 +107,7 @@ void AddOtherBranches(const workflow::Trigger& trigger, const std::string& main,
 
 void AddPushes(const workflow::Trigger& trigger, const Repository& repository, ScenarioSet& set) {
   const std::string& main = repository.default_branch;
-  if (trigger.branches ? Admits(*trigger.branches, main) : !trigger.tags)
+  if (trigger.TakesBranch(main))
     set.Add({.name = "push " + main, .event = trigger.name, .ref = plan::FullRef(main)},
             /*plain=*/true);
   AddOtherBranches(trigger, main, set);
@@ -138,7 +134,7 @@ void AddMerges(const workflow::Trigger& trigger, const Repository& repository, S
     });
   }
   for (const Scenario& kind : kinds) {
-    if (!trigger.branches || Admits(*trigger.branches, repository.default_branch)) {
+    if (!trigger.branches || trigger.branches->Admits(repository.default_branch)) {
       set.Add(kind, /*plain=*/!kind.activity_type);
     } else if (const std::optional<std::string> other = NotIgnored(trigger.branches)) {
       Scenario into = kind;

@@ -14,7 +14,7 @@ namespace muster::plan {
 namespace {
 
 std::string Below(const std::string& path, const Level& level) {
-  return absl::StrCat(path, level.job_id, "(", RowKey(level), ")", level.ordinal, "@",
+  return absl::StrCat(path, level.job_id, "(", level.row_key, ")", level.ordinal, "@",
                       level.catalog_key ? level.catalog_key->shard : 0, "/");
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,11 +28,18 @@ std::string LeftOf(const Job& job, std::string_view part) {
   return found == job.unevaluated.end() ? "" : found->second;
 }
 
+std::string KeyOf(const Coordinates& cells) {
+  std::vector<std::string> terms =
+      Mapped(cells, [](const auto& cell) { return absl::StrCat(cell.first, "=", cell.second); });
+  std::ranges::sort(terms);
+  return absl::StrJoin(terms, ",");
+}
+
 std::string MakeId(const Job& job, bool with_shard) {
   std::string id = job.workflow.empty() ? "" : job.workflow + ":";
   for (const Level& level : job.levels) {
     absl::StrAppend(&id, &level == &job.levels.front() ? "" : "/", level.job_id);
-    if (const std::string key = RowKey(level); !key.empty()) absl::StrAppend(&id, "(", key, ")");
+    if (!level.row_key.empty()) absl::StrAppend(&id, "(", level.row_key, ")");
     if (level.ordinal > 0) absl::StrAppend(&id, "#", level.ordinal + 1);
     if (with_shard && level.catalog_key && level.catalog_key->shard > 0)
       absl::StrAppend(&id, "@", level.catalog_key->shard);
@@ -41,7 +49,7 @@ std::string MakeId(const Job& job, bool with_shard) {
 
 const CatalogKey* ShardedKey(const Job& job) {
   for (const Level& level : job.levels) {
-    if (level.catalog_key && level.catalog_key->shard > 0) return &*level.catalog_key;
+    if (level.catalog_key && level.catalog_key->shard > 0) return level.catalog_key.get();
   }
   return nullptr;
 }
@@ -53,26 +61,24 @@ std::string_view NameOf(Status status) {
   return status == Status::kDepends ? "DEPENDS" : "SKIPPED";
 }
 
-std::string RowKey(const Level& level) {
-  std::vector<std::string> terms;
-  if (level.catalog_key) {
-    for (const auto& [axis, value] : level.catalog_key->axes)
-      terms.push_back(absl::StrCat(axis, "=", value));
-  } else if (level.row.is_object()) {
-    for (const auto& [name, value] : level.row.object().members) {
-      if (!level.axes.empty() && !Contains(level.axes, name)) continue;
-      // Quotes are dropped from words, but keep '1' apart from 1.
-      const bool word = value.is_string() && expr::IsIdentifier(value.string()) &&
-                        !Contains(std::array{"true", "false", "null"}, value.string());
-      terms.push_back(absl::StrCat(name, "=", word ? value.string() : expr::Canonical(value)));
-    }
+void Level::SetRow(expr::Value values, std::vector<std::string> product) {
+  row = std::move(values);
+  axes = std::move(product);
+  if (!row.is_object()) return;
+  Coordinates cells;
+  for (const auto& [name, value] : row.object().members) {
+    if (!axes.empty() && !Contains(axes, name)) continue;
+    // Quotes are dropped from words, but keep '1' apart from 1.
+    const bool word = value.is_string() && expr::IsIdentifier(value.string()) &&
+                      !Contains(std::array{"true", "false", "null"}, value.string());
+    cells.emplace_back(name, word ? value.string() : expr::Canonical(value));
   }
-  std::ranges::sort(terms);
-  return absl::StrJoin(terms, ",");
+  row_key = KeyOf(cells);
 }
 
 void Job::SetCatalogKey(const CatalogKey& key) {
-  levels.back().catalog_key = key;
+  levels.back().catalog_key = std::make_shared<CatalogKey>(key);
+  levels.back().row_key = KeyOf(key.axes);
   if (!key.affected_by.empty()) unevaluated[std::string(kPathsPart)] = key.affected_by;
 }
 

@@ -1,6 +1,8 @@
 #ifndef MUSTER_LIB_PLAN_JOB_H_
 #define MUSTER_LIB_PLAN_JOB_H_
 
+#include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -40,11 +42,15 @@ struct Level {
   std::span<const std::string> needs() const {
     return visit == nullptr ? std::span<const std::string>() : visit->definition->needs;
   }
+  // With no `product`, every key of the row tells it apart.
+  void SetRow(expr::Value values, std::vector<std::string> product);
+
   std::string job_id;
   Location location;
   expr::Value row;                // Null if there is no matrix, or it is not known.
   std::vector<std::string> axes;  // The keys of `row` that come from the matrix's product.
-  std::optional<CatalogKey> catalog_key;
+  std::shared_ptr<const CatalogKey> catalog_key;
+  std::string row_key;                 // Equal for the same row of the same job, in any plan.
   int ordinal = 0;                     // Tells equal rows apart.
   std::shared_ptr<const Visit> visit;  // Null for a catalog's row.
   expr::Condition gate;                // Its needs and its `if`.
@@ -134,19 +140,9 @@ struct Job {
   std::vector<Reason> reasons;  // Only when explanations were asked for.
 };
 
-// A finished job. Plans share those that come out the same, and read them as a `const Job&`.
-class SharedJob {
- public:
-  explicit SharedJob(Job&& job) : job_(std::make_shared<const Job>(std::move(job))) {}
-
-  // NOLINTNEXTLINE(google-explicit-constructor): it stands for the job.
-  operator const Job&() const { return *job_; }
-  const Job& operator*() const { return *job_; }
-
- private:
-  std::shared_ptr<const Job> job_;
-};
-
+// Plans share the jobs that come out the same, so they only refer to them.
+using JobStore = std::deque<Job>;
+using SharedJob = std::reference_wrapper<const Job>;
 using SharedJobs = std::vector<SharedJob>;
 
 // Keys of Job::unevaluated.
@@ -154,9 +150,6 @@ inline constexpr std::string_view kRunnerPart = "runner";
 inline constexpr std::string_view kTimeoutPart = "timeout";
 inline constexpr std::string_view kMatrixPart = "matrix";
 inline constexpr std::string_view kPathsPart = "affected by";
-
-// Equal for the same row of the same job, in any plan.
-std::string RowKey(const Level& level);
 
 }  // namespace muster::plan
 

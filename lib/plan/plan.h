@@ -2,6 +2,7 @@
 #define MUSTER_LIB_PLAN_PLAN_H_
 
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <span>
@@ -80,6 +81,7 @@ struct Plan {
   SharedJobs jobs;
   std::vector<Run> runs;  // Those that start; with explanations, the others too.
   std::vector<BrokenFile> broken;
+  std::shared_ptr<const std::deque<JobStore>> stores;  // They own `jobs`.
 };
 
 // What would fail in these plans' runs. Each problem is told once, with a scenario that meets it.

@@ -30,16 +30,15 @@ namespace {
 class WorkflowPlanner {
  public:
   WorkflowPlanner(const Project& project, const FileTree& files, const workflow::Workflow& workflow,
-                  const PlanOptions& options)
+                  const PlanOptions& options, plan::JobStore& store)
       : project_(project),
         workflow_(workflow),
         options_(options),
+        store_(store),
         workspace_(files, options.trace),
         demand_(project.machine, options.barred.contains(workflow.path)
                                      ? options.barred.at(workflow.path)
                                      : evaluate::Demand::Barred()) {}
-
-  int64_t evaluated() const { return memo_.evaluated(); }
 
   Part Plan(const evaluate::ScenarioContexts& contexts) {
     Part part = Evaluate(contexts, nullptr);
@@ -74,7 +73,7 @@ class WorkflowPlanner {
     CatalogKnowledge knowledge(*project_.catalog, contexts.scenario(), options_.explain);
     Part part;
     part.run = evaluate::EvaluateRun(workflow_,
-                                     {contexts, knowledge, workspace_, demand_, memo_,
+                                     {contexts, knowledge, workspace_, demand_, memo_, store_,
                                       options_.explain, options_.reuse, reachable},
                                      part.jobs);
     return part;
@@ -83,6 +82,7 @@ class WorkflowPlanner {
   const Project& project_;
   const workflow::Workflow& workflow_;
   const PlanOptions& options_;
+  plan::JobStore& store_;
   steps::Workspace workspace_;
   evaluate::Demand demand_;
   evaluate::Memo memo_;
@@ -92,16 +92,16 @@ class WorkflowPlanner {
 
 std::vector<Part> PartsOf(const Project& project, const FileTree& files,
                           const workflow::Workflow& workflow, const Contexts& contexts,
-                          const PlanOptions& options, Budget& budget) {
+                          const PlanOptions& options, plan::JobStore& store, Budget& budget) {
   std::vector<Part> parts;
-  WorkflowPlanner planner(project, files, workflow, options);
+  WorkflowPlanner planner(project, files, workflow, options, store);
   for (size_t i = 0; i < contexts.size() && !budget.spent(); ++i) {
     if (!contexts[i] || (!options.explain && workflow.On(contexts[i]->scenario().event) == nullptr))
       continue;
-    const int64_t before = planner.evaluated();
+    const int64_t before = std::ssize(store);
     Part part = planner.Plan(*contexts[i]);
     if (!options.explain && part.run.starts.is_false()) continue;
-    budget.Spend(std::ssize(part.jobs), planner.evaluated() - before);
+    budget.Spend(std::ssize(part.jobs), std::ssize(store) - before);
     parts.emplace_back(std::move(part)).plan = i;
   }
   return parts;

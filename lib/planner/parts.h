@@ -58,7 +58,7 @@ using Contexts = std::vector<std::optional<evaluate::ScenarioContexts>>;
 // Evaluates one workflow in every scenario. Its steps read `files`.
 std::vector<Part> PartsOf(const Project& project, const FileTree& files,
                           const workflow::Workflow& workflow, const Contexts& contexts,
-                          const PlanOptions& options, Budget& budget);
+                          const PlanOptions& options, plan::JobStore& store, Budget& budget);
 
 }  // namespace muster::planner
 

@@ -1,9 +1,9 @@
 #include "lib/planner/plans.h"
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
-#include <iterator>
+#include <deque>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -44,7 +44,7 @@ namespace muster::planner {
 namespace {
 
 absl::StatusOr<plan::SharedJobs> MatrixJobs(const catalog::Catalog& catalog,
-                                            const plan::Scenario& scenario) {
+                                            const plan::Scenario& scenario, plan::JobStore& store) {
   const catalog::Matrix* matrix = catalog.FindMatrix(scenario.matrix);
   if (matrix == nullptr || !catalog::CheckSystem(*matrix, scenario.target_os).ok())
     return plan::SharedJobs();
@@ -65,7 +65,7 @@ absl::StatusOr<plan::SharedJobs> MatrixJobs(const catalog::Catalog& catalog,
                   .timeout_location = row.timeout_location};
     job.SetCatalogKey(row.key);
     if (!row.runner.empty()) job.runner = row.runner;
-    return plan::SharedJob(std::move(job));
+    return plan::SharedJob(store.emplace_back(std::move(job)));
   });
 }
 
@@ -86,8 +86,7 @@ void Join(std::span<Part* const> parts, plan::Plan& plan) {
   plan.jobs.reserve(jobs);
   plan.runs.reserve(parts.size());
   for (Part* part : parts) {
-    plan::SharedJobs own = std::move(part->jobs);
-    std::ranges::move(own, std::back_inserter(plan.jobs));
+    Append(plan.jobs, std::exchange(part->jobs, {}));
     plan.runs.push_back(std::move(part->run));
   }
 }
@@ -97,6 +96,9 @@ void ForEach(const std::vector<size_t>& sizes, const PlanOptions& options,
   if (options.in_parallel) ParallelFor(sizes, work);
   for (size_t i = 0; i < sizes.size() && !options.in_parallel; ++i) work(i);
 }
+
+// One for each thread of work.
+using Stores = std::deque<plan::JobStore>;
 
 // One project's plans, while they are made.
 struct Draft {
@@ -109,14 +111,16 @@ struct Draft {
 
 // Leaves only the workflows to be evaluated.
 absl::Status Start(const Project& project, std::span<const plan::Scenario> scenarios,
-                   const PlanOptions& options, Draft& draft) {
+                   const PlanOptions& options, const std::shared_ptr<Stores>& stores,
+                   Draft& draft) {
   RETURN_IF_ERROR(CheckMatrixSizes(*project.catalog, scenarios));
   draft.project = &project;
   const std::vector<plan::BrokenFile> broken = project.library.Broken();
   for (const plan::Scenario& scenario : scenarios) {
-    plan::Plan& plan = draft.plans.emplace_back(plan::Plan{.scenario = scenario, .broken = broken});
+    plan::Plan& plan = draft.plans.emplace_back(
+        plan::Plan{.scenario = scenario, .broken = broken, .stores = stores});
     if (scenario.matrix.empty()) continue;
-    ASSIGN_OR_RETURN(plan.jobs, MatrixJobs(*project.catalog, scenario));
+    ASSIGN_OR_RETURN(plan.jobs, MatrixJobs(*project.catalog, scenario, stores->emplace_back()));
     draft.budget.Spend(std::ssize(plan.jobs), std::ssize(plan.jobs));
     RETURN_IF_ERROR(draft.budget.status());
   }
@@ -131,18 +135,20 @@ absl::Status Start(const Project& project, std::span<const plan::Scenario> scena
 // A workflow, and where its parts go.
 struct Task {
   void Evaluate(const FileTree& files, const PlanOptions& options) const {
-    *parts = PartsOf(*draft->project, files, *workflow, draft->contexts, options, draft->budget);
+    *parts =
+        PartsOf(*draft->project, files, *workflow, draft->contexts, options, *store, draft->budget);
   }
 
   Draft* draft = nullptr;
   const workflow::Workflow* workflow = nullptr;
   std::vector<Part>* parts = nullptr;
+  plan::JobStore* store = nullptr;
 };
 
 // Tasks that are given the same, unless their steps read files that differ.
 using Twins = std::vector<Task>;
 
-std::vector<Twins> FindTwins(std::span<Draft> drafts) {
+std::vector<Twins> FindTwins(std::span<Draft> drafts, Stores& stores) {
   Groups<size_t, Task> groups;
   for (Draft& draft : drafts) {
     const Project& project = *draft.project;
@@ -151,7 +157,7 @@ std::vector<Twins> FindTwins(std::span<Draft> drafts) {
       if (file.usable() == nullptr) continue;
       groups[absl::HashOf(file.digest, project.catalog->digest, project.repository.name,
                           project.repository.default_branch, project.machine)]
-          .push_back({&draft, file.usable(), &draft.by_root[i]});
+          .push_back({&draft, file.usable(), &draft.by_root[i], &stores.emplace_back()});
     }
   }
   return Mapped(groups, [](const auto& it) { return it.second; });
@@ -189,10 +195,11 @@ void Finish(Draft& draft, const PlanOptions& options) {
 absl::StatusOr<std::vector<std::vector<plan::Plan>>> MakePlans(
     std::span<const Project* const> projects, std::span<const plan::Scenario> scenarios,
     const PlanOptions& options) {
+  const auto stores = std::make_shared<Stores>();
   std::vector<Draft> drafts(projects.size());
   for (size_t i = 0; i < drafts.size(); ++i)
-    RETURN_IF_ERROR(Start(*projects[i], scenarios, options, drafts[i]));
-  const std::vector<Twins> work = FindTwins(drafts);
+    RETURN_IF_ERROR(Start(*projects[i], scenarios, options, stores, drafts[i]));
+  const std::vector<Twins> work = FindTwins(drafts, *stores);
   ForEach(Mapped(work, [](const Twins& it) { return it.front().workflow->jobs.size(); }), options,
           [&](size_t i) { Evaluate(work[i], options); });
   std::vector<std::vector<plan::Plan>> plans;

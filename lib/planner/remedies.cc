@@ -60,7 +60,7 @@ std::optional<std::string> FindRemedy(const Project& project, const plan::Scenar
     const auto found =
         std::ranges::find_if(plan.jobs, [&](const plan::Job& it) { return StartsIn(job, it); });
     if (found == plan.jobs.end()) continue;
-    for (const std::string& term : (**found).condition.Terms()) {
+    for (const std::string& term : found->get().condition.Terms()) {
       if (candidates.size() < kMostTries) AddCandidates(term, scenario, candidates);
     }
   }

@@ -48,8 +48,7 @@ bool StandsFor(const Job& whole, const Job& part) {
     return false;
   for (size_t i = 0; i < whole.levels.size(); ++i) {
     if (whole.levels[i].job_id != part.levels[i].job_id) return false;
-    if (i + 1 < whole.levels.size() &&
-        plan::RowKey(whole.levels[i]) != plan::RowKey(part.levels[i]))
+    if (i + 1 < whole.levels.size() && whole.levels[i].row_key != part.levels[i].row_key)
       return false;
   }
   return true;

@@ -31,7 +31,6 @@
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
-#include "lib/glob/glob.h"
 #include "lib/plan/events.h"
 #include "lib/plan/reason.h"
 #include "lib/steps/at_run_time.h"
@@ -72,8 +71,7 @@ bool IsFirstRun(const workflow::Workflow& workflow, const Value& github) {
     return false;
   if (workflow.On(plan::kWorkflowCall) != nullptr) return false;
   const workflow::Trigger* push = workflow.On(plan::kPush);
-  if (push == nullptr || !push->branches) return push == nullptr || push->tags;
-  return glob::Selects(push->branches->globs, branch.string()) == push->branches->ignores;
+  return push == nullptr || !push->TakesBranch(branch.string());
 }
 
 // Whether a script that can be read leaves the workspace as it is.

@@ -75,17 +75,6 @@ void OrderJobs(Workflow& workflow, FieldReader& reader) {
   if (workflow.order.size() < workflow.jobs.size()) ReportCycle(workflow, waiting, reader);
 }
 
-bool IsAncestor(const Workflow& workflow, size_t ancestor, const JobSpec& job) {
-  std::vector<size_t> ahead = job.needs;
-  absl::flat_hash_set<size_t> seen(ahead.begin(), ahead.end());
-  for (size_t next = 0; next < ahead.size(); ++next) {
-    for (const size_t need : workflow.jobs[ahead[next]].needs) {
-      if (seen.insert(need).second) ahead.push_back(need);
-    }
-  }
-  return seen.contains(ancestor);
-}
-
 void FindIndirectNeeds(const Workflow& workflow, JobSpec& job, FieldReader& reader) {
   job.condition->expression->Walk([&](const expr::Node& node) {
     if (node.kind != expr::Node::Kind::kIndex || !node.operands[0].IsPath("needs")) return;
@@ -96,7 +85,8 @@ void FindIndirectNeeds(const Workflow& workflow, JobSpec& job, FieldReader& read
     const JobSpec* named = FindFolded(workflow.jobs, name);
     if (named == nullptr) return;
     const size_t position = named - workflow.jobs.data();
-    if (Contains(job.indirect_needs, position) || !IsAncestor(workflow, position, job)) return;
+    if (Contains(job.indirect_needs, position) || !Contains(workflow.AncestorsOf(job), position))
+      return;
     job.indirect_needs.push_back(position);
     reader.Warning(node.location,
                    absl::StrCat("job ", Quote(job.name), " needs ", Quote(named->name),

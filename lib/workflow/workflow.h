@@ -37,6 +37,8 @@ struct Word {
 
 // `branches`, `tags` or `paths`, or the `-ignore` form of one.
 struct GlobFilter {
+  bool Admits(std::string_view name) const { return glob::Selects(globs, name) != ignores; }
+
   std::string key;
   bool ignores = false;
   std::vector<glob::Glob> globs;
@@ -69,6 +71,11 @@ struct Binding {
 };
 
 struct Trigger {
+  // A filter of tags alone shuts out every branch.
+  bool TakesBranch(std::string_view branch) const {
+    return branches ? branches->Admits(branch) : !tags;
+  }
+
   std::string name;  // The event.
   Location location;
   std::vector<std::string> types;  // Empty for the event's defaults.
@@ -190,6 +197,9 @@ struct JobSpec {
 struct Workflow {
   const std::string& title() const { return name.empty() ? path : name; }
   const Trigger* On(std::string_view event) const { return FindByName(triggers, event); }
+
+  // The positions of all the jobs that a job waits for, in the order of the file.
+  std::vector<size_t> AncestorsOf(const JobSpec& job) const;
 
   std::string path;  // From the repository's root; a remote one's starts with OWNER/NAME.
   bool remote = false;
