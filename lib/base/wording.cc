@@ -68,8 +68,11 @@ std::string ClosestSpelling(std::string_view word, std::span<const std::string> 
   for (const std::string& candidate : candidates) {
     if (std::abs(std::ssize(candidate) - std::ssize(word)) >= best_distance) continue;
     const int distance = EditDistance(lower, absl::AsciiStrToLower(candidate));
-    // A word with every letter changed is another word.
-    if (distance < best_distance && distance < std::ssize(word)) {
+    // With every letter changed, or the first and one more, it is another word.
+    const bool is_another =
+        distance >= std::ssize(word) || (distance > 1 && candidate.size() == word.size() &&
+                                         absl::ascii_tolower(candidate[0]) != lower[0]);
+    if (distance < best_distance && !is_another) {
       best_distance = distance;
       best = candidate;
     }

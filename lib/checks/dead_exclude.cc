@@ -29,15 +29,26 @@ void Report(const expr::Value& entry, std::string_view why, Sink& found) {
                 absl::StrCat("the exclude ", expr::Describe(entry), " never matches", why));
 }
 
+// On the keys that both have.
+bool Agree(const expr::Value& exclude, const expr::Value& include) {
+  return std::ranges::all_of(exclude.object().members, [&](const expr::Object::Member& it) {
+    const expr::Value* other = include.Find(it.name);
+    return other == nullptr || expr::Canonical(*other) == expr::Canonical(it.value);
+  });
+}
+
 std::string Explanation(const WrittenEntry<Matrix::Exclude>& written) {
   const std::string& key = written.uses.front().entry->unmatched_key;
-  const expr::Value* wanted = written.uses.front().entry->entry.Find(key);
+  const expr::Value& entry = written.uses.front().entry->entry;
+  const expr::Value* wanted = entry.Find(key);
   std::vector<std::string> values;
+  bool is_included = false;
   for (const auto& [matrix, exclude] : written.uses) {
     for (const Matrix::Include& include : matrix->includes) {
       const expr::Value* value = include.entry.Find(key);
-      if (value != nullptr && expr::Canonical(*value) == expr::Canonical(*wanted))
-        return ": it cannot remove a row that an include adds";
+      if (value == nullptr || expr::Canonical(*value) != expr::Canonical(*wanted)) continue;
+      if (Agree(entry, include.entry)) return ": it cannot remove a row that an include adds";
+      is_included = true;
     }
     if (const expr::Value* axis = matrix->source.Find(key)) {
       for (const expr::Value& value : axis->array().items)
@@ -46,7 +57,8 @@ std::string Explanation(const WrittenEntry<Matrix::Exclude>& written) {
   }
   const std::string text = expr::Display(*wanted);
   if (Contains(values, text)) return ": its values never occur together";
-  return absl::StrCat(": ", key, " is never ", Quote(text), DidYouMean(text, values));
+  return absl::StrCat(": ", key, " is never ", Quote(text),
+                      is_included ? " outside of `include`" : "", DidYouMean(text, values));
 }
 
 // Why an entry cannot match whatever the rest of the matrix is, or an empty string.

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -72,8 +74,12 @@ bool IsGuarded(const Read& read, const WrittenJob& written) {
   });
 }
 
-bool WouldRunWithDefault(const Read& read, const workflow::Input& input, const plan::Plan& plan,
+// For a read in the `if` of a job or a step. Where it runs more for an empty value, as with a list
+// of tests to skip, that is what its writer wants.
+bool RunsOnlyWithDefault(const Read& read, const workflow::Input& input, const plan::Plan& plan,
                          const WrittenJob& written) {
+  const std::optional<size_t> step = read.within->step;
+  const auto& condition = step ? written.job->steps[*step].condition : written.job->condition;
   const Value fallback = workflow::ConvertLeniently(input, input.fallback->constant);
   const auto runs = [&](const Value& value) {
     const auto inputs = [&](const Value& it) {
@@ -87,7 +93,7 @@ bool WouldRunWithDefault(const Read& read, const workflow::Input& input, const p
         Value::Of(expr::Object{
             {{"event_name", Value::String(plan.scenario.event)}, {"event", event}}, rest}));
     scope.contexts.Set("inputs", inputs(value));
-    return !expr::Truth(ValueIn(scope, *written.job->condition)).is_false();
+    return !expr::Truth(ValueIn(scope, *condition)).is_false();
   };
   return runs(fallback) && !runs(Value());
 }
@@ -109,9 +115,8 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, Sink& found) {
     const workflow::Input* input = InputWithDefault(read, *written.workflow);
     if (input == nullptr || IsGuarded(read, written)) continue;
     const bool is_gate = read.IsInGate();
-    if (is_gate ? is_reached || !WouldRunWithDefault(read, *input, plan, written)
-                : !is_reached || !IsPastedBare(read))
-      continue;
+    if (is_gate ? is_reached : !is_reached || !IsPastedBare(read)) continue;
+    if (read.within->key == "if" && !RunsOnlyWithDefault(read, *input, plan, written)) continue;
     if (!told.insert(input).second) continue;
     // On a push, a job behind an input is often meant for dispatches alone.
     const bool is_meant = !is_nightly && (is_gate ? !run.visits.empty() : read.within->key == "if");

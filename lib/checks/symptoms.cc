@@ -1,7 +1,10 @@
 #include "lib/checks/symptoms.h"
 
 #include <array>
+#include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -9,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/groups.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
@@ -49,6 +53,27 @@ void FoldSymptoms(const WrittenJobs& jobs, std::vector<Finding>& findings) {
   std::erase_if(findings, [&](const Finding& it) {
     return it.check == kUnreachableJob.name && explained.contains(it.location);
   });
+}
+
+void FoldRepeats(std::vector<Finding>& findings) {
+  const auto is_copied_from_job_to_job = [](const Finding& it) {
+    return it.check == kInputWithoutEvent.name || it.check == kTimeoutTooLong.name;
+  };
+  Groups<std::pair<std::string_view, std::string>, Finding*> alike;
+  for (Finding& finding : findings) {
+    if (is_copied_from_job_to_job(finding))
+      alike[{finding.location.path(), finding.message}].push_back(&finding);
+  }
+  for (const auto& [key, same] : alike) {
+    if (same.size() == 1) continue;
+    const std::vector<std::string> lines =
+        Mapped(std::span(same).subspan(1),
+               [](const Finding* it) { return absl::StrCat(it->location.line); });
+    absl::StrAppend(&same[0]->message, ". The same holds on line", lines.size() > 1 ? "s " : " ",
+                    Enumerate(lines, 3));
+    for (Finding* repeat : std::span(same).subspan(1)) repeat->message.clear();
+  }
+  std::erase_if(findings, [](const Finding& it) { return it.message.empty(); });
 }
 
 }  // namespace muster::checks

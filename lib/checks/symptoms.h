@@ -12,6 +12,9 @@ namespace muster::checks {
 // its `if`, where there is one.
 void FoldSymptoms(const WrittenJobs& jobs, std::vector<Finding>& findings);
 
+// Keeps the first of the findings that one file repeats from job to job. They must be in order.
+void FoldRepeats(std::vector<Finding>& findings);
+
 }  // namespace muster::checks
 
 #endif  // MUSTER_LIB_CHECKS_SYMPTOMS_H_

@@ -24,6 +24,7 @@
 #include "lib/checks/debts.h"
 #include "lib/checks/findings.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/symptoms.h"
 #include "lib/cli/command.h"
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
@@ -123,6 +124,7 @@ class ValidateCommand final : public Command {
     std::erase_if(findings.open, [&](const checks::Finding& it) {
       return !files_.empty() && !Contains(files_, it.location.path());
     });
+    checks::FoldRepeats(findings.open);
     if (format_ == "json") {
       console.Print(render::FindingsJson(findings));
     } else if (format_ == "sarif") {
