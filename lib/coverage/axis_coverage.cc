@@ -15,6 +15,8 @@
 #include "lib/base/containers.h"
 #include "lib/base/groups.h"
 #include "lib/base/unicode.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/value.h"
 #include "lib/plan/job.h"
 
 namespace muster::coverage {
@@ -47,6 +49,20 @@ plan::Coordinates TestedValues(const plan::Job& job) {
   std::erase_if(values, [&](const AxisValue& value) {
     return value.second.empty() || (job.IsSetting(value.second) && !is_own_axis(value.first));
   });
+  return values;
+}
+
+// A row may take several values of an axis at once, as a list.
+plan::Coordinates CoveredValues(const plan::Job& job) {
+  plan::Coordinates values = job.RowValues();
+  for (const plan::Level& level : job.levels) {
+    if (!level.row.is_object()) continue;
+    for (const auto& [axis, value] : level.row.object().members) {
+      if (!value.is_array()) continue;
+      for (const expr::Value& item : value.array().items)
+        values.emplace_back(axis, expr::Display(item));
+    }
+  }
   return values;
 }
 
@@ -134,7 +150,7 @@ std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
     for (const plan::Job* job : jobs) {
       if (!open && (job->unexpanded || job->unresolved || !job->Matrix().IsFullyKnown()))
         opaque.insert(DefinitionOf(*job));
-      for (const AxisValue& value : job->RowValues()) {
+      for (const AxisValue& value : CoveredValues(*job)) {
         if (losses.Find(Folded(value)) != nullptr)
           left[Folded(value)].push_back({scenario, job, open});
       }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,7 +15,10 @@
 #include "lib/diff/edits.h"
 #include "lib/diff/pairing.h"
 #include "lib/diff/scenario_diff.h"
+#include "lib/plan/events.h"
 #include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::diff {
 namespace {
@@ -42,9 +46,14 @@ class Shown {
   absl::flat_hash_set<size_t> keys_;
 };
 
+// A gate reads differently for each event, so seeing it change on one says nothing of another.
+std::string KeyOf(const Edit& edit, const std::string& event) {
+  return edit.is_gate() ? event + edit.Signature() : edit.Signature();
+}
+
 void NoteEdit(const Edit& edit, const plan::Job& job, const std::string& event, Shown& shown) {
-  // A gate reads differently for each event, so seeing it change on one says nothing of another.
-  shown.Add(job, edit.is_gate() ? event : edit.Signature());
+  if (edit.is_gate()) shown.Add(job, event);
+  shown.Add(job, KeyOf(edit, event));
   shown.Add(job, edit.subject);
   if (edit.aspect == Aspect::kMatrix || edit.aspect == Aspect::kName) shown.Add(job, "rows");
   shown.Add(job, "changed");
@@ -72,8 +81,11 @@ void Note(const ScenarioDiff& diff, Shown& shown) {
 
 // What is not known here may be known there, and so read differently.
 bool IsShown(const Edit& edit, const plan::Job& job, const std::string& event, const Shown& shown) {
-  if (edit.is_gate()) return shown.Has(job, event);
-  if (shown.Has(job, edit.Signature())) return true;
+  if (shown.Has(job, KeyOf(edit, event))) return true;
+  // No sample of refs shows all that a trigger's first filter shuts out.
+  if (edit.is_gate())
+    return shown.Has(job, event) && !(edit.of_run && event == plan::kPush &&
+                                      (edit.before == "true" || edit.after == "true"));
   if (edit.aspect == Aspect::kUnevaluated)
     return shown.Has(job, "rows") ||
            (edit.subject != plan::kMatrixPart && shown.Has(job, "changed"));
@@ -81,36 +93,75 @@ bool IsShown(const Edit& edit, const plan::Job& job, const std::string& event, c
   return (vague || edit.aspect == Aspect::kName) && shown.Has(job, edit.subject);
 }
 
-void KeepResidue(const Shown& shown, ScenarioDiff& open) {
-  const auto drop_shown = [&](Jobs& jobs, const std::string& kind) {
-    std::erase_if(jobs, [&](const plan::Job* job) {
-      return shown.Has(*job,
-                       job->unexpanded || !job->Matrix().IsFullyKnown() ? kind : kind + job->Id());
-    });
-  };
-  drop_shown(open.added, "added ");
-  drop_shown(open.removed, "removed ");
-  std::erase_if(open.recomputed, [&](const Recomputed& it) {
-    return std::ranges::all_of(it.jobs, [&](const plan::Job* job) {
-      return shown.Has(*job, it.source->name) || shown.Has(*job, "rows") ||
-             shown.Has(*job, "changed");
-    });
-  });
-  std::erase_if(open.changed, [&](const Change& change) {
-    return std::ranges::all_of(change.edits, [&](const Edit& edit) {
-      return IsShown(edit, *change.before, open.scenario.event, shown) &&
-             IsShown(edit, *change.after, open.scenario.event, shown);
-    });
-  });
+bool IsVague(const plan::Job& job) { return job.unexpanded || !job.Matrix().IsFullyKnown(); }
+
+bool IsOfTags(const plan::Scenario& scenario) {
+  return scenario.event == plan::kPush && scenario.ref.value_or("").starts_with(plan::kTagPrefix);
 }
+
+class Sifter {
+ public:
+  explicit Sifter(std::span<const ScenarioDiff> ordinary) : ordinary_(ordinary) {
+    for (const ScenarioDiff& diff : ordinary) {
+      Note(diff, anywhere_);
+      Note(diff, by_event_[diff.scenario.event]);
+      if (IsOfTags(diff.scenario)) Note(diff, on_tags_);
+    }
+  }
+
+  void KeepResidue(ScenarioDiff& open) {
+    const plan::Scenario& scenario = open.scenario;
+    DropShown(open.added, "added ", scenario, &ScenarioDiff::base);
+    DropShown(open.removed, "removed ", scenario, &ScenarioDiff::head);
+    std::erase_if(open.recomputed, [&](const Recomputed& it) {
+      return std::ranges::all_of(it.jobs, [&](const plan::Job* job) {
+        return anywhere_.Has(*job, it.source->name) || anywhere_.Has(*job, "rows") ||
+               anywhere_.Has(*job, "changed");
+      });
+    });
+    std::erase_if(open.changed, [&](const Change& change) {
+      const Shown& shown = ShownFor(*change.after, scenario);
+      return std::ranges::all_of(change.edits, [&](const Edit& edit) {
+        return IsShown(edit, *change.before, scenario.event, shown) &&
+               IsShown(edit, *change.after, scenario.event, shown);
+      });
+    });
+  }
+
+ private:
+  // One event says nothing of another, unless this one would only say the same less clearly.
+  const Shown& ShownFor(const plan::Job& job, const plan::Scenario& scenario) {
+    return IsVague(job) || scenario.event == plan::kWorkflowCall ? anywhere_
+                                                                 : by_event_[scenario.event];
+  }
+
+  void DropShown(Jobs& jobs, const std::string& kind, const plan::Scenario& scenario,
+                 const plan::Plan* ScenarioDiff::* other_side) {
+    // Branches speak for tags only of a job that comes or goes on all of them.
+    absl::flat_hash_set<std::string> on_other_side;
+    for (const ScenarioDiff& diff : ordinary_) {
+      if (jobs.empty() || !IsOfTags(scenario) || diff.scenario.event != plan::kPush) continue;
+      for (const plan::Job* job : PresentJobs(*(diff.*other_side))) on_other_side.insert(job->Id());
+    }
+    std::erase_if(jobs, [&](const plan::Job* job) {
+      const std::string id = job->Id();
+      const Shown& shown = on_other_side.contains(id) ? on_tags_ : ShownFor(*job, scenario);
+      return shown.Has(*job, IsVague(*job) ? kind : kind + id);
+    });
+  }
+
+  std::span<const ScenarioDiff> ordinary_;
+  Shown anywhere_;
+  Shown on_tags_;
+  std::map<std::string, Shown> by_event_;
+};
 
 }  // namespace
 
 void KeepResidues(std::span<const ScenarioDiff> ordinary, std::vector<ScenarioDiff>& open) {
   if (open.empty()) return;
-  Shown shown;
-  for (const ScenarioDiff& diff : ordinary) Note(diff, shown);
-  for (ScenarioDiff& diff : open) KeepResidue(shown, diff);
+  Sifter sifter(ordinary);
+  for (ScenarioDiff& diff : open) sifter.KeepResidue(diff);
   std::erase_if(open, [](const ScenarioDiff& diff) { return diff.identical(); });
 }
 

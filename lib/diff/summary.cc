@@ -145,13 +145,18 @@ class EditGroups {
   static std::string PlaceOf(const Edit& edit, const Change& change, const std::string& signature) {
     if (edit.aspect == Edit::Aspect::kName)
       return absl::StrCat("name\n", change.after->source().ToString());
+    if (edit.aspect == Edit::Aspect::kUnevaluated)
+      return absl::StrCat(edit.subject, "\n", change.after->levels.back().location.ToString());
     if (edit.location.known()) return absl::StrCat(edit.subject, "\n", edit.location.ToString());
     return signature;
   }
 
   void Add(const Edit& edit, const Change& change, const std::string& id,
            const std::string& scenario) {
-    const std::string signature = edit.Signature() + (edit.of_run ? "\nof the run" : "");
+    // The same edit to the needs of a job and to those of a call reads as one.
+    Edit general = edit;
+    if (edit.subject.starts_with("needs of ")) general.subject = "needs";
+    const std::string signature = general.Signature() + (edit.of_run ? "\nof the run" : "");
     const size_t at_place =
         positions_
             .try_emplace(PlaceOf(edit, change, signature),
@@ -161,6 +166,7 @@ class EditGroups {
     if (at_place == groups_.size()) groups_.emplace_back();
     Group& group = groups_[at_place];
     if (seen_.emplace(at_place, "edit " + signature).second) group.edits.push_back(edit);
+    if (group.edits[0].subject != edit.subject) group.edits[0].subject = general.subject;
     if (seen_.emplace(at_place, "job " + id).second)
       group.jobs.push_back({change.before, change.after});
     if (seen_.emplace(at_place, "on " + scenario).second) group.scenarios.push_back(scenario);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +27,7 @@
 #include "lib/diff/pairing.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/diff/summary.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/job.h"
 #include "lib/render/document.h"
 #include "lib/render/phrases.h"
@@ -40,6 +42,7 @@ using Kind = Group::Kind;
 constexpr std::array kKinds = {Kind::kRemoved, Kind::kAdded, Kind::kMoved, Kind::kChanged};
 constexpr std::array<std::string_view, 4> kVerbs = {"removed", "added", "moved", "changed"};
 constexpr size_t kMostInLine = 3;
+constexpr size_t kMostInDetail = 50;
 constexpr int kLongestValue = 200;
 
 // Two long texts without what they start and end with alike, cut between words.
@@ -108,11 +111,19 @@ Line EditLine(const Edit& edit, size_t most_items) {
                             : Line{" is no longer ", Shortened(edit.before.value_or(""))};
 }
 
+// What a name leaves out that tells the job from others.
+Line Unnamed(const plan::Job& job) {
+  if (job.unexpanded) return {Notice(" (matrix not known)")};
+  const std::string& row = job.levels.back().row_key;
+  if (!job.unresolved || row.empty() || job.name.ends_with(')')) return {};
+  return {Faint(" with "), Shortened(row)};
+}
+
 // What there is to say of a job beside its name.
 Item AboutJob(const diff::Change& change) {
   const plan::Job& job = change.job();
   Item item;
-  if (job.unexpanded) item.line += {Notice(" (matrix not known)")};
+  item.line += Unnamed(job);
   if (change.before == nullptr || change.after == nullptr) {
     if (job.runner) item.line += {Faint(" on "), Faint(job.RunnerText())};
     if (job.timeout_minutes) item.line += {Faint(absl::StrCat(", ", *job.timeout_minutes, " min"))};
@@ -136,6 +147,36 @@ Item JobItem(const diff::Change& change) {
 bool IsRenamed(const diff::Change& change) {
   return change.before != nullptr && change.after != nullptr &&
          change.before->name != change.after->name;
+}
+
+size_t RowsOfDefinition(const diff::Change* change) {
+  size_t rows = 1;
+  for (const plan::Level& level : change->job().levels) {
+    if (level.visit == nullptr) return std::numeric_limits<size_t>::max();
+    if (level.visit->matrix != nullptr) rows *= level.visit->matrix->rows.size();
+  }
+  return rows;
+}
+
+// Where all rows of a job change alike, they are only counted.
+Items JobItems(const Group& group) {
+  if (group.edits.size() != 1 || std::ranges::any_of(group.jobs, IsRenamed))
+    return Mapped(group.jobs, JobItem);
+  Groups<std::pair<std::string, std::string>, const diff::Change*> definitions;
+  for (const diff::Change& change : group.jobs)
+    definitions[{change.job().workflow, change.job().JobIds()}].push_back(&change);
+  Items items;
+  for (const auto& [key, rows] : definitions) {
+    if (rows.size() > 1 && rows.size() >= std::ranges::max(Mapped(rows, RowsOfDefinition))) {
+      // The group's own line then says as much.
+      if (definitions.size() == 1 && rows[0]->job().levels.size() == 1) break;
+      items.push_back({Line{absl::StrCat("all ", rows.size(), " jobs of "), Name(key.second)} +
+                       Place(rows[0]->job().source())});
+    } else {
+      for (const diff::Change* row : rows) items.push_back(JobItem(*row));
+    }
+  }
+  return items;
 }
 
 // Whether the group's line can say all about its jobs, so that no list need follow.
@@ -177,9 +218,7 @@ Line JobsPhrase(const Group& group) {
            (group.kind == Kind::kChanged ? Line() : SharedValues(group));
   }
   Line line = Listed(Mapped(group.jobs, [](const diff::Change& it) { return it.job().name; }));
-  return group.jobs.size() == 1 && group.jobs[0].job().unexpanded
-             ? line += {Notice(" (matrix not known)")}
-             : line;
+  return group.jobs.size() == 1 ? line + Unnamed(group.jobs[0].job()) : line;
 }
 
 Line Files(const char* preposition, std::span<const plan::Job* const> jobs) {
@@ -193,6 +232,17 @@ Line On(std::span<const std::string> scenarios) {
   return Line{Faint(" on ")} + Listed(scenarios, 2);
 }
 
+// Long values that differ only in what is cut away read the same.
+std::vector<const Edit*> DistinctEdits(const Group& group) {
+  absl::flat_hash_set<std::string> texts;
+  std::vector<const Edit*> distinct;
+  for (const Edit& edit : group.edits) {
+    if (texts.insert(JoinMapped(EditLine(edit, kMostInDetail).spans, "", &Span::text)).second)
+      distinct.push_back(&edit);
+  }
+  return distinct;
+}
+
 // `further` are other edits to the same jobs.
 Line ChangedLine(const Group& group, std::span<const Edit> further) {
   const diff::Jobs after = Mapped(group.jobs, &diff::Change::after);
@@ -202,8 +252,8 @@ Line ChangedLine(const Group& group, std::span<const Edit> further) {
   line += edit.aspect == Edit::Aspect::kName && group.jobs.size() == 1
               ? Line{Notice("check renamed from "), Name(*edit.before)}
               : EditLine(edit, kMostInLine);
-  if (group.edits.size() > 1)
-    line += {Faint(absl::StrCat(" and ", group.edits.size() - 1, " like it"))};
+  if (const size_t others = DistinctEdits(group).size() - 1; others > 0)
+    line += {Faint(absl::StrCat(" and ", others, " like it"))};
   for (const Edit& other : further) line += Line{"; "} + EditLine(other, kMostInLine);
   return line + Line{Faint(",")} + On(group.scenarios) + Place(edit.location);
 }
@@ -253,18 +303,31 @@ bool CanShareLine(const Group& a, const Group& b) {
          std::ranges::equal(a.jobs, b.jobs, {}, &diff::Change::after, &diff::Change::after);
 }
 
+// "ci.yml:lint and ci.yml:test", or "43 jobs of ci.yml".
+Line Definitions(std::span<const plan::Definition* const> jobs) {
+  std::vector<std::string> files;
+  std::vector<std::string> names;
+  for (const plan::Definition* job : jobs) {
+    const std::string file = BaseName(std::string(job->location.path()));
+    AppendUnique(files, file);
+    names.push_back(absl::StrCat(file, ":", job->id));
+  }
+  if (names.size() <= kMostInLine + 1) return Listed(names);
+  return Line{Count(std::ssize(jobs), "job"), " of "} + Listed(files);
+}
+
 Item GroupItem(const Group& group, std::span<const Edit> further) {
   Item item{group.kind == Kind::kChanged ? ChangedLine(group, further) : GroupLine(group)};
   const bool is_rename =
       group.kind == Kind::kChanged && group.edits[0].aspect == Edit::Aspect::kName;
-  for (const Edit& edit : is_rename ? std::span<const Edit>() : group.edits) {
-    if (&edit != &group.edits.front() || IsLongList(edit))
-      item.details.push_back({EditLine(edit, 50)});
+  for (const Edit* edit : DistinctEdits(group)) {
+    if (!is_rename && (edit != &group.edits.front() || IsLongList(*edit)))
+      item.details.push_back({EditLine(*edit, kMostInDetail)});
   }
   item.details = Capped(std::move(item.details), 12);
   if (group.of_runs()) return item;
   if (!FitsInLine(group)) {
-    Append(item.details, Mapped(group.jobs, JobItem));
+    Append(item.details, JobItems(group));
   } else if (!is_rename) {
     Append(item.details, AboutJob(group.jobs[0]).details);
   }
@@ -306,20 +369,19 @@ Items RecomputedItems(std::span<const diff::ScenarioDiff> diffs) {
 }
 
 Items InnerEditItems(std::span<const diff::InnerEdit> edits) {
-  Groups<std::string, std::string> by_part;
-  std::vector<std::string> dormant;
+  Groups<std::string, const plan::Definition*> by_part;
+  std::vector<const plan::Definition*> dormant;
   for (const auto& [job, parts] : edits) {
-    const std::string name =
-        absl::StrCat(BaseName(std::string(job->location.path())), ":", job->id);
     for (const std::string& part : parts)
-      (part == diff::kWholeJob ? dormant : by_part[part]).push_back(name);
+      (part == diff::kWholeJob ? dormant : by_part[part]).push_back(job.get());
   }
   Line line = {"Edited inside jobs: "};
   for (const auto& [part, jobs] : by_part)
-    line += Line{line.spans.size() > 1 ? "; " : "", part, " of "} + Listed(jobs);
+    line += Line{line.spans.size() > 1 ? "; " : "", part, " of "} + Definitions(jobs);
   Items items;
   if (!dormant.empty())
-    items.push_back({Line{"New, but skipped in every scenario: "} + Listed(dormant) + Line{"."}});
+    items.push_back(
+        {Line{"New, but skipped in every scenario: "} + Definitions(dormant) + Line{"."}});
   if (!by_part.empty()) items.push_back({line += {"."}});
   return items;
 }

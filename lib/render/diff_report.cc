@@ -81,6 +81,11 @@ Span Outcome(const ScenarioDiff& diff) {
         std::pair(diff.changed.size(), " changed")}) {
     if (count > 0) parts.push_back(absl::StrCat(count, verb));
   }
+  // An open scenario lists only what no ordinary one shows.
+  if (diff.scenario.open &&
+      diff.after.jobs() + diff.after.unexpanded + std::ssize(diff.removed) !=
+          diff.before.jobs() + diff.before.unexpanded + std::ssize(diff.added))
+    parts.emplace_back("others as above");
   if (!diff.recomputed.empty()) parts.emplace_back("may differ");
   if (!diff.not_compared.empty()) parts.emplace_back("partly not compared");
   return absl::StrJoin(parts, ", ");

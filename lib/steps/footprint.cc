@@ -157,12 +157,17 @@ Footprint TraceStep(const workflow::Step& step, const std::string& working_direc
                     const FileTree& files) {
   std::string text = step.run ? step.run->Raw() : "";
   if (step.condition) absl::StrAppend(&text, "\n", step.condition->Raw());
+  // In prose, `make` or `npm` is just a word.
+  static const LazyRE2 kProse = {"(?i)(prompt|instructions|message|body|title|description)$"};
+  std::string prose;
   for (const auto* bindings : {&step.with, &step.env}) {
     for (const workflow::Binding& binding : *bindings)
-      absl::StrAppend(&text, "\n", binding.value.Raw());
+      absl::StrAppend(RE2::PartialMatch(binding.name, *kProse) ? &prose : &text, "\n",
+                      binding.value.Raw());
   }
   Tracer tracer(files);
   tracer.Scan(text, {working_directory}, 0);
+  if (!prose.empty()) tracer.Scan(prose, {working_directory}, 1);
   if (step.uses.starts_with("./")) {
     std::string folder = step.uses == "./" ? "" : Normal("", step.uses);
     // A first folder that the repository lacks is that of the checkout.

@@ -53,12 +53,15 @@ class Slicer {
     for (const auto* env : {&job_.env, &workflow_.env}) {
       for (const workflow::Binding& variable : *env) AddIfRead(variable);
     }
-    ingredients_[absl::StrCat("steps of ", BaseName(workflow_.path), ":", job_.name, "\n",
-                              output.name)] = digest_;
+    ingredients_[absl::StrCat(OfThisJob("steps"), "\n", output.name)] = digest_;
     return std::move(ingredients_);
   }
 
  private:
+  std::string OfThisJob(std::string_view part) const {
+    return absl::StrCat(part, " of ", BaseName(workflow_.path), ":", job_.name);
+  }
+
   std::string FolderOf(const Step& step) const {
     const Template* written = at_work_.Option(step, &workflow::RunOptions::working_directory);
     if (written == nullptr) return "";
@@ -139,7 +142,8 @@ class Slicer {
       reads_all_steps_ |= path.size() == 1;
       if (path.size() > 1) ids_.insert(path[1]);
     } else if (HasWord("inputs needs matrix", path[0])) {
-      AddValue(node.ToString(), expr::Evaluate(node, scope_).value_or(expr::Value()));
+      AddValue(path.size() > 1 ? node.ToString() : OfThisJob(path[0]),
+               expr::Evaluate(node, scope_).value_or(expr::Value()));
     }
   }
 

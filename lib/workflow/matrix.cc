@@ -38,6 +38,7 @@ using expr::Value;
 
 constexpr int64_t kMaxSteps = 20'000'000;
 constexpr size_t kMaxExcludedKept = 1000;
+constexpr int kMostDoubtfulIncludes = 64;
 
 // Every scalar of the filter must equal the value at the same path.
 Condition Matches(const Value& filter, const Value& value) {
@@ -228,27 +229,32 @@ class Expander {
     return row;
   }
 
-  // False if it is not known which rows an include matches.
+  // False if too many includes may or may not match.
   bool ApplyIncludes() {
     // For each row, the include that last set each extra.
     std::vector<absl::flat_hash_map<std::string, const plan::Matrix::Include*>> setters(
         points_.size());
+    int doubtful = 0;
     for (plan::Matrix::Include& include : matrix_->includes) {
       const Filter filter = MakeFilter(include.entry);
       Condition matched = false;
+      bool is_sure = true;
       for (size_t i = 0; i < points_.size(); ++i) {
         const Condition matches = filter.Test(points_[i]);
-        if (!matches.known()) return false;
         if (matches.is_false()) continue;
-        matched = matched | matrix_->rows[i].exists;
+        is_sure &= matches.known();
+        matched = matched | (matches & matrix_->rows[i].exists);
         expr::Object values = matrix_->rows[i].values.object();
         for (const auto& [key, value] : filter.extras) {
-          values.Set(key, value);
-          setters[i][FoldCase(key)] = &include;
+          const Value* earlier = values.Find(key);
+          values.Set(key, expr::Choose(matches, value, earlier != nullptr ? *earlier : Value()));
+          if (matches.known()) setters[i][FoldCase(key)] = &include;
         }
         matrix_->rows[i].values = Value::Of(std::move(values));
       }
-      include.replaced = matched.is_true() && !filter.extras.empty();
+      if (!is_sure && ++doubtful > kMostDoubtfulIncludes) return false;
+      matched = matched.Settled();
+      include.replaced = is_sure && matched.is_true() && !filter.extras.empty();
       if (!matched.is_true()) AppendRow(filter, !matched, include);
     }
     for (const auto& by_key : setters) {
