@@ -51,7 +51,8 @@ class Inspector {
   // `matcher` gives the test of a file for a pattern in the filter's dialect.
   using Matcher = std::function<std::function<bool(const std::string&)>(const std::string&)>;
 
-  void Check(const std::string& pattern, const Location& at, bool selects, const Matcher& matcher) {
+  void Check(const std::string& pattern, const Location& at, bool selects, const Matcher& matcher,
+             const std::function<bool(const std::string&)>& is_listed) {
     const auto matches = [&](const std::string& it) { return finder_.MayMatch(it, matcher(it)); };
     if (!seen_.emplace(at.path(), pattern).second || matches(pattern)) return;
     std::vector<std::string> remedies = Remedies(pattern);
@@ -59,6 +60,7 @@ class Inspector {
     if (selects && PlainFolderOf(pattern) == kWorkflowFolder &&
         !absl::StrContains(at.file->text(), at.path()))
       remedies.insert(remedies.begin(), std::string(at.path()));
+    std::erase_if(remedies, is_listed);
     const auto remedy = std::ranges::find_if(remedies, matches);
     const bool has_remedy = remedy != remedies.end();
     // Many a filter lists files that the project does not have, in case it comes to.
@@ -139,11 +141,16 @@ std::function<bool(const std::string&)> AsInAction(const std::string& pattern) {
   };
 }
 
+template <typename Pattern>
+auto IsAmong(const std::vector<Pattern>& patterns) {
+  return [&](const std::string& text) { return Contains(patterns, text, &Pattern::text); };
+}
+
 void CheckCatalog(const catalog::Catalog& catalog, Inspector& inspector) {
   const auto check = [&](const catalog::Paths& paths) {
     for (size_t i = 0; i < paths.globs.size(); ++i)
       inspector.Check(paths.globs[i].text(), paths.places[i], !paths.globs[i].negated(),
-                      AsInTrigger);
+                      AsInTrigger, IsAmong(paths.globs));
   };
   for (const catalog::Axis& axis : catalog.axes) {
     for (const catalog::AxisValue& value : axis.values) check(value.paths);
@@ -162,7 +169,7 @@ void CheckTrigger(const workflow::GlobFilter& filter, Inspector& inspector) {
         text.find_first_of("{(") != std::string::npos)
       continue;
     inspector.Check(text, filter.places[i], filter.globs[i].negated() == filter.ignores,
-                    AsInTrigger);
+                    AsInTrigger, IsAmong(filter.globs));
   }
 }
 
@@ -182,7 +189,8 @@ void Run(const Inspection& inspection, Sink& found) {
     for (const glob::Picomatch& glob : filter.globs) {
       if (glob.text().starts_with("!(")) continue;
       inspector.Check(std::string(absl::StripPrefix(glob.text(), "!")),
-                      steps::PlaceOf(glob, filter), !glob.negated(), AsInAction);
+                      steps::PlaceOf(glob, filter), !glob.negated(), AsInAction,
+                      IsAmong(filter.globs));
     }
   }
 }

@@ -48,6 +48,15 @@ void AddComparisons(const Node& node, std::string_view path, std::vector<Compari
   }
 }
 
+void CollectComparisons(const Node& node, std::string_view path, bool is_alternative,
+                        std::vector<Comparison>& comparisons) {
+  const size_t first = comparisons.size();
+  AddComparisons(node, path, comparisons);
+  for (Comparison& it : std::span(comparisons).subspan(first)) it.is_alternative = is_alternative;
+  for (const Node& operand : node.operands)
+    CollectComparisons(operand, path, is_alternative || node.kind == Node::Kind::kOr, comparisons);
+}
+
 // As in `github.event_name == 'pull_request' && github.event.pull_request.head.sha || github.sha`.
 bool PicksFromPayload(const Node& root) {
   if (root.kind != Node::Kind::kOr || root.operands[0].kind != Node::Kind::kAnd) return false;
@@ -73,10 +82,10 @@ std::vector<Comparison> ComparisonsWith(const workflow::Workflow& workflow, std:
   std::vector<Comparison> comparisons;
   for (const auto& root : workflow.expressions) {
     const size_t first = comparisons.size();
-    root->Walk([&](const Node& node) { AddComparisons(node, path, comparisons); });
+    CollectComparisons(*root, path, /*is_alternative=*/false, comparisons);
     for (Comparison& comparison : std::span(comparisons).subspan(first)) {
       comparison.decides &= !in_concurrency.contains(root.get()) && !PicksFromPayload(*root);
-      comparison.is_alternative = root->kind == Node::Kind::kOr && conditions.contains(root.get());
+      comparison.is_alternative &= conditions.contains(root.get());
     }
   }
   return comparisons;

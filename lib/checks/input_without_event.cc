@@ -59,7 +59,10 @@ const workflow::Input* InputWithDefault(const Read& read, const workflow::Workfl
 // Whether the writer has thought of an event without inputs.
 bool IsGuarded(const Read& read, const WrittenJob& written) {
   static const LazyRE2 kFillsIn = {R"(\[ -[zn] |:[-=]|[=!]= *(""|''))"};
+  // A checkout takes an empty ref for the event's own.
+  static const LazyRE2 kRef = {"(.*[-_])?(ref|branch|sha|commit)"};
   if (read.HasFallback() && read.within->key != "if") return true;
+  if (read.within->key == "with" && RE2::FullMatch(read.path.back(), *kRef)) return true;
   if (HasWord("run with", read.within->key) &&
       RE2::PartialMatch(read.within->root->ToString(), *kFillsIn))
     return true;
@@ -128,7 +131,7 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, Sink& found) {
             "a ", plan.scenario.event, " has no inputs, so ", read.node->ToString(),
             " is empty there and not its default ", fallback,
             is_gate ? absl::StrCat(", and job ", Quote(written.job->name), " is skipped") : "",
-            "; add `|| ",
+            is_meant ? "; to run it there, add `|| " : "; add `|| ",
             is_gate || input->type == "boolean"
                 ? absl::StrCat("github.event_name == '", plan.scenario.event, "'")
                 : fallback,

@@ -59,7 +59,7 @@ void Report(const Gate& gate, GateVerdict verdict, std::span<const std::string> 
     found.Warning(job.definition->condition_location, gate.written->About("fault", "skipped"),
                   absl::StrCat(subject, " is skipped", fails,
                                ", and a skipped check passes; give it `if: always()`, and fail it "
-                               "unless each need succeeded"));
+                               "unless each need succeeded or was meant to be skipped"));
     return;
   }
   const bool all_direct = std::ranges::all_of(

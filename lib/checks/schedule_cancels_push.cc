@@ -2,6 +2,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -41,14 +42,19 @@ std::vector<Entry> EntriesOf(const plan::Plan& plan) {
   return entries;
 }
 
-std::set<std::string> WorkOf(const Entry& entry) {
+// The calls that lead to `workflow` are no part of it.
+std::set<std::string> WorkOf(const Entry& entry, std::string_view workflow) {
   std::set<std::string> work;
   for (const plan::Job& job : entry.plan->jobs) {
     const bool is_held =
         entry.holder.job == nullptr || entry.holder.job->levels[0].job_id == job.levels[0].job_id;
-    if (job.workflow == entry.holder.run->workflow && job.status != plan::Status::kSkipped &&
-        is_held)
-      work.insert(job.Id());
+    if (job.workflow != entry.holder.run->workflow || job.status == plan::Status::kSkipped ||
+        !is_held)
+      continue;
+    const auto own = std::ranges::find(job.levels, workflow,
+                                       [](const plan::Level& it) { return it.location.path(); });
+    work.insert(own == job.levels.end() ? job.Id()
+                                        : plan::Job{.levels = {own, job.levels.end()}}.Id());
   }
   return work;
 }
@@ -57,17 +63,17 @@ void Report(const Entry& nightly, const Entry& push, const std::string& default_
             Sink& found) {
   const std::string& workflow = nightly.holder.run->workflow;
   const Location& at = nightly.holder.location();
-  const bool loses_nothing = WorkOf(nightly) == WorkOf(push);
+  const std::string& pushed = push.holder.run->workflow;
+  const bool loses_nothing = WorkOf(nightly, pushed) == WorkOf(push, pushed);
   found.Report(
       loses_nothing ? Severity::kNote : Severity::kWarning, at,
       {{"group", nightly.holder.concurrency->written}},
-      absl::StrCat(
-          "a scheduled run", at.path() == workflow ? "" : " of " + BaseName(workflow),
-          " and a push to ", default_branch,
-          push.holder.run->workflow == workflow ? "" : " in " + BaseName(push.holder.run->workflow),
-          " get the same concurrency group, so one cancels the other",
-          loses_nothing ? "" : ", though their jobs differ",
-          "; add ${{ github.event_name }} to it"));
+      absl::StrCat("a scheduled run", at.path() == workflow ? "" : " of " + BaseName(workflow),
+                   " and a push to ", default_branch,
+                   pushed == workflow ? "" : " in " + BaseName(pushed),
+                   " get the same concurrency group, so one cancels the other",
+                   loses_nothing ? "" : ", though their jobs differ",
+                   "; add ${{ github.event_name }} to it"));
 }
 
 void Run(const Inspection& inspection, Sink& found) {

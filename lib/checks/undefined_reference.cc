@@ -152,7 +152,10 @@ Names InputsOf(const workflow::Workflow& workflow) {
 }
 
 std::string Message(const expr::Node& read, const Gap& gap) {
-  return absl::StrCat(read.ToString(), " is always empty: ", gap.what, " ", Quote(gap.name),
+  const std::string path = read.ToString();
+  const size_t at = absl::AsciiStrToLower(path).rfind(gap.name);
+  const std::string written = at == std::string::npos ? gap.name : path.substr(at, gap.name.size());
+  return absl::StrCat(path, " is always empty: ", gap.what, " ", Quote(written),
                       DidYouMean(gap.name, gap.others));
 }
 
@@ -194,7 +197,12 @@ bool OnlyPrints(const Read& read) {
 // Text for people, an option that no row takes up, or a value with a fallback stops no job.
 bool DoesNoHarm(const Read& read, const Gap& gap, const WrittenJob& written) {
   if (read.within->key == "name") return true;
-  if (!ClosestSpelling(gap.name, gap.others).empty()) return false;
+  // With a fallback, and beside a like name that is read too, it is one of a family of options.
+  if (const std::string like = ClosestSpelling(gap.name, gap.others); !like.empty()) {
+    return read.HasFallback() && std::ranges::any_of(written.reads, [&](const Read& it) {
+             return it.HasFallback() && it.Under({"matrix", absl::AsciiStrToLower(like)});
+           });
+  }
   if (read.within->key == "run" && OnlyPrints(read)) return true;
   if (read.path[0] != "matrix" && read.path[0] != "inputs") return read.HasFallback();
   if (read.path[0] == "matrix" && HasUnreadAxis(written)) return false;

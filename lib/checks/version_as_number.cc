@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/checks/check.h"
@@ -44,9 +45,12 @@ void Inspect(std::string_view key, const expr::Value& value, Sink& found) {
   const bool like_a_quantity =
       value.number() < 1 || 2 * value.number() == std::trunc(2 * value.number());
   if (like_a_quantity && !absl::StrContainsIgnoreCase(key, "version")) return;
-  found.Warning(value.origin(), {{"key", std::string(key)}, {"number", std::string(written)}},
-                absl::StrCat(key, " ", written, " is read as the number ", expr::ToText(value),
-                             "; put it in quotes"));
+  // setup-php reads 8 as 8.0.
+  const bool is_harmless = like_a_quantity && absl::StrContainsIgnoreCase(key, "php");
+  found.Report(is_harmless ? Severity::kNote : Severity::kWarning, value.origin(),
+               {{"key", std::string(key)}, {"number", std::string(written)}},
+               absl::StrCat(key, " ", written, " is read as the number ", expr::ToText(value),
+                            "; put it in quotes"));
 }
 
 void Run(const Inspection& inspection, Sink& found) {
