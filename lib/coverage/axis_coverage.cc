@@ -67,7 +67,8 @@ plan::Coordinates CoveredValues(const plan::Job& job) {
 }
 
 // The values that the remaining jobs have and the lost ones had not, on the axis with the most.
-std::vector<std::string> Partners(std::span<const Sighting> lost, std::span<const Sighting> left) {
+std::vector<std::string> Partners(const std::string& own_axis, std::span<const Sighting> lost,
+                                  std::span<const Sighting> left) {
   absl::flat_hash_set<std::string> lost_axes;
   absl::flat_hash_set<AxisValue> seen;
   for (const Sighting& it : lost) {
@@ -79,7 +80,7 @@ std::vector<std::string> Partners(std::span<const Sighting> lost, std::span<cons
   Groups<std::string, std::string> partners;
   for (const Sighting& it : left) {
     for (const auto& [axis, value] : TestedValues(*it.job)) {
-      if (lost_axes.contains(axis) && seen.emplace(axis, value).second)
+      if (axis != own_axis && lost_axes.contains(axis) && seen.emplace(axis, value).second)
         partners[axis].push_back(value);
     }
   }
@@ -94,10 +95,26 @@ using Definitions = absl::flat_hash_set<Definition>;
 
 Definition DefinitionOf(const plan::Job& job) { return {job.workflow, job.levels[0].job_id}; }
 
-std::pair<Kind, std::vector<std::string>> Judge(std::span<const Sighting> lost,
-                                                std::span<const Sighting> left,
-                                                const Definitions& opaque) {
-  const auto may_hide = [&](const Sighting& it) { return opaque.contains(DefinitionOf(*it.job)); };
+// By definition, the axes whose values are not all known. An empty one stands for all.
+using Gaps = absl::flat_hash_set<std::pair<Definition, std::string>>;
+
+void AddGaps(const plan::Job& job, Gaps& gaps) {
+  if (job.unexpanded || job.unresolved) gaps.emplace(DefinitionOf(job), "");
+  for (const plan::Level& level : job.levels) {
+    if (!level.row.is_object()) continue;
+    for (const auto& [axis, value] : level.row.object().members) {
+      if (!value.IsFullyKnown()) gaps.emplace(DefinitionOf(job), absl::AsciiStrToLower(axis));
+    }
+  }
+}
+
+std::pair<Kind, std::vector<std::string>> Judge(const std::string& axis,
+                                                std::span<const Sighting> lost,
+                                                std::span<const Sighting> left, const Gaps& gaps) {
+  const auto may_hide = [&](const Sighting& it) {
+    return gaps.contains({DefinitionOf(*it.job), ""}) ||
+           gaps.contains({DefinitionOf(*it.job), axis});
+  };
   if (left.empty())
     return {std::ranges::any_of(lost, may_hide) ? Kind::kUnknown : Kind::kNothing, {}};
   absl::flat_hash_set<std::string_view> affected;
@@ -125,7 +142,7 @@ std::pair<Kind, std::vector<std::string>> Judge(std::span<const Sighting> lost,
   std::erase_if(nearest,
                 [&](const Sighting& it) { return !definitions.contains(DefinitionOf(*it.job)); });
   if (!nearest.empty()) beside = nearest;
-  names = Partners(lost, beside);
+  names = Partners(axis, lost, beside);
   if (!names.empty()) return {Kind::kPartners, names};
   for (const Sighting& it : beside) name(it.job->levels[0].job_id);
   return {Kind::kJobs, names};
@@ -145,11 +162,10 @@ std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
   if (losses.empty()) return {};
 
   absl::flat_hash_map<AxisValue, std::vector<Sighting>> left;
-  Definitions opaque;
+  Gaps gaps;
   for (const auto& [scenario, jobs, open] : remaining) {
     for (const plan::Job* job : jobs) {
-      if (!open && (job->unexpanded || job->unresolved || !job->Matrix().IsFullyKnown()))
-        opaque.insert(DefinitionOf(*job));
+      if (!open) AddGaps(*job, gaps);
       for (const AxisValue& value : CoveredValues(*job)) {
         if (losses.Find(Folded(value)) != nullptr)
           left[Folded(value)].push_back({scenario, job, open});
@@ -159,7 +175,7 @@ std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
 
   Groups<std::tuple<Kind, std::string, std::vector<std::string>>, std::string> alike;
   for (const auto& [value, sightings] : losses) {
-    const auto [kind, cover] = Judge(sightings, left[value], opaque);
+    const auto [kind, cover] = Judge(value.first, sightings, left[value], gaps);
     alike[{kind, value.first, cover}].push_back(value.second);
   }
   std::vector<Remainder> remainders = Mapped(alike, [](const auto& group) {

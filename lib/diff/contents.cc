@@ -45,6 +45,20 @@ Visits VisitsOf(std::span<const plan::Plan> plans) {
   return visits;
 }
 
+// A job with a new id or file is compared with what it was.
+void AddRenamed(std::span<const ScenarioDiff> diffs, Visits& old_visits) {
+  for (const ScenarioDiff& diff : diffs) {
+    for (const auto& [before, after, edits] : diff.changed) {
+      const plan::Visit* was = before->levels.back().visit.get();
+      const plan::Visit* is = after->levels.back().visit.get();
+      if (was == nullptr || is == nullptr || before->levels.size() != after->levels.size())
+        continue;
+      if (const plan::Visit*& known = old_visits[{after->workflow, is->job_ids}]; known == nullptr)
+        known = was;
+    }
+  }
+}
+
 // Parts of jobs, by the job's place, whose effect on other jobs is reported.
 absl::flat_hash_set<std::pair<std::string, std::string_view>> Told(
     std::span<const ScenarioDiff> diffs) {
@@ -73,7 +87,8 @@ absl::flat_hash_set<std::pair<std::string, std::string_view>> Told(
 std::vector<InnerEdit> FindInnerEdits(std::span<const plan::Plan> before,
                                       std::span<const plan::Plan> after,
                                       std::span<const ScenarioDiff> diffs) {
-  const Visits old_visits = VisitsOf(before);
+  Visits old_visits = VisitsOf(before);
+  AddRenamed(diffs, old_visits);
   const auto told = Told(diffs);
   absl::flat_hash_set<const plan::Definition*> listed;
   std::vector<InnerEdit> edits;

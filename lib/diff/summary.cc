@@ -146,7 +146,7 @@ class EditGroups {
     if (edit.aspect == Edit::Aspect::kName)
       return absl::StrCat("name\n", change.after->source().ToString());
     if (edit.aspect == Edit::Aspect::kUnevaluated)
-      return absl::StrCat(edit.subject, "\n", change.after->levels.back().location.ToString());
+      return absl::StrCat(edit.subject, "\n", change.after->Id());
     if (edit.location.known()) return absl::StrCat(edit.subject, "\n", edit.location.ToString());
     return signature;
   }

@@ -13,6 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
+#include "lib/base/wording.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/evaluate/pull_request.h"
 #include "lib/expr/condition.h"
@@ -26,6 +27,11 @@ namespace {
 
 using expr::Object;
 using expr::Value;
+
+// Their ref is never a tag.
+constexpr std::string_view kEventsOfBranches =
+    "issue_comment issues merge_group pull_request_target repository_dispatch schedule "
+    "workflow_run";
 
 const std::vector<std::string>& AllPayloadKeys() {
   static const absl::NoDestructor<std::vector<std::string>> keys([] {
@@ -69,6 +75,8 @@ class Builder {
   std::pair<std::string, bool> RefAndWhetherComplete() const {
     if (event_ == plan::kWorkflowRun && !scenario_.open)
       return {plan::FullRef(repository_.default_branch), true};
+    if (scenario_.open && !scenario_.ref && HasWord(kEventsOfBranches, event_))
+      return {std::string(plan::kBranchPrefix), false};
     if (scenario_.open || scenario_.ref) return {scenario_.ref.value_or(""), !scenario_.open};
     if (event_ == plan::kPullRequestTarget)
       return {plan::FullRef(repository_.default_branch), true};

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
@@ -147,7 +149,14 @@ bool Job::IsSetting(std::string_view value) const {
 
 bool Job::CouldBeNamed(std::string_view check) const {
   const size_t open = name.find("${{");
-  if (open != std::string::npos) return check.starts_with(name.substr(0, open));
+  if (open != std::string::npos) {
+    // An empty value takes the comma after it along.
+    std::string_view end = std::string_view(name).substr(name.rfind("}}") + 2);
+    end = absl::StripAsciiWhitespace(absl::StripPrefix(end, ","));
+    const bool may_end_otherwise =
+        unexpanded || unresolved || end == ")" || absl::StrContains(check, "...");
+    return check.starts_with(name.substr(0, open)) && (may_end_otherwise || check.ends_with(end));
+  }
   return absl::ConsumePrefix(&check, name) &&
          (check.starts_with(" (") || check.starts_with(" / ") || (check.empty() && unexpanded));
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -114,9 +115,11 @@ Line EditLine(const Edit& edit, size_t most_items) {
 // What a name leaves out that tells the job from others.
 Line Unnamed(const plan::Job& job) {
   if (job.unexpanded) return {Notice(" (matrix not known)")};
-  const std::string& row = job.levels.back().row_key;
-  if (!job.unresolved || row.empty() || job.name.ends_with(')')) return {};
-  return {Faint(" with "), Shortened(row)};
+  const plan::Coordinates values = job.unresolved ? job.AxisValues() : plan::Coordinates();
+  const auto is_named = [&](const auto& it) { return absl::StrContains(job.name, it.second); };
+  if (values.empty() || std::ranges::any_of(values, is_named)) return {};
+  return {Faint(" with "),
+          Name(Ellipsize(absl::StrCat(values[0].first, " ", values[0].second), 40))};
 }
 
 // What there is to say of a job beside its name.
@@ -170,7 +173,7 @@ Items JobItems(const Group& group) {
     if (rows.size() > 1 && rows.size() >= std::ranges::max(Mapped(rows, RowsOfDefinition))) {
       // The group's own line then says as much.
       if (definitions.size() == 1 && rows[0]->job().levels.size() == 1) break;
-      items.push_back({Line{absl::StrCat("all ", rows.size(), " jobs of "), Name(key.second)} +
+      items.push_back({Line{absl::StrCat(rows.size(), " jobs of "), Name(key.second)} +
                        Place(rows[0]->job().source())});
     } else {
       for (const diff::Change* row : rows) items.push_back(JobItem(*row));
@@ -291,7 +294,8 @@ int64_t CountJobs(std::span<const Group> groups, Kind kind, bool of_catalog) {
 }
 
 bool IsLongList(const Edit& edit) {
-  return std::max(edit.came.size(), edit.went.size()) > kMostInLine + 1;
+  return edit.before != "true" && edit.after != "true" &&
+         std::max(edit.came.size(), edit.went.size()) > kMostInLine + 1;
 }
 
 bool CanShareLine(const Group& a, const Group& b) {
