@@ -109,6 +109,20 @@ bool IsPastedBare(const Read& read) {
                                        : HasWord("strategy runs-on with", read.within->key));
 }
 
+std::string Problem(const Read& read, const workflow::Input& input, std::string_view event,
+                    const WrittenJob& written) {
+  return absl::StrCat(
+      "a ", event, " has no inputs, so ", read.node->ToString(),
+      " is empty there and not its default ", expr::Describe(input.fallback->constant),
+      read.IsInGate() ? absl::StrCat(", and job ", Quote(written.job->name), " is skipped") : "");
+}
+
+std::string Fallback(const Read& read, const workflow::Input& input, std::string_view event) {
+  return read.IsInGate() || input.type == "boolean"
+             ? absl::StrCat("github.event_name == '", event, "'")
+             : expr::Describe(input.fallback->constant);
+}
+
 void CheckJob(const WrittenJob& written, const plan::Plan& plan, Sink& found) {
   const plan::Run& run = *plan.RunOf(written.workflow->path);
   const bool is_reached = Contains(run.visits, written.job->definition, &plan::Visit::definition);
@@ -123,19 +137,11 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, Sink& found) {
     if (!told.insert(input).second) continue;
     // On a push, a job behind an input is often meant for dispatches alone.
     const bool is_meant = !is_nightly && (is_gate ? !run.visits.empty() : read.within->key == "if");
-    const std::string fallback = expr::Describe(input->fallback->constant);
-    found.Report(
-        is_meant ? Severity::kNote : Severity::kWarning, read.node->PathRoot()->location,
-        written.About("input", input->name),
-        absl::StrCat(
-            "a ", plan.scenario.event, " has no inputs, so ", read.node->ToString(),
-            " is empty there and not its default ", fallback,
-            is_gate ? absl::StrCat(", and job ", Quote(written.job->name), " is skipped") : "",
-            is_meant ? "; to run it there, add `|| " : "; add `|| ",
-            is_gate || input->type == "boolean"
-                ? absl::StrCat("github.event_name == '", plan.scenario.event, "'")
-                : fallback,
-            "`"));
+    found.Report(is_meant ? Severity::kNote : Severity::kWarning, read.node->PathRoot()->location,
+                 written.About("input", input->name),
+                 absl::StrCat(Problem(read, *input, plan.scenario.event, written),
+                              is_meant ? "; to run it there, add `|| " : "; add `|| ",
+                              Fallback(read, *input, plan.scenario.event), "`"));
   }
 }
 

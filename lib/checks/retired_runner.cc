@@ -44,6 +44,8 @@ std::string Remedy(std::string_view label) {
         successor == nullptr)
       successor = &image;
   }
+  if (label.starts_with("macos") && label.ends_with("large"))
+    return absl::StrCat("; use ", successor->label, label.substr(label.rfind('-')));
   return absl::StrCat("; use ", successor->label,
                       label.starts_with("macos") ? ", or macos-15-intel for x64" : "");
 }

@@ -155,7 +155,7 @@ class Inspector {
         holder,
         absl::StrCat("different pull requests get one concurrency group, so they cancel each other",
                      absl::StrContains(holder.concurrency->written, "github.ref")
-                         ? ", as the ref is the base's"
+                         ? ", as the ref is the default branch"
                          : ""),
         "add ${{ github.event.pull_request.number }} to it");
   }

@@ -74,6 +74,9 @@ struct Filter {
   size_t last_axis = 0;
 };
 
+// The include that last set each extra of a row.
+using Setters = absl::flat_hash_map<std::string, plan::Matrix::Include*>;
+
 class Expander {
  public:
   Expander(const Value& source, const MatrixOptions& options, Location& blame)
@@ -231,9 +234,7 @@ class Expander {
 
   // False if too many includes may or may not match.
   bool ApplyIncludes() {
-    // For each row, the include that last set each extra.
-    std::vector<absl::flat_hash_map<std::string, const plan::Matrix::Include*>> setters(
-        points_.size());
+    std::vector<Setters> setters(points_.size());
     int doubtful = 0;
     for (plan::Matrix::Include& include : matrix_->includes) {
       const Filter filter = MakeFilter(include.entry);
@@ -244,24 +245,32 @@ class Expander {
         if (matches.is_false()) continue;
         is_sure &= matches.known();
         matched = matched | (matches & matrix_->rows[i].exists);
-        expr::Object values = matrix_->rows[i].values.object();
-        for (const auto& [key, value] : filter.extras) {
-          const Value* earlier = values.Find(key);
-          values.Set(key, expr::Choose(matches, value, earlier != nullptr ? *earlier : Value()));
-          if (matches.known()) setters[i][FoldCase(key)] = &include;
-        }
-        matrix_->rows[i].values = Value::Of(std::move(values));
+        AddExtras(filter, matches, matrix_->rows[i]);
+        if (!matches.known()) continue;
+        for (const auto& [key, value] : filter.extras) setters[i][FoldCase(key)] = &include;
       }
       if (!is_sure && ++doubtful > kMostDoubtfulIncludes) return false;
       matched = matched.Settled();
       include.replaced = is_sure && matched.is_true() && !filter.extras.empty();
       if (!matched.is_true()) AppendRow(filter, !matched, include);
     }
-    for (const auto& by_key : setters) {
-      for (const auto& [key, include] : by_key)
-        matrix_->includes[include - matrix_->includes.data()].replaced = false;
-    }
+    KeepSetters(setters);
     return true;
+  }
+
+  static void KeepSetters(std::span<const Setters> setters) {
+    for (const Setters& by_key : setters) {
+      for (const auto& [key, include] : by_key) include->replaced = false;
+    }
+  }
+
+  static void AddExtras(const Filter& filter, const Condition& matches, plan::MatrixRow& row) {
+    expr::Object values = row.values.object();
+    for (const auto& [key, value] : filter.extras) {
+      const Value* earlier = values.Find(key);
+      values.Set(key, expr::Choose(matches, value, earlier != nullptr ? *earlier : Value()));
+    }
+    row.values = Value::Of(std::move(values));
   }
 
   void AppendRow(const Filter& filter, const Condition& exists, plan::Matrix::Include& include) {
