@@ -36,6 +36,8 @@ class Shown {
     }
   }
 
+  void AddAll(const Shown& more) { keys_.insert(more.keys_.begin(), more.keys_.end()); }
+
   bool Has(const plan::Job& job, std::string_view what) const {
     size_t key = absl::HashOf(what, job.workflow);
     for (const plan::Level& level : job.levels) key = absl::HashOf(key, level.job_id);
@@ -59,7 +61,8 @@ void NoteEdit(const Edit& edit, const plan::Job& job, const std::string& event, 
   shown.Add(job, "changed");
 }
 
-void Note(const ScenarioDiff& diff, Shown& shown) {
+Shown ShownBy(const ScenarioDiff& diff) {
+  Shown shown;
   for (const auto& [jobs, kind] :
        {std::pair(&diff.added, "added "), std::pair(&diff.removed, "removed ")}) {
     for (const plan::Job* job : *jobs) {
@@ -77,6 +80,7 @@ void Note(const ScenarioDiff& diff, Shown& shown) {
       NoteEdit(edit, *change.after, diff.scenario.event, shown);
     }
   }
+  return shown;
 }
 
 // What is not known here may be known there, and so read differently.
@@ -103,9 +107,10 @@ class Sifter {
  public:
   explicit Sifter(std::span<const ScenarioDiff> ordinary) : ordinary_(ordinary) {
     for (const ScenarioDiff& diff : ordinary) {
-      Note(diff, anywhere_);
-      Note(diff, by_event_[diff.scenario.event]);
-      if (IsOfTags(diff.scenario)) Note(diff, on_tags_);
+      const Shown shown = ShownBy(diff);
+      anywhere_.AddAll(shown);
+      by_event_[diff.scenario.event].AddAll(shown);
+      if (IsOfTags(diff.scenario)) on_tags_.AddAll(shown);
     }
   }
 
@@ -129,6 +134,18 @@ class Sifter {
   }
 
  private:
+  using Ids = absl::flat_hash_set<std::string>;
+  using Side = const plan::Plan* ScenarioDiff::*;
+
+  Ids PushedJobs(Side side) const {
+    Ids ids;
+    for (const ScenarioDiff& diff : ordinary_) {
+      if (diff.scenario.event != plan::kPush) continue;
+      for (const plan::Job* job : PresentJobs(*(diff.*side))) ids.insert(job->Id());
+    }
+    return ids;
+  }
+
   // One event says nothing of another, unless this one would only say the same less clearly.
   const Shown& ShownFor(const plan::Job& job, const plan::Scenario& scenario) {
     return IsVague(job) || scenario.event == plan::kWorkflowCall ? anywhere_
@@ -136,13 +153,9 @@ class Sifter {
   }
 
   void DropShown(Jobs& jobs, const std::string& kind, const plan::Scenario& scenario,
-                 const plan::Plan* ScenarioDiff::* other_side) {
+                 Side other_side) {
     // Branches speak for tags only of a job that comes or goes on all of them.
-    absl::flat_hash_set<std::string> on_other_side;
-    for (const ScenarioDiff& diff : ordinary_) {
-      if (jobs.empty() || !IsOfTags(scenario) || diff.scenario.event != plan::kPush) continue;
-      for (const plan::Job* job : PresentJobs(*(diff.*other_side))) on_other_side.insert(job->Id());
-    }
+    const Ids on_other_side = !jobs.empty() && IsOfTags(scenario) ? PushedJobs(other_side) : Ids();
     std::erase_if(jobs, [&](const plan::Job* job) {
       const std::string id = job->Id();
       const Shown& shown = on_other_side.contains(id) ? on_tags_ : ShownFor(*job, scenario);

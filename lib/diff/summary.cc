@@ -142,11 +142,11 @@ class EditGroups {
             std::ranges::any_of(change.edits, is_shown));
   }
 
-  static std::string PlaceOf(const Edit& edit, const Change& change, const std::string& signature) {
+  static std::string PlaceOf(const Edit& edit, const Change& change, const std::string& id,
+                             const std::string& signature) {
     if (edit.aspect == Edit::Aspect::kName)
       return absl::StrCat("name\n", change.after->source().ToString());
-    if (edit.aspect == Edit::Aspect::kUnevaluated)
-      return absl::StrCat(edit.subject, "\n", change.after->Id());
+    if (edit.aspect == Edit::Aspect::kUnevaluated) return absl::StrCat(edit.subject, "\n", id);
     if (edit.location.known()) return absl::StrCat(edit.subject, "\n", edit.location.ToString());
     return signature;
   }
@@ -154,19 +154,19 @@ class EditGroups {
   void Add(const Edit& edit, const Change& change, const std::string& id,
            const std::string& scenario) {
     // The same edit to the needs of a job and to those of a call reads as one.
-    Edit general = edit;
-    if (edit.subject.starts_with("needs of ")) general.subject = "needs";
-    const std::string signature = general.Signature() + (edit.of_run ? "\nof the run" : "");
+    const std::string subject = edit.subject.starts_with("needs of ") ? "needs" : edit.subject;
+    const std::string signature = edit.Signature().replace(0, edit.subject.size(), subject) +
+                                  (edit.of_run ? "\nof the run" : "");
     const size_t at_place =
         positions_
-            .try_emplace(PlaceOf(edit, change, signature),
+            .try_emplace(PlaceOf(edit, change, id, signature),
                          positions_.contains(signature) ? positions_[signature] : groups_.size())
             .first->second;
     positions_.try_emplace(signature, at_place);
     if (at_place == groups_.size()) groups_.emplace_back();
     Group& group = groups_[at_place];
     if (seen_.emplace(at_place, "edit " + signature).second) group.edits.push_back(edit);
-    if (group.edits[0].subject != edit.subject) group.edits[0].subject = general.subject;
+    if (group.edits[0].subject != edit.subject) group.edits[0].subject = subject;
     if (seen_.emplace(at_place, "job " + id).second)
       group.jobs.push_back({change.before, change.after});
     if (seen_.emplace(at_place, "on " + scenario).second) group.scenarios.push_back(scenario);

@@ -42,10 +42,11 @@ absl::StatusOr<Value> ContainsFunction(Arguments arguments) {
     const auto equals = [&](const Value& item) { return Equals(item, arguments[1]); };
     return FromCondition(Condition::Any(Mapped(arguments[0].array().items, equals)));
   }
-  if (arguments[0].is_unknown() && arguments[1].is_string()) {
+  if (arguments[0].is_unknown() && !arguments[0].unknown().prefix.empty() &&
+      arguments[1].is_string()) {
     const std::string known = FoldCase(arguments[0].unknown().prefix);
     const std::string wanted = FoldCase(arguments[1].string());
-    if (!known.empty() && absl::StrContains(known, wanted)) return Value::Boolean(true);
+    if (absl::StrContains(known, wanted)) return Value::Boolean(true);
     // Nobody has a branch named refs/tags/x.
     if (known.starts_with("REFS/") && wanted.starts_with("REFS/") && !wanted.starts_with(known))
       return Value::Boolean(false);

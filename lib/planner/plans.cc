@@ -97,7 +97,7 @@ void ForEach(const std::vector<size_t>& sizes, const PlanOptions& options,
   for (size_t i = 0; i < sizes.size() && !options.in_parallel; ++i) work(i);
 }
 
-// One for each thread of work.
+// One for each workflow and for each plan of a catalog's matrix, so that no two threads share one.
 using Stores = std::deque<plan::JobStore>;
 
 // One project's plans, while they are made.

@@ -246,8 +246,8 @@ std::vector<const Edit*> DistinctEdits(const Group& group) {
   return distinct;
 }
 
-// `further` are other edits to the same jobs.
-Line ChangedLine(const Group& group, std::span<const Edit> further) {
+// `variants` counts the ways in which its edit reads. `further` are other edits to the same jobs.
+Line ChangedLine(const Group& group, size_t variants, std::span<const Edit> further) {
   const diff::Jobs after = Mapped(group.jobs, &diff::Change::after);
   const Edit& edit = group.edits.front();
   Line line = group.of_runs() ? Files("", after) : JobsPhrase(group) + Files(" in ", after);
@@ -255,8 +255,7 @@ Line ChangedLine(const Group& group, std::span<const Edit> further) {
   line += edit.aspect == Edit::Aspect::kName && group.jobs.size() == 1
               ? Line{Notice("check renamed from "), Name(*edit.before)}
               : EditLine(edit, kMostInLine);
-  if (const size_t others = DistinctEdits(group).size() - 1; others > 0)
-    line += {Faint(absl::StrCat(" and ", others, " like it"))};
+  if (variants > 1) line += {Faint(absl::StrCat(" and ", variants - 1, " like it"))};
   for (const Edit& other : further) line += Line{"; "} + EditLine(other, kMostInLine);
   return line + Line{Faint(",")} + On(group.scenarios) + Place(edit.location);
 }
@@ -321,10 +320,12 @@ Line Definitions(std::span<const plan::Definition* const> jobs) {
 }
 
 Item GroupItem(const Group& group, std::span<const Edit> further) {
-  Item item{group.kind == Kind::kChanged ? ChangedLine(group, further) : GroupLine(group)};
+  const std::vector<const Edit*> edits = DistinctEdits(group);
+  Item item{group.kind == Kind::kChanged ? ChangedLine(group, edits.size(), further)
+                                         : GroupLine(group)};
   const bool is_rename =
       group.kind == Kind::kChanged && group.edits[0].aspect == Edit::Aspect::kName;
-  for (const Edit* edit : DistinctEdits(group)) {
+  for (const Edit* edit : edits) {
     if (!is_rename && (edit != &group.edits.front() || IsLongList(*edit)))
       item.details.push_back({EditLine(*edit, kMostInDetail)});
   }
