@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,6 +26,8 @@
 
 namespace muster::planner {
 namespace {
+
+constexpr int kLevelsOfOneJob = 6;
 
 // Evaluates one workflow in any number of scenarios.
 class WorkflowPlanner {
@@ -88,6 +91,14 @@ class WorkflowPlanner {
   evaluate::Memo memo_;
 };
 
+// Of the jobs from `first` on. A job holds a level for each call, so a deep one counts for more.
+int64_t WeightOf(const plan::JobStore& store, size_t first) {
+  int64_t weight = 0;
+  for (const plan::Job& job : std::views::drop(store, static_cast<ptrdiff_t>(first)))
+    weight += 1 + std::ssize(job.levels) / kLevelsOfOneJob;
+  return weight;
+}
+
 }  // namespace
 
 std::vector<Part> PartsOf(const Project& project, const FileTree& files,
@@ -98,10 +109,10 @@ std::vector<Part> PartsOf(const Project& project, const FileTree& files,
   for (size_t i = 0; i < contexts.size() && !budget.spent(); ++i) {
     if (!contexts[i] || (!options.explain && workflow.On(contexts[i]->scenario().event) == nullptr))
       continue;
-    const int64_t before = std::ssize(store);
+    const size_t before = store.size();
     Part part = planner.Plan(*contexts[i]);
     if (!options.explain && part.run.starts.is_false()) continue;
-    budget.Spend(std::ssize(part.jobs), std::ssize(store) - before);
+    budget.Spend(std::ssize(part.jobs), WeightOf(store, before));
     parts.emplace_back(std::move(part)).plan = i;
   }
   return parts;
