@@ -8,10 +8,14 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
+#include "absl/base/no_destructor.h"
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -28,7 +32,41 @@ absl::Status LastError() {
   return {code, std::generic_category().message(error)};
 }
 
+// The regular files that were read, by device and inode.
+struct Inputs {
+  std::mutex mutex;
+  std::set<std::pair<dev_t, ino_t>> files;
+};
+
+Inputs& InputsOfProcess() {
+  static absl::NoDestructor<Inputs> inputs;
+  return *inputs;
+}
+
+void NoteFile(const struct stat& file) {
+  const std::scoped_lock lock(InputsOfProcess().mutex);
+  if (S_ISREG(file.st_mode)) InputsOfProcess().files.emplace(file.st_dev, file.st_ino);
+}
+
 }  // namespace
+
+void NoteInput(int descriptor) {
+  if (struct stat file{}; fstat(descriptor, &file) == 0) NoteFile(file);
+}
+
+void NoteInput(const std::string& path) {
+  if (struct stat file{}; stat(path.c_str(), &file) == 0) NoteFile(file);
+}
+
+absl::Status CheckIsNoInput(const std::string& path) {
+  struct stat file{};
+  const std::scoped_lock lock(InputsOfProcess().mutex);
+  if (stat(path.c_str(), &file) != 0 ||
+      !InputsOfProcess().files.contains({file.st_dev, file.st_ino}))
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(Quote(path), " is one of this run's inputs; name another file"));
+}
 
 absl::Status FileTooLarge() {
   return absl::OutOfRangeError(absl::StrCat("it is larger than ", kMaxSourceBytes >> 20, " MiB"));
@@ -38,6 +76,7 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return LastError();
   const absl::Cleanup closer = [descriptor] { close(descriptor); };
+  NoteInput(descriptor);
   std::string bytes;
   std::array<char, 1 << 16> buffer;
   while (bytes.size() <= kMaxSourceBytes) {

@@ -28,6 +28,13 @@ absl::Status WriteAll(int descriptor, std::string_view bytes);
 // held before.
 absl::Status AppendLines(const std::string& path, std::string_view lines);
 
+// Records that the run reads this open file, or this path. ReadFile does so itself.
+void NoteInput(int descriptor);
+void NoteInput(const std::string& path);
+
+// Fails if the run has read this file, under any of its names.
+absl::Status CheckIsNoInput(const std::string& path);
+
 // Gives a file this content in one step: a reader sees the old or the new, never a part. Errors
 // name the file.
 absl::Status ReplaceFile(const std::string& path, std::string_view bytes);

@@ -35,12 +35,6 @@ Kind KindFrom(fs::file_type type) {
   return type == fs::file_type::symlink ? Kind::kLink : Kind::kSpecial;
 }
 
-absl::Status LeftOut(const std::string& path) {
-  return absl::DataLossError(
-      absl::StrCat("this sparse checkout leaves out ", path,
-                   "; add it with `git sparse-checkout`, or name a revision"));
-}
-
 }  // namespace
 
 absl::Status NoSuchFile() { return absl::NotFoundError("No such file or directory"); }
@@ -98,8 +92,7 @@ absl::StatusOr<std::vector<FileTree::Entry>> FileTree::List(const std::string& f
 absl::StatusOr<Kind> DirectoryTree::KindOf(const std::string& path) const {
   std::error_code error;
   const fs::file_type type = fs::symlink_status(absl::StrCat(root_, "/", path), error).type();
-  if (type == fs::file_type::not_found)
-    return std::ranges::binary_search(left_out_, path) ? LeftOut(path) : NoSuchFile();
+  if (type == fs::file_type::not_found) return NoSuchFile();
   if (error) return absl::UnavailableError(error.message());
   return KindFrom(type);
 }
@@ -114,11 +107,6 @@ absl::StatusOr<std::string> DirectoryTree::ContentOf(const std::string& path, Ki
 
 absl::StatusOr<std::vector<FileTree::Entry>> DirectoryTree::EntriesOf(
     const std::string& folder) const {
-  const std::string prefix = folder.empty() ? "" : folder + "/";
-  for (auto file = std::ranges::lower_bound(left_out_, prefix);
-       file != left_out_.end() && file->starts_with(prefix); ++file) {
-    if (!KindOf(file->substr(0, file->find('/', prefix.size()))).ok()) return LeftOut(*file);
-  }
   std::vector<Entry> entries;
   std::error_code error;
   for (fs::directory_iterator entry(fs::path(root_) / folder, error), end; !error && entry != end;

@@ -53,9 +53,7 @@ class FileTree {
 // The files under a folder on disk.
 class DirectoryTree final : public FileTree {
  public:
-  // `left_out` are the sorted files that a sparse checkout lacks.
-  explicit DirectoryTree(std::string root, std::vector<std::string> left_out = {})
-      : root_(std::move(root)), left_out_(std::move(left_out)) {}
+  explicit DirectoryTree(std::string root) : root_(std::move(root)) {}
 
   absl::StatusOr<Kind> KindOf(const std::string& path) const override;
   absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const override;
@@ -63,7 +61,6 @@ class DirectoryTree final : public FileTree {
 
  private:
   std::string root_;
-  std::vector<std::string> left_out_;
 };
 
 class MemoryTree final : public FileTree {

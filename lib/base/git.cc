@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -18,6 +17,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/base/changes.h"
+#include "lib/base/checkout_tree.h"
+#include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/git_command.h"
 #include "lib/base/git_tree.h"
@@ -118,6 +120,16 @@ absl::StatusOr<std::string> GitRepository::Resolve(const std::string& revision) 
   return absl::NotFoundError(absl::StrCat("unknown revision ", Quote(revision), ". ", advice));
 }
 
+std::optional<std::string> GitRepository::ResolveRef(const std::string& ref) const {
+  for (const std::string& name :
+       {ref, absl::StrCat("refs/remotes/origin/", absl::StripPrefix(ref, "refs/heads/"))}) {
+    const auto commit =
+        git_.Output({"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
+    if (commit.ok()) return *commit;
+  }
+  return std::nullopt;
+}
+
 absl::StatusOr<std::string> GitRepository::MergeBase(const std::string& a,
                                                      const std::string& b) const {
   ASSIGN_OR_RETURN(const std::string first, Resolve(a));
@@ -136,14 +148,7 @@ absl::StatusOr<std::shared_ptr<const GitTree>> GitRepository::Files(
 }
 
 std::shared_ptr<const FileTree> GitRepository::WorkingTree() const {
-  std::vector<std::string> left_out;
-  if (git_.Output({"config", "--bool", "core.sparseCheckout"}).value_or("") == "true") {
-    for (const std::string& entry :
-         Split(git_.Output({"ls-files", "-t", "-z"}).value_or(""), '\0')) {
-      if (entry.starts_with("S ")) left_out.push_back(entry.substr(2));
-    }
-  }
-  return std::make_shared<DirectoryTree>(root_, std::move(left_out));
+  return std::make_shared<CheckoutTree>(root_);
 }
 
 absl::StatusOr<std::vector<std::string>> GitRepository::UnignoredFiles() const {
@@ -162,24 +167,72 @@ bool GitRepository::Tracks(const std::string& path) const {
   return !bare_ && inside && !git_.Output({"ls-files", "--", "./" + *inside}).value_or("").empty();
 }
 
-absl::StatusOr<std::vector<std::string>> GitRepository::ChangedFiles(
+absl::StatusOr<std::vector<SharedChanges>> GitRepository::ListChanges(
+    std::vector<std::string> command) const {
+  command.insert(command.begin() + 1, {"--find-renames", "-z", "--name-status"});
+  absl::StatusOr<std::string> output = git_.Output(command);
+  // To find a rename that came with an edit, git reads contents, which a partial clone may lack.
+  const bool exact_renames_only = !output.ok();
+  if (exact_renames_only) {
+    command[1] = "--find-renames=100%";
+    output = git_.Output(command);
+  }
+  RETURN_IF_ERROR(output.status());
+  std::vector<ChangeKinds> commits;
+  const std::vector<std::string> words = Split(*output, '\0');
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (*word == "/" || commits.empty()) commits.emplace_back();
+    for (const std::optional<ChangeKind> kind : KindsOfStatus(absl::StripPrefix(*word, "\n"))) {
+      if (word + 1 == words.end()) break;
+      ++word;
+      if (kind) commits.back()[*word] = *kind;
+    }
+  }
+  return Mapped(commits, [&](const ChangeKinds& kinds) -> SharedChanges {
+    return std::make_shared<Changes>(kinds, exact_renames_only);
+  });
+}
+
+absl::StatusOr<SharedChanges> GitRepository::ChangedFiles(
     const std::string& base, const std::optional<std::string>& head) const {
   ASSIGN_OR_RETURN(const std::string start, MergeBase(base, head.value_or("HEAD")));
   ASSIGN_OR_RETURN(const std::string end, Resolve(head.value_or("HEAD")));
-  ASSIGN_OR_RETURN(const std::string committed, git_.Output({"diff-tree", "-r", "-z", "--name-only",
-                                                             "--no-renames", start, end}));
-  std::set<std::string> files = absl::StrSplit(committed, '\0', absl::SkipEmpty());
-  if (!head && !bare_) {
-    // Unlike `git diff`, this can be kept from rewriting the index. Looking into a submodule would
-    // start another git, with that one's filters.
-    ASSIGN_OR_RETURN(const GitCommand unfiltered, git_.WithoutFilters());
-    ASSIGN_OR_RETURN(const std::string status,
-                     unfiltered.Output({"status", "--porcelain", "-z", "--no-renames",
-                                        "--untracked-files=all", "--ignore-submodules=dirty"}));
+  ASSIGN_OR_RETURN(const std::vector<SharedChanges> listed,
+                   ListChanges({"diff-tree", "-r", start, end}));
+  const SharedChanges committed = listed.empty() ? ModifiedFiles({}) : listed.front();
+  if (head || bare_) return committed;
+  return WithUncommitted(*committed, start);
+}
+
+absl::StatusOr<SharedChanges> GitRepository::WithUncommitted(const Changes& committed,
+                                                             const std::string& base) const {
+  // Unlike `git diff`, this can be kept from rewriting the index. Looking into a submodule would
+  // start another git, with that one's filters.
+  ASSIGN_OR_RETURN(const GitCommand unfiltered, git_.WithoutFilters());
+  ASSIGN_OR_RETURN(const std::string status,
+                   unfiltered.Output({"status", "--porcelain", "-z", "--no-renames",
+                                      "--untracked-files=all", "--ignore-submodules=dirty"}));
+  const GitTree before(git_, base);
+  const CheckoutTree after(root_);
+  ChangeKinds kinds = committed.kinds();
+  bool may_hide_renames = committed.may_hide_renames();
+  for (const std::string& entry : Split(status, '\0')) {
     constexpr size_t kStatusColumns = 3;
-    for (const std::string& entry : Split(status, '\0')) files.insert(entry.substr(kStatusColumns));
+    const std::string path(absl::StripSuffix(entry.substr(kStatusColumns), "/"));
+    const bool was_there = before.KindOf(path).ok();
+    const bool is_there = after.KindOf(path).ok();
+    const bool is_edited = entry.find_first_not_of("M ") >= kStatusColumns;
+    if (is_edited && kinds.contains(path)) continue;
+    may_hide_renames |= !is_edited;
+    if (!was_there && !is_there) {
+      kinds.erase(path);
+    } else if (was_there && is_there) {
+      kinds[path] = ChangeKind::kModified;
+    } else {
+      kinds[path] = is_there ? ChangeKind::kAdded : ChangeKind::kDeleted;
+    }
   }
-  return std::vector(files.begin(), files.end());
+  return std::make_shared<Changes>(std::move(kinds), may_hide_renames);
 }
 
 std::optional<std::string> GitRepository::HostedName() const {
@@ -199,25 +252,14 @@ std::optional<std::string> GitRepository::DefaultBranch() const {
   return target->substr(folder.size());
 }
 
-absl::StatusOr<std::vector<std::vector<std::string>>> GitRepository::RecentChanges(
-    const std::string& revision, int most) const {
+absl::StatusOr<std::vector<SharedChanges>> GitRepository::RecentChanges(const std::string& revision,
+                                                                        int most) const {
   ASSIGN_OR_RETURN(const std::string commit, Resolve(revision));
   // No path is "/", so that can start a commit. Checking a signature would start a program.
-  ASSIGN_OR_RETURN(
-      const std::string log,
-      git_.Output({"log", "-z", "--format=tformat:/", "--name-only", "--no-renames",
-                   "--first-parent", "--diff-merges=first-parent", "--min-parents=1",
-                   "--no-show-signature", "--no-ext-diff", "--no-textconv",
-                   "--ignore-submodules=none", absl::StrCat("--max-count=", most), commit, "--"}));
-  std::vector<std::vector<std::string>> changes;
-  for (const std::string& word : Split(log, '\0')) {
-    if (word == "/") {
-      changes.emplace_back();
-    } else if (!changes.empty()) {
-      changes.back().emplace_back(changes.back().empty() ? absl::StripPrefix(word, "\n") : word);
-    }
-  }
-  return changes;
+  return ListChanges({"log", "--format=tformat:/", "--first-parent", "--diff-merges=first-parent",
+                      "--min-parents=1", "--no-show-signature", "--no-ext-diff", "--no-textconv",
+                      "--ignore-submodules=none", absl::StrCat("--max-count=", most), commit,
+                      "--"});
 }
 
 bool GitRepository::IsShallow() const {

@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "lib/base/changes.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/git_command.h"
 #include "lib/base/git_tree.h"
@@ -35,11 +36,15 @@ class GitRepository {
 
   // The id of the commit that `revision` names. Errors say how to get a commit that is missing.
   absl::StatusOr<std::string> Resolve(const std::string& revision) const;
+  // The commit that `@ref` in a workflow names: a tag, a branch here or at origin, or a commit's
+  // id.
+  std::optional<std::string> ResolveRef(const std::string& ref) const;
+
   absl::StatusOr<std::string> MergeBase(const std::string& a, const std::string& b) const;
 
   absl::StatusOr<std::shared_ptr<const GitTree>> Files(const std::string& revision) const;
 
-  // The files on disk, of a checkout.
+  // The files on disk of a checkout, without the untracked ones that git ignores.
   std::shared_ptr<const FileTree> WorkingTree() const;
 
   // The sorted files of a checkout that are tracked, or that `git add` would take.
@@ -50,13 +55,13 @@ class GitRepository {
 
   // The files that `head` changed since it branched from `base`. With no `head`, those that the
   // working tree changed, untracked ones too.
-  absl::StatusOr<std::vector<std::string>> ChangedFiles(
-      const std::string& base, const std::optional<std::string>& head) const;
+  absl::StatusOr<SharedChanges> ChangedFiles(const std::string& base,
+                                             const std::optional<std::string>& head) const;
 
   // What each of the last commits that have a parent changed, the newest first. A merge stands for
   // all that it brings in.
-  absl::StatusOr<std::vector<std::vector<std::string>>> RecentChanges(const std::string& revision,
-                                                                      int most) const;
+  absl::StatusOr<std::vector<SharedChanges>> RecentChanges(const std::string& revision,
+                                                           int most) const;
 
   // OWNER/NAME, from the URL of `origin` or else of the first remote.
   std::optional<std::string> HostedName() const;
@@ -66,6 +71,12 @@ class GitRepository {
   GitRepository(const std::string& root, bool bare) : root_(root), bare_(bare), git_(root, bare) {}
 
   bool IsShallow() const;
+
+  // Runs a command that prints --name-status entries, in which a word "/" starts the next commit.
+  absl::StatusOr<std::vector<SharedChanges>> ListChanges(std::vector<std::string> command) const;
+
+  absl::StatusOr<SharedChanges> WithUncommitted(const Changes& committed,
+                                                const std::string& base) const;
 
   std::string root_;
   bool bare_;

@@ -1,10 +1,12 @@
 #include "lib/base/git.h"
 
 #include <optional>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "tests/support/scratch.h"
 
@@ -13,6 +15,7 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::Pair;
 
 class GitTest : public ::testing::Test {
  protected:
@@ -37,8 +40,45 @@ TEST_F(GitTest, ReadsARevisionAndNotTheWorkingTree) {
 }
 
 TEST_F(GitTest, ChangedFilesIncludeUncommittedOnes) {
-  EXPECT_THAT(Repository().ChangedFiles("main", std::nullopt).value(),
-              ElementsAre("dir/a b.txt", "new"));
+  EXPECT_THAT(
+      Repository().ChangedFiles("main", std::nullopt).value()->kinds(),
+      ElementsAre(Pair("dir/a b.txt", ChangeKind::kModified), Pair("new", ChangeKind::kAdded)));
+}
+
+TEST_F(GitTest, KnowsWhatHappenedToEachFile) {
+  ASSERT_EQ(folder_.Shell("seq 50 >old && seq 9 >gone && git add . && git commit -qm two && "
+                          "git mv old moved && git rm -q gone dir/link && echo x >dir/link && "
+                          "echo text >fresh && git add . && git commit -qm three"),
+            "");
+  const ChangeKinds kinds = {{"dir/link", ChangeKind::kTypeChanged},
+                             {"fresh", ChangeKind::kAdded},
+                             {"gone", ChangeKind::kDeleted},
+                             {"moved", ChangeKind::kRenamedTo},
+                             {"old", ChangeKind::kRenamedFrom}};
+  EXPECT_EQ(Repository().ChangedFiles("HEAD^", "HEAD").value()->kinds(), kinds);
+  const std::vector<SharedChanges> recent = Repository().RecentChanges("HEAD", 5).value();
+  ASSERT_EQ(recent.size(), 2);
+  EXPECT_EQ(recent[0]->kinds(), kinds);
+  EXPECT_THAT(recent[1]->paths(), ElementsAre("dir/a b.txt", "gone", "new", "old"));
+}
+
+TEST_F(GitTest, AnUncommittedMoveMayBeARename) {
+  EXPECT_FALSE(Repository().ChangedFiles("main", std::nullopt).value()->may_hide_renames());
+  ASSERT_EQ(folder_.Shell("mv 'dir/a b.txt' dir/c.txt"), "");
+  EXPECT_TRUE(Repository().ChangedFiles("main", std::nullopt).value()->may_hide_renames());
+}
+
+TEST_F(GitTest, TheWorkingTreeLacksWhatGitIgnores) {
+  ASSERT_EQ(folder_.Shell("printf '%s\\n' '*.txt' build >.gitignore && mkdir build sub && "
+                          "touch dir/c.txt build/x sub/a sub/.env && git -C sub init -q && "
+                          "echo .env >sub/.gitignore"),
+            "");
+  const auto files = Repository().WorkingTree();
+  EXPECT_THAT(NamesOf(files->List("dir").value()), ElementsAre("a b.txt", "link"));
+  for (const char* path : {"dir/c.txt", "build/x", "sub/.env"})
+    EXPECT_TRUE(absl::IsNotFound(files->Read(path).status())) << path;
+  for (const char* path : {"dir/a b.txt", "new", "sub/a"})
+    EXPECT_TRUE(files->Read(path).ok()) << path;
 }
 
 TEST_F(GitTest, SuggestsARevision) {

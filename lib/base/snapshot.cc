@@ -3,17 +3,13 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/containers.h"
 #include "lib/base/file_io.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/git.h"
@@ -86,49 +82,6 @@ bool HasCiOfItsOwn(const std::string& folder) {
   const DirectoryTree files(folder);
   return files.KindOf(std::string(kWorkflowFolder)).ok() ||
          files.KindOf(std::string(kCatalogPath)).ok();
-}
-
-absl::StatusOr<std::string> ChangedPath(const Snapshot& snapshot, const std::string& given) {
-  const auto refuse = [&](std::string_view why) {
-    return absl::InvalidArgumentError(absl::StrCat(Quote(given), why));
-  };
-  const auto exists = [&](const std::string& it) { return snapshot.files->KindOf(it).ok(); };
-  std::string path = ResolveBeside("", given);
-  // The last name stays as it is, since a link can change too.
-  const std::optional<std::string> from_here = PathWithin(
-      RealPath(snapshot.root), fs::path(RealPath(fs::path(path).parent_path())) / BaseName(path));
-  if (LeadsOut(path) && !from_here) return refuse(" lies outside the repository");
-  if (LeadsOut(path) || (from_here && !exists(path) && exists(*from_here))) path = *from_here;
-  if (absl::StrContains(path, '\\') && !exists(path))
-    return refuse(" has a backslash; write / between folders");
-  const auto entries = snapshot.files->List(path);
-  const bool is_link =
-      snapshot.files->KindOf(path).value_or(FileTree::Kind::kFile) == FileTree::Kind::kLink;
-  // A submodule changes as one file. A sparse checkout fails to list a folder that it leaves out.
-  const bool is_folder =
-      entries.ok() ? !entries->empty() && FindByName(*entries, ".git") == nullptr
-                   : absl::IsDataLoss(entries.status()) && snapshot.files->Resolve(path).ok();
-  if ((is_folder && !is_link) || BaseName(path).empty())
-    return refuse(" is a folder; name the files in it");
-  return path;
-}
-
-absl::StatusOr<std::optional<std::vector<std::string>>> ChangedFiles(
-    const Snapshot& snapshot, std::span<const std::string> named,
-    const std::optional<std::string>& since) {
-  if (named.empty() && !since) return std::nullopt;
-  std::vector<std::string> files;
-  for (const std::string& file : named) {
-    absl::StatusOr<std::string> path = ChangedPath(snapshot, file);
-    RETURN_IF_ERROR(Prefixed("--changed", path.status()));
-    files.push_back(*std::move(path));
-  }
-  if (!since) return files;
-  if (!snapshot.git) return absl::InvalidArgumentError("--changed-since needs a git repository");
-  ASSIGN_OR_RETURN(const std::vector<std::string> from_git,
-                   snapshot.git->ChangedFiles(*since, snapshot.revision));
-  Append(files, from_git);
-  return files;
 }
 
 }  // namespace muster

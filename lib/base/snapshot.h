@@ -3,10 +3,8 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "lib/base/file_tree.h"
@@ -48,14 +46,6 @@ Snapshot SnapshotOfFiles(MemoryTree::Files files);
 
 // Whether a folder has workflows or a catalog, and so stands for itself inside another checkout.
 bool HasCiOfItsOwn(const std::string& folder);
-
-// Spells a file that a user names as changed from the root, as git would.
-absl::StatusOr<std::string> ChangedPath(const Snapshot& snapshot, const std::string& given);
-
-// What --changed and --changed-since name together. Nothing if neither is given.
-absl::StatusOr<std::optional<std::vector<std::string>>> ChangedFiles(
-    const Snapshot& snapshot, std::span<const std::string> named,
-    const std::optional<std::string>& since);
 
 inline constexpr std::string_view kWorkflowFolder = ".github/workflows";
 inline constexpr std::string_view kCatalogPath = ".github/muster.txtpb";

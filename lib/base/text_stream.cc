@@ -14,6 +14,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/file_io.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
@@ -31,6 +32,7 @@ absl::StatusOr<std::unique_ptr<TextStream>> TextStream::Open(const std::string& 
   stream->descriptor_ = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (stream->descriptor_ < 0)
     return absl::NotFoundError(absl::StrCat("cannot read ", path, ": ", std::strerror(errno)));
+  NoteInput(stream->descriptor_);
   return stream;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lib/base/changes.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/occasion.h"
 
@@ -30,7 +31,7 @@ struct Focus {
   std::optional<std::string> matrix;
   std::optional<std::string> event;
   std::optional<std::string> target_os;
-  std::optional<std::vector<std::string>> changed_files;
+  SharedChanges changed_files;
 };
 
 absl::StatusOr<std::vector<MatrixCount>> CountJobs(const Catalog& catalog, const Focus& focus);

@@ -19,6 +19,7 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/index.h"
 #include "lib/filter/pattern.h"
+#include "lib/glob/glob.h"
 #include "lib/plan/events.h"
 
 namespace muster::catalog {
@@ -244,11 +245,8 @@ bool Expansion::IsAffected(const Candidate& candidate) {
   return !occasion_.changed_files ||
          std::ranges::any_of(PathsOf(candidate), [&](const Paths* paths) {
            const auto [touched, is_new] = touched_.try_emplace(paths);
-           if (is_new) {
-             touched->second = std::ranges::any_of(
-                 *occasion_.changed_files,
-                 [&](const std::string& file) { return glob::Selects(paths->globs, file); });
-           }
+           if (is_new)
+             touched->second = glob::SelectsAny(paths->globs, occasion_.changed_files->index());
            return touched->second;
          });
 }

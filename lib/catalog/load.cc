@@ -53,6 +53,7 @@ class Loader {
         resolver_(mistakes_) {
     if (!snapshot.catalog) return;
     named_ = true;
+    if (snapshot.git && !snapshot.git->bare()) checkout_ = snapshot.git->WorkingTree();
     path_ = *snapshot.catalog;
     const std::filesystem::path given = std::filesystem::absolute(path_).lexically_normal();
     const std::string parent = RealPath(given.parent_path());
@@ -110,8 +111,11 @@ class Loader {
         std::filesystem::is_symlink(path, error) && std::filesystem::is_regular_file(path, error);
     const bool beside_users =
         users_folder_ && place.path.ends_with(".txtpb") && PathWithin(*users_folder_, place.path);
-    return File{path, place.path, place.inside || (users_own && !is_link) || beside_users,
-                std::move(bytes)};
+    const bool is_ignored =
+        place.inside && checkout_ != nullptr && !checkout_->KindOf(place.path).ok();
+    const bool is_repositorys = place.inside && (!is_ignored || place.path.ends_with(".txtpb"));
+    const bool is_named = is_top && named_ && (place.inside || users_own) && !is_link;
+    return File{path, place.path, is_repositorys || is_named || beside_users, std::move(bytes)};
   }
 
   absl::Status Import(const File& file, const Location& imported_at) {
@@ -160,9 +164,10 @@ class Loader {
     if (!file.quotable) {
       withheld_[file.name] = {
           .location = imported_at.known() ? imported_at : Location::WholeFile(file.name),
-          .message = absl::StrCat(Quote(file.name),
-                                  " is no valid catalog. It lies outside the repository, so it is "
-                                  "not quoted; to see why, give its own path to --catalog")};
+          .message =
+              absl::StrCat(Quote(file.name),
+                           " is no valid catalog. It is not part of the repository, so it is "
+                           "not quoted; to see why, give its own path to --catalog")};
     }
     Diagnostics withheld;
     Diagnostics& errors = file.quotable ? parse_errors_ : withheld;
@@ -187,6 +192,8 @@ class Loader {
   Snapshot snapshot_;
   std::string path_{kCatalogPath};
   bool named_ = false;
+  std::shared_ptr<const FileTree>
+      checkout_;                             // Tells what git ignores, for a catalog that is named.
   std::optional<std::string> users_folder_;  // Of a catalog that is named outside the repository.
   Diagnostics parse_errors_;
   Diagnostics mistakes_;

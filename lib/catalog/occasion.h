@@ -1,13 +1,13 @@
 #ifndef MUSTER_LIB_CATALOG_OCCASION_H_
 #define MUSTER_LIB_CATALOG_OCCASION_H_
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "lib/base/changes.h"
 #include "lib/catalog/catalog.h"
 
 namespace muster::catalog {
@@ -15,8 +15,8 @@ namespace muster::catalog {
 // When a matrix is gathered.
 struct Occasion {
   std::string event;
-  std::string target_os;                                  // Empty for a matrix that lists none.
-  std::optional<std::vector<std::string>> changed_files;  // Unknown when absent.
+  std::string target_os;        // Empty for a matrix that lists none.
+  SharedChanges changed_files;  // Null if they are not known.
 };
 
 // The four everyday events, and any other that the catalog's patterns name.

@@ -5,8 +5,10 @@
 #include <string_view>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "lib/base/changes.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
@@ -93,7 +95,8 @@ void ReadScenario(const v1::Scenario& message, const Outline& at, Resolver& reso
   if (!message.ref().empty()) scenario.ref = plan::FullRef(message.ref());
   if (!message.base().empty()) scenario.base = message.base();
   if (at.fields.contains("changed"))
-    scenario.changed_files.emplace(message.changed().begin(), message.changed().end());
+    scenario.changed_files =
+        ModifiedFiles(std::vector(message.changed().begin(), message.changed().end()));
   const auto apply = [&](std::string_view field, auto set) {
     for (const Outline& value : at.All(field))
       resolver.Check(value.location, set(value.text, scenario));

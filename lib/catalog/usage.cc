@@ -12,6 +12,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/census.h"
@@ -102,8 +103,7 @@ Usage UsageOf(const Catalog& catalog) {
     std::vector<Occasion> occasions = Focus().Occasions(catalog, matrix);
     // A rule about affected rows shows its use only where some are not.
     if (Index::Of(catalog).asks_affected)
-      Append(occasions,
-             Focus{.changed_files = std::vector<std::string>()}.Occasions(catalog, matrix));
+      Append(occasions, Focus{.changed_files = ModifiedFiles({})}.Occasions(catalog, matrix));
     for (const Occasion& occasion : occasions) {
       Usage::Size size{
           absl::StrCat(occasion.event, occasion.target_os.empty() ? "" : " ", occasion.target_os)};

@@ -34,7 +34,9 @@ std::span<const Check* const> AllChecks() {
       &kExcludeWithoutIssue,  &kUncoveredValue,
       &kEmptyMatrix,          &kOversizedMatrix,
       &kRegistryDrift,        &kMissingJob,
-      &kUnusedWaiver,         &kUnusedIgnore,
+      &kFeedWithoutGather,    &kAffectedWithoutFiles,
+      &kUnguardedMatrix,      &kUnusedWaiver,
+      &kUnusedIgnore,
   };
   return kAll;
 }

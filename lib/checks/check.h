@@ -72,6 +72,9 @@ extern const Check kEmptyMatrix;
 extern const Check kOversizedMatrix;
 extern const Check kRegistryDrift;
 extern const Check kMissingJob;
+extern const Check kFeedWithoutGather;
+extern const Check kAffectedWithoutFiles;
+extern const Check kUnguardedMatrix;
 extern const Check kUnusedWaiver;
 extern const Check kUnusedIgnore;
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -48,12 +49,12 @@ class Inspector {
 
   bool CanTell() { return finder_.HasSources(); }
 
-  // `matcher` gives the test of a file for a pattern in the filter's dialect.
-  using Matcher = std::function<std::function<bool(const std::string&)>(const std::string&)>;
+  // Tells whether a pattern, in the filter's dialect, may match a file.
+  using Matcher = bool (*)(const std::string& pattern, FileFinder& finder);
 
-  void Check(const std::string& pattern, const Location& at, bool selects, const Matcher& matcher,
+  void Check(const std::string& pattern, const Location& at, bool selects, Matcher matcher,
              const std::function<bool(const std::string&)>& is_listed) {
-    const auto matches = [&](const std::string& it) { return finder_.MayMatch(it, matcher(it)); };
+    const auto matches = [&](const std::string& it) { return matcher(it, finder_); };
     if (!seen_.emplace(at.path(), pattern).second || matches(pattern)) return;
     std::vector<std::string> remedies = Remedies(pattern);
     // A workflow that was renamed or copied lists itself by its old name.
@@ -128,17 +129,17 @@ class Inspector {
   absl::flat_hash_set<std::pair<std::string_view, std::string>> seen_;
 };
 
-std::function<bool(const std::string&)> AsInTrigger(const std::string& pattern) {
-  return [glob = glob::Glob::Parse(pattern)](const std::string& file) {
-    return glob.ok() && glob->Fits(file);
-  };
+bool AsInTrigger(const std::string& pattern, FileFinder& finder) {
+  const absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(pattern);
+  return glob.ok() && finder.MayMatch(pattern, glob->End(),
+                                      [&](const std::string& file) { return glob->Fits(file); });
 }
 
-std::function<bool(const std::string&)> AsInAction(const std::string& pattern) {
-  return [glob = glob::Picomatch::Parse(pattern, glob::Picomatch::Extglobs::kOn)](
-             const std::string& file) {
+bool AsInAction(const std::string& pattern, FileFinder& finder) {
+  const auto glob = glob::Picomatch::Parse(pattern, glob::Picomatch::Extglobs::kOn);
+  return finder.MayMatch(pattern, glob ? glob->End() : "", [&](const std::string& file) {
     return !glob || (glob::Picomatch::CanJudge(file) && glob->Matches(file));
-  };
+  });
 }
 
 template <typename Pattern>

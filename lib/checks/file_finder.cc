@@ -10,13 +10,18 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
+#include "lib/base/path_index.h"
 
 namespace muster::checks {
+
+namespace {
+
+constexpr int kDeepest = 64;
+
+}  // namespace
 
 std::string PlainFolderOf(std::string_view pattern) {
   const std::string_view plain = pattern.substr(0, pattern.find_first_of("*?+[{(\\!@"));
@@ -39,8 +44,7 @@ bool FileFinder::HasSources() {
          });
 }
 
-bool FileFinder::MayMatch(std::string_view pattern, Test fits) {
-  constexpr int kDeepest = 64;
+bool FileFinder::MayMatch(std::string_view pattern, std::string_view end, Test fits) {
   const std::string folder = PlainFolderOf(absl::StripPrefix(pattern, "./"));
   if (LeadsOut(folder)) return false;
   for (std::filesystem::path above = folder; !above.empty(); above = above.parent_path()) {
@@ -53,11 +57,14 @@ bool FileFinder::MayMatch(std::string_view pattern, Test fits) {
       return true;
   }
   const bool crosses_folders = absl::StrContains(pattern, "**") || absl::StrContains(pattern, '(');
-  return Search(folder,
-                crosses_folders
-                    ? kDeepest
-                    : static_cast<int>(std::ranges::count(pattern.substr(folder.size()), '/')),
-                fits);
+  // A search mostly ends soon. Once one has gone through the whole tree, an index is faster.
+  if (whole_ && whole_->complete) return whole_->files.AnyOf(folder, end, fits);
+  const int levels = crosses_folders
+                         ? kDeepest
+                         : static_cast<int>(std::ranges::count(pattern.substr(folder.size()), '/'));
+  const bool found = Search(folder, levels, fits);
+  if (!found && folder.empty()) ListWhole();
+  return found;
 }
 
 bool FileFinder::Search(const std::string& folder, int levels, Test fits) {
@@ -77,17 +84,28 @@ bool FileFinder::Search(const std::string& folder, int levels, Test fits) {
          });
 }
 
-std::vector<std::string> FileFinder::PathsNamed(std::string_view name) {
-  constexpr int kDeepest = 8;
-  const std::string part = absl::StrCat("/", name, "/");
-  std::vector<std::string> paths;
+const FileFinder::Whole& FileFinder::ListWhole() {
+  if (whole_) return *whole_;
+  std::vector<std::string> files;
   const bool gave_up = Search("", kDeepest, [&](const std::string& file) {
-    const size_t at = absl::StrCat("/", file, "/").find(part);
-    if (at != std::string::npos && paths.size() < 3)
-      AppendUnique(paths, file.substr(0, at + name.size()));
+    files.push_back(file);
     return false;
   });
-  return gave_up ? std::vector<std::string>() : paths;
+  whole_.emplace(!gave_up, PathIndex(std::move(files)));
+  for (const auto& [folder, entries] : folders_) {
+    if (!entries || gave_up ||
+        (!folder.empty() &&
+         files_.KindOf(folder).value_or(FileTree::Kind::kLink) != FileTree::Kind::kFolder))
+      continue;
+    for (const FileTree::Entry& entry : *entries)
+      whole_->by_name[entry.name].push_back(JoinPath(folder, entry.name));
+  }
+  return *whole_;
+}
+
+std::vector<std::string> FileFinder::PathsNamed(std::string_view name) {
+  const auto found = ListWhole().by_name.find(name);
+  return found == whole_->by_name.end() ? std::vector<std::string>() : found->second;
 }
 
 }  // namespace muster::checks

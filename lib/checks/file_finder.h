@@ -8,8 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "lib/base/file_tree.h"
+#include "lib/base/path_index.h"
 
 namespace muster::checks {
 
@@ -23,8 +25,9 @@ class FileFinder {
   // False if it is sparse at the top, or holds nothing but .github and the like.
   bool HasSources();
 
-  // Whether a file fits, or may: below a submodule, or in what cannot be listed.
-  bool MayMatch(std::string_view pattern, Test fits);
+  // Whether a file fits, or may: below a submodule, or in what cannot be listed. All that fit have
+  // this `end`.
+  bool MayMatch(std::string_view pattern, std::string_view end, Test fits);
 
   // The paths of the files and folders with this name, unless the tree cannot be listed.
   std::vector<std::string> PathsNamed(std::string_view name);
@@ -35,7 +38,16 @@ class FileFinder {
  private:
   bool Search(const std::string& folder, int levels, Test fits);
 
+  // Every file of the tree. It is listed when that is first needed.
+  struct Whole {
+    bool complete = false;
+    PathIndex files;
+    absl::flat_hash_map<std::string, std::vector<std::string>> by_name;  // Folders too.
+  };
+  const Whole& ListWhole();
+
   const FileTree& files_;
+  std::optional<Whole> whole_;
   std::map<std::string, std::optional<std::vector<FileTree::Entry>>> folders_;
   int64_t budget_ = 20'000'000;  // In entries. Beyond it, any pattern may match.
 };

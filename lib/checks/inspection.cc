@@ -22,6 +22,7 @@
 #include "lib/plan/limits.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
+#include "lib/planner/feeds.h"
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
@@ -53,6 +54,7 @@ absl::StatusOr<std::unique_ptr<Inspection>> Inspection::Of(Request request) {
   }
   inspection->usage = catalog::UsageOf(*project.catalog);
 
+  inspection->feed_faults = planner::FindFeedFaults(project);
   const std::array projects = {&project};
   std::vector<plan::Scenario> scenarios = planner::OrdinaryScenarios(projects);
   if (inspection->usage.complete && inspection->usage.most_jobs <= plan::kMaxJobsPerRun) {

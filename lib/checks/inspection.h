@@ -20,6 +20,7 @@
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
+#include "lib/planner/feeds.h"
 #include "lib/planner/project.h"
 #include "lib/required/merge_gate.h"
 
@@ -59,6 +60,7 @@ struct Inspection : Request {
   MatrixIndex matrices;
   WrittenJobs written;
   catalog::Usage usage;
+  std::vector<planner::FeedFault> feed_faults;
   std::optional<required::MergeGates> gates;  // If any check is required.
   absl::flat_hash_set<std::string> remote_files;
   absl::flat_hash_set<const catalog::Waiver*> used_waivers;  // Filled before the last checks.

@@ -108,6 +108,7 @@ class CostCommand final : public Command {
     const Diagnostics problems = project.library.Problems();
     if (problems.has_errors()) Console::Report(problems);
 
+    Console::Report(project.substitutions);
     const cost::Prices prices = records_.Prices(*project.catalog);
     ASSIGN_OR_RETURN(const Outcome outcome, records_.given() || demo_
                                                 ? Report(project.repository, plans, prices, console)
@@ -128,6 +129,7 @@ class CostCommand final : public Command {
       console.Print(text);
       return absl::OkStatus();
     }
+    RETURN_IF_ERROR(Prefixed("--output", CheckIsNoInput(*output_)));
     RETURN_IF_ERROR(ReplaceFile(*output_, text));
     console.Say("wrote " + *output_);
     return absl::OkStatus();

@@ -5,6 +5,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/snapshot.h"
@@ -36,6 +38,7 @@
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/both_sides.h"
+#include "lib/planner/feeds.h"
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/replay.h"
@@ -85,6 +88,8 @@ class DiffCommand final : public Command {
     if (records_.has_dates() && !records_.given())
       return absl::InvalidArgumentError("--since and --until need --history FILE");
     ASSIGN_OR_RETURN(planner::Sides sides, planner::OpenSides(sides_, project_.input().repo));
+    if (project_.input().catalog && sides.base.catalog && sides.head.catalog)
+      return absl::InvalidArgumentError("both sides are catalogs already; leave out --catalog");
     const bool same_catalog =
         project_.input().catalog && !sides.base.catalog && !sides.head.catalog;
     for (Snapshot* side : {&sides.base, &sides.head}) {
@@ -121,6 +126,7 @@ class DiffCommand final : public Command {
     request.after = std::move(plans[1]);
     const std::unique_ptr<diff::Report>& report = KeepUntilExit(diff::Compare(std::move(request)));
 
+    report->caveats = Caveats(projects, *report);
     Diagnostics causes;
     for (const diff::Omission& omission : report->omissions) causes.Add(omission.cause);
     Console::Report(causes);
@@ -176,9 +182,22 @@ class DiffCommand final : public Command {
     return scenarios;
   }
 
+  static Diagnostics Caveats(const Projects& projects, const diff::Report& report) {
+    Diagnostics caveats;
+    for (const planner::Project* project : std::views::reverse(projects))
+      caveats.AddAll(project->substitutions);
+    for (const planner::FeedFault& fault : planner::FindFeedFaults(*projects[1])) {
+      if (report.Changes(fault.workflow->path))
+        caveats.Warning(fault.feed->location,
+                        absl::StrCat("This answer depends on the catalog's feed, but ",
+                                     planner::Describe(fault)));
+    }
+    return caveats;
+  }
+
   absl::StatusOr<diff::Replay> Replay(const Projects& projects, const Snapshot& snapshot) const {
     ASSIGN_OR_RETURN(const plan::Scenario scenario, scenario_.ToReplay(projects));
-    ASSIGN_OR_RETURN(const planner::Changes changes,
+    ASSIGN_OR_RETURN(const std::vector<SharedChanges> changes,
                      planner::RecentChanges(snapshot, *scenario_.replay()));
     diff::Replay replay;
     ASSIGN_OR_RETURN(replay.before, planner::ReplayChanges(*projects[0], scenario, changes));

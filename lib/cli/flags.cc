@@ -1,5 +1,6 @@
 #include "lib/cli/flags.h"
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <optional>
@@ -42,6 +43,20 @@ void Flags::Text(const std::string& names, const std::string& value_name,
     return true;
   };
   app_->add_option(names, set, help)->option_text(value_name)->group(heading_)->take_last();
+}
+
+void Flags::Input(const std::string& names, const std::string& value_name,
+                  std::optional<std::string>& target, const std::string& help) {
+  const auto set = [=, &target](const CLI::results_t& values) {
+    const auto other = std::ranges::adjacent_find(values, std::not_equal_to());
+    if (other != values.end()) {
+      throw CLI::ValidationError(absl::StrCat(names, " takes one value, but was given ",
+                                              Quote(other[0]), " and ", Quote(other[1])));
+    }
+    target = values.front();
+    return true;
+  };
+  app_->add_option(names, set, help)->option_text(value_name)->group(heading_)->take_all();
 }
 
 void Flags::List(const std::string& names, const std::string& value_name,

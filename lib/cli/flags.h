@@ -28,8 +28,14 @@ class Flags {
   Flags& operator=(const Flags&) = delete;
   ~Flags();
 
+  // A setting, of which the last value counts.
   void Text(const std::string& names, const std::string& value_name,
             std::optional<std::string>& target, const std::string& help);
+
+  // Something to read, of which a run takes one. A second value is an error, and is never dropped.
+  void Input(const std::string& names, const std::string& value_name,
+             std::optional<std::string>& target, const std::string& help);
+
   void List(const std::string& names, const std::string& value_name,
             std::vector<std::string>& target, const std::string& help);
   void Number(const std::string& names, const std::string& value_name, std::optional<int>& target,

@@ -15,6 +15,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_io.h"
+#include "lib/base/named_files.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
@@ -85,15 +86,16 @@ class GatherCommand final : public Command {
   void Declare(Flags& flags) override {
     flags.Text("-e,--event", "EVENT", focus_.event, "Default: $GITHUB_EVENT_NAME");
     flags.Text("--target-os", "OS", focus_.target_os, "Default: linux");
-    flags.Text("--matrix", "NAME", focus_.matrix, "Default: the first");
+    flags.Input("--matrix", "NAME", focus_.matrix, "Default: the first");
     flags.Choice("--format", {"json", "text", "markdown"}, format_,
                  "Default: json for a matrix, else text");
     flags.Text("--why", "AXIS=VALUE,...", why_, "Say which rules decided on these rows");
     flags.Number("--split", "N", split_, 1, catalog::kMaxParts,
                  "Spread the rows over outputs NAME_1 to NAME_N, 256 to each");
-    flags.List("--changed", "FILE", changed_, "A changed file; default: every row is affected");
-    flags.Text("--changed-since", "REV", changed_since_, "Take the changed files from git");
-    flags.Text("--import", "WORKFLOW:JOB", import_, "Print a catalog with this job's matrix");
+    flags.List("--changed", "FILE", changed_,
+               "Changed files, one on each line; default: every row is affected");
+    flags.Input("--changed-since", "REV", changed_since_, "Take the changed files from git");
+    flags.Input("--import", "WORKFLOW:JOB", import_, "Print a catalog with this job's matrix");
     input_.Declare(flags);
     flags.Examples({"muster-gather",
                     "muster-gather -e pull_request --target-os macos --format text",
@@ -146,6 +148,7 @@ class GatherCommand final : public Command {
       return Outcome::kProblems;
     }
     if (const std::optional<std::string> path = Environment("GITHUB_OUTPUT")) {
+      RETURN_IF_ERROR(Prefixed("$GITHUB_OUTPUT", CheckIsNoInput(*path)));
       const absl::Status written =
           AppendLines(*path, split_ ? SplitOutputLines(matrix->name, gathered.rows, *split_)
                                     : OutputLines(matrix->name, gathered.rows));

@@ -61,11 +61,11 @@ class HistoryCommand final : public Command {
 
   void Declare(Flags& flags) override {
     flags.List("action", "sync | import FILE", arguments_, "A FILE of - is stdin");
-    flags.Text("--db", "FILE", database_, "The history file; it is made if need be");
+    flags.Input("--db", "FILE", database_, "The history file; it is made if need be");
     flags.Heading("Sync (the token is GH_TOKEN or GITHUB_TOKEN)");
-    flags.Text("--repository", "OWNER/NAME", repository_,
-               "Default: from $GITHUB_REPOSITORY, the catalog or the git remote");
-    flags.Text("--api-url", "URL", api_url_, "Default: $GITHUB_API_URL, else GitHub's");
+    flags.Input("--repository", "OWNER/NAME", repository_,
+                "Default: from $GITHUB_REPOSITORY, the catalog or the git remote");
+    flags.Input("--api-url", "URL", api_url_, "Default: $GITHUB_API_URL, else GitHub's");
     flags.Date("--since", since_,
                "Default: as far back as any sync before, or at first all that GitHub has");
     flags.Number("--max-requests", "N", max_requests_, 1, std::numeric_limits<int>::max(),

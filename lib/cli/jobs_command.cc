@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/snapshot.h"
@@ -28,8 +29,11 @@
 #include "lib/planner/replay.h"
 #include "lib/planner/why.h"
 #include "lib/render/document.h"
+#include "lib/render/job_json.h"
 #include "lib/render/jobs_replay.h"
 #include "lib/render/jobs_report.h"
+#include "lib/render/json.h"
+#include "lib/render/phrases.h"
 
 namespace muster::cli {
 namespace {
@@ -70,7 +74,7 @@ class JobsCommand final : public Command {
     std::optional<plan::Replay> replay;
     if (scenario_.replay()) {
       ASSIGN_OR_RETURN(const plan::Scenario scenario, scenario_.ToReplay(std::array{&project}));
-      ASSIGN_OR_RETURN(const planner::Changes changes,
+      ASSIGN_OR_RETURN(const std::vector<SharedChanges> changes,
                        planner::RecentChanges(snapshot, *scenario_.replay()));
       ASSIGN_OR_RETURN(replay, planner::ReplayChanges(project, scenario, changes));
     }
@@ -83,10 +87,12 @@ class JobsCommand final : public Command {
       console.Say(
           absl::StrCat("there are no workflows in ", kWorkflowFolder, " of ", snapshot.name));
     }
+    if (format_ != "json") PrintCaveats(project, console);
     if (why_) {
       RETURN_IF_ERROR(Explain(project, scenarios, console));
     } else if (format_ == "json") {
       render::Json json = render::JobsJson(plans);
+      json["caveats"] = render::JsonArray(project.substitutions.all(), render::CaveatJson);
       if (replay) json["replay"] = render::ReplayJson(*replay);
       console.Print(render::Dump(json));
     } else if (replay) {
@@ -111,12 +117,19 @@ class JobsCommand final : public Command {
   }
 
  private:
+  void PrintCaveats(const planner::Project& project, Console& console) const {
+    if (project.substitutions.all().empty()) return;
+    console.Print({render::CaveatItems(project.substitutions)}, format_);
+    console.Print("\n");
+  }
+
   absl::Status Explain(const planner::Project& project, std::span<const plan::Scenario> scenarios,
                        Console& console) {
     ASSIGN_OR_RETURN(const std::vector<planner::Answer> answers,
                      planner::ExplainJobs(project, scenarios, *why_));
     sandbox_.EndProgress();
     if (format_ == "json") {
+      Console::Report(project.substitutions);
       console.Print(render::AnswersJson(answers));
     } else if (answers.empty()) {
       console.Print(

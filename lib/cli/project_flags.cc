@@ -1,5 +1,6 @@
 #include "lib/cli/project_flags.h"
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,6 +19,7 @@
 #include "lib/base/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/cli/console.h"
@@ -89,11 +91,19 @@ absl::StatusOr<planner::LoadOptions> ProjectFlags::Options() {
     ASSIGN_OR_RETURN(fetcher_, FetcherFromEnvironment());
   }
   if (fetcher_) options.fetcher = &*fetcher_;
+  // A repository may have both a folder and a URL.
+  std::map<std::pair<std::string, bool>, std::string> places;
   for (const std::string& flag : remotes_) {
     const auto [name, place] = NameAndPlace(flag);
     if (!plan::CheckRepositoryName(name).ok() || place.empty()) {
       return absl::InvalidArgumentError(
           absl::StrCat("--remote takes OWNER/NAME=DIR, not ", Quote(flag)));
+    }
+    const auto [first, is_new] = places.try_emplace({FoldCase(name), IsFolder(place)}, place);
+    if (!is_new && RealPath(first->second) != RealPath(place)) {
+      return absl::InvalidArgumentError(absl::StrCat("--remote takes one place for ", name,
+                                                     ", but was given ", Quote(first->second),
+                                                     " and ", Quote(place)));
     }
     if (IsFolder(place)) {
       options.remotes.push_back({name, {.folder = RealPath(place), .from_user = true}});

@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
+#include "lib/base/named_files.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
@@ -34,12 +35,13 @@ void ScenarioFlags::Declare(Flags& flags) {
   flags.Switch("--fork", fork_, "The pull request comes from a fork");
   flags.List("--label", "LABEL", labels_, "A pull request's label");
   flags.List("--input", "NAME=VALUE", inputs_, "A dispatch input");
-  flags.List("--changed", "FILE", changed_, "A changed file; default: the files are unknown");
-  flags.Text("--changed-since", "REV", changed_since_, "Take the changed files from git");
+  flags.List("--changed", "FILE", changed_,
+             "Changed files, one on each line; default: they are unknown");
+  flags.Input("--changed-since", "REV", changed_since_, "Take the changed files from git");
   flags.Number("--replay", "N", replay_, 1, 100'000,
                "Take the last N commits as typical pull requests");
   DeclareSettings(flags);
-  flags.Text("--matrix", "NAME", matrix_, "Only this catalog matrix, and no workflows");
+  flags.Input("--matrix", "NAME", matrix_, "Only this catalog matrix, and no workflows");
   flags.Text("--target-os", "OS", target_os_, "Only the catalog's matrices for this system");
 }
 

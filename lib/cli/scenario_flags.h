@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "lib/base/changes.h"
 #include "lib/base/snapshot.h"
 #include "lib/catalog/census.h"
 #include "lib/cli/flags.h"
@@ -58,7 +59,7 @@ class ScenarioFlags {
   std::optional<int> replay_;
   bool fork_ = false;
   std::vector<std::string> changed_;
-  std::optional<std::vector<std::string>> changed_files_;  // Once scenarios are chosen.
+  SharedChanges changed_files_;  // Once scenarios are chosen.
   std::vector<std::string> labels_;
   std::vector<std::string> inputs_;
   std::vector<std::string> context_;

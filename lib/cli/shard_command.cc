@@ -42,8 +42,8 @@ class ShardCommand final : public Command {
   void Declare(Flags& flags) override {
     flags.List("--durations", "FILE", durations_,
                "pytest-split's file, JUnit XML or pytest-json-report's output");
-    flags.Text("--tests", "FILE", tests_,
-               "The collected tests, or - for stdin; default: those in the durations");
+    flags.Input("--tests", "FILE", tests_,
+                "The collected tests, or - for stdin; default: those in the durations");
     flags.Number("--shards", "N", shards_, 1, plan::kMaxMatrixJobs, "How many shards");
     flags.Number("--index", "I", index_, 1, plan::kMaxMatrixJobs,
                  "Print this shard's tests; it counts from 1");

@@ -17,12 +17,12 @@ namespace muster::cli {
 
 void SnapshotFlags::Declare(Flags& flags, bool with_revision) {
   flags.Heading("Input");
-  flags.Text("--repo", "DIR", repo,
-             "A checkout, bare repository or plain folder; default: the enclosing checkout");
+  flags.Input("--repo", "DIR", repo,
+              "A checkout, bare repository or plain folder; default: the enclosing checkout");
   if (with_revision)
-    flags.Text("--rev", "REV", rev, "Read this git revision, not the working tree");
-  flags.Text("--catalog", "FILE", catalog,
-             absl::StrCat("Default: the repository's ", kCatalogPath));
+    flags.Input("--rev", "REV", rev, "Read this git revision, not the working tree");
+  flags.Input("--catalog", "FILE", catalog,
+              absl::StrCat("Default: the repository's ", kCatalogPath));
 }
 
 absl::StatusOr<Snapshot> SnapshotFlags::Open() const {

@@ -15,6 +15,7 @@
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_io.h"
+#include "lib/base/named_files.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
@@ -56,7 +57,7 @@ class ValidateCommand final : public Command {
     flags.Choice("--format", {"text", "markdown", "json", "sarif", "github"}, format_,
                  "Default: text; github writes annotations");
     flags.Switch("--strict", strict_, "Exit 1 on warnings too");
-    flags.Text("--baseline", "FILE", baseline_, "Leave out the findings that this file lists");
+    flags.Input("--baseline", "FILE", baseline_, "Leave out the findings that this file lists");
     flags.Text("--write-baseline", "FILE", new_baseline_, "Write today's findings to this file");
     flags.Switch("--list-excludes", list_excludes_, "List every exclude and disabled job instead");
     flags.Date("--today", today_, "For expiry dates; default: today in UTC");
@@ -92,6 +93,7 @@ class ValidateCommand final : public Command {
           absl::StrCat("there are no workflows in ", kWorkflowFolder, " of ", snapshot.name));
     }
 
+    Console::Report(project.substitutions);
     checks::Request request{project, catalog_problems};
     request.today = today_.value_or(Today());
     request.narrowed = project_.narrowed();
@@ -110,6 +112,7 @@ class ValidateCommand final : public Command {
     if (new_baseline_) {
       if (inspection.narrowed)
         return absl::InvalidArgumentError("a baseline is for all workflows; leave out --workflow");
+      RETURN_IF_ERROR(Prefixed("--write-baseline", CheckIsNoInput(*new_baseline_)));
       RETURN_IF_ERROR(ReplaceFile(*new_baseline_, checks::WriteBaseline(findings.open)));
       console.Say(absl::StrCat("wrote ", Count(std::ssize(findings.open), "finding"), " to ",
                                *new_baseline_));

@@ -1,5 +1,6 @@
 #include "lib/diff/report.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <functional>
@@ -150,6 +151,15 @@ void Digest(Report& report) {
 }
 
 }  // namespace
+
+bool Report::Changes(std::string_view file) const {
+  return std::ranges::any_of(groups, [&](const Group& group) {
+    return std::ranges::any_of(group.jobs, [&](const Change& change) {
+      return Contains(change.job().levels, file,
+                      [](const plan::Level& it) { return it.location.path(); });
+    });
+  });
+}
 
 std::unique_ptr<Report> Compare(Request request) {
   auto report = std::make_unique<Report>(std::move(request.before), std::move(request.after));

@@ -4,8 +4,11 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "lib/base/changes.h"
+#include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/catalog/facts.h"
 #include "lib/coverage/axis_coverage.h"
@@ -46,6 +49,9 @@ struct Report {
     return !omissions.empty() && omissions.front().kind != Omission::Kind::kBrokenAsBefore;
   }
 
+  // Whether a job of this file, or one that is called through it, is added, removed or changed.
+  bool Changes(std::string_view file) const;
+
   // The plans without what is omitted, in the order of the request.
   std::vector<plan::Plan> before;
   std::vector<plan::Plan> after;
@@ -67,6 +73,8 @@ struct Report {
 
   // What the listed jobs rest on, and then what keeps other jobs from being listed at all.
   expr::Sources unknowns;
+
+  Diagnostics caveats;  // Why the answer may not be GitHub's, which the plans do not show.
 };
 
 std::unique_ptr<Report> Compare(Request request);

@@ -96,10 +96,13 @@ ScenarioContexts::ScenarioContexts(const plan::Scenario& scenario, const Reposit
       vars_(Value::Of(OpenObject("vars", Type::kScalar))) {
   if (scenario.event != plan::kWorkflowCall)
     usual_payload_ = PayloadOf({.name = scenario.event}, Value::Of(expr::Object()));
+  expr::Object results;
   for (const auto& [path, text] : scenario.context) {
     if (std::string_view rest = path; absl::ConsumePrefix(&rest, "vars."))
       vars_ = With(vars_, "vars", rest, Value::String(text), Type::kScalar);
+    if (path.ends_with("()")) results.Set(absl::StripSuffix(path, "()"), FromFlag(text));
   }
+  if (!results.members.empty()) results_ = Value::Of(std::move(results));
 }
 
 Value ScenarioContexts::WithGivenValues(Value github) const {
@@ -127,7 +130,8 @@ Value ScenarioContexts::PayloadOf(const workflow::Trigger& trigger, const Value&
 
 Contexts ScenarioContexts::For(const workflow::Workflow& workflow,
                                const workflow::Trigger& trigger) const {
-  Contexts contexts{github_, vars_, Value::Of(workflow::ScenarioInputs(trigger, scenario_))};
+  Contexts contexts{github_, vars_, Value::Of(workflow::ScenarioInputs(trigger, scenario_)),
+                    results_};
   if (scenario_.event != plan::kWorkflowCall) {
     const bool usual = trigger.types.empty() && trigger.inputs.empty() &&
                        (scenario_.cron || trigger.schedules.empty());
@@ -143,12 +147,6 @@ std::vector<std::string> ActivityTypes(const workflow::Trigger& trigger) {
   if (trigger.types.empty() && plan::IsPullRequest(trigger.name))
     return {"opened", "synchronize", "reopened"};
   return trigger.types;
-}
-
-Value ChangedFiles(const plan::Scenario& scenario) {
-  if (!scenario.changed_files)
-    return expr::NewUnknown({"changed_files", "--changed FILE or --changed-since REV"});
-  return Value::Of(expr::Array{Mapped(*scenario.changed_files, Value::String)});
 }
 
 Value ValueAt(Value root, std::string_view path) {

@@ -23,6 +23,7 @@ struct Contexts {
   expr::Value github;
   expr::Value vars;
   expr::Value inputs;
+  expr::Value results;  // See expr::kGivenResults.
 };
 
 // What the contexts of all workflows have in common in one scenario, which must outlive this.
@@ -49,13 +50,11 @@ class ScenarioContexts {
   expr::Value github_;
   expr::Value usual_payload_;  // For a trigger that has no say in it.
   expr::Value vars_;
+  expr::Value results_;
 };
 
 // The activity types that start a workflow. Empty if any does.
 std::vector<std::string> ActivityTypes(const workflow::Trigger& trigger);
-
-// The scenario's changed files as an array, or an unknown.
-expr::Value ChangedFiles(const plan::Scenario& scenario);
 
 // The value at a dotted path, such as "event.action".
 expr::Value ValueAt(expr::Value root, std::string_view path);

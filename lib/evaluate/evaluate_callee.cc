@@ -48,9 +48,12 @@ CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
   // GitHub has been seen to leave these empty, against its documentation.
   for (auto& [id, entry] : context.members) {
     expr::Object doubted = entry.object();
-    doubted.Set("result", expr::NewUnknown({.name = absl::StrCat("jobs.", id, ".result"),
-                                            .location = caller.levels.back().location},
-                                           expr::Unknown::Type::kScalar));
+    doubted.Set("result",
+                expr::NewUnknown({.name = absl::StrCat("jobs.", id, ".result"),
+                                  .hint = absl::StrCat("--assume ", caller.levels.back().job_id,
+                                                       ".OUTPUT=VALUE"),
+                                  .location = caller.levels.back().location},
+                                 expr::Unknown::Type::kScalar));
     entry = expr::Value::Of(std::move(doubted));
   }
   ending.jobs = expr::Value::Of(std::move(context));

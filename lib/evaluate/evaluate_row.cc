@@ -163,7 +163,9 @@ class RowEvaluator {
   }
 
   Ending StandInForCallee(const workflow::Call& call, plan::SharedJobs& jobs) {
-    expr::Object inputs{.rest = expr::NewUnknownContext({"inputs"}, expr::Unknown::Type::kScalar)};
+    const std::string hint = absl::StrCat("--remote ", call.repository, "=DIR or --fetch-remotes");
+    expr::Object inputs{
+        .rest = expr::NewUnknownContext({"inputs", hint}, expr::Unknown::Type::kScalar)};
     for (const workflow::Binding& passed : call.with) {
       inputs.members.push_back({passed.name, ValueOf(passed.value)});
       instance_.unevaluated["input " + passed.name] = expr::Display(inputs.members.back().value);
@@ -172,9 +174,8 @@ class RowEvaluator {
     instance_.unevaluated["called workflow"] = call.target;
     instance_.unresolved = true;
     instance_.name_is_known = false;
-    instance_.hidden_by = {std::make_shared<const expr::Source>(expr::Source{
-        call.target, absl::StrCat("--remote ", call.repository, "=DIR or --fetch-remotes"),
-        call.location})};
+    instance_.hidden_by = {
+        std::make_shared<const expr::Source>(expr::Source{call.target, hint, call.location})};
     if (state_.explain)
       instance_.reasons.push_back(
           {absl::StrCat("it calls ", call.target, ", which is not at hand"), call.location});

@@ -21,6 +21,7 @@
 #include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
+#include "lib/expr/source.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
@@ -232,10 +233,19 @@ Value Gatekeeper::WithIndirectNeeds(const JobSpec& job, Value needs) const {
   if (job.indirect_needs.empty()) return needs;
   expr::Object all = needs.object();
   for (const size_t ancestor : job.indirect_needs) {
-    const std::string& name = workflow_.jobs[ancestor].name;
-    all.Set(name,
-            expr::NewUnknownContext({.name = "needs." + name, .location = job.condition->location},
-                                    expr::Unknown::Type::kAny));
+    const JobSpec& other = workflow_.jobs[ancestor];
+    const auto unknown = [&](std::string_view part) {
+      return expr::Source{absl::StrCat("needs.", other.name, ".", part), "--context {}=VALUE",
+                          job.condition->location};
+    };
+    expr::Object outputs = state_.knowledge.GivenOutputs(workflow_, other);
+    outputs.rest = expr::NewUnknownContext(unknown("outputs"), expr::Unknown::Type::kScalar);
+    const std::optional<std::string> given = state_.knowledge.AssumedResult(other);
+    const Value result = given ? Value::String(*given)
+                               : expr::NewUnknown(unknown("result"), expr::Unknown::Type::kScalar);
+    all.Set(
+        other.name,
+        Value::Of(expr::Object{{{"result", result}, {"outputs", Value::Of(std::move(outputs))}}}));
   }
   return Value::Of(std::move(all));
 }

@@ -38,6 +38,8 @@ const std::vector<std::string>& AllPayloadKeys() {
     std::vector<std::string> all;
     for (const plan::Event& event : plan::Events()) {
       for (const std::string& key : event.payload_keys) AppendUnique(all, key);
+      // People write `github.event.push` or the like, though no payload has such a key.
+      AppendUnique(all, event.name);
     }
     return all;
   }());

@@ -69,6 +69,7 @@ expr::Scope Inquiry::ScopeWith(const expr::Value& inputs, Listener* listener) co
   contexts.emplace_back("github", contexts_.github);
   contexts.emplace_back("inputs", inputs);
   contexts.emplace_back("vars", contexts_.vars);
+  if (!contexts_.results.is_null()) scope.contexts.Set(expr::kGivenResults, contexts_.results);
   return scope;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lib/base/changes.h"
 #include "lib/base/source.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"
@@ -37,8 +38,12 @@ class Knowledge {
                                                       const expr::Value& callee_inputs,
                                                       Location& blame) = 0;
 
-  // An array, or an unknown.
-  virtual expr::Value ChangedFiles() const = 0;
+  // Those of the outputs that the scenario itself gives.
+  virtual expr::Object GivenOutputs(const workflow::Workflow& workflow,
+                                    const workflow::JobSpec& job) const = 0;
+
+  // Null if they are not known.
+  virtual const Changes* ChangedFiles() const = 0;
 
   virtual std::optional<std::string> AssumedResult(const workflow::JobSpec& job) const = 0;
 

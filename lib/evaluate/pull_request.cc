@@ -39,10 +39,13 @@ Value Number() {
   return Value::Of(std::move(number));
 }
 
+bool IsFromFork(const plan::Scenario& scenario) {
+  return scenario.from_fork ||
+         Given(scenario, "github.event.pull_request.head.repo.fork") == "true";
+}
+
 Value HeadRepository(const plan::Scenario& scenario, const Value& repository) {
-  const bool fork =
-      scenario.from_fork || Given(scenario, "github.event.pull_request.head.repo.fork") == "true";
-  if (!fork) {
+  if (!IsFromFork(scenario)) {
     return PayloadPart("pull_request.head.repo", {{"full_name", *repository.Find("full_name")},
                                                   {"owner", *repository.Find("owner")},
                                                   {"fork", Value::Boolean(false)}});
@@ -63,9 +66,11 @@ void AddOrdinary(const plan::Scenario& scenario, PullRequest& request, Object& p
       PayloadPart("pull_request.user",
                   {{"login", Value::String(login)}, {"type", Value::String(bot ? "Bot" : "User")}});
   pull.Set("user", *request.author);
-  // A bot's titles and branches are not plain.
+  // A bot's texts and branches are not plain.
   if (!bot) {
     pull.Set("title", Value::String("Change something"));
+    pull.Set("body", Value::String("This says why."));
+    pull.Set("author_association", Value::String(IsFromFork(scenario) ? "CONTRIBUTOR" : "MEMBER"));
     request.head_ref = Value::String("topic");
   }
   pull.Set("draft", Value::Boolean(false));

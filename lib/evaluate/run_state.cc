@@ -56,7 +56,9 @@ std::shared_ptr<const plan::Concurrency> RunState::Evaluate(
 }
 
 Value FailedValue(const absl::Status& failure, const Location& blame) {
-  return expr::NewUnknown({.name = absl::StrCat("<", failure.message(), ">"), .location = blame})
+  return expr::NewUnknown({.name = absl::StrCat("<", failure.message(), ">"),
+                           .hint = "a fix for that error",
+                           .location = blame})
       .At(blame);
 }
 

@@ -14,6 +14,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
@@ -27,6 +28,7 @@
 #include "lib/glob/glob.h"
 #include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
+#include "lib/steps/known_action.h"
 #include "lib/workflow/leaders.h"
 #include "lib/workflow/workflow.h"
 
@@ -38,26 +40,33 @@ using expr::Value;
 
 std::string Written(const glob::Glob& glob) { return expr::Describe(Value::String(glob.text())); }
 
-Condition InDoubt(const workflow::GlobFilter& filter, const glob::Glob& glob) {
+Condition InDoubt(const workflow::GlobFilter& filter, const glob::Glob& glob,
+                  const plan::Scenario& scenario) {
+  constexpr std::string_view kFunction = "matches_doubtfully()";
+  if (const auto* given =
+          FindLast(scenario.context, [&](const auto& it) { return it.first == kFunction; }))
+    return given->second == "true";
   const std::string name = absl::StrCat("what a leading '?' matches in `", filter.key, "`");
   return Condition::Term(
       absl::StrCat("matches_doubtfully(", Written(glob), ")"),
-      {std::make_shared<const expr::Source>(expr::Source{name, "", filter.location})});
+      {std::make_shared<const expr::Source>(
+          expr::Source{name, absl::StrCat("--context '", kFunction, "=true'"), filter.location})});
 }
 
 // `name` is null if it is not known.
 Condition WithDoubts(const workflow::GlobFilter& filter, const std::string* name,
-                     Condition selected) {
+                     Condition selected, const plan::Scenario& scenario) {
   for (const glob::Glob& glob : filter.doubtful) {
     if (name != nullptr && !glob.Fits(*name)) continue;
-    selected =
-        glob.negated() ? selected & !InDoubt(filter, glob) : selected | InDoubt(filter, glob);
+    const Condition fits = InDoubt(filter, glob, scenario);
+    selected = glob.negated() ? selected & !fits : selected | fits;
   }
   return selected;
 }
 
-Condition KnownNamePasses(const workflow::GlobFilter& filter, const std::string& name) {
-  const Condition selected = WithDoubts(filter, &name, glob::Selects(filter.globs, name));
+Condition KnownNamePasses(const workflow::GlobFilter& filter, const std::string& name,
+                          const plan::Scenario& scenario) {
+  const Condition selected = WithDoubts(filter, &name, glob::Selects(filter.globs, name), scenario);
   return filter.ignores ? !selected : selected;
 }
 
@@ -70,8 +79,9 @@ bool HasSkipMarker(std::string_view message) {
              [&](const char* marker) { return absl::StrContainsIgnoreCase(message, marker); });
 }
 
-Condition NamePasses(const workflow::GlobFilter& filter, const Value& name) {
-  if (!name.is_unknown()) return KnownNamePasses(filter, expr::ToText(name));
+Condition NamePasses(const workflow::GlobFilter& filter, const Value& name,
+                     const plan::Scenario& scenario) {
+  if (!name.is_unknown()) return KnownNamePasses(filter, expr::ToText(name), scenario);
   Condition selected = false;
   for (const glob::Glob& glob : filter.globs) {
     const Condition fits = glob.text() == "**"
@@ -81,18 +91,22 @@ Condition NamePasses(const workflow::GlobFilter& filter, const Value& name) {
                                                  expr::SourcesOf(name));
     selected = glob.negated() ? selected & !fits : selected | fits;
   }
-  selected = WithDoubts(filter, nullptr, selected);
+  selected = WithDoubts(filter, nullptr, selected, scenario);
   return filter.ignores ? !selected : selected;
 }
 
 Condition FilesPass(const workflow::GlobFilter& filter, const plan::Scenario& scenario) {
-  if (scenario.changed_files) {
-    return Condition::Any(Mapped(*scenario.changed_files, [&](const std::string& file) {
-      return KnownNamePasses(filter, file);
-    }));
+  if (const SharedChanges& changes = scenario.changed_files) {
+    if (!filter.ignores && filter.doubtful.empty())
+      return glob::SelectsAny(filter.globs, changes->index());
+    Condition passes = false;
+    for (auto file = changes->paths().begin(); file != changes->paths().end() && !passes.is_true();
+         ++file)
+      passes = passes | KnownNamePasses(filter, *file, scenario);
+    return passes;
   }
   // One term for each pattern, so that a diff can say which came and went.
-  const expr::Sources sources = expr::SourcesOf(ChangedFiles(scenario));
+  const expr::Sources sources = expr::SourcesOf(steps::ChangedFiles(nullptr));
   std::vector<Condition> alternatives = {filter.ignores};
   for (const glob::Glob& glob : filter.globs) {
     const bool admits = glob.negated() == filter.ignores;
@@ -108,8 +122,8 @@ Condition FilesPass(const workflow::GlobFilter& filter, const plan::Scenario& sc
     }
   }
   const Condition passes = Condition::Any(alternatives);
-  return filter.ignores ? !WithDoubts(filter, nullptr, !passes)
-                        : WithDoubts(filter, nullptr, passes);
+  return filter.ignores ? !WithDoubts(filter, nullptr, !passes, scenario)
+                        : WithDoubts(filter, nullptr, passes, scenario);
 }
 
 Condition IsAnyOf(const Value& value, const std::vector<std::string>& names) {
@@ -227,7 +241,7 @@ class Matcher {
 
   void MatchValue(const workflow::GlobFilter& filter, std::string_view noun, const Value& name) {
     Require(
-        NamePasses(filter, name),
+        NamePasses(filter, name, scenario_),
         [&] {
           return absl::StrCat(noun, " ", Quote(expr::Display(name)), " does not pass `", filter.key,
                               "`");

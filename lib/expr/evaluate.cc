@@ -197,7 +197,11 @@ class Evaluator {
     ASSIGN_OR_RETURN(std::vector<Value> arguments, EvaluateAll(node.operands));
     const Function* function = FindFunction(node.name);
     if (function == nullptr || function->apply == nullptr) {
+      const Value* results = scope_.contexts.Find(kGivenResults);
+      if (const Value* given = results == nullptr ? nullptr : results->Find(node.name))
+        return *given;
       return NewUnknown({.name = UnknownCall(node.name, arguments, Type::kAny).unknown().text,
+                         .hint = absl::StrCat("--context '", node.name, "()=VALUE'"),
                          .location = node.location});
     }
     Result result = Apply(*function, arguments);

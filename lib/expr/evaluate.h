@@ -2,6 +2,7 @@
 #define MUSTER_LIB_EXPR_EVALUATE_H_
 
 #include <cstddef>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "lib/base/source.h"
@@ -21,6 +22,9 @@ class Witness {
   // the two are equal.
   virtual void Saw(const Node& path, const Value* literal) = 0;
 };
+
+// A context that no expression can name. It holds what the user says that unknown functions return.
+inline constexpr std::string_view kGivenResults = "()";
 
 // What an expression is evaluated against.
 struct Scope {

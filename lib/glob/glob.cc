@@ -8,11 +8,13 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "lib/base/path_index.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 
@@ -95,6 +97,23 @@ bool Glob::Fits(std::string_view name) const {
   return reached.back() != 0;
 }
 
+std::string Glob::End() const {
+  const auto is_plain = [](const Piece& it) {
+    return it.ranges.size() == 1 && it.ranges[0].first == it.ranges[0].second &&
+           it.ranges[0].first != kInvalidCodePoint && !it.optional && !it.repeats;
+  };
+  std::string end;
+  for (auto piece = std::ranges::find_if_not(std::views::reverse(pieces_), is_plain).base();
+       piece != pieces_.end(); ++piece)
+    AppendCodePoint(piece->ranges[0].first, end);
+  return end;
+}
+
+bool Glob::FitsAny(const PathIndex& paths, absl::FunctionRef<bool(const std::string&)> test) const {
+  return paths.AnyOf(start_, End(),
+                     [&](const std::string& path) { return Fits(path) && test(path); });
+}
+
 std::string Glob::Sample() const {
   std::string sample = start_;
   for (const Piece& piece : pieces_) {
@@ -112,6 +131,13 @@ bool Selects(std::span<const Glob> globs, std::string_view name) {
     if (glob.Fits(name)) return !glob.negated();
   }
   return false;
+}
+
+bool SelectsAny(std::span<const Glob> globs, const PathIndex& paths) {
+  return std::ranges::any_of(globs, [&](const Glob& glob) {
+    return !glob.negated() &&
+           glob.FitsAny(paths, [&](const std::string& path) { return Selects(globs, path); });
+  });
 }
 
 }  // namespace muster::glob

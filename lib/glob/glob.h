@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "lib/base/path_index.h"
 
 namespace muster::glob {
 
@@ -20,8 +22,14 @@ class Glob {
   const std::string& text() const { return text_; }
   bool negated() const { return negated_; }
 
+  // The plain characters that every name which fits ends with.
+  std::string End() const;
+
   // Whether all of `name` fits, negated or not.
   bool Fits(std::string_view name) const;
+
+  // Whether any of the paths fits and passes the test.
+  bool FitsAny(const PathIndex& paths, absl::FunctionRef<bool(const std::string&)> test) const;
 
   // A name that fits.
   std::string Sample() const;
@@ -48,6 +56,7 @@ class Glob {
 
 // The last pattern that fits decides.
 bool Selects(std::span<const Glob> globs, std::string_view name);
+bool SelectsAny(std::span<const Glob> globs, const PathIndex& paths);
 
 }  // namespace muster::glob
 

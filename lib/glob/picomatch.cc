@@ -296,6 +296,13 @@ bool Picomatch::CanJudge(std::string_view path) {
          !Contains(names, "..");
 }
 
+std::string Picomatch::End() const {
+  const Piece& last = pieces_.back();
+  // A path that equals the pattern's own text matches too.
+  return !negated_ && last.kind == Piece::Kind::kText && text_.ends_with(last.text) ? last.text
+                                                                                    : "";
+}
+
 bool Picomatch::Matches(std::string_view path) const {
   if (path == text_) return true;
   const Piece& first = pieces_.front();

@@ -25,6 +25,9 @@ class Picomatch {
   const std::string& text() const { return text_; }
   bool negated() const { return negated_; }
 
+  // The plain characters that every path which matches ends with.
+  std::string End() const;
+
   // A negated pattern matches what the rest of it does not. Requires CanJudge(path).
   bool Matches(std::string_view path) const;
 

@@ -15,6 +15,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/file_io.h"
 #include "lib/base/status_macros.h"
 #include "sqlite3.h"
 
@@ -45,6 +46,7 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& path
   std::unique_ptr<Database> database(new Database(path));
   // A name such as ":memory:" means something else to SQLite. Reading needs the right to write, if
   // there is one, to undo what a killed process left.
+  NoteInput(path);
   const std::string file = path.starts_with('/') ? path : "./" + path;
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
   if (sqlite3_open_v2(file.c_str(), &database->connection_, flags, nullptr) != SQLITE_OK)

@@ -20,6 +20,7 @@
 #include "absl/strings/str_replace.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/escape.h"
 #include "lib/base/path.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
@@ -43,7 +44,10 @@ namespace {
 using expr::Value;
 
 std::string Text(std::string_view text) {
-  return absl::StrCat("\"", absl::Utf8SafeCEscape(text), "\"");
+  const std::string escaped =
+      Printable(text) == text ? absl::Utf8SafeCEscape(text) : absl::CEscape(text);
+  // A runner reads `##[` as a command, wherever it stands in a line.
+  return absl::StrCat("\"", absl::StrReplaceAll(escaped, {{"##[", "##\\133"}}), "\"");
 }
 
 std::string Json(const Value& value, std::string_view field = "json") {

@@ -18,6 +18,7 @@
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/syntax.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/matrix.h"
@@ -87,6 +88,11 @@ absl::StatusOr<Source> SourceOf(const planner::Project& project, const workflow:
                 job.definition->needs, job.name, job.constant_matrix};
   if (source.matrix == nullptr) {
     ASSIGN_OR_RETURN(source.matrix, Evaluated(project, job));
+  }
+  if (const auto& condition = job.condition; condition && condition->is_constant()) {
+    source.condition = expr::Describe(condition->constant);
+  } else if (condition && condition->expression->kind != expr::Node::Kind::kText) {
+    source.condition = condition->expression->ToString();
   }
   if (source.matrix->all_excluded) return Refusal(job, "all of its rows are excluded");
   while (FindFolded(workflow.jobs, source.gather_job) != nullptr)

@@ -22,6 +22,7 @@ struct Source {
   // What its checks' names start with. Absent if an expression makes them, and no values follow.
   std::optional<std::string> base_name;
   std::shared_ptr<const plan::Matrix> matrix;
+  std::string condition;  // Its `if`, or empty.
 };
 
 // Finds WORKFLOW:JOB. Fails unless its rows are known, and the same on every occasion.

@@ -84,9 +84,11 @@ absl::Status AddContext(std::string_view text, Scenario& scenario) {
   const std::vector<std::string> results = {"success", "failure", "skipped", "cancelled"};
   if (is_result && !Contains(results, value))
     return absl::InvalidArgumentError(UnknownName("result", value, results));
-  if (!whole || (keys[0] != "github" && keys[0] != "vars" && !is_result)) {
+  if (!path.ends_with("()") &&
+      (!whole || (keys[0] != "github" && keys[0] != "vars" && !is_result))) {
     return absl::InvalidArgumentError(absl::StrCat(
-        Quote(path), " is not a path under github, vars or inputs, nor needs.JOB.result"));
+        Quote(path),
+        " is not a path under github, vars or inputs, nor needs.JOB.result or FUNCTION()"));
   }
   scenario.context.push_back(halves);
   return absl::OkStatus();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "lib/base/changes.h"
 
 namespace muster::plan {
 
@@ -30,7 +31,7 @@ struct Scenario {
   std::optional<std::string> base;  // A branch name.
   std::optional<std::string> cron;
   std::optional<std::string> timezone;
-  std::optional<std::vector<std::string>> changed_files;  // Unknown when absent.
+  SharedChanges changed_files;  // Null if they are not known.
   std::vector<std::string> labels;
   bool from_fork = false;
   Assignments inputs;

@@ -25,7 +25,6 @@
 #include "lib/catalog/explain.h"
 #include "lib/catalog/facts.h"
 #include "lib/catalog/rows.h"
-#include "lib/evaluate/contexts.h"
 #include "lib/evaluate/knowledge.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
@@ -36,6 +35,8 @@
 #include "lib/plan/events.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/scenario.h"
+#include "lib/planner/feeds.h"
+#include "lib/steps/known_action.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::planner {
@@ -63,7 +64,8 @@ CatalogKnowledge::CatalogKnowledge(const catalog::Catalog& catalog, const plan::
   for (const auto& [workflow, job, name, value] : scenario.assumptions)
     fingerprint_ = absl::HashOf(fingerprint_, workflow, job, name, value);
   for (const auto& given : scenario.context) {
-    if (given.first.starts_with("needs.")) fingerprint_ = absl::HashOf(fingerprint_, given);
+    if (given.first.starts_with("needs.") || given.first.ends_with("()"))
+      fingerprint_ = absl::HashOf(fingerprint_, given);
   }
 }
 
@@ -84,7 +86,7 @@ absl::StatusOr<expr::Object> CatalogKnowledge::AssumedOutputs(const workflow::Wo
     if (!SpeaksOf(feed.workflow, feed.job, workflow, job)) continue;
     ASSIGN_OR_RETURN(const Value event, Compute(feed.event, job, feed.output, scope, blame));
     blame = feed.location;
-    RETURN_IF_ERROR(Feed(feed, event, outputs));
+    RETURN_IF_ERROR(Feed(feed, job, event, outputs));
   }
   for (const catalog::Assumption& assumption : catalog_.facts.assumptions) {
     if (!SpeaksOf(assumption.workflow, assumption.job, workflow, job)) continue;
@@ -94,6 +96,13 @@ absl::StatusOr<expr::Object> CatalogKnowledge::AssumedOutputs(const workflow::Wo
                      Compute(assumption.value, job, assumption.output, std::move(own), blame));
     outputs.Set(assumption.output, value);
   }
+  for (const auto& [name, value] : GivenOutputs(workflow, job).members) outputs.Set(name, value);
+  return outputs;
+}
+
+expr::Object CatalogKnowledge::GivenOutputs(const workflow::Workflow& workflow,
+                                            const workflow::JobSpec& job) const {
+  expr::Object outputs;
   for (const plan::AssumedOutput& assumed : scenario_.assumptions) {
     if (SpeaksOf(assumed.workflow, assumed.job, workflow, job))
       outputs.Set(assumed.name, Value::String(assumed.value).At(job.location));
@@ -105,7 +114,7 @@ absl::StatusOr<Value> CatalogKnowledge::Compute(const expr::Node& expression,
                                                 const workflow::JobSpec& job,
                                                 std::string_view output, expr::Scope scope,
                                                 Location& blame) const {
-  scope.contexts.Set("changed_files", evaluate::ChangedFiles(scenario_));
+  scope.contexts.Set("changed_files", steps::ChangedFiles(scenario_.changed_files.get()));
   scope.contexts.Set("unknown",
                      expr::NewUnknownContext(
                          {"unknown", absl::StrCat("--assume ", job.name, ".", output, "=VALUE"),
@@ -115,14 +124,14 @@ absl::StatusOr<Value> CatalogKnowledge::Compute(const expr::Node& expression,
   return expr::Stringify(value);
 }
 
-absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const Value& event,
-                                    expr::Object& outputs) {
+absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const workflow::JobSpec& job,
+                                    const Value& event, expr::Object& outputs) {
   const catalog::Matrix& matrix = *catalog_.FindMatrix(feed.matrix);
   if (event.is_unknown()) {
     const Value rows = expr::UnknownCall("gather", std::array{Value::String(matrix.name), event},
                                          expr::Unknown::Type::kScalar);
     outputs.Set(feed.output, rows);
-    outputs.Set(feed.count_output,
+    outputs.Set(CountOutputOf(feed, job),
                 expr::UnknownCall("count", {&rows, 1}, expr::Unknown::Type::kScalar));
     return absl::OkStatus();
   }
@@ -153,7 +162,7 @@ absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const Value& even
                                                    end));
   }
   outputs.Set(feed.output, Value::String(catalog::MatrixJson(rows)).At(matrix.location));
-  outputs.Set(feed.count_output,
+  outputs.Set(CountOutputOf(feed, job),
               Value::String(absl::StrCat(std::clamp(position, first, end) - first)));
   return absl::OkStatus();
 }

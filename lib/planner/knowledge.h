@@ -9,11 +9,11 @@
 #include "absl/container/node_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "lib/base/changes.h"
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/facts.h"
 #include "lib/catalog/rows.h"
-#include "lib/evaluate/contexts.h"
 #include "lib/evaluate/knowledge.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/syntax.h"
@@ -36,7 +36,9 @@ class CatalogKnowledge final : public evaluate::Knowledge {
                                               Location& blame) override;
   std::optional<std::string> AssumedResult(const workflow::JobSpec& job) const override;
 
-  expr::Value ChangedFiles() const override { return evaluate::ChangedFiles(scenario_); }
+  expr::Object GivenOutputs(const workflow::Workflow& workflow,
+                            const workflow::JobSpec& job) const override;
+  const Changes* ChangedFiles() const override { return scenario_.changed_files.get(); }
 
   size_t Fingerprint() const override { return fingerprint_; }
   const evaluate::FedRow* Identify(const expr::Value& row) const override;
@@ -45,7 +47,8 @@ class CatalogKnowledge final : public evaluate::Knowledge {
   absl::StatusOr<expr::Value> Compute(const expr::Node& expression, const workflow::JobSpec& job,
                                       std::string_view output, expr::Scope scope,
                                       Location& blame) const;
-  absl::Status Feed(const catalog::Feed& feed, const expr::Value& event, expr::Object& outputs);
+  absl::Status Feed(const catalog::Feed& feed, const workflow::JobSpec& job,
+                    const expr::Value& event, expr::Object& outputs);
 
   const catalog::Catalog& catalog_;
   const plan::Scenario& scenario_;

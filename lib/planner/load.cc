@@ -69,6 +69,7 @@ absl::StatusOr<Project> LoadProject(const Snapshot& snapshot,
       workflow::Library::Load(snapshot.files, remotes, wanted,
                               options.earlier == nullptr ? nullptr : &options.earlier->library));
   project.repository = repository.get();
+  project.substitutions = remotes.substitutions();
   return project;
 }
 

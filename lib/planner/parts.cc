@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <ranges>
+#include <set>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -101,16 +103,37 @@ int64_t WeightOf(const plan::JobStore& store, size_t first) {
 
 }  // namespace
 
+Contexts::Contexts(std::span<const plan::Scenario> scenarios) : by_position(scenarios.size()) {
+  for (size_t i = 0; i < scenarios.size(); ++i) {
+    if (!scenarios[i].matrix.empty()) continue;
+    positions.push_back(i);
+    by_event_and_cron[{scenarios[i].event, scenarios[i].cron.value_or("")}].push_back(i);
+  }
+}
+
+std::vector<size_t> Contexts::Triggering(const workflow::Workflow& workflow) const {
+  std::set<size_t> found;
+  const auto add = [&](const std::string& event, const std::string& cron) {
+    const auto entry = by_event_and_cron.find({event, cron});
+    if (entry != by_event_and_cron.end()) found.insert(entry->second.begin(), entry->second.end());
+  };
+  for (const workflow::Trigger& trigger : workflow.triggers) {
+    add(trigger.name, "");
+    for (const workflow::Schedule& schedule : trigger.schedules)
+      add(trigger.name, schedule.cron.text());
+  }
+  return {found.begin(), found.end()};
+}
+
 std::vector<Part> PartsOf(const Project& project, const FileTree& files,
                           const workflow::Workflow& workflow, const Contexts& contexts,
                           const PlanOptions& options, plan::JobStore& store, Budget& budget) {
   std::vector<Part> parts;
   WorkflowPlanner planner(project, files, workflow, options, store);
-  for (size_t i = 0; i < contexts.size() && !budget.spent(); ++i) {
-    if (!contexts[i] || (!options.explain && workflow.On(contexts[i]->scenario().event) == nullptr))
-      continue;
+  for (const size_t i : options.explain ? contexts.positions : contexts.Triggering(workflow)) {
+    if (budget.spent()) break;
     const size_t before = store.size();
-    Part part = planner.Plan(*contexts[i]);
+    Part part = planner.Plan(*contexts.by_position[i]);
     if (!options.explain && part.run.starts.is_false()) continue;
     budget.Spend(std::ssize(part.jobs), WeightOf(store, before));
     parts.emplace_back(std::move(part)).plan = i;

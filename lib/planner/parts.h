@@ -4,7 +4,11 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -14,6 +18,7 @@
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/workflow/workflow.h"
@@ -52,8 +57,18 @@ class Budget {
   std::atomic<int64_t> evaluated_ = 0;
 };
 
-// By the position of their scenarios. Those about a catalog's matrix have none.
-using Contexts = std::vector<std::optional<evaluate::ScenarioContexts>>;
+// The scenarios that are about workflows, as opposed to a catalog's matrix.
+struct Contexts {
+  explicit Contexts(std::span<const plan::Scenario> scenarios);
+
+  // The positions of those whose event, and cron if they have one, is among the workflow's
+  // triggers.
+  std::vector<size_t> Triggering(const workflow::Workflow& workflow) const;
+
+  std::vector<std::optional<evaluate::ScenarioContexts>> by_position;
+  std::vector<size_t> positions;
+  std::map<std::pair<std::string, std::string>, std::vector<size_t>> by_event_and_cron;
+};
 
 // Evaluates one workflow in every scenario. Its steps read `files`.
 std::vector<Part> PartsOf(const Project& project, const FileTree& files,

@@ -104,7 +104,7 @@ using Stores = std::deque<plan::JobStore>;
 struct Draft {
   const Project* project = nullptr;
   std::vector<plan::Plan> plans;
-  Contexts contexts;
+  Contexts contexts{std::span<const plan::Scenario>()};
   Budget budget;
   std::vector<std::vector<Part>> by_root;
 };
@@ -124,9 +124,10 @@ absl::Status Start(const Project& project, std::span<const plan::Scenario> scena
     draft.budget.Spend(std::ssize(plan.jobs), std::ssize(plan.jobs));
     RETURN_IF_ERROR(draft.budget.status());
   }
-  draft.contexts.resize(scenarios.size());
+  draft.contexts = Contexts(scenarios);
   ForEach(std::vector<size_t>(scenarios.size()), options, [&](size_t i) {
-    if (scenarios[i].matrix.empty()) draft.contexts[i].emplace(scenarios[i], project.repository);
+    if (scenarios[i].matrix.empty())
+      draft.contexts.by_position[i].emplace(scenarios[i], project.repository);
   });
   draft.by_root.resize(project.library.roots().size());
   return absl::OkStatus();
@@ -186,7 +187,7 @@ void Finish(Draft& draft, const PlanOptions& options) {
   }
   ForEach(Mapped(by_plan, &std::vector<Part*>::size), options, [&](size_t i) {
     Join(by_plan[i], draft.plans[i]);
-    draft.contexts[i].reset();
+    draft.contexts.by_position[i].reset();
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
 #include "lib/catalog/catalog.h"
 #include "lib/evaluate/contexts.h"
@@ -17,6 +18,7 @@ struct Project {
   workflow::Library library;
   std::shared_ptr<const catalog::Catalog> catalog;  // Never null, but empty if there is none.
   evaluate::Repository repository;
+  Diagnostics substitutions;  // For each ref that a clone lacks, what was read in its place.
   steps::Machine* machine = nullptr;  // Only with one are steps run.
 };
 

@@ -1,5 +1,6 @@
 #include "lib/planner/remotes.h"
 
+#include <cstddef>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -31,16 +32,6 @@ namespace muster::planner {
 namespace {
 
 using Found = workflow::Remotes::Found;
-
-absl::StatusOr<Found> OpenOnDisk(const std::string& folder, const std::string& ref) {
-  if (!IsFolder(folder)) return Found();
-  const std::optional<GitRepository> git = GitRepository::At(folder);
-  if (!git) return Found{std::make_shared<DirectoryTree>(folder)};
-  if (!git->bare()) return Found{git->WorkingTree()};
-  Found found{.at_ref = git->Resolve(ref).ok()};
-  ASSIGN_OR_RETURN(found.files, git->Files(found.at_ref ? ref : "HEAD"));
-  return found;
-}
 
 // git takes an address for a path unless a colon comes before its first slash.
 std::optional<std::string> LocalPathOf(std::string_view url) {
@@ -86,7 +77,7 @@ absl::StatusOr<Found> RemoteRepositories::Open(const std::string& repository,
   const std::vector<Address>& addresses = addresses_[FoldCase(repository)];
   for (const Address& address : std::views::reverse(addresses)) {
     if (address.folder.empty()) continue;
-    ASSIGN_OR_RETURN(Found found, OpenFolder(address, ref));
+    ASSIGN_OR_RETURN(Found found, OpenFolder(address, repository, ref));
     if (found.files != nullptr) return found;
   }
   if (EqualsFolded(repository, own_.get().name.value_or(""))) {
@@ -100,19 +91,49 @@ absl::StatusOr<Found> RemoteRepositories::Open(const std::string& repository,
                ref);
 }
 
-// The files at hand are what the default branch holds, or is about to.
+// The files that were loaded are what the default branch holds, or is about to.
 Found RemoteRepositories::OpenOwn(const std::string& ref) const {
   if (absl::StripPrefix(ref, plan::kBranchPrefix) == own_.get().default_branch)
     return {snapshot_.files};
-  return {snapshot_.git ? snapshot_.git->Files(ref).value_or(nullptr) : nullptr, /*at_ref=*/true};
+  const std::optional<std::string> commit =
+      snapshot_.git ? snapshot_.git->ResolveRef(ref) : std::nullopt;
+  return {commit ? snapshot_.git->Files(*commit).value_or(nullptr) : nullptr, /*at_ref=*/true};
+}
+
+absl::StatusOr<Found> RemoteRepositories::OpenOnDisk(const std::string& folder,
+                                                     const std::string& repository,
+                                                     const std::string& ref) {
+  if (!IsFolder(folder)) return Found();
+  const std::optional<GitRepository> git = GitRepository::At(folder);
+  if (!git) return Found{std::make_shared<DirectoryTree>(folder)};
+  const std::optional<std::string> commit = git->ResolveRef(ref);
+  Found found{git->WorkingTree(), commit.has_value()};
+  if (commit || git->bare()) {
+    ASSIGN_OR_RETURN(found.files, git->Files(commit.value_or("HEAD")));
+  }
+  if (commit) return found;
+  const std::optional<std::string> head = git->ResolveRef("HEAD");
+  constexpr size_t kShortId = 10;
+  substitutions_.Warning({}, absl::StrCat("The clone of ", repository, " has no ", Quote(ref),
+                                          ", so its ", git->bare() ? "HEAD" : "working tree",
+                                          head ? " at " + head->substr(0, kShortId) : "",
+                                          " was read instead. Fetch that ref into the clone."));
+  return found;
 }
 
 absl::StatusOr<Found> RemoteRepositories::OpenFolder(const Address& address,
-                                                     const std::string& ref) const {
+                                                     const std::string& repository,
+                                                     const std::string& ref) {
   ASSIGN_OR_RETURN(const Snapshot::Place place, snapshot_.Locate(address.folder));
   const std::string on_disk = std::filesystem::path(snapshot_.root) / place.path;
-  if (!place.inside) {
-    ASSIGN_OR_RETURN(Found found, OpenOnDisk(on_disk, ref));
+  if (place.path.empty()) {
+    if (Found own = OpenOwn(ref); own.files != nullptr) return own;
+  }
+  // A submodule that the user names is a clone like any other, if it has the ref.
+  const std::optional<GitRepository> named =
+      address.from_user && place.inside ? GitRepository::At(on_disk) : std::nullopt;
+  if (!place.inside || (named && named->ResolveRef(ref))) {
+    ASSIGN_OR_RETURN(Found found, OpenOnDisk(on_disk, repository, ref));
     found.quotable = address.from_user;
     return found;
   }
@@ -128,7 +149,11 @@ absl::StatusOr<Found> RemoteRepositories::OpenFolder(const Address& address,
       snapshot_.git ? !(snapshot_.revision && kind.ok()) && !snapshot_.git->Tracks(on_disk) &&
                           PathWithin(RealPath(snapshot_.root), RealPath(on_disk)) == place.path
                     : address.from_user;
-  if (shared) return OpenOnDisk(on_disk, ref);
+  if (shared) {
+    ASSIGN_OR_RETURN(Found found, OpenOnDisk(on_disk, repository, ref));
+    found.quotable = address.from_user || snapshot_.git->WorkingTree()->KindOf(place.path).ok();
+    return found;
+  }
   const auto entries = snapshot_.files->List(place.path);
   if (absl::IsDataLoss(entries.status())) return entries.status();
   if (!entries.ok() || entries->empty()) return Found();

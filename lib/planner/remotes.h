@@ -59,9 +59,15 @@ class RemoteRepositories final : public workflow::Remotes {
 
   absl::StatusOr<Found> Find(const std::string& repository, const std::string& ref) override;
 
+  // For each ref that a clone lacks, what was read in its place.
+  const Diagnostics& substitutions() const { return substitutions_; }
+
  private:
   absl::StatusOr<Found> Open(const std::string& repository, const std::string& ref);
-  absl::StatusOr<Found> OpenFolder(const Address& address, const std::string& ref) const;
+  absl::StatusOr<Found> OpenFolder(const Address& address, const std::string& repository,
+                                   const std::string& ref);
+  absl::StatusOr<Found> OpenOnDisk(const std::string& folder, const std::string& repository,
+                                   const std::string& ref);
   absl::StatusOr<Found> OpenSubmodule(const std::string& path, const std::string& folder) const;
   Found Fetch(const Address& address, const std::string& ref);
 
@@ -71,6 +77,7 @@ class RemoteRepositories final : public workflow::Remotes {
   std::shared_future<evaluate::Repository> own_;
   Fetcher* fetcher_;
   Diagnostics& warnings_;
+  Diagnostics substitutions_;
   std::map<std::string, std::vector<Address>> addresses_;
   std::map<std::pair<std::string, std::string>, Found> found_;
 };

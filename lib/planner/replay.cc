@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/changes.h"
 #include "lib/base/groups.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
@@ -22,11 +24,11 @@
 
 namespace muster::planner {
 
-absl::StatusOr<Changes> RecentChanges(const Snapshot& snapshot, int most) {
+absl::StatusOr<std::vector<SharedChanges>> RecentChanges(const Snapshot& snapshot, int most) {
   if (!snapshot.git)
     return absl::InvalidArgumentError(
         absl::StrCat("--replay needs a git repository, and ", snapshot.name, " is none"));
-  ASSIGN_OR_RETURN(Changes changes,
+  ASSIGN_OR_RETURN(std::vector<SharedChanges> changes,
                    snapshot.git->RecentChanges(snapshot.revision.value_or("HEAD"), most));
   if (changes.empty()) {
     return absl::InvalidArgumentError(
@@ -37,7 +39,7 @@ absl::StatusOr<Changes> RecentChanges(const Snapshot& snapshot, int most) {
 }
 
 absl::StatusOr<plan::Replay> ReplayChanges(const Project& project, const plan::Scenario& scenario,
-                                           const Changes& changes) {
+                                           std::span<const SharedChanges> changes) {
   // So many plans stay within the limits on what is planned at once.
   constexpr size_t kBatch = 100;
   plan::Replay replay{scenario.name, static_cast<int>(changes.size())};

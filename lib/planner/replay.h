@@ -1,10 +1,11 @@
 #ifndef MUSTER_LIB_PLANNER_REPLAY_H_
 #define MUSTER_LIB_PLANNER_REPLAY_H_
 
-#include <string>
+#include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lib/base/changes.h"
 #include "lib/base/snapshot.h"
 #include "lib/plan/replay.h"
 #include "lib/plan/scenario.h"
@@ -12,13 +13,11 @@
 
 namespace muster::planner {
 
-using Changes = std::vector<std::vector<std::string>>;
-
 // The files that each of the snapshot's last commits changed. Fails if it has none to replay.
-absl::StatusOr<Changes> RecentChanges(const Snapshot& snapshot, int most);
+absl::StatusOr<std::vector<SharedChanges>> RecentChanges(const Snapshot& snapshot, int most);
 
 absl::StatusOr<plan::Replay> ReplayChanges(const Project& project, const plan::Scenario& scenario,
-                                           const Changes& changes);
+                                           std::span<const SharedChanges> changes);
 
 }  // namespace muster::planner
 

@@ -103,6 +103,7 @@ Json DiffJson(const diff::Report& report) {
                                              {"parts", it.parts}};
                                })},
           {"not_compared", JsonArray(report.omissions, OmissionJson)},
+          {"caveats", JsonArray(report.caveats.all(), CaveatJson)},
           {"coverage", JsonArray(report.remainders, RemainderJson)},
           {"ceiling",
            {{"before", CeilingJson(report.ceiling_before)},

@@ -202,6 +202,9 @@ Document Opening(const Report& report, bool for_comment) {
       news.push_back(RemainderItem(remainder));
   }
   Items asides = OldBreakageItems(report);
+  constexpr size_t kMostCaveats = 2;
+  Append(asides, for_comment ? Capped(CaveatItems(report.caveats), kMostCaveats)
+                             : CaveatItems(report.caveats));
   Append(asides, InnerEditItems(report.inner_edits));
   Items folded;
   if (for_comment) {

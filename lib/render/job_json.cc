@@ -4,6 +4,7 @@
 #include <span>
 
 #include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/source.h"
 #include "lib/expr/value.h"
@@ -80,6 +81,12 @@ Json CeilingJson(const plan::Ceiling& ceiling) {
   return {{"hours_per_day", Number(ceiling.hours_per_day())},
           {"by_runner", JsonArray(ceiling.by_runner, share_json)},
           {"unknown_jobs", ceiling.unknown}};
+}
+
+Json CaveatJson(const Diagnostic& caveat) {
+  Json json = {{"message", caveat.message}};
+  SetIfKnown(json, "source", caveat.location.FileAndLine());
+  return json;
 }
 
 Json SourceJson(const expr::Source& source) {

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_RENDER_JOB_JSON_H_
 #define MUSTER_LIB_RENDER_JOB_JSON_H_
 
+#include "lib/base/diagnostics.h"
 #include "lib/expr/source.h"
 #include "lib/plan/ceiling.h"
 #include "lib/plan/graph.h"
@@ -15,6 +16,7 @@ Json JobJson(const plan::Job& job, const plan::Graph& graph);
 // The members that say which occasion a scenario is.
 Json ScenarioJson(const plan::Scenario& scenario);
 
+Json CaveatJson(const Diagnostic& caveat);
 Json SourceJson(const expr::Source& source);
 
 Json CeilingJson(const plan::Ceiling& ceiling);

@@ -13,6 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
@@ -44,6 +45,11 @@ Items Capped(Items items, size_t most) {
   items.resize(most);
   items.push_back({{Faint(absl::StrCat("and ", rest, " more"))}});
   return items;
+}
+
+Items CaveatItems(const Diagnostics& caveats) {
+  return Mapped(caveats.all(),
+                [](const Diagnostic& it) { return Item{Line{it.message} += Place(it.location)}; });
 }
 
 std::string HintOf(const expr::Source& source) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/expr/condition.h"
 #include "lib/plan/reason.h"
@@ -19,6 +20,9 @@ inline constexpr std::string_view kUnknownCell = "?";
 
 // A faint " (path:line)", or nothing for a place that is not known.
 Line Place(const Location& location);
+
+// What a reader must know before trusting a report.
+Items CaveatItems(const Diagnostics& caveats);
 
 Items ReasonItems(std::span<const plan::Reason> reasons);
 

@@ -26,10 +26,11 @@ struct ActionModel {
     Version version;
   };
 
-  // Another repository, of which only these refs are modelled.
+  // Another repository, of which only these refs and releases are modelled.
   struct Fork {
     std::string_view repository;
     std::vector<Ref> refs;
+    std::optional<Span> releases;  // Those that it numbers as the original does.
   };
 
   std::string_view repository;

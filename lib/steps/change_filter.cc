@@ -16,6 +16,7 @@
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/named_files.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
@@ -68,7 +69,10 @@ bool ReadFiltersInFile(const SourceFile& file, FilterReader read) {
   static constexpr LazyRE2 kOddName = {R"((?s)[\d_.:+-]*|<<|__proto__|.*[[:cntrl:]].*)"};
   Diagnostics ignored;
   const std::unique_ptr<yaml::Document> document = yaml::Document::Parse(file, ignored);
-  if (document == nullptr || !document->root().is_mapping()) return false;
+  if (document == nullptr || document->root().is_scalar()) return false;
+  for (int position = 0; const yaml::Node* item : document->root().items) {
+    if (!read(absl::StrCat(position++), *item, item->location)) return false;
+  }
   return std::ranges::all_of(document->root().entries, [&](const yaml::Node::Entry& entry) {
     return entry.key->value.is_string() && !RE2::FullMatch(entry.name, *kOddName) &&
            read(entry.name, *entry.value, entry.key->location);
@@ -116,16 +120,10 @@ plan::Reason MatchReason(std::string_view filter, std::span<const std::string> m
 
 std::optional<ChangeSet> ChangeSet::Given(const ActionCall& call) {
   ChangeSet files;
-  if (call.changed_files.is_unknown()) {
-    files.unknown_ = call.changed_files;
-    return files;
-  }
-  for (const Value& name : call.changed_files.array().items) {
-    if (!glob::Picomatch::CanJudge(name.string())) return std::nullopt;
-    files.names_.push_back(name.string());
-  }
-  std::ranges::sort(files.names_);
-  files.names_.erase(std::ranges::unique(files.names_).begin(), files.names_.end());
+  files.changes_ = call.changed_files;
+  if (!files.known()) files.unknown_ = ChangedFiles(nullptr);
+  if (files.known() && !std::ranges::all_of(files.changes().paths(), glob::Picomatch::CanJudge))
+    return std::nullopt;
   return files;
 }
 

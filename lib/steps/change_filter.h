@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "lib/base/changes.h"
 #include "lib/base/source.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/value.h"
@@ -37,7 +38,8 @@ const SourceFile* ReadWorkspaceFile(const ActionCall& call, std::string_view pat
 using FilterReader =
     absl::FunctionRef<bool(const std::string& name, const yaml::Node& rules, Location location)>;
 
-// Each gives false unless all is read. The input must be a string.
+// Each gives false unless all is read. The input must be a string. As in JavaScript, the items of a
+// list have their positions for names.
 bool ReadFiltersInFile(const SourceFile& file, FilterReader read);
 bool ReadFiltersInInput(const expr::Value& input, FilterReader read);
 
@@ -53,8 +55,7 @@ expr::Value TrueOrFalse(const expr::Condition& condition);
 plan::Reason MatchReason(std::string_view filter, std::span<const std::string> matches,
                          Location location);
 
-// The files that an action looks at. Muster is told only their names, so known files are all taken
-// as modified: none is added, deleted or renamed.
+// The files that an action looks at.
 class ChangeSet {
  public:
   // The pull request's or the push's. Nothing if a name is too odd to be matched for sure.
@@ -64,10 +65,10 @@ class ChangeSet {
   static ChangeSet Other(const ActionCall& call, std::string_view action,
                          std::span<const std::string_view> inputs);
 
-  bool known() const { return !unknown_.is_unknown(); }
+  bool known() const { return changes_ != nullptr; }
 
-  // Requires known(). In git's order.
-  const std::vector<std::string>& names() const { return names_; }
+  // Requires known().
+  const Changes& changes() const { return *changes_; }
 
   // A fact about unknown files, and a text made from them. Both read FUNCTION(ARGUMENTS).
   expr::Condition Term(std::string_view function, std::string_view arguments) const;
@@ -76,7 +77,7 @@ class ChangeSet {
  private:
   std::string Spelled(std::string_view function, std::string_view arguments) const;
 
-  std::vector<std::string> names_;
+  const Changes* changes_ = nullptr;
   expr::Value unknown_;
   bool given_ = true;
 };

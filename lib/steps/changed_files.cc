@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,11 +13,13 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
@@ -38,9 +41,10 @@ using expr::Condition;
 using expr::Value;
 using Names = std::vector<std::string>;
 
-constexpr Version kWithSafeOutput = {42, 0, 2};  // And with the rewriting of patterns.
+constexpr Version kWithSafeOutput = {42, 0, 1};  // And with the rewriting of patterns.
 constexpr Version kWithMatrix = {44, 0, 0};      // And with `any_` outputs that need no patterns.
 constexpr Version kWithAppendedKeys = {45, 0, 3};
+constexpr Version kWithAnyAdded = {47, 0, 0};
 
 constexpr std::string_view kInputs =
     "files files_separator files_from_source_file files_from_source_file_separator files_ignore "
@@ -57,17 +61,31 @@ constexpr std::string_view kInputs =
     "fetch_additional_submodule_history fail_on_initial_diff_error fail_on_submodule_diff_error "
     "write_output_files output_dir";
 
-// The lists of files: those that hold a modified file, and those that do not.
-constexpr std::array kListsOfModified = {"modified_files", "all_changed_files",
-                                         "all_modified_files", "all_changed_and_modified_files"};
-constexpr std::array kOtherLists = {"added_files",   "copied_files",       "deleted_files",
-                                    "renamed_files", "type_changed_files", "unmerged_files",
-                                    "unknown_files", "other_deleted_files"};
-constexpr std::array kListsOfUnmatched = {"other_changed_files", "other_modified_files"};
+// A list of files that the action gives, with git's letters for the changes in it, in its order.
+struct Output {
+  std::string_view name;
+  std::string_view letters;
+  std::string_view summary;  // The X of any_X, only_X and other_X_files, if it has those.
+};
+
+constexpr auto kOutputs = std::to_array<Output>({
+    {"all_changed_files", "AMR", "changed"},
+    {"all_modified_files", "AMRD", "modified"},
+    {"deleted_files", "D", "deleted"},
+    {"all_changed_and_modified_files", "ADMRT"},
+    {"added_files", "A"},
+    {"modified_files", "M"},
+    {"renamed_files", "R"},
+    {"type_changed_files", "T"},
+    {"copied_files"},
+    {"unmerged_files"},
+    {"unknown_files"},
+});
 
 struct Options {
   PatternRules patterns;
   bool any_needs_patterns = false;
+  bool has_any_added = false;
   bool folders = false;
   bool without_root = false;
   size_t depth = 0;  // No limit.
@@ -128,6 +146,7 @@ std::optional<Options> ReadOptions(const ActionCall& call, Version version) {
   options.patterns.rewrites = version >= kWithSafeOutput;
   options.patterns.appends_to_key = version >= kWithAppendedKeys;
   options.any_needs_patterns = version < kWithMatrix;
+  options.has_any_added = version >= kWithAnyAdded;
   return options;
 }
 
@@ -150,13 +169,20 @@ std::optional<ChangeSet> FindChanges(const ActionCall& call, const Options& opti
     return name.find_first_of("\"\\") != std::string::npos ||
            (options.quotes_names && !IsAscii(name));
   };
-  if (files && std::ranges::any_of(files->names(), is_quoted)) return std::nullopt;
+  if (!files || !files->known()) return files;
+  const bool renames_are_unsure = files->changes().may_hide_renames() && !options.splits_renames;
+  if (renames_are_unsure || std::ranges::any_of(files->changes().paths(), is_quoted))
+    return std::nullopt;
   return files;
 }
 
 class Writer {
  public:
-  Writer(const Options& options, const ChangeSet& files) : options_(options), files_(files) {}
+  Writer(const Options& options, const ChangeSet& files) : options_(options), files_(files) {
+    if (!files.known()) return;
+    for (const auto& [path, kind] : files.changes().kinds())
+      by_letter_[LetterOf(kind)].push_back(path);
+  }
 
   ActionResult Write(const std::vector<PatternList>& lists) && {
     for (const PatternList& list : lists) {
@@ -167,12 +193,12 @@ class Writer {
       }
     }
     if (lists.back().name.empty()) return std::move(result_);
-    for (const std::string name : {"changed_keys", "modified_keys"}) {
-      result_.outputs.Set(name, files_.known()
-                                    ? Listed(keys_)
-                                    : files_.Text(name, absl::StrJoin(keys_, ", ") + Format()));
-      if (files_.known() && keys_.empty() && options_.json) result_.outputs.Set(name, NoKeys());
-      for (const plan::Reason& reason : key_reasons_) result_.reasons.emplace_back(name, reason);
+    for (const std::string summary : {"changed", "modified"}) {
+      const std::string name = summary + "_keys";
+      const Names& keys = keys_[summary];
+      Value value =
+          files_.known() ? Listed(keys) : files_.Text(name, absl::StrJoin(keys, ", ") + Format());
+      Set(name, files_.known() && keys.empty() && options_.json ? NoKeys() : std::move(value));
     }
     return std::move(result_);
   }
@@ -180,6 +206,40 @@ class Writer {
  private:
   static std::string OutputName(const PatternList& list, std::string_view name) {
     return absl::StrCat(list.name, list.name.empty() ? "" : "_", name);
+  }
+
+  void Set(std::string name, Value value) {
+    result_.outputs.members.emplace_back(std::move(name), std::move(value));
+  }
+
+  // The old path of a renamed file is in no list, unless renames are split.
+  char LetterOf(ChangeKind kind) const {
+    switch (kind) {
+      case ChangeKind::kAdded:
+        return 'A';
+      case ChangeKind::kDeleted:
+        return 'D';
+      case ChangeKind::kModified:
+        return 'M';
+      case ChangeKind::kRenamedFrom:
+        return options_.splits_renames ? 'D' : ' ';
+      case ChangeKind::kRenamedTo:
+        return options_.splits_renames ? 'A' : 'R';
+      case ChangeKind::kTypeChanged:
+        break;
+    }
+    return 'T';
+  }
+
+  using ByLetter = std::map<char, Names>;
+
+  static Names Joined(const ByLetter& files, std::string_view letters) {
+    Names joined;
+    for (const char letter : letters) {
+      if (const auto found = files.find(letter); found != files.end())
+        Append(joined, found->second);
+    }
+    return joined;
   }
 
   // Some releases write an empty list, and others leave the output unset.
@@ -206,14 +266,14 @@ class Writer {
   }
 
   // The action compares the joined lists, so that it cuts a name which holds the separator.
-  Names Unmatched(const Names& matched) const {
+  Names Unmatched(const Names& matched, std::string_view letters) const {
     const auto cut = [&](const Names& names) -> Names {
       if (options_.json) return names;
       return absl::StrSplit(absl::StrJoin(names, options_.separator), options_.separator);
     };
     const Names pieces = cut(matched);
     const absl::flat_hash_set<std::string> taken(pieces.begin(), pieces.end());
-    Names others = cut(Shaped(files_.names()));
+    Names others = cut(Shaped(Joined(by_letter_, letters)));
     std::erase_if(others, [&](const std::string& name) { return taken.contains(name); });
     return others;
   }
@@ -228,39 +288,46 @@ class Writer {
   }
 
   void WriteKnown(const PatternList& list) {
-    const Names selected = list.Select(files_.names());
+    ByLetter selected;
+    for (const auto& [letter, files] : by_letter_) selected[letter] = list.Select(files);
+    for (const Output& output : kOutputs)
+      WriteKnown(list, output, Joined(selected, output.letters));
+  }
+
+  void WriteKnown(const PatternList& list, const Output& output, const Names& selected) {
     const Names matched = Shaped(selected);
-    const Names others = Unmatched(matched);
     const bool any = !matched.empty() && !(options_.any_needs_patterns && list.globs.empty());
-    const bool only = any && others.empty() && !list.globs.empty();
     const std::string filter = list.name.empty() ? "the patterns" : "filter " + Quote(list.name);
     const plan::Reason match = MatchReason(filter, selected, list.location);
+    // Where options or the kinds of change decide, a match would explain nothing.
+    const bool explains = !list.globs.empty() && any != selected.empty() &&
+                          (any || absl::StrContains(output.letters, 'M'));
+    const auto set = [&](std::string_view name, const Value& value, const plan::Reason& reason) {
+      Set(OutputName(list, name), value.At(list.location));
+      if (explains) result_.reasons.emplace_back(OutputName(list, name), reason);
+    };
+    const auto set_list = [&](std::string_view name, const Names& names, const plan::Reason& why) {
+      set(name, Listed(names), why);
+      set(absl::StrCat(name, "_count"), Value::Of(absl::StrCat(names.size())), why);
+    };
+    set_list(output.name, matched, match);
+    if (output.letters == "A" && options_.has_any_added)
+      set("any_added", TrueOrFalse(!matched.empty()), match);
+    if (output.summary.empty()) return;
+    const Names others = Unmatched(matched, output.letters);
     const plan::Reason miss =
         others.empty() || !any
             ? match
             : plan::Reason{
                   absl::StrCat(Quote(others.front()), " is changed and does not match ", filter),
                   list.location};
-    // Where options and not the patterns decide, a match would explain nothing.
-    const bool explains = !list.globs.empty() && any != selected.empty();
-    const auto set = [&](std::string_view name, const Value& value, const plan::Reason* reason) {
-      result_.outputs.Set(OutputName(list, name), value.At(list.location));
-      if (reason != nullptr && explains)
-        result_.reasons.emplace_back(OutputName(list, name), *reason);
-    };
-    const auto set_list = [&](std::string_view name, const Names& names, const plan::Reason* why) {
-      set(name, Listed(names), why);
-      set(absl::StrCat(name, "_count"), Value::Of(absl::StrCat(names.size())), why);
-    };
-    for (const char* name : kListsOfModified) set_list(name, matched, &match);
-    for (const char* name : kListsOfUnmatched) set_list(name, others, &miss);
-    for (const char* name : kOtherLists) set_list(name, {}, nullptr);
-    for (const char* name : {"any_changed", "any_modified"}) set(name, TrueOrFalse(any), &match);
-    for (const char* name : {"only_changed", "only_modified"}) set(name, TrueOrFalse(only), &miss);
-    for (const char* name : {"any_deleted", "only_deleted"}) set(name, TrueOrFalse(false), nullptr);
+    const std::string summary(output.summary);
+    set_list(absl::StrCat("other_", summary, "_files"), others, miss);
+    set("any_" + summary, TrueOrFalse(any), match);
+    set("only_" + summary, TrueOrFalse(any && others.empty() && !list.globs.empty()), miss);
     if (list.name.empty()) return;
-    if (any) keys_.push_back(list.name);
-    if (explains) key_reasons_.push_back(match);
+    if (any) keys_[summary].push_back(list.name);
+    if (explains) result_.reasons.emplace_back(summary + "_keys", match);
   }
 
   // The options that decide which names are listed, for the text of an unknown.
@@ -286,31 +353,37 @@ class Writer {
     const Names ways = list.Ways();
     const std::string all = absl::StrJoin(ways, "; ");
     const auto set = [&](const std::string& name, const Value& value) {
-      result_.outputs.Set(OutputName(list, name), value);
+      Set(OutputName(list, name), value);
     };
     const auto set_list = [&](const std::string& name) {
       set(name, files_.Text(name, all + Format()));
       set(name + "_count", files_.Text(name + "_count", all + Shape()));
     };
-    std::ranges::for_each(kListsOfModified, set_list);
-    std::ranges::for_each(kListsOfUnmatched, set_list);
-    std::ranges::for_each(kOtherLists, set_list);
-    for (const std::string kind : {"changed", "modified", "deleted"}) {
-      const Condition any = Condition::Any(Mapped(
-          ways, [&](const std::string& way) { return files_.Term("any_" + kind, way + Shape()); }));
+    const auto any_of = [&](const std::string& name) {
+      return Condition::Any(
+          Mapped(ways, [&](const std::string& way) { return files_.Term(name, way + Shape()); }));
+    };
+    if (options_.has_any_added) set("any_added", TrueOrFalse(any_of("any_added")));
+    for (const Output& output : kOutputs) {
+      set_list(std::string(output.name));
+      if (output.summary.empty()) continue;
+      const std::string summary(output.summary);
+      const Condition any = any_of("any_" + summary);
       const bool has_patterns = !list.globs.empty();
-      set("any_" + kind, TrueOrFalse(any & (has_patterns || !options_.any_needs_patterns)));
-      set("only_" + kind,
-          TrueOrFalse(any & has_patterns & files_.Term("only_" + kind, all + Shape())));
+      set_list(absl::StrCat("other_", summary, "_files"));
+      set("any_" + summary, TrueOrFalse(any & (has_patterns || !options_.any_needs_patterns)));
+      set("only_" + summary,
+          TrueOrFalse(any & has_patterns & files_.Term("only_" + summary, all + Shape())));
+      if (!list.name.empty()) keys_[summary].push_back(absl::StrCat(list.name, ": [", all, "]"));
     }
-    if (!list.name.empty()) keys_.push_back(absl::StrCat(list.name, ": [", all, "]"));
   }
 
   const Options& options_;
   const ChangeSet& files_;
   ActionResult result_;
-  Names keys_;  // Those that match. If the files are unknown, each with its patterns.
-  std::vector<plan::Reason> key_reasons_;
+  ByLetter by_letter_;
+  // By summary: the keys that match. If the files are unknown, each key with its patterns.
+  std::map<std::string, Names> keys_;
 };
 
 std::optional<ActionResult> Run(const ActionCall& call, Version version) {
@@ -332,16 +405,21 @@ ActionModel ChangedFilesModel() {
       .spans = {{{40, 0, 0}, {40, 2, 3}},
                 {kWithSafeOutput, {42, 0, 7}},
                 {kWithMatrix, {45, 0, 2}},
-                {kWithAppendedKeys, {47, 0, 6}}},
-      .refs = {{"v45", kWithAppendedKeys},
+                {kWithAppendedKeys, {46, 0, 5}},
+                {kWithAnyAdded, {47, 0, 6}}},
+      .refs = {{"v42", kWithSafeOutput},
+               {"v45", {45, 0, 2}},
                {"af292f1e84", {40, 0, 0}},
                {"ac21d93904", kWithSafeOutput},
                {"2d756ea4c5", kWithMatrix},
-               {"48d8f15b2a", kWithAppendedKeys},
+               {"48d8f15b2a", {45, 0, 2}},
+               {"c3a1bb2c99", kWithAppendedKeys},
                {"ed68ef82c0", {46, 0, 0}},
                {"24d32ffd49", {47, 0, 0}},
                {"9426d40962", {47, 0, 6}}},
-      .forks = {{"step-security/changed-files", {{"v47", {47, 0, 5}}, {"77b30c340f", {47, 0, 5}}}}},
+      .forks = {{"step-security/changed-files",
+                 {{"v47", {47, 0, 5}}, {"77b30c340f", {47, 0, 5}}},
+                 {{kWithAnyAdded, {47, 0, 6}}}}},
       .run = Run,
   };
 }

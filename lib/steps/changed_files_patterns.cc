@@ -92,7 +92,8 @@ class Reader {
 
   bool ReadKeyed(std::string_view input) {
     const auto read = [&](const std::string& name, const yaml::Node& node, Location location) {
-      return ReadKey(input, name, node, location);
+      // Only paths-filter is known to take a list for a mapping.
+      return name != "0" && ReadKey(input, name, node, location);
     };
     const Value text = TrimmedInput(call_, input);
     if (!IsText(text, "")) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "lib/base/changes.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"
 #include "lib/steps/workspace.h"
@@ -27,7 +28,7 @@ struct JobAtWork {
   const workflow::Workflow& workflow;
   const workflow::JobSpec& job;
   Workspace& workspace;
-  expr::Value changed_files;
+  const Changes* changed_files = nullptr;  // Null if they are not known.
   bool may_be_on_windows = false;
   bool may_fail = false;  // Otherwise its steps are taken to succeed.
 };

@@ -13,6 +13,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/base/changes.h"
+#include "lib/base/containers.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
@@ -80,18 +82,28 @@ std::optional<Span> FindRef(const std::vector<ActionModel::Ref>& refs, std::stri
   return std::nullopt;
 }
 
+std::optional<Span> ReleasesOfRef(const std::vector<ActionModel::Ref>& known, std::string_view ref,
+                                  const ActionCall& call) {
+  if (const std::optional<Span> found = FindRef(known, ref)) return found;
+  if (IsCommit(ref)) return ReleasesInComment(call, ref);
+  return absl::ConsumePrefix(&ref, "v") ? ParseNumbers(ref) : std::nullopt;
+}
+
 // The releases that the call may mean, if it uses this action.
 std::optional<Span> ReleasesOf(const ActionModel& model, const ActionCall& call) {
   const std::pair<std::string_view, std::string_view> parts =
       absl::StrSplit(call.uses, absl::MaxSplits('@', 1));
-  auto [repository, ref] = parts;
+  const auto [repository, ref] = parts;
+  if (absl::EqualsIgnoreCase(repository, model.repository))
+    return ReleasesOfRef(model.refs, ref, call);
   for (const ActionModel::Fork& fork : model.forks) {
-    if (absl::EqualsIgnoreCase(repository, fork.repository)) return FindRef(fork.refs, ref);
+    if (!absl::EqualsIgnoreCase(repository, fork.repository)) continue;
+    if (!fork.releases) return FindRef(fork.refs, ref);
+    const std::optional<Span> named = ReleasesOfRef(fork.refs, ref, call);
+    if (named && named->first >= fork.releases->first && named->first <= fork.releases->last)
+      return named;
   }
-  if (!absl::EqualsIgnoreCase(repository, model.repository)) return std::nullopt;
-  if (const std::optional<Span> known = FindRef(model.refs, ref)) return known;
-  if (IsCommit(ref)) return ReleasesInComment(call, ref);
-  return absl::ConsumePrefix(&ref, "v") ? ParseNumbers(ref) : std::nullopt;
+  return std::nullopt;
 }
 
 // Makes unknown each output that another release of the action gives otherwise.
@@ -100,8 +112,9 @@ void KeepAgreed(const ActionCall& call, const ActionResult& other, ActionResult&
   for (const expr::Object::Member& output : other.outputs.members) {
     if (result.outputs.Find(output.name) == nullptr) result.outputs.Set(output.name, unset);
   }
-  const Value version = expr::NewUnknown({absl::StrCat("the version of ", call.uses),
-                                          "a comment such as `# v1.2.3` after it", call.location});
+  const Value version = expr::NewUnknown(
+      {absl::StrCat("the version of ", call.uses),
+       "--assume JOB.OUTPUT=VALUE, or a comment such as `# v1.2.3` after it", call.location});
   for (expr::Object::Member& output : result.outputs.members) {
     const Value* found = other.outputs.Find(output.name);
     const Value& theirs = found != nullptr ? *found : unset;
@@ -128,6 +141,12 @@ std::optional<ActionResult> Run(const ActionModel& model, const Span& releases,
 }
 
 }  // namespace
+
+Value ChangedFiles(const Changes* changes) {
+  if (changes == nullptr)
+    return expr::NewUnknown({"changed_files", "--changed FILE or --changed-since REV"});
+  return Value::Of(expr::Array{Mapped(changes->paths(), Value::String)});
+}
 
 std::optional<ActionResult> RunKnownAction(const ActionCall& call) {
   for (const ActionModel& model : Models()) {

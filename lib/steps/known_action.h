@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "lib/base/changes.h"
 #include "lib/base/source.h"
 #include "lib/expr/value.h"
 #include "lib/plan/reason.h"
@@ -21,8 +22,8 @@ struct ActionCall {
   // Its `with`, each value a string or an unknown, and with the place where it is written.
   const expr::Object& inputs;
   const expr::Value& github;  // The context.
-  // The files that the pull request or the push changes: an array of strings, or an unknown.
-  const expr::Value& changed_files;
+  // The files that the pull request or the push changes. Null if they are not known.
+  const Changes* changed_files;
   // A file of the workspace. Null if it is missing, or if what the workspace holds is not known.
   absl::FunctionRef<const SourceFile*(const std::string& path)> read;
 
@@ -36,6 +37,9 @@ struct ActionResult {
   // For --why: what decided an output, by its name.
   std::vector<std::pair<std::string, plan::Reason>> reasons;
 };
+
+// The changed files as an array of their paths, or as an unknown if `changes` is null.
+expr::Value ChangedFiles(const Changes* changes);
 
 // Nothing for an action, a version or a use of it that is not modelled.
 std::optional<ActionResult> RunKnownAction(const ActionCall& call);

@@ -1,10 +1,13 @@
 #include "lib/steps/known_action.h"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "gtest/gtest.h"
+#include "lib/base/changes.h"
 #include "lib/base/source.h"
 #include "lib/expr/json.h"
 #include "lib/expr/unknown.h"
@@ -28,7 +31,7 @@ class KnownActionTest : public testing::Test {
                            {&SourceFile::Keep("ci.yml", line), 1, 1},
                            Json(inputs).object(),
                            github_,
-                           files_,
+                           files_.get(),
                            read});
   }
 
@@ -46,7 +49,7 @@ class KnownActionTest : public testing::Test {
   const std::string paths_ = "dorny/paths-filter@v4";
   const std::string changed_ = "tj-actions/changed-files@v47";
   Value github_ = Json("{event_name: 'pull_request'}");
-  Value files_ = Json("['a/y z.md', 'a/x.c', 'top']");
+  SharedChanges files_ = ModifiedFiles(std::vector<std::string>{"a/y z.md", "a/x.c", "top"});
 };
 
 TEST_F(KnownActionTest, PathsFilterGivesFlagsAndLists) {
@@ -54,6 +57,44 @@ TEST_F(KnownActionTest, PathsFilterGivesFlagsAndLists) {
   EXPECT_EQ(Output(paths_, "{filters: 'f.yml', 'list-files': 'Shell'}", "a_files"),
             "a/x.c 'a/y z.md'");
   EXPECT_EQ(Output(paths_, "{filters: 'a: [added: a/**]'}", "a"), "false");
+}
+
+TEST_F(KnownActionTest, FiltersKnowTheKindsOfChange) {
+  files_ = std::make_shared<Changes>(ChangeKinds{{"a", ChangeKind::kModified},
+                                                 {"b", ChangeKind::kDeleted},
+                                                 {"c", ChangeKind::kAdded},
+                                                 {"from", ChangeKind::kRenamedFrom},
+                                                 {"to", ChangeKind::kRenamedTo}});
+  constexpr std::string_view kRules =
+      R"({filters: 'n: [added: "**"]\no: [deleted: "**"]', 'list-files': 'csv'})";
+  EXPECT_EQ(Output(paths_, kRules, "n_files"), "c,to");
+  EXPECT_EQ(Output(paths_, kRules, "o_files"), "b,from");
+  EXPECT_EQ(Output(changed_, "{}", "all_changed_files"), "c a to");
+  EXPECT_EQ(Output(changed_, "{}", "all_modified_files"), "c a to b");
+  EXPECT_EQ(Output(changed_, "{files: 'b'}", "any_changed"), "false");
+  EXPECT_EQ(Output(changed_, "{files: 'b'}", "only_deleted"), "true");
+  EXPECT_EQ(Output(changed_, "{files: 'from'}", "any_modified"), "false");
+  EXPECT_EQ(
+      Output(changed_, "{output_renamed_files_as_deleted_and_added: 'true'}", "deleted_files"),
+      "b from");
+}
+
+TEST_F(KnownActionTest, ReleasesDifferInWhatTheyGive) {
+  EXPECT_EQ(Output(changed_, "{}", "any_added"), "false");
+  EXPECT_EQ(Output("tj-actions/changed-files@v46", "{}", "any_added"), "unset");
+  constexpr std::string_view kRepeated =
+      "{files_yaml: 'a: top', files_yaml_from_source_file: 'f.yml'}";
+  EXPECT_EQ(Output("tj-actions/changed-files@v45", kRepeated, "a_all_changed_files_count"), "2");
+  EXPECT_EQ(Output("tj-actions/changed-files@v45.0.3", kRepeated, "a_all_changed_files_count"),
+            "3");
+  const std::string fork = "step-security/changed-files@" + std::string(40, 'a');
+  EXPECT_EQ(Output(fork + " # v47.0.5", "{}", "any_changed"), "true");
+  EXPECT_EQ(Output(fork + " # v46", "{}", "any_changed"), "nothing");
+  EXPECT_EQ(Output(fork, "{}", "any_changed"), "nothing");
+}
+
+TEST_F(KnownActionTest, ABareListOfFiltersIsNumbered) {
+  EXPECT_EQ(Output(paths_, R"({filters: '- b/**\n- a/**'})", "changes"), R"(["1"])");
 }
 
 TEST_F(KnownActionTest, AReasonIsAtItsFilter) {
@@ -104,7 +145,7 @@ TEST_F(KnownActionTest, ChangedFilesAppliesPatternsInOrder) {
 }
 
 TEST_F(KnownActionTest, UnknownFilesGiveATermForEachPattern) {
-  files_ = expr::NewUnknown({"changed_files"});
+  files_ = nullptr;
   EXPECT_EQ(Output(paths_, "{filters: 'a: [x/**, added: y]'}", "a"),
             "touches('x/**') || touches(added: 'y')");
   EXPECT_EQ(Output(changed_, R"({files: 'x/\n!x/y\nz'})", "any_changed"),

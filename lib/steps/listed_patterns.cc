@@ -69,7 +69,7 @@ std::vector<ListedPatterns> PatternsOf(const workflow::Step& step, Workspace& wo
   const auto read = [&](const std::string& path) {
     return workspace.Text(workspace.files(), path);
   };
-  const ActionCall call{step.uses, step.uses_location, inputs, nothing, nothing, read};
+  const ActionCall call{step.uses, step.uses_location, inputs, nothing, nullptr, read};
   if (is_paths_filter) return OfPathsFilter(call);
   return Mapped(
       ReadPatternLists(call, {}).value_or(std::vector<PatternList>()),

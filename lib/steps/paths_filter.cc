@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
@@ -42,10 +42,27 @@ constexpr Version kWithExcludes = {4, 0, 3};
 
 constexpr size_t kMostFilesFromApi = 3000;
 
+// The action takes a renamed file for one that is deleted and one that is added.
+std::string_view TypeOf(ChangeKind kind) {
+  switch (kind) {
+    case ChangeKind::kAdded:
+    case ChangeKind::kRenamedTo:
+      return "added";
+    case ChangeKind::kDeleted:
+    case ChangeKind::kRenamedFrom:
+      return "deleted";
+    case ChangeKind::kModified:
+      return "modified";
+    case ChangeKind::kTypeChanged:
+      break;
+  }
+  return "changed";
+}
+
 // A file passes if it has one of the change types, where there are any, and matches some glob.
 struct Rule {
-  bool Passes(const std::string& file) const {
-    return (types.empty() || Contains(types, "modified")) &&
+  bool Passes(const std::string& file, ChangeKind kind) const {
+    return (types.empty() || Contains(types, TypeOf(kind))) &&
            std::ranges::any_of(globs, [&](const Picomatch& glob) { return glob.Matches(file); });
   }
 
@@ -62,8 +79,8 @@ struct Rule {
 
 // A file matches if it passes all of `required`, and one of `alternatives` if there are any.
 struct Filter {
-  bool Matches(const std::string& file) const {
-    const auto passes = [&](const Rule& rule) { return rule.Passes(file); };
+  bool Matches(const std::string& file, ChangeKind kind) const {
+    const auto passes = [&](const Rule& rule) { return rule.Passes(file, kind); };
     return (alternatives.empty() || std::ranges::any_of(alternatives, passes)) &&
            std::ranges::all_of(required, passes);
   }
@@ -188,7 +205,8 @@ std::optional<ChangeSet> FindChanges(const ActionCall& call, Version version) {
   // HEAD means what earlier steps have edited, which differs from job to job.
   if (MayBeHead(base)) return std::nullopt;
   bool given = false;
-  if (IsText(event, "pull_request")) {
+  if (event.is_string() &&
+      HasWord("pull_request pull_request_review pull_request_review_comment", event.string())) {
     given = SurelyHasToken(call) || IsText(base, "");
   } else if (IsText(event, "pull_request_target")) {
     if (IsText(TrimmedInput(call, "token"), "") && !SurelyHasToken(call)) return std::nullopt;
@@ -236,8 +254,9 @@ Value SetKnownOutputs(const std::vector<Filter>& filters, const ChangeSet& files
   std::vector<std::string> matched;
   for (const Filter& filter : filters) {
     std::vector<std::string> matches;
-    std::ranges::copy_if(files.names(), std::back_inserter(matches),
-                         [&](const std::string& file) { return filter.Matches(file); });
+    for (const auto& [file, kind] : files.changes().kinds()) {
+      if (filter.Matches(file, kind)) matches.push_back(file);
+    }
     if (!matches.empty()) matched.push_back(filter.name);
     const auto set = [&](std::string_view suffix, const Value& value) {
       const std::string name = absl::StrCat(filter.name, suffix);
@@ -283,7 +302,7 @@ std::optional<ActionResult> Run(const ActionCall& call, Version version) {
   const std::optional<std::vector<Filter>> filters = ReadFilters(call, version);
   const std::optional<ChangeSet> files = FindChanges(call, version);
   if (!HasWord("none csv json shell escape", format) || !filters || !files ||
-      files->names().size() > kMostFilesFromApi)
+      (files->known() && files->changes().paths().size() > kMostFilesFromApi))
     return std::nullopt;
   ActionResult result;
   const Value changes = files->known() ? SetKnownOutputs(*filters, *files, format, result)

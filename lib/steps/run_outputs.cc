@@ -47,8 +47,7 @@ Occasion OccasionOf(const JobAtWork& at_work, const expr::Scope& scope) {
                     .head_branch = known("head_ref"),
                     .has_plain_commits = !known("event.pull_request.title").empty()};
   if (occasion.base_branch.empty()) occasion.base_branch = known("event.repository.default_branch");
-  if (at_work.changed_files.is_array())
-    occasion.changed_files = Mapped(at_work.changed_files.array().items, expr::ToText);
+  if (at_work.changed_files != nullptr) occasion.changed_files = at_work.changed_files->paths();
   return occasion;
 }
 

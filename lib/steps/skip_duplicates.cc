@@ -23,6 +23,8 @@ namespace {
 
 using expr::Value;
 
+constexpr Version kWithMergeGroups = {5, 3, 1};
+
 // An input that holds a JSON list of strings.
 std::optional<std::vector<std::string>> ListOf(const ActionCall& call, const char* name,
                                                const char* fallback = "[]") {
@@ -49,15 +51,18 @@ bool ChangesWhatCounts(const ActionCall& call) {
   const auto wanted = ListOf(call, "paths");
   if (!ignored || !wanted || call.inputs.Find("paths_filter") != nullptr) return false;
   if (ignored->empty() && wanted->empty()) return true;
-  return call.changed_files.is_array() &&
-         std::ranges::any_of(call.changed_files.array().items, [&](const Value& file) {
-           return AnyMatches(*ignored, file.string()) == false &&
-                  (wanted->empty() || AnyMatches(*wanted, file.string()) == true);
+  return call.changed_files != nullptr &&
+         std::ranges::any_of(call.changed_files->paths(), [&](const std::string& file) {
+           return AnyMatches(*ignored, file) == false &&
+                  (wanted->empty() || AnyMatches(*wanted, file) == true);
          });
 }
 
-std::optional<ActionResult> Run(const ActionCall& call, Version /*version*/) {
-  const auto exempt = ListOf(call, "do_not_skip", R"(["workflow_dispatch", "schedule"])");
+std::optional<ActionResult> Run(const ActionCall& call, Version version) {
+  const auto exempt =
+      ListOf(call, "do_not_skip",
+             version >= kWithMergeGroups ? R"(["workflow_dispatch", "schedule", "merge_group"])"
+                                         : R"(["workflow_dispatch", "schedule"])");
   const Value event = GithubValue(call, "event_name");
   const bool is_exempt = exempt && event.is_string() && Contains(*exempt, event.string());
   const bool minds_other_runs =
@@ -73,7 +78,11 @@ std::optional<ActionResult> Run(const ActionCall& call, Version /*version*/) {
 
 ActionModel SkipDuplicatesModel() {
   return {
-      .repository = "fkirc/skip-duplicate-actions", .spans = {{{5, 2, 0}, {5, 3, 2}}}, .run = Run};
+      .repository = "fkirc/skip-duplicate-actions",
+      .spans = {{{5, 2, 0}, {5, 3, 0}}, {kWithMergeGroups, {5, 3, 2}}},
+      .refs = {{"v5", kWithMergeGroups}, {"f75f66ce18", kWithMergeGroups}},
+      .run = Run,
+  };
 }
 
 }  // namespace muster::steps

@@ -1,0 +1,194 @@
+#include "lib/planner/feeds.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/containers.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/expansion.h"
+#include "lib/catalog/facts.h"
+#include "lib/catalog/index.h"
+#include "lib/catalog/occasion.h"
+#include "lib/plan/events.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
+#include "lib/steps/footprint.h"
+#include "lib/workflow/template.h"
+#include "lib/workflow/workflow.h"
+#include "re2/re2.h"
+
+namespace muster::planner {
+namespace {
+
+// The arguments of one run of gather. Null if they cannot all be told.
+using Arguments = std::optional<std::vector<std::string>>;
+
+// Stands for a value that a variable or an expression gives.
+constexpr std::string_view kComputed = "$";
+
+Arguments ReadArguments(std::string line) {
+  static constexpr LazyRE2 kExpansion = {R"(\$\{\{.*?\}\}|\$\([^()]*\)|\$\{[^}]*\}|\$[\w@*]+)"};
+  RE2::GlobalReplace(&line, *kExpansion, kComputed);
+  absl::StrReplaceAll({{"\"", ""}, {"'", ""}}, &line);
+  const std::vector<std::string> words = absl::StrSplit(
+      line.substr(0, line.find_first_of(";|&<>)#")), absl::ByAnyChar(" \t\n="), absl::SkipEmpty());
+  for (size_t i = 0; i < words.size(); ++i) {
+    const bool is_value = i > 0 && words[i - 1].starts_with('-') && words[i - 1] != "--";
+    if (!is_value && absl::StrContains(words[i], kComputed)) return std::nullopt;
+  }
+  return words;
+}
+
+void FindRunsIn(std::string script, std::vector<Arguments>& runs) {
+  static constexpr LazyRE2 kCommand = {
+      R"((?m)(?:\bmuster[- ]+gather|tools:gather)["']?([ \t].*|$))"};
+  // A wrapper may start it through a variable, a list of arguments or a Bazel target of any name.
+  static constexpr LazyRE2 kWrapper = {R"((?i)muster.*gather|\bbazel(isk)?\b.*\brun\b)"};
+  absl::StrReplaceAll({{"\\\n", " "}}, &script);
+  for (const std::string_view line : absl::StrSplit(script, '\n')) {
+    if (absl::StripLeadingAsciiWhitespace(line).starts_with('#')) continue;
+    if (std::string arguments; RE2::PartialMatch(line, *kCommand, &arguments)) {
+      runs.push_back(ReadArguments(std::move(arguments)));
+    } else if (RE2::PartialMatch(line, *kWrapper)) {
+      runs.emplace_back();
+    }
+  }
+}
+
+std::string InputOf(const workflow::Step& step, std::string_view name) {
+  const workflow::Binding* input = FindFolded(step.with, name);
+  return input == nullptr ? "" : input->value.Raw();
+}
+
+void FindRuns(const workflow::JobSpec& job, const FileTree& files, std::vector<Arguments>& runs) {
+  // What another workflow does with its inputs is not followed.
+  if (job.call) runs.emplace_back();
+  for (const workflow::Step& step : job.steps) {
+    if (step.run) FindRunsIn(step.run->Raw(), runs);
+    if (InputOf(step, "tool") == "gather") {
+      runs.push_back(ReadArguments(InputOf(step, "args")));
+      continue;
+    }
+    const auto is_read = [&](const workflow::Binding& output) {
+      return absl::StrContainsIgnoreCase(output.value.Raw(), absl::StrCat("steps.", step.id, "."));
+    };
+    if (!step.uses.empty() && std::ranges::any_of(job.outputs, is_read)) runs.emplace_back();
+    const workflow::Template* folder =
+        step.options.working_directory ? &*step.options.working_directory : nullptr;
+    if (folder == nullptr && job.defaults.working_directory)
+      folder = &*job.defaults.working_directory;
+    for (const auto& [path, digest] :
+         steps::TraceStep(step, folder == nullptr ? "" : folder->Raw(), files).files)
+      FindRunsIn(files.Read(path).value_or("muster gather $@"), runs);
+  }
+}
+
+// The value of a flag, or `otherwise` if it is not given.
+std::string ValueOf(const std::vector<std::string>& words, std::string_view flag,
+                    std::string otherwise) {
+  const auto found = std::ranges::find(words, flag);
+  return found == words.end() || found + 1 == words.end() ? std::move(otherwise) : found[1];
+}
+
+bool MayGather(const std::vector<std::string>& words, const catalog::Feed& feed,
+               const catalog::Catalog& catalog) {
+  const auto may_be = [](const std::string& value, const std::string& wanted) {
+    return value == wanted || absl::StrContains(value, kComputed);
+  };
+  // The first matrix of another catalog is not known.
+  const std::string first =
+      Contains(words, "--catalog") ? feed.matrix : catalog.matrices.front().name;
+  return may_be(ValueOf(words, "--matrix", first), feed.matrix) &&
+         may_be(ValueOf(words, "--target-os",
+                        catalog::DefaultSystem(*catalog.FindMatrix(feed.matrix))),
+                feed.target_os);
+}
+
+bool DependsOnFiles(const catalog::Feed& feed, const workflow::Workflow& workflow,
+                    const catalog::Catalog& catalog) {
+  if (!catalog::Index::Of(catalog).asks_affected) return false;
+  bool depends = false;
+  for (const std::string& event : catalog::EventsInUse(catalog)) {
+    if (workflow.On(event) == nullptr && workflow.On(plan::kWorkflowCall) == nullptr) continue;
+    catalog::Expansion(catalog, *catalog.FindMatrix(feed.matrix), {event, feed.target_os})
+        .ForEachCandidate([&](const catalog::Candidate& it) { depends |= it.rests_on_files; })
+        .IgnoreError();
+  }
+  return depends;
+}
+
+std::optional<FeedFault::Kind> FaultOf(const catalog::Feed& feed,
+                                       const workflow::Workflow& workflow,
+                                       const workflow::JobSpec& job, const Project& project) {
+  std::vector<Arguments> runs;
+  FindRuns(job, *project.files, runs);
+  if (runs.empty()) return FeedFault::Kind::kNoGather;
+  if (Contains(runs, std::nullopt)) return std::nullopt;
+  std::erase_if(runs, [&](const Arguments& it) { return !MayGather(*it, feed, *project.catalog); });
+  if (runs.empty()) return FeedFault::Kind::kOtherMatrix;
+  const auto has_files = [](const Arguments& it) {
+    return Contains(*it, "--changed") || Contains(*it, "--changed-since");
+  };
+  if (std::ranges::any_of(runs, has_files) || !DependsOnFiles(feed, workflow, *project.catalog))
+    return std::nullopt;
+  return FeedFault::Kind::kNoChangedFiles;
+}
+
+}  // namespace
+
+std::vector<FeedFault> FindFeedFaults(const Project& project) {
+  std::vector<FeedFault> faults;
+  for (const catalog::Feed& feed : project.catalog->facts.feeds) {
+    for (const workflow::Workflow* workflow : project.library.Usable()) {
+      const workflow::JobSpec* job = plan::NamesWorkflow(feed.workflow, workflow->path)
+                                         ? FindFolded(workflow->jobs, feed.job)
+                                         : nullptr;
+      if (job == nullptr) continue;
+      if (const auto kind = FaultOf(feed, *workflow, *job, project))
+        faults.push_back({*kind, &feed, workflow, job});
+    }
+  }
+  return faults;
+}
+
+std::string Describe(const FeedFault& fault) {
+  const std::string job =
+      absl::StrCat("job ", Quote(fault.job->name), " of ", BaseName(fault.workflow->path));
+  if (fault.kind == FeedFault::Kind::kNoGather) return job + " never runs gather";
+  if (fault.kind == FeedFault::Kind::kNoChangedFiles) return job + " gives gather no changed files";
+  return absl::StrCat(job, " never runs gather for matrix ", Quote(fault.feed->matrix),
+                      fault.feed->target_os.empty() ? "" : " on ", fault.feed->target_os);
+}
+
+std::string CountOutputOf(const catalog::Feed& feed, const workflow::JobSpec& job) {
+  const auto path_of = [](const workflow::Binding* output) {
+    return output == nullptr || output->value.expression == nullptr
+               ? std::vector<std::string>()
+               : output->value.expression->Path();
+  };
+  // gather writes NAME and NAME_count, which the action passes on as `matrix` and `count`.
+  std::vector<std::string> count = path_of(FindFolded(job.outputs, feed.output));
+  if (count.empty() || FindFolded(job.outputs, feed.count_output) != nullptr)
+    return feed.count_output;
+  count.back() =
+      count.back() == "matrix" && feed.matrix != "matrix" ? "count" : count.back() + "_count";
+  const auto found = std::ranges::find(job.outputs, count,
+                                       [&](const workflow::Binding& it) { return path_of(&it); });
+  return found == job.outputs.end() ? feed.count_output : found->name;
+}
+
+}  // namespace muster::planner
