@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <random>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -77,7 +78,8 @@ class SyncTest : public ::testing::Test {
                                       std::optional<absl::CivilDay> since = std::nullopt) {
     const auto store = history::Store::Open(path_, /*create=*/true).value();
     store->database().Script("PRAGMA synchronous = OFF").IgnoreError();
-    return sync::Sync({name_, {github_.url(), "s3cret", budget}, since}, *store, surroundings_);
+    return sync::Sync({name_, {github_.url(), "s3cret", budget}, since, github_.list_depth}, *store,
+                      surroundings_);
   }
 
   absl::CivilDay DaysAgo(int days) const { return history::DayOf(surroundings_.now) - days; }
@@ -141,7 +143,7 @@ TEST_F(SyncTest, GetsPastTheCapOfAThousandResults) {
 
 TEST_F(SyncTest, AnUnchangedHistoryIsCheapAndALateRerunComesWithinAWeek) {
   AddBusyWeeks();
-  EXPECT_EQ(Sync().value().requests, 22);
+  EXPECT_EQ(Sync().value().requests, 25);
   EXPECT_EQ(Sync().value().requests, 2);
   github_.runs[size_t{6} * 60].attempts = 2;  // It is 29 days old.
   for (int day = 1; day < 7; ++day) {
@@ -216,6 +218,99 @@ TEST_P(DeletionTest, ADeletedRunHidesNoOther) {
   github_.fault = [&](int, Response&) { github_.runs.at(--doomed).deleted = true; };
   ASSERT_EQ(Sync().value().stopped_by, "");
   ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, AStaleSearchIndexLeavesNoGap) {
+  AddBusyWeeks();
+  github_.runs[100].conclusion = "";
+  github_.stale = [](std::vector<std::string>& runs) { runs.clear(); };
+  ASSERT_TRUE(Sync(900, DaysAgo(10)).ok());
+  ASSERT_TRUE(Sync(900, DaysAgo(50)).ok());
+  github_.runs[100].conclusion = "failure";
+  ASSERT_TRUE(Sync().ok());
+  ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, RunsThatComeAndGoBetweenShortSyncsHideNoOther) {
+  for (int seed = 0; seed < 12; ++seed) {
+    std::mt19937 random(seed);
+    std::filesystem::remove(path_);
+    github_.runs.clear();
+    for (int burst = 0; burst < 8; ++burst) {
+      apart_ = random() % 3 == 0 ? 0 : 5000;
+      AddRuns(static_cast<int>(random() % 150), {.conclusion = "skipped"});
+    }
+    apart_ = 1;
+    for (int round = 0; round < 6; ++round) {
+      ASSERT_TRUE(Sync(1 + static_cast<int>(random() % 3)).ok());
+      const size_t first = random() % github_.runs.size();
+      const size_t end = std::min(github_.runs.size(), first + random() % 200);
+      for (size_t i = first; i < end; ++i) github_.runs[i].deleted = true;
+      AddRuns(static_cast<int>(random() % 120), {.conclusion = "skipped"});
+    }
+    ASSERT_EQ(Sync(40).value().stopped_by, "") << seed;
+    const history::History stored = Stored();
+    for (int id = 1; id <= std::ssize(github_.runs); ++id)
+      ASSERT_TRUE(github_.runs[id - 1].deleted || stored.runs.contains(id)) << seed << " " << id;
+  }
+}
+
+TEST_F(SyncTest, OneRequestAtATimeGetsPastManyDeletedRuns) {
+  AddRuns(900, {.conclusion = "skipped"});
+  ASSERT_TRUE(Sync(6).ok());
+  for (size_t i = 500; i < 900; ++i) github_.runs[i].deleted = true;
+  for (int round = 0; round < 15; ++round) ASSERT_TRUE(Sync(1).ok());
+  ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, FillsOnceTheGapsThatAnEarlierReleaseLeft) {
+  AddBusyWeeks();
+  surroundings_.now += 60 * kDay;
+  ASSERT_TRUE(Sync().ok());
+  Edit(R"(DELETE FROM runs WHERE id BETWEEN 20 AND 300;
+          DELETE FROM sync_state WHERE name = 'unfiltered' OR name LIKE 'cursor%')");
+  ASSERT_TRUE(Sync().ok());
+  ExpectEverythingOnce();
+  EXPECT_EQ(Sync().value().requests, 2);
+}
+
+TEST_F(SyncTest, RunsTooDeepForThePlainListAreSearchedForAgainEachWeek) {
+  github_.list_depth = 300;
+  apart_ = 0;
+  AddRuns(150, {.conclusion = "skipped"});
+  apart_ = kDay;
+  AddRuns(500, {.conclusion = "skipped"});
+  github_.stale = [](std::vector<std::string>& runs) { runs.clear(); };
+  EXPECT_EQ(Sync().value().searched_before, DaysAgo(296));
+  EXPECT_EQ(Stored().runs.size(), 300);
+  github_.stale = nullptr;
+  surroundings_.now += 7 * kDay;
+  ASSERT_TRUE(Sync().ok());
+  ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, SaysWhatItDidNotCheck) {
+  using Days = std::pair<std::optional<absl::CivilDay>, std::optional<absl::CivilDay>>;
+  const auto unchecked = [&](std::optional<absl::CivilDay> since) {
+    const sync::Progress progress = Sync(900, since).value();
+    return Days(progress.runs_before, progress.reruns_before);
+  };
+  AddBusyWeeks();
+  EXPECT_EQ(unchecked(DaysAgo(20)), Days(DaysAgo(20), {}));
+  EXPECT_EQ(unchecked(DaysAgo(90)).first, DaysAgo(90));
+  EXPECT_EQ(unchecked({}), Days(DaysAgo(90), DaysAgo(2)));
+  surroundings_.now += 7 * kDay;
+  EXPECT_EQ(unchecked({}), Days());
+}
+
+TEST_F(SyncTest, TheClosingLineNamesTheLimitOfSince) {
+  github_.runs.push_back({.created = history::StartOf(absl::CivilDay(2020))});
+  EXPECT_EQ(
+      folder_.Shell(absl::StrCat(
+          "GH_TOKEN=x ", std::filesystem::absolute("tools/history").string(),
+          " sync --db history.db --repository o/r --since 2020-06-01 --api-url ", github_.url())),
+      "After 1 request the history holds 0 runs and 0 jobs. Runs from before 2020-06-01 were "
+      "not checked; an earlier --since fetches them.\n");
 }
 
 TEST_F(SyncTest, ADeletedRunIsGivenUp) {
@@ -329,8 +424,8 @@ TEST_F(SyncTest, GoesOnWhereTheFirstReleaseStopped) {
                     "INSERT INTO sync_queue VALUES ('", page, "', 1514764800, 0, ",
                     github_.runs[50].created, ", 0)"));
   github_.former_name = std::exchange(github_.name, name_ = "p/new");
-  ASSERT_TRUE(Sync(3 + 1).ok());  // Three are for the ids.
-  EXPECT_EQ(Stored().runs.size(), 51);
+  ASSERT_TRUE(Sync(3 + 2).ok());  // Three are for the ids.
+  ExpectEverythingOnce();
 }
 
 TEST_F(SyncTest, ForgetsAFutureSinceThatTheFirstReleaseKept) {
@@ -382,7 +477,7 @@ TEST_F(SyncTest, AsksOnceWhyARunWasCancelledButForEachTimeout) {
 TEST_F(SyncTest, GoesOnWithoutPermissionForAnnotations) {
   AddRuns(2, {.conclusion = "cancelled"});
   FailOnce(3, {403, R"({"message": "Resource not accessible by integration"})"});
-  ASSERT_TRUE(Sync().ok());
+  EXPECT_TRUE(Sync().value().lacks_reasons);
   EXPECT_THAT(surroundings_.said, HasSubstr("checks: read"));
   ExpectEverythingOnce();
 }

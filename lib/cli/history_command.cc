@@ -50,6 +50,24 @@ class RealSurroundings final : public sync::Surroundings {
   const Console& console_;
 };
 
+// The end of a sync's closing line.
+std::string Verdict(const sync::Progress& progress) {
+  if (!progress.stopped_by.empty()) {
+    return absl::StrCat(". It is not complete: ", progress.stopped_by,
+                        ". The next sync goes on from here.");
+  }
+  std::string limits;
+  const auto add = [&](std::optional<absl::CivilDay> day, std::string_view what) {
+    if (day) absl::StrAppend(&limits, " Runs from before ", absl::FormatCivilTime(*day), what);
+  };
+  add(progress.runs_before, " were not checked; an earlier --since fetches them.");
+  add(progress.reruns_before, " were not checked for re-runs; one sync a week does that.");
+  add(progress.searched_before,
+      " came from GitHub's search, which can miss some; one sync a week asks again.");
+  if (progress.lacks_reasons) limits += " The reasons for cancelled jobs were not fetched.";
+  return limits.empty() ? ", and is up to date." : "." + limits;
+}
+
 class HistoryCommand final : public Command {
  public:
   std::string name() const override { return "history"; }
@@ -143,11 +161,8 @@ class HistoryCommand final : public Command {
     RealSurroundings surroundings(console);
     ASSIGN_OR_RETURN(const sync::Progress progress, sync::Sync(request, *store, surroundings));
     ASSIGN_OR_RETURN(const std::string contents, store->Contents());
-    console.Print(absl::StrCat(
-        "After ", Count(progress.requests, "request"), " the history holds ", contents,
-        progress.stopped_by.empty() ? ", and is up to date.\n"
-                                    : absl::StrCat(". It is not complete: ", progress.stopped_by,
-                                                   ". The next sync goes on from here.\n")));
+    console.Print(absl::StrCat("After ", Count(progress.requests, "request"), " the history holds ",
+                               contents, Verdict(progress), "\n"));
     return Outcome::kFine;
   }
 

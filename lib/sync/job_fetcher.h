@@ -27,6 +27,8 @@ class JobFetcher {
   // Tries again what earlier syncs put off.
   absl::Status RetryPutOff();
 
+  bool may_read_checks() const { return may_read_checks_; }
+
  private:
   // False if some of them could not be read.
   absl::StatusOr<bool> StoreJobs(int64_t run);

@@ -21,7 +21,7 @@ absl::StatusOr<Listing> Listing::Of(std::string_view page, std::string_view key)
   auto document = parser.iterate(padded);
   simdjson::ondemand::array records;
   if (document[key].get(records) != SUCCESS) return malformed();
-  Listing listing{.total = NumberAt(page, "/total_count")};
+  Listing listing;
   for (auto record : records) {
     std::string_view text;
     if (record.raw_json().get(text) != SUCCESS) return malformed();

@@ -15,7 +15,6 @@ namespace muster::sync {
 struct Listing {
   static absl::StatusOr<Listing> Of(std::string_view page, std::string_view key);
 
-  int64_t total = 0;  // On all pages.
   std::vector<std::string> records;
 };
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "lib/base/status_macros.h"
 #include "lib/history/database.h"
 #include "lib/history/records.h"
@@ -52,6 +53,12 @@ absl::Status ReachBack(Context& context, RunLister& lister, std::optional<Time> 
   ASSIGN_OR_RETURN(const Time reach, context.State("since"));
   ASSIGN_OR_RETURN(const Time last_pass, context.State("last_pass"));
   context.since = std::max<Time>(since.value_or(reach), 0);
+  // Muster 0.1 and 0.2 listed runs by date, so their files may have gaps anywhere.
+  ASSIGN_OR_RETURN(const int64_t is_unfiltered, context.State("unfiltered"));
+  if (is_unfiltered == 0) {
+    if (last_pass != 0) RETURN_IF_ERROR(lister.Queue(reach, RunLister::kNoEnd));
+    RETURN_IF_ERROR(context.SetState("unfiltered", int64_t{1}));
+  }
   if (last_pass != 0) {
     if (context.since >= reach) return absl::OkStatus();
     RETURN_IF_ERROR(lister.Queue(context.since, reach - 1));
@@ -59,7 +66,7 @@ absl::Status ReachBack(Context& context, RunLister& lister, std::optional<Time> 
   return context.SetState("since", context.since);
 }
 
-absl::Status StartPass(const Context& context, RunLister& lister) {
+absl::StatusOr<Time> StartPass(const Context& context, RunLister& lister) {
   history::Database& database = context.database();
   const Time now = context.surroundings.Now();
   ASSIGN_OR_RETURN(const Time reach, context.State("since"));
@@ -68,20 +75,26 @@ absl::Status StartPass(const Context& context, RunLister& lister) {
   if (last_full == 0) last_full = last_pass;  // Muster 0.1 made no others.
   // The newest run bounds those times, in case the clock was ahead.
   ASSIGN_OR_RETURN(const Time newest, database.Number("SELECT max(created) FROM runs"));
-  const Time horizon = std::max(reach, std::min(newest, last_full) - kFullLookBack);
+  const Time may_change = std::max<Time>(std::min(newest, last_full) - kFullLookBack, 0);
+  const Time horizon = std::max(reach, may_change);
 
   const bool is_full = now - last_full >= kFullPassEvery || now < last_full;
   Time first = horizon;
-  if (!is_full) {
+  if (is_full) {
+    // A search may have missed runs.
+    ASSIGN_OR_RETURN(const Time searched_to, context.State(RunLister::kSearchedTo));
+    RETURN_IF_ERROR(lister.Queue(reach, searched_to));
+  } else {
     ASSIGN_OR_RETURN(const Time page_back,
                      database.Number("SELECT created FROM runs ORDER BY 1 DESC LIMIT 1 OFFSET ?",
                                      {kRunsAlwaysListed}));
     first = std::max(reach, std::min(std::min(newest, last_pass) - kQuickLookBack, page_back));
   }
-  RETURN_IF_ERROR(QueueUnfinished(database, lister, horizon, first));
+  RETURN_IF_ERROR(QueueUnfinished(database, lister, is_full ? reach : horizon, first));
   RETURN_IF_ERROR(lister.Queue(first, RunLister::kNoEnd));
   RETURN_IF_ERROR(context.SetState("last_full_pass", is_full ? now : last_full));
-  return context.SetState("last_pass", now);
+  RETURN_IF_ERROR(context.SetState("last_pass", now));
+  return may_change;
 }
 
 }  // namespace muster::sync

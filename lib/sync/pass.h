@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "lib/history/records.h"
 #include "lib/sync/context.h"
 #include "lib/sync/run_lister.h"
@@ -14,7 +15,8 @@ namespace muster::sync {
 // Sets `context.since`. The history grows to reach back that far, and never shrinks.
 absl::Status ReachBack(Context& context, RunLister& lister, std::optional<history::Time> since);
 
-absl::Status StartPass(const Context& context, RunLister& lister);
+// Returns the time from which runs may have changed. A quick pass does not list all of them.
+absl::StatusOr<history::Time> StartPass(const Context& context, RunLister& lister);
 
 }  // namespace muster::sync
 

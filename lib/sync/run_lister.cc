@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -22,6 +22,7 @@
 #include "lib/history/store.h"
 #include "lib/sync/client.h"
 #include "lib/sync/identity.h"
+#include "lib/sync/list_cursor.h"
 #include "lib/sync/listing.h"
 
 namespace muster::sync {
@@ -29,131 +30,169 @@ namespace {
 
 using history::Time;
 
-constexpr int64_t kPageSize = 100;
-// A query by date gives no more results than this.
-constexpr int64_t kResultCap = 1000;
 // The last runs of a page are listed again on the next, so that one wrong date skips nothing.
-constexpr size_t kOverlap = 3;
+constexpr int64_t kOverlap = 3;
+// So are this many before them, so that the pages still overlap after a deletion.
+constexpr int64_t kMargin = 2;
 
-std::string QueryFor(Time first, Time last) {
-  return absl::StrCat("per_page=", kPageSize, "&exclude_pull_requests=true&created=",
-                      last == RunLister::kNoEnd
-                          ? "%3E%3D" + Timestamp(first)
-                          : absl::StrCat(Timestamp(first), "..", Timestamp(last)));
-}
-
+// Stores the runs from a time on, and notes the dates of all.
 class DatingSink final : public history::Sink {
  public:
-  explicit DatingSink(history::Store& store) : store_(store) {}
+  DatingSink(const Context& context, std::vector<Time>& created)
+      : context_(context), created_(created) {}
 
   absl::Status Add(const history::JobRecord& /*job*/) override {
     return absl::InvalidArgumentError("it has the fields of a job");
   }
   absl::Status Add(const history::RunRecord& run) override {
-    created.push_back(run.created);
-    return store_.Add(run);
+    if (run.created == 0) return context_.store.Add(run);
+    created_.push_back(run.created);
+    return run.created < context_.since ? absl::OkStatus() : context_.store.Add(run);
   }
 
-  std::vector<Time> created;
-
  private:
-  history::Store& store_;
+  const Context& context_;
+  std::vector<Time>& created_;
 };
 
 }  // namespace
+
+std::optional<Time> RunLister::RunsPage::Reached() const {
+  if (created.empty()) return std::nullopt;
+  return std::ranges::max(std::span(created).last(std::min<size_t>(kOverlap, created.size())));
+}
 
 absl::Status RunLister::Queue(Time first, Time last) {
   constexpr absl::CivilDay kBeforeActions(2018);
   first = std::max(first, history::StartOf(kBeforeActions));
   if (first > last) return absl::OkStatus();
-  return context_.database().Run("INSERT OR REPLACE INTO sync_queue VALUES (?1, ?2, ?3, ?3, 1)",
-                                 {QueryFor(first, last), first, last});
-}
-
-absl::Status RunLister::Drop(const Window& window) {
-  return context_.database().Run("DELETE FROM sync_queue WHERE url = ?", {window.key});
-}
-
-absl::StatusOr<std::optional<RunLister::Window>> RunLister::NextWindow() {
-  std::optional<Window> window;
-  // Muster 0.1 queued whole addresses. Their page numbers may have shifted, but their times hold.
-  RETURN_IF_ERROR(context_.database().Query(
-      R"(
-      SELECT url, first, newest, NOT is_first_page AND url NOT LIKE 'http%' FROM sync_queue
-      WHERE newest >= ? ORDER BY newest DESC, rowid DESC LIMIT 1)",
-      {context_.since}, [&](const history::Database::Row& row) {
-        window = {std::string(row.Text(0)), row.Number(1), row.Number(2), row.Number(3) != 0};
-        return absl::OkStatus();
-      }));
-  return window;
+  return context_.database().Run(
+      "INSERT OR REPLACE INTO sync_queue (url, first, newest) VALUES (?, ?, ?)",
+      {absl::StrCat(first, "..", last), first, last});
 }
 
 absl::StatusOr<std::optional<Time>> RunLister::Newest() {
-  ASSIGN_OR_RETURN(const std::optional<Window> window, NextWindow());
-  return window ? std::optional(window->last) : std::nullopt;
+  ASSIGN_OR_RETURN(const Time last,
+                   context_.database().Number(
+                       "SELECT max(newest) FROM sync_queue WHERE newest >= ?", {context_.since}));
+  return last == 0 ? std::nullopt : std::optional(last);
 }
 
-absl::StatusOr<std::vector<Time>> RunLister::StoreRuns(const Window& window,
-                                                       const Listing& listing) {
-  DatingSink sink(context_.store);
-  for (const std::string& record : listing.records) {
-    absl::Status status = history::ReadRecord(record, sink);
-    if (absl::IsInvalidArgument(status)) {
-      // The id is enough to fetch its jobs.
-      const int64_t id = NumberAt(record, "/id");
-      context_.Miss("run", id, status);
-      status = id > 0 ? context_.store.Add(history::RunRecord{.id = id}) : absl::OkStatus();
-    }
-    RETURN_IF_ERROR(status);
+// The stored runs tell roughly how far down the list a time is.
+absl::Status RunLister::MoveTo(Time last) {
+  if (last_ == 0) {
+    ASSIGN_OR_RETURN(last_, context_.State("cursor_time"));
+    ASSIGN_OR_RETURN(const int64_t position, context_.State("cursor_position"));
+    cursor_ = ListCursor(position, depth_);
   }
-  std::erase_if(sink.created, [&](Time time) { return time < window.first || time > window.last; });
-  return std::move(sink.created);
-}
-
-// The last page is read first: a deletion then moves runs only to pages that are yet to be read.
-absl::Status RunLister::QueuePages(const Window& window, int64_t total) {
-  if (total > kResultCap) {
-    context_.surroundings.Say(absl::StrCat("warning: GitHub lists only ", kResultCap,
-                                           " of the runs created at ", Timestamp(window.first)));
+  if (last > last_ || (last == kNoEnd && previous_ids_.empty())) {
+    last_ = kNoEnd;
+    cursor_ = ListCursor(-kMargin, depth_);
+    previous_ids_.clear();
+    page_by_date_ = 1;
+    is_unbroken_ = true;
   }
-  for (int64_t page = 1; (page - 1) * kPageSize < std::min(total, kResultCap); ++page) {
-    RETURN_IF_ERROR(
-        context_.database().Run("INSERT OR REPLACE INTO sync_queue VALUES (?1, ?2, ?3, ?3, 0)",
-                                {absl::StrCat(QueryFor(window.first, window.last), "&page=", page),
-                                 window.first, window.last}));
-  }
+  if (last == last_) return absl::OkStatus();
+  ASSIGN_OR_RETURN(
+      const int64_t between,
+      context_.database().Number("SELECT count(*) FROM runs WHERE created > ? AND created <= ?",
+                                 {last, last_}));
+  if (cursor_.position() < depth_)
+    cursor_ = ListCursor(std::min(cursor_.position() + between, depth_ - 1), depth_);
+  last_ = last;
+  is_unbroken_ = false;
   return absl::OkStatus();
 }
 
-absl::Status RunLister::QueueRest(const Window& window, std::span<const Time> listed,
-                                  int64_t total) {
-  if (listed.empty() || window.first == window.last) return QueuePages(window, total);
-  const Time reached = std::ranges::max(listed.last(std::min(kOverlap, listed.size())));
-  if (reached < window.last) return Queue(window.first, reached);
-  // One second fills the page.
-  RETURN_IF_ERROR(Queue(window.first, reached - 1));
-  return Queue(reached, reached);
+absl::StatusOr<RunLister::RunsPage> RunLister::Fetch(std::string_view query) {
+  const std::string url = absl::StrCat(context_.client.repository_url(),
+                                       "/actions/runs?exclude_pull_requests=true&", query);
+  ASSIGN_OR_RETURN(const Page answer, context_.client.Get(url));
+  const absl::StatusOr<Listing> listing = Listing::Of(answer.body, "workflow_runs");
+  RETURN_IF_ERROR(Prefixed(url, listing.status()));
+  RunsPage page{.size = std::ssize(listing->records), .is_last = answer.next.empty()};
+  DatingSink sink(context_, page.created);
+  RETURN_IF_ERROR(context_.database().Transaction([&]() -> absl::Status {
+    RETURN_IF_ERROR(CheckOwner(context_, *listing));
+    for (const std::string& record : listing->records) {
+      const int64_t id = NumberAt(record, "/id");
+      if (id > 0) page.ids.insert(id);
+      absl::Status status = history::ReadRecord(record, sink);
+      if (absl::IsInvalidArgument(status)) {
+        // The id is enough to fetch its jobs.
+        context_.Miss("run", id, status);
+        status = id > 0 ? context_.store.Add(history::RunRecord{.id = id}) : absl::OkStatus();
+      }
+      RETURN_IF_ERROR(status);
+    }
+    return absl::OkStatus();
+  }));
+  return page;
+}
+
+// No window ends later than the one that is being read.
+absl::Status RunLister::Advance(Time reached) {
+  last_ = std::max(reached, context_.since - 1);  // What `since` leaves for later stays queued.
+  if (is_unbroken_) seen_from_ = std::min(seen_from_, last_ + 1);
+  RETURN_IF_ERROR(context_.database().Run("DELETE FROM sync_queue WHERE first > ?", {last_}));
+  return context_.database().Run("UPDATE sync_queue SET newest = ?1 WHERE newest > ?1", {last_});
+}
+
+absl::Status RunLister::ListByPosition() {
+  const ListCursor::Range range = cursor_.Page();
+  ASSIGN_OR_RETURN(const RunsPage page, Fetch(absl::StrCat("per_page=", range.size(),
+                                                           "&page=", range.end / range.size())));
+  const Time last = last_;
+  if (range.begin > 0 && std::ranges::none_of(page.created, [&](Time it) { return it > last; }) &&
+      std::ranges::none_of(page.ids, [&](int64_t id) { return previous_ids_.contains(id); })) {
+    cursor_.Back();
+    return absl::OkStatus();
+  }
+  previous_ids_ = page.ids;
+  const bool is_deepest = range.begin + page.size >= depth_;
+  const int64_t next = is_deepest ? depth_ : range.begin + page.size - kOverlap - kMargin;
+  if (page.is_last && !is_deepest) {
+    if (is_unbroken_ &&
+        std::ranges::all_of(page.created, [&](Time it) { return it >= context_.since; }))
+      seen_from_ = 0;
+    return Advance(-1);
+  }
+  const Time reached = page.Reached().value_or(last);
+  if (reached > last && !is_deepest) {
+    cursor_.Forward(next);
+    is_unbroken_ = false;
+    return absl::OkStatus();
+  }
+  cursor_ = ListCursor(next, depth_);
+  return Advance(std::min(reached, last));
+}
+
+absl::Status RunLister::ListByDate() {
+  const Time last = last_;
+  ASSIGN_OR_RETURN(Time first, context_.database().Number(
+                                   "SELECT min(first) FROM sync_queue WHERE newest = ?", {last}));
+  first = std::max(first, context_.since);
+  ASSIGN_OR_RETURN(
+      const RunsPage page,
+      Fetch(absl::StrCat("per_page=", ListCursor::kLargestPage, "&page=", page_by_date_,
+                         "&created=", Timestamp(first), "..", Timestamp(last))));
+  is_unbroken_ = false;
+  ASSIGN_OR_RETURN(const Time searched_to, context_.State(kSearchedTo));
+  RETURN_IF_ERROR(context_.SetState(kSearchedTo, std::max(searched_to, last)));
+  const Time reached =
+      page.is_last ? first - 1 : std::clamp(page.Reached().value_or(last), first, last);
+  page_by_date_ = reached == last ? page_by_date_ + 1 : 1;
+  return Advance(reached);
 }
 
 absl::Status RunLister::ListNext() {
-  ASSIGN_OR_RETURN(const std::optional<Window> next, NextWindow());
-  if (!next) return absl::OkStatus();
-  Window window = *next;
-  if (!window.is_numbered_page) window.first = std::max(window.first, context_.since);
-  const std::string url =
-      absl::StrCat(context_.client.repository_url(), "/actions/runs?",
-                   window.is_numbered_page ? window.key : QueryFor(window.first, window.last));
-  ASSIGN_OR_RETURN(const Page page, context_.client.Get(url));
-  const absl::StatusOr<Listing> listing = Listing::Of(page.body, "workflow_runs");
-  RETURN_IF_ERROR(Prefixed(url, listing.status()));
-  return context_.database().Transaction([&]() -> absl::Status {
-    RETURN_IF_ERROR(CheckOwner(context_, *listing));
-    ASSIGN_OR_RETURN(const std::vector<Time> listed, StoreRuns(window, *listing));
-    RETURN_IF_ERROR(Drop(window));
-    RETURN_IF_ERROR(Queue(next->first, window.first - 1));  // What `since` leaves for later.
-    if (window.is_numbered_page || page.next.empty()) return absl::OkStatus();
-    return QueueRest(window, listed, listing->total);
-  });
+  ASSIGN_OR_RETURN(const std::optional<Time> last, Newest());
+  if (!last) return absl::OkStatus();
+  RETURN_IF_ERROR(MoveTo(*last));
+  RETURN_IF_ERROR(cursor_.position() < depth_ ? ListByPosition() : ListByDate());
+  return context_.database().Run(
+      "INSERT OR REPLACE INTO sync_state VALUES ('cursor_time', ?), ('cursor_position', ?)",
+      {last_, cursor_.position()});
 }
 
 }  // namespace muster::sync

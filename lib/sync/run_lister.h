@@ -4,28 +4,33 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
-#include <span>
-#include <string>
+#include <set>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/history/records.h"
 #include "lib/sync/context.h"
-#include "lib/sync/listing.h"
+#include "lib/sync/list_cursor.h"
 
 namespace muster::sync {
 
 // Lists a repository's runs into the store, the newest first. The windows of time that are yet to
 // be read are kept there too, so that a sync can stop at any point.
 //
-// It reads a window's first page, and then narrows the window to what is older. Page numbers would
-// shift when a run is deleted, and end at 1,000 results.
+// GitHub answers a filter from a search index, which can lack any run without saying so. So this
+// reads the list with no filter. Its pages shift when a run is deleted, so a page counts only if
+// it overlaps what is already read. Only runs that are too deep for that list are searched by date.
 class RunLister {
  public:
   static constexpr history::Time kNoEnd = std::numeric_limits<history::Time>::max();
+  // The state that says up to which time runs came from a search by date.
+  static constexpr std::string_view kSearchedTo = "searched_to";
 
-  explicit RunLister(Context& context) : context_(context) {}
+  // `depth` is how many runs GitHub lists with no filter.
+  RunLister(Context& context, int64_t depth)
+      : context_(context), depth_(depth), cursor_(0, depth) {}
 
   // Queues the runs that were created from `first` to `last`, both included.
   absl::Status Queue(history::Time first, history::Time last);
@@ -36,24 +41,35 @@ class RunLister {
   // Reads a page of that window.
   absl::Status ListNext();
 
+  // This sync has seen every run from that time on. Zero if it has seen all that there are.
+  history::Time seen_from() const { return seen_from_; }
+
  private:
-  struct Window {
-    std::string key;
-    history::Time first = 0;
-    history::Time last = 0;
-    bool is_numbered_page = false;  // Then `key` is its query.
+  struct RunsPage {
+    // All runs after this time are on the page or before it. Nothing if no run has a date.
+    std::optional<history::Time> Reached() const;
+
+    int64_t size = 0;
+    std::set<int64_t> ids;
+    std::vector<history::Time> created;  // Of those that could be read.
+    bool is_last = false;
   };
 
-  absl::StatusOr<std::optional<Window>> NextWindow();
-  absl::Status Drop(const Window& window);
-  // Returns when they were created, for those of which that is credible.
-  absl::StatusOr<std::vector<history::Time>> StoreRuns(const Window& window,
-                                                       const Listing& listing);
-  absl::Status QueueRest(const Window& window, std::span<const history::Time> listed,
-                         int64_t total);
-  absl::Status QueuePages(const Window& window, int64_t total);
+  absl::Status MoveTo(history::Time last);
+  absl::StatusOr<RunsPage> Fetch(std::string_view query);
+  absl::Status ListByPosition();
+  absl::Status ListByDate();
+  // Takes the runs after `reached` off the queue.
+  absl::Status Advance(history::Time reached);
 
   Context& context_;
+  int64_t depth_;
+  history::Time last_ = 0;          // The end of the window that the cursor is at.
+  ListCursor cursor_;               // Just before that end, or at `depth_` if that is too deep.
+  std::set<int64_t> previous_ids_;  // Of the last page that counted.
+  int page_by_date_ = 1;            // Beyond 1 while the runs of one second fill pages.
+  bool is_unbroken_ = false;        // Whether every page from the first to the cursor was read.
+  history::Time seen_from_ = kNoEnd;
 };
 
 }  // namespace muster::sync

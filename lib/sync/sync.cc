@@ -34,7 +34,10 @@ constexpr Time kStale = 3600;
 class Syncer {
  public:
   Syncer(const Request& request, Context& context)
-      : request_(request), context_(context), lister_(context), fetcher_(context) {}
+      : request_(request),
+        context_(context),
+        lister_(context, request.list_depth),
+        fetcher_(context) {}
 
   absl::Status Run() {
     history::Database& database = context_.database();
@@ -44,10 +47,27 @@ class Syncer {
     RETURN_IF_ERROR(database.Transaction([&] { return ReachBack(context_, lister_, since); }));
     ASSIGN_OR_RETURN(const Time last_pass, context_.State("last_pass"));
     if (context_.surroundings.Now() - last_pass < kStale) RETURN_IF_ERROR(Work());
-    RETURN_IF_ERROR(database.Transaction([&] { return StartPass(context_, lister_); }));
+    RETURN_IF_ERROR(database.Transaction([&]() -> absl::Status {
+      ASSIGN_OR_RETURN(may_change_, StartPass(context_, lister_));
+      return absl::OkStatus();
+    }));
     RETURN_IF_ERROR(Work());
     RETURN_IF_ERROR(fetcher_.RetryPutOff());
     return Work();
+  }
+
+  // After a run that did all its work.
+  absl::Status NoteUnchecked(Progress& progress) const {
+    const auto day_after = [](Time time) { return history::DayOf(time) + 1; };
+    ASSIGN_OR_RETURN(const Time searched_to, context_.State(RunLister::kSearchedTo));
+    progress.lacks_reasons = !fetcher_.may_read_checks();
+    if (lister_.seen_from() == 0) return absl::OkStatus();
+    if (context_.since > 0) progress.runs_before = history::DayOf(context_.since);
+    if (lister_.seen_from() > std::max(may_change_, context_.since))
+      progress.reruns_before =
+          day_after(std::min(lister_.seen_from(), context_.surroundings.Now()));
+    if (searched_to > context_.since) progress.searched_before = day_after(searched_to);
+    return absl::OkStatus();
   }
 
  private:
@@ -87,6 +107,7 @@ class Syncer {
   Context& context_;
   RunLister lister_;
   JobFetcher fetcher_;
+  Time may_change_ = 0;  // Runs from this time on.
   int shown_at_ = 0;
 };
 
@@ -111,7 +132,8 @@ absl::StatusOr<Progress> Sync(const Request& request, history::Store& store,
   RETURN_IF_ERROR(Check(request, history::DayOf(surroundings.Now())));
   Client client(request.access, request.repository, surroundings);
   Context context{store, client, surroundings};
-  absl::Status status = Syncer(request, context).Run();
+  Syncer syncer(request, context);
+  absl::Status status = syncer.Run();
   if (absl::IsNotFound(status))
     return absl::NotFoundError(absl::StrCat(
         status.message(), "; check the repository's name, and that the token has `actions: read`"));
@@ -119,6 +141,7 @@ absl::StatusOr<Progress> Sync(const Request& request, history::Store& store,
   Progress progress{client.requests(), std::string(status.message())};
   if (status.ok() && !context.missed.empty())
     progress.stopped_by = Count(std::ssize(context.missed), "record") + " could not be read";
+  if (status.ok()) RETURN_IF_ERROR(syncer.NoteUnchecked(progress));
   return progress;
 }
 

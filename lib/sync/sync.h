@@ -16,11 +16,18 @@ struct Request {
   Access access;
   // Default: as far back as any sync before, or at first all there is.
   std::optional<absl::CivilDay> since;
+  int list_depth = 40'000;  // GitHub refuses a page beyond so many runs.
 };
 
 struct Progress {
   int requests = 0;
-  std::string stopped_by;  // Empty if the store is up to date.
+  std::string stopped_by;  // Empty if the sync did all its work.
+
+  // What a sync that did all its work has still not checked. With none, the store is up to date.
+  std::optional<absl::CivilDay> runs_before;
+  std::optional<absl::CivilDay> reruns_before;
+  std::optional<absl::CivilDay> searched_before;  // Those runs came from a list that can be stale.
+  bool lacks_reasons = false;                     // For cancelled jobs.
 };
 
 // Brings a store up to date, the newest runs first. Whatever ends it, the next call goes on from

@@ -31,8 +31,7 @@ std::string State(const FakeGithub::Run& run) {
 }  // namespace
 
 std::vector<std::string> FakeGithub::ListRuns(const std::string& created) const {
-  const std::pair<std::string, std::string> range =
-      absl::StrSplit(absl::StripPrefix(created, "%3E%3D"), "..");
+  const std::pair<std::string, std::string> range = absl::StrSplit(created, "..");
   std::vector<std::string> listed;
   for (size_t id = runs.size(); id > 0; --id) {
     const Run& run = runs[id - 1];
@@ -88,8 +87,15 @@ FakeGithub::Response FakeGithub::Route(const Request& request) const {
   if (!absl::ConsumePrefix(&path, "/repos/" + name) && !absl::ConsumePrefix(&path, by_id))
     return {404};
   if (path.empty()) return {200, absl::StrFormat(R"({"id": %d})", repository_id)};
-  if (path == "/actions/runs")
-    return Paged(request, "workflow_runs", ListRuns(request.query.at("created")), 1000);
+  if (path == "/actions/runs") {
+    const auto& query = request.query;
+    if (std::stoi(query.at("page")) * std::stoi(query.at("per_page")) > list_depth) return {422};
+    if (!query.contains("created"))
+      return Paged(request, "workflow_runs", ListRuns(""), runs.size());
+    std::vector<std::string> found = ListRuns(query.at("created"));
+    if (stale) stale(found);
+    return Paged(request, "workflow_runs", found, 1000);
+  }
   if (absl::ConsumePrefix(&path, "/actions/runs/") && request.query.at("filter") == "all") {
     const int64_t id = std::stoll(std::string(path));
     if (!runs.at(id - 1).deleted) return Paged(request, "jobs", ListJobs(id), kJobIdsPerRun);

@@ -41,6 +41,9 @@ class FakeGithub {
   std::vector<Run> runs;
   // May spoil the answer to a request, which it is given with its number, from 1.
   std::function<void(int, Response&)> fault;
+  // May drop runs from a list that is filtered by date, as a stale search index does.
+  std::function<void(std::vector<std::string>&)> stale;
+  int list_depth = 40'000;        // A page beyond so many runs is refused.
   std::vector<Request> requests;  // Those that cost quota.
 
  private:
