@@ -18,6 +18,9 @@
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/shard/banners.h"
 #include "re2/re2.h"
 
 namespace muster::shard {
@@ -80,15 +83,58 @@ absl::StatusOr<std::vector<std::string>> ReadPlaywright(const SourceFile& file,
       file.path() + ": Playwright's list does not end in the total of its tests; is it cut off?");
 }
 
+absl::Status ErrorAt(const SourceFile& file, ptrdiff_t index, std::string_view why) {
+  return absl::InvalidArgumentError(absl::StrCat(file.path(), ":", index + 1, ": ", why));
+}
+
+// Whether a line in a list of scripts is something else that a tool printed, or has a label before
+// its file, as the output of several workspaces does.
+bool IsStray(std::string_view text, const std::optional<std::string>& listed) {
+  static const LazyRE2 kLabelled = {R"(: |\(y\) )"};
+  static const LazyRE2 kPath = {R"(\S+|.*::.*|[^:]*\w\.[a-z]+)"};
+  return listed ? RE2::PartialMatch(*listed, *kLabelled) : !RE2::FullMatch(text, *kPath);
+}
+
+// Empties the lines that a package manager printed. An unknown line among scripts is refused, since
+// a runner would take its words for filters.
+absl::Status DropBanners(const SourceFile& file, std::span<std::string_view> lines,
+                         bool from_pytest) {
+  bool has_banner = false;
+  bool has_scripts = false;
+  for (std::string_view& line : lines) {
+    line = absl::StripAsciiWhitespace(line);
+    // npx lists what it would install, and then asks.
+    if (line.starts_with("Ok to proceed?") && !has_scripts)
+      std::ranges::fill(lines.first(&line - lines.data()), "");
+    const Banner banner = BannerIn(line);
+    if (banner == Banner::kFailure)
+      return ErrorAt(file, &line - lines.data(), "the command that lists the tests failed");
+    if (banner == Banner::kCertain) line = "";
+    has_banner |= banner == Banner::kCertain;
+    has_scripts = has_scripts || (!from_pytest && FileListedIn(line));
+  }
+  if (!has_banner && !has_scripts) return absl::OkStatus();
+  for (std::string_view& line : lines) {
+    const std::optional<std::string> listed = FileListedIn(line);
+    if (!listed && BannerIn(line) == Banner::kLikely) line = "";
+    if (has_scripts && !line.empty() && IsStray(line, listed)) {
+      return ErrorAt(file, &line - lines.data(),
+                     Quote(line) +
+                         " is not a test's file; run the command that lists them "
+                         "directly, or with --silent");
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file) {
   const std::string plain = WithoutColor(file.text());
-  const std::vector<std::string_view> lines =
+  std::vector<std::string_view> lines =
       absl::StrSplit(absl::StripTrailingAsciiWhitespace(plain), '\n');
   const auto refuse = [&](const std::string_view& line, std::string_view why) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(file.path(), ":", &line - lines.data() + 1, ": ", why));
+    return ErrorAt(file, &line - lines.data(), why);
   };
   const auto heading = std::ranges::find(
       lines, "Listing tests:", [](auto it) { return absl::StripAsciiWhitespace(it); });
@@ -99,14 +145,14 @@ absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file) {
   const bool from_pytest = summary != nullptr;
   if (from_pytest && absl::StrContains(*summary, " error"))
     return refuse(*summary, "pytest could not collect all tests");
+  RETURN_IF_ERROR(DropBanners(file, lines, from_pytest));
 
   std::vector<std::string> tests;
-  for (const std::string_view& line : lines) {
-    const std::string_view text = absl::StripAsciiWhitespace(line);
+  for (const std::string_view& text : lines) {
     // Warnings follow the list, and name tests again.
     if (from_pytest && !tests.empty() && (text.empty() || text.starts_with("=="))) break;
     if (const std::string_view why = Objection(text, from_pytest); !why.empty())
-      return refuse(line, why);
+      return refuse(text, why);
     if (!text.empty() && (!from_pytest || absl::StrContains(text, "::")))
       tests.push_back(FileListedIn(text).value_or(std::string(text)));
   }

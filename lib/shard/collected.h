@@ -10,8 +10,8 @@
 namespace muster::shard {
 
 // Reads ids, files or packages, one to a line, or all that `pytest --collect-only -q` printed. A
-// list of Playwright or Vitest gives its files. Fails if pytest could not collect everything, since
-// those tests would then be on no shard.
+// list of Playwright or Vitest gives its files, and what a package manager prints around a list is
+// left out. Fails if the list may be incomplete, since some tests would then be on no shard.
 absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file);
 
 }  // namespace muster::shard

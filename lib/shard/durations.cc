@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
@@ -71,8 +72,9 @@ std::vector<const Durations::Timing*> Durations::TimingsOfUnit(std::string_view 
     const auto found = units_by_ending_.find(ending);
     if (found == units_by_ending_.end()) continue;
     std::vector<const Timing*> same;
-    for (const std::string_view path : found->second) {
-      if (EndingsOf(path).front() == ending) same.push_back(&by_unit_.find(path)->second);
+    for (const std::string_view start : {"", "./"}) {
+      if (const auto whole = by_unit_.find(absl::StrCat(start, ending)); whole != by_unit_.end())
+        same.push_back(&whole->second);
     }
     if (!same.empty()) return same;
     if (ending == endings.front() && found->second.size() == 1)

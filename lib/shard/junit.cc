@@ -20,8 +20,10 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "lib/base/source.h"
+#include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/shard/durations.h"
+#include "lib/shard/unit_times.h"
 #include "pugixml.hpp"
 #include "re2/re2.h"
 
@@ -60,41 +62,132 @@ std::string_view WithoutGroup(std::string_view name) {
                      name.find('@', parameters_end == std::string_view::npos ? 0 : parameters_end));
 }
 
-// The file or package of a case. Nothing for pytest, and empty if the report does not tell.
-std::optional<std::string_view> UnitOf(const pugi::xml_node& test) {
+bool IsScript(std::string_view name) {
   static const LazyRE2 kScript = {R"(.*\.([cm]?[jt]sx?|vue|svelte|rb))"};
-  const std::string_view suite = test.parent().attribute("name").value();
+  return RE2::FullMatch(name, *kScript);
+}
+
+std::optional<Micros> TimeOf(const pugi::xml_node& node) {
+  double seconds = 0;
+  return absl::SimpleAtod(node.attribute("time").value(), &seconds) ? FromSeconds(seconds)
+                                                                    : std::nullopt;
+}
+
+// What a suite tells of the tests in it.
+struct Scope {
+  // That of a suite which is directly in this one.
+  Scope Inside(const pugi::xml_node& suite) const {
+    Scope inner{suite.attribute("name").value(), file, script};
+    if (const std::string_view own = suite.attribute("file").value(); !own.empty())
+      inner.file = own;
+    if (IsScript(name)) inner.script = name;
+    inner.is_go = !suite.child("properties").find_child_by_attribute("name", "go.version").empty();
+    return inner;
+  }
+
+  std::string_view name;
+  std::string_view file;
+  std::string_view script;  // The name of a suite further out, if that is a file's.
+  bool is_go = false;
+};
+
+// The file or package of a case. Nothing for pytest, and empty if the report does not tell.
+std::optional<std::string_view> UnitOf(const pugi::xml_node& test, const Scope& scope) {
+  const std::string_view suite = scope.name;
   const std::string_view class_name = test.attribute("classname").value();
   if (suite == "pytest") return std::nullopt;
-  for (const pugi::xml_node& node : {test, test.parent()}) {
-    const std::string_view file = node.attribute("file").value();
+  if (scope.is_go) return suite;
+  for (const std::string_view file :
+       {std::string_view(test.attribute("file").value()), scope.file}) {
     if (file.ends_with(".py")) return std::nullopt;
     if (!file.empty()) return file;
   }
+  if (!scope.script.empty() && !IsScript(suite) && !IsScript(class_name)) return scope.script;
   const std::string_view root = test.root().first_child().attribute("name").value();
   if (class_name == suite && root != "jest tests") return suite;
   for (const std::string_view name : {class_name, suite}) {
-    if (RE2::FullMatch(name, *kScript)) return name;
+    if (IsScript(name)) return name;
   }
   const bool names_module = class_name.find_first_of(" /") == std::string_view::npos &&
                             class_name != test.attribute("name").value() && root != "jest tests";
   return names_module ? std::nullopt : std::optional(std::string_view());
 }
 
-void AddTo(Micros& sum, Micros time) {
-  if (time != kSkipped) sum = std::max<Micros>(sum, 0) + time;
-}
-
 class Reader {
  public:
-  void Add(const pugi::xml_node& test, Micros time) {
+  explicit Reader(const SourceFile& file) : file_(file) {}
+
+  absl::StatusOr<JunitReport> Read(const pugi::xml_node& root) && {
+    // The suites around the next node. Reports can nest deeper than a recursion could.
+    std::vector<OpenNode> open;
+    open.push_back({root, root.first_child(), Scope().Inside(root)});
+    if (!IsSuite(root)) open.back().scope = {};
+    while (true) {
+      OpenNode& top = open.back();
+      if (const pugi::xml_node node = std::exchange(top.next, top.next.next_sibling());
+          !node.empty()) {
+        if (std::string_view(node.name()) == "testcase") {
+          RETURN_IF_ERROR(AddCase(node, top));
+        } else {
+          open.push_back({node, node.first_child(), top.scope.Inside(node)});
+        }
+        continue;
+      }
+      // A package without tests is still listed, and may have a TestMain.
+      if (top.scope.is_go && top.node.child("testcase").empty())
+        top.times.AddTest(top.scope.name, "", 0);
+      top.times.Close(IsSuite(top.node) ? TimeOf(top.node) : std::nullopt);
+      if (open.size() == 1) break;
+      open[open.size() - 2].times.Add(std::move(top.times));
+      open.pop_back();
+    }
+    report_.units = open.back().times.ByUnit();
+    for (size_t parts = 1; prefix_ && parts <= prefix_->size(); ++parts)
+      report_.prefixes.push_back(absl::StrJoin(std::span(*prefix_).first(parts), ".") + ".");
+    return std::move(report_);
+  }
+
+ private:
+  struct OpenNode {
+    pugi::xml_node node;
+    pugi::xml_node next;  // Its child.
+    Scope scope;
+    UnitTimes times;
+  };
+
+  static bool IsSuite(const pugi::xml_node& node) {
+    return std::string_view(node.name()) == "testsuite";
+  }
+
+  absl::Status AddCase(const pugi::xml_node& test, OpenNode& suite) {
+    const std::string_view name = test.attribute("name").value();
+    const std::optional<std::string_view> unit = UnitOf(test, suite.scope);
+    std::optional<Micros> time = TimeOf(test);
+    if (test.attribute("time").empty()) {
+      if (!unit || !TimeOf(suite.node)) return absl::OkStatus();
+      time = 0;
+    }
+    if (!time) {
+      return ErrorAt(file_, test.offset_debug(),
+                     absl::StrCat("the time of ", Quote(name), kNotADuration));
+    }
+    const std::string printed(unit.value_or(
+        absl::StrCat(test.attribute("file").value(), test.attribute("classname").value(), name)));
+    if (printed.find_first_of("\r\n") != std::string::npos)
+      return ErrorAt(file_, test.offset_debug(), "a test's name must be one line");
+    const pugi::xml_node skip = test.child("skipped");
+    const bool is_skipped = !skip.empty() && *time <= kLongestSkip &&
+                            std::string_view(skip.attribute("type").value()) != "pytest.xfail";
+    const Micros taken = is_skipped ? kSkipped : *time;
+    suite.times.AddTest(unit.value_or(""), unit ? name : "", taken);
+    report_.has_nameless |= unit && unit->empty();
+    if (!unit) AddPytestCase(test, taken);
+    return absl::OkStatus();
+  }
+
+  void AddPytestCase(const pugi::xml_node& test, Micros time) {
     const std::string_view class_name = test.attribute("classname").value();
     const std::string_view name = test.attribute("name").value();
-    if (const std::optional<std::string_view> unit = UnitOf(test)) {
-      report_.has_nameless |= unit->empty();
-      if (!unit->empty()) AddToUnit(*unit, name, time);
-      return;
-    }
     // pytest reports a module that it skipped, or could not import, as a case with no class.
     if (class_name.empty()) return;
     NarrowPrefix(class_name);
@@ -109,20 +202,6 @@ class Reader {
     }
   }
 
-  void AddToUnit(std::string_view unit, std::string_view name, Micros time) {
-    static const LazyRE2 kSubtest = {R"((?:Test|Fuzz|Benchmark|Example)[^/ ]*/.*)"};
-    Micros& sum = report_.units.try_emplace(std::string(unit), kSkipped).first->second;
-    // The time of a Go test holds that of its subtests.
-    if (!RE2::FullMatch(name, *kSubtest)) AddTo(sum, time);
-  }
-
-  JunitReport Finish() && {
-    for (size_t parts = 1; prefix_ && parts <= prefix_->size(); ++parts)
-      report_.prefixes.push_back(absl::StrJoin(std::span(*prefix_).first(parts), ".") + ".");
-    return std::move(report_);
-  }
-
- private:
   void NarrowPrefix(std::string_view class_name) {
     std::vector<std::string_view> parts = absl::StrSplit(class_name, '.');
     parts.pop_back();
@@ -130,6 +209,7 @@ class Reader {
     prefix_ = std::move(parts);
   }
 
+  const SourceFile& file_;
   JunitReport report_;
   absl::flat_hash_map<std::string, size_t> positions_;
   std::optional<std::vector<std::string_view>> prefix_;
@@ -154,32 +234,7 @@ absl::StatusOr<JunitReport> ReadJunit(const SourceFile& file) {
   if (!std::string_view(document.document_element().name()).starts_with("testsuite"))
     return ErrorAt(file, 0, "this is XML, but not JUnit's");
 
-  Reader reader;
-  for (const pugi::xpath_node& found : document.select_nodes("//testcase[@time]")) {
-    const pugi::xml_node test = found.node();
-    double seconds = 0;
-    const std::optional<Micros> time = absl::SimpleAtod(test.attribute("time").value(), &seconds)
-                                           ? FromSeconds(seconds)
-                                           : std::nullopt;
-    if (!time) {
-      return ErrorAt(
-          file, test.offset_debug(),
-          absl::StrCat("the time of ", Quote(test.attribute("name").value()), kNotADuration));
-    }
-    const std::string printed(UnitOf(test).value_or(
-        absl::StrCat(test.attribute("file").value(), test.attribute("classname").value(),
-                     test.attribute("name").value())));
-    if (printed.find_first_of("\r\n") != std::string::npos)
-      return ErrorAt(file, test.offset_debug(), "a test's name must be one line");
-    const pugi::xml_node skip = test.child("skipped");
-    const bool is_skipped = !skip.empty() && *time <= kLongestSkip &&
-                            std::string_view(skip.attribute("type").value()) != "pytest.xfail";
-    reader.Add(test, is_skipped ? kSkipped : *time);
-  }
-  for (const pugi::xpath_node& found :
-       document.select_nodes("//testsuite[not(testcase)][properties/property/@name='go.version']"))
-    reader.AddToUnit(found.node().attribute("name").value(), "", 0);
-  return std::move(reader).Finish();
+  return Reader(file).Read(document.document_element());
 }
 
 }  // namespace muster::shard
