@@ -84,7 +84,7 @@ class CostCommand final : public Command {
     flags.Date("--today", today_, "For expiry dates in advice; default: today in UTC");
     flags.Switch("--demo", demo_, "Report on a synthetic project and history");
     records_.Declare(flags);
-    flags.Text("--billing", "FILE", billing_, "GitHub's usage report, as CSV");
+    flags.List("--billing", "FILE", billing_, "GitHub's usage report, as CSV");
     scenario_.DeclareSettings(flags);
     project_.Declare(flags);
     flags.Examples({"muster-cost --history history.db --since 2026-08-01",
@@ -141,10 +141,15 @@ class CostCommand final : public Command {
                                  : render::ToText(document, !output_ && WantsColor());
   }
 
-  absl::StatusOr<cost::Billed> ReadBill(const cost::Ledger* ledger) const {
-    ASSIGN_OR_RETURN(const SourceFile file, ReadText(*billing_));
-    ASSIGN_OR_RETURN(std::vector<history::Charge> charges, history::ReadUsageReport(file));
-    return cost::SumCharges(std::move(charges), records_.since(), records_.until(), ledger);
+  absl::StatusOr<cost::Billed> ReadBill(const cost::Ledger* ledger,
+                                        std::string_view repository = "") const {
+    std::vector<std::vector<history::Charge>> files;
+    for (const std::string& path : billing_) {
+      ASSIGN_OR_RETURN(const SourceFile file, ReadText(path));
+      ASSIGN_OR_RETURN(files.emplace_back(), history::ReadUsageReport(file));
+    }
+    return cost::SumCharges(std::move(files), records_.since(), records_.until(), ledger,
+                            repository);
   }
 
   absl::StatusOr<Outcome> WithoutHistory(std::span<const plan::Plan> plans,
@@ -154,7 +159,7 @@ class CostCommand final : public Command {
       return absl::InvalidArgumentError(
           "CSV, --by, budgets and --fail-on-never-finishing need --history FILE");
     }
-    if (billing_) {
+    if (!billing_.empty()) {
       ASSIGN_OR_RETURN(const cost::Billed billed, ReadBill(nullptr));
       RETURN_IF_ERROR(Write(
           format_ == "json"
@@ -198,8 +203,8 @@ class CostCommand final : public Command {
     ASSIGN_OR_RETURN(const std::vector<std::string> dimensions, Dimensions(ledger));
     cost::Report report = cost::MakeReport(
         ledger, {plans, prices, dimensions, today_.value_or(Today()), repository.default_branch});
-    if (billing_) {
-      ASSIGN_OR_RETURN(report.billed, ReadBill(&ledger));
+    if (!billing_.empty()) {
+      ASSIGN_OR_RETURN(report.billed, ReadBill(&ledger, repository.name.value_or("")));
     }
     report.synthetic = demo_;
 
@@ -239,7 +244,7 @@ class CostCommand final : public Command {
   RecordsFlags records_;
   std::optional<std::string> format_;
   std::optional<std::string> output_;
-  std::optional<std::string> billing_;
+  std::vector<std::string> billing_;
   std::vector<std::string> dimensions_;
   std::optional<int> top_;
   std::optional<double> budget_hours_;

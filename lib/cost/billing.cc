@@ -7,15 +7,19 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
+#include "lib/cost/billing_overlap.h"
 #include "lib/cost/ledger.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
@@ -25,44 +29,138 @@ namespace muster::cost {
 namespace {
 
 using history::Charge;
+using RepositoryId = history::Texts::Id;
 
-std::optional<Reconciled> Reconcile(std::vector<Charge> charges, const Ledger& ledger) {
+std::string RepositoryOf(const Charge& charge) {
+  return charge.owner.empty() ? charge.repository
+                              : absl::StrCat(charge.owner, "/", charge.repository);
+}
+
+// The names of repositories are the same in any letter case.
+class Lines {
+ public:
+  BillLine& At(const std::string& repository, const std::string& workflow) {
+    return lines_
+        .try_emplace({absl::AsciiStrToLower(repository), workflow}, BillLine{repository, workflow})
+        .first->second;
+  }
+
+  std::vector<BillLine> LargestFirst() const {
+    std::vector<BillLine> lines = Mapped(lines_, [](const auto& it) { return it.second; });
+    std::ranges::stable_sort(lines, std::greater(),
+                             [](const BillLine& it) { return it.billed.minutes; });
+    return lines;
+  }
+
+ private:
+  std::map<std::pair<std::string, std::string>, BillLine> lines_;
+};
+
+// The days that a report, or several, is known to cover.
+struct Period {
+  void Add(absl::CivilDay day) {
+    first = std::min(first, day);
+    last = std::max(last, day);
+  }
+  bool Has(absl::CivilDay day) const { return day >= first && day <= last; }
+
+  absl::CivilDay first = absl::CivilDay::max();
+  absl::CivilDay last = absl::CivilDay::min();
+};
+
+// Tells which repository of the history a charge is of.
+class Matcher {
+ public:
+  Matcher(const history::History& history, const Billed& billed, std::string_view own)
+      : is_pooled_(billed.by_repository.empty() ||
+                   (history.repositories.empty() && billed.by_repository.size() == 1)) {
+    if (history.repositories.empty() && !own.empty()) Add(own, 0);
+    for (const RepositoryId id : history.repositories) Add(history.texts[id], id);
+  }
+
+  std::optional<RepositoryId> Of(const Charge& charge) const {
+    if (is_pooled_) return 0;
+    const auto found = ids_.find(absl::AsciiStrToLower(RepositoryOf(charge)));
+    return found == ids_.end() ? std::nullopt : found->second;
+  }
+  RepositoryId Of(const history::PastJob& job) const { return is_pooled_ ? 0 : job.repository; }
+
+ private:
+  // A name without its owner matches only if one repository has it.
+  void Add(std::string_view repository, RepositoryId id) {
+    const std::string name = absl::AsciiStrToLower(repository);
+    for (const std::string& key : {name, BaseName(name)}) {
+      if (const auto [it, is_new] = ids_.try_emplace(key, id); it->second != id)
+        it->second = std::nullopt;
+    }
+  }
+
+  bool is_pooled_;  // One side names no repository, and there is nothing to tell apart.
+  std::map<std::string, std::optional<RepositoryId>> ids_;
+};
+
+std::optional<Reconciled> Reconcile(std::span<const Charge> charges, const Ledger& ledger,
+                                    const Matcher& matcher) {
   const history::History& history = ledger.history;
-  if (charges.empty() || history.days == 0) return std::nullopt;
-  const auto [first, last] =
-      std::ranges::minmax(Mapped(charges, [](const Charge& it) { return *it.day; }));
-  Reconciled result{std::max(first, history.first_day),
-                    std::min(last, history.first_day + history.days - 1)};
-  const auto in_dates = [&](absl::CivilDay day) {
-    return day >= result.first_day && day <= result.last_day;
-  };
-  const std::vector<std::string> recorded = Mapped(
-      history.repositories,
-      [&](history::Texts::Id it) { return absl::AsciiStrToLower(BaseName(history.texts[it])); });
-  std::erase_if(charges, [&](const Charge& it) {
-    return !in_dates(*it.day) || (!recorded.empty() && !it.repository.empty() &&
-                                  !Contains(recorded, absl::AsciiStrToLower(it.repository)));
-  });
-  if (charges.empty()) return std::nullopt;
-
-  std::map<std::string, Reconciled::Line> lines;
+  const Period recorded{history.first_day, history.first_day + history.days - 1};
+  std::map<int, Period> periods;  // By report.
+  std::set<int> detailed;
   for (const Charge& charge : charges) {
-    for (const std::string& key : std::set<std::string>{"", charge.workflow})
-      lines[key].billed.Add(charge);
+    periods[charge.report].Add(*charge.day);
+    if (!charge.workflow.empty()) detailed.insert(charge.report);
   }
-  const bool is_detailed = lines.size() > 1;
+
+  struct Covered {
+    std::string name;
+    std::set<int> reports;
+  };
+  std::map<RepositoryId, Covered> repositories;
+  Period both;
+  BillLine total;
+  Lines lines;
+  for (const Charge& charge : charges) {
+    const std::optional<RepositoryId> id = matcher.Of(charge);
+    if (!id || !recorded.Has(*charge.day)) continue;
+    Covered& covered = repositories.try_emplace(*id, Covered{RepositoryOf(charge)}).first->second;
+    covered.reports.insert(charge.report);
+    both.Add(std::max(periods[charge.report].first, recorded.first));
+    both.Add(std::min(periods[charge.report].last, recorded.last));
+    total.billed.Add(charge);
+    if (!charge.workflow.empty()) lines.At(covered.name, charge.workflow).billed.Add(charge);
+  }
+  if (repositories.empty()) return std::nullopt;
+
   for (const Entry& entry : ledger.entries) {
-    if (entry.job->seconds() == 0 || !in_dates(history::DayOf(entry.job->time()))) continue;
-    lines[""].computed.AddTime(entry, 0, entry.job->seconds());
-    if (const std::string& workflow = ledger.series[entry.series].workflow;
-        is_detailed && !workflow.empty())
-      lines[workflow].computed.AddTime(entry, 0, entry.job->seconds());
+    const auto found = repositories.find(matcher.Of(*entry.job));
+    if (entry.job->seconds() == 0 || found == repositories.end()) continue;
+    const Covered& covered = found->second;
+    const auto has_day = [&](int it) { return periods[it].Has(history::DayOf(entry.job->time())); };
+    if (std::ranges::none_of(covered.reports, has_day)) continue;
+    total.computed.AddTime(entry, 0, entry.job->seconds());
+    const std::string& workflow = ledger.series[entry.series].workflow;
+    if (!workflow.empty() && std::ranges::any_of(covered.reports, [&](int it) {
+          return has_day(it) && detailed.contains(it);
+        }))
+      lines.At(covered.name, workflow).computed.AddTime(entry, 0, entry.job->seconds());
   }
-  for (const auto& [workflow, line] : lines)
-    result.lines.push_back({workflow, line.billed, line.computed});
-  std::ranges::stable_sort(std::span(result.lines).subspan(1), std::greater(),
-                           [](const Reconciled::Line& it) { return it.billed.minutes; });
+  Reconciled result{both.first, both.last, lines.LargestFirst()};
+  result.lines.insert(result.lines.begin(), total);
   return result;
+}
+
+absl::Status KeepDays(std::vector<Charge>& charges, std::optional<absl::CivilDay> since,
+                      std::optional<absl::CivilDay> until) {
+  Period all;
+  for (const Charge& charge : charges) {
+    RETURN_IF_ERROR(charge.day.status());
+    all.Add(*charge.day);
+  }
+  std::erase_if(charges,
+                [&](const Charge& it) { return *it.day < since || (until && *it.day >= *until); });
+  if (!charges.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("--since and --until leave nothing of the bill, which goes from ",
+                   absl::FormatCivilTime(all.first), " to ", absl::FormatCivilTime(all.last)));
 }
 
 }  // namespace
@@ -73,23 +171,43 @@ void Bill::Add(const Charge& charge) {
   net_usd = net_usd && charge.net_usd ? std::optional(*net_usd + *charge.net_usd) : std::nullopt;
 }
 
-absl::StatusOr<Billed> SumCharges(std::vector<Charge> charges, std::optional<absl::CivilDay> since,
-                                  std::optional<absl::CivilDay> until, const Ledger* ledger) {
-  if (since || until || ledger != nullptr) {
-    for (const Charge& charge : charges) RETURN_IF_ERROR(charge.day.status());
-    std::erase_if(
-        charges, [&](const Charge& it) { return *it.day < since || (until && *it.day >= *until); });
+absl::StatusOr<Billed> SumCharges(std::vector<std::vector<Charge>> files,
+                                  std::optional<absl::CivilDay> since,
+                                  std::optional<absl::CivilDay> until, const Ledger* ledger,
+                                  std::string_view repository) {
+  std::vector<Charge> charges;
+  int reports = 0;
+  for (std::vector<Charge>& file : files) {
+    const int before = reports;
+    for (Charge& charge : file) {
+      charge.report += before;
+      reports = charge.report + 1;
+      charges.push_back(std::move(charge));
+    }
   }
+  if (since || until || ledger != nullptr || reports > 1)
+    RETURN_IF_ERROR(KeepDays(charges, since, until));
   Billed billed;
-  std::map<std::string, Bill> by_workflow;
+  if (reports > 1) {
+    ASSIGN_OR_RETURN(billed.overlap_minutes, DropOverlap(charges));
+  }
+  billed.repeated_rows = CountRepeatedRows(charges);
+  Lines repositories;
+  Lines workflows;
   for (const Charge& charge : charges) {
     billed.total.Add(charge);
-    if (!charge.workflow.empty()) by_workflow[charge.workflow].Add(charge);
+    const std::string name = RepositoryOf(charge);
+    if (!name.empty()) repositories.At(name, "").billed.Add(charge);
+    if (charge.workflow.empty()) {
+      billed.minutes_without_workflow += charge.minutes;
+    } else {
+      workflows.At(name, charge.workflow).billed.Add(charge);
+    }
   }
-  billed.by_workflow.assign(by_workflow.begin(), by_workflow.end());
-  std::ranges::stable_sort(billed.by_workflow, std::greater(),
-                           [](const auto& it) { return it.second.minutes; });
-  if (ledger != nullptr) billed.reconciled = Reconcile(std::move(charges), *ledger);
+  billed.by_repository = repositories.LargestFirst();
+  billed.by_workflow = workflows.LargestFirst();
+  if (ledger != nullptr)
+    billed.reconciled = Reconcile(charges, *ledger, Matcher(ledger->history, billed, repository));
   return billed;
 }
 

@@ -1,9 +1,10 @@
 #ifndef MUSTER_LIB_COST_BILLING_H_
 #define MUSTER_LIB_COST_BILLING_H_
 
+#include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -23,29 +24,40 @@ struct Bill {
   std::optional<double> net_usd = 0;
 };
 
+// The bill for a workflow, for a repository, or for all.
+struct BillLine {
+  std::string repository;  // OWNER/NAME, or as much of that as the report says.
+  std::string workflow;
+  Bill billed;
+  Usage computed;  // Only beside the history.
+};
+
 // The bill beside the history, over the days and the repositories that both cover.
 struct Reconciled {
-  struct Line {
-    std::string workflow;  // Empty for the total.
-    Bill billed;
-    Usage computed;
-  };
-
   absl::CivilDay first_day;
   absl::CivilDay last_day;
-  std::vector<Line> lines;  // The total, and then the largest first.
+  std::vector<BillLine> lines;  // The total, and then the largest first.
 };
 
 struct Billed {
   Bill total;
-  std::vector<std::pair<std::string, Bill>> by_workflow;  // The largest first.
+  std::vector<BillLine> by_repository;  // The largest first.
+  std::vector<BillLine> by_workflow;    // The same.
+  double minutes_without_workflow = 0;
+  double overlap_minutes = 0;  // Left out, since another report has them too.
+  int64_t repeated_rows = 0;   // Counted, though an earlier row of their report is the same.
   std::optional<Reconciled> reconciled;  // Absent if there is no history of its days.
 };
 
-// `until` is exclusive, and `ledger` may be null. Fails if it needs a date that is not clear.
-absl::StatusOr<Billed> SumCharges(std::vector<history::Charge> charges,
+// Sums the charges of any number of files, each charge once. `until` is exclusive. Fails if it
+// needs a date that is not clear, if reports disagree, or if no charge is within the dates.
+//
+// `ledger` may be null. If its history names no repository, it is taken to be of the only one that
+// was billed, or else of `repository`.
+absl::StatusOr<Billed> SumCharges(std::vector<std::vector<history::Charge>> files,
                                   std::optional<absl::CivilDay> since,
-                                  std::optional<absl::CivilDay> until, const Ledger* ledger);
+                                  std::optional<absl::CivilDay> until, const Ledger* ledger,
+                                  std::string_view repository);
 
 }  // namespace muster::cost
 
