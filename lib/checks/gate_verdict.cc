@@ -45,7 +45,8 @@ std::string TextOf(const Step& step, const JobSpec& job) {
 
 bool CanFail(const Step& step) {
   static const LazyRE2 kOnlyPrints = {R"((\s*((echo|printf|true|exit 0|#)[^\n&|;]*)?(\n|$))*)"};
-  return !step.continues_on_error && !(step.run && RE2::FullMatch(step.run->Raw(), *kOnlyPrints));
+  return !step.OnlyWaits() && !step.continues_on_error &&
+         !(step.run && RE2::FullMatch(step.run->Raw(), *kOnlyPrints));
 }
 
 // "failure", "skipped", "success", or unknown for a job that has its own mind about failures.

@@ -5,10 +5,12 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "absl/strings/match.h"
 #include "lib/base/file_tree.h"
+#include "lib/base/path.h"
 #include "lib/checks/written_jobs.h"
+#include "lib/workflow/local_action.h"
 #include "lib/workflow/workflow.h"
+#include "re2/re2.h"
 
 namespace muster::checks {
 
@@ -26,10 +28,13 @@ std::optional<std::set<std::string>> KeysRead(const WrittenJob& written, const F
   }
   // A composite action sees the matrix too.
   for (const workflow::Step& step : written.job->steps) {
-    if (!step.uses.starts_with("./")) continue;
-    absl::StatusOr<std::string> text = files.Read(step.uses + "/action.yml");
-    if (!text.ok()) text = files.Read(step.uses + "/action.yaml");
-    if (!text.ok() || absl::StrContains(*text, "matrix") || absl::StrContains(*text, "uses: ./"))
+    static const LazyRE2 kMayRead = {R"(matrix|uses["']?:\s*["']?[.$][/\\])"};
+    const std::optional<std::string> folder = workflow::LocalActionFolder(step.uses);
+    if (!folder) continue;
+    absl::StatusOr<std::string> text = files.Read(JoinPath(*folder, "action.yml"));
+    if (!text.ok()) text = files.Read(JoinPath(*folder, "action.yaml"));
+    if (!text.ok() || RE2::PartialMatch(*text, *kMayRead) ||
+        (written.workflow->remote && workflow::IsSelfReference(step.uses)))
       return std::nullopt;
   }
   return keys;

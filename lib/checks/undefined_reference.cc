@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -79,11 +78,12 @@ std::optional<Gap> InNeeds(const WrittenJob& written, const Read& read) {
 
 std::optional<Gap> InSteps(const JobSpec& job, const Read& read) {
   Names ids;
-  for (const workflow::Step& step :
-       std::span(job.steps).first(read.within->step.value_or(job.steps.size()))) {
-    // A newer kind of step may hold others.
-    if (!step.run && step.uses.empty()) return std::nullopt;
+  std::optional<size_t> running;  // The step that is read, while it is in the background.
+  for (size_t i = 0; i < read.within->step.value_or(job.steps.size()); ++i) {
+    const workflow::Step& step = job.steps[i];
     if (!step.id.empty()) ids.push_back(step.id);
+    if (step.background && EqualsFolded(step.id, read.path[1])) running = i;
+    if (running && Contains(step.awaits, *running)) running.reset();
   }
   // An action's inputs are evaluated again for its clean-up, when every step has run.
   if (read.within->key == "with" &&
@@ -91,6 +91,8 @@ std::optional<Gap> InSteps(const JobSpec& job, const Read& read) {
                [](const auto& it) { return absl::AsciiStrToLower(it.id); }) &&
       absl::StrContainsIgnoreCase(job.steps[*read.within->step].uses, "cache"))
     return std::nullopt;
+  if (running && read.within->step)
+    return Gap{"nothing has waited yet for the background step", read.path[1]};
   return Lacking(read.within->step ? "no earlier step has the id" : "no step has the id",
                  read.path[1], ids);
 }

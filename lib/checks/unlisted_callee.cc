@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/groups.h"
 #include "lib/base/wording.h"
@@ -13,6 +12,7 @@
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
 #include "lib/glob/glob.h"
+#include "lib/workflow/local_action.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
@@ -29,9 +29,8 @@ void AddParts(const workflow::Workflow& workflow, Parts& parts) {
       AddParts(*callee, parts);
     }
     for (const workflow::Step& step : job.steps) {
-      if (!step.uses.starts_with("./.github/")) continue;
-      const std::string folder(absl::StripSuffix(step.uses.substr(2), "/"));
-      parts[folder + "/action.yml"] = folder + "/**";
+      const std::string folder = workflow::LocalActionFolder(step.uses).value_or("");
+      if (folder.starts_with(".github/")) parts[folder + "/action.yml"] = folder + "/**";
     }
   }
 }

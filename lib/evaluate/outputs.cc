@@ -16,13 +16,17 @@
 #include "lib/base/path.h"
 #include "lib/base/wording.h"
 #include "lib/evaluate/needs.h"
+#include "lib/evaluate/outcome.h"
+#include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
+#include "lib/plan/reason.h"
 #include "lib/steps/at_run_time.h"
 #include "lib/steps/job_at_work.h"
+#include "lib/steps/masks.h"
 #include "lib/steps/recipe.h"
 #include "lib/steps/run_outputs.h"
 #include "lib/steps/runner.h"
@@ -56,23 +60,58 @@ bool MayBeOnWindows(const workflow::JobSpec& job, const plan::Job& row) {
                                (!row.runner && !absl::StrContains(runner, "ubuntu")));
 }
 
+steps::JobAtWork::System SystemOf(const workflow::JobSpec& job, const plan::Job& row) {
+  using System = steps::JobAtWork::System;
+  static const LazyRE2 kUnix = {"(?i)ubuntu|linux|mac-?os|darwin"};
+  static const LazyRE2 kWindows = {R"((?i)windows|\bwin(\b|\d))"};
+  if (job.in_container) return System::kUnix;
+  // What an expression is written with says nothing of its value.
+  std::string runner = row.RunnerText();
+  if (!row.runner) runner.resize(std::min(runner.find("${{"), runner.size()));
+  const bool is_unix = RE2::PartialMatch(runner, *kUnix);
+  if (is_unix == RE2::PartialMatch(runner, *kWindows)) return System::kUnknown;
+  return is_unix ? System::kUnix : System::kWindows;
+}
+
+void ExplainMasks(const std::string& output, const Value& value, std::span<const steps::Mask> masks,
+                  Ending& ending) {
+  for (const steps::Mask& mask : masks) {
+    if (expr::Display(value).empty() || !expr::Display(steps::AsSent(value, {&mask, 1})).empty())
+      continue;
+    ending.reasons.emplace_back(
+        output, plan::Reason{absl::StrCat("the output ", Quote(output),
+                                          " holds a value that a step masks, so it is not sent"),
+                             mask.step});
+  }
+}
+
+bool MayBeOnArm(const plan::Job& row) {
+  static const LazyRE2 kArm = {R"((?i)\b(arm|aarch)(64)?\b)"};
+  return !row.runner || RE2::PartialMatch(row.RunnerText(), *kArm);
+}
+
 }  // namespace
 
 void OutputSettler::FromSteps(const plan::Job& row, const expr::Scope& scope) {
   const workflow::JobSpec& job = site_.job;
   const steps::JobAtWork at_work{site_.workflow,           job,
                                  state_.workspace,         state_.knowledge.ChangedFiles(),
-                                 MayBeOnWindows(job, row), state_.inquiry.IsOpen()};
+                                 MayBeOnWindows(job, row), state_.inquiry.IsOpen(),
+                                 SystemOf(job, row),       MayBeOnArm(row)};
   expr::Scope running = scope;
-  const steps::Reasons reasons = steps::SettleSteps(at_work, running);
+  const auto [reasons, masks] = steps::SettleSteps(at_work, running);
 
   std::vector<OpenOutput> open;
   std::vector<const Binding*> wanted;
   size_t steps_to_run = 0;
   for (const Binding& output : job.outputs) {
-    const Value value = state_.Evaluate(output.value, running, reached_);
-    ending_.outputs.Set(output.name, expr::Stringify(value));
-    if (state_.explain) KeepReasons(reasons, output);
+    const Value computed = state_.Evaluate(output.value, running, reached_);
+    const Value value = steps::AsSent(computed, masks);
+    ending_.outputs.Set(output.name, value);
+    if (state_.explain) {
+      KeepReasons(reasons, output);
+      ExplainMasks(output.name, computed, masks, ending_);
+    }
     std::optional<expr::Ingredients> ingredients = steps::IngredientsOf(value);
     if (!ingredients) continue;
     ingredients->merge(steps::RecipeOf(output, at_work, scope));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 
 namespace muster::expr {
@@ -33,11 +34,14 @@ bool Value::IsFullyKnown() const {
 
 const Value* Object::Find(std::string_view name) const {
   const Member* member = FindFolded(members, name);
-  return member == nullptr ? nullptr : &member->value;
+  if (member == nullptr) return nullptr;
+  if (in_other_case == nullptr) return &member->value;
+  if (const Member* exact = FindByName(members, name)) return &exact->value;
+  return in_other_case->is_null() ? nullptr : in_other_case.get();
 }
 
 void Object::Set(std::string_view name, Value value) {
-  if (Member* member = FindFolded(members, name)) {
+  if (Member* member = in_other_case ? FindByName(members, name) : FindFolded(members, name)) {
     member->value = std::move(value);
   } else {
     members.push_back({std::string(name), std::move(value)});

@@ -52,7 +52,7 @@ class Value {
   const Object& object() const { return Shared<Object>(Kind::kObject); }
   const Unknown& unknown() const { return Shared<Unknown>(Kind::kUnknown); }
 
-  // A member, whatever its case. Null if there is none, or this is no object.
+  // As Object::Find. Null if this is no object.
   const Value* Find(std::string_view key) const;
 
   // Whether nothing in it is unknown, at any depth.
@@ -97,10 +97,10 @@ struct Object {
     Value value;
   };
 
-  // A member, whatever its case, or null.
+  // A member, or null. Case counts only with `in_other_case`.
   const Value* Find(std::string_view name) const;
 
-  // Replaces a member in its place, whatever its case, or else adds it.
+  // Replaces a member in its place, or else adds it.
   void Set(std::string_view name, Value value);
 
   std::vector<Member> members;
@@ -108,6 +108,10 @@ struct Object {
   // Set for an object with more members than we know of, such as `vars`. The others are this
   // unknown's properties.
   std::optional<Value> rest;
+
+  // Set if names mind case, as in `env` outside Windows. It is what a name gives that a member has
+  // only in another case: null, or an unknown where the system is not known.
+  std::shared_ptr<const Value> in_other_case;
 };
 
 struct Unknown {

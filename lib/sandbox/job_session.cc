@@ -17,7 +17,6 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "lib/base/containers.h"
 #include "lib/base/file_io.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
@@ -79,6 +78,11 @@ absl::StatusOr<std::unique_ptr<steps::Session>> JobSession::Start(
   return session;
 }
 
+steps::Occasion JobSession::OccasionIn(const std::string& repository) const {
+  if (repository.empty()) return occasion_;
+  return {.base_branch = "main", .second_time = occasion_.second_time};
+}
+
 absl::Status JobSession::PrepareWorkspace(const Store& store) {
   const std::string number = setting_.number.empty() ? "none" : setting_.number;
   RETURN_IF_ERROR(Prefixed("finds no empty workspace", site_.Tidy()));
@@ -92,8 +96,7 @@ absl::StatusOr<const FileTree*> JobSession::CheckOut(const steps::Checkout& chec
       absl::StripSuffix(ResolveBeside(setting_.workspace + "/", checkout.folder), "/"));
   if (!PathWithin(setting_.workspace, folder))
     return absl::InvalidArgumentError("checks out beyond the workspace");
-  const steps::Occasion foreign{.base_branch = "main", .second_time = occasion_.second_time};
-  const steps::Occasion& occasion = checkout.repository.empty() ? occasion_ : foreign;
+  const steps::Occasion occasion = OccasionIn(checkout.repository);
   ASSIGN_OR_RETURN(const Store* store, site_.StoreOf(checkout.repository, checkout.ref));
   ASSIGN_OR_RETURN(const Origin* origin, site_.OriginOf(*store, occasion));
 
@@ -125,9 +128,21 @@ absl::StatusOr<const FileTree*> JobSession::CheckOut(const steps::Checkout& chec
   return store->files.get();
 }
 
+absl::StatusOr<std::string> JobSession::Download(const std::string& repository,
+                                                 const std::string& ref) {
+  ASSIGN_OR_RETURN(const Store* store, site_.StoreOf(repository, ref));
+  ASSIGN_OR_RETURN(const Origin* origin, site_.OriginOf(*store, OccasionIn(repository)));
+  std::string folder = site_.At("job/work/_actions/" + BaseName(store->folder));
+  if (!downloaded_.insert(folder).second) return folder;
+  lacks_files_ |= store->lacks_files;
+  so_far_ = absl::HashOf(so_far_, folder);
+  put_off_.emplace_back([this, origin, folder] { return site_.Export(*origin, folder); });
+  return folder;
+}
+
 steps::Legacy JobSession::Run(const steps::Launch& launch) {
   const size_t key = absl::HashOf(so_far_, launch.shell, launch.script, launch.folder,
-                                  launch.variables, launch.unknown_variables);
+                                  launch.variables, launch.unknown_variables, launch.path);
   const size_t in_full =
       absl::HashOf(key, launch.place_variables, launch.payload, launch.unknown_keys);
   const size_t known = memory_.contains(key) ? key : in_full;
@@ -166,7 +181,7 @@ steps::Variables JobSession::EnvironmentOf(const steps::Launch& launch) const {
   environment.try_emplace("TZ", occasion_.second_time ? "UTC-24" : "UTC");
   environment.try_emplace("PYTHONHASHSEED", occasion_.second_time ? "2" : "1");
   environment.merge(site_.Environment());
-  for (const std::string& folder : path_) environment["PATH"].insert(0, folder + ":");
+  for (const std::string& folder : launch.path) environment["PATH"].insert(0, folder + ":");
   for (const std::string name : kRunnerFiles)
     environment["GITHUB_" + name] = site_.At("files/" + name);
   environment["GITHUB_EVENT_PATH"] = site_.At("facts/event.json");
@@ -195,8 +210,8 @@ absl::StatusOr<Remembered> JobSession::Perform(const steps::Launch& launch) {
                    site_.RunStep(std::move(arguments), environment,
                                  ResolveBeside(setting_.workspace + "/", launch.folder), lacks));
   Remembered left{.read_seldom_read = lacks.ReadSeldomRead()};
-  const absl::Status collected =
-      ending.trouble.empty() ? Collect(ending.printed, left) : absl::AbortedError(ending.trouble);
+  const absl::Status collected = ending.trouble.empty() ? Collect(ending.printed, left.legacy)
+                                                        : absl::AbortedError(ending.trouble);
   if (!collected.ok()) {
     const auto without_site = [&](std::string_view text) {
       return absl::StrReplaceAll(text, {{setting_.workspace, "."}, {setting_.root, ""}});
@@ -204,25 +219,25 @@ absl::StatusOr<Remembered> JobSession::Perform(const steps::Launch& launch) {
     left.legacy = {
         .doubt = {{without_site(collected.message()), EndOf(without_site(ending.printed))}}};
   }
-  Append(path_, left.path);
   has_history_ = lacks.has_history();
   return left;
 }
 
-absl::Status JobSession::Collect(std::string_view printed, Remembered& left) const {
+absl::Status JobSession::Collect(std::string_view printed, steps::Legacy& legacy) const {
   const auto records = [&](const std::string& name) -> absl::StatusOr<steps::Variables> {
     const absl::StatusOr<std::string> text = ReadFile(site_.At("files/" + name));
     const auto parsed = text.ok() ? ParseRecords(*text) : text.status();
     RETURN_IF_ERROR(Prefixed("leaves a bad $GITHUB_" + name, parsed.status()));
     return *parsed;
   };
-  absl::StatusOr<steps::Variables> from_commands = ParsePrintedOutputs(printed);
+  absl::StatusOr<steps::Legacy> from_commands = ParsePrintedCommands(printed);
   RETURN_IF_ERROR(Prefixed("prints a command that GitHub refuses", from_commands.status()));
-  ASSIGN_OR_RETURN(left.legacy.outputs, records("OUTPUT"));
-  left.legacy.outputs.merge(*from_commands);
-  ASSIGN_OR_RETURN(left.legacy.env, records("ENV"));
-  left.legacy.env.erase("NODE_OPTIONS");
-  left.path =
+  ASSIGN_OR_RETURN(legacy.outputs, records("OUTPUT"));
+  legacy.outputs.merge(from_commands->outputs);
+  legacy.masks = std::move(from_commands->masks);
+  ASSIGN_OR_RETURN(legacy.env, records("ENV"));
+  legacy.env.erase("NODE_OPTIONS");
+  legacy.path =
       absl::StrSplit(ReadFile(site_.At("files/PATH")).value_or(""), '\n', absl::SkipEmpty());
   return absl::OkStatus();
 }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,7 +24,6 @@ namespace muster::sandbox {
 // What steps have left, by all that they and the steps before them were given.
 struct Remembered {
   steps::Legacy legacy;
-  std::vector<std::string> path;  // What it put in front of PATH.
   bool read_seldom_read = false;
 };
 using Memory = absl::flat_hash_map<size_t, Remembered>;
@@ -37,6 +37,8 @@ class JobSession final : public steps::Session {
 
   const steps::Setting& setting() const override { return setting_; }
   absl::StatusOr<const FileTree*> CheckOut(const steps::Checkout& checkout) override;
+  absl::StatusOr<std::string> Download(const std::string& repository,
+                                       const std::string& ref) override;
   steps::Legacy Run(const steps::Launch& launch) override;
 
  private:
@@ -44,11 +46,13 @@ class JobSession final : public steps::Session {
              std::unique_lock<std::mutex> turn)
       : site_(site), memory_(memory), occasion_(std::move(occasion)), turn_(std::move(turn)) {}
 
+  // What is made up for a checkout of a repository, which is empty for the workflow's own.
+  steps::Occasion OccasionIn(const std::string& repository) const;
   absl::Status PrepareWorkspace(const Store& store);
   absl::Status CatchUp();
   absl::StatusOr<Remembered> Perform(const steps::Launch& launch);
   steps::Variables EnvironmentOf(const steps::Launch& launch) const;
-  absl::Status Collect(std::string_view printed, Remembered& left) const;
+  absl::Status Collect(std::string_view printed, steps::Legacy& legacy) const;
 
   Site& site_;
   Memory& memory_;
@@ -57,7 +61,7 @@ class JobSession final : public steps::Session {
   steps::Setting setting_;
   size_t so_far_ = 0;  // Stands for the steps up to here.
   std::vector<std::function<absl::Status()>> put_off_;
-  std::vector<std::string> path_;  // What steps have added to it.
+  std::set<std::string> downloaded_;
   bool has_history_ = false;
   bool lacks_files_ = false;
   std::vector<std::string> submodules_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,14 +12,13 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
 #include "lib/base/escape.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/steps/machine.h"
-#include "re2/re2.h"
+#include "lib/steps/workflow_command.h"
 
 namespace muster::sandbox {
 
@@ -48,16 +48,25 @@ absl::StatusOr<steps::Variables> ParseRecords(std::string_view text) {
   return records;
 }
 
-absl::StatusOr<steps::Variables> ParsePrintedOutputs(std::string_view printed) {
-  static const LazyRE2 kOutput = {R"(\s*::set-output name=(.*?)::(.*?)\r?)"};
-  static const LazyRE2 kRefused = {R"(^\s*::(set-env|add-path)\b)"};
-  steps::Variables outputs;
-  for (const std::string_view line : absl::StrSplit(printed, '\n')) {
-    if (std::string name, value; RE2::FullMatch(line, *kOutput, &name, &value))
-      outputs[name] = absl::StrReplaceAll(value, {{"%0A", "\n"}, {"%0D", "\r"}, {"%25", "%"}});
-    if (RE2::PartialMatch(line, *kRefused)) return absl::InvalidArgumentError(Quote(line));
+absl::StatusOr<steps::Legacy> ParsePrintedCommands(std::string_view printed) {
+  steps::Legacy legacy;
+  std::string token;  // Set while commands are stopped.
+  for (const std::string_view line : absl::StrSplit(printed, absl::ByAnyChar("\r\n"))) {
+    const std::optional<steps::WorkflowCommand> command = steps::ParseWorkflowCommand(line, token);
+    if (!command) continue;
+    if (!token.empty()) {
+      if (absl::EqualsIgnoreCase(command->verb, token)) token.clear();
+    } else if (command->verb == "stop-commands") {
+      token = command->data;
+    } else if (command->verb == "add-mask") {
+      legacy.masks.push_back(command->data);
+    } else if (command->verb == "set-output" && !command->name.empty()) {
+      legacy.outputs[command->name] = command->data;
+    } else if (HasWord("set-output set-env add-path", command->verb)) {
+      return absl::InvalidArgumentError(Quote(line));
+    }
   }
-  return outputs;
+  return legacy;
 }
 
 std::string EndOf(std::string_view printed) {

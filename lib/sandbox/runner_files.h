@@ -12,9 +12,9 @@ namespace muster::sandbox {
 // The records of $GITHUB_OUTPUT or $GITHUB_ENV. It fails where the runner would.
 absl::StatusOr<steps::Variables> ParseRecords(std::string_view text);
 
-// The outputs that a step prints as `::set-output`. It fails on the commands that the runner
+// The outputs and masks of the commands that a step prints. It fails on those that the runner
 // refuses.
-absl::StatusOr<steps::Variables> ParsePrintedOutputs(std::string_view printed);
+absl::StatusOr<steps::Legacy> ParsePrintedCommands(std::string_view printed);
 
 // The last few lines.
 std::string EndOf(std::string_view printed);

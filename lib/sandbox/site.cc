@@ -173,6 +173,12 @@ absl::Status Site::CheckOut(const Store& store, const std::string& folder,
   return Prefixed("cannot be stood in for", done);
 }
 
+absl::Status Site::Export(const Origin& origin, const std::string& folder) const {
+  return Prefixed("needs a copy of its action",
+                  RunOwn(kExportScript, {},
+                         {{"ORIGIN", origin.folder}, {"COMMIT", origin.sha}, {"FOLDER", folder}}));
+}
+
 absl::Status Site::Tidy() {
   return RunOwn(kTidyScript, std::exchange(to_keep_, {}), {{"JOB", At("job")}});
 }

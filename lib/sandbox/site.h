@@ -65,6 +65,9 @@ class Site {
   // Puts a store's tree into a folder of the job. `variables` are those of kCheckoutScript.
   absl::Status CheckOut(const Store& store, const std::string& folder, steps::Variables variables);
 
+  // Puts a commit's files, and nothing of git, into a new folder of the job.
+  absl::Status Export(const Origin& origin, const std::string& folder) const;
+
   // Leaves an empty workspace.
   absl::Status Tidy();
 

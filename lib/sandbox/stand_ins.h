@@ -33,6 +33,12 @@ git clean -qffdx
 [ -n "$SPARSE" ] || ln .git/index "$KEPT/index"
 )sh";
 
+// The runner's download of an action's repository.
+inline constexpr std::string_view kExportScript = R"sh(
+rm -rf "$FOLDER" && mkdir -p "$FOLDER" && cd "$FOLDER"
+GIT_INDEX_FILE=$FOLDER.index git --git-dir="$ORIGIN" --work-tree=. read-tree --reset -u "$COMMIT"
+)sh";
+
 // Empties the folder $JOB for the next job. Its arguments are pairs of a checkout and the folder to
 // keep it in.
 inline constexpr std::string_view kTidyScript = R"sh(

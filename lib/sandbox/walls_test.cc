@@ -147,8 +147,21 @@ TEST(RunnerFilesTest, ReadsRecordsAsTheRunnerDoes) {
             (steps::Variables{{"a", "2<<"}, {"b", "x=y\n"}}));
   EXPECT_FALSE(ParseRecords("no record\n").ok());
   EXPECT_FALSE(ParseRecords("a<<END\nopen\n").ok());
-  EXPECT_EQ(ParsePrintedOutputs("::set-output name=a::1%0A2\n").value(),
-            (steps::Variables{{"a", "1\n2"}}));
+}
+
+TEST(RunnerFilesTest, ReadsPrintedCommandsAsTheRunnerDoes) {
+  const steps::Legacy legacy = ParsePrintedCommands(
+                                   " ::set-output name=a::1%0A2%3B%250A\r\n"
+                                   "so ##[Set-Output x=y;name=b%5D;]3%3B]\n"
+                                   "so ::set-output name=c::no\n"
+                                   "::debug::##[set-output name=c;]no\n"
+                                   "##[group]##[set-output name=c;]no\n"
+                                   "::stop-commands::pause\n::set-output name=c::no\n::pause::\n"
+                                   "::add-mask::a b::c\n##[add-mask]d\n")
+                                   .value();
+  EXPECT_EQ(legacy.outputs, (steps::Variables{{"a", "1\n2%3B%0A"}, {"b]", "3;]"}}));
+  EXPECT_THAT(legacy.masks, ::testing::ElementsAre("a b::c", "d"));
+  EXPECT_FALSE(ParsePrintedCommands("x ##[set-env name=A;]1\n").ok());
 }
 
 }  // namespace

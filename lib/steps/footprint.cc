@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,6 +20,7 @@
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
 #include "lib/base/snapshot.h"
+#include "lib/workflow/local_action.h"
 #include "lib/workflow/workflow.h"
 #include "re2/re2.h"
 
@@ -40,9 +42,13 @@ std::string Normal(const std::string& folder, std::string_view word) {
 
 class Tracer {
  public:
-  explicit Tracer(const FileTree& files) : files_(files) {}
+  // `own_actions` says whether `$/` leads into these files too, and `in_workspace` whether `./`
+  // does.
+  Tracer(const FileTree& files, bool own_actions, bool in_workspace)
+      : files_(files), own_actions_(own_actions), in_workspace_(in_workspace) {}
 
   Footprint footprint() && { return std::move(footprint_); }
+  const std::string& text() const { return footprint_.text; }
 
   // `folders` are where relative paths in the text may start.
   void Scan(std::string_view text, std::vector<std::string> folders, int depth) {
@@ -60,19 +66,33 @@ class Tracer {
     for (std::string word; folders.size() < 8 && RE2::FindAndConsume(&rest, *kFolder, &word);)
       folders.push_back(Normal(folders.back(), word));
     folders.emplace_back();
+    AddActionsIn(code);
     rest = code;
     for (std::string word; RE2::FindAndConsume(&rest, *kWord, &word);)
       TryWord(word, folders, depth);
     ScanImports(code, folders, depth);
   }
 
+  // Those that the steps of a composite action use.
+  void AddActionsIn(std::string_view text) {
+    static const LazyRE2 kUses = {R"(\buses["']?:\s*["']?([$.][\w./\\@+-]+))"};
+    for (std::string uses; RE2::FindAndConsume(&text, *kUses, &uses);) AddAction(uses);
+  }
+
   // Every file of a local action may be part of it.
-  void AddAction(const std::string& folder) {
+  void AddAction(const std::string& uses) {
+    std::optional<std::string> folder = workflow::LocalActionFolder(uses);
+    const bool is_own = workflow::IsSelfReference(uses);
+    if (!folder || !(is_own ? own_actions_ : in_workspace_)) return;
+    // A first folder that the repository lacks is that of the checkout.
+    if (const size_t slash = folder->find('/');
+        !is_own && !folder->empty() && !files_.KindOf(folder->substr(0, slash)).ok())
+      folder->erase(0, slash == std::string::npos ? slash : slash + 1);
     for (const auto& [name, kind, executable] :
-         files_.List(folder).value_or(std::vector<FileTree::Entry>())) {
+         files_.List(*folder).value_or(std::vector<FileTree::Entry>())) {
       const bool is_action = name == "action.yml" || name == "action.yaml";
-      if (folder.empty() ? is_action : !name.ends_with(".md"))
-        Add(JoinPath(folder, name), is_action ? 0 : 1);
+      if (folder->empty() ? is_action : !name.ends_with(".md"))
+        Add(JoinPath(*folder, name), is_action ? 0 : 1);
     }
   }
 
@@ -146,6 +166,8 @@ class Tracer {
   }
 
   const FileTree& files_;
+  bool own_actions_;
+  bool in_workspace_;
   Footprint footprint_;
   absl::flat_hash_set<std::string> tried_;
   size_t words_ = 0;
@@ -154,7 +176,7 @@ class Tracer {
 }  // namespace
 
 Footprint TraceStep(const workflow::Step& step, const std::string& working_directory,
-                    const FileTree& files) {
+                    const FileTree& files, const workflow::Workflow::Home* home) {
   std::string text = step.run ? step.run->Raw() : "";
   if (step.condition) absl::StrAppend(&text, "\n", step.condition->Raw());
   // In prose, `make` or `npm` is just a word.
@@ -165,18 +187,22 @@ Footprint TraceStep(const workflow::Step& step, const std::string& working_direc
       absl::StrAppend(RE2::PartialMatch(binding.name, *kProse) ? &prose : &text, "\n",
                       binding.value.Raw());
   }
-  Tracer tracer(files);
+  Tracer tracer(files, /*own_actions=*/home == nullptr, /*in_workspace=*/true);
   tracer.Scan(text, {working_directory}, 0);
   if (!prose.empty()) tracer.Scan(prose, {working_directory}, 1);
-  if (step.uses.starts_with("./")) {
-    std::string folder = step.uses == "./" ? "" : Normal("", step.uses);
-    // A first folder that the repository lacks is that of the checkout.
-    if (const size_t slash = folder.find('/');
-        !folder.empty() && !files.KindOf(folder.substr(0, slash)).ok())
-      folder.erase(0, slash == std::string::npos ? slash : slash + 1);
-    tracer.AddAction(folder);
-  }
-  return std::move(tracer).footprint();
+  tracer.AddAction(step.uses);
+  if (home == nullptr || home->files == nullptr) return std::move(tracer).footprint();
+
+  // An action of another repository has its own files, and runs in the workspace.
+  Tracer remote(*home->files, /*own_actions=*/true, /*in_workspace=*/false);
+  remote.AddAction(step.uses);
+  remote.AddActionsIn(tracer.text());
+  const Footprint there = std::move(remote).footprint();
+  tracer.Scan(there.text, {""}, 0);
+  Footprint footprint = std::move(tracer).footprint();
+  for (const auto& [path, digest] : there.files)
+    footprint.files[JoinPath(home->repository, path)] = digest;
+  return footprint;
 }
 
 }  // namespace muster::steps

@@ -18,8 +18,9 @@ struct Footprint {
   std::set<std::string> made_files;
 };
 
+// `home` is where `$/` leads, for a workflow of another repository.
 Footprint TraceStep(const workflow::Step& step, const std::string& working_directory,
-                    const FileTree& files);
+                    const FileTree& files, const workflow::Workflow::Home* home = nullptr);
 
 }  // namespace muster::steps
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "lib/base/changes.h"
+#include "lib/base/file_tree.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"
 #include "lib/steps/workspace.h"
@@ -15,14 +16,23 @@ namespace muster::steps {
 
 // A job as its steps see it.
 struct JobAtWork {
-  // A step's `shell` or `working-directory`, or else the nearest default. Null if there is none.
+  enum class System { kUnknown, kUnix, kWindows };
+
+  // A step's `shell` or `working-directory`, or else the nearest default, of which a composite
+  // action takes none. Null if there is none.
   const workflow::Template* Option(
       const workflow::Step& step,
       std::optional<workflow::Template> workflow::RunOptions::* which) const {
     for (const workflow::RunOptions* options : {&step.options, &job.defaults, &workflow.defaults}) {
       if (options->*which) return &*(options->*which);
+      if (step.in_action) break;
     }
     return nullptr;
+  }
+
+  // The files that `$/` leads into. Null if they may not be read.
+  const FileTree* OwnRepository() const {
+    return workflow.remote ? workflow.home.files.get() : &workspace.files();
   }
 
   const workflow::Workflow& workflow;
@@ -30,7 +40,9 @@ struct JobAtWork {
   Workspace& workspace;
   const Changes* changed_files = nullptr;  // Null if they are not known.
   bool may_be_on_windows = false;
-  bool may_fail = false;  // Otherwise its steps are taken to succeed.
+  bool may_fail = false;             // Otherwise its steps are taken to succeed.
+  System system = System::kUnknown;  // Where the runner's labels tell.
+  bool may_be_on_arm = false;
 };
 
 // A context such as "github.ref", read so that the scope's witness sees it.

@@ -66,6 +66,7 @@ struct Launch {
   std::string folder;  // From the workspace.
   Variables variables;
   std::vector<std::string> unknown_variables;
+  std::vector<std::string> path;  // What earlier steps put in front of PATH, in their order.
 
   // Steps seldom read these, so runs that differ in them alone can be shared.
   Variables place_variables;              // Those that name the workflow and the job.
@@ -78,6 +79,8 @@ struct Launch {
 struct Legacy {
   Variables outputs;
   Variables env;
+  std::vector<std::string> path;     // What it put in front of PATH.
+  std::vector<std::string> masks;    // What it gave to `add-mask`.
   std::optional<expr::Doubt> doubt;  // Its `why` starts with a verb. Nothing else then counts.
 };
 
@@ -90,6 +93,11 @@ class Session {
 
   // The files that the folder then holds. An error's message starts with a verb.
   virtual absl::StatusOr<const FileTree*> CheckOut(const Checkout& checkout) = 0;
+
+  // Copies the files of a repository to a folder outside the workspace, as the runner does for an
+  // action, and returns that folder. The repository is empty for the workflow's own commit.
+  virtual absl::StatusOr<std::string> Download(const std::string& repository,
+                                               const std::string& ref) = 0;
 
   virtual Legacy Run(const Launch& launch) = 0;
 };

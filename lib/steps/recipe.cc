@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <ranges>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,6 +22,8 @@
 #include "lib/expr/value.h"
 #include "lib/steps/at_run_time.h"
 #include "lib/steps/footprint.h"
+#include "lib/steps/job_at_work.h"
+#include "lib/steps/masks.h"
 #include "lib/steps/workspace.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
@@ -46,9 +47,18 @@ class Slicer {
 
   expr::Ingredients Slice(const workflow::Binding& output) && {
     AddTemplate(output.value);
-    for (const Step& step : std::views::reverse(job_.steps)) {
-      const Footprint& footprint = workspace_.FootprintOf(step, FolderOf(step));
-      if (IsRead(step, footprint)) AddStep(step, footprint);
+    size_t kept = 0;
+    std::vector<size_t> seen_by(job_.steps.size());  // How many kept steps come after its wait.
+    for (size_t i = job_.steps.size(); i-- > 0;) {
+      const Step& step = job_.steps[i];
+      for (const size_t awaited : step.awaits) seen_by[awaited] = kept;
+      const Footprint& footprint = workspace_.FootprintOf(step, FolderOf(step), workflow_);
+      if (!IsRead(step, footprint)) continue;
+      AddStep(step, footprint);
+      // A wait that moves changes which steps see the results.
+      if (const size_t blind = step.background ? kept - seen_by[i] : 0; blind > 0 || step.cancelled)
+        digest_ += absl::HashOf(step.digest, blind, step.cancelled);
+      ++kept;
     }
     for (const auto* env : {&job_.env, &workflow_.env}) {
       for (const workflow::Binding& variable : *env) AddIfRead(variable);
@@ -79,7 +89,13 @@ class Slicer {
   }
 
   bool Names(const std::string& variable) const {
-    return RE2::PartialMatch(text_, RE2(absl::StrCat(R"(\b)", RE2::QuoteMeta(variable), R"(\b)")));
+    const bool folds = at_work_.system != JobAtWork::System::kUnix;
+    const std::string name = RE2::QuoteMeta(variable);
+    if (folds && absl::StrContainsIgnoreCase(text_, "env." + variable) &&
+        RE2::PartialMatch(text_, RE2(absl::StrCat(R"((?i)\benv\.)", name, R"(\b)"))))
+      return true;
+    return absl::StrContains(text_, variable) &&
+           RE2::PartialMatch(text_, RE2(absl::StrCat(R"(\b)", name, R"(\b)")));
   }
 
   bool IsRead(const Step& step, const Footprint& footprint) const {
@@ -88,6 +104,8 @@ class Slicer {
     if (std::ranges::any_of(footprint.made_files,
                             [&](const std::string& it) { return made_files_.contains(it); }))
       return true;
+    // A masked value can keep any output from being sent.
+    if (MentionsMasking(footprint.text)) return true;
     static const LazyRE2 kExports = {"GITHUB_ENV|exportVariable"};
     static const LazyRE2 kAssigned = {
         R"((?:["'\s]([A-Za-z_]\w*)(?:=|<<))|exportVariable\(["'](\w+))"};
@@ -96,7 +114,7 @@ class Slicer {
     bool assigns = false;
     for (std::string name, exported; RE2::FindAndConsume(&rest, *kAssigned, &name, &exported);
          assigns = true) {
-      if (absl::StrContains(text_, name + exported) && Names(name + exported)) return true;
+      if (Names(name + exported)) return true;
     }
     return !assigns;  // It exports what no text names.
   }
@@ -114,7 +132,7 @@ class Slicer {
   }
 
   void AddIfRead(const workflow::Binding& variable) {
-    if (!absl::StrContains(text_, variable.name) || !Names(variable.name)) return;
+    if (!Names(variable.name)) return;
     ingredients_.try_emplace("env." + variable.name, absl::HashOf(variable.value.Raw()));
     AddTemplate(variable.value);
     // It may name a file, or the folder of one, as in $FOLDER/plan.sh.

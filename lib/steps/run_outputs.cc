@@ -24,9 +24,11 @@
 #include "lib/expr/value.h"
 #include "lib/steps/job_at_work.h"
 #include "lib/steps/machine.h"
+#include "lib/steps/masks.h"
 #include "lib/steps/runner.h"
 #include "lib/steps/stock_actions.h"
 #include "lib/steps/trial.h"
+#include "lib/workflow/local_action.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 
@@ -71,13 +73,14 @@ RunOutputs RunOnce(const JobAtWork& at_work, Machine& machine, const Occasion& o
   const absl::StatusOr<std::unique_ptr<Session>> session = machine.Start(occasion);
   if (!session.ok()) return {.doubt = {absl::StrCat("the job ", session.status().message())}};
   Trial trial(at_work, **session, steps);
-  SettleSteps(at_work, scope, &trial);
+  const SettledSteps settled = SettleSteps(at_work, scope, &trial);
 
   RunOutputs result{.doubt = trial.doubt().value_or(expr::Doubt{"the output cannot be evaluated"}),
                     .lacked = trial.lacked()};
   for (const workflow::Binding* output : wanted) {
     Location ignored;
-    const absl::StatusOr<Value> value = workflow::Evaluate(output->value, scope, ignored);
+    absl::StatusOr<Value> value = workflow::Evaluate(output->value, scope, ignored);
+    if (value.ok()) value = AsSent(*value, settled.masks);
     const expr::Sources unknowns = expr::SourcesOf(value.value_or(Value()));
     if (!unknowns.empty() && !DecidingStepOf(*value, at_work.job))
       result.doubt = {
@@ -110,7 +113,8 @@ std::optional<size_t> DecidingStepOf(const Value& value, const workflow::JobSpec
 std::optional<expr::Doubt> ObstacleTo(size_t step, const workflow::JobSpec& job) {
   for (const workflow::Step& it : std::span(job.steps).first(step + 1)) {
     const bool can_be_passed = it.condition || IsCheckout(it.uses) || CanBeLeftOut(it.uses);
-    if (it.uses.empty() || it.uses.starts_with("./") || (can_be_passed && &it != &job.steps[step]))
+    if (it.uses.empty() || workflow::LocalActionFolder(it.uses) ||
+        (can_be_passed && &it != &job.steps[step]))
       continue;
     return expr::Doubt{absl::StrCat(it.Title(), " ", UsesAnAction(it))};
   }

@@ -2,16 +2,18 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -34,8 +36,10 @@
 #include "lib/plan/events.h"
 #include "lib/plan/reason.h"
 #include "lib/steps/at_run_time.h"
+#include "lib/steps/footprint.h"
 #include "lib/steps/job_at_work.h"
 #include "lib/steps/known_action.h"
+#include "lib/steps/masks.h"
 #include "lib/steps/script.h"
 #include "lib/steps/script_syntax.h"
 #include "lib/steps/stock_actions.h"
@@ -57,12 +61,6 @@ using workflow::Template;
 constexpr int kMostSteps = 1000;
 constexpr int kDeepestAction = 9;
 
-// To a shell those are two variables, and to an expression one.
-bool HasInAnotherCase(const expr::Object& values, std::string_view name) {
-  const expr::Object::Member* found = FindFolded(values.members, name);
-  return found != nullptr && found->name != name;
-}
-
 // So it is for a pull request that has just been opened, unless pushing its branch started a run.
 bool IsFirstRun(const workflow::Workflow& workflow, const Value& github) {
   const Value action = expr::Index(*github.Find("event"), Value::String("action"));
@@ -76,47 +74,51 @@ bool IsFirstRun(const workflow::Workflow& workflow, const Value& github) {
 
 // Whether a script that can be read leaves the workspace as it is.
 bool ChangesNoFile(const ScriptEffect& effect, const Step& step) {
-  static const LazyRE2 kToRunner = {R"(>>? *"?\$\{?GITHUB_(OUTPUT|ENV|STEP_SUMMARY)|>&2)"};
-  static const LazyRE2 kWrites = {R"(>|GITHUB_PATH|\b(git|mkdir|sort|uniq|yq)\b)"};
+  static const LazyRE2 kToRunner = {
+      R"re((?m)>>? *"?\$\{?GITHUB_(OUTPUT|ENV|STEP_SUMMARY)|>&2|tee -a( +"?\$\{?GITHUB_(OUTPUT|ENV|STEP_SUMMARY)\}?"?)+ *($|[;|&]))re"};
+  static const LazyRE2 kWrites = {R"(>|GITHUB_PATH|\b(git|mkdir|sort|tee|uniq|yq)\b)"};
   std::string text = step.run->Raw();
   RE2::GlobalReplace(&text, *kToRunner, "");
   return effect.env.spoiled.is_false() && !RE2::PartialMatch(text, *kWrites);
 }
 
-// Applies what a step wrote, if `ran` holds. `fresh` gives an unknown for all that a program may
-// have written.
-expr::Object Apply(const Writes& writes, const Condition& ran, absl::FunctionRef<Value()> fresh,
-                   expr::Object values) {
-  if (const Condition spoiled = ran & writes.spoiled; !spoiled.is_false()) {
-    const Value unknown = fresh();
-    for (auto& [name, value] : values.members)
-      value = expr::Choose(spoiled, expr::Index(unknown, Value::String(name)), value);
-    values.rest = unknown;
-  }
-  for (const auto& [name, value, when] : writes.later) {
-    const Value key = Value::String(name);
-    const Value written = HasInAnotherCase(values, name) ? expr::Index(fresh(), key) : value;
-    values.Set(name, expr::Choose(ran & when, written, expr::Index(Value::Of(values), key)));
-  }
-  return values;
+// Whether a step that cannot be read seems to mask a value.
+bool MayMask(const Step& step) {
+  const auto masks = [](const Template& it) { return MentionsMasking(it.Raw()); };
+  return (step.run && masks(*step.run)) || std::ranges::any_of(step.with, masks, &Binding::value);
 }
 
 class Runner {
  public:
   Runner(const JobAtWork& at_work, Trial* trial) : at_work_(at_work), trial_(trial) {}
 
-  Reasons Settle(expr::Scope& scope) && {
+  SettledSteps Settle(expr::Scope& scope) && {
     thread_local const auto contexts =
         Mapped(std::array{"secrets", "job", "runner"},
                [](const char* name) { return expr::Object::Member{name, ContextAtRunTime(name)}; });
     for (const auto& [name, context] : contexts) scope.contexts.Set(name, context);
     if (trial_ != nullptr) trial_->Prepare(scope);
-    env_ = WithBindings(at_work_.job.env, scope, WithBindings(at_work_.workflow.env, scope, {}));
-    RunAll(at_work_.job.steps, true, {}, scope);
-    return std::move(reasons_);
+    env_ =
+        WithBindings(at_work_.job.env, scope, WithBindings(at_work_.workflow.env, scope, NewEnv()));
+    RunAll(at_work_.job.steps, true, NewEnv(), scope);
+    AddMasksOfPrograms(scope);
+    return std::move(settled_);
   }
 
  private:
+  // What a step leaves to the steps after it, beside its outputs.
+  struct Export {
+    Writes env;
+    std::vector<std::string> path;
+    Condition when;
+  };
+
+  // What a step in the background holds back until it is waited for.
+  struct Held {
+    Value result;
+    std::vector<Export> exports;
+  };
+
   bool IsRunning() const { return trial_ != nullptr && trial_->going(); }
 
   Value Fresh() { return ContextAtRunTime(absl::StrCat("step ", ++unknowns_), at_); }
@@ -127,51 +129,160 @@ class Runner {
     return value.ok() ? *std::move(value) : Fresh();
   }
 
+  // The repository's scripts may mask values too. They are looked into only if that can matter.
+  void AddMasksOfPrograms(const expr::Scope& scope) {
+    const auto is_known = [&](const Binding& output) {
+      const Value value = Evaluate(output.value, scope);
+      return value.is_unknown() ? value.unknown().choice || !IngredientsOf(value)
+                                : !expr::ToText(value).empty();
+    };
+    if (with_programs_.empty() || std::ranges::none_of(at_work_.job.outputs, is_known)) return;
+    for (const Step* step : with_programs_) {
+      const Template* folder = at_work_.Option(*step, &workflow::RunOptions::working_directory);
+      const Footprint& footprint = at_work_.workspace.FootprintOf(
+          *step, folder == nullptr ? "" : expr::Display(Evaluate(*folder, scope)),
+          at_work_.workflow);
+      at_ = step->location;
+      if (MentionsMasking(footprint.text)) settled_.masks.push_back({Fresh(), true, at_});
+    }
+  }
+
+  // An empty `env` context, whose names mind case as the runner's system does.
+  expr::Object NewEnv() const {
+    if (at_work_.system == JobAtWork::System::kWindows) return {};
+    const bool minds_case = at_work_.system == JobAtWork::System::kUnix;
+    return {.in_other_case = std::make_shared<Value>(
+                minds_case ? Value() : AtRunTime("the runner's system", {}))};
+  }
+
+  void Set(expr::Object& values, const std::string& name, Value value) {
+    // Where the system is not known, it may replace those that differ in case alone.
+    if (values.in_other_case != nullptr && values.in_other_case->is_unknown()) {
+      for (expr::Object::Member& it : values.members) {
+        if (it.name != name && EqualsFolded(it.name, name)) it.value = expr::Stringify(Fresh());
+      }
+    }
+    values.Set(name, std::move(value));
+  }
+
   expr::Object WithBindings(std::span<const Binding> bindings, const expr::Scope& scope,
                             expr::Object values) {
     for (const Binding& binding : bindings) {
-      if (binding.name.empty()) return {.rest = Fresh()};
-      const Value value =
-          HasInAnotherCase(values, binding.name) ? Fresh() : Evaluate(binding.value, scope);
-      values.Set(binding.name, expr::Stringify(value).At(binding.value.location));
+      if (binding.name.empty()) return {.rest = Fresh(), .in_other_case = values.in_other_case};
+      Set(values, binding.name,
+          expr::Stringify(Evaluate(binding.value, scope)).At(binding.value.location));
     }
     return values;
   }
 
   expr::Object Overlaid(expr::Object env, const expr::Object& over) {
-    for (const auto& [name, value] : over.members)
-      env.Set(name, HasInAnotherCase(env, name) ? expr::Stringify(Fresh()) : value);
+    for (const auto& [name, value] : over.members) Set(env, name, value);
     return over.rest ? over : env;
+  }
+
+  // Applies what a step wrote, if `ran` holds.
+  expr::Object Apply(const Writes& writes, const Condition& ran, expr::Object values) {
+    if (const Condition spoiled = ran & writes.spoiled; !spoiled.is_false()) {
+      const Value unknown = Fresh();
+      for (auto& [name, value] : values.members)
+        value = expr::Choose(spoiled, expr::Index(unknown, Value::String(name)), value);
+      values.rest = unknown;
+    }
+    for (const auto& [name, value, when] : writes.later) {
+      if ((ran & when).is_false()) continue;
+      const Value key = Value::String(name);
+      // A run does not keep the order of two spellings that are one name.
+      const expr::Object::Member* same = FindFolded(values.members, name);
+      const bool clashes =
+          IsRunning() && values.in_other_case == nullptr && same != nullptr && same->name != name;
+      Set(values, name,
+          expr::Choose(ran & when, clashes ? expr::Index(Fresh(), key) : value,
+                       expr::Index(Value::Of(values), key)));
+    }
+    return values;
+  }
+
+  void Publish(const Export& it) {
+    env_ = Apply(it.env, it.when, std::move(env_));
+    if (held_ != nullptr) {
+      held_->push_back(it);
+    } else if (trial_ != nullptr) {
+      trial_->AddToPath(it.path);
+    }
   }
 
   // `outer` is the `env` of the steps that use the action which these steps are part of.
   void RunAll(std::span<const Step> steps, const Condition& reached, const expr::Object& outer,
               expr::Scope& scope) {
-    const auto env_now = [&] { return Overlaid(env_, outer); };
     expr::Object done;
+    std::map<size_t, Held> background;
+    const auto release = [&](size_t position) {
+      const Held held = std::move(background.extract(position).mapped());
+      for (const Export& it : held.exports) Publish(it);
+      if (!steps[position].id.empty()) done.Set(steps[position].id, held.result);
+    };
     scope.failure = at_work_.may_fail ? expr::Truth(Fresh()) : false;
     scope.success = !scope.failure;
-    for (const Step& step : steps) {
-      if (depth_ == 0) at_ = step.location;
+    for (size_t i = 0; i < steps.size(); ++i) {
+      const Step& step = steps[i];
+      if (depth_ == 0) job_step_ = &step;
+      at_ = job_step_->location;
       if (depth_ == 0 && trial_ != nullptr) trial_->Advance(step);
       scope.contexts.Set("steps", Value::Of(done));
-      scope.contexts.Set("env", Value::Of(env_now()));
-      const expr::Object own = WithBindings(step.env, scope, outer);
-      if (!step.env.empty()) scope.contexts.Set("env", Value::Of(Overlaid(env_, own)));
-      const Condition runs =
-          step.condition ? expr::Truth(Evaluate(*step.condition, scope)).Settled() : true;
-      const Value outputs =
-          Value::Of(runs.is_false() ? expr::Object() : RunOne(step, reached, runs, own, scope));
-      if (step.id.empty()) continue;
-      const bool may_fail = at_work_.may_fail || (step.continues_on_error && !IsRunning());
-      const Value outcome = expr::Choose(runs, may_fail ? Fresh() : Value::String("success"),
-                                         Value::String("skipped"));
-      done.Set(step.id,
-               Value::Of(expr::Object{
-                   {{"outputs", outputs}, {"outcome", outcome}, {"conclusion", outcome}}}));
+      if (step.background) {
+        background[i] = Start(step, reached, outer, scope);
+      } else if (Value result = Perform(step, reached, outer, scope); !step.id.empty()) {
+        done.Set(step.id, std::move(result));
+      }
+      std::ranges::for_each(step.awaits, release);
     }
+    while (!background.empty()) release(background.begin()->first);
     scope.contexts.Set("steps", Value::Of(std::move(done)));
-    scope.contexts.Set("env", Value::Of(env_now()));
+    scope.contexts.Set("env", Value::Of(Overlaid(env_, outer)));
+  }
+
+  Held Start(const Step& step, const Condition& reached, const expr::Object& outer,
+             expr::Scope& scope) {
+    std::vector<expr::Object::Member> before = env_.members;
+    Held held;
+    held_ = &held.exports;
+    held.result = Perform(step, reached, outer, scope);
+    held_ = nullptr;
+    env_.members = std::move(before);
+    // The steps of a composite action may set their variables before the wait.
+    for (const Export& it :
+         std::span(held.exports).first(std::max<size_t>(held.exports.size(), 1) - 1))
+      env_ = Apply(it.env, it.when & expr::Truth(Fresh()), std::move(env_));
+    if (!step.cancelled) return held;
+    // It may be stopped at any point.
+    for (Export& it : held.exports) {
+      for (Writes::Write& write : it.env.later) write.when = write.when & expr::Truth(Fresh());
+    }
+    held.result = Fresh();
+    return held;
+  }
+
+  // Returns its entry in the `steps` context.
+  Value Perform(const Step& step, const Condition& reached, const expr::Object& outer,
+                expr::Scope& scope) {
+    scope.contexts.Set("env", Value::Of(Overlaid(env_, outer)));
+    const expr::Object own = WithBindings(step.env, scope, outer);
+    if (!step.env.empty()) scope.contexts.Set("env", Value::Of(Overlaid(env_, own)));
+    const Condition runs =
+        step.condition ? expr::Truth(Evaluate(*step.condition, scope)).Settled() : true;
+    const size_t masks = settled_.masks.size();
+    const Value outputs =
+        Value::Of(runs.is_false() || step.OnlyWaits() ? expr::Object()
+                                                      : RunOne(step, reached, runs, own, scope));
+    for (Mask& mask : std::span(settled_.masks).subspan(masks)) {
+      if (step.cancelled) mask.when = mask.when & expr::Truth(Fresh());
+    }
+    if (step.id.empty()) return {};
+    const bool may_fail = at_work_.may_fail || (step.continues_on_error && !IsRunning());
+    const Value outcome =
+        expr::Choose(runs, may_fail ? Fresh() : Value::String("success"), Value::String("skipped"));
+    return Value::Of(
+        expr::Object{{{"outputs", outputs}, {"outcome", outcome}, {"conclusion", outcome}}});
   }
 
   // Returns its outputs.
@@ -183,12 +294,19 @@ class Runner {
           step.run ? Run(step, reached & runs, scope) : Use(step, reached & runs, own_env, scope);
     if (!effect && IsRunning() && !IsCheckout(step.uses) && !CanBeLeftOut(step.uses))
       trial_->End(UsesAnAction(step));
-    if (!effect) effect = {{.spoiled = true}, {.spoiled = !LeavesVariablesAlone(step.uses)}};
+    if (!effect) {
+      effect = {{.spoiled = true}, {.spoiled = !LeavesVariablesAlone(step.uses)}};
+      if (MayMask(step)) effect->masks.push_back({Fresh(), true, at_});
+    }
+    if (!effect->outputs.spoiled.is_false() && effect->masks.empty() &&
+        (step.run || workflow::LocalActionFolder(step.uses)))
+      with_programs_.insert(job_step_);
     if (step.run) scripts_.push_back(&*step.run);
     if (!step.uses.empty() && !env_.rest && !IsRunning()) env_.rest = Fresh();
-    const auto fresh = [&] { return Fresh(); };
-    env_ = Apply(effect->env, reached & runs, fresh, std::move(env_));
-    return Apply(effect->outputs, runs, fresh, {});
+    for (const Mask& mask : effect->masks)
+      settled_.masks.push_back({mask.value, reached & runs & mask.when, at_});
+    Publish({std::move(effect->env), std::move(effect->path), reached & runs});
+    return Apply(effect->outputs, runs, {});
   }
 
   std::optional<ScriptEffect> Run(const Step& step, const Condition& runs,
@@ -212,10 +330,15 @@ class Runner {
   std::optional<ScriptEffect> Read(const Step& step, const expr::Scope& scope) {
     static const LazyRE2 kShell = {
         R"((ba)?sh( (-[leuxo]+|pipefail|--noprofile|--norc))*( \{0\})?)"};
-    static const LazyRE2 kOnlyBash = {R"(\[\[\s|\[\s[^\]]*\s==\s)"};
+    static const LazyRE2 kStopsOnError = {R"(^\w+$| -\w*e)"};
+    static const LazyRE2 kTraces = {R"( -\w*x)"};
     const std::string shell = ShellOf(step, scope);
     if (!RE2::FullMatch(shell, *kShell)) return std::nullopt;
-    Script script{.name = absl::StrCat("script ", ++unknowns_), .step = at_};
+    Script script{.name = absl::StrCat("script ", ++unknowns_),
+                  .step = at_,
+                  .in_bash = shell.starts_with("bash"),
+                  .stops_on_error = RE2::PartialMatch(shell, *kStopsOnError),
+                  .traces = RE2::PartialMatch(shell, *kTraces)};
     const expr::Node* whole = step.run->expression.get();
     std::vector<Value> parts = {step.run->constant};
     if (whole != nullptr) {
@@ -231,7 +354,6 @@ class Runner {
       script.text += part.is_unknown() ? std::string(1, kPasted) : expr::ToText(part);
     }
     if (std::ranges::count(script.text, kPasted) != std::ssize(script.pasted)) return std::nullopt;
-    if (shell.starts_with("sh") && RE2::PartialMatch(script.text, *kOnlyBash)) return std::nullopt;
     return ReadScript(script, [&](const std::string& name) { return Variable(name, scope); });
   }
 
@@ -255,7 +377,8 @@ class Runner {
     if (inputs.rest && IsRunning()) trial_->End("has inputs that are not known");
     if (inputs.rest) return std::nullopt;
     if (IsCheckout(step.uses)) CheckOut(inputs, runs, scope);
-    if (step.uses.starts_with("./")) return UseLocal(step, inputs, runs, own_env, scope);
+    if (const std::optional<std::string> folder = workflow::LocalActionFolder(step.uses))
+      return UseLocal(workflow::IsSelfReference(step.uses), *folder, inputs, runs, own_env, scope);
     if (step.id.empty()) return std::nullopt;
     const Value github = ReadContext("github", scope);
     const std::optional<ActionResult> result = RunKnownAction(
@@ -266,7 +389,7 @@ class Runner {
          },
          IsFirstRun(at_work_.workflow, github)});
     if (!result) return std::nullopt;
-    Append(reasons_, result->reasons);
+    Append(settled_.reasons, result->reasons);
     return EffectOf(result->outputs);
   }
 
@@ -298,10 +421,10 @@ class Runner {
     return {};
   }
 
-  std::optional<ScriptEffect> UseLocal(const Step& step, const expr::Object& given,
-                                       const Condition& runs, const expr::Object& own_env,
-                                       expr::Scope scope) {
-    const auto [files, folder] = Locate(std::string(absl::StripSuffix(step.uses, "/")));
+  std::optional<ScriptEffect> UseLocal(bool is_own, const std::string& path,
+                                       const expr::Object& given, const Condition& runs,
+                                       const expr::Object& own_env, expr::Scope scope) {
+    const auto [files, folder] = is_own ? std::pair(at_work_.OwnRepository(), path) : Locate(path);
     const workflow::LocalAction* action =
         files != nullptr ? at_work_.workspace.Action(*files, folder) : nullptr;
     if (action == nullptr || !action->steps || depth_ >= kDeepestAction) return std::nullopt;
@@ -310,8 +433,13 @@ class Runner {
     scope.contexts.Set("inputs", Value::Of(std::move(inputs)));
     if (IsRunning()) {
       expr::Object github = scope.contexts.Find("github")->object();
-      github.Set("action_path",
-                 Value::String(JoinPath(github.Find("workspace")->string(), step.uses)));
+      // The repository is copied only for an action that says that it needs it.
+      Value action_path = AtRunTime("github.action_path", {});
+      if (!is_own)
+        action_path =
+            Value::String(JoinPath(github.Find("workspace")->string(), JoinPath(".", path)));
+      if (is_own && action->names_its_path) action_path = trial_->Download(path);
+      github.Set("action_path", action_path);
       scope.contexts.Set("github", Value::Of(std::move(github)));
     }
     ++depth_;
@@ -323,12 +451,15 @@ class Runner {
   const JobAtWork& at_work_;
   Trial* trial_;
   expr::Object env_;
-  Location at_;  // The step of the job itself that is at work.
+  const Step* job_step_ = nullptr;       // The step of the job itself that is at work.
+  Location at_;                          // Its place.
+  std::set<const Step*> with_programs_;  // Those of the job that start one that is not read.
   // By their absolute folders. Null where it is not known what was checked out.
   std::map<std::string, const FileTree*, std::greater<>> checkouts_;
   std::vector<const Template*>
       scripts_;  // Those so far, which may have rewritten a file that they name.
-  Reasons reasons_;
+  SettledSteps settled_;
+  std::vector<Export>* held_ = nullptr;  // Set during a step in the background.
   int steps_ = 0;
   int depth_ = 0;
   int unknowns_ = 0;
@@ -336,7 +467,7 @@ class Runner {
 
 }  // namespace
 
-Reasons SettleSteps(const JobAtWork& at_work, expr::Scope& scope, Trial* trial) {
+SettledSteps SettleSteps(const JobAtWork& at_work, expr::Scope& scope, Trial* trial) {
   return Runner(at_work, trial).Settle(scope);
 }
 

@@ -8,6 +8,7 @@
 #include "lib/expr/evaluate.h"
 #include "lib/plan/reason.h"
 #include "lib/steps/job_at_work.h"
+#include "lib/steps/masks.h"
 #include "lib/steps/trial.h"
 
 namespace muster::steps {
@@ -15,10 +16,15 @@ namespace muster::steps {
 // For --why: what decided the outputs of known actions, by their names.
 using Reasons = std::vector<std::pair<std::string, plan::Reason>>;
 
+struct SettledSteps {
+  Reasons reasons;
+  std::vector<Mask> masks;
+};
+
 // Settles what a job's steps leave behind: each is run if the `trial` gets that far, and else is
 // read, is a known action, or stays unknown. It adds `steps`, `env` and the runner's other contexts
 // to the scope.
-Reasons SettleSteps(const JobAtWork& at_work, expr::Scope& scope, Trial* trial = nullptr);
+SettledSteps SettleSteps(const JobAtWork& at_work, expr::Scope& scope, Trial* trial = nullptr);
 
 }  // namespace muster::steps
 

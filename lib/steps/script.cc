@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,7 +22,10 @@
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/steps/at_run_time.h"
+#include "lib/steps/masks.h"
+#include "lib/steps/script_output.h"
 #include "lib/steps/script_syntax.h"
+#include "lib/steps/workflow_command.h"
 #include "re2/re2.h"
 
 namespace muster::steps {
@@ -32,8 +36,8 @@ using expr::Value;
 
 // They run no other program, and write only where they are told to.
 constexpr std::string_view kHarmless =
-    "basename cat cut date dirname echo git grep head jq ls mkdir printf pwd sleep sort tail tr "
-    "uniq wc yq";
+    "basename cat cut date dirname echo false git grep head jq ls mkdir printf pwd sleep sort tail "
+    "test tr true uniq wc yq";
 // They change the shell itself.
 constexpr std::string_view kBuiltins =
     ". alias break builtin command continue declare enable eval exec exit export getopts let local "
@@ -49,131 +53,240 @@ bool IsInert(const Value& value) {
   return (value.is_unknown() ? expr::MapChoice(value, inert) : inert(value)).has_value();
 }
 
+// The shell gives these their values, or acts on them.
+constexpr std::string_view kSpecialVariables =
+    "_ EUID GROUPS IFS LINENO OLDPWD OPTIND PATH PIPESTATUS PPID PS4 PWD RANDOM SECONDS SHELLOPTS "
+    "SRANDOM UID";
+
+// The name of the variable, if the word is no more than that.
+std::string_view VariableIn(const ShellWord& word) {
+  std::string_view name;
+  for (const Piece& piece : word.pieces) {
+    if (piece.kind == Piece::Kind::kText && piece.text.empty()) continue;
+    if (piece.kind != Piece::Kind::kVariable || !name.empty()) return "";
+    name = piece.text;
+  }
+  return name;
+}
+
+bool IsTee(const Command& command) {
+  return command.kind == Command::Kind::kSimple && command.words[0].plain() == "tee";
+}
+
 class Reader {
  public:
   Reader(const Script& script, absl::FunctionRef<Value(const std::string&)> variable)
-      : script_(script), variable_(variable) {}
+      : script_(script),
+        variable_(variable),
+        output_(script.step),
+        shell_{.stops_on_error = script.stops_on_error},
+        traces_(script.traces) {}
 
   std::optional<ScriptEffect> Read(const Command& command) && {
-    Run(command, true, nullptr);
-    return refused_ ? std::nullopt : std::optional(std::move(effect_));
+    Run(command, {});
+    // A trace repeats each command, with quotes of its own.
+    if (refused_ || (traces_ && (echoed_brackets_ || absl::StrContains(script_.text, "##["))))
+      return std::nullopt;
+    return std::move(output_).Finish();
   }
 
  private:
+  // What a command runs within.
+  struct Frame {
+    Frame If(const Condition& also) const { return {when & also, out, err, tested, piped}; }
+    Frame Tested() const { return {when, out, err, true, piped}; }
+
+    Condition when = true;
+    Sink out = {.log = true};
+    Sink err = {.log = true};
+    bool tested = false;  // Its status is asked for, so -e does not apply.
+    bool piped = false;   // It runs beside the other parts of a pipe.
+  };
+
+  // What a subshell has a copy of.
+  struct Shell {
+    absl::flat_hash_map<std::string, Value> variables;
+    Condition alive = true;
+    Condition stops_on_error;
+  };
+
   Value Unknown() { return AtRunTime(absl::StrCat(script_.name, "#", ++unknowns_), script_.step); }
+  Condition UnknownStatus() { return expr::Truth(Unknown()); }
 
   Condition Refuse() {
     refused_ = true;
     return true;
   }
 
-  // Runs a command if `when` holds, with its output going to `sink`, and returns whether it
-  // succeeds.
-  Condition Run(const Command& command, Condition when, Writes* sink) {
-    when = when & alive_;
-    if (when.is_false() || refused_) return true;
-    for (const Command::Redirection& redirection : command.redirections)
-      sink = Redirected(redirection, when, sink);
-    if (command.kind == Command::Kind::kSimple) return RunSimple(command.words, when, sink);
-    if (command.kind == Command::Kind::kPipe) return RunPipe(command.parts, when, sink);
+  // Returns whether the command succeeds.
+  Condition Run(const Command& command, Frame frame) {
+    frame.when = frame.when & shell_.alive;
+    if (frame.when.is_false() || refused_) return true;
+    Condition opened = true;
+    for (const Command::Redirection& it : command.redirections)
+      opened = opened & Redirect(it, frame);
+    if (frame.err.has_file() && (command.words.empty() || command.words[0].plain() != "echo"))
+      return Refuse();
+    // A failure that would end the script is taken not to happen, unless it is sure to. One within
+    // a pipe ends only its part.
+    const Condition fatal = frame.tested ? false : shell_.stops_on_error;
+    if (fatal.is_true() && !frame.piped) opened = true;
+    Condition status = opened & RunBody(command, frame.If(opened));
+    const bool is_compound =
+        command.kind != Command::Kind::kSimple && command.kind != Command::Kind::kPipe;
+    if (const Condition failed = is_compound ? !opened : !status; frame.piped || failed.is_true())
+      shell_.alive = shell_.alive & !(frame.when & fatal & failed);
+    return status;
+  }
+
+  Condition RunBody(const Command& command, const Frame& frame) {
+    if (command.kind == Command::Kind::kSimple) return RunSimple(command.words, frame);
+    if (command.kind == Command::Kind::kPipe) return RunPipe(command.parts, frame);
     if (command.kind == Command::Kind::kSequence) {
       Condition last = true;
-      for (const Command& part : command.parts) last = Run(part, when, sink);
+      for (const Command& part : command.parts) last = Run(part, frame);
       return last;
     }
-    const Condition first = Run(command.parts[0], when, sink);
-    if (command.kind == Command::Kind::kAnd)
-      return first & Run(command.parts[1], when & first, sink);
-    if (command.kind == Command::Kind::kOr)
-      return first | Run(command.parts[1], when & !first, sink);
-    const Condition then = Run(command.parts[1], when & first, sink);
-    const Condition otherwise =
-        command.parts.size() < 3 || !first.is_true() ? RunElse(command, when & !first, sink) : true;
-    return (first & then) | (!first & otherwise);
+    const Condition first = Run(command.parts[0], frame.Tested());
+    if (command.kind == Command::Kind::kNot) return !first;
+    if (command.kind == Command::Kind::kOr) return first | Run(command.parts[1], frame.If(!first));
+    const Condition then = first & Run(command.parts[1], frame.If(first));
+    if (command.kind == Command::Kind::kAnd) return then;
+    return then |
+           (!first & (command.parts.size() < 3 ? true : Run(command.parts[2], frame.If(!first))));
   }
 
-  Condition RunElse(const Command& choice, const Condition& when, Writes* sink) {
-    return choice.parts.size() < 3 ? true : Run(choice.parts[2], when, sink);
-  }
-
-  // Null unless the word is one of the two files.
-  Writes* FileNamed(const ShellWord& word) {
-    std::vector<Piece> pieces = word.pieces;
-    std::erase_if(pieces,
-                  [](const Piece& it) { return it.kind == Piece::Kind::kText && it.text.empty(); });
-    if (pieces.size() != 1 || pieces[0].kind != Piece::Kind::kVariable) return nullptr;
-    if (pieces[0].text == "GITHUB_OUTPUT") return &effect_.outputs;
-    return pieces[0].text == "GITHUB_ENV" ? &effect_.env : nullptr;
-  }
-
-  Writes* Redirected(const Command::Redirection& redirection, const Condition& when, Writes* sink) {
-    Writes* file = FileNamed(redirection.target);
-    if (file != nullptr && redirection.symbol == ">>") return file;
-    const bool summary = std::ranges::any_of(redirection.target.pieces, [](const Piece& it) {
-      return HasWord("GITHUB_STEP_SUMMARY GITHUB_PATH", it.text);
-    });
+  // Where writing to the file that a word names leads.
+  Sink Open(const ShellWord& word, bool appends, const Frame& frame) {
+    const std::string_view variable = VariableIn(word);
+    if (appends && !frame.piped && HasWord("GITHUB_OUTPUT GITHUB_ENV", variable))
+      return {.outputs = variable == "GITHUB_OUTPUT", .env = variable == "GITHUB_ENV"};
+    if (HasWord("GITHUB_STEP_SUMMARY GITHUB_PATH", variable)) return {};
+    const Value name = Expand(word, frame.when);
+    const std::string path = expr::Display(name);
+    if (path == "/dev/null") return {};
+    const Sink& same = path == "/dev/stdout" ? frame.out : frame.err;
+    if (HasWord("/dev/stdout /dev/stderr", path) && !same.has_file()) return same;
     // A name that is not known could be either file.
-    if (!summary && !Expand(redirection.target, when).is_string() && redirection.symbol[0] != '<')
-      Refuse();
-    return redirection.symbol[0] == '>' || redirection.symbol[0] == '1' ? nullptr : sink;
+    if (name.is_unknown() || path.starts_with("/dev/") || path.starts_with("/proc/")) Refuse();
+    return {.other = true};
   }
 
-  Condition RunPipe(std::span<const Command> parts, const Condition& when, Writes* sink) {
-    const std::vector<ShellWord>& last = parts.back().words;
-    const bool tees = parts.size() == 2 && last.size() == 3 && last[0].plain() == "tee" &&
-                      HasWord("-a --append", last[1].plain());
-    if (Writes* file = tees && sink == nullptr && parts[0].kind == Command::Kind::kSimple
-                           ? FileNamed(last[2])
-                           : nullptr)
-      return Run(parts[0], when, file);
-    for (const Command& part : parts) {
-      if (part.kind != Command::Kind::kSimple || sink != nullptr || !part.redirections.empty())
+  // Returns whether it succeeds.
+  Condition Redirect(const Command::Redirection& redirection, Frame& frame) {
+    static const LazyRE2 kOutput = {R"(([12]?)(>>|>&|>))"};
+    const auto& [symbol, target] = redirection;
+    if (symbol == "<" || symbol == "<<<") {
+      if (MentionsWorkflowCommand(expr::Display(Expand(target, frame.when)))) Refuse();
+      return symbol == "<" ? UnknownStatus() : true;
+    }
+    std::string_view number;
+    std::string_view kind;
+    if (!RE2::FullMatch(symbol, *kOutput, &number, &kind)) return Refuse();
+    Sink& stream = number == "2" ? frame.err : frame.out;
+    if (kind == ">&") {
+      stream = target.plain() == "1" ? frame.out : frame.err;
+      return HasWord("1 2", target.plain()) ? true : Refuse();
+    }
+    stream = Open(target, kind == ">>", frame);
+    return stream.other ? UnknownStatus() : true;
+  }
+
+  // Each part is a subshell. They are read from the last, which tells where the lines of the first
+  // end up.
+  Condition RunPipe(std::span<const Command> parts, Frame frame) {
+    const Shell outer = shell_;
+    bool all_succeed = true;
+    bool is_filtered = false;
+    for (const Command& part : std::views::reverse(parts.subspan(1))) {
+      if (part.kind != Command::Kind::kSimple) return Refuse();
+      Frame own = frame;
+      for (const Command::Redirection& it : part.redirections)
+        all_succeed &= Redirect(it, own).is_true();
+      const auto reads_a_file = [](const auto& it) { return it.symbol.starts_with('<'); };
+      if (IsTee(part) && std::ranges::none_of(part.redirections, reads_a_file)) {
+        frame.out = Tee(std::span(part.words).subspan(1), own);
+      } else {
+        RunProgram(part.words, own);
+        frame.out = {.other = true};
+        is_filtered = true;
+      }
+      // A later part that ends early would end this one.
+      if (own.err.has_file() || (frame.out.has_file() && (is_filtered || !all_succeed)))
         return Refuse();
-      RunProgram(part.words, when, nullptr);
     }
-    return expr::Truth(Unknown());
+    frame.piped = true;
+    all_succeed &= Run(parts[0], frame).is_true() && shell_.alive == outer.alive;
+    shell_ = outer;
+    return all_succeed && !frame.out.other ? true : UnknownStatus();
   }
 
-  Condition RunSimple(std::span<const ShellWord> words, const Condition& when, Writes* sink) {
+  // Where its input ends up.
+  Sink Tee(std::span<const ShellWord> words, const Frame& frame) {
+    const bool appends = !words.empty() && HasWord("-a --append", words[0].plain());
+    Sink all = frame.out;
+    for (const ShellWord& word : words.subspan(appends ? 1 : 0)) {
+      if (word.pieces[0].text.starts_with('-')) Refuse();
+      all = all | Open(word, appends, frame);
+    }
+    return all;
+  }
+
+  Condition RunSimple(std::span<const ShellWord> words, const Frame& frame) {
     const std::string_view name = words[0].plain();
-    if (name == "true" || name == ":") return true;
-    if (name == "[" || name == "[[")
-      return Test(words.subspan(1, std::max<size_t>(words.size(), 2) - 2), name == "[[", when);
-    if (name == "echo") return Echo(words.subspan(1), when, sink);
+    const std::span<const ShellWord> arguments = words.subspan(1);
+    if (HasWord("true : false", name)) {
+      for (const ShellWord& word : arguments) Expand(word, frame.when);
+      return name != "false";
+    }
+    if (name == "test") return Test(arguments, /*doubled=*/false, frame.when);
+    if (name == "[" || name == "[[") {
+      const bool doubled = name == "[[";
+      if (words.back().plain() != (doubled ? "]]" : "]") || (doubled && !script_.in_bash))
+        return Refuse();
+      return Test(arguments.first(arguments.size() - 1), doubled, frame.when);
+    }
+    if (name == "echo") return Echo(arguments, frame);
     if (name == "exit" && words.size() == 2 && words[1].plain() == "0") {
-      alive_ = alive_ & !when;
+      shell_.alive = shell_.alive & !frame.when;
       return true;
     }
-    static const LazyRE2 kOptions = {R"([-+][euxvo]+|pipefail|errexit|nounset|xtrace)"};
-    if (name == "set" && std::ranges::all_of(words.subspan(1), [](const ShellWord& it) {
-          return RE2::FullMatch(it.plain(), *kOptions);
-        }))
-      return true;
-    if (words.size() == (name == "export" ? 2 : 1) && Assign(words.back(), when)) return true;
-    return RunProgram(words, when, sink);
+    if (name == "set") return SetOptions(arguments, frame.when);
+    if (words.size() == (name == "export" ? 2 : 1)) {
+      // An assignment has the status of its last substitution, and `export` has its own.
+      substituted_ = true;
+      if (Assign(words.back(), frame.when)) return name == "export" ? true : substituted_;
+    }
+    return RunProgram(words, frame);
   }
 
-  Condition RunProgram(std::span<const ShellWord> words, const Condition& when,
-                       const Writes* sink) {
+  Condition SetOptions(std::span<const ShellWord> words, const Condition& when) {
+    static const LazyRE2 kOption = {R"(([-+])([euxv]*)(?:o (pipefail|errexit|nounset|xtrace))? )"};
+    const std::string all = JoinMapped(words, " ", &ShellWord::plain) + " ";
+    std::string_view rest = all;
+    for (std::string sign, letters, name; RE2::Consume(&rest, *kOption, &sign, &letters, &name);) {
+      if (absl::StrContains(letters, 'e') || name == "errexit") {
+        Condition& stops = shell_.stops_on_error;
+        stops = sign == "-" ? stops | when : stops & !when;
+      }
+      traces_ |= letters.find_first_of("xv") != std::string::npos || name == "xtrace";
+    }
+    return rest.empty() ? true : Refuse();
+  }
+
+  Condition RunProgram(std::span<const ShellWord> words, const Frame& frame) {
     const std::string_view name = words[0].plain();
-    if (name.empty() || sink != nullptr || HasWord(kBuiltins, name) ||
+    if (name.empty() || frame.out.has_file() || HasWord(kBuiltins, name) ||
         (name == "printf" && words.size() > 1 && words[1].plain() == "-v"))
       return Refuse();
     // With a variable set before it, the name is the next word.
     if (absl::StrContains(name, '=')) return Refuse();
     for (const ShellWord& word : words) {
-      const Value text = Expand(word, when);
-      if (absl::StrContains(expr::Display(text), "::set-")) Refuse();
+      if (MentionsWorkflowCommand(expr::Display(Expand(word, frame.when)))) Refuse();
     }
-    if (!HasWord(kHarmless, name)) Spoil(when);
-    return expr::Truth(Unknown());
-  }
-
-  void Spoil(const Condition& when) {
-    for (Writes* file : {&effect_.outputs, &effect_.env}) {
-      file->spoiled = file->spoiled | when;
-      for (Writes::Write& write : file->later) write.when = write.when & !when;
-    }
+    if (!HasWord(kHarmless, name)) output_.Spoil(frame.when);
+    if (frame.out.log) output_.LeaveLineOpen(frame.when);
+    return UnknownStatus();
   }
 
   bool Assign(ShellWord word, const Condition& when) {
@@ -183,19 +296,20 @@ class Reader {
     std::string name;
     if (first.quoted || first.kind != Piece::Kind::kText || !RE2::Consume(&rest, *kName, &name))
       return false;
-    if (HasWord("IFS PATH", name) || name.starts_with("GITHUB_")) Refuse();
+    if (HasWord(kSpecialVariables, name) || name.starts_with("GITHUB_") || name.starts_with("BASH"))
+      Refuse();
     first.text = std::string(rest);
     // What is assigned is not split.
     for (Piece& piece : word.pieces) piece.quoted |= piece.kind == Piece::Kind::kVariable;
     const Value value = expr::Choose(when, Expand(word, when), Variable(name));
-    variables_[name] = value;
+    shell_.variables[name] = value;
     return true;
   }
 
   Value Variable(const std::string& name) {
     if (HasWord("GITHUB_OUTPUT GITHUB_ENV", name)) Refuse();
-    const auto found = variables_.find(name);
-    return found != variables_.end() ? found->second : variable_(name);
+    const auto found = shell_.variables.find(name);
+    return found != shell_.variables.end() ? found->second : variable_(name);
   }
 
   Value Expand(const Piece& piece, const Condition& when) {
@@ -203,20 +317,34 @@ class Reader {
       return piece.quoted || piece.text.find_first_of("*?[{~") == std::string::npos
                  ? Value::String(piece.text)
                  : Unknown();
-    if (piece.kind == Piece::Kind::kCommand) Substitute(piece.text, when);
+    if (piece.kind == Piece::Kind::kCommand) substituted_ = Substitute(piece.text, when);
     if (piece.kind == Piece::Kind::kCommand || piece.kind == Piece::Kind::kUnread) return Unknown();
     const bool pasted = piece.kind == Piece::Kind::kPasted;
     Value value = pasted ? script_.pasted.at(std::stoul(piece.text)) : Variable(piece.text);
-    return (piece.quoted && !pasted) || IsInert(value) ? std::move(value) : Unknown();
+    return (piece.quoted && (!pasted || IsSecret(value))) || IsInert(value) ? std::move(value)
+                                                                            : Unknown();
   }
 
-  void Substitute(const std::string& text, const Condition& when) {
+  // Returns whether the command of a $(…) succeeds.
+  Condition Substitute(const std::string& text, const Condition& when) {
     static const LazyRE2 kProgram = {R"((?:^|[|;&\n])\s*([^\s|;&]+))"};
-    if (absl::StrContains(text, "GITHUB_OUTPUT") || absl::StrContains(text, "GITHUB_ENV")) Refuse();
+    if (absl::StrContains(text, "GITHUB_OUTPUT") || absl::StrContains(text, "GITHUB_ENV") ||
+        MentionsWorkflowCommand(text))
+      return Refuse();
     std::string_view rest = text;
     for (std::string program; RE2::FindAndConsume(&rest, *kProgram, &program);) {
-      if (!HasWord(kHarmless, program)) Spoil(when);
+      if (!HasWord(kHarmless, program)) output_.Spoil(when);
     }
+    const std::optional<Command> command =
+        absl::StrContains(text, kPasted) ? std::nullopt : ParseScript(text);
+    // For several commands, shells differ on whether -e holds in there.
+    if (!command || command->parts.size() != 1 || command->parts[0].kind != Command::Kind::kSimple)
+      return UnknownStatus();
+    Reader inner(script_, variable_);
+    inner.shell_.variables = shell_.variables;
+    inner.unknowns_ = unknowns_;
+    const Condition status = inner.Run(*command, {.out = {.other = true}, .tested = true});
+    return status.known() && !inner.refused_ ? status : UnknownStatus();
   }
 
   Value Expand(const ShellWord& word, const Condition& when) {
@@ -224,35 +352,21 @@ class Reader {
         Mapped(word.pieces, [&](const Piece& it) { return Expand(it, when); }));
   }
 
-  Condition Echo(std::span<const ShellWord> words, const Condition& when, Writes* sink) {
+  Condition Echo(std::span<const ShellWord> words, const Frame& frame) {
     std::vector<Value> parts;
+    bool may_lose_a_word = false;
     for (const ShellWord& word : words) {
       if (!parts.empty()) parts.push_back(Value::String(" "));
-      for (const Piece& piece : word.pieces) parts.push_back(Expand(piece, when));
+      for (const Piece& piece : word.pieces) parts.push_back(Expand(piece, frame.when));
       // An empty word vanishes with its blank.
-      if (sink != nullptr && words.size() > 1 &&
-          !std::ranges::any_of(word.pieces, [](const Piece& it) {
-            return it.quoted || it.kind == Piece::Kind::kText;
-          }))
-        return Refuse();
+      may_lose_a_word |= words.size() > 1 && std::ranges::none_of(word.pieces, [](const Piece& it) {
+                           return it.quoted || it.kind == Piece::Kind::kText;
+                         });
     }
-    const auto first_unknown = std::ranges::find_if(parts, &Value::is_unknown);
-    const std::string start = JoinMapped(std::span(parts.begin(), first_unknown), "", expr::ToText);
-    if (absl::StrContains(start, "::set-")) return Refuse();
-    if (sink == nullptr) return true;
-    static const LazyRE2 kRecord = {R"((\w[\w.-]*)=(.*))"};
-    std::string name;
-    std::string text;
-    // Shells differ on backslashes, and another line would be another record.
-    const auto is_plain = [](const Value& it) {
-      return expr::Display(it).find_first_of("\\\n\r") == std::string::npos;
-    };
-    if (!RE2::FullMatch(start, *kRecord, &name, &text) || !std::ranges::all_of(parts, is_plain))
-      return Refuse();
-    parts.erase(parts.begin(), first_unknown);
-    parts.insert(parts.begin(), Value::String(text));
-    sink->later.push_back({name, expr::Concatenate(parts), when});
-    return true;
+    const std::string line = JoinMapped(parts, "", expr::Display);
+    echoed_brackets_ |= absl::StrContains(line, "##[");
+    if (may_lose_a_word && (frame.out.has_file() || MentionsWorkflowCommand(line))) return Refuse();
+    return output_.Echo(parts, frame.out, frame.when) ? true : Refuse();
   }
 
   // The shell minds case, and expressions do not.
@@ -279,20 +393,22 @@ class Reader {
     for (size_t i = 0; i < words.size() && !doubled; ++i) {
       if (std::ranges::none_of(words[i].pieces, &Piece::quoted) &&
           !Same(values[i], empty).is_false())
-        return expr::Truth(Unknown());
+        return UnknownStatus();
     }
     if (words.size() == 2 && HasWord("-z -n", words[0].plain()))
       return words[0].plain() == "-z" ? Same(values[1], empty) : !Same(values[1], empty);
-    if (words.size() == 3 && HasWord("= == !=", words[1].plain()))
+    if (words.size() == 3 && HasWord(script_.in_bash ? "= == !=" : "= !=", words[1].plain()))
       return words[1].plain() == "!=" ? !Same(values[0], values[2]) : Same(values[0], values[2]);
-    return expr::Truth(Unknown());
+    return UnknownStatus();
   }
 
   const Script& script_;
   absl::FunctionRef<Value(const std::string&)> variable_;
-  absl::flat_hash_map<std::string, Value> variables_;
-  ScriptEffect effect_;
-  Condition alive_ = true;
+  ScriptOutput output_;
+  Shell shell_;
+  Condition substituted_;  // The status of the last $(…).
+  bool traces_;
+  bool echoed_brackets_ = false;
   bool refused_ = false;
   int unknowns_ = 0;
 };

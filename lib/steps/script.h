@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "lib/base/source.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/value.h"
+#include "lib/steps/masks.h"
 
 namespace muster::steps {
 
@@ -27,6 +29,8 @@ struct Writes {
 struct ScriptEffect {
   Writes outputs;
   Writes env;
+  std::vector<Mask> masks;
+  std::vector<std::string> path;  // What it puts in front of PATH, if it is run.
 };
 
 struct Script {
@@ -34,10 +38,13 @@ struct Script {
   std::vector<expr::Value> pasted;  // The expressions that are not known.
   std::string name;                 // Keeps its unknowns apart from those of other scripts.
   Location step;
+  bool in_bash = true;
+  bool stops_on_error = true;  // The shell starts with -e.
+  bool traces = false;         // It starts with -x.
 };
 
-// Reads a script for bash or sh, on the assumption that it succeeds. Nothing if it cannot be proved
-// what it writes. `variable` gives the value of one that the script has not set.
+// Reads a script for bash or sh, on the assumption that no program makes it fail. Nothing if it
+// cannot be proved what it writes. `variable` gives the value of one that the script has not set.
 std::optional<ScriptEffect> ReadScript(const Script& script,
                                        absl::FunctionRef<expr::Value(const std::string&)> variable);
 

@@ -98,6 +98,13 @@ class Parser {
   }
 
   Command Pipeline() {
+    if (!TakeWord("!")) return Pipe();
+    Command negation{.kind = Command::Kind::kNot};
+    negation.parts.push_back(Pipe());
+    return negation;
+  }
+
+  Command Pipe() {
     Command pipe{.kind = Command::Kind::kPipe};
     do {
       SkipLines();
@@ -136,7 +143,7 @@ class Parser {
       return DoubleBrackets();
     }
     for (SkipBlanks(); !rest_.empty() && !absl::StrContains("\n;|&", rest_[0]); SkipBlanks()) {
-      static const LazyRE2 kRedirection = {R"((\d?(?:>>|>&|>)|<<<|<))"};
+      static const LazyRE2 kRedirection = {R"((\d*(?:>>|>&|>)|<<<|<))"};
       if (std::string symbol; RE2::Consume(&rest_, *kRedirection, &symbol)) {
         SkipBlanks();
         command.redirections.push_back({symbol, Word()});

@@ -8,7 +8,7 @@
 
 namespace muster::steps {
 
-// The small part of the shell's language that Muster reads: simple commands, pipes, && and ||,
+// The small part of the shell's language that Muster reads: simple commands, pipes, !, && and ||,
 // `if`, and { } with a redirection.
 
 // Stands in a script's text for an expression whose value is not known.
@@ -46,6 +46,7 @@ struct Command {
     kPipe,
     kAnd,
     kOr,
+    kNot,
     kIf,  // Its parts are a test, what follows from it, and perhaps what follows otherwise.
   };
 

@@ -1,5 +1,6 @@
 #include "lib/steps/trial.h"
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,7 @@
 #include "lib/steps/event_files.h"
 #include "lib/steps/job_at_work.h"
 #include "lib/steps/machine.h"
+#include "lib/steps/masks.h"
 #include "lib/steps/script.h"
 #include "lib/steps/stock_actions.h"
 #include "lib/workflow/template.h"
@@ -69,6 +71,7 @@ void Trial::Prepare(expr::Scope& scope) const {
 void Trial::Advance(const workflow::Step& step) {
   ++begun_;
   title_ = step.Title();
+  cancelled_ = step.cancelled;
 }
 
 void Trial::End(std::string_view why, std::string log) {
@@ -80,9 +83,14 @@ std::optional<ScriptEffect> Trial::Run(const workflow::Step& step, const expr::C
   const absl::StatusOr<Launch> launch = LaunchOf(step, runs, scope);
   const Legacy legacy = launch.ok() ? session_.Run(*launch)
                                     : Legacy{.doubt = {{std::string(launch.status().message())}}};
-  if (!legacy.doubt)
+  if (!legacy.doubt) {
+    const auto mask = [&](const std::string& it) {
+      return Mask{Value::String(it), true, step.location};
+    };
     return ScriptEffect{WritesOf(legacy.outputs, step.location),
-                        WritesOf(legacy.env, step.location)};
+                        WritesOf(legacy.env, step.location), Mapped(legacy.masks, mask),
+                        legacy.path};
+  }
   End(legacy.doubt->why, legacy.doubt->log);
   if (harmless) passed_over_ = std::exchange(doubt_, std::nullopt);
   return std::nullopt;
@@ -97,6 +105,14 @@ const FileTree* Trial::CheckOut(const expr::Condition& runs, const expr::Object&
   }();
   if (!files.ok()) End(files.status().message());
   return files.value_or(nullptr);
+}
+
+Value Trial::Download(const std::string& folder) {
+  const workflow::Workflow::Home& home = at_work_.workflow.home;
+  const absl::StatusOr<std::string> root = session_.Download(home.repository, home.ref);
+  if (root.ok()) return Value::String(JoinPath(*root, folder));
+  End(root.status().message());
+  return AtRunTime("github.action_path", {});
 }
 
 absl::Status Trial::RequireKnown(const Value& value) {
@@ -123,8 +139,10 @@ absl::StatusOr<std::string> Trial::TextOf(const workflow::Template* part,
 absl::StatusOr<Launch> Trial::LaunchOf(const workflow::Step& step, const expr::Condition& runs,
                                        const expr::Scope& scope) {
   RETURN_IF_ERROR(RequireKnown(expr::FromCondition(runs)));
+  if (cancelled_) return absl::FailedPreconditionError("runs until a later step cancels it");
   Launch launch{.label = absl::StrCat(title_, " of ", BaseName(at_work_.workflow.path), ":",
-                                      at_work_.job.name)};
+                                      at_work_.job.name),
+                .path = path_};
   ASSIGN_OR_RETURN(launch.script, TextOf(&*step.run, scope));
   ASSIGN_OR_RETURN(launch.folder,
                    TextOf(at_work_.Option(step, &RunOptions::working_directory), scope));
@@ -141,6 +159,14 @@ absl::StatusOr<Launch> Trial::LaunchOf(const workflow::Step& step, const expr::C
       launch.unknown_variables.push_back(name);
     }
   }
+  // A runner or a container sets these too, and the machine does not.
+  for (const std::string& name : at_work_.job.container_variables) {
+    if (!launch.variables.contains(name)) launch.unknown_variables.push_back(name);
+  }
+  Append(launch.unknown_variables,
+         std::array{"RUNNER_NAME", "RUNNER_ENVIRONMENT", "RUNNER_TOOL_CACHE", "RUNNER_WORKSPACE",
+                    "GITHUB_ACTION_REF", "GITHUB_ACTION_REPOSITORY"});
+  if (at_work_.may_be_on_arm) launch.unknown_variables.emplace_back("RUNNER_ARCH");
   DescribeEvent(*scope.contexts.Find("github"), launch);
   return launch;
 }

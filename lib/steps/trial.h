@@ -3,11 +3,14 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
 #include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
@@ -43,6 +46,12 @@ class Trial {
   const FileTree* CheckOut(const expr::Condition& runs, const expr::Object& inputs,
                            const expr::Scope& scope);
 
+  // The folder of an action that a step names with `$/`. Unknown if it cannot be had.
+  expr::Value Download(const std::string& folder);
+
+  // Puts folders in front of PATH for the steps that follow.
+  void AddToPath(std::span<const std::string> folders) { Append(path_, folders); }
+
   // `why` starts with a verb.
   void End(std::string_view why, std::string log = "");
 
@@ -65,9 +74,11 @@ class Trial {
   size_t steps_;
   size_t begun_ = 0;
   std::string title_;
+  bool cancelled_ = false;
   std::optional<expr::Doubt> doubt_;
   std::optional<expr::Doubt> passed_over_;
   expr::Sources lacked_;
+  std::vector<std::string> path_;
 };
 
 }  // namespace muster::steps

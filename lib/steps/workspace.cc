@@ -32,9 +32,12 @@ const workflow::LocalAction* Workspace::Action(const FileTree& files, const std:
 }
 
 const Footprint& Workspace::FootprintOf(const workflow::Step& step,
-                                        const std::string& working_directory) {
+                                        const std::string& working_directory,
+                                        const workflow::Workflow& workflow) {
   const auto [entry, is_new] = footprints_.try_emplace({&step, working_directory});
-  if (is_new) entry->second = TraceStep(step, working_directory, files_);
+  if (is_new)
+    entry->second =
+        TraceStep(step, working_directory, files_, workflow.remote ? &workflow.home : nullptr);
   return entry->second;
 }
 

@@ -31,7 +31,8 @@ class Workspace {
   // The action in a folder. Null if there is none that can be read.
   const workflow::LocalAction* Action(const FileTree& files, const std::string& folder);
 
-  const Footprint& FootprintOf(const workflow::Step& step, const std::string& working_directory);
+  const Footprint& FootprintOf(const workflow::Step& step, const std::string& working_directory,
+                               const workflow::Workflow& workflow);
 
  private:
   using Place = std::pair<const FileTree*, std::string>;

@@ -92,7 +92,10 @@ class Conformer {
     const std::string word = expr::ToText(node.value);
     if (HasWord(shape.words, word)) return;
     const std::vector<std::string> known = absl::StrSplit(shape.words, ' ');
-    Report(field, node, UnknownName(shape.noun, word, known));
+    Report(field, node,
+           shape.noun.empty() ? absl::StrCat("`", field.key, "` cannot be ", Quote(word),
+                                             "; it takes ", absl::StrJoin(known, " or "))
+                              : UnknownName(shape.noun, word, known));
   }
 
   void CheckMapping(const yaml::Node& node, const Shape& shape, const Field& field) {
@@ -125,7 +128,7 @@ class Conformer {
     const std::string unexpected = absl::StrCat("unexpected key ", Quote(entry.name));
     if (entry.name == "<<") {
       Report(field, *entry.key, "GitHub does not support YAML's merge key");
-    } else if (!meant.empty()) {
+    } else if (!meant.empty() && !IsWorkflowKey(entry.name)) {
       Report(field, *entry.key, absl::StrCat(unexpected, "; did you mean ", Quote(meant), "?"));
     } else if (IsWorkflowKey(entry.name)) {
       Report(field, *entry.key,
@@ -148,9 +151,11 @@ class Conformer {
     if (!wrapped && (kind != Scalar::kCondition || !node.value.is_string())) return false;
     std::shared_ptr<const expr::Node>& expression =
         expressions_[{&node, kind == Scalar::kCondition}];
-    if (field.place == &NoExpressions()) {
+    if (field.place->contexts.empty()) {
+      const std::string_view subject = field.place->subject;
       diagnostics_.Error(node.location,
-                         absl::StrCat("`", field.key, "` cannot hold an expression"));
+                         absl::StrCat(subject.empty() ? absl::StrCat("`", field.key, "`") : subject,
+                                      " cannot hold an expression"));
       return true;
     }
     std::string_view text = node.value.string();

@@ -22,6 +22,7 @@
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/functions.h"
+#include "lib/expr/lexer.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
 #include "lib/workflow/conform.h"
@@ -53,12 +54,26 @@ void FieldReader::Check(absl::FunctionRef<absl::Status(Location&)> check) {
     Error(blame, std::string(status.message()));
 }
 
+void FieldReader::CheckId(std::string_view kind, const Word& id) {
+  constexpr size_t kLongest = 99;
+  if (expr::IsIdentifier(id.name) && !id.name.starts_with("__") && id.name.size() <= kLongest)
+    return;
+  Error(id.location, absl::StrCat(Quote(id.name), " cannot be a ", kind,
+                                  " id, which starts with a letter or one '_', and has at most ",
+                                  kLongest, " letters, digits, '_' and '-'"));
+}
+
 std::vector<Expression> FieldReader::ListExpressions(const yaml::Node& job) const {
   std::vector<Expression> all;
   for (const yaml::Node::Entry& entry : job.entries) {
-    if (entry.name != "steps") List(*entry.value, entry.name, std::nullopt, all);
-    for (size_t i = 0; entry.name == "steps" && i < entry.value->items.size(); ++i) {
-      for (const yaml::Node::Entry& field : entry.value->items[i]->entries)
+    if (entry.name != "steps") {
+      List(*entry.value, entry.name, std::nullopt, all);
+      continue;
+    }
+    std::vector<const yaml::Node*> steps;
+    for (const yaml::Node* item : entry.value->items) Append(steps, StepsOf(*item));
+    for (size_t i = 0; i < steps.size(); ++i) {
+      for (const yaml::Node::Entry& field : steps[i]->entries)
         List(*field.value, field.name, i, all);
     }
   }
@@ -175,6 +190,12 @@ std::vector<Word> WordsOf(const yaml::Node* node) {
 
 std::span<const yaml::Node::Entry> EntriesOf(const yaml::Node* node) {
   return node == nullptr ? std::span<const yaml::Node::Entry>() : node->entries;
+}
+
+std::vector<const yaml::Node*> StepsOf(const yaml::Node& item) {
+  const yaml::Node* group = item.Find("parallel");
+  if (group == nullptr) return {&item};
+  return {group->items.begin(), group->items.end()};
 }
 
 std::optional<Permissions> ReadPermissions(const yaml::Node* node) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -40,6 +41,9 @@ class FieldReader {
 
   // Reports a failure, which `check` places by setting its argument.
   void Check(absl::FunctionRef<absl::Status(Location& blame)> check);
+
+  // Reports an id that GitHub refuses. `kind` is "job" or "step".
+  void CheckId(std::string_view kind, const Word& id);
 
   Template Read(const yaml::Node& node, Role role = Role::kShapesJobs);
   std::optional<Template> ReadIfPresent(const yaml::Node* node, Role role = Role::kShapesJobs);
@@ -77,6 +81,9 @@ std::string TextOf(const yaml::Node* node);
 std::vector<Word> WordsOf(const yaml::Node* node);
 
 std::span<const yaml::Node::Entry> EntriesOf(const yaml::Node* node);
+
+// The steps that an item of `steps` stands for: those of its `parallel` group, or else itself.
+std::vector<const yaml::Node*> StepsOf(const yaml::Node& item);
 
 std::optional<Permissions> ReadPermissions(const yaml::Node* node);
 

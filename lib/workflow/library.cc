@@ -29,6 +29,7 @@
 #include "lib/plan/plan.h"
 #include "lib/workflow/inputs.h"
 #include "lib/workflow/leaders.h"
+#include "lib/workflow/local_action.h"
 #include "lib/workflow/permissions.h"
 #include "lib/workflow/read_workflow.h"
 #include "lib/workflow/schema.h"
@@ -203,10 +204,21 @@ class Library::Linker {
     return file;
   }
 
+  static void SetHome(File& file, const Home& home) {
+    file.workflow->home = {home.quotable ? home.files : nullptr,
+                           home.prefix.substr(0, home.prefix.size() - 1), home.ref};
+    // Its actions may differ between two sides where its own text does not.
+    for (const JobSpec& job : file.workflow->jobs) {
+      if (std::ranges::any_of(job.steps, IsSelfReference, &Step::uses))
+        file.digest = absl::HashOf(file.digest, home.files.get());
+    }
+  }
+
   absl::Status AddTargets(Loaded& caller, const Home& own, std::vector<Address>& unread) {
     Workflow* workflow = caller.parsed.workflow.get();
     if (workflow == nullptr) return absl::OkStatus();
     workflow->remote = !own.prefix.empty();
+    if (workflow->remote) SetHome(caller.parsed, own);
     for (JobSpec& job : workflow->jobs) {
       if (!job.call) continue;
       // A copy still points into the library that it came from.

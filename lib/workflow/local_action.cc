@@ -2,11 +2,16 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/workflow/conform.h"
 #include "lib/workflow/field_reader.h"
@@ -30,6 +35,14 @@ std::vector<Binding> ReadEach(const yaml::Node* mapping, std::string_view key,
 
 }  // namespace
 
+std::optional<std::string> LocalActionFolder(std::string_view uses) {
+  if (!IsSelfReference(uses) && !uses.starts_with("./") && !uses.starts_with(".\\"))
+    return std::nullopt;
+  const std::string path =
+      ResolveBeside("", "./" + absl::StrReplaceAll(uses.substr(2), {{"\\", "/"}}));
+  return path == "." ? "" : std::string(absl::StripSuffix(path, "/"));
+}
+
 std::optional<LocalAction> ReadLocalAction(const SourceFile& file) {
   Diagnostics problems;
   const std::unique_ptr<yaml::Document> document = yaml::Document::Parse(file, problems);
@@ -40,8 +53,14 @@ std::optional<LocalAction> ReadLocalAction(const SourceFile& file) {
   LocalAction action{ReadEach(root.Find("inputs"), "default", reader),
                      ReadEach(root.Find("outputs"), "value", reader)};
   const yaml::Node& runs = *root.Find("runs");
-  if (TextOf(runs.Find("using")) == "composite")
+  action.names_its_path = absl::StrContainsIgnoreCase(file.text(), "action_path");
+  if (TextOf(runs.Find("using")) == "composite") {
     action.steps = ReadSteps(runs.Find("steps"), reader);
+    for (Step& step : *action.steps) {
+      if (step.background || step.OnlyWaits()) return std::nullopt;
+      step.in_action = true;
+    }
+  }
   return problems.has_errors() ? std::nullopt : std::optional(std::move(action));
 }
 

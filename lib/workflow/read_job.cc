@@ -13,13 +13,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/base/containers.h"
 #include "lib/base/path.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/lexer.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
@@ -36,8 +36,6 @@ namespace muster::workflow {
 namespace {
 
 using expr::Value;
-
-constexpr size_t kMaxIdLength = 99;
 
 void ReadStrategy(const yaml::Node& node, JobSpec& job, FieldReader& reader) {
   if (node.is_null()) return;
@@ -105,6 +103,8 @@ void ReadOwnWork(const yaml::Node& node, JobSpec& job, FieldReader& reader) {
   job.env = reader.ReadBindings(node.Find("env"), FieldReader::Role::kAtRunTime);
   job.defaults = ReadDefaults(node.Find("defaults"), reader);
   job.in_container = node.Find("container") != nullptr;
+  if (job.in_container)
+    job.container_variables = NamesOf(EntriesOf(node.Find("container")->Find("env")));
   job.steps = ReadSteps(node.Find("steps"), reader);
   if (node.Find("steps") == nullptr)
     reader.Warning(job.location, absl::StrCat("job ", Quote(job.name), " has no `steps`"));
@@ -116,7 +116,7 @@ void Define(const yaml::Node& node, const yaml::Node& root, JobSpec& job) {
   definition.condition_location = job.condition ? job.condition->location : job.location;
   definition.has_fixed_name = !job.display_name || job.display_name->is_constant();
   size_t steps = 0;
-  for (const Step& step : job.steps) steps = absl::HashOf(steps, step.digest);
+  for (const Step& step : job.steps) steps = absl::HashOf(steps, step.digest, step.awaits);
   const auto inherited = [&](std::string_view key) { return job.call ? 0 : DigestOf(root, {key}); };
   // What shapes the called jobs is short, and is told through them.
   size_t scripts = 0;
@@ -144,14 +144,7 @@ void Define(const yaml::Node& node, const yaml::Node& root, JobSpec& job) {
 JobSpec ReadJob(const yaml::Node::Entry& entry, const yaml::Node& root, FieldReader& reader) {
   JobSpec job{.name = entry.name, .location = entry.key->location};
   job.definition = std::make_shared<plan::Definition>(plan::Definition{job.name, job.location});
-  if (!expr::IsIdentifier(job.name) || job.name.starts_with("__") ||
-      job.name.size() > kMaxIdLength) {
-    reader.Error(
-        job.location,
-        absl::StrCat(Quote(job.name),
-                     " cannot be a job id, which starts with a letter or one '_', and has at most ",
-                     kMaxIdLength, " letters, digits, '_' and '-'"));
-  }
+  reader.CheckId("job", {job.name, job.location});
   const yaml::Node& node = *entry.value;
   if (!node.is_mapping()) return job;
   if (!TextOf(node.Find("name")).empty()) job.display_name = reader.Read(*node.Find("name"));

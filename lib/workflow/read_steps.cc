@@ -1,12 +1,20 @@
 #include "lib/workflow/read_steps.h"
 
+#include <algorithm>
+#include <cstddef>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/hash/hash.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
@@ -14,6 +22,7 @@
 #include "lib/expr/syntax.h"
 #include "lib/workflow/digest.h"
 #include "lib/workflow/field_reader.h"
+#include "lib/workflow/local_action.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"
@@ -26,6 +35,14 @@ constexpr FieldReader::Role kAtRunTime = FieldReader::Role::kAtRunTime;
 RunOptions ReadRunOptions(const yaml::Node& node, FieldReader& reader) {
   return {reader.ReadIfPresent(node.Find("shell"), kAtRunTime),
           reader.ReadIfPresent(node.Find("working-directory"), kAtRunTime)};
+}
+
+bool NamesAnAction(std::string_view uses) {
+  if (LocalActionFolder(uses) || uses.starts_with("docker://")) return true;
+  const std::vector<std::string_view> halves = absl::StrSplit(uses, '@');
+  const std::vector<std::string_view> path =
+      absl::StrSplit(halves[0], absl::ByAnyChar("/\\"), absl::SkipEmpty());
+  return halves.size() == 2 && !halves[1].empty() && path.size() >= 2;
 }
 
 Step ReadStep(const yaml::Node& node, FieldReader& reader) {
@@ -44,21 +61,93 @@ Step ReadStep(const yaml::Node& node, FieldReader& reader) {
   for (const yaml::Node::Entry& entry : node.entries) {
     if (entry.name != "name") step.digest += absl::HashOf(entry.name, DigestOf(*entry.value));
   }
+  // The schema refuses an expression.
+  if (node.Find("uses") != nullptr && !NamesAnAction(step.uses) &&
+      !absl::StrContains(step.uses, "${{")) {
+    reader.Error(step.uses_location,
+                 absl::StrCat(Quote(step.uses),
+                              " names no action; write OWNER/NAME@REF, OWNER/NAME/PATH@REF, "
+                              "./PATH, $/PATH or docker://IMAGE"));
+  }
   return step;
 }
+
+// Reads a list of steps, and links those in the background to the steps that wait for them.
+class StepListReader {
+ public:
+  explicit StepListReader(FieldReader& reader) : reader_(reader) {}
+
+  std::vector<Step> Read(const yaml::Node& list) && {
+    for (const yaml::Node* item : list.items) {
+      const size_t first = steps_.size();
+      const bool is_group = item->Find("parallel") != nullptr;
+      for (const yaml::Node* node : StepsOf(*item)) Add(*node, is_group);
+      for (size_t i = first; is_group && i < steps_.size(); ++i) Await(i, steps_.back());
+    }
+    return std::move(steps_);
+  }
+
+ private:
+  void Add(const yaml::Node& node, bool in_group) {
+    Step step = ReadStep(node, reader_);
+    const yaml::Node* background = node.Find("background");
+    step.background = in_group || (background != nullptr && TextOf(background) != "false");
+    if (in_group && background != nullptr) {
+      reader_.Warning(background->location,
+                      "the steps of `parallel` run in the background already; remove `background`");
+    }
+    for (const Word& id : WordsOf(node.Find("wait"))) Await("wait", id, step);
+    for (const Word& id : WordsOf(node.Find("cancel"))) Await("cancel", id, step);
+    if (const yaml::Node* all = node.Find("wait-all")) {
+      if (!all->is_null() && TextOf(all) != "true")
+        reader_.Error(all->location, "`wait-all` takes true or no value");
+      while (!running_.empty()) Await(*running_.begin(), step);
+    }
+    if (!step.id.empty()) {
+      const Word id{step.id, node.Find("id")->location};
+      reader_.CheckId("step", id);
+      if (!positions_.try_emplace(FoldCase(step.id), steps_.size()).second)
+        reader_.Error(id.location,
+                      absl::StrCat("an earlier step has the id ", Quote(step.id), " too"));
+    }
+    if (step.background) running_.insert(steps_.size());
+    steps_.push_back(std::move(step));
+  }
+
+  void Await(std::string_view key, const Word& id, Step& by) {
+    const auto found = positions_.find(FoldCase(id.name));
+    if (found == positions_.end()) {
+      const auto recent = std::span(steps_).last(std::min<size_t>(steps_.size(), 50));
+      reader_.Error(id.location, absl::StrCat("`", key, "` names ", Quote(id.name),
+                                              ", but no earlier step has that id",
+                                              DidYouMean(id.name, Mapped(recent, &Step::id))));
+    } else if (Step& target = steps_[found->second]; !target.background) {
+      reader_.Warning(id.location, absl::StrCat("`", key,
+                                                "` takes a background step; add "
+                                                "`background: true` to ",
+                                                target.Title()));
+    } else if (Await(found->second, by)) {
+      target.cancelled = key == "cancel";
+    }
+  }
+
+  // False if it has ended already.
+  bool Await(size_t position, Step& by) {
+    if (running_.erase(position) == 0) return false;
+    by.awaits.push_back(position);
+    return true;
+  }
+
+  FieldReader& reader_;
+  std::vector<Step> steps_;
+  absl::flat_hash_map<std::string, size_t> positions_;  // By their ids, with the case folded.
+  std::set<size_t> running_;
+};
 
 }  // namespace
 
 std::vector<Step> ReadSteps(const yaml::Node* list, FieldReader& reader) {
-  if (list == nullptr) return {};
-  absl::flat_hash_set<std::string> ids;
-  return Mapped(list->items, [&](const yaml::Node* node) {
-    Step step = ReadStep(*node, reader);
-    if (!step.id.empty() && !ids.insert(FoldCase(step.id)).second)
-      reader.Error(node->Find("id")->location,
-                   absl::StrCat("an earlier step has the id ", Quote(step.id), " too"));
-    return step;
-  });
+  return list == nullptr ? std::vector<Step>() : StepListReader(reader).Read(*list);
 }
 
 RunOptions ReadDefaults(const yaml::Node* defaults, FieldReader& reader) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <span>
 #include <string_view>
 
 #include "lib/base/containers.h"
@@ -17,7 +16,8 @@ using Scalar = Shape::Scalar;
 constexpr std::string_view kEverything =
     "github inputs vars needs strategy matrix secrets steps job runner env";
 
-constexpr Place kNoExpressions;
+constexpr Place kNoExpressions{"", ""};
+constexpr Place kInWorkflowDefaults{"", "unlike a job's, a workflow's `defaults`"};
 constexpr Place kAtTop{"github inputs vars"};
 constexpr Place kInWorkflowEnv{"github inputs vars secrets", "a workflow's `env`"};
 constexpr Place kInWorkflowOutput{"github inputs vars jobs", "a workflow's output"};
@@ -46,18 +46,21 @@ constexpr Shape kVariables{.values = &kText};
 constexpr Shape kCacheMode{.scalar = Scalar::kText, .words = "read write write-only none", .noun = "cache mode", .lenient = true};
 
 constexpr Shape kAccess{.scalar = Scalar::kText, .words = "read write none", .noun = "permission"};
+constexpr Shape kReadOnly{.scalar = Scalar::kText, .words = "read none"};
+constexpr Shape kWriteOnly{.scalar = Scalar::kText, .words = "write none"};
 constexpr auto kScopes = std::to_array<Key>({
     {"actions", &kAccess}, {"artifact-metadata", &kAccess}, {"attestations", &kAccess},
     {"checks", &kAccess}, {"code-quality", &kAccess}, {"contents", &kAccess},
-    {"copilot-requests", &kAccess}, {"deployments", &kAccess}, {"discussions", &kAccess},
-    {"id-token", &kAccess}, {"issues", &kAccess}, {"models", &kAccess}, {"packages", &kAccess},
-    {"pages", &kAccess}, {"pull-requests", &kAccess}, {"repository-projects", &kAccess},
-    {"security-events", &kAccess}, {"statuses", &kAccess}, {"vulnerability-alerts", &kAccess},
+    {"copilot-requests", &kWriteOnly}, {"deployments", &kAccess}, {"discussions", &kAccess},
+    {"drives", &kAccess}, {"id-token", &kWriteOnly}, {"issues", &kAccess}, {"models", &kReadOnly},
+    {"packages", &kAccess}, {"pages", &kAccess}, {"pull-requests", &kAccess}, {"repository-projects", &kAccess},
+    {"security-events", &kAccess}, {"statuses", &kAccess}, {"vulnerability-alerts", &kReadOnly},
 });
 constexpr Shape kPermissions{.scalar = Scalar::kText, .words = "read-all write-all", .keys = kScopes, .noun = "permission"};
 
+constexpr Shape kQueue{.scalar = Scalar::kText, .words = "single max"};
 constexpr auto kConcurrencyKeys = std::to_array<Key>({
-    {"group", &kText, nullptr, true}, {"cancel-in-progress", &kBoolean}, {"queue", &kText},
+    {"group", &kText, nullptr, true}, {"cancel-in-progress", &kBoolean}, {"queue", &kQueue},
 });
 constexpr Shape kConcurrency{.scalar = Scalar::kText, .keys = kConcurrencyKeys};
 
@@ -99,31 +102,46 @@ constexpr std::array<Key, A + B> Both(const std::array<Key, A>& some, const std:
   return all;
 }
 
-constexpr auto kStepKeys = std::to_array<Key>({
-    {"name", &kText, &kInStep}, {"id", &kText}, {"if", &kCondition, &kInStepIf},
-    {"env", &kVariables, &kInStep}, {"continue-on-error", &kBoolean, &kInStep},
-    {"timeout-minutes", &kNumber, &kInStep}, {"background", &kAny, &kAnywhere},
+constexpr Shape kBackground{.scalar = Scalar::kBoolean, .lenient = true};
+constexpr auto kCommonStepKeys = std::to_array<Key>({
+    {"name", &kText, &kInStep}, {"id", &kText}, {"continue-on-error", &kBoolean, &kInStep},
 });
+constexpr auto kStepKeys = Both(kCommonStepKeys, std::to_array<Key>({
+    {"if", &kCondition, &kInStepIf}, {"env", &kVariables, &kInStep},
+    {"timeout-minutes", &kNumber, &kInStep}, {"background", &kBackground},
+}));
 constexpr auto kScriptKeys = Both(kStepKeys, std::to_array<Key>({
     {"run", &kText, &kInStep}, {"shell", &kText, &kInStep}, {"working-directory", &kText, &kInStep},
 }));
 constexpr auto kUsesKeys = Both(kStepKeys, std::to_array<Key>({
     {"uses", &kText, &kNoExpressions}, {"with", &kVariables, &kInStep},
 }));
-constexpr auto kControlKeys = Both(kStepKeys, std::to_array<Key>({
-    {"parallel", &kAny, &kAnywhere}, {"wait", &kAny, &kAnywhere}, {"wait-all", &kAny, &kAnywhere},
-    {"cancel", &kAny, &kAnywhere},
-}));
+constexpr auto kWaitKeys = Both(kCommonStepKeys, std::to_array<Key>({{"wait", &kTexts, &kNoExpressions}}));
+constexpr auto kWaitAllKeys = Both(kCommonStepKeys, std::to_array<Key>({{"wait-all", &kText, &kNoExpressions}}));
+constexpr auto kCancelKeys = Both(kCommonStepKeys, std::to_array<Key>({{"cancel", &kText, &kNoExpressions}}));
 constexpr Shape kScriptStep{.keys = kScriptKeys, .noun = "a step with `run`"};
 constexpr Shape kUsesStep{.keys = kUsesKeys, .noun = "a step with `uses`"};
-constexpr Shape kControlStep{.keys = kControlKeys, .noun = "a step"};
+constexpr Shape kWaitStep{.keys = kWaitKeys, .noun = "a step with `wait`"};
+constexpr Shape kWaitAllStep{.keys = kWaitAllKeys, .noun = "a step with `wait-all`"};
+constexpr Shape kCancelStep{.keys = kCancelKeys, .noun = "a step with `cancel`"};
 constexpr Shape kIdleStep{.values = &kAny, .noun = "a step", .missing = "a step needs `run` or `uses`"};
+constexpr Shape kIdleMember{.values = &kAny, .noun = "a step", .missing = "a step in `parallel` needs `run` or `uses`; it cannot wait, cancel or be another group"};
+
+const Shape* MemberShape(const yaml::Node& step) {
+  if (step.Find("run") != nullptr) return &kScriptStep;
+  return step.Find("uses") != nullptr ? &kUsesStep : &kIdleMember;
+}
+constexpr Shape kMember{.variant = MemberShape};
+constexpr Shape kMembers{.items = &kMember};
+constexpr auto kGroupKeys = std::to_array<Key>({{"parallel", &kMembers}});
+constexpr Shape kGroup{.keys = kGroupKeys, .noun = "a step with `parallel`"};
 
 const Shape* StepShape(const yaml::Node& step) {
-  if (step.Find("run") != nullptr) return &kScriptStep;
-  if (step.Find("uses") != nullptr) return &kUsesStep;
-  const auto is_there = [&](const Key& key) { return step.Find(key.name) != nullptr; };
-  return std::ranges::any_of(std::span(kControlKeys).subspan(kStepKeys.size()), is_there) ? &kControlStep : &kIdleStep;
+  if (step.Find("parallel") != nullptr) return &kGroup;
+  if (const Shape* shape = MemberShape(step); shape != &kIdleMember) return shape;
+  if (step.Find("wait") != nullptr) return &kWaitStep;
+  if (step.Find("wait-all") != nullptr) return &kWaitAllStep;
+  return step.Find("cancel") != nullptr ? &kCancelStep : &kIdleStep;
 }
 constexpr Shape kStep{.variant = StepShape};
 constexpr Shape kSteps{.items = &kStep};
@@ -168,7 +186,7 @@ constexpr Shape kEvents{.scalar = Scalar::kText, .items = &kText, .keys = kEvent
 
 constexpr auto kWorkflowKeys = std::to_array<Key>({
     {"on", &kEvents, nullptr, true}, {"jobs", &kJobs, nullptr, true}, {"name", &kText}, {"description", &kText},
-    {"run-name", &kText, &kAtTop}, {"env", &kVariables, &kInWorkflowEnv}, {"defaults", &kDefaults, &kAnywhere},
+    {"run-name", &kText, &kAtTop}, {"env", &kVariables, &kInWorkflowEnv}, {"defaults", &kDefaults, &kInWorkflowDefaults},
     {"concurrency", &kConcurrency, &kAtTop}, {"permissions", &kPermissions}, {"cache-mode", &kCacheMode},
 });
 constexpr Shape kWorkflow{.keys = kWorkflowKeys, .noun = "a workflow"};
@@ -190,11 +208,10 @@ const Shape& WorkflowShape() { return kWorkflow; }
 
 const Shape& ActionShape() { return kAction; }
 
-const Place& NoExpressions() { return kNoExpressions; }
-
 bool IsWorkflowKey(std::string_view key) {
   return std::ranges::any_of(
-      std::array{&kWorkflow, &kWorker, &kCaller, &kScriptStep, &kStrategy, &kConcurrency},
+      std::array{&kWorkflow, &kWorker, &kCaller, &kScriptStep, &kWaitStep, &kWaitAllStep,
+                 &kCancelStep, &kGroup, &kStrategy, &kConcurrency},
       [&](const Shape* shape) { return Contains(shape->keys, key, &Key::name); });
 }
 

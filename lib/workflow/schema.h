@@ -12,7 +12,7 @@ namespace muster::workflow {
 
 // What the expressions in a field may read.
 struct Place {
-  std::string_view contexts;
+  std::string_view contexts;                // Empty where an expression is refused.
   std::string_view subject = "this field";  // For messages.
   bool status_functions = false;
   bool hash_files = false;
@@ -46,9 +46,6 @@ const Shape& WorkflowShape();
 
 // A local action's `action.yml`.
 const Shape& ActionShape();
-
-// The place of fields that take no expression.
-const Place& NoExpressions();
 
 // Whether a key has a meaning at the top of a workflow, in a job or in a step.
 bool IsWorkflowKey(std::string_view key);

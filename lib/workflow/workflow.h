@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/cron/cron.h"
@@ -137,7 +138,12 @@ struct RunOptions {
   std::optional<Template> working_directory;
 };
 
+// The steps of a `parallel` group are steps of the job, in the background. The last awaits them
+// all.
 struct Step {
+  // It is a `wait`, a `wait-all` or a `cancel`.
+  bool OnlyWaits() const { return !run && uses.empty(); }
+
   // "step 'plan'", by its id or its name, or else by its line.
   std::string Title() const {
     if (id.empty() && name.empty()) return absl::StrCat("the step on line ", location.line);
@@ -156,6 +162,13 @@ struct Step {
   std::vector<Binding> with;
   std::optional<Template> continues_on_error;
   size_t digest = 0;  // Of all but its name.
+
+  bool in_action = false;  // It is a step of a composite action.
+  bool background = false;
+  bool cancelled = false;  // A `cancel` names it before anything waits for it.
+  // The positions of the background steps whose results the steps after this one are the first to
+  // see.
+  std::vector<size_t> awaits;
 };
 
 // An expression anywhere in a job.
@@ -188,6 +201,7 @@ struct JobSpec {
   std::vector<Binding> env;
   RunOptions defaults;
   bool in_container = false;
+  std::vector<std::string> container_variables;  // The names in the container's `env`.
   std::vector<Step> steps;
   std::vector<Binding> outputs;
   std::optional<Call> call;
@@ -203,6 +217,12 @@ struct Workflow {
 
   std::string path;  // From the repository's root; a remote one's starts with OWNER/NAME.
   bool remote = false;
+  // Where a remote one's `$/` leads. The files are null if they may not be read.
+  struct Home {
+    std::shared_ptr<const FileTree> files;
+    std::string repository;
+    std::string ref;
+  } home;
   std::string name;
   std::vector<Trigger> triggers;
   std::optional<Concurrency> concurrency;

@@ -1,0 +1,55 @@
+#ifndef MUSTER_LIB_STEPS_SCRIPT_OUTPUT_H_
+#define MUSTER_LIB_STEPS_SCRIPT_OUTPUT_H_
+
+#include <span>
+#include <vector>
+
+#include "lib/base/source.h"
+#include "lib/expr/condition.h"
+#include "lib/expr/value.h"
+#include "lib/steps/script.h"
+
+namespace muster::steps {
+
+// Where a stream of a script leads. With `tee`, that is several places.
+struct Sink {
+  bool has_file() const { return outputs || env; }
+  Sink operator|(const Sink& it) const {
+    return {outputs || it.outputs, env || it.env, log || it.log, other || it.other};
+  }
+
+  bool outputs = false;
+  bool env = false;
+  bool log = false;    // The runner reads commands there.
+  bool other = false;  // A program or an ordinary file, from which it may come back.
+};
+
+// What the runner makes of the lines that a script writes.
+class ScriptOutput {
+ public:
+  explicit ScriptOutput(const Location& step) : step_(step) {}
+
+  // Takes the line that `echo` prints for the joined `parts`. False if its effect is not known.
+  bool Echo(std::span<const expr::Value> parts, const Sink& sink, const expr::Condition& when);
+
+  // Something is logged that may lack its line break, if `when` holds.
+  void LeaveLineOpen(const expr::Condition& when) { line_is_open_ = line_is_open_ | when; }
+
+  // A program runs that could write anything to the two files.
+  void Spoil(const expr::Condition& when);
+
+  ScriptEffect Finish() &&;
+
+ private:
+  bool Record(std::span<const expr::Value> parts, const Sink& sink, const expr::Condition& when);
+  bool Log(std::span<const expr::Value> parts, const expr::Condition& when);
+
+  Location step_;
+  ScriptEffect effect_;
+  std::vector<Writes::Write> printed_;  // By `set-output`.
+  expr::Condition line_is_open_ = false;
+};
+
+}  // namespace muster::steps
+
+#endif  // MUSTER_LIB_STEPS_SCRIPT_OUTPUT_H_
