@@ -150,7 +150,7 @@ class Reader {
     const Condition first = Run(command.parts[0], frame.Tested());
     if (command.kind == Command::Kind::kNot) return !first;
     if (command.kind == Command::Kind::kOr) return first | Run(command.parts[1], frame.If(!first));
-    const Condition then = first & Run(command.parts[1], frame.If(first));
+    Condition then = first & Run(command.parts[1], frame.If(first));
     if (command.kind == Command::Kind::kAnd) return then;
     return then |
            (!first & (command.parts.size() < 3 ? true : Run(command.parts[2], frame.If(!first))));
