@@ -3,7 +3,7 @@
 load("//tools/build_defs:cc.bzl", "muster_library")
 
 _LAYERS = [
-    ["base"],
+    ["base", "logic"],
     ["cron", "expr", "filter", "glob"],
     ["plan", "yaml"],
     ["catalog", "workflow"],

@@ -8,11 +8,9 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "lib/base/unicode.h"
-#include "lib/base/wording.h"
 #include "lib/expr/describe.h"
-#include "lib/expr/unknown.h"
+#include "lib/expr/source.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 
@@ -23,8 +21,9 @@ std::vector<Holder> HoldersOf(const plan::Plan& plan) {
   absl::flat_hash_set<std::string> keys;
   const auto add = [&](Holder holder) {
     if (holder.concurrency == nullptr || !keys.insert(holder.key).second) return;
-    holder.group = absl::StrReplaceAll(FoldCase(expr::Display(holder.concurrency->group)),
-                                       {{"GITHUB.WORKFLOW_REF", holder.run->workflow}});
+    holder.group = FoldCase(expr::Display(holder.concurrency->group));
+    if (expr::AnyIs(holder.sources(), {expr::Source::Kind::kWorkflow}))
+      holder.group += holder.run->workflow;
     holders.push_back(std::move(holder));
   };
   for (const plan::Run& run : plan.runs)
@@ -45,14 +44,6 @@ std::vector<Holder> HoldersOf(const plan::Plan& plan) {
     }
   }
   return holders;
-}
-
-bool IsSameAcrossRuns(const Holder& holder) {
-  return std::ranges::all_of(expr::SourcesOf(holder.concurrency->group), [](const auto& source) {
-    return HasWord("github.sha github.ref_protected github.workflow_sha github.workflow_ref",
-                   source->name) ||
-           source->name.starts_with("github.repository");
-  });
 }
 
 }  // namespace muster::checks

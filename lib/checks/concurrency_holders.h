@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lib/base/source.h"
+#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
@@ -16,6 +17,7 @@ namespace muster::checks {
 // A run, a job or a called workflow that asks for a concurrency group.
 struct Holder {
   bool cancels() const { return expr::Truth(concurrency->cancels).is_true(); }
+  expr::Sources sources() const { return expr::SourcesOf(concurrency->group); }
   const Location& location() const { return concurrency->group.origin(); }
 
   // Whether the other lasts as long as this one, because this is part of it.
@@ -28,14 +30,12 @@ struct Holder {
   size_t level = 0;
   const plan::Concurrency* concurrency = nullptr;
   std::string group;  // As GitHub compares it. Equal unknowns read the same.
-  std::string key;    // Tells it from others, and starts with that of each which it is within.
+
+  std::string key;  // Tells it from others, and starts with that of each which it is within.
 };
 
 // Those of a plan, each once, and without the skipped.
 std::vector<Holder> HoldersOf(const plan::Plan& plan);
-
-// Whether a group's unknowns are all the same for two runs of one commit.
-bool IsSameAcrossRuns(const Holder& holder);
 
 }  // namespace muster::checks
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,12 +16,6 @@
 
 namespace muster::checks {
 namespace {
-
-// Unknown to us, but the same for every change.
-bool IsFixed(const std::shared_ptr<const expr::Source>& source) {
-  return source->name.starts_with("github.repository") ||
-         source->name.starts_with("github.event.repository") || source->name.starts_with("vars.");
-}
 
 void ReportGap(const required::Reporting& reporting, const Inspection& inspection,
                const Subject& subject, Sink& found) {
@@ -62,8 +55,9 @@ void Run(const Inspection& inspection, Sink& found) {
         ReportGap(reporting, inspection, SubjectOf(check, gate), found);
         continue;
       }
-      if ((!reporting.obstacle->sources.empty() &&
-           std::ranges::all_of(reporting.obstacle->sources, IsFixed)))
+      // These are not known, but they are the same for every change.
+      if (!reporting.obstacle->sources.empty() &&
+          expr::AllAre(reporting.obstacle->sources, {expr::Source::Kind::kRepository}))
         continue;
       found.Warning(
           reporting.obstacle->location, SubjectOf(check, gate),

@@ -16,6 +16,7 @@
 #include "lib/checks/concurrency_holders.h"
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
+#include "lib/expr/source.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -23,6 +24,8 @@
 
 namespace muster::checks {
 namespace {
+
+using Kind = expr::Source::Kind;
 
 struct Entry {
   Holder holder;
@@ -34,7 +37,8 @@ std::vector<Entry> EntriesOf(const plan::Plan& plan) {
   std::vector<Entry> entries;
   for (Holder& holder : HoldersOf(plan)) {
     const auto is_sure = [&](const plan::Level& it) { return holder.run->starts.Implies(it.gate); };
-    if (IsSameAcrossRuns(holder) &&
+    if (expr::AllAre(holder.sources(),
+                     {Kind::kRepository, Kind::kWorkflow, Kind::kRef, Kind::kCommit}) &&
         (holder.job == nullptr ||
          std::ranges::all_of(std::span(holder.job->levels).first(holder.level + 1), is_sure)))
       entries.push_back({std::move(holder), &plan});

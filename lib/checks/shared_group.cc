@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -18,16 +19,18 @@
 #include "lib/checks/concurrency_holders.h"
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/source.h"
+#include "lib/expr/value.h"
 #include "lib/plan/events.h"
 #include "lib/plan/graph.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
-#include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
+
+using Kind = expr::Source::Kind;
 
 expr::Condition WhenItRuns(const Holder& holder) {
   return holder.job == nullptr ? holder.run->starts : holder.job->condition;
@@ -47,7 +50,13 @@ std::string NameOf(const Holder& holder) {
 
 class Inspector {
  public:
-  explicit Inspector(Sink& found) : found_(found) {}
+  Inspector(std::span<const plan::Plan> plans, Sink& found) : found_(found) {
+    for (const plan::Plan& plan : plans) {
+      if (!plan.scenario.open || !plan::IsPullRequest(plan.scenario.event)) continue;
+      for (const Holder& holder : HoldersOf(plan))
+        made_of_[{plan.scenario.event, holder.key}] = holder.sources();
+    }
+  }
 
   void Inspect(const plan::Plan& plan) {
     plan_ = &plan;
@@ -76,7 +85,7 @@ class Inspector {
   bool FindDeadlock(const Holder& holder, std::span<const Holder> earlier) {
     const auto outer =
         std::ranges::find_if(earlier, [&](const Holder& it) { return holder.IsWithin(it); });
-    if (outer == earlier.end() || absl::StrContains(holder.group, "GITHUB.JOB")) return false;
+    if (outer == earlier.end() || expr::AnyIs(holder.sources(), {Kind::kJob})) return false;
     return Tell(holder,
                 absl::StrCat(NameOf(holder), " asks for the concurrency group that ",
                              NameOf(*outer), " holds, so GitHub cancels it as a deadlock"),
@@ -100,7 +109,7 @@ class Inspector {
   bool FindRivalJobs(const Holder& holder, std::span<const Holder> earlier) {
     constexpr size_t kMostTried = 8;
     if (holder.job == nullptr || holder.concurrency->queues ||
-        absl::StrContains(holder.group, "GITHUB.JOB"))
+        expr::AnyIs(holder.sources(), {Kind::kJob}))
       return false;
     std::vector<const Holder*> rivals;
     for (const Holder& other : earlier.last(std::min(earlier.size(), kMostTried))) {
@@ -125,8 +134,8 @@ class Inspector {
   bool FindRivalRuns(const Holder& holder, std::span<const Holder> earlier) {
     const std::string& event = plan_->scenario.event;
     if (!HasWord("push pull_request pull_request_target merge_group schedule", event) ||
-        absl::StrContains(holder.group, "GITHUB.RUN_") ||
-        absl::StrContains(holder.group, "NEEDS.") || absl::StrContains(holder.group, "MATRIX"))
+        expr::AnyIs(holder.sources(),
+                    {Kind::kOther, Kind::kJob, Kind::kRun, Kind::kNeeds, Kind::kStep}))
       return false;
     const auto rival = std::ranges::find_if(earlier, [&](const Holder& it) {
       return it.run != holder.run && (it.cancels() || holder.cancels()) && RunTogether(it, holder);
@@ -140,21 +149,26 @@ class Inspector {
                                                     : "add ${{ github.workflow }} to it");
   }
 
-  void FindRivalPulls(const Holder& holder) {
-    // What is the ordinary pull request's own.
-    static const LazyRE2 kOwn = {"REFS/PULL/|1/MERGE|TOPIC|CHANGE SOMETHING|CONTRIBUTOR"};
+  bool IsSameForAllPulls(const Holder& holder) const {
     const std::string& event = plan_->scenario.event;
-    const bool rests_on_merge = event == plan::kPullRequest &&
-                                (absl::StrContains(holder.group, "SHA") ||
-                                 absl::StrContains(holder.concurrency->written, "workflow_ref"));
-    if (!plan::IsPullRequest(event) || plan_->scenario.activity_type == "closed" ||
-        !holder.cancels() || !IsSameAcrossRuns(holder) || rests_on_merge ||
-        RE2::PartialMatch(holder.group, *kOwn))
+    const auto open = made_of_.find({event, holder.key});
+    if (open == made_of_.end()) return false;
+    const expr::Sources& sources = open->second;
+    // Only pull_request has a ref and a commit of its own.
+    return expr::AllAre(sources, {Kind::kRepository, Kind::kJob, Kind::kBase, Kind::kActivity,
+                                  Kind::kWorkflow, Kind::kRef, Kind::kCommit}) &&
+           (event != plan::kPullRequest ||
+            !expr::AnyIs(sources, {Kind::kWorkflow, Kind::kRef, Kind::kCommit}));
+  }
+
+  void FindRivalPulls(const Holder& holder) {
+    if (plan_->scenario.activity_type == "closed" || !holder.cancels() ||
+        !IsSameForAllPulls(holder))
       return;
     Tell(
         holder,
         absl::StrCat("different pull requests get one concurrency group, so they cancel each other",
-                     absl::StrContains(holder.concurrency->written, "github.ref")
+                     expr::AnyIs(made_of_.at({plan_->scenario.event, holder.key}), {Kind::kRef})
                          ? ", as the ref is the default branch"
                          : ""),
         "add ${{ github.event.pull_request.number }} to it");
@@ -164,10 +178,12 @@ class Inspector {
   const plan::Plan* plan_ = nullptr;
   std::optional<plan::Graph> graph_;
   absl::flat_hash_set<std::string> told_;
+  // What a group is made of for any pull request, by its event and its holder's key.
+  absl::flat_hash_map<std::pair<std::string, std::string>, expr::Sources> made_of_;
 };
 
 void Run(const Inspection& inspection, Sink& found) {
-  Inspector inspector(found);
+  Inspector inspector(inspection.plans, found);
   for (const plan::Plan& plan : inspection.plans) {
     if (!plan.scenario.open && plan.scenario.matrix.empty()) inspector.Inspect(plan);
   }

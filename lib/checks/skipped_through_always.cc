@@ -12,7 +12,9 @@
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
 #include "lib/checks/written_jobs.h"
-#include "lib/expr/condition.h"
+#include "lib/expr/source.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -23,9 +25,8 @@ namespace {
 
 // Any change or any dispatch may have it so. What steps and settings give, Muster cannot tell.
 bool CanHappen(const expr::Condition& condition) {
-  return std::ranges::all_of(condition.sources(), [](const auto& source) {
-    return source->name == "changed_files" || source->name.starts_with("inputs.");
-  });
+  return expr::AllAre(expr::SourcesOf(condition),
+                      {expr::Source::Kind::kChangedFiles, expr::Source::Kind::kInput});
 }
 
 // The nearest jobs further up that have an `if` of their own, and so can be skipped.

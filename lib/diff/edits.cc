@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <set>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,11 +12,14 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/diff/graph_edits.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
 
@@ -25,7 +28,6 @@ namespace {
 
 using Aspect = Edit::Aspect;
 using plan::Job;
-using Texts = std::map<std::string, std::string>;
 
 std::optional<std::string> UnlessEmpty(std::string text) {
   return text.empty() ? std::nullopt : std::optional(std::move(text));
@@ -38,17 +40,43 @@ std::set<std::string> RunnerKey(const Job& job) {
   return labels;
 }
 
-// Calls `visit(key, before, after)` for each key whose texts differ.
-template <typename Visit>
-void ForEachDifference(const Texts& before, const Texts& after, Visit visit) {
-  Texts all = before;
-  all.insert(after.begin(), after.end());
-  for (const auto& entry : all) {
-    const std::string& key = entry.first;
-    const auto find = [&](const Texts& texts) {
-      return texts.contains(key) ? std::optional(texts.at(key)) : std::nullopt;
+// Names of variables do not mind case, so values can be the same though they print differently.
+bool IsLeftAlike(const Job& before, const Job& after, std::string_view part) {
+  const auto was = before.unevaluated.find(std::string(part));
+  const auto is = after.unevaluated.find(std::string(part));
+  return was != before.unevaluated.end() && is != after.unevaluated.end() &&
+         expr::Same(was->second, is->second);
+}
+
+// The atoms of `condition` that `other` lacks, as they are printed.
+std::vector<std::string> MissingAtoms(const expr::Condition& condition,
+                                      const expr::Condition& other) {
+  const auto hash = [](const expr::Condition& it) { return it.hash(); };
+  const std::vector<expr::Condition> others = other.Atoms();
+  const absl::flat_hash_set<expr::Condition, decltype(hash)> present(others.begin(), others.end());
+  std::vector<expr::Condition> missing = condition.Atoms();
+  std::erase_if(missing, [&](const expr::Condition& atom) { return present.contains(atom); });
+  return Mapped(missing, &expr::Condition::ToString);
+}
+
+bool IsNamedAlike(const Job& before, const Job& after) {
+  return before.name == after.name ||
+         (!after.name_is_known && absl::EqualsIgnoreCase(before.name, after.name) &&
+          std::ranges::equal(before.levels, after.levels, expr::Same, &plan::Level::given_name,
+                             &plan::Level::given_name));
+}
+
+void AddUnevaluatedEdits(const Job& before, const Job& after, std::vector<Edit>& edits) {
+  std::map<std::string, expr::Value> all = before.unevaluated;
+  all.insert(after.unevaluated.begin(), after.unevaluated.end());
+  for (const std::string& part : std::views::keys(all)) {
+    const auto text = [&](const Job& job) {
+      return job.unevaluated.contains(part) ? std::optional(expr::Display(job.unevaluated.at(part)))
+                                            : std::nullopt;
     };
-    if (find(before) != find(after)) visit(key, find(before), find(after));
+    if (part != plan::kRunnerPart && part != plan::kTimeoutPart &&
+        !IsLeftAlike(before, after, part) && text(before) != text(after))
+      edits.push_back({Aspect::kUnevaluated, part, text(before), text(after)});
   }
 }
 
@@ -64,7 +92,8 @@ void AddCellEdits(const std::string& path, const expr::Value* before, const expr
     }
     return;
   }
-  if (before != nullptr && after != nullptr && expr::Canonical(*before) == expr::Canonical(*after))
+  if (before != nullptr && after != nullptr &&
+      (expr::Same(*before, *after) || expr::Canonical(*before) == expr::Canonical(*after)))
     return;
   // The cell that gives the new runner, timeout or shard is no second change.
   for (const Edit& edit : edits) {
@@ -116,14 +145,15 @@ std::vector<Edit> EditsBetween(const Job& before, const Job& after) {
   if (!std::ranges::equal(before.levels, after.levels, {}, &plan::Level::job_id,
                           &plan::Level::job_id))
     edits.push_back({Aspect::kPlace, "id", before.JobIds(), after.JobIds()});
-  if (before.name != after.name) edits.push_back({Aspect::kName, "name", before.name, after.name});
+  if (!IsNamedAlike(before, after))
+    edits.push_back({Aspect::kName, "name", before.name, after.name});
   if (before.shards() != after.shards()) {
     edits.push_back(
         {Aspect::kShards, "shards", absl::StrCat(before.shards()), absl::StrCat(after.shards())});
   }
   if (before.runner != after.runner || before.runner_group != after.runner_group ||
       !before.runner) {
-    if (RunnerKey(before) != RunnerKey(after))
+    if (!IsLeftAlike(before, after, plan::kRunnerPart) && RunnerKey(before) != RunnerKey(after))
       edits.push_back({Aspect::kRunner,
                        "runner",
                        UnlessEmpty(before.RunnerText()),
@@ -133,7 +163,8 @@ std::vector<Edit> EditsBetween(const Job& before, const Job& after) {
                        after.runner_location});
   }
   if (before.timeout_minutes != after.timeout_minutes ||
-      (!before.timeout_minutes && before.TimeoutText() != after.TimeoutText())) {
+      (!before.timeout_minutes && !IsLeftAlike(before, after, plan::kTimeoutPart) &&
+       before.TimeoutText() != after.TimeoutText())) {
     edits.push_back({Aspect::kTimeout,
                      "timeout",
                      UnlessEmpty(before.TimeoutText()),
@@ -147,20 +178,13 @@ std::vector<Edit> EditsBetween(const Job& before, const Job& after) {
     edits.push_back({Aspect::kStatus, "status", std::string(plan::NameOf(before.status)),
                      std::string(plan::NameOf(after.status))});
   }
-  if (before.condition != after.condition) {
-    const std::vector<std::string> old_terms = before.condition.Terms();
-    const std::vector<std::string> new_terms = after.condition.Terms();
+  if (!before.condition.IsEquivalentTo(after.condition)) {
     edits.push_back({Aspect::kCondition, "condition", before.condition.ToString(),
-                     after.condition.ToString(), Missing(new_terms, old_terms),
-                     Missing(old_terms, new_terms)});
+                     after.condition.ToString(), MissingAtoms(after.condition, before.condition),
+                     MissingAtoms(before.condition, after.condition)});
   }
   AddGraphEdits(before, after, edits);
-  if (before.unevaluated == after.unevaluated) return edits;
-  ForEachDifference(before.unevaluated, after.unevaluated,
-                    [&](const std::string& part, const auto& was, const auto& is) {
-                      if (part != plan::kRunnerPart && part != plan::kTimeoutPart)
-                        edits.push_back({Aspect::kUnevaluated, part, was, is});
-                    });
+  AddUnevaluatedEdits(before, after, edits);
   return edits;
 }  // namespace
 

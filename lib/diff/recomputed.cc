@@ -16,6 +16,7 @@
 #include "lib/diff/pairing.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/expr/source.h"
+#include "lib/logic/condition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 
@@ -62,7 +63,7 @@ std::vector<Recomputed> FindRecomputed(const Pairing& pairing, const plan::Plan&
       std::ranges::any_of(after.runs, [](const plan::Run& run) { return !run.assumed.empty(); });
   OrderedMap<std::pair<std::string_view, std::string>, Recomputed> found;
   for (const auto& [old_job, job] : pairing.pairs) {
-    if (!assumes && old_job->condition.Fingerprint() == job->condition.Fingerprint() &&
+    if (!assumes && logic::Comparer(/*details=*/true).Same(old_job->condition, job->condition) &&
         job->hidden_by.empty() && job->unevaluated_for.empty())
       continue;
     const expr::Sources old_sources =

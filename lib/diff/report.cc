@@ -22,6 +22,7 @@
 #include "lib/diff/scenario_diff.h"
 #include "lib/diff/summary.h"
 #include "lib/expr/source.h"
+#include "lib/expr/unknown.h"
 #include "lib/plan/ceiling.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
@@ -90,26 +91,23 @@ void AddCutOff(const ScenarioDiff& diff, std::vector<CutOff>& cut_off) {
 }
 
 expr::Sources Unknowns(const Report& report) {
-  expr::Sources unknowns;
-  absl::flat_hash_set<const void*> seen;
+  expr::SourceCollector unknowns;
   for (const Group& group : report.groups) {
     for (const Change& change : group.jobs) {
-      change.job().condition.CollectSources(unknowns, seen);
-      Append(unknowns, change.job().hidden_by);
+      unknowns.Add(change.job().condition);
+      unknowns.Add(change.job().hidden_by);
     }
   }
   for (const ScenarioDiff& diff : report.scenarios)
-    Append(unknowns, Mapped(diff.recomputed, &Recomputed::source));
+    unknowns.Add(Mapped(diff.recomputed, &Recomputed::source));
   for (const Plan& plan : report.after) {
     for (const plan::Job& job : plan.jobs) {
       if (plan.scenario.open || (!job.unexpanded && !job.unresolved)) continue;
-      job.condition.CollectSources(unknowns, seen);
-      Append(unknowns, job.hidden_by);
+      unknowns.Add(job.condition);
+      unknowns.Add(job.hidden_by);
     }
   }
-  expr::Sources distinct;
-  expr::MergeSources(distinct, unknowns);
-  return distinct;
+  return unknowns.Distinct();
 }
 
 void CompareScenarios(Report& report) {

@@ -1,6 +1,7 @@
 #include "lib/evaluate/contexts.h"
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,6 +17,7 @@
 #include "lib/expr/coerce.h"
 #include "lib/expr/index.h"
 #include "lib/expr/json.h"
+#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/events.h"
@@ -27,20 +29,17 @@ namespace muster::evaluate {
 namespace {
 
 using expr::Value;
-using Type = expr::Unknown::Type;
 
 // `root`, whose own path is `name`, with `value` at a dotted path below it.
-Value With(const Value& root, const std::string& name, std::string_view path, const Value& value,
-           Type property_type) {
+Value With(const Value& root, const std::string& name, std::string_view path, const Value& value) {
   if (path.empty()) return value;
   const std::pair<std::string_view, std::string_view> split =
       absl::StrSplit(path, absl::MaxSplits('.', 1));
   const auto [key, rest] = split;
-  expr::Object object = root.is_object() ? root.object() : OpenObject(name, property_type);
+  expr::Object object = root.is_object() ? root.object() : OpenObject(name);
   if (object.Find(key) == nullptr) object.Set(key, Value());
   expr::Object::Member& member = *FindFolded(object.members, key);
-  member.value =
-      With(member.value, absl::StrCat(name, ".", member.name), rest, value, property_type);
+  member.value = With(member.value, absl::StrCat(name, ".", member.name), rest, value);
   return Value::Of(std::move(object));
 }
 
@@ -58,13 +57,17 @@ Value ActionOf(const workflow::Trigger& trigger, const plan::Scenario& scenario)
     return Value::String(heard == usual.end() ? usual.front() : *heard);
   }
   if (!scenario.open && types.size() == 1) return Value::String(types[0]);
-  return Unsaid("event.action", "--type TYPE");
+  if (!scenario.open && !types.empty()) return UnknownAction(types);
+  // GitHub adds types, so one that is new to Muster may well be right.
+  const bool all_known =
+      std::ranges::all_of(types, [&](const std::string& it) { return Contains(possible, it); });
+  return UnknownAction(all_known ? possible : std::span<const std::string>());
 }
 
 Value ScheduleOf(const workflow::Trigger& trigger, const plan::Scenario& scenario) {
   if (scenario.cron) return Value::String(*scenario.cron);
   return trigger.schedules.size() == 1 ? Value::String(trigger.schedules[0].cron.text())
-                                       : Unsaid("event.schedule", "--cron CRON");
+                                       : UnknownText("event.schedule", "--cron CRON");
 }
 
 // A payload holds inputs as text, and null if there are none.
@@ -93,13 +96,17 @@ Value FromFlag(const std::string& text) {
 ScenarioContexts::ScenarioContexts(const plan::Scenario& scenario, const Repository& repository)
     : scenario_(scenario),
       github_(WithGivenValues(SharedGithubContext(scenario, repository))),
-      vars_(Value::Of(OpenObject("vars", Type::kScalar))) {
+      vars_(Value::Of(
+          expr::Object{.rest = expr::NewUnknownContext({.name = "vars",
+                                                        .hint = std::string(kContextHint),
+                                                        .kind = expr::Source::Kind::kRepository},
+                                                       expr::Unknown::Type::kText)})) {
   if (scenario.event != plan::kWorkflowCall)
     usual_payload_ = PayloadOf({.name = scenario.event}, Value::Of(expr::Object()));
   expr::Object results;
   for (const auto& [path, text] : scenario.context) {
     if (std::string_view rest = path; absl::ConsumePrefix(&rest, "vars."))
-      vars_ = With(vars_, "vars", rest, Value::String(text), Type::kScalar);
+      vars_ = With(vars_, "vars", rest, Value::String(text));
     if (path.ends_with("()")) results.Set(absl::StripSuffix(path, "()"), FromFlag(text));
   }
   if (!results.members.empty()) results_ = Value::Of(std::move(results));
@@ -110,7 +117,7 @@ Value ScenarioContexts::WithGivenValues(Value github) const {
     std::string_view rest = path;
     if (!absl::ConsumePrefix(&rest, "github.")) continue;
     const Value value = rest.starts_with("event") ? FromFlag(text) : Value::String(text);
-    github = With(github, "github", rest, value, Type::kAny);
+    github = With(github, "github", rest, value);
   }
   return github;
 }

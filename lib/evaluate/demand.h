@@ -27,7 +27,7 @@ class Demand {
   void Want(const expr::Sources& sources) {
     for (const auto& source : sources) {
       if (machine_ != nullptr && source->ingredients != nullptr &&
-          source->name.starts_with("needs.") && !barred_.contains(source->name))
+          source->kind == expr::Source::Kind::kNeeds && !barred_.contains(source->name))
         grew_ |= wanted_.insert(source->name).second;
     }
   }

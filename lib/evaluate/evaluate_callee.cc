@@ -10,8 +10,8 @@
 #include "lib/evaluate/gate.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/run_state.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
+#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/events.h"
@@ -52,7 +52,9 @@ CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
                 expr::NewUnknown({.name = absl::StrCat("jobs.", id, ".result"),
                                   .hint = absl::StrCat("--assume ", caller.levels.back().job_id,
                                                        ".OUTPUT=VALUE"),
-                                  .location = caller.levels.back().location},
+                                  .location = caller.levels.back().location,
+                                  .kind = expr::Source::Kind::kNeeds,
+                                  .reader = caller.JobIds()},
                                  expr::Unknown::Type::kScalar));
     entry = expr::Value::Of(std::move(doubted));
   }

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "lib/evaluate/run_state.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"

@@ -20,7 +20,6 @@
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/outputs.h"
 #include "lib/evaluate/run_state.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/index.h"
@@ -149,7 +148,7 @@ class RowEvaluator {
     if (!call.read_at_its_ref)
       instance_
           .unevaluated[absl::StrCat("version of ", call.repository, "/", BaseName(call.path))] =
-          call.ref;
+          Value::String(call.ref);
 
     const CalleeEnding inner =
         EvaluateCallee(*call.callee, instance_, std::move(scope), state_, jobs);
@@ -168,10 +167,10 @@ class RowEvaluator {
         .rest = expr::NewUnknownContext({"inputs", hint}, expr::Unknown::Type::kScalar)};
     for (const workflow::Binding& passed : call.with) {
       inputs.members.push_back({passed.name, ValueOf(passed.value)});
-      instance_.unevaluated["input " + passed.name] = expr::Display(inputs.members.back().value);
+      instance_.unevaluated["input " + passed.name] = inputs.members.back().value;
     }
     callee_inputs_ = Value::Of(std::move(inputs));
-    instance_.unevaluated["called workflow"] = call.target;
+    instance_.unevaluated["called workflow"] = Value::String(call.target);
     instance_.unresolved = true;
     instance_.name_is_known = false;
     instance_.hidden_by = {
@@ -221,6 +220,7 @@ void AppendName(const workflow::JobSpec& job, const plan::MatrixRow& row, const 
   if (in_doubt && instance.other_name.empty()) instance.other_name = instance.name;
   if (in_doubt || !instance.other_name.empty()) instance.other_name += in_doubt ? whole : part;
   instance.name += part;
+  instance.levels.back().given_name = given;
   instance.name_is_known &= known;
   expr::MergeSources(instance.unevaluated_for, expr::SourcesOf(given));
   expr::MergeSources(instance.unevaluated_for, expr::SourcesOf(row.values));

@@ -23,7 +23,6 @@
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/run_state.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/source.h"
@@ -66,7 +65,7 @@ void Absorb(const plan::Job& inner, plan::Job& whole) {
                         relative.levels.begin() + std::ssize(whole.levels));
   const auto note = [&](std::string_view part, std::string text) {
     if (!text.empty())
-      whole.unevaluated[absl::StrCat(part, " of ", relative.Id())] = std::move(text);
+      whole.unevaluated[absl::StrCat(part, " of ", relative.Id())] = Value::Of(std::move(text));
   };
   note("name", inner.name.substr(std::min(whole.name.size() + 3, inner.name.size())));
   note(plan::kRunnerPart, inner.RunnerText());
@@ -74,8 +73,9 @@ void Absorb(const plan::Job& inner, plan::Job& whole) {
   note("needs", absl::StrJoin(inner.levels.back().needs(), ", "));
   for (const plan::Setting& setting : plan::SettingsOf(relative)) note(setting.name, setting.value);
   if (inner.condition != whole.condition) note("condition", inner.condition.ToString());
-  for (const auto& [part, text] : inner.unevaluated) {
-    if (!whole.unevaluated.contains(part)) note(part, text);
+  for (const auto& [part, value] : inner.unevaluated) {
+    if (!whole.unevaluated.contains(part))
+      whole.unevaluated[absl::StrCat(part, " of ", relative.Id())] = value;
   }
 }
 
@@ -155,20 +155,22 @@ class RowsEvaluator {
 
   void SetUnknownStrategy() {
     const auto unknown = [&](const char* text) {
-      return expr::Derive(text, {&*matrix_source_, 1}, expr::Unknown::Type::kScalar);
+      return expr::Derive(expr::Unknown::Kind::kNamed, text, {&*matrix_source_, 1},
+                          expr::Unknown::Type::kScalar);
     };
     SetStrategy(unknown("strategy.job-index"), unknown("strategy.job-total"));
   }
 
   Ending EvaluateUnknownRows(plan::SharedJobs& jobs) {
     SetUnknownStrategy();
-    const plan::MatrixRow any_row{
-        .values = expr::Derive("matrix", {&*matrix_source_, 1}, expr::Unknown::Type::kAny)};
+    const plan::MatrixRow any_row{.values = expr::Derive(expr::Unknown::Kind::kNamed, "matrix",
+                                                         {&*matrix_source_, 1},
+                                                         expr::Unknown::Type::kAny)};
     plan::Job whole = instance_;
     AppendName(job_, any_row, WithMatrix(any_row), state_, whole);
     whole.name_is_known = false;
     whole.unexpanded = true;
-    whole.unevaluated[std::string(plan::kMatrixPart)] = expr::Describe(*matrix_source_);
+    whole.unevaluated[std::string(plan::kMatrixPart)] = Value::Of(expr::Describe(*matrix_source_));
     whole.hidden_by = expr::SourcesOf(*matrix_source_);
     if (state_.explain) {
       whole.reasons.push_back({absl::StrCat("the matrix of ", job_.name, " is not known: ",

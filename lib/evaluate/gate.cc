@@ -1,6 +1,7 @@
 #include "lib/evaluate/gate.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -18,7 +19,6 @@
 #include "lib/base/wording.h"
 #include "lib/evaluate/needs.h"
 #include "lib/evaluate/outcome.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/source.h"
@@ -88,10 +88,14 @@ Condition Narrowed(const Condition& settled, const Condition& also) {
   return also.is_true() ? settled : (also & settled).Settled();
 }
 
-Value EntryWithAnyResult(const std::string& name, Ending ending) {
+// `calls` are the ids of the jobs that call this one's workflow.
+Value EntryWithAnyResult(const std::string& calls, const std::string& name, Ending ending) {
   if (!ending.assumed_result && !ending.ran.is_false())
-    ending.assumed_result =
-        expr::NewUnknownText({absl::StrCat("needs.", name, ".result"), "--context {}=VALUE"});
+    ending.assumed_result = expr::NewUnknownOneOf(
+        {.name = absl::StrCat("needs.", calls, calls.empty() ? "" : "/", name, ".result"),
+         .hint = absl::StrCat("--context needs.", name, ".result=VALUE"),
+         .kind = expr::Source::Kind::kNeeds},
+        std::array<std::string, 4>{"success", "failure", "cancelled", "skipped"});
   return NeedsEntry(ending, ending.ran);
 }
 
@@ -168,9 +172,8 @@ Gated Gatekeeper::Weigh(const JobSpec& job) {
                              .gate = passes,
                              .passed_over = PassedOver(job, scope)});
   instance.condition = Narrowed(passes, caller_.condition);
-  const bool unreachable =
-      state_.reachable != nullptr && !state_.reachable->contains(instance.JobIds());
-  if (passes.is_false() || unreachable ||
+
+  if (passes.is_false() ||
       (!passes.known() && Narrowed(instance.condition, state_.inquiry.InFull(true)).is_false())) {
     Skip(job, instance);
   } else {
@@ -204,12 +207,13 @@ Condition Gatekeeper::WeighFailures(const JobSpec& job, expr::Scope scope, plan:
   for (const size_t need : job.needs) {
     const std::string& name = workflow_.jobs[need].name;
     std::optional<Value>& entry = entries_[need].with_any_result;
-    if (!entry) entry = EntryWithAnyResult(name, *endings_[need]);
+    if (!entry) entry = EntryWithAnyResult(caller_.JobIds(), name, *endings_[need]);
     needs.members.emplace_back(name, *entry);
   }
   scope.contexts.Set("needs", WithIndirectNeeds(job, Value::Of(std::move(needs))));
   Condition own = expr::Truth(state_.Evaluate(*job.condition, scope, caller_.condition & fails));
-  if (!own.Implies(!fails)) instance.unevaluated["running after a failure"] = "possible";
+  if (!own.Implies(!fails))
+    instance.unevaluated["running after a failure"] = Value::String("possible");
   return own;
 }
 
@@ -235,8 +239,11 @@ Value Gatekeeper::WithIndirectNeeds(const JobSpec& job, Value needs) const {
   for (const size_t ancestor : job.indirect_needs) {
     const JobSpec& other = workflow_.jobs[ancestor];
     const auto unknown = [&](std::string_view part) {
-      return expr::Source{absl::StrCat("needs.", other.name, ".", part), "--context {}=VALUE",
-                          job.condition->location};
+      return expr::Source{.name = absl::StrCat("needs.", other.name, ".", part),
+                          .hint = "--context {}=VALUE",
+                          .location = job.condition->location,
+                          .kind = expr::Source::Kind::kNeeds,
+                          .reader = absl::StrCat(caller_.JobIds(), "/", job.name)};
     };
     expr::Object outputs = state_.knowledge.GivenOutputs(workflow_, other);
     outputs.rest = expr::NewUnknownContext(unknown("outputs"), expr::Unknown::Type::kScalar);

@@ -10,7 +10,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/run_state.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"

@@ -3,12 +3,14 @@
 #include <array>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/base/no_destructor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -16,7 +18,7 @@
 #include "lib/base/wording.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/evaluate/pull_request.h"
-#include "lib/expr/condition.h"
+#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/events.h"
@@ -28,10 +30,44 @@ namespace {
 using expr::Object;
 using expr::Value;
 
-// Their ref is never a tag.
-constexpr std::string_view kEventsOfBranches =
-    "issue_comment issues merge_group pull_request_target repository_dispatch schedule "
-    "workflow_run";
+using Kind = expr::Source::Kind;
+
+constexpr std::string_view kRefHint = "--ref REF";
+constexpr std::string_view kPullPrefix = "refs/pull/";
+constexpr std::string_view kQueuePrefix = "gh-readonly-queue/";
+
+// The first entry that a path starts with decides.
+Kind KindOfPath(std::string_view path) {
+  static constexpr auto kKinds = std::to_array<std::pair<std::string_view, Kind>>({
+      {"github.actor", Kind::kPullRequest},
+      {"github.base_ref", Kind::kBase},
+      {"github.event.action", Kind::kActivity},
+      {"github.event.label", Kind::kPullRequest},
+      {"github.event.pull_request.base.repo", Kind::kRepository},
+      {"github.event.pull_request.merged", Kind::kActivity},
+      {"github.event.pull_request.state", Kind::kActivity},
+      {"github.event.pull_request", Kind::kPullRequest},
+      {"github.event.repository", Kind::kRepository},
+      {"github.event.sender", Kind::kPullRequest},
+      {"github.head_ref", Kind::kPullRequest},
+      {"github.job", Kind::kJob},
+      {"github.ref", Kind::kRef},
+      {"github.repository", Kind::kRepository},
+      {"github.run_", Kind::kRun},
+      {"github.sha", Kind::kCommit},
+      {"github.triggering_actor", Kind::kPullRequest},
+      {"github.workflow_sha", Kind::kCommit},
+      {"github.workflow", Kind::kWorkflow},
+  });
+  for (const auto& [start, kind] : kKinds) {
+    if (absl::StartsWithIgnoreCase(path, start)) return kind;
+  }
+  return Kind::kEvent;
+}
+
+Value Prefixed(std::string_view prefix, const Value& rest) {
+  return expr::Concatenate(std::array{Value::String(prefix), rest});
+}
 
 const std::vector<std::string>& AllPayloadKeys() {
   static const absl::NoDestructor<std::vector<std::string>> keys([] {
@@ -56,7 +92,7 @@ class Builder {
     SetRef();
     SetRepository();
     for (const std::string_view key : {"run_id", "run_number", "run_attempt", "actor"})
-      github_.Set(key, Unsaid(key));
+      github_.Set(key, UnknownText(key));
     // Whoever calls a workflow lends it their event.
     if (event_ != plan::kWorkflowCall) {
       github_.Set("event_name", Value::String(event_));
@@ -73,48 +109,87 @@ class Builder {
   }
   std::string Base() const { return scenario_.base.value_or(repository_.default_branch); }
 
-  // In an open scenario, or for an event that can come from any ref, only how it starts.
-  std::pair<std::string, bool> RefAndWhetherComplete() const {
-    if (event_ == plan::kWorkflowRun && !scenario_.open)
-      return {plan::FullRef(repository_.default_branch), true};
-    if (scenario_.open && !scenario_.ref && HasWord(kEventsOfBranches, event_))
-      return {std::string(plan::kBranchPrefix), false};
-    if (scenario_.open || scenario_.ref) return {scenario_.ref.value_or(""), !scenario_.open};
-    if (event_ == plan::kPullRequestTarget)
-      return {plan::FullRef(repository_.default_branch), true};
-    if (IsAboutPullRequest()) return {"refs/pull/1/merge", true};
+  // Nothing in an open scenario, or for an event that can come from any ref.
+  std::optional<std::string> KnownRef() const {
+    if (scenario_.open) return std::nullopt;
+    if (scenario_.ref && event_ != plan::kWorkflowRun) return scenario_.ref;
     if (event_ == plan::kMergeGroup)
-      return {plan::FullRef(absl::StrCat("gh-readonly-queue/", Base(), "/pr-1")), true};
-    if (event_ == "release") return {std::string(plan::kTagPrefix), false};
-    if (event_ == "create" || event_.starts_with("deployment") || event_ == plan::kWorkflowCall)
-      return {"", false};
-    return {plan::FullRef(repository_.default_branch), true};
+      return plan::FullRef(absl::StrCat(kQueuePrefix, Base(), "/pr-1"));
+    if (HasMergeRef()) return absl::StrCat(kPullPrefix, "1/merge");
+    if (event_ == "release" || event_ == "create" || HasAnyRef()) return std::nullopt;
+    return plan::FullRef(repository_.default_branch);
   }
 
+  bool HasMergeRef() const { return IsAboutPullRequest() && event_ != plan::kPullRequestTarget; }
+  bool HasAnyRef() const {
+    return event_.starts_with("deployment") || event_ == plan::kWorkflowCall;
+  }
+
+  Value UnknownRefType() const {
+    if (scenario_.ref == plan::kTagPrefix || event_ == "release") return Value::String("tag");
+    if (scenario_.ref ||
+        !(HasAnyRef() || HasWord("create push registry_package workflow_dispatch", event_)))
+      return Value::String("branch");
+    return expr::NewUnknownOneOf(GithubSource("ref_type", kRefHint),
+                                 std::array<std::string, 2>{"branch", "tag"});
+  }
+
+  // An unknown ref is made of its name and its type, so that the three agree.
   void SetRef() {
-    const auto [ref, complete] = RefAndWhetherComplete();
-    ref_ = complete ? Value::String(ref) : Unsaid("ref", "--ref REF", ref);
-    github_.Set("ref", ref_);
-    const std::vector<std::string_view> parts = absl::StrSplit(ref, absl::MaxSplits('/', 2));
-    github_.Set("ref_name",
-                complete ? Value::String(parts.back()) : Unsaid("ref_name", "--ref REF"));
-    github_.Set("ref_type",
-                ref.empty() ? Unsaid("ref_type", "--ref REF")
-                            : Value::String(ref.starts_with(plan::kTagPrefix) ? "tag" : "branch"));
+    if (const std::optional<std::string> ref = KnownRef()) {
+      const std::vector<std::string_view> parts = absl::StrSplit(*ref, absl::MaxSplits('/', 2));
+      github_.Set("ref_type", Value::String(ref->starts_with(plan::kTagPrefix) ? "tag" : "branch"));
+      SetRef(Value::String(*ref), Value::String(parts.back()));
+      return;
+    }
+    const Value type = UnknownRefType();
+    Value name = UnknownRefName(GithubSource("ref_name", kRefHint));
+    if (event_ == plan::kMergeGroup)
+      name = Prefixed(kQueuePrefix, UnknownRefName({"the entry of the queue"}));
+    Value ref = Prefixed(plan::kBranchPrefix, name);
+    if (HasAnyRef()) {
+      const Value is_pull =
+          expr::NewUnknown({"whether the ref is a pull request's"}, expr::Unknown::Type::kBoolean);
+      ref = expr::Choose(expr::Truth(is_pull), Prefixed(kPullPrefix, name), ref);
+    }
+    github_.Set("ref_type", type);
+    SetRef(expr::Choose(expr::Equals(type, Value::String("tag")), Prefixed(plan::kTagPrefix, name),
+                        ref),
+           name);
+  }
+
+  void SetRef(const Value& ref, const Value& name) {
+    github_.Set("ref", expr::NewAlias(GithubSource("ref", kRefHint), ref));
+    github_.Set("ref_name", event_ == plan::kMergeGroup || HasMergeRef()
+                                ? expr::NewAlias(GithubSource("ref_name", kRefHint), name)
+                                : name);
   }
 
   // Once it is merged, a pull request has its base for a ref.
-  void SetRefOfClosed(const expr::Condition& merged) {
-    github_.Set("ref", expr::Choose(merged, Value::String(plan::FullRef(Base())), ref_));
-    github_.Set("ref_name", expr::Choose(merged, Value::String(Base()), *github_.Find("ref_name")));
+  void SetMergeRef(const PullRequest& pull, const Value& base) {
+    expr::Condition on_base = expr::Truth(pull.merged);
+    if (scenario_.open && event_ == plan::kPullRequest && !scenario_.activity_type)
+      on_base = on_base & expr::Equals(UnknownAction(plan::FindEvent(event_)->activity_types),
+                                       Value::String("closed"));
+    const Value own = scenario_.open
+                          ? expr::Concatenate(std::array{pull.number, Value::String("/merge")})
+                          : Value::String("1/merge");
+    const Value ref =
+        expr::Choose(on_base, Prefixed(plan::kBranchPrefix, base), Prefixed(kPullPrefix, own));
+    if (scenario_.open) {
+      SetRef(ref, expr::Choose(on_base, base, own));
+    } else if (event_ == plan::kPullRequest) {
+      github_.Set("ref", ref);
+      github_.Set("ref_name", expr::Choose(on_base, base, own));
+    }
   }
 
   void SetRepository() {
     constexpr std::string_view kHint = "--repository OWNER/NAME";
     const std::optional<std::string>& name = repository_.name;
-    const Value full_name = name ? Value::String(*name) : Unsaid("repository", kHint);
-    const Value owner =
-        name ? Value::String(name->substr(0, name->find('/'))) : Unsaid("repository_owner", kHint);
+    const Value full_name = name ? Value::String(*name) : UnknownText("repository", kHint);
+    const Value owner = name ? Value::String(name->substr(0, name->find('/')))
+                             : UnknownText("repository_owner", kHint);
     github_.Set("repository", full_name);
     github_.Set("repository_owner", owner);
     Object repository = OpenObject("github.event.repository");
@@ -127,12 +202,13 @@ class Builder {
   }
 
   void SetBranches() {
-    const Value base = scenario_.open ? Unsaid("base_ref", "--base BRANCH") : Value::String(Base());
+    const Value base = scenario_.open ? UnknownRefName(GithubSource("base_ref", "--base BRANCH"))
+                                      : Value::String(Base());
     github_.Set("base_ref", plan::IsPullRequest(event_) ? base : Value::String(""));
     github_.Set("head_ref", Value::String(""));
     if (event_ == plan::kMergeGroup) {
-      const Value ref = expr::Concatenate(std::array{Value::String(plan::kBranchPrefix), base});
-      payload_.Set("merge_group", PayloadPart("merge_group", {{"base_ref", ref}}));
+      payload_.Set("merge_group",
+                   PayloadPart("merge_group", {{"base_ref", Prefixed(plan::kBranchPrefix, base)}}));
     }
     if (IsAboutPullRequest()) SetPullRequest(base);
   }
@@ -144,11 +220,12 @@ class Builder {
       payload_.Set("number", pull.number);
       github_.Set("head_ref", pull.head_ref);
     }
+    if (HasMergeRef() && !scenario_.ref) SetMergeRef(pull, base_ref);
     if (scenario_.open) return;
     payload_.Set("sender", *pull.author);
     for (const char* key : {"actor", "triggering_actor"})
       github_.Set(key, *pull.author->Find("login"));
-    if (event_ == plan::kPullRequest && !scenario_.ref) SetRefOfClosed(expr::Truth(pull.merged));
+
     if (!scenario_.activity_type.value_or("").ends_with("labeled")) {
       payload_.Set("label", Value());
     } else if (!scenario_.labels.empty()) {
@@ -157,7 +234,8 @@ class Builder {
   }
 
   void SetPayload() {
-    if (event_ == plan::kPush || event_ == plan::kWorkflowDispatch) payload_.Set("ref", ref_);
+    if (event_ == plan::kPush || event_ == plan::kWorkflowDispatch)
+      payload_.Set("ref", *github_.Find("ref"));
     if (event_ == plan::kPush) payload_.Set("after", sha_);
     if (event_ == plan::kWorkflowRun && scenario_.ref) {
       const Value branch = Value::String(absl::StripPrefix(*scenario_.ref, plan::kBranchPrefix));
@@ -177,8 +255,7 @@ class Builder {
   const std::string& event_;
   Object github_ = OpenObject("github");
   Object payload_ = OpenObject("github.event");
-  Value sha_ = Unsaid("sha");
-  Value ref_;
+  Value sha_ = UnknownText("sha");
 };
 
 }  // namespace
@@ -187,9 +264,11 @@ Value SharedGithubContext(const plan::Scenario& scenario, const Repository& repo
   return Builder(scenario, repository).Build();
 }
 
-Object OpenObject(std::string path, expr::Unknown::Type property_type) {
-  return {.rest =
-              expr::NewUnknownContext({std::move(path), std::string(kContextHint)}, property_type)};
+Object OpenObject(std::string path) {
+  const Kind kind = KindOfPath(path);
+  return {.rest = expr::NewUnknownContext(
+              {.name = std::move(path), .hint = std::string(kContextHint), .kind = kind},
+              expr::Unknown::Type::kAny, KindOfPath)};
 }
 
 Value PayloadPart(std::string_view path, std::initializer_list<Object::Member> members) {
@@ -198,9 +277,25 @@ Value PayloadPart(std::string_view path, std::initializer_list<Object::Member> m
   return Value::Of(std::move(object));
 }
 
-Value Unsaid(std::string_view path, std::string_view hint, std::string prefix) {
-  return expr::NewUnknownText({absl::StrCat("github.", path), std::string(hint)},
-                              std::move(prefix));
+expr::Source GithubSource(std::string_view path, std::string_view hint) {
+  expr::Source source{absl::StrCat("github.", path), std::string(hint)};
+  source.kind = KindOfPath(source.name);
+  return source;
+}
+
+Value UnknownText(std::string_view path, std::string_view hint) {
+  return expr::NewUnknownText(GithubSource(path, hint));
+}
+
+// GitHub refuses a name that starts with refs/. One with that further on is taken not to occur.
+Value UnknownRefName(expr::Source source) {
+  return expr::NewUnknown(
+      std::move(source),
+      {.type = expr::Unknown::Type::kText, .never_blank = true, .never_contains = "REFS/"});
+}
+
+Value UnknownAction(std::span<const std::string> types) {
+  return expr::NewUnknownOneOf(GithubSource("event.action", "--type TYPE"), types);
 }
 
 }  // namespace muster::evaluate

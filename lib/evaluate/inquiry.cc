@@ -1,20 +1,18 @@
 #include "lib/evaluate/inquiry.h"
 
-#include <algorithm>
-#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/hash/hash.h"
+#include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/evaluate/contexts.h"
-#include "lib/expr/condition.h"
+#include "lib/evaluate/numbering.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
-#include "lib/expr/source.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
@@ -22,9 +20,10 @@
 namespace muster::evaluate {
 namespace {
 
-size_t DigestOfPath(const expr::Node& path) {
-  if (path.operands.empty()) return absl::HashOf(path.name);
-  return absl::HashOf(DigestOfPath(path.operands[0]), path.operands[1].literal.string());
+std::string KeyOfPath(const expr::Node& path) {
+  if (path.operands.empty()) return path.name;
+  const std::string& key = path.operands[1].literal.string();
+  return absl::StrCat(KeyOfPath(path.operands[0]), ".", key.size(), ":", key);
 }
 
 }  // namespace
@@ -48,7 +47,7 @@ std::optional<int> Questions::Intern(const expr::Node& path, const expr::Value* 
   } else if (!EqualsFolded(context, "github") && !EqualsFolded(context, "vars")) {
     return std::nullopt;
   }
-  question.slot = slots_.try_emplace(DigestOfPath(path), slots_.size()).first->second;
+  question.slot = slots_.try_emplace(KeyOfPath(path), slots_.size()).first->second;
   const auto [entry, is_new] = by_text_.try_emplace(
       {question.slot, literal == nullptr ? "" : expr::Describe(*literal)}, all_.size());
   if (is_new) all_.push_back(question);
@@ -109,17 +108,17 @@ bool Inquiry::FollowsFromJob(int question) const {
          (*questions_)[question].source == Questions::Source::kNeeds;
 }
 
-size_t Inquiry::Ask(int question) {
-  if (questions_ == nullptr || (rows_scope_ == nullptr && FollowsFromJob(question))) return 0;
-  const auto asked = std::ranges::find(trace(), question, &Trace::value_type::first);
-  return asked != trace().end() ? asked->second
-                                : trace().emplace_back(question, AnswerTo(question)).second;
+void Inquiry::Ask(int question) {
+  if (questions_ == nullptr || (rows_scope_ == nullptr && FollowsFromJob(question))) return;
+  if (!Contains(trace(), question, &Trace::value_type::first))
+    trace().emplace_back(question, AnswerTo(question));
 }
 
-size_t Inquiry::AnswerTo(int question) {
+int64_t Inquiry::AnswerTo(int question) {
+  Numbering& numbering = questions_->numbering();
   if (question == Questions::kOpen) return open_ ? 1 : 0;
   if (question == Questions::kReached)
-    return absl::HashOf(starts_.Fingerprint(), reached_.Fingerprint());
+    return numbering.Pair(numbering.Of(starts_), numbering.Of(reached_));
   const auto& [path, literal, slot, source] = (*questions_)[question];
   if (slot >= std::ssize(values_)) values_.resize(slot + 1);
   std::optional<expr::Value>& value = values_[slot];
@@ -128,8 +127,9 @@ size_t Inquiry::AnswerTo(int question) {
   } else if (!value) {
     value = expr::Evaluate(*path, unnoted_).value();
   }
-  return literal == nullptr ? expr::Fingerprint(*value)
-                            : expr::Equals(*value, *literal).Fingerprint();
+  if (literal == nullptr) return numbering.Of(question, *value);
+  expr::Condition equals = expr::Equals(*value, *literal);
+  return numbering.Of(equals);
 }
 
 void Inquiry::Listener::Saw(const expr::Node& path, const expr::Value* literal) {

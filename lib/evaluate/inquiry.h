@@ -2,7 +2,7 @@
 #define MUSTER_LIB_EVALUATE_INQUIRY_H_
 
 #include <array>
-#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -10,7 +10,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "lib/evaluate/contexts.h"
-#include "lib/expr/condition.h"
+#include "lib/evaluate/numbering.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
@@ -38,21 +38,25 @@ class Questions {
 
   const Question& operator[](int number) const { return all_[number]; }
 
+  // For the answers.
+  Numbering& numbering() { return numbering_; }
+
  private:
   std::optional<int> Intern(const expr::Node& path, const expr::Value* literal);
 
   std::vector<Question> all_{kFixedCount};
   absl::flat_hash_map<const expr::Node*, std::optional<int>> by_node_;
   absl::flat_hash_map<std::pair<int, std::string>, int> by_text_;
-  absl::flat_hash_map<size_t, int> slots_;
+  absl::flat_hash_map<std::string, int> slots_;
+  Numbering numbering_;
 };
 
 // Evaluation learns of its scenario only through this, which notes each question. A result then
 // holds for every run that gives the same answers.
 class Inquiry {
  public:
-  // Questions in the order that they were first asked, with a digest of each answer.
-  using Trace = std::vector<std::pair<int, size_t>>;
+  // Questions in the order that they were first asked, with the number of each answer.
+  using Trace = std::vector<std::pair<int, int64_t>>;
 
   // With no `questions`, nothing is noted.
   Inquiry(Questions* questions, Contexts contexts, bool open, expr::Condition starts);
@@ -79,10 +83,10 @@ class Inquiry {
   void LeaveRows();
 
   // Asks, and notes the answer.
-  size_t Ask(int question);
+  void Ask(int question);
 
   // The answer alone.
-  size_t AnswerTo(int question);
+  int64_t AnswerTo(int question);
 
   // Where questions are noted from now on: the rows' trace within rows, and else the job's.
   Trace& trace() { return traces_[rows_scope_ == nullptr ? 0 : 1]; }

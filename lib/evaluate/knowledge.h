@@ -1,7 +1,6 @@
 #ifndef MUSTER_LIB_EVALUATE_KNOWLEDGE_H_
 #define MUSTER_LIB_EVALUATE_KNOWLEDGE_H_
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -50,8 +49,8 @@ class Knowledge {
   // Null for a row that no catalog matrix gave.
   virtual const FedRow* Identify(const expr::Value& row) const = 0;
 
-  // Equal for two that give the same answers in the same scope. It changes as rows are fed.
-  virtual size_t Fingerprint() const = 0;
+  // Equal for two that give the same answers in the same scope. It grows as rows are fed.
+  virtual const std::string& Key() const = 0;
 };
 
 }  // namespace muster::evaluate

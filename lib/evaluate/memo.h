@@ -1,12 +1,13 @@
 #ifndef MUSTER_LIB_EVALUATE_MEMO_H_
 #define MUSTER_LIB_EVALUATE_MEMO_H_
 
-#include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <optional>
 
 #include "absl/container/flat_hash_map.h"
 #include "lib/evaluate/inquiry.h"
+#include "lib/evaluate/numbering.h"
 #include "lib/evaluate/outcome.h"
 
 namespace muster::evaluate {
@@ -18,17 +19,19 @@ class Memo {
  public:
   struct Entry {
     Outcome outcome;
-    size_t ending_fingerprint = 0;
+    int64_t ending_number = 0;
   };
 
   Questions& questions() { return questions_; }
+  Numbering& numbering() { return questions_.numbering(); }
 
   // `key` stands for all that the evaluation was given, as opposed to what it asked for. It leaves
   // the questions on the way in the inquiry's trace.
-  const Entry* Find(size_t key, Inquiry& inquiry) const;
+  const Entry* Find(int64_t key, Inquiry& inquiry);
 
   // With no key, it only keeps the outcome alive.
-  const Entry& Keep(std::optional<size_t> key, const Inquiry::Trace& trace, Outcome outcome);
+  const Entry& Keep(int job, std::optional<int64_t> key, const Inquiry::Trace& trace,
+                    Outcome outcome);
 
  private:
   // What an evaluation did next, after the answers so far.
@@ -38,7 +41,7 @@ class Memo {
   };
 
   Questions questions_;
-  absl::flat_hash_map<size_t, Next> next_;
+  absl::flat_hash_map<int64_t, Next> next_;
   std::deque<Entry> entries_;
 };
 

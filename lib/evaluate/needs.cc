@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/path.h"
 #include "lib/evaluate/outcome.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
@@ -34,7 +33,7 @@ Value NeedsEntry(const Ending& ending, const expr::Condition& ran) {
   expr::Object outputs = ran.is_false() ? expr::Object() : ending.outputs;
   for (expr::Object::Member& output : outputs.members) {
     // An unknown string already covers being empty.
-    if (!output.value.is_unknown() || output.value.unknown().choice ||
+    if (!output.value.is_unknown() || expr::AsChoice(output.value) != nullptr ||
         !steps::IngredientsOf(output.value))
       output.value = expr::Choose(ran, output.value, Value());
   }
@@ -59,7 +58,8 @@ Value UnknownOutput(const OutputSite& site, std::string_view name, expr::Ingredi
        .hint = HintFor(site, name),
        .location = site.job.location,
        .ingredients = std::make_shared<expr::Ingredients>(std::move(ingredients)),
-       .step = std::move(step)},
+       .step = std::move(step),
+       .kind = expr::Source::Kind::kNeeds},
       expr::Unknown::Type::kScalar);
 }
 
@@ -77,9 +77,10 @@ expr::Object UnknownOutputs(const OutputSite& site, const expr::Object& inputs) 
     ingredients->merge(steps::IngredientsOf(value).value_or(expr::Ingredients()));
     (*ingredients)["inputs." + name] = absl::HashOf(expr::Describe(value));
   }
-  return {.rest = expr::NewUnknownContext({absl::StrCat("needs.", site.job_ids, ".outputs"),
-                                           HintFor(site, "OUTPUT"), site.job.location, ingredients},
-                                          expr::Unknown::Type::kScalar)};
+  return {.rest = expr::NewUnknownContext(
+              {absl::StrCat("needs.", site.job_ids, ".outputs"), HintFor(site, "OUTPUT"),
+               site.job.location, ingredients, nullptr, expr::Source::Kind::kNeeds},
+              expr::Unknown::Type::kScalar)};
 }
 
 }  // namespace muster::evaluate

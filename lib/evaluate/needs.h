@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "lib/evaluate/outcome.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/source.h"
 #include "lib/expr/value.h"
 #include "lib/workflow/workflow.h"

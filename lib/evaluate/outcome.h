@@ -1,7 +1,6 @@
 #ifndef MUSTER_LIB_EVALUATE_OUTCOME_H_
 #define MUSTER_LIB_EVALUATE_OUTCOME_H_
 
-#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,7 +8,6 @@
 #include <vector>
 
 #include "lib/base/diagnostics.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/source.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
@@ -20,8 +18,6 @@ namespace muster::evaluate {
 
 // How a job ends, as the jobs after it see that.
 struct Ending {
-  size_t Fingerprint() const;
-
   expr::Condition ran = false;
   expr::Condition failed = false;
   std::optional<expr::Value> assumed_result;

@@ -8,8 +8,10 @@
 #include "lib/base/containers.h"
 #include "lib/base/wording.h"
 #include "lib/evaluate/github_context.h"
+#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
+#include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
 
 namespace muster::evaluate {
@@ -29,14 +31,21 @@ Value Merged(const plan::Scenario& scenario) {
   constexpr std::string_view kPath = "github.event.pull_request.merged";
   if (!scenario.open && scenario.activity_type != "closed") return Value::Boolean(false);
   if (const auto given = Given(scenario, kPath)) return Value::Boolean(given == "true");
-  return expr::NewUnknown({std::string(kPath), std::string(kContextHint)},
-                          expr::Unknown::Type::kBoolean);
+  const expr::Source source = GithubSource("event.pull_request.merged");
+  Value merged = expr::NewUnknown(source, expr::Unknown::Type::kBoolean);
+  if (scenario.activity_type || !plan::IsPullRequest(scenario.event)) return merged;
+  // Only one that is still open is opened, pushed to or reopened.
+  const Value action = UnknownAction(plan::FindEvent(scenario.event)->activity_types);
+  expr::Condition is_merged =
+      expr::Truth(expr::NewUnknown({"whether it is merged"}, expr::Unknown::Type::kBoolean));
+  for (const char* type : {"opened", "synchronize", "reopened"})
+    is_merged = is_merged & !expr::Equals(action, Value::String(type));
+  return expr::NewAlias(source, expr::FromCondition(is_merged));
 }
 
 Value Number() {
-  expr::Unknown number = Unsaid("event.pull_request.number").unknown();
-  number.type = expr::Unknown::Type::kNumeric;
-  return Value::Of(std::move(number));
+  return expr::NewUnknown(GithubSource("event.pull_request.number"),
+                          {.type = expr::Unknown::Type::kNumeric, .never_blank = true});
 }
 
 bool IsFromFork(const plan::Scenario& scenario) {
@@ -88,8 +97,9 @@ Value LabelNamed(const std::string& name) {
 
 PullRequest PullRequestOf(const plan::Scenario& scenario, const Value& repository,
                           const Value& base_ref) {
-  PullRequest request{
-      .number = Number(), .head_ref = Unsaid("head_ref"), .merged = Merged(scenario)};
+  PullRequest request{.number = Number(),
+                      .head_ref = UnknownRefName(GithubSource("head_ref")),
+                      .merged = Merged(scenario)};
   Object pull = OpenObject("github.event.pull_request");
   Object head = OpenObject("github.event.pull_request.head");
   if (!scenario.open) AddOrdinary(scenario, request, pull);
@@ -97,7 +107,7 @@ PullRequest PullRequestOf(const plan::Scenario& scenario, const Value& repositor
   if (const auto branch = Given(scenario, "github.head_ref github.event.pull_request.head.ref"))
     request.head_ref = Value::String(*branch);
   head.Set("ref", request.head_ref);
-  head.Set("sha", Unsaid("event.pull_request.head.sha"));
+  head.Set("sha", UnknownText("event.pull_request.head.sha"));
   pull.Set("head", Value::Of(std::move(head)));
   pull.Set("number", request.number);
   pull.Set("merged", request.merged);

@@ -1,12 +1,13 @@
 #include "lib/evaluate/run.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "absl/hash/hash.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
@@ -19,11 +20,12 @@
 #include "lib/evaluate/gate.h"
 #include "lib/evaluate/inquiry.h"
 #include "lib/evaluate/memo.h"
+#include "lib/evaluate/numbering.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/run_state.h"
 #include "lib/evaluate/triggering.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
+#include "lib/expr/value.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
@@ -61,13 +63,13 @@ class RunEvaluator {
                plan::Run& run)
       : workflow_(workflow),
         memo_(setting.memo),
-        reuse_(setting.reuse && !setting.explain && setting.reachable == nullptr),
+        reuse_(setting.reuse && !setting.explain),
         run_(run),
         start_{.workflow = workflow.path, .condition = run.starts},
         inquiry_(reuse_ ? &memo_.questions() : nullptr, std::move(contexts),
                  setting.contexts.scenario().open, run.starts),
-        state_{inquiry_,      setting.knowledge, setting.workspace, setting.demand,
-               setting.store, setting.explain,   setting.reachable},
+        state_{inquiry_,       setting.knowledge, setting.workspace,
+               setting.demand, setting.store,     setting.explain},
         gatekeeper_(workflow, start_, inquiry_.NewScope(), state_) {
     if (setting.explain) start_.reasons = {run.reason};
   }
@@ -77,14 +79,14 @@ class RunEvaluator {
     for (Diagnostic& problem : std::exchange(state_.pending, {}).problems)
       run_.problems.Add(std::move(problem));
     std::vector<const Memo::Entry*> entries(workflow_.jobs.size());
-    const size_t starts = run_.starts.Fingerprint();
+    Numbering& numbering = memo_.numbering();
+    const int64_t starts = numbering.Of(run_.starts);
     int admitted = 0;
     for (const size_t index : workflow_.order) {
       const JobSpec& job = workflow_.jobs[index];
-      size_t key = starts + index;
-      for (const size_t need : job.needs)
-        key = absl::HashOf(key, entries[need]->ending_fingerprint);
-      entries[index] = &Recall(key, [&] { return EvaluateJob(job); });
+      int64_t key = numbering.Pair(starts, static_cast<int64_t>(index));
+      for (const size_t need : job.needs) key = numbering.Pair(key, entries[need]->ending_number);
+      entries[index] = &Recall(job, key, [&] { return EvaluateJob(job); });
       const Outcome& outcome = entries[index]->outcome;
       gatekeeper_.Record(index, outcome.ending);
       for (const Diagnostic& problem : outcome.problems) run_.problems.Add(problem);
@@ -105,16 +107,22 @@ class RunEvaluator {
   }
 
  private:
-  const Memo::Entry& Recall(size_t given, absl::FunctionRef<Outcome()> evaluate) {
-    const size_t knowledge = state_.knowledge.Fingerprint();
-    const size_t key = absl::HashOf(given, knowledge);
+  int IndexOf(const JobSpec& job) const { return static_cast<int>(&job - workflow_.jobs.data()); }
+
+  const Memo::Entry& Recall(const JobSpec& job, int64_t given,
+                            absl::FunctionRef<Outcome()> evaluate) {
+    const std::string& knowledge = state_.knowledge.Key();
+    const size_t size = knowledge.size();
+    if (std::exchange(knowledge_size_, size) != size)
+      knowledge_ = memo_.numbering().Of(0, expr::Value::String(knowledge));
+    const int64_t key = memo_.numbering().Pair(given, knowledge_);
     inquiry_.trace().clear();
     if (const Memo::Entry* known = reuse_ ? memo_.Find(key, inquiry_) : nullptr) return *known;
     Outcome outcome = evaluate();
     // Taking an outcome over would not feed its rows again.
-    const bool repeatable = reuse_ && state_.knowledge.Fingerprint() == knowledge;
-    return memo_.Keep(repeatable ? std::optional(key) : std::nullopt, inquiry_.trace(),
-                      std::move(outcome));
+    const bool repeatable = reuse_ && knowledge.size() == size;
+    return memo_.Keep(IndexOf(job), repeatable ? std::optional(key) : std::nullopt,
+                      inquiry_.trace(), std::move(outcome));
   }
 
   Outcome EvaluateJob(const JobSpec& job) {
@@ -127,7 +135,7 @@ class RunEvaluator {
     }
     inquiry_.EnterRows(gated.scope, gated.instance.condition);
     const Outcome& rows =
-        Recall(absl::HashOf(&job), [&] { return EvaluateOwnRows(job, gated); }).outcome;
+        Recall(job, -1 - IndexOf(job), [&] { return EvaluateOwnRows(job, gated); }).outcome;
     inquiry_.LeaveRows();
     outcome.jobs =
         Mapped(rows.jobs, [&](const plan::Job& it) { return Reached(it, gated.instance, state_); });
@@ -154,6 +162,8 @@ class RunEvaluator {
   const Workflow& workflow_;
   Memo& memo_;
   bool reuse_;
+  int64_t knowledge_ = 0;  // The number of its key, when that had this size.
+  size_t knowledge_size_ = 0;
   plan::Run& run_;
   plan::Job start_;
   Inquiry inquiry_;

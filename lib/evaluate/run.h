@@ -1,9 +1,6 @@
 #ifndef MUSTER_LIB_EVALUATE_RUN_H_
 #define MUSTER_LIB_EVALUATE_RUN_H_
 
-#include <string>
-
-#include "absl/container/flat_hash_set.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/evaluate/demand.h"
 #include "lib/evaluate/knowledge.h"
@@ -24,8 +21,6 @@ struct RunSetting {
   plan::JobStore& store;
   bool explain = false;
   bool reuse = true;  // Whether outcomes are taken from the memo.
-  // If given, the ids of the only jobs that can run. The others are skipped.
-  const absl::flat_hash_set<std::string>* reachable = nullptr;
 };
 
 // Appends the run's jobs to `jobs`. Needed jobs are assumed to succeed. The workflow must be

@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"

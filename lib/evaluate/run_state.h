@@ -3,18 +3,15 @@
 
 #include <memory>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "lib/base/source.h"
 #include "lib/evaluate/demand.h"
 #include "lib/evaluate/inquiry.h"
 #include "lib/evaluate/knowledge.h"
 #include "lib/evaluate/outcome.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
@@ -51,7 +48,7 @@ struct RunState {
   Demand& demand;
   plan::JobStore& store;
   bool explain = false;
-  const absl::flat_hash_set<std::string>* reachable = nullptr;
+
   Outcome pending;  // The visits and problems so far, of one of the run's own jobs.
   std::vector<plan::Job> absent;
   // While this is above zero, excluded rows are being explained, and their failures do not count.

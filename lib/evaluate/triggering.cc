@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -17,15 +17,15 @@
 #include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
+#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
-#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/glob/glob.h"
+#include "lib/logic/variable.h"
 #include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
 #include "lib/steps/known_action.h"
@@ -38,7 +38,27 @@ namespace {
 using expr::Condition;
 using expr::Value;
 
-std::string Written(const glob::Glob& glob) { return expr::Describe(Value::String(glob.text())); }
+// FUNCTION('PATTERN'), which follows from `source`.
+Condition Fact(std::string_view function, const glob::Glob& glob, const Value& source) {
+  return expr::Truth(
+      expr::Derive(expr::Unknown::Kind::kNamed,
+                   absl::StrCat(function, "(", expr::Describe(Value::String(glob.text())), ")"),
+                   {&source, 1}, expr::Unknown::Type::kBoolean));
+}
+
+Condition Fits(const Value& name, const glob::Glob& glob) {
+  if (glob.text() == "**") return true;
+  logic::Test test = expr::TextTest(logic::Test::Kind::kMatches, glob.start());
+  test.written = glob.text();
+  if (!glob.is_plain()) {
+    test.fits = [text = glob.text()](std::string_view folded) {
+      // A range of characters may mean something else in upper case.
+      const absl::StatusOr<glob::Glob> upper = glob::Glob::Parse(FoldCase(text));
+      return absl::StrContains(text, '[') || !upper.ok() || upper->Fits(folded);
+    };
+  }
+  return expr::Passes(name, test);
+}
 
 Condition InDoubt(const workflow::GlobFilter& filter, const glob::Glob& glob,
                   const plan::Scenario& scenario) {
@@ -47,10 +67,9 @@ Condition InDoubt(const workflow::GlobFilter& filter, const glob::Glob& glob,
           FindLast(scenario.context, [&](const auto& it) { return it.first == kFunction; }))
     return given->second == "true";
   const std::string name = absl::StrCat("what a leading '?' matches in `", filter.key, "`");
-  return Condition::Term(
-      absl::StrCat("matches_doubtfully(", Written(glob), ")"),
-      {std::make_shared<const expr::Source>(
-          expr::Source{name, absl::StrCat("--context '", kFunction, "=true'"), filter.location})});
+  return Fact(
+      "matches_doubtfully", glob,
+      expr::NewUnknown({name, absl::StrCat("--context '", kFunction, "=true'"), filter.location}));
 }
 
 // `name` is null if it is not known.
@@ -84,11 +103,7 @@ Condition NamePasses(const workflow::GlobFilter& filter, const Value& name,
   if (!name.is_unknown()) return KnownNamePasses(filter, expr::ToText(name), scenario);
   Condition selected = false;
   for (const glob::Glob& glob : filter.globs) {
-    const Condition fits = glob.text() == "**"
-                               ? true
-                               : Condition::Term(absl::StrCat("matches(", expr::Describe(name),
-                                                              ", ", Written(glob), ")"),
-                                                 expr::SourcesOf(name));
+    const Condition fits = Fits(name, glob);
     selected = glob.negated() ? selected & !fits : selected | fits;
   }
   selected = WithDoubts(filter, nullptr, selected, scenario);
@@ -106,15 +121,12 @@ Condition FilesPass(const workflow::GlobFilter& filter, const plan::Scenario& sc
     return passes;
   }
   // One term for each pattern, so that a diff can say which came and went.
-  const expr::Sources sources = expr::SourcesOf(steps::ChangedFiles(nullptr));
+  const Value files = steps::ChangedFiles(nullptr);
   std::vector<Condition> alternatives = {filter.ignores};
   for (const glob::Glob& glob : filter.globs) {
     const bool admits = glob.negated() == filter.ignores;
     const Condition term =
-        glob.text() == "**" ? admits
-                            : Condition::Term(absl::StrCat(admits ? "changes(" : "changes_outside(",
-                                                           Written(glob), ")"),
-                                              sources);
+        glob.text() == "**" ? admits : Fact(admits ? "changes" : "changes_outside", glob, files);
     if (admits) {
       alternatives.push_back(term);
     } else {
@@ -154,6 +166,7 @@ class Matcher {
       Value base = ValueAt(github_, queued ? "event.merge_group.base_ref" : "base_ref");
       if (base.is_string())
         base = Value::String(absl::StripPrefix(base.string(), plan::kBranchPrefix));
+      if (queued && base.is_unknown()) base = Value(base.unknown().operands.back());
       MatchValue(*trigger_.branches, "base branch", base);
     }
     if (trigger_.name != plan::kPush) MatchPaths();

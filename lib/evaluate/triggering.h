@@ -2,7 +2,7 @@
 #define MUSTER_LIB_EVALUATE_TRIGGERING_H_
 
 #include "lib/evaluate/contexts.h"
-#include "lib/expr/condition.h"
+#include "lib/expr/value.h"
 #include "lib/plan/reason.h"
 #include "lib/plan/scenario.h"
 #include "lib/workflow/workflow.h"

@@ -15,11 +15,11 @@
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/format.h"
 #include "lib/expr/functions.h"
 #include "lib/expr/index.h"
+#include "lib/expr/source.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
@@ -39,8 +39,7 @@ Value CompareValues(const std::string& symbol, const Value& a, const Value& b) {
     };
     if (std::optional<Value> mapped = MapChoice(a.is_unknown() ? a : b, with))
       return *std::move(mapped);
-    return Derive(absl::StrCat("(", Describe(a), " ", symbol, " ", Describe(b), ")"),
-                  std::array{a, b}, Type::kBoolean);
+    return Derive(Unknown::Kind::kOperator, symbol, std::array{a, b}, Type::kBoolean);
   }
   const std::partial_ordering order = Compare(a, b);
   if (std::is_eq(order)) return Value::Boolean(symbol.ends_with('='));
@@ -69,13 +68,10 @@ Value Combine(bool is_and, const Value& left, const Value& right) {
   if (std::optional<Value> mapped = MapChoice(left, with)) return *std::move(mapped);
   const Condition truth = Truth(left);
   // In `a && b || c`, the falsy value that `a` may have is never seen.
-  const std::optional<Unknown::Choice>& choice = left.unknown().choice;
-  if (!is_and && choice && choice->when == truth) return Choose(truth, choice->then, right);
-  Value either = is_and ? Choose(truth, right, left) : Choose(truth, left, right);
-  if (!is_and || !either.is_unknown() || !either.unknown().choice) return either;
-  Unknown both = either.unknown();
-  both.text = Bounded(absl::StrCat("(", Describe(left), " && ", Describe(right), ")"));
-  return Value::Of(std::move(both));
+  const Unknown* choice = AsChoice(left);
+  if (!is_and && choice != nullptr && choice->when == truth)
+    return Choose(truth, choice->operands[0], right);
+  return is_and ? Choose(truth, right, left) : Choose(truth, left, right);
 }
 
 class Evaluator {
@@ -153,7 +149,7 @@ class Evaluator {
 
   // Stands for a part that may never be reached, and would fail if it were.
   static Value Unreachable(const Node& node, const Value& guard) {
-    return Derive(node.ToString(), {&guard, 1}, Type::kAny);
+    return Derive(Unknown::Kind::kNamed, node.ToString(), {&guard, 1}, Type::kAny);
   }
 
   Result Chain(bool is_and, std::span<const Node> operands) {
@@ -200,9 +196,10 @@ class Evaluator {
       const Value* results = scope_.contexts.Find(kGivenResults);
       if (const Value* given = results == nullptr ? nullptr : results->Find(node.name))
         return *given;
-      return NewUnknown({.name = UnknownCall(node.name, arguments, Type::kAny).unknown().text,
+      return NewUnknown({.name = Describe(UnknownCall(node.name, arguments, Type::kAny)),
                          .hint = absl::StrCat("--context '", node.name, "()=VALUE'"),
-                         .location = node.location});
+                         .location = node.location,
+                         .kind = Source::Kind::kStep});
     }
     Result result = Apply(*function, arguments);
     const absl::Status status =
@@ -230,7 +227,7 @@ class Evaluator {
     const std::span<const Node> arguments = std::span(node.operands).subspan(1);
     if (pattern.is_unknown()) {
       return UnknownCall("format", EvaluateAll(node.operands).value_or(std::vector{pattern}),
-                         Type::kScalar);
+                         Type::kText);
     }
     const auto pieces = SplitFormat(ToText(pattern), arguments.size());
     if (!pieces.ok()) return Fail(pieces.status(), pattern, node);

@@ -6,7 +6,6 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/source.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/format.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"

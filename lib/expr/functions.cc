@@ -1,23 +1,20 @@
 #include "lib/expr/functions.h"
 
-#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/condition.h"
-#include "lib/expr/describe.h"
 #include "lib/expr/format.h"
 #include "lib/expr/json.h"
 #include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/logic/variable.h"
 
 namespace muster::expr {
 namespace {
@@ -25,16 +22,14 @@ namespace {
 using Arguments = std::span<const Value>;
 using Type = Unknown::Type;
 
-bool AnyUnknown(Arguments arguments) { return std::ranges::any_of(arguments, &Value::is_unknown); }
-
-template <typename Test>
-Value TestText(std::string_view name, Arguments arguments, Test test) {
+Value TestText(std::string_view name, logic::Test::Kind kind, const Value& text,
+               const Value& part) {
   const auto is_container = [](const Value& value) {
     return value.is_array() || value.is_object();
   };
-  if (std::ranges::any_of(arguments, is_container)) return Value::Boolean(false);
-  if (AnyUnknown(arguments)) return UnknownCall(name, arguments, Type::kBoolean);
-  return Value::Boolean(test(FoldCase(ToText(arguments[0])), FoldCase(ToText(arguments[1]))));
+  if (is_container(text) || is_container(part)) return Value::Boolean(false);
+  if (part.is_unknown()) return UnknownCall(name, std::array{text, part}, Type::kBoolean);
+  return FromCondition(Passes(text, TextTest(kind, ToText(part))));
 }
 
 absl::StatusOr<Value> ContainsFunction(Arguments arguments) {
@@ -42,39 +37,23 @@ absl::StatusOr<Value> ContainsFunction(Arguments arguments) {
     const auto equals = [&](const Value& item) { return Equals(item, arguments[1]); };
     return FromCondition(Condition::Any(Mapped(arguments[0].array().items, equals)));
   }
-  if (arguments[0].is_unknown() && !arguments[0].unknown().prefix.empty() &&
-      arguments[1].is_string()) {
-    const std::string known = FoldCase(arguments[0].unknown().prefix);
-    const std::string wanted = FoldCase(arguments[1].string());
-    if (absl::StrContains(known, wanted)) return Value::Boolean(true);
-    // Nobody has a branch named refs/tags/x.
-    if (known.starts_with("REFS/") && wanted.starts_with("REFS/") && !wanted.starts_with(known))
-      return Value::Boolean(false);
-  }
-  if (arguments[0].is_unknown()) return UnknownCall("contains", arguments, Type::kBoolean);
-  return TestText("contains", arguments,
-                  [](std::string_view a, std::string_view b) { return absl::StrContains(a, b); });
+  // In a list, a number is not looked for as its text.
+  if (arguments[0].is_unknown() && !IsSurelyScalar(arguments[0]) && !arguments[1].is_string())
+    return UnknownCall("contains", arguments, Type::kBoolean);
+  return TestText("contains", logic::Test::Kind::kContains, arguments[0], arguments[1]);
 }
 
 absl::StatusOr<Value> StartsWith(Arguments arguments) {
-  if (arguments[0].is_unknown() && arguments[1].is_string()) {
-    const std::string known = FoldCase(arguments[0].unknown().prefix);
-    const std::string wanted = FoldCase(arguments[1].string());
-    if (!wanted.starts_with(known) || (wanted == known && !known.empty()))
-      return Value::Boolean(known.starts_with(wanted));
-  }
-  return TestText("startsWith", arguments,
-                  [](std::string_view a, std::string_view b) { return a.starts_with(b); });
+  return TestText("startsWith", logic::Test::Kind::kStartsWith, arguments[0], arguments[1]);
 }
 
 absl::StatusOr<Value> EndsWith(Arguments arguments) {
-  return TestText("endsWith", arguments,
-                  [](std::string_view a, std::string_view b) { return a.ends_with(b); });
+  return TestText("endsWith", logic::Test::Kind::kEndsWith, arguments[0], arguments[1]);
 }
 
 absl::StatusOr<Value> Join(Arguments arguments) {
   const Value& list = arguments[0];
-  if (list.is_unknown()) return UnknownCall("join", arguments, Type::kScalar);
+  if (list.is_unknown()) return UnknownCall("join", arguments, Type::kText);
   if (!list.is_array()) return list.is_scalar() ? Stringify(list) : Value::String("");
   const bool has_separator =
       arguments.size() > 1 && !arguments[1].is_array() && !arguments[1].is_object();
@@ -90,7 +69,7 @@ absl::StatusOr<Value> Join(Arguments arguments) {
 }
 
 absl::StatusOr<Value> ToJson(Arguments arguments) {
-  if (!arguments[0].IsFullyKnown()) return UnknownCall("toJSON", arguments, Type::kScalar);
+  if (!arguments[0].IsFullyKnown()) return UnknownCall("toJSON", arguments, Type::kText);
   return Value::String(PrettyJson(arguments[0])).At(arguments[0].origin());
 }
 
@@ -131,8 +110,7 @@ const Function* FindFunction(std::string_view name) {
 }
 
 Value UnknownCall(std::string_view name, Arguments arguments, Type type) {
-  return Derive(absl::StrCat(name, "(", JoinMapped(arguments, ", ", Describe), ")"), arguments,
-                type);
+  return Derive(Unknown::Kind::kCall, std::string(name), arguments, type);
 }
 
 }  // namespace muster::expr

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 
 namespace muster::expr {

@@ -12,10 +12,10 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/lexer.h"
 #include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
 
 namespace muster::expr {
 namespace {
@@ -26,15 +26,21 @@ std::string PathTo(const Value& base, const Value& key) {
   return absl::StrCat(Describe(base), "[", Describe(key), "]");
 }
 
+Value UnknownIndex(std::span<const Value> operands) {
+  return Derive(Unknown::Kind::kIndex, "", operands, Unknown::Type::kAny);
+}
+
 Value IndexUnknown(const Value& base, const Value& key) {
   if (IsSurelyScalar(base)) return {};
   const auto index = [&](const Value& side) { return Index(side, key); };
   if (std::optional<Value> mapped = MapChoice(base, index)) return *std::move(mapped);
   const std::optional<Unknown::Type> type = base.unknown().property_type;
-  if (!type) return Derive(PathTo(base, key), {&base, 1}, Unknown::Type::kAny);
-  Source property = *base.unknown().sources.front();
+  if (!type) return UnknownIndex(std::array{base, key});
+  Source property = *base.unknown().source;
   property.name = PathTo(base, key);
-  if (*type == Unknown::Type::kAny) return NewUnknownContext(std::move(property), *type);
+  const auto kind_of = base.unknown().kind_of_property;
+  if (kind_of != nullptr) property.kind = kind_of(property.name);
+  if (*type == Unknown::Type::kAny) return NewUnknownContext(std::move(property), *type, kind_of);
   return NewUnknown(std::move(property), *type);
 }
 
@@ -72,7 +78,7 @@ Value Index(const Value& base, const Value& key) {
     if (IsSurelyScalar(base)) return {};
     const auto index = [&](const Value& side) { return Index(base, side); };
     if (std::optional<Value> mapped = MapChoice(key, index)) return *std::move(mapped);
-    return Derive(PathTo(base, key), std::array{base, key}, Unknown::Type::kAny);
+    return UnknownIndex(std::array{base, key});
   }
   if (!IsFiltered(base)) return Lookup(base, key).value_or(Value());
   Array result{.filtered = true};
@@ -87,7 +93,7 @@ Value Wildcard(const Value& base) {
   for (const Value& container :
        IsFiltered(base) ? std::span(base.array().items) : std::span(&base, 1)) {
     if (!AppendContents(container, result.items)) {
-      return Derive(Describe(base) + ".*", {&base, 1}, Unknown::Type::kAny);
+      return UnknownIndex({&base, 1});
     }
   }
   return Value::Of(std::move(result));

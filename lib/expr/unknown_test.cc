@@ -1,17 +1,19 @@
 #include "lib/expr/unknown.h"
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <random>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/substitute.h"
 #include "gtest/gtest.h"
 #include "lib/base/source.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/json.h"
@@ -24,9 +26,12 @@ namespace {
 
 // Evaluates with unknown `vars` and `steps`, and an unknown `tag` that is some tag's ref.
 absl::StatusOr<Value> Partly(std::string_view text) {
-  const Scope scope{.contexts = {{{"vars", NewUnknownContext({"vars"}, Unknown::Type::kScalar)},
-                                  {"steps", NewUnknownContext({"steps"}, Unknown::Type::kAny)},
-                                  {"tag", NewUnknownText({"tag"}, "refs/tags/")}}}};
+  const Scope scope{
+      .contexts = {
+          {{"vars", NewUnknownContext({"vars"}, Unknown::Type::kScalar)},
+           {"steps", NewUnknownContext({"steps"}, Unknown::Type::kAny)},
+           {"tag", NewAlias({"tag"}, Concatenate(std::array{Value::String("refs/tags/"),
+                                                            NewUnknownText({"name"})}))}}}};
   const Vocabulary vocabulary{.contexts = {"vars", "steps", "tag"},
                               .tolerates_unknown_functions = true};
   return Evaluate(std::get<Node>(ParseText(absl::StrCat("${{", text, "}}"), vocabulary,
@@ -63,6 +68,56 @@ TEST(Unknown, ContradictionsAndTautologiesAreSettled) {
   EXPECT_EQ(When("(vars.A || vars.B) && (!vars.A || vars.B) && (vars.A || !vars.B) && (!vars.A || "
                  "!vars.B)"),
             "false");
+}
+
+TEST(Unknown, AVariableHasOneValue) {
+  EXPECT_EQ(When("vars.A == 'a' && vars.a == 'b'"), "false");
+  EXPECT_EQ(When("vars.A == 'a' && vars.A != 'A'"), "false");
+  EXPECT_EQ(When("vars.A != 'a' || vars.A != 'b'"), "true");
+  EXPECT_EQ(When("startsWith(vars.A, 'ab') && !startsWith(vars.A, 'a')"), "false");
+  EXPECT_EQ(When("vars.A == 'a' && !vars.A"), "false");
+}
+
+TEST(Unknown, EqualityIsLoose) {
+  EXPECT_EQ(When("vars.A == '1' && vars.A == 1"), "vars.A == '1' && vars.A == 1");
+  EXPECT_EQ(When("vars.A == '1' && vars.A == '1.0'"), "vars.A == '1' && vars.A == '1.0'");
+  EXPECT_EQ(When("vars.A == 'true' && vars.A == true"), "false");
+}
+
+// A condition that some value makes true is never called false, and the other way round.
+TEST(Unknown, NoValueContradictsASettledAnswer) {
+  const std::vector<std::string> values = {"null",  "true", "false", "0",    "1",
+                                           "''",    "' '",  "'0'",   "'1'",  "'1.0'",
+                                           "'0x1'", "'a'",  "'AB'",  "'ba'", "'true'"};
+  const std::vector<std::string> tests = {"$0 == $1",
+                                          "$0 != $1",
+                                          "startsWith($0, $1)",
+                                          "endsWith($0, $1)",
+                                          "contains($0, $1)",
+                                          "contains($1, $0)",
+                                          "$0",
+                                          "format('a{0}', $0) == $1",
+                                          "contains(format('{0}b', $0), $1)",
+                                          "($0 || 'a') == $1"};
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
+  const auto atom = [&] {
+    const std::string sign = random() % 3 == 0 ? "!(" : "(";
+    const std::string& test = tests[random() % tests.size()];
+    return absl::StrCat(sign, absl::Substitute(test, "vars.X", values[random() % values.size()]),
+                        ")");
+  };
+  int settled = 0;
+  for (int round = 0; round < 4000; ++round) {
+    std::string text = atom();
+    for (size_t more = random() % 3; more > 0; --more) text += " && " + atom();
+    const std::string answer = When(text);
+    if (answer != "true" && answer != "false") continue;
+    ++settled;
+    for (const std::string& value : values)
+      ASSERT_EQ(When(absl::StrReplaceAll(text, {{"vars.X", value}})), answer)
+          << text << " with " << value;
+  }
+  EXPECT_GT(settled, 400);
 }
 
 TEST(Unknown, AChoiceOfKnownValuesIsFollowedThrough) {

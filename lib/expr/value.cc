@@ -1,11 +1,21 @@
 #include "lib/expr/value.h"
 
 #include <algorithm>
+#include <cstddef>
 
+#include "absl/container/flat_hash_map.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 
 namespace muster::expr {
+
+namespace {
+
+struct IndexedObject : Object {
+  absl::flat_hash_map<std::string, const Value*> index;
+};
+
+}  // namespace
 
 Value Value::String(std::string_view value) {
   return {Kind::kString, std::make_shared<std::string>(value)};
@@ -15,14 +25,22 @@ Value Value::Of(std::string text) {
 }
 Value Value::Of(Array array) { return {Kind::kArray, std::make_shared<Array>(std::move(array))}; }
 Value Value::Of(Object object) {
-  return {Kind::kObject, std::make_shared<Object>(std::move(object))};
-}
-Value Value::Of(Unknown&& unknown) {
-  return {Kind::kUnknown, std::make_shared<Unknown>(std::move(unknown))};
+  constexpr size_t kMostScanned = 128;
+  if (object.members.size() <= kMostScanned || object.in_other_case != nullptr)
+    return {Kind::kObject, std::make_shared<Object>(std::move(object))};
+  const auto indexed = std::make_shared<IndexedObject>(std::move(object));
+  for (const auto& [name, member] : indexed->members)
+    indexed->index.try_emplace(FoldCase(name), &member);
+  Value value(Kind::kObject, std::shared_ptr<const Object>(indexed));
+  value.number_ = 1;
+  return value;
 }
 
 const Value* Value::Find(std::string_view key) const {
-  return is_object() ? object().Find(key) : nullptr;
+  if (!is_object() || number_ == 0) return is_object() ? object().Find(key) : nullptr;
+  const auto& index = static_cast<const IndexedObject&>(object()).index;
+  const auto found = index.find(FoldCase(key));
+  return found == index.end() ? nullptr : found->second;
 }
 
 bool Value::IsFullyKnown() const {

@@ -10,10 +10,11 @@
 #include <vector>
 
 #include "lib/base/source.h"
-#include "lib/expr/condition.h"
-#include "lib/expr/source.h"
+#include "lib/logic/condition.h"
 
 namespace muster::expr {
+
+using logic::Condition;
 
 struct Array;
 struct Object;
@@ -32,7 +33,9 @@ class Value {
   static Value Of(std::string text);
   static Value Of(Array array);
   static Value Of(Object object);
-  static Value Of(Unknown&& unknown);
+  static Value Of(std::shared_ptr<const Unknown> unknown) {
+    return {Kind::kUnknown, std::move(unknown)};
+  }
 
   Kind kind() const { return kind_; }
   bool is_null() const { return kind() == Kind::kNull; }
@@ -51,6 +54,8 @@ class Value {
   const Array& array() const { return Shared<Array>(Kind::kArray); }
   const Object& object() const { return Shared<Object>(Kind::kObject); }
   const Unknown& unknown() const { return Shared<Unknown>(Kind::kUnknown); }
+
+  std::shared_ptr<const Unknown> shared_unknown() const { return {shared_, &unknown()}; }
 
   // As Object::Find. Null if this is no object.
   const Value* Find(std::string_view key) const;
@@ -81,7 +86,7 @@ class Value {
 
   // A std::variant would branch on the kind for every copy.
   Kind kind_ = Kind::kNull;
-  double number_ = 0;
+  double number_ = 0;  // For an object, whether it has an index.
   std::shared_ptr<const void> shared_;
   Location origin_;
 };
@@ -112,29 +117,6 @@ struct Object {
   // Set if names mind case, as in `env` outside Windows. It is what a name gives that a member has
   // only in another case: null, or an unknown where the system is not known.
   std::shared_ptr<const Value> in_other_case;
-};
-
-struct Unknown {
-  enum class Type { kAny, kScalar, kBoolean, kNumeric };  // The last is a number, or spells one.
-
-  // One of two values, depending on a condition.
-  struct Choice {
-    Condition when;
-    Value then;
-    Value otherwise;
-    int leaves = 2;
-  };
-
-  std::string text;  // What is left of its expression. Empty if it is no more than `truth`.
-  Condition truth;   // When it is truthy.
-  Sources sources;   // Empty if it follows from `choice` or `truth`. SourcesOf gives them all.
-  Type type = Type::kAny;
-  std::string prefix;   // How a string is known to start.
-  std::string display;  // For a string that is partly known: with ${{ }} around the other parts.
-  std::optional<Choice> choice;
-
-  // Set for a context such as `vars`, whose properties are sources in their own right.
-  std::optional<Type> property_type;
 };
 
 }  // namespace muster::expr

@@ -22,6 +22,10 @@ class Glob {
   const std::string& text() const { return text_; }
   bool negated() const { return negated_; }
 
+  // The plain characters that every name which fits starts with, and whether that is all of it.
+  const std::string& start() const { return start_; }
+  bool is_plain() const { return pieces_.empty(); }
+
   // The plain characters that every name which fits ends with.
   std::string End() const;
 

@@ -19,6 +19,7 @@
 #include "lib/expr/describe.h"
 #include "lib/expr/lexer.h"
 #include "lib/expr/source.h"
+#include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/hosted_runners.h"
 
@@ -27,7 +28,7 @@ namespace {
 
 std::string LeftOf(const Job& job, std::string_view part) {
   const auto found = job.unevaluated.find(std::string(part));
-  return found == job.unevaluated.end() ? "" : found->second;
+  return found == job.unevaluated.end() ? "" : expr::Display(found->second);
 }
 
 std::string KeyOf(const Coordinates& cells) {
@@ -81,13 +82,14 @@ void Level::SetRow(expr::Value values, std::vector<std::string> product) {
 void Job::SetCatalogKey(const CatalogKey& key) {
   levels.back().catalog_key = std::make_shared<CatalogKey>(key);
   levels.back().row_key = KeyOf(key.axes);
-  if (!key.affected_by.empty()) unevaluated[std::string(kPathsPart)] = key.affected_by;
+  if (!key.affected_by.empty())
+    unevaluated[std::string(kPathsPart)] = expr::Value::String(key.affected_by);
 }
 
 std::string Job::JobIds() const { return JoinMapped(levels, "/", &Level::job_id); }
 
 expr::Sources Job::DependsOn() const {
-  expr::Sources sources = condition.sources();
+  expr::Sources sources = expr::SourcesOf(condition);
   expr::MergeSources(sources, hidden_by);
   return sources;
 }

@@ -13,7 +13,6 @@
 #include <vector>
 
 #include "lib/base/source.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/source.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
@@ -47,6 +46,7 @@ struct Level {
 
   std::string job_id;
   Location location;
+  expr::Value given_name;         // What its `name` comes to, if it has one.
   expr::Value row;                // Null if there is no matrix, or it is not known.
   std::vector<std::string> axes;  // The keys of `row` that come from the matrix's product.
   std::shared_ptr<const CatalogKey> catalog_key;
@@ -133,7 +133,7 @@ struct Job {
   expr::Value environment;
 
   // What is left of each part that could not be evaluated, by the part's name.
-  std::map<std::string, std::string> unevaluated;
+  std::map<std::string, expr::Value> unevaluated;
 
   expr::Sources unevaluated_for;  // The unknowns in those parts, its name and its rows.
 

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "lib/expr/condition.h"
 #include "lib/expr/value.h"
 
 namespace muster::plan {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,7 +12,6 @@
 #include <vector>
 
 #include "absl/functional/overload.h"
-#include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -43,6 +43,15 @@ namespace muster::planner {
 
 using expr::Value;
 
+namespace {
+
+void AddToKey(std::string& key, const void* thing, std::initializer_list<std::string_view> texts) {
+  absl::StrAppend(&key, "@", absl::Hex(thing));
+  for (const std::string_view text : texts) absl::StrAppend(&key, " ", text.size(), ":", text);
+}
+
+}  // namespace
+
 bool SpeaksOf(std::string_view workflow_name, std::string_view job_id,
               const workflow::Workflow& workflow, const workflow::JobSpec& job) {
   if (!job_id.empty())
@@ -57,15 +66,13 @@ bool SpeaksOf(std::string_view workflow_name, std::string_view job_id,
 
 CatalogKnowledge::CatalogKnowledge(const catalog::Catalog& catalog, const plan::Scenario& scenario,
                                    bool explain)
-    : catalog_(catalog),
-      scenario_(scenario),
-      explain_(explain),
-      fingerprint_(absl::HashOf(scenario.changed_files)) {
+    : catalog_(catalog), scenario_(scenario), explain_(explain) {
+  AddToKey(key_, scenario.changed_files.get(), {});
   for (const auto& [workflow, job, name, value] : scenario.assumptions)
-    fingerprint_ = absl::HashOf(fingerprint_, workflow, job, name, value);
+    AddToKey(key_, nullptr, {workflow, job, name, value});
   for (const auto& given : scenario.context) {
     if (given.first.starts_with("needs.") || given.first.ends_with("()"))
-      fingerprint_ = absl::HashOf(fingerprint_, given);
+      AddToKey(key_, nullptr, {given.first, given.second});
   }
 }
 
@@ -136,7 +143,7 @@ absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const workflow::J
     return absl::OkStatus();
   }
   RETURN_IF_ERROR(plan::CheckEvent(event.string()));
-  fingerprint_ = absl::HashOf(fingerprint_, &feed, event.string());
+  AddToKey(key_, &feed, {event.string()});
   const int64_t first = feed.part == 0 ? 0 : int64_t{feed.part - 1} * plan::kMaxMatrixJobs;
   const int64_t end = first + plan::kMaxMatrixJobs;
   int64_t position = 0;

@@ -1,7 +1,6 @@
 #ifndef MUSTER_LIB_PLANNER_KNOWLEDGE_H_
 #define MUSTER_LIB_PLANNER_KNOWLEDGE_H_
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -40,7 +39,7 @@ class CatalogKnowledge final : public evaluate::Knowledge {
                             const workflow::JobSpec& job) const override;
   const Changes* ChangedFiles() const override { return scenario_.changed_files.get(); }
 
-  size_t Fingerprint() const override { return fingerprint_; }
+  const std::string& Key() const override { return key_; }
   const evaluate::FedRow* Identify(const expr::Value& row) const override;
 
  private:
@@ -53,7 +52,7 @@ class CatalogKnowledge final : public evaluate::Knowledge {
   const catalog::Catalog& catalog_;
   const plan::Scenario& scenario_;
   bool explain_;
-  size_t fingerprint_;
+  std::string key_;
   absl::node_hash_map<std::string, evaluate::FedRow> fed_rows_;  // By their canonical text.
 };
 

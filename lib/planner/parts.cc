@@ -1,6 +1,5 @@
 #include "lib/planner/parts.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <ranges>
@@ -10,16 +9,13 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "lib/base/file_tree.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/evaluate/demand.h"
 #include "lib/evaluate/memo.h"
 #include "lib/evaluate/run.h"
 #include "lib/plan/job.h"
-#include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
-#include "lib/planner/cases.h"
 #include "lib/planner/knowledge.h"
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
@@ -46,23 +42,12 @@ class WorkflowPlanner {
                                      : evaluate::Demand::Barred()) {}
 
   Part Plan(const evaluate::ScenarioContexts& contexts) {
-    Part part = Evaluate(contexts, nullptr);
+    Part part = Evaluate(contexts);
     while (WantsMore(part)) {
       memo_ = {};
-      part = Evaluate(contexts, nullptr);
+      part = Evaluate(contexts);
     }
-    const plan::Scenario& scenario = contexts.scenario();
-    if (!scenario.open || !RestsOnCases(part.jobs)) return part;
-    absl::flat_hash_set<std::string> reachable;
-    for (const plan::Scenario& one : CasesOf(scenario, *workflow_.On(scenario.event))) {
-      const plan::Run run = Evaluate({one, project_.repository}, nullptr).run;
-      // After a failure, what would have run cannot be told.
-      if (run.problems.has_errors()) return part;
-      for (const auto& visit : run.visits) reachable.insert(visit->job_ids);
-    }
-    const bool all_reachable = std::ranges::all_of(
-        part.run.visits, [&](const auto& visit) { return reachable.contains(visit->job_ids); });
-    return all_reachable ? std::move(part) : Evaluate(contexts, &reachable);
+    return part;
   }
 
  private:
@@ -73,14 +58,13 @@ class WorkflowPlanner {
     return demand_.Grew();
   }
 
-  Part Evaluate(const evaluate::ScenarioContexts& contexts,
-                const absl::flat_hash_set<std::string>* reachable) {
+  Part Evaluate(const evaluate::ScenarioContexts& contexts) {
     CatalogKnowledge knowledge(*project_.catalog, contexts.scenario(), options_.explain);
     Part part;
-    part.run = evaluate::EvaluateRun(workflow_,
-                                     {contexts, knowledge, workspace_, demand_, memo_, store_,
-                                      options_.explain, options_.reuse, reachable},
-                                     part.jobs);
+    part.run = evaluate::EvaluateRun(
+        workflow_,
+        {contexts, knowledge, workspace_, demand_, memo_, store_, options_.explain, options_.reuse},
+        part.jobs);
     return part;
   }
 

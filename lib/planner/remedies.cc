@@ -8,14 +8,18 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "lib/base/groups.h"
 #include "lib/base/wording.h"
+#include "lib/expr/source.h"
+#include "lib/expr/unknown.h"
+#include "lib/logic/variable.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
-#include "re2/re2.h"
 
 namespace muster::planner {
 namespace {
@@ -27,19 +31,29 @@ bool StartsIn(const plan::Job& job, const plan::Job& other) {
          absl::StrCat(other.JobIds(), "/").starts_with(job.JobIds() + "/");
 }
 
-// The flags that a term of a condition suggests, each with the scenario that it gives.
-void AddCandidates(const std::string& term, const plan::Scenario& scenario,
+// Whether a variable is made of the pull request's labels, or of the one that was just added.
+bool IsAboutLabels(const expr::Sources& sources) {
+  return sources.size() == 1 &&
+         (absl::StartsWithIgnoreCase(sources[0]->name, "github.event.pull_request.labels") ||
+          absl::EqualsIgnoreCase(sources[0]->name, "github.event.label.name"));
+}
+
+// The flags that would make an atom hold, each with the scenario that it gives.
+void AddCandidates(const expr::Condition& atom, const plan::Scenario& scenario,
                    OrderedMap<std::string, plan::Scenario>& candidates) {
-  static const LazyRE2 kLabel = {R"re(contains\(.*labels.*, '"?([^'"]+)"?'\))re"};
-  static const LazyRE2 kNewLabel = {R"(github\.event\.label\.name == '([^']+)')"};
-  static const LazyRE2 kInput = {R"((!?)inputs\.([\w-]+)(?: == '?([^']*)'?)?)"};
+  const logic::Test& test = atom.atom()->test;
+  const expr::Sources sources = expr::SourcesOf(atom);
+  const bool is_truth = test.kind == logic::Test::Kind::kTruthy;
+  if (!is_truth && !atom.positive()) return;
   plan::Scenario changed = scenario;
-  std::string name;
-  if (std::string negated, value; RE2::FullMatch(term, *kInput, &negated, &name, &value)) {
-    if (value.empty()) value = negated.empty() ? "true" : "false";
-    changed.inputs.emplace_back(name, value);
-    candidates[absl::StrCat("--input ", name, "=", value)] = changed;
-  } else if (RE2::FullMatch(term, *kLabel, &name) || RE2::FullMatch(term, *kNewLabel, &name)) {
+  if (sources.size() == 1 && sources[0]->kind == expr::Source::Kind::kInput) {
+    const std::string name(absl::StripPrefix(sources[0]->name, "inputs."));
+    const std::string truth = atom.positive() ? "true" : "false";
+    changed.inputs.emplace_back(name, is_truth ? truth : test.written);
+    candidates[absl::StrCat("--input ", name, "=", changed.inputs.back().second)] = changed;
+  } else if (!is_truth && IsAboutLabels(sources)) {
+    // A label is also looked for in the JSON of them all.
+    const std::string name = absl::StrReplaceAll(test.written, {{"\"", ""}});
     changed.labels.push_back(name);
     const std::string flag =
         absl::StrCat("--label ", absl::StrContains(name, ' ') ? Quote(name) : name);
@@ -60,8 +74,8 @@ std::optional<std::string> FindRemedy(const Project& project, const plan::Scenar
     const auto found =
         std::ranges::find_if(plan.jobs, [&](const plan::Job& it) { return StartsIn(job, it); });
     if (found == plan.jobs.end()) continue;
-    for (const std::string& term : found->get().condition.Terms()) {
-      if (candidates.size() < kMostTries) AddCandidates(term, scenario, candidates);
+    for (const expr::Condition& atom : found->get().condition.Atoms()) {
+      if (candidates.size() < kMostTries) AddCandidates(atom, scenario, candidates);
     }
   }
   for (const auto& [flag, changed] : candidates) {

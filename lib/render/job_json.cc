@@ -56,7 +56,8 @@ Json JobJson(const plan::Job& job, const plan::Graph& graph) {
     json["hints"] = Mapped(sources, [](const auto& source) { return HintOf(*source); });
   }
   if (job.unexpanded) json["unexpanded"] = true;
-  if (!job.unevaluated.empty()) json["unevaluated"] = job.unevaluated;
+  for (const auto& [part, value] : job.unevaluated)
+    json["unevaluated"][part] = expr::Display(value);
   return json;
 }
 

@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/groups.h"
@@ -18,6 +17,7 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/source.h"
+#include "lib/expr/unknown.h"
 #include "lib/plan/events.h"
 #include "lib/plan/graph.h"
 #include "lib/plan/job.h"
@@ -81,16 +81,13 @@ Section RunnerTotals(const plan::SharedJobs& jobs) {
 }
 
 expr::Sources UnknownsOf(const plan::Plan& plan) {
-  expr::Sources all;
-  absl::flat_hash_set<const void*> seen;
+  expr::SourceCollector all;
   for (const Job& job : plan.jobs) {
-    Append(all, job.unevaluated_for);
-    job.condition.CollectSources(all, seen);
-    Append(all, job.hidden_by);
+    all.Add(job.unevaluated_for);
+    all.Add(job.condition);
+    all.Add(job.hidden_by);
   }
-  expr::Sources unknowns;
-  expr::MergeSources(unknowns, all);
-  return unknowns;
+  return all.Distinct();
 }
 
 Line Conclusion(const plan::Plan& plan) {

@@ -18,8 +18,8 @@
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/source.h"
+#include "lib/expr/value.h"
 #include "lib/plan/reason.h"
 #include "lib/render/document.h"
 

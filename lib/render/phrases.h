@@ -9,7 +9,7 @@
 
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
-#include "lib/expr/condition.h"
+#include "lib/expr/value.h"
 #include "lib/plan/reason.h"
 #include "lib/render/document.h"
 

@@ -1,7 +1,6 @@
 #include "lib/required/merge_gate.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <optional>
 #include <set>
@@ -13,8 +12,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
-#include "lib/base/wording.h"
-#include "lib/expr/condition.h"
+#include "lib/expr/source.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/events.h"
 #include "lib/plan/graph.h"
@@ -42,25 +42,12 @@ std::optional<Obstacle> MissingActivity(const plan::Run& run, const std::string&
   return std::nullopt;
 }
 
-// The usual scenario fills in who sends a pull request, from where and how.
-bool RestsOnThePullRequest(const Obstacle& obstacle) {
-  return std::ranges::any_of(obstacle.sources, [](const auto& source) {
-    if (HasWord("github.actor github.triggering_actor github.head_ref", source->name) ||
-        source->name.starts_with("github.event.sender"))
-      return true;
-    return std::ranges::any_of(
-        std::array{"labels", "draft", "head.repo", "user", "title"}, [&](const char* part) {
-          return source->name.starts_with(absl::StrCat("github.event.pull_request.", part));
-        });
-  });
-}
-
 // Only in a usual scenario does an open trigger condition mean that a filter stands in the way.
 std::optional<Obstacle> FindObstacle(const plan::Run& run, const plan::Job& job, bool usual) {
   const expr::Condition& starts = run.starts;
   if (usual && !starts.is_true()) {
     return Obstacle{"its workflow starts only if " + starts.ToString(), run.reason.location,
-                    starts.sources()};
+                    expr::SourcesOf(starts)};
   }
   for (const plan::Level& level : job.levels) {
     if (level.gate.known() || starts.Implies(level.gate)) continue;
@@ -70,7 +57,7 @@ std::optional<Obstacle> FindObstacle(const plan::Run& run, const plan::Job& job,
     if (keeps_name_when_skipped) return std::nullopt;
     return Obstacle{
         absl::StrCat("job ", level.job_id, " can be skipped, and then reports under another name"),
-        definition.condition_location, (starts & level.gate).sources()};
+        definition.condition_location, expr::SourcesOf(starts & level.gate)};
   }
   return std::nullopt;
 }
@@ -83,7 +70,10 @@ void Weigh(const plan::Plan& plan, bool usual, const plan::Job& job, std::set<st
   std::optional<Obstacle> obstacle = MissingActivity(run, plan.scenario.event);
   if (!obstacle) obstacle = FindObstacle(run, job, usual);
   if (!obstacle && usual) sure.insert(job.Id());
-  if (!obstacle || (sure.contains(job.Id()) && !RestsOnThePullRequest(*obstacle))) return;
+  // The usual scenario fills in who sends a pull request, from where and how.
+  if (!obstacle || (sure.contains(job.Id()) &&
+                    !expr::AnyIs(obstacle->sources, {expr::Source::Kind::kPullRequest})))
+    return;
   sure.erase(job.Id());
   if (!reporting.obstacle) reporting.obstacle = obstacle;
 }

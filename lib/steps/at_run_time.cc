@@ -14,7 +14,10 @@ namespace {
 
 expr::Source SourceNamed(std::string name, const Location& location) {
   thread_local const auto none = std::make_shared<const expr::Ingredients>();
-  return {.name = std::move(name), .location = location, .ingredients = none};
+  return {.name = std::move(name),
+          .location = location,
+          .ingredients = none,
+          .kind = expr::Source::Kind::kStep};
 }
 
 }  // namespace

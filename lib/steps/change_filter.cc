@@ -20,7 +20,6 @@
 #include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/index.h"
 #include "lib/expr/unknown.h"
@@ -140,22 +139,24 @@ ChangeSet ChangeSet::Other(const ActionCall& call, std::string_view action,
     operands.push_back(value);
   }
   ChangeSet files;
-  files.unknown_ = expr::Derive(text, operands, expr::Unknown::Type::kAny);
+  files.unknown_ =
+      expr::Derive(expr::Unknown::Kind::kNamed, text, operands, expr::Unknown::Type::kAny);
   files.given_ = false;
   return files;
 }
 
 expr::Condition ChangeSet::Term(std::string_view function, std::string_view arguments) const {
-  return expr::Condition::Term(Spelled(function, arguments), expr::SourcesOf(unknown_));
+  return expr::Truth(Text(function, arguments));
 }
 
 Value ChangeSet::Text(std::string_view function, std::string_view arguments) const {
-  return expr::Derive(Spelled(function, arguments), {&unknown_, 1}, expr::Unknown::Type::kScalar);
+  return expr::Derive(expr::Unknown::Kind::kNamed, Spelled(function, arguments), {&unknown_, 1},
+                      expr::Unknown::Type::kScalar);
 }
 
 std::string ChangeSet::Spelled(std::string_view function, std::string_view arguments) const {
   const std::string among = given_ ? "" : absl::StrCat(" among ", expr::Describe(unknown_));
-  return expr::Bounded(absl::StrCat(function, "(", arguments, among, ")"));
+  return absl::StrCat(function, "(", arguments, among, ")");
 }
 
 }  // namespace muster::steps

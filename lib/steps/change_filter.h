@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_STEPS_CHANGE_FILTER_H_
 #define MUSTER_LIB_STEPS_CHANGE_FILTER_H_
 
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,7 +11,6 @@
 #include "absl/functional/function_ref.h"
 #include "lib/base/changes.h"
 #include "lib/base/source.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/value.h"
 #include "lib/plan/reason.h"
 #include "lib/steps/known_action.h"
@@ -54,6 +54,10 @@ expr::Value TrueOrFalse(const expr::Condition& condition);
 // `filter` is how a sentence names it.
 plan::Reason MatchReason(std::string_view filter, std::span<const std::string> matches,
                          Location location);
+
+// With more patterns than this, a filter with exclusions is one fact about unknown files. A fact
+// for each pattern would repeat them all.
+inline constexpr size_t kMostPatternsApart = 200;
 
 // The files that an action looks at.
 class ChangeSet {

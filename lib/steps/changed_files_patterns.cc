@@ -17,7 +17,6 @@
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/expr/describe.h"
-#include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/glob/picomatch.h"
 #include "lib/steps/change_filter.h"
@@ -153,12 +152,15 @@ std::vector<std::string> PatternList::Select(const std::vector<std::string>& fil
 }
 
 std::vector<std::string> PatternList::Ways() const {
+  const auto quote = [](const Picomatch& it) { return expr::Describe(Value::String(it.text())); };
+  if (globs.size() > kMostPatternsApart && std::ranges::any_of(globs, &Picomatch::negated))
+    return {JoinMapped(globs, "; ", quote)};
   std::vector<std::string> ways;
   std::string removed;
   for (const Picomatch& glob : std::views::reverse(globs)) {
-    const std::string quoted = expr::Describe(Value::String(glob.text()));
+    const std::string quoted = quote(glob);
     if (glob.negated()) {
-      removed = expr::Bounded(absl::StrCat(", ", quoted, removed));
+      removed = absl::StrCat(", ", quoted, removed);
     } else {
       ways.push_back(quoted + removed);
     }

@@ -16,6 +16,7 @@
 #include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/steps/action_model.h"
@@ -118,9 +119,10 @@ void KeepAgreed(const ActionCall& call, const ActionResult& other, ActionResult&
   for (expr::Object::Member& output : result.outputs.members) {
     const Value* found = other.outputs.Find(output.name);
     const Value& theirs = found != nullptr ? *found : unset;
-    if (expr::Describe(output.value) == expr::Describe(theirs)) continue;
+    if (expr::Same(output.value, theirs)) continue;
     output.value =
-        expr::Derive(absl::StrCat("by_version(", expr::Describe(output.value), ", ",
+        expr::Derive(expr::Unknown::Kind::kNamed,
+                     absl::StrCat("by_version(", expr::Describe(output.value), ", ",
                                   expr::Describe(theirs), ")"),
                      std::array{version, output.value, theirs}, expr::Unknown::Type::kScalar);
     std::erase_if(result.reasons, [&](const auto& it) { return it.first == output.name; });
@@ -144,7 +146,9 @@ std::optional<ActionResult> Run(const ActionModel& model, const Span& releases,
 
 Value ChangedFiles(const Changes* changes) {
   if (changes == nullptr)
-    return expr::NewUnknown({"changed_files", "--changed FILE or --changed-since REV"});
+    return expr::NewUnknown({.name = "changed_files",
+                             .hint = "--changed FILE or --changed-since REV",
+                             .kind = expr::Source::Kind::kChangedFiles});
   return Value::Of(expr::Array{Mapped(changes->paths(), Value::String)});
 }
 

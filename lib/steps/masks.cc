@@ -1,6 +1,7 @@
 #include "lib/steps/masks.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,9 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
-#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/steps/at_run_time.h"
@@ -45,20 +44,19 @@ Condition Holds(const Value& text, const Value& masked) {
   };
   if (const std::optional<Value> mapped = expr::MapChoice(text.is_unknown() ? text : masked, each))
     return expr::Truth(*mapped);
-  // The source of the term marks the output as one that steps decide.
-  const std::string name = expr::Bounded(
-      absl::StrCat("whether ", expr::Describe(text), " holds ", expr::Describe(masked)));
-  expr::Sources sources = expr::SourcesOf(text);
-  expr::MergeSources(sources, expr::SourcesOf(masked));
-  expr::MergeSources(sources, expr::SourcesOf(AtRunTime(name, {})));
-  return Condition::Term(name, sources);
+  // The last operand marks the output as one that steps decide.
+  const std::string name =
+      absl::StrCat("whether ", expr::Describe(text), " holds ", expr::Describe(masked));
+  return expr::Truth(expr::Derive(expr::Unknown::Kind::kNamed, name,
+                                  std::array{text, masked, AtRunTime(name, {})},
+                                  expr::Unknown::Type::kBoolean));
 }
 
 }  // namespace
 
 bool IsSecret(const Value& value) {
   static const LazyRE2 kSecret = {R"((?i)secrets\.[\w-]+|github\.token)"};
-  return value.is_unknown() && RE2::FullMatch(value.unknown().text, *kSecret);
+  return value.is_unknown() && RE2::FullMatch(expr::Describe(value), *kSecret);
 }
 
 bool MentionsMasking(std::string_view text) {

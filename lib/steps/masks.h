@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "lib/base/source.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/value.h"
 
 namespace muster::steps {

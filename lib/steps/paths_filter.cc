@@ -18,7 +18,6 @@
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
@@ -90,8 +89,10 @@ struct Filter {
   std::vector<std::string> Ways() const {
     const std::string rest = JoinMapped(required, ", ", &Rule::Spelled);
     if (alternatives.empty()) return {rest};
+    if (!required.empty() && alternatives.size() + required.size() > kMostPatternsApart)
+      return {absl::StrCat(JoinMapped(alternatives, "; ", &Rule::Spelled), ", ", rest)};
     return Mapped(alternatives, [&](const Rule& rule) {
-      return expr::Bounded(absl::StrCat(rule.Spelled(), rest.empty() ? "" : ", ", rest));
+      return absl::StrCat(rule.Spelled(), rest.empty() ? "" : ", ", rest);
     });
   }
 

@@ -26,7 +26,6 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/index.h"
@@ -133,7 +132,7 @@ class Runner {
   void AddMasksOfPrograms(const expr::Scope& scope) {
     const auto is_known = [&](const Binding& output) {
       const Value value = Evaluate(output.value, scope);
-      return value.is_unknown() ? value.unknown().choice || !IngredientsOf(value)
+      return value.is_unknown() ? expr::AsChoice(value) != nullptr || !IngredientsOf(value)
                                 : !expr::ToText(value).empty();
     };
     if (with_programs_.empty() || std::ranges::none_of(at_work_.job.outputs, is_known)) return;

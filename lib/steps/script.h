@@ -7,7 +7,6 @@
 
 #include "absl/functional/function_ref.h"
 #include "lib/base/source.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/value.h"
 #include "lib/steps/masks.h"
 

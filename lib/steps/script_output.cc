@@ -12,7 +12,6 @@
 #include "lib/base/containers.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "lib/base/source.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/value.h"
 #include "lib/steps/script.h"
 

@@ -49,7 +49,8 @@ bool ChecksOutThisChange(const expr::Object& inputs, const expr::Scope& scope) {
       const auto fits = [&](const auto& it) {
         return HasWord(paths, it->name) || it->name == "github.event_name";
       };
-      return given.unknown().display.empty() && std::ranges::all_of(expr::SourcesOf(given), fits);
+      return given.unknown().kind != expr::Unknown::Kind::kText &&
+             given.unknown().shown.is_null() && std::ranges::all_of(expr::SourcesOf(given), fits);
     }
     return std::ranges::any_of(
         std::vector<std::string>(absl::StrSplit(paths, ' ')), [&](const std::string& path) {

@@ -19,7 +19,6 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/index.h"

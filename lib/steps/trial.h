@@ -12,7 +12,6 @@
 #include "absl/status/statusor.h"
 #include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/source.h"
 #include "lib/expr/value.h"

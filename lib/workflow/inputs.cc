@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -15,6 +16,7 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
+#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/events.h"
@@ -60,6 +62,25 @@ Argument ArgumentFor(const Input& input, const Binding* passed) {
   return argument;
 }
 
+namespace {
+
+Value UnknownInput(const Input& input) {
+  using Type = expr::Unknown::Type;
+  expr::Source source{.name = "inputs." + input.name,
+                      .hint = absl::StrCat("--input ", input.name, "=VALUE"),
+                      .location = input.location,
+                      .kind = expr::Source::Kind::kInput};
+  if (input.type != "choice" || input.options.empty())
+    return expr::NewUnknown(std::move(source),
+                            input.type == "boolean" ? Type::kBoolean : Type::kScalar);
+  // A dispatch through the API may leave it out.
+  std::vector<std::string> values = input.options;
+  values.emplace_back();
+  return expr::NewUnknownOneOf(std::move(source), values);
+}
+
+}  // namespace
+
 expr::Object ScenarioInputs(const Trigger& trigger, const plan::Scenario& scenario) {
   expr::Object inputs;
   for (const Input& input : trigger.inputs) {
@@ -69,12 +90,7 @@ expr::Object ScenarioInputs(const Trigger& trigger, const plan::Scenario& scenar
     for (const auto& [name, text] : scenario.inputs) {
       if (EqualsFolded(name, input.name)) value = Value::String(text).At(input.location);
     }
-    if (!value) {
-      using Type = expr::Unknown::Type;
-      value = expr::NewUnknown(
-          {"inputs." + input.name, absl::StrCat("--input ", input.name, "=VALUE"), input.location},
-          input.type == "boolean" ? Type::kBoolean : Type::kScalar);
-    }
+    if (!value) value = UnknownInput(input);
     // A dispatched number arrives as a string.
     const bool as_text = input.type == "number" && trigger.name == plan::kWorkflowDispatch;
     inputs.members.push_back(

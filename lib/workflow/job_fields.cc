@@ -38,7 +38,7 @@ void AppendSegments(const Value& value, std::vector<std::string>& segments) {
 }
 
 void LeaveUnevaluated(std::string_view part, const Value& value, plan::Job& job) {
-  job.unevaluated[std::string(part)] = expr::Display(value);
+  job.unevaluated[std::string(part)] = value;
   expr::MergeSources(job.unevaluated_for, expr::SourcesOf(value));
 }
 

@@ -22,7 +22,6 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/index.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"

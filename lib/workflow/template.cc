@@ -30,7 +30,8 @@ using Result = absl::StatusOr<Value>;
 
 // A container whose shape is not known, since an unknown may add any number of items to it.
 Value Shapeless(const Value& approximation) {
-  return expr::Derive(expr::Describe(approximation), {&approximation, 1}, expr::Unknown::Type::kAny)
+  return expr::Derive(expr::Unknown::Kind::kNamed, expr::Describe(approximation),
+                      {&approximation, 1}, expr::Unknown::Type::kAny)
       .At(approximation.origin());
 }
 

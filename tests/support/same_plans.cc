@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "absl/hash/hash.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/source.h"
-#include "lib/expr/unknown.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -27,8 +27,11 @@ namespace muster::testing {
 namespace {
 
 std::string SourcesText(const expr::Sources& sources) {
-  return absl::StrCat(JoinMapped(sources, ", ", &expr::Source::name), " #",
-                      expr::Fingerprint(sources));
+  return JoinMapped(sources, ", ", [](const auto& it) {
+    return absl::StrCat(
+        it->name, " ", it->hint, " ", it->location.ToString(), " #",
+        absl::HashOf(it->ingredients == nullptr ? expr::Ingredients() : *it->ingredients));
+  });
 }
 
 std::vector<std::string> Lines(const plan::Plan& plan) {
@@ -40,8 +43,8 @@ std::vector<std::string> Lines(const plan::Plan& plan) {
                                  " for ", job.TimeoutText(), " with ",
                                  expr::Describe(job.Matrix())));
     for (const plan::Level& level : job.levels) lines.push_back(level.gate.ToString());
-    for (const auto& [part, text] : job.unevaluated)
-      lines.push_back(absl::StrCat(part, ": ", text));
+    for (const auto& [part, value] : job.unevaluated)
+      lines.push_back(absl::StrCat(part, ": ", expr::Display(value)));
     for (const plan::Setting& setting : plan::SettingsOf(job))
       lines.push_back(absl::StrCat(setting.name, ": ", setting.value));
   }
