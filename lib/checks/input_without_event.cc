@@ -15,15 +15,17 @@
 #include "lib/checks/sink.h"
 #include "lib/checks/value_types.h"
 #include "lib/checks/written_jobs.h"
+#include "lib/evaluate/job_scope.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/describe.h"
-#include "lib/expr/evaluate.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/events.h"
 #include "lib/plan/plan.h"
+#include "lib/steps/facts.h"
+#include "lib/steps/workspace.h"
 #include "lib/workflow/inputs.h"
 #include "lib/workflow/workflow.h"
 #include "re2/re2.h"
@@ -58,14 +60,14 @@ const workflow::Input* InputWithDefault(const Read& read, const workflow::Workfl
 
 // Whether the writer has thought of an event without inputs.
 bool IsGuarded(const Read& read, const WrittenJob& written) {
-  static const LazyRE2 kFillsIn = {R"(\[ -[zn] |:[-=]|[=!]= *(""|''))"};
   // A checkout takes an empty ref for the event's own.
   static const LazyRE2 kRef = {"(.*[-_])?(ref|branch|sha|commit)"};
   if (read.HasFallback() && read.within->key != "if") return true;
   if (read.within->key == "with" && RE2::FullMatch(read.path.back(), *kRef)) return true;
-  if (HasWord("run with", read.within->key) &&
-      RE2::PartialMatch(read.within->root->ToString(), *kFillsIn))
-    return true;
+  if (HasWord("run with", read.within->key)) {
+    const steps::StepFacts facts = steps::AnalyzeScript({.expression = read.within->root});
+    if (!facts.is_understood || facts.handles_empty) return true;
+  }
   return std::ranges::any_of(written.reads, [&](const Read& other) {
     const bool is_near =
         other.within == read.within ||
@@ -80,23 +82,21 @@ bool IsGuarded(const Read& read, const WrittenJob& written) {
 // For a read in the `if` of a job or a step. Where it runs more for an empty value, as with a list
 // of tests to skip, that is what its writer wants.
 bool RunsOnlyWithDefault(const Read& read, const workflow::Input& input, const plan::Plan& plan,
-                         const WrittenJob& written) {
+                         const WrittenJob& written, steps::Workspace& workspace) {
   const std::optional<size_t> step = read.within->step;
-  const auto& condition = step ? written.job->steps[*step].condition : written.job->condition;
+
   const Value fallback = workflow::ConvertLeniently(input, input.fallback->constant);
   const auto runs = [&](const Value& value) {
     const auto inputs = [&](const Value& it) {
       return Value::Of(expr::Object{{{read.path.back(), it}}});
     };
-    expr::Scope scope = UnknownScope();
-    const Value rest = *scope.contexts.Find("github");
-    const Value event = Value::Of(expr::Object{{{"inputs", inputs(expr::Stringify(value))}}, rest});
-    scope.contexts.Set(
-        "github",
-        Value::Of(expr::Object{
-            {{"event_name", Value::String(plan.scenario.event)}, {"event", event}}, rest}));
-    scope.contexts.Set("inputs", inputs(value));
-    return !expr::Truth(ValueIn(scope, *condition)).is_false();
+    evaluate::JobScope job(*written.workflow, *written.job);
+    job.Assume("github.event_name", Value::String(plan.scenario.event));
+    job.Assume("github.event.inputs", inputs(expr::Stringify(value)));
+    job.Assume("inputs", inputs(value));
+    return !(step ? evaluate::StepRuns(written.job->steps[*step], job.AtStep(*step, workspace))
+                  : job.Runs())
+                .is_false();
   };
   return runs(fallback) && !runs(Value());
 }
@@ -123,17 +123,20 @@ std::string Fallback(const Read& read, const workflow::Input& input, std::string
              : expr::Describe(input.fallback->constant);
 }
 
-void CheckJob(const WrittenJob& written, const plan::Plan& plan, Sink& found) {
+void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspace& workspace,
+              Sink& found) {
   const plan::Run& run = *plan.RunOf(written.workflow->path);
   const bool is_reached = Contains(run.visits, written.job->definition, &plan::Visit::definition);
   const bool is_nightly = plan.scenario.event == plan::kSchedule;
   absl::flat_hash_set<const workflow::Input*> told;
   for (const Read& read : written.reads) {
     const workflow::Input* input = InputWithDefault(read, *written.workflow);
-    if (input == nullptr || IsGuarded(read, written)) continue;
+    if (input == nullptr) continue;
     const bool is_gate = read.IsInGate();
     if (is_gate ? is_reached : !is_reached || !IsPastedBare(read)) continue;
-    if (read.within->key == "if" && !RunsOnlyWithDefault(read, *input, plan, written)) continue;
+    if (IsGuarded(read, written)) continue;
+    if (read.within->key == "if" && !RunsOnlyWithDefault(read, *input, plan, written, workspace))
+      continue;
     if (!told.insert(input).second) continue;
     // On a push, a job behind an input is often meant for dispatches alone.
     const bool is_meant = !is_nightly && (is_gate ? !run.visits.empty() : read.within->key == "if");
@@ -148,10 +151,11 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, Sink& found) {
 void Run(const Inspection& inspection, Sink& found) {
   const workflow::Workflow* workflow = nullptr;
   const plan::Plan* plan = nullptr;
+  steps::Workspace workspace(*inspection.project.files, /*traces=*/false);
   for (const WrittenJob& written : inspection.written) {
     if (std::exchange(workflow, written.workflow) != written.workflow)
       plan = workflow->inputs_read.empty() ? nullptr : PlanWithoutInputs(inspection, *workflow);
-    if (plan != nullptr) CheckJob(written, *plan, found);
+    if (plan != nullptr) CheckJob(written, *plan, workspace, found);
   }
 }
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -13,8 +12,7 @@
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
 #include "lib/checks/written_jobs.h"
-#include "lib/expr/evaluate.h"
-#include "lib/expr/unknown.h"
+#include "lib/evaluate/job_scope.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/events.h"
@@ -46,20 +44,13 @@ bool GatesOn(const WrittenJob& written, std::string_view path) {
 }
 
 bool SkipsDrafts(const WrittenJob& written) {
-  const auto under = [](const char* name, const expr::Value& value, const expr::Value& rest) {
-    return expr::Value::Of(expr::Object{{{name, value}}, rest});
-  };
-  expr::Scope scope = UnknownScope();
-  const expr::Value rest = *scope.contexts.Find("github");
-  expr::Object github =
-      under("event", under("pull_request", under("draft", expr::Value::Boolean(true), rest), rest),
-            rest)
-          .object();
-  github.Set("event_name", expr::Value::String(written.workflow->On(plan::kPullRequest) != nullptr
-                                                   ? plan::kPullRequest
-                                                   : plan::kPullRequestTarget));
-  scope.contexts.Set("github", expr::Value::Of(std::move(github)));
-  return !expr::Truth(ValueIn(scope, *written.job->condition)).is_true();
+  evaluate::JobScope job(*written.workflow, *written.job);
+  job.Assume(kDraft, expr::Value::Boolean(true));
+  job.Assume("github.event_name",
+             expr::Value::String(written.workflow->On(plan::kPullRequest) != nullptr
+                                     ? plan::kPullRequest
+                                     : plan::kPullRequestTarget));
+  return !job.Runs().is_true();
 }
 
 void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Definition*>& ordinary,

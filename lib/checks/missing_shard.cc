@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstddef>
 #include <map>
 #include <optional>
 #include <set>
@@ -8,18 +9,22 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
 #include "lib/checks/written_jobs.h"
+#include "lib/evaluate/job_scope.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/matrix.h"
+#include "lib/steps/facts.h"
+#include "lib/steps/workspace.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 #include "re2/re2.h"
@@ -41,25 +46,35 @@ std::optional<std::pair<int, int>> ShardIn(const std::string& text) {
   return found ? std::optional(shard) : std::nullopt;
 }
 
-// A step's script, variables and inputs as one row sees them.
-std::string TextOf(const workflow::Step& step, const workflow::JobSpec& job,
-                   const expr::Scope& scope) {
-  std::string text = step.run ? expr::Display(ValueIn(scope, *step.run)) : "";
-  for (const auto* bindings : {&step.with, &step.env, &job.env}) {
-    for (const workflow::Binding& it : *bindings)
-      absl::StrAppend(&text, "\n", it.name, "=", expr::Display(ValueIn(scope, it.value)));
+// The commands, inputs and variables of a step as one row sees them, one to a line.
+std::string ArgumentsOf(const workflow::Step& step, const expr::Scope& scope) {
+  const steps::StepFacts facts = steps::AnalyzeStep(step, &scope);
+  std::string text;
+  if (!facts.is_understood || !facts.runs_programs) return text;
+  for (const auto& [words, only_prints] : facts.commands) {
+    if (!only_prints) absl::StrAppend(&text, JoinMapped(words, " ", &steps::Word::text), "\n");
   }
+  for (const auto& [name, value] : facts.variables)
+    absl::StrAppend(&text, name, "=", value.text, "\n");
+  for (const workflow::Binding& it : step.with)
+    absl::StrAppend(&text, it.name, "=", expr::Display(evaluate::ValueIn(scope, it.value)), "\n");
+  for (const auto& [name, value] : scope.contexts.Find("env")->object().members)
+    absl::StrAppend(&text, name, "=", expr::Display(value), "\n");
   return text;
 }
 
-// The shards that the rows run, by how many there are said to be.
-std::map<int, std::set<int>> ShardsOf(const workflow::Step& step, const workflow::JobSpec& job,
-                                      const plan::Matrix& matrix) {
+// The shards that the rows run in one step, by how many there are said to be.
+std::map<int, std::set<int>> ShardsOf(const WrittenJob& written, size_t step,
+                                      const plan::Visit& visit, steps::Workspace& workspace) {
   std::map<int, std::set<int>> shards;
-  expr::Scope scope = UnknownScope();
-  for (const plan::MatrixRow& row : matrix.rows) {
-    scope.contexts.Set("matrix", row.values);
-    if (const auto shard = ShardIn(TextOf(step, job, scope)))
+  const bool varies = std::ranges::any_of(written.reads, [&](const Read& it) {
+    return it.within->step ? it.within->step == step : it.within->key == "env";
+  });
+  evaluate::JobScope job(*written.workflow, *written.job);
+  for (size_t row = 0; varies && row < visit.matrix->rows.size(); ++row) {
+    job.AssumeRow(visit, row);
+    if (const auto shard =
+            ShardIn(ArgumentsOf(written.job->steps[step], job.AtStep(step, workspace))))
       shards[shard->second].insert(shard->first);
   }
   return shards;
@@ -92,6 +107,7 @@ bool LooksSharded(const plan::Matrix& matrix) {
 }
 
 void Run(const Inspection& inspection, Sink& found) {
+  steps::Workspace workspace(*inspection.project.files, /*traces=*/false);
   for (const plan::Visit* visit : inspection.matrices.visits()) {
     const WrittenJob* written = inspection.written.Of(visit);
     const plan::Matrix& matrix = *visit->matrix;
@@ -99,9 +115,9 @@ void Run(const Inspection& inspection, Sink& found) {
     if (written == nullptr || written->job->constant_matrix == nullptr || matrix.rows.size() < 2 ||
         !LooksSharded(matrix))
       continue;
-    for (const workflow::Step& step : written->job->steps) {
-      for (const auto& [count, shards] : ShardsOf(step, *written->job, matrix)) {
-        const std::string fault = Fault(shards, count, *step.location.file);
+    for (size_t step = 0; step < written->job->steps.size(); ++step) {
+      for (const auto& [count, shards] : ShardsOf(*written, step, *visit, workspace)) {
+        const std::string fault = Fault(shards, count, *written->job->location.file);
         if (!fault.empty())
           found.Warning(written->job->strategy->location,
                         written->About("shards", absl::StrCat(count)),

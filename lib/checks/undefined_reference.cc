@@ -28,6 +28,7 @@
 #include "lib/plan/events.h"
 #include "lib/plan/matrix.h"
 #include "lib/plan/plan.h"
+#include "lib/steps/actions.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
@@ -89,7 +90,7 @@ std::optional<Gap> InSteps(const JobSpec& job, const Read& read) {
   if (read.within->key == "with" &&
       Contains(job.steps, read.path[1],
                [](const auto& it) { return absl::AsciiStrToLower(it.id); }) &&
-      absl::StrContainsIgnoreCase(job.steps[*read.within->step].uses, "cache"))
+      steps::RoleOf(job.steps[*read.within->step].uses) == steps::Role::kCache)
     return std::nullopt;
   if (running && read.within->step)
     return Gap{"nothing has waited yet for the background step", read.path[1]};

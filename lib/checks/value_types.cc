@@ -1,14 +1,11 @@
 #include "lib/checks/value_types.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
@@ -17,8 +14,9 @@
 #include "lib/expr/value.h"
 #include "lib/plan/events.h"
 #include "lib/plan/matrix.h"
+#include "lib/steps/actions.h"
+#include "lib/steps/facts.h"
 #include "lib/workflow/workflow.h"
-#include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
@@ -53,24 +51,15 @@ bool CanGiveFalse(const workflow::Binding* output, const Workflow& workflow, con
 
 bool StepGivesFalse(const workflow::Step& step, const std::string& name, const Workflow& workflow,
                     const JobSpec& job) {
-  static const LazyRE2 kChangedFlag = {"(^|_)(any|only)_(changed|modified|deleted)$"};
-  static const LazyRE2 kList = {"^changes$|_(count|files)$"};
-  if (absl::StrContains(step.uses, "/paths-filter@")) return !RE2::PartialMatch(name, *kList);
-  if (absl::StrContains(step.uses, "/changed-files@"))
-    return RE2::PartialMatch(name, *kChangedFlag);
-  if (step.uses.starts_with("fkirc/skip-duplicate-actions@")) return name == "should_skip";
-  if (!step.run) return false;
-  const std::string start = absl::StrCat("(?i)(^|[^\\w-])", RE2::QuoteMeta(name), R"(=\\?["']?)");
-  if (RE2::PartialMatch(step.run->Raw(), RE2(start + R"(false\b)"))) return true;
-  const Node* text = step.run->expression.get();
-  for (size_t i = 1;
-       text != nullptr && text->kind == Node::Kind::kText && i < text->operands.size(); ++i) {
-    const expr::Value& before = text->operands[i - 1].literal;
-    if (before.is_string() && IsBoolean(text->operands[i], workflow, job) &&
-        RE2::PartialMatch(before.string(), RE2(start + "$")))
-      return true;
-  }
-  return false;
+  if (!step.run) return steps::IsBooleanOutput(step.uses, name);
+  return std::ranges::any_of(steps::AnalyzeStep(step).outputs, [&](const steps::Assignment& it) {
+    const Node* pasted = it.value.holes.size() == 1 && it.value.text.size() == 1
+                             ? it.value.holes[0].expression
+                             : nullptr;
+    return EqualsFolded(it.name, name) &&
+           (pasted != nullptr ? IsBoolean(*pasted, workflow, job)
+                              : EqualsFolded(it.value.text, "false"));
+  });
 }
 
 bool OutputGivesFalse(Path path, const Workflow& workflow, const JobSpec& job, int depth) {

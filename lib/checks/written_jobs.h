@@ -12,11 +12,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "lib/checks/subject.h"
-#include "lib/expr/evaluate.h"
 #include "lib/expr/syntax.h"
-#include "lib/expr/value.h"
 #include "lib/plan/definition.h"
-#include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
@@ -75,12 +72,6 @@ class WrittenJobs {
   std::vector<WrittenJob> jobs_;
   absl::flat_hash_map<const plan::Definition*, size_t> positions_;
 };
-
-// Every context is unknown in it.
-expr::Scope UnknownScope();
-
-// An unknown if it fails.
-expr::Value ValueIn(const expr::Scope& scope, const workflow::Template& part);
 
 }  // namespace muster::checks
 

@@ -18,6 +18,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/evaluate/evaluate_row.h"
+#include "lib/evaluate/job_scope.h"
 #include "lib/evaluate/knowledge.h"
 #include "lib/evaluate/needs.h"
 #include "lib/evaluate/outcome.h"
@@ -77,14 +78,6 @@ void Absorb(const plan::Job& inner, plan::Job& whole) {
     if (!whole.unevaluated.contains(part))
       whole.unevaluated[absl::StrCat(part, " of ", relative.Id())] = value;
   }
-}
-
-Value StrategyOf(const plan::Visit& visit, const Value& index, const Value& total) {
-  return Value::Of(expr::Object{
-      {{"fail-fast", visit.fail_fast.is_null() ? Value::Boolean(true) : visit.fail_fast},
-       {"job-index", index},
-       {"job-total", total},
-       {"max-parallel", visit.max_parallel.is_null() ? total : visit.max_parallel}}});
 }
 
 class RowsEvaluator {

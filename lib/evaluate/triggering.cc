@@ -28,7 +28,7 @@
 #include "lib/logic/variable.h"
 #include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
-#include "lib/steps/known_action.h"
+#include "lib/steps/actions.h"
 #include "lib/workflow/leaders.h"
 #include "lib/workflow/workflow.h"
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -23,10 +23,13 @@
 #include "lib/catalog/facts.h"
 #include "lib/catalog/index.h"
 #include "lib/catalog/occasion.h"
+#include "lib/expr/value.h"
 #include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
+#include "lib/steps/facts.h"
 #include "lib/steps/footprint.h"
+#include "lib/steps/script_syntax.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 #include "re2/re2.h"
@@ -37,36 +40,43 @@ namespace {
 // The arguments of one run of gather. Null if they cannot all be told.
 using Arguments = std::optional<std::vector<std::string>>;
 
-// Stands for a value that a variable or an expression gives.
-constexpr std::string_view kComputed = "$";
-
-Arguments ReadArguments(std::string line) {
-  static constexpr LazyRE2 kExpansion = {R"(\$\{\{.*?\}\}|\$\([^()]*\)|\$\{[^}]*\}|\$[\w@*]+)"};
-  RE2::GlobalReplace(&line, *kExpansion, kComputed);
-  absl::StrReplaceAll({{"\"", ""}, {"'", ""}}, &line);
+Arguments ReadArguments(std::span<const steps::Word> given) {
   const std::vector<std::string> words = absl::StrSplit(
-      line.substr(0, line.find_first_of(";|&<>)#")), absl::ByAnyChar(" \t\n="), absl::SkipEmpty());
+      JoinMapped(given, " ", &steps::Word::text), absl::ByAnyChar(" \t\n="), absl::SkipEmpty());
   for (size_t i = 0; i < words.size(); ++i) {
     const bool is_value = i > 0 && words[i - 1].starts_with('-') && words[i - 1] != "--";
-    if (!is_value && absl::StrContains(words[i], kComputed)) return std::nullopt;
+    if (!is_value && absl::StrContains(words[i], steps::kPasted)) return std::nullopt;
   }
   return words;
 }
 
-void FindRunsIn(std::string script, std::vector<Arguments>& runs) {
-  static constexpr LazyRE2 kCommand = {
-      R"((?m)(?:\bmuster[- ]+gather|tools:gather)["']?([ \t].*|$))"};
-  // A wrapper may start it through a variable, a list of arguments or a Bazel target of any name.
-  static constexpr LazyRE2 kWrapper = {R"((?i)muster.*gather|\bbazel(isk)?\b.*\brun\b)"};
-  absl::StrReplaceAll({{"\\\n", " "}}, &script);
-  for (const std::string_view line : absl::StrSplit(script, '\n')) {
-    if (absl::StripLeadingAsciiWhitespace(line).starts_with('#')) continue;
-    if (std::string arguments; RE2::PartialMatch(line, *kCommand, &arguments)) {
-      runs.push_back(ReadArguments(std::move(arguments)));
-    } else if (RE2::PartialMatch(line, *kWrapper)) {
-      runs.emplace_back();
-    }
+// Where gather's arguments start in a command, or 0.
+size_t StartOfArguments(std::span<const steps::Word> words) {
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i].text;
+    if (word.ends_with("muster-gather") || word.ends_with("tools:gather") ||
+        (word == "gather" && i > 0 && words[i - 1].text.ends_with("muster")))
+      return i + 1;
   }
+  return 0;
+}
+
+// The script may be in any language.
+void FindRunsIn(const workflow::Template& script, std::vector<Arguments>& runs) {
+  // A wrapper may start it through a variable, a list of arguments or a Bazel target of any name.
+  static constexpr LazyRE2 kMention = {
+      R"((?im)^[ \t]*(?:[^#\s].*?)??(?:muster.*gather|tools:gather|\bbazel(?:isk)?\b.*\brun\b).*)"};
+  const std::string text = absl::StrReplaceAll(script.Raw(), {{"\\\n", " "}});
+  int mentions = 0;
+  for (std::string_view rest = text; RE2::FindAndConsume(&rest, *kMention);) ++mentions;
+  if (mentions == 0) return;
+  for (const auto& [words, only_prints] : steps::AnalyzeScript(script).commands) {
+    const size_t start = StartOfArguments(words);
+    if (start == 0) continue;
+    if (!only_prints) runs.push_back(ReadArguments(std::span(words).subspan(start)));
+    --mentions;
+  }
+  if (mentions > 0) runs.emplace_back();
 }
 
 std::string InputOf(const workflow::Step& step, std::string_view name) {
@@ -78,9 +88,14 @@ void FindRuns(const workflow::JobSpec& job, const FileTree& files, std::vector<A
   // What another workflow does with its inputs is not followed.
   if (job.call) runs.emplace_back();
   for (const workflow::Step& step : job.steps) {
-    if (step.run) FindRunsIn(step.run->Raw(), runs);
+    if (step.run) FindRunsIn(*step.run, runs);
     if (InputOf(step, "tool") == "gather") {
-      runs.push_back(ReadArguments(InputOf(step, "args")));
+      const workflow::Binding* arguments = FindFolded(step.with, "args");
+      const steps::StepFacts facts =
+          arguments == nullptr ? steps::StepFacts() : steps::AnalyzeScript(arguments->value);
+      std::vector<steps::Word> words;
+      for (const auto& command : facts.commands) Append(words, command.words);
+      runs.push_back(facts.is_understood ? ReadArguments(words) : std::nullopt);
       continue;
     }
     const auto is_read = [&](const workflow::Binding& output) {
@@ -93,7 +108,8 @@ void FindRuns(const workflow::JobSpec& job, const FileTree& files, std::vector<A
       folder = &*job.defaults.working_directory;
     for (const auto& [path, digest] :
          steps::TraceStep(step, folder == nullptr ? "" : folder->Raw(), files).files)
-      FindRunsIn(files.Read(path).value_or("muster gather $@"), runs);
+      FindRunsIn({.constant = expr::Value::String(files.Read(path).value_or("muster gather $@"))},
+                 runs);
   }
 }
 
@@ -107,7 +123,7 @@ std::string ValueOf(const std::vector<std::string>& words, std::string_view flag
 bool MayGather(const std::vector<std::string>& words, const catalog::Feed& feed,
                const catalog::Catalog& catalog) {
   const auto may_be = [](const std::string& value, const std::string& wanted) {
-    return value == wanted || absl::StrContains(value, kComputed);
+    return value == wanted || absl::StrContains(value, steps::kPasted);
   };
   // The first matrix of another catalog is not known.
   const std::string first =

@@ -36,7 +36,7 @@
 #include "lib/plan/limits.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/feeds.h"
-#include "lib/steps/known_action.h"
+#include "lib/steps/actions.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::planner {

@@ -26,7 +26,7 @@
 #include "lib/expr/value.h"
 #include "lib/glob/picomatch.h"
 #include "lib/plan/reason.h"
-#include "lib/steps/known_action.h"
+#include "lib/steps/actions.h"
 #include "lib/yaml/document.h"
 #include "re2/re2.h"
 

@@ -13,7 +13,7 @@
 #include "lib/base/source.h"
 #include "lib/expr/value.h"
 #include "lib/plan/reason.h"
-#include "lib/steps/known_action.h"
+#include "lib/steps/actions.h"
 #include "lib/yaml/document.h"
 
 namespace muster::steps {

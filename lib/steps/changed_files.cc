@@ -1,5 +1,3 @@
-#include "lib/steps/changed_files.h"
-
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -27,10 +25,9 @@
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/reason.h"
-#include "lib/steps/action_model.h"
+#include "lib/steps/actions.h"
 #include "lib/steps/change_filter.h"
 #include "lib/steps/changed_files_patterns.h"
-#include "lib/steps/known_action.h"
 #include "re2/re2.h"
 
 namespace muster::steps {
@@ -400,7 +397,6 @@ std::optional<ActionResult> Run(const ActionCall& call, Version version) {
 
 ActionModel ChangedFilesModel() {
   return {
-      .repository = "tj-actions/changed-files",
       .spans = {{{40, 0, 0}, {40, 2, 3}},
                 {kWithSafeOutput, {42, 0, 7}},
                 {kWithMatrix, {45, 0, 2}},
@@ -416,9 +412,6 @@ ActionModel ChangedFilesModel() {
                {"ed68ef82c0", {46, 0, 0}},
                {"24d32ffd49", {47, 0, 0}},
                {"9426d40962", {47, 0, 6}}},
-      .forks = {{"step-security/changed-files",
-                 {{"v47", {47, 0, 5}}, {"77b30c340f", {47, 0, 5}}},
-                 {{kWithAnyAdded, {47, 0, 6}}}}},
       .run = Run,
   };
 }

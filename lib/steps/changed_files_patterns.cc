@@ -19,8 +19,8 @@
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
 #include "lib/glob/picomatch.h"
+#include "lib/steps/actions.h"
 #include "lib/steps/change_filter.h"
-#include "lib/steps/known_action.h"
 #include "lib/yaml/document.h"
 
 namespace muster::steps {

@@ -7,7 +7,7 @@
 
 #include "lib/base/source.h"
 #include "lib/glob/picomatch.h"
-#include "lib/steps/known_action.h"
+#include "lib/steps/actions.h"
 
 namespace muster::steps {
 

@@ -1,13 +1,10 @@
-#include "lib/steps/ci_trigger.h"
-
 #include <optional>
 #include <string>
 
 #include "absl/strings/match.h"
 #include "lib/expr/value.h"
-#include "lib/steps/action_model.h"
+#include "lib/steps/actions.h"
 #include "lib/steps/change_filter.h"
-#include "lib/steps/known_action.h"
 #include "re2/re2.h"
 
 namespace muster::steps {
@@ -43,7 +40,6 @@ std::optional<ActionResult> Run(const ActionCall& call, Version /*version*/) {
 
 ActionModel CiTriggerModel() {
   return {
-      .repository = "xarray-contrib/ci-trigger",
       .spans = {{{1, 2, 0}, {1, 2, 1}}},
       .refs = {{"74ddc46fc6", {1, 2, 0}}, {"10cd2bfec3", {1, 2, 1}}},
       .run = Run,

@@ -13,9 +13,9 @@
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/glob/picomatch.h"
+#include "lib/steps/actions.h"
 #include "lib/steps/change_filter.h"
 #include "lib/steps/changed_files_patterns.h"
-#include "lib/steps/known_action.h"
 #include "lib/steps/workspace.h"
 #include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"
@@ -58,8 +58,8 @@ std::vector<ListedPatterns> OfPathsFilter(const ActionCall& call) {
 }  // namespace
 
 std::vector<ListedPatterns> PatternsOf(const workflow::Step& step, Workspace& workspace) {
-  const bool is_paths_filter = step.uses.starts_with("dorny/paths-filter@");
-  if (!is_paths_filter && !step.uses.starts_with("tj-actions/changed-files@")) return {};
+  const Role role = RoleOf(step.uses);
+  if (role != Role::kPathsFilter && role != Role::kChangedFiles) return {};
   expr::Object inputs;
   for (const workflow::Binding& it : step.with) {
     if (HasWord("path working-directory dir_names", it.name)) return {};
@@ -70,7 +70,7 @@ std::vector<ListedPatterns> PatternsOf(const workflow::Step& step, Workspace& wo
     return workspace.Text(workspace.files(), path);
   };
   const ActionCall call{step.uses, step.uses_location, inputs, nothing, nullptr, read};
-  if (is_paths_filter) return OfPathsFilter(call);
+  if (role == Role::kPathsFilter) return OfPathsFilter(call);
   return Mapped(
       ReadPatternLists(call, {}).value_or(std::vector<PatternList>()),
       [](const PatternList& it) { return ListedPatterns{it.name, it.location, it.globs}; });

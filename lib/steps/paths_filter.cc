@@ -1,5 +1,3 @@
-#include "lib/steps/paths_filter.h"
-
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -22,9 +20,8 @@
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/glob/picomatch.h"
-#include "lib/steps/action_model.h"
+#include "lib/steps/actions.h"
 #include "lib/steps/change_filter.h"
-#include "lib/steps/known_action.h"
 #include "lib/yaml/document.h"
 #include "re2/re2.h"
 
@@ -316,7 +313,6 @@ std::optional<ActionResult> Run(const ActionCall& call, Version version) {
 
 ActionModel PathsFilterModel() {
   return {
-      .repository = "dorny/paths-filter",
       .spans = {{{2, 11, 0}, {3, 0, 1}},
                 {kWithQuantifier, {4, 0, 0}},
                 {kWithMergeGroups, {4, 0, 2}},
@@ -330,8 +326,6 @@ ActionModel PathsFilterModel() {
                {"fbd0ab8f3e", {4, 0, 1}},
                {"7b450fff21", {4, 0, 2}},
                {"ceb8a2b8f2", {4, 0, 3}}},
-      .forks = {{"apache/pulsar-test-infra/paths-filter",
-                 {{"master", {2, 11, 1}}, {"7aa8813f12", {2, 11, 1}}}}},
       .run = Run,
   };
 }

@@ -22,11 +22,11 @@
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
+#include "lib/steps/actions.h"
 #include "lib/steps/job_at_work.h"
 #include "lib/steps/machine.h"
 #include "lib/steps/masks.h"
 #include "lib/steps/runner.h"
-#include "lib/steps/stock_actions.h"
 #include "lib/steps/trial.h"
 #include "lib/workflow/local_action.h"
 #include "lib/workflow/template.h"
@@ -112,7 +112,8 @@ std::optional<size_t> DecidingStepOf(const Value& value, const workflow::JobSpec
 
 std::optional<expr::Doubt> ObstacleTo(size_t step, const workflow::JobSpec& job) {
   for (const workflow::Step& it : std::span(job.steps).first(step + 1)) {
-    const bool can_be_passed = it.condition || IsCheckout(it.uses) || CanBeLeftOut(it.uses);
+    const bool can_be_passed =
+        it.condition || RoleOf(it.uses) == Role::kCheckout || CanBeLeftOut(it.uses);
     if (it.uses.empty() || workflow::LocalActionFolder(it.uses) ||
         (can_be_passed && &it != &job.steps[step]))
       continue;

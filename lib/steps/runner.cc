@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -34,14 +35,14 @@
 #include "lib/expr/value.h"
 #include "lib/plan/events.h"
 #include "lib/plan/reason.h"
+#include "lib/steps/actions.h"
 #include "lib/steps/at_run_time.h"
+#include "lib/steps/facts.h"
 #include "lib/steps/footprint.h"
 #include "lib/steps/job_at_work.h"
-#include "lib/steps/known_action.h"
 #include "lib/steps/masks.h"
 #include "lib/steps/script.h"
 #include "lib/steps/script_syntax.h"
-#include "lib/steps/stock_actions.h"
 #include "lib/steps/trial.h"
 #include "lib/workflow/local_action.h"
 #include "lib/workflow/template.h"
@@ -72,13 +73,11 @@ bool IsFirstRun(const workflow::Workflow& workflow, const Value& github) {
 }
 
 // Whether a script that can be read leaves the workspace as it is.
-bool ChangesNoFile(const ScriptEffect& effect, const Step& step) {
-  static const LazyRE2 kToRunner = {
-      R"re((?m)>>? *"?\$\{?GITHUB_(OUTPUT|ENV|STEP_SUMMARY)|>&2|tee -a( +"?\$\{?GITHUB_(OUTPUT|ENV|STEP_SUMMARY)\}?"?)+ *($|[;|&]))re"};
-  static const LazyRE2 kWrites = {R"(>|GITHUB_PATH|\b(git|mkdir|sort|tee|uniq|yq)\b)"};
-  std::string text = step.run->Raw();
-  RE2::GlobalReplace(&text, *kToRunner, "");
-  return effect.env.spoiled.is_false() && !RE2::PartialMatch(text, *kWrites);
+bool ChangesNoFile(const ScriptEffect& effect, const StepFacts& facts) {
+  return effect.env.spoiled.is_false() && facts.is_understood && facts.files_written.empty() &&
+         std::ranges::none_of(facts.commands, [](const StepFacts::Invocation& it) {
+           return HasWord("git mkdir sort uniq yq", it.words[0].text);
+         });
 }
 
 // Whether a step that cannot be read seems to mask a value.
@@ -187,16 +186,24 @@ class Runner {
         value = expr::Choose(spoiled, expr::Index(unknown, Value::String(name)), value);
       values.rest = unknown;
     }
+    if (writes.later.empty()) return values;
+    const Value others = Value::Of(expr::Object{.rest = values.rest});
+    absl::flat_hash_set<std::string> names;  // They spare a search for each new one.
+    for (const expr::Object::Member& it : values.members) names.insert(FoldCase(it.name));
     for (const auto& [name, value, when] : writes.later) {
       if ((ran & when).is_false()) continue;
       const Value key = Value::String(name);
+      if (names.insert(FoldCase(name)).second) {
+        values.members.push_back({name, expr::Choose(ran & when, value, expr::Index(others, key))});
+        continue;
+      }
       // A run does not keep the order of two spellings that are one name.
-      const expr::Object::Member* same = FindFolded(values.members, name);
-      const bool clashes =
-          IsRunning() && values.in_other_case == nullptr && same != nullptr && same->name != name;
+      const bool clashes = IsRunning() && values.in_other_case == nullptr &&
+                           FindFolded(values.members, name)->name != name;
+      const Value* before = values.Find(name);
       Set(values, name,
           expr::Choose(ran & when, clashes ? expr::Index(Fresh(), key) : value,
-                       expr::Index(Value::Of(values), key)));
+                       before != nullptr ? *before : expr::Index(others, key)));
     }
     return values;
   }
@@ -214,6 +221,7 @@ class Runner {
   void RunAll(std::span<const Step> steps, const Condition& reached, const expr::Object& outer,
               expr::Scope& scope) {
     expr::Object done;
+    size_t shown = 0;
     std::map<size_t, Held> background;
     const auto release = [&](size_t position) {
       const Held held = std::move(background.extract(position).mapped());
@@ -227,7 +235,9 @@ class Runner {
       if (depth_ == 0) job_step_ = &step;
       at_ = job_step_->location;
       if (depth_ == 0 && trial_ != nullptr) trial_->Advance(step);
-      scope.contexts.Set("steps", Value::Of(done));
+      // Only a step with an id adds to the context.
+      if (std::exchange(shown, done.members.size()) != done.members.size() || i == 0)
+        scope.contexts.Set("steps", Value::Of(done));
       if (step.background) {
         background[i] = Start(step, reached, outer, scope);
       } else if (Value result = Perform(step, reached, outer, scope); !step.id.empty()) {
@@ -291,7 +301,7 @@ class Runner {
     if (++steps_ <= kMostSteps)
       effect =
           step.run ? Run(step, reached & runs, scope) : Use(step, reached & runs, own_env, scope);
-    if (!effect && IsRunning() && !IsCheckout(step.uses) && !CanBeLeftOut(step.uses))
+    if (!effect && IsRunning() && RoleOf(step.uses) != Role::kCheckout && !CanBeLeftOut(step.uses))
       trial_->End(UsesAnAction(step));
     if (!effect) {
       effect = {{.spoiled = true}, {.spoiled = !LeavesVariablesAlone(step.uses)}};
@@ -314,7 +324,7 @@ class Runner {
     std::optional<ScriptEffect> read = step.continues_on_error ? std::nullopt : Read(step, scope);
     if (!IsRunning()) return read;
     std::optional<ScriptEffect> ran =
-        trial_->Run(step, runs, read && ChangesNoFile(*read, step), scope);
+        trial_->Run(step, runs, read && ChangesNoFile(*read, AnalyzeStep(step, &scope)), scope);
     return ran ? ran : read;
   }
 
@@ -375,7 +385,7 @@ class Runner {
     const expr::Object inputs = WithBindings(step.with, scope, {});
     if (inputs.rest && IsRunning()) trial_->End("has inputs that are not known");
     if (inputs.rest) return std::nullopt;
-    if (IsCheckout(step.uses)) CheckOut(inputs, runs, scope);
+    if (RoleOf(step.uses) == Role::kCheckout) CheckOut(inputs, runs, scope);
     if (const std::optional<std::string> folder = workflow::LocalActionFolder(step.uses))
       return UseLocal(workflow::IsSelfReference(step.uses), *folder, inputs, runs, own_env, scope);
     if (step.id.empty()) return std::nullopt;

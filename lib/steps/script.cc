@@ -72,6 +72,19 @@ bool IsTee(const Command& command) {
   return command.kind == Command::Kind::kSimple && command.words[0].plain() == "tee";
 }
 
+// Whether it starts no program but those of kHarmless.
+bool IsHarmless(const Command& command) {
+  const auto is_harmless = [](const ShellWord& word) {
+    return std::ranges::all_of(word.pieces, [](const Piece& it) {
+      return it.command == nullptr || IsHarmless(*it.command);
+    });
+  };
+  return (command.words.empty() || HasWord(kHarmless, command.words[0].plain())) &&
+         std::ranges::all_of(command.words, is_harmless) &&
+         std::ranges::all_of(command.redirections, is_harmless, &Command::Redirection::target) &&
+         std::ranges::all_of(command.parts, IsHarmless);
+}
+
 class Reader {
  public:
   Reader(const Script& script, absl::FunctionRef<Value(const std::string&)> variable)
@@ -316,7 +329,7 @@ class Reader {
       return piece.quoted || piece.text.find_first_of("*?[{~") == std::string::npos
                  ? Value::String(piece.text)
                  : Unknown();
-    if (piece.kind == Piece::Kind::kCommand) substituted_ = Substitute(piece.text, when);
+    if (piece.kind == Piece::Kind::kCommand) substituted_ = Substitute(piece, when);
     if (piece.kind == Piece::Kind::kCommand || piece.kind == Piece::Kind::kUnread) return Unknown();
     const bool pasted = piece.kind == Piece::Kind::kPasted;
     Value value = pasted ? script_.pasted.at(std::stoul(piece.text)) : Variable(piece.text);
@@ -325,24 +338,21 @@ class Reader {
   }
 
   // Returns whether the command of a $(…) succeeds.
-  Condition Substitute(const std::string& text, const Condition& when) {
-    static const LazyRE2 kProgram = {R"((?:^|[|;&\n])\s*([^\s|;&]+))"};
+  Condition Substitute(const Piece& piece, const Condition& when) {
+    const std::string& text = piece.text;
     if (absl::StrContains(text, "GITHUB_OUTPUT") || absl::StrContains(text, "GITHUB_ENV") ||
         MentionsWorkflowCommand(text))
       return Refuse();
-    std::string_view rest = text;
-    for (std::string program; RE2::FindAndConsume(&rest, *kProgram, &program);) {
-      if (!HasWord(kHarmless, program)) output_.Spoil(when);
-    }
-    const std::optional<Command> command =
-        absl::StrContains(text, kPasted) ? std::nullopt : ParseScript(text);
+    const Command& command = *piece.command;
+    if (!IsHarmless(command)) output_.Spoil(when);
     // For several commands, shells differ on whether -e holds in there.
-    if (!command || command->parts.size() != 1 || command->parts[0].kind != Command::Kind::kSimple)
+    if (absl::StrContains(text, kPasted) || command.parts.size() != 1 ||
+        command.parts[0].kind != Command::Kind::kSimple || !ParseScript(text))
       return UnknownStatus();
     Reader inner(script_, variable_);
     inner.shell_.variables = shell_.variables;
     inner.unknowns_ = unknowns_;
-    const Condition status = inner.Run(*command, {.out = {.other = true}, .tested = true});
+    const Condition status = inner.Run(command, {.out = {.other = true}, .tested = true});
     return status.known() && !inner.refused_ ? status : UnknownStatus();
   }
 
@@ -416,9 +426,7 @@ class Reader {
 
 std::optional<ScriptEffect> ReadScript(const Script& script,
                                        absl::FunctionRef<Value(const std::string&)> variable) {
-  constexpr size_t kLongest = 20'000;
-  const std::optional<Command> command =
-      script.text.size() > kLongest ? std::nullopt : ParseScript(script.text);
+  const std::optional<Command> command = ParseScript(script.text);
   return command ? Reader(script, variable).Read(*command) : std::nullopt;
 }
 

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_STEPS_SCRIPT_SYNTAX_H_
 #define MUSTER_LIB_STEPS_SCRIPT_SYNTAX_H_
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,11 +9,12 @@
 
 namespace muster::steps {
 
-// The small part of the shell's language that Muster reads: simple commands, pipes, !, && and ||,
-// `if`, and { } with a redirection.
+// The one parser of shell scripts.
 
 // Stands in a script's text for an expression whose value is not known.
 inline constexpr char kPasted = '\x01';
+
+struct Command;
 
 struct Piece {
   enum class Kind {
@@ -20,12 +22,13 @@ struct Piece {
     kVariable,
     kPasted,   // `text` is the position of the expression among those that are not known.
     kCommand,  // $(text)
-    kUnread,   // An expansion with no side effect, such as ${A:-b}.
+    kUnread,   // Any other expansion. For ${A:-b}, `text` is "A:-b".
   };
 
   Kind kind = Kind::kText;
   std::string text;
   bool quoted = false;
+  std::shared_ptr<const Command> command;  // Of a kCommand.
 };
 
 struct ShellWord {
@@ -47,12 +50,14 @@ struct Command {
     kAnd,
     kOr,
     kNot,
-    kIf,  // Its parts are a test, what follows from it, and perhaps what follows otherwise.
+    kIf,    // Its parts are a test, what follows from it, and perhaps what follows otherwise.
+    kFor,   // Its words are a variable and its values, and its part is the body.
+    kCase,  // Its words are the subject and all patterns, and its parts are the branches.
   };
 
   struct Redirection {
     std::string symbol;
-    ShellWord target;
+    ShellWord target;  // For `<<`, the document itself.
   };
 
   Kind kind = Kind::kSimple;
@@ -61,8 +66,16 @@ struct Command {
   std::vector<Command> parts;
 };
 
+enum class Grammar {
+  // What can be followed exactly: simple commands, pipes, !, && and ||, `if`, and { }. Within
+  // $( ), all is allowed.
+  kBasic,
+  // Most of bash. A `while` is given as an `if`, and a subshell or a function as its body.
+  kFull,
+};
+
 // Nothing for a script that holds anything else.
-std::optional<Command> ParseScript(std::string_view text);
+std::optional<Command> ParseScript(std::string_view text, Grammar grammar = Grammar::kBasic);
 
 }  // namespace muster::steps
 

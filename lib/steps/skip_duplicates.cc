@@ -1,5 +1,3 @@
-#include "lib/steps/skip_duplicates.h"
-
 #include <algorithm>
 #include <optional>
 #include <span>
@@ -12,11 +10,9 @@
 #include "lib/expr/json.h"
 #include "lib/expr/value.h"
 #include "lib/glob/picomatch.h"
-#include "lib/steps/action_model.h"
+#include "lib/steps/actions.h"
 #include "lib/steps/at_run_time.h"
 #include "lib/steps/change_filter.h"
-#include "lib/steps/known_action.h"
-#include "lib/steps/stock_actions.h"
 
 namespace muster::steps {
 namespace {
@@ -78,7 +74,6 @@ std::optional<ActionResult> Run(const ActionCall& call, Version version) {
 
 ActionModel SkipDuplicatesModel() {
   return {
-      .repository = "fkirc/skip-duplicate-actions",
       .spans = {{{5, 2, 0}, {5, 3, 0}}, {kWithMergeGroups, {5, 3, 2}}},
       .refs = {{"v5", kWithMergeGroups}, {"f75f66ce18", kWithMergeGroups}},
       .run = Run,

@@ -7,6 +7,7 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
+#include "lib/steps/facts.h"
 #include "lib/steps/footprint.h"
 #include "lib/workflow/local_action.h"
 #include "lib/workflow/workflow.h"
@@ -29,6 +30,12 @@ const workflow::LocalAction* Workspace::Action(const FileTree& files, const std:
     if (file != nullptr) entry->second = workflow::ReadLocalAction(*file);
   }
   return entry->second ? &*entry->second : nullptr;
+}
+
+const StepFacts& Workspace::FactsOf(const workflow::Step& step) {
+  const auto [entry, is_new] = facts_.try_emplace(&step);
+  if (is_new) entry->second = AnalyzeStep(step);
+  return entry->second;
 }
 
 const Footprint& Workspace::FootprintOf(const workflow::Step& step,

@@ -9,6 +9,7 @@
 #include "absl/container/node_hash_map.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/source.h"
+#include "lib/steps/facts.h"
 #include "lib/steps/footprint.h"
 #include "lib/workflow/local_action.h"
 #include "lib/workflow/workflow.h"
@@ -31,6 +32,9 @@ class Workspace {
   // The action in a folder. Null if there is none that can be read.
   const workflow::LocalAction* Action(const FileTree& files, const std::string& folder);
 
+  // Without a scope.
+  const StepFacts& FactsOf(const workflow::Step& step);
+
   const Footprint& FootprintOf(const workflow::Step& step, const std::string& working_directory,
                                const workflow::Workflow& workflow);
 
@@ -42,6 +46,7 @@ class Workspace {
   absl::flat_hash_map<Place, const SourceFile*> texts_;
   absl::node_hash_map<Place, std::optional<workflow::LocalAction>> actions_;
   absl::node_hash_map<std::pair<const workflow::Step*, std::string>, Footprint> footprints_;
+  absl::node_hash_map<const workflow::Step*, StepFacts> facts_;
 };
 
 }  // namespace muster::steps

@@ -1,4 +1,4 @@
-#include "lib/steps/known_action.h"
+#include "lib/steps/actions.h"
 
 #include <memory>
 #include <optional>

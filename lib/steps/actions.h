@@ -1,0 +1,122 @@
+// The table of the actions that Muster knows, and the models that give the outputs of some.
+
+#ifndef MUSTER_LIB_STEPS_ACTIONS_H_
+#define MUSTER_LIB_STEPS_ACTIONS_H_
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "lib/base/changes.h"
+#include "lib/base/source.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/value.h"
+#include "lib/plan/reason.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::steps {
+
+// What an action is for. A fork has the role of its original.
+enum class Role {
+  kOther,
+  kCheckout,
+  kUpload,
+  kDownload,
+  kCache,
+  kSetup,     // It installs a tool.
+  kMonitor,   // It watches the runner.
+  kAllGreen,  // It fails unless the jobs that it is given succeeded.
+  kScript,    // It runs the JavaScript in its input `script`.
+  kPathsFilter,
+  kChangedFiles,
+  kSkipDuplicates,
+  kCiTrigger,
+};
+
+// These take a step's `uses`.
+Role RoleOf(std::string_view uses);
+
+// Whether the steps after it can be run without it: it is modelled, sets up a tool for which the
+// machine's own stands in, or leaves nothing behind.
+bool CanBeLeftOut(std::string_view uses);
+
+// Whether it sets no variable of the workflow's own.
+bool LeavesVariablesAlone(std::string_view uses);
+
+// Whether an output is 'true' or 'false'.
+bool IsBooleanOutput(std::string_view uses, std::string_view name);
+
+// Why a step with another action ends a run: "uses x, which is not run".
+std::string UsesAnAction(const workflow::Step& step);
+
+// Whether a checkout takes the commit that the run is for, or its pull request's head. `inputs` are
+// its `with`, evaluated.
+bool ChecksOutThisChange(const expr::Object& inputs, const expr::Scope& scope);
+
+// An input as text, or an empty string.
+std::string InputText(const expr::Object& inputs, std::string_view name);
+
+// A step that uses an action, with all that the action can see.
+struct ActionCall {
+  std::string_view uses;  // As written: OWNER/NAME@REF.
+  Location location;      // Of `uses`. A comment on its line may name the version of a commit.
+  // Its `with`, each value a string or an unknown, and with the place where it is written.
+  const expr::Object& inputs;
+  const expr::Value& github;  // The context.
+  // The files that the pull request or the push changes. Null if they are not known.
+  const Changes* changed_files;
+  // A file of the workspace. Null if it is missing, or if what the workspace holds is not known.
+  absl::FunctionRef<const SourceFile*(const std::string& path)> read;
+
+  // The workflow cannot have run on these commits before.
+  bool is_first_run = false;
+};
+
+struct ActionResult {
+  // Strings or unknowns. One that is left out is unset, unless `outputs.rest` stands for it.
+  expr::Object outputs;
+  // For --why: what decided an output, by its name.
+  std::vector<std::pair<std::string, plan::Reason>> reasons;
+};
+
+using Version = std::array<int, 3>;
+
+// How an action gives its outputs.
+struct ActionModel {
+  // Releases that act alike.
+  struct Span {
+    Version first;
+    Version last;
+  };
+
+  // A moving tag, a branch or the start of a commit's id, and the release that it acts as.
+  struct Ref {
+    std::string_view name;
+    Version version;
+  };
+
+  std::vector<Span> spans;
+  std::vector<Ref> refs;
+  // `version` is the first of a span.
+  std::optional<ActionResult> (*run)(const ActionCall& call, Version version) = nullptr;
+};
+
+// Each has a file of its own.
+ActionModel PathsFilterModel();
+ActionModel ChangedFilesModel();
+ActionModel CiTriggerModel();
+ActionModel SkipDuplicatesModel();
+
+// The changed files as an array of their paths, or as an unknown if `changes` is null.
+expr::Value ChangedFiles(const Changes* changes);
+
+// Nothing for an action, a version or a use of it that is not modelled.
+std::optional<ActionResult> RunKnownAction(const ActionCall& call);
+
+}  // namespace muster::steps
+
+#endif  // MUSTER_LIB_STEPS_ACTIONS_H_

@@ -1,0 +1,327 @@
+#include "lib/steps/facts.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <ranges>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/containers.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/expr/coerce.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
+#include "lib/steps/actions.h"
+#include "lib/steps/script_output.h"
+#include "lib/steps/script_syntax.h"
+#include "lib/workflow/template.h"
+#include "lib/workflow/workflow.h"
+#include "re2/re2.h"
+
+namespace muster::steps {
+namespace {
+
+using workflow::Template;
+
+// The text of a template, with a hole for each expression that is not known.
+Word WordOf(const Template& part, const expr::Scope* scope) {
+  const expr::Node* whole = part.expression.get();
+  if (whole == nullptr) return {expr::ToText(part.constant)};
+  Word word;
+  for (const expr::Node& node :
+       whole->kind == expr::Node::Kind::kText ? std::span(whole->operands) : std::span(whole, 1)) {
+    absl::StatusOr<expr::Value> value;
+    if (node.kind == expr::Node::Kind::kLiteral) {
+      value = node.literal;
+    } else if (scope != nullptr) {
+      value = expr::Evaluate(node, *scope);
+    }
+    word.Add(value.ok() && value->is_scalar() ? Word{expr::ToText(*value)}
+                                              : Word{{kPasted}, {{.expression = &node}}});
+  }
+  return word;
+}
+
+// The variable's name, if the word is no more than that.
+std::string_view VariableIn(const Word& word) {
+  return word.text.size() == 1 && !word.holes.empty() ? std::string_view(word.holes[0].variable)
+                                                      : "";
+}
+
+// The name before `=`, or an empty string.
+std::string AssignedName(std::string_view text) {
+  static const LazyRE2 kName = {R"(([\w.-]+)(?:\+?=|<<))"};
+  std::string name;
+  RE2::Consume(&text, *kName, &name);
+  return name;
+}
+
+// What `echo`, `printf` or `cat` prints. Of a format, only %s is filled in.
+Word Printed(std::string_view program, std::span<const Word> words) {
+  if (!words.empty() && HasWord("-e -n --", words[0].text)) words = words.subspan(1);
+  Word all;
+  if (program == "printf" && !words.empty()) {
+    Word format = words[0];
+    for (words = words.subspan(1); !words.empty() && absl::StrContains(format.text, "%s");
+         words = words.subspan(1)) {
+      const size_t at = format.text.find("%s");
+      all.Add(format.Part(0, at));
+      all.Add(words[0]);
+      format = format.Part(at + 2);
+    }
+    all.Add(format);
+  }
+  for (const Word& word : words) {
+    if (!all.text.empty()) all.text += ' ';
+    all.Add(word);
+  }
+  absl::StrReplaceAll({{"\\n", "\n"}}, &all.text);
+  return all;
+}
+
+class Analysis {
+ public:
+  Analysis(const Word& script, const expr::Scope* scope)
+      : script_(script), env_(scope == nullptr ? nullptr : scope->contexts.Find("env")) {}
+
+  StepFacts Of(const Command& script) && {
+    Walk(script, {}, /*caught=*/false);
+    absl::flat_hash_map<std::string_view, std::vector<Word>> values;
+    for (const auto& [name, value] : facts_.variables) values[name].push_back(value);
+    for (const Assignment& output : std::vector(facts_.outputs)) {
+      for (const Word& value : values[VariableIn(output.value)])
+        facts_.outputs.push_back({output.name, value});
+    }
+    for (size_t i = 0; i < facts_.tested.size(); ++i) {
+      for (const Word::Hole& hole : std::vector(facts_.tested[i].holes)) {
+        if (const auto node = values.extract(hole.variable)) Append(facts_.tested, node.mapped());
+      }
+    }
+    return std::move(facts_);
+  }
+
+ private:
+  Word Expand(const Piece& piece) {
+    static const LazyRE2 kParameter = {R"([#!]?(\w*)(:[-=?+])?)"};
+    if (piece.kind == Piece::Kind::kText) return {piece.text};
+    if (piece.kind == Piece::Kind::kPasted)
+      return {{kPasted}, {script_.holes[std::stoul(piece.text)]}};
+    if (piece.kind == Piece::Kind::kCommand) {
+      Walk(*piece.command, {.other = true}, /*caught=*/false);
+      return {{kPasted}, {{}}};
+    }
+    std::string name;
+    std::string fallback;
+    RE2::PartialMatch(piece.text, *kParameter, &name, &fallback);
+    facts_.handles_empty |= !fallback.empty();
+    facts_.can_fail |= fallback == ":?";
+    facts_.runs_programs |= piece.text.starts_with('!');  // ${!A} reads any variable too.
+    if (!name.empty()) facts_.variables_read.insert(name);
+    const bool is_given = env_ != nullptr && piece.kind == Piece::Kind::kVariable &&
+                          !name.starts_with("GITHUB_") &&
+                          !Contains(facts_.variables, name, &Assignment::name);
+    const expr::Value* value = is_given ? env_->Find(name) : nullptr;
+    if (value != nullptr && value->is_string() && !absl::StrContains(value->string(), kPasted))
+      return {value->string()};
+    return {{kPasted}, {{name}}};
+  }
+
+  std::vector<Word> Expand(std::span<const ShellWord> words) {
+    return Mapped(words, [&](const ShellWord& it) {
+      Word word;
+      for (const Piece& piece : it.pieces) word.Add(Expand(piece));
+      return word;
+    });
+  }
+
+  Sink Open(const Word& file) {
+    const std::string_view variable = VariableIn(file);
+    if (HasWord("GITHUB_OUTPUT GITHUB_ENV GITHUB_STEP_SUMMARY", variable))
+      return {.outputs = variable == "GITHUB_OUTPUT", .env = variable == "GITHUB_ENV"};
+    if (HasWord("/dev/null /dev/stdout /dev/stderr", file.text)) return {};
+    facts_.files_written.push_back(file);
+    return {.other = true};
+  }
+
+  // Changes `out`, and returns the text that the command is given to read.
+  std::vector<Word> Redirect(const Command& command, Sink& out) {
+    std::vector<Word> input;
+    for (const auto& [symbol, target] : command.redirections) {
+      const Word word = Expand({&target, 1})[0];
+      if (symbol.starts_with('<')) {
+        (symbol.starts_with("<<") ? input : facts_.files_read).push_back(word);
+      } else if (const Sink sink = symbol.ends_with('&') ? Sink() : Open(word);
+                 !symbol.starts_with('2')) {
+        out = sink;
+      }
+    }
+    return input;
+  }
+
+  // A failure that is `caught` does not end the script. Returns where the command's input ends up.
+  Sink Walk(const Command& command, Sink out, bool caught) {
+    const std::vector<Word> input = Redirect(command, out);
+    std::vector<Word> words = Expand(command.words);
+    if (command.kind == Command::Kind::kSimple) return Simple(std::move(words), input, out, caught);
+    Append(facts_.tested, input);
+    if (command.kind == Command::Kind::kCase) Append(facts_.tested, words);
+    for (size_t i = 1; command.kind == Command::Kind::kFor && i < words.size(); ++i)
+      facts_.variables.push_back({words[0].text, words[i]});
+    if (command.kind == Command::Kind::kPipe) {
+      for (const Command& part : std::views::reverse(command.parts)) out = Walk(part, out, caught);
+      return out;
+    }
+    bool catches = command.kind == Command::Kind::kIf || command.kind == Command::Kind::kOr;
+    for (const Command& part : command.parts)
+      Walk(part, out, std::exchange(catches, false) || caught);
+    return {.other = true};
+  }
+
+  // Takes the assignments off the start of a command.
+  void Assign(std::vector<Word>& words) {
+    const bool declares = !words.empty() && HasWord("export local declare readonly", words[0].text);
+    const bool exports = declares && words[0].text == "export";
+    const auto end = declares ? words.end() : std::ranges::find_if(words, [](const Word& it) {
+      return AssignedName(it.text).empty();
+    });
+    for (const Word& word : std::span(words.begin(), end)) {
+      const std::string name = AssignedName(word.text);
+      if (name.empty()) continue;
+      facts_.variables.push_back({name, word.Part(word.text.find('=') + 1)});
+      if (exports || end != words.end()) facts_.tested.push_back(facts_.variables.back().value);
+    }
+    words.erase(words.begin(), end);
+  }
+
+  Sink Simple(std::vector<Word> words, std::span<const Word> input, Sink out, bool caught) {
+    Assign(words);
+    if (words.empty()) return {};
+    const std::string program = words[0].text;
+    if (program == "tee") {
+      for (const Word& file : std::span(words).subspan(1))
+        out = file.text.starts_with('-') ? out : out | Open(file);
+    }
+    const bool copies =
+        program == "tee" || (program == "cat" && words.size() == 1 && !input.empty());
+    const bool prints =
+        copies || (HasWord("echo printf", program) && !Contains(words, "-v", &Word::text));
+    Append(words, input);
+    const std::span<const Word> arguments = std::span(words).subspan(1);
+    if (!prints || out.other) Append(facts_.tested, words);
+    if (prints) {
+      Record(Printed(program, copies ? input : arguments), out);
+    } else if (!HasWord("true : set break continue shift", program)) {
+      NoteFailure(program, arguments, caught);
+      if (out.has_file()) Record({{kPasted}, {{}}}, out);
+    }
+    facts_.commands.push_back({std::move(words), prints && !out.other});
+    return copies ? out : Sink{.other = true};
+  }
+
+  void NoteFailure(const std::string& program, std::span<const Word> arguments, bool caught) {
+    const auto has = [&](std::string_view options) {
+      return std::ranges::any_of(arguments,
+                                 [&](const Word& it) { return HasWord(options, it.text); });
+    };
+    if (program == "exit") {
+      facts_.can_fail |= !has("0");
+      facts_.asserts |= !has("0") && !arguments.empty() && arguments[0].holes.empty();
+      return;
+    }
+    const bool tests = HasWord("test [ [[ (( false", program);
+    facts_.runs_programs |= !tests;
+    facts_.handles_empty |= tests && (has("-z -n") || Contains(arguments, "", &Word::text));
+    facts_.can_fail |= !caught;
+    facts_.asserts |= !caught && (tests || (program == "jq" && has("-e --exit-status")));
+  }
+
+  void Record(const Word& lines, const Sink& out) {
+    if (!out.has_file()) return;
+    for (const std::string_view line : absl::StrSplit(lines.text, '\n', absl::SkipWhitespace())) {
+      const Word whole = lines.Part(line.data() - lines.text.data(), line.size());
+      const std::string name = AssignedName(line);
+      const bool is_on_line = !name.empty() && line[name.size()] == '=';
+      const Assignment record{name, is_on_line ? whole.Part(name.size() + 1) : whole};
+      if (out.outputs) facts_.outputs.push_back(record);
+      if (out.env) facts_.exports.push_back(record);
+    }
+  }
+
+  const Word& script_;
+  const expr::Value* env_;
+  StepFacts facts_;
+};
+
+StepFacts NotUnderstood() {
+  return {.is_understood = false, .runs_programs = true, .can_fail = true};
+}
+
+bool IsExclusiveUpload(const workflow::Step& step) {
+  // Before version 4, uploads with one name were merged.
+  static const LazyRE2 kSinceVersion4 = {R"(@(v[4-9].*|v\d\d.*|[0-9a-f]{40}|main)$)"};
+  const auto is = [&](std::string_view input, std::string_view value, bool by_default) {
+    const workflow::Binding* given = FindFolded(step.with, input);
+    return given == nullptr ? by_default : given->value.Raw() == value;
+  };
+  // What is uploaded only if it is there, such as a dump, is seldom there twice.
+  return RE2::PartialMatch(step.uses, *kSinceVersion4) && is("overwrite", "false", true) &&
+         is("archive", "true", true) && !is("if-no-files-found", "ignore", false);
+}
+
+}  // namespace
+
+Word Word::Part(size_t start, size_t size) const {
+  Word part{text.substr(start, size)};
+  const auto first =
+      holes.begin() + std::ranges::count(std::string_view(text).substr(0, start), kPasted);
+  part.holes.assign(first, first + std::ranges::count(part.text, kPasted));
+  return part;
+}
+
+void Word::Add(const Word& more) {
+  text += more.text;
+  Append(holes, more.holes);
+}
+
+StepFacts AnalyzeScript(const Template& script, const expr::Scope* scope) {
+  const Word text = WordOf(script, scope);
+  if (std::ranges::count(text.text, kPasted) != std::ssize(text.holes)) return NotUnderstood();
+  const std::optional<Command> command = ParseScript(text.text, Grammar::kFull);
+  return command ? Analysis(text, scope).Of(*command) : NotUnderstood();
+}
+
+StepFacts AnalyzeStep(const workflow::Step& step, const expr::Scope* scope) {
+  // A command of PowerShell that the parser takes means much the same there.
+  static const LazyRE2 kOtherLanguage = {R"(^(python|node|perl|ruby|julia|Rscript))"};
+  if (step.run) {
+    const bool is_other =
+        step.options.shell && RE2::PartialMatch(step.options.shell->Raw(), *kOtherLanguage);
+    return is_other ? NotUnderstood() : AnalyzeScript(*step.run, scope);
+  }
+  StepFacts facts{
+      .role = RoleOf(step.uses), .runs_programs = !step.OnlyWaits(), .can_fail = !step.OnlyWaits()};
+  for (const workflow::Binding& input : step.with)
+    facts.tested.push_back(WordOf(input.value, scope));
+  facts.asserts =
+      facts.role == Role::kAllGreen ||
+      (facts.role == Role::kScript && std::ranges::any_of(facts.tested, [](const Word& it) {
+         return absl::StrContains(it.text, "setFailed");
+       }));
+  if (facts.role == Role::kUpload || facts.role == Role::kDownload)
+    facts.artifact = {FindFolded(step.with, "name"),
+                      facts.role == Role::kUpload && IsExclusiveUpload(step)};
+  return facts;
+}
+
+}  // namespace muster::steps

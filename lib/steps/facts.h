@@ -1,0 +1,84 @@
+// What a step does, as far as its text tells. Checks ask this, and never search a script
+// themselves.
+
+#ifndef MUSTER_LIB_STEPS_FACTS_H_
+#define MUSTER_LIB_STEPS_FACTS_H_
+
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lib/expr/evaluate.h"
+#include "lib/expr/syntax.h"
+#include "lib/steps/actions.h"
+#include "lib/workflow/template.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::steps {
+
+// A word of a script after the shell has removed its quotes.
+struct Word {
+  // What only a run can tell: a variable, an expression, or with neither, such as a command's
+  // output.
+  struct Hole {
+    std::string variable;
+    const expr::Node* expression = nullptr;
+  };
+
+  Word Part(size_t start, size_t size = std::string::npos) const;
+  void Add(const Word& more);
+
+  std::string text;  // With kPasted for each hole.
+  std::vector<Hole> holes;
+};
+
+struct Assignment {
+  std::string name;  // Empty if it is not known.
+  Word value;
+};
+
+// Lists hold what the step may do, on any path through its script.
+struct StepFacts {
+  struct Invocation {
+    std::vector<Word> words;   // The program, its arguments, and any here-document.
+    bool only_prints = false;  // To the log, the summary or the runner's files.
+  };
+
+  struct Artifact {
+    const workflow::Binding* name = nullptr;  // Null for the action's default.
+    bool is_exclusive = false;  // The step uploads it, and fails if the run has one of that name.
+  };
+
+  Role role = Role::kOther;
+  // False for a script that is beyond the parser. It may then do anything, and its lists are empty.
+  bool is_understood = true;
+  std::vector<Invocation> commands;
+  bool runs_programs = false;  // They can read any variable, and what they write is not listed.
+
+  std::set<std::string> variables_read;
+  std::vector<Assignment> variables;  // Of the shell.
+  std::vector<Assignment> exports;    // To $GITHUB_ENV.
+  std::vector<Assignment> outputs;  // One that copies a variable is listed with each of its values.
+  std::vector<Word> files_read;     // By redirection.
+  std::vector<Word> files_written;  // By redirection or `tee`.
+
+  // All that can decide what it does: what it tests or gives to a program, as opposed to what it
+  // only prints, and the values of the variables in those.
+  std::vector<Word> tested;
+  bool handles_empty = false;  // It tests for an empty value, or has a default for one.
+  bool can_fail = false;
+  bool asserts = false;  // It fails on purpose, as with `exit 1` or a bare `test`.
+
+  std::optional<Artifact> artifact;  // What it uploads or downloads, as `role` says.
+};
+
+// With a scope, the expressions and variables that it knows are filled in. The facts point into the
+// step.
+StepFacts AnalyzeStep(const workflow::Step& step, const expr::Scope* scope = nullptr);
+StepFacts AnalyzeScript(const workflow::Template& script, const expr::Scope* scope = nullptr);
+
+}  // namespace muster::steps
+
+#endif  // MUSTER_LIB_STEPS_FACTS_H_
