@@ -14,6 +14,7 @@
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
 #include "lib/base/path_index.h"
+#include "re2/re2.h"
 
 namespace muster::checks {
 
@@ -58,7 +59,13 @@ bool FileFinder::MayMatch(std::string_view pattern, std::string_view end, Test f
   }
   const bool crosses_folders = absl::StrContains(pattern, "**") || absl::StrContains(pattern, '(');
   // A search mostly ends soon. Once one has gone through the whole tree, an index is faster.
-  if (whole_ && whole_->complete) return whole_->files.AnyOf(folder, end, fits);
+  if (whole_ && whole_->complete) {
+    // The index cannot narrow `**/name/**` by its start or its end.
+    static const LazyRE2 kBelowName = {R"(\*\*/([\w.-]+)/\*\*)"};
+    std::string name;
+    return !(RE2::FullMatch(pattern, *kBelowName, &name) && !whole_->by_name.contains(name)) &&
+           whole_->files.AnyOf(folder, end, fits);
+  }
   const int levels = crosses_folders
                          ? kDeepest
                          : static_cast<int>(std::ranges::count(pattern.substr(folder.size()), '/'));

@@ -72,8 +72,8 @@ bool TestsItsNeeds(const WrittenJob& gate, steps::Workspace& workspace) {
 // The results that one step of a gate looks at. What it only prints does not count.
 class ResultTests {
  public:
-  ResultTests(const Step& step, const workflow::JobSpec& job, const steps::StepFacts& facts)
-      : step_(step), job_(job), facts_(facts) {
+  ResultTests(const Step& step, const WrittenJob& gate, const steps::StepFacts& facts)
+      : step_(step), gate_(gate), facts_(facts) {
     if (step.condition) Add(step.condition->expression.get());
     in_condition_ = !needs_.empty();
     if (!facts.is_understood) Add(step.run->expression.get());
@@ -86,6 +86,8 @@ class ResultTests {
     }
     if (facts.runs_programs) AddVariable("*");
   }
+
+  bool empty() const { return needs_.empty(); }
 
   // Whether it can fail the job, or leave something that a later step fails for.
   bool CanFail() const {
@@ -125,7 +127,7 @@ class ResultTests {
   // "*" stands for all.
   void AddVariable(std::string_view name) {
     if (!variables_.emplace(name).second) return;
-    for (const auto* env : {&step_.env, &job_.env}) {
+    for (const auto* env : {&step_.env, &gate_.job->env, &gate_.workflow->env}) {
       for (const workflow::Binding& it : *env) {
         if (name != "*" && !EqualsFolded(it.name, name)) continue;
         Add(it.value.expression.get());
@@ -148,7 +150,7 @@ class ResultTests {
   }
 
   const Step& step_;
-  const workflow::JobSpec& job_;
+  const WrittenJob& gate_;
   const steps::StepFacts& facts_;
   absl::flat_hash_set<std::string> needs_;  // In lower case, or "*" for all.
   absl::flat_hash_set<std::string> variables_;
@@ -164,10 +166,16 @@ GateVerdict VerdictIfFails(const WrittenJob& gate, std::span<const ResultTests> 
   job.AssumeResult(failing, "failure");
   if (job.Runs().is_false()) return GateVerdict::kSkipped;
   if (gate.job->call) return GateVerdict::kMayFail;
-  // One that runs only if something went wrong need not look again.
-  const bool steps_look = std::ranges::any_of(gate.reads, [](const Read& it) {
-    return ReadsResults(it.path) && (it.within->step || it.within->key == "env");
-  });
+  // One that runs only if something went wrong need not look again, even if it prints the results.
+  const bool has_looked = evaluate::JobScope(*gate.workflow, *gate.job).Runs().is_false() ||
+                          std::ranges::any_of(gate.reads, [](const Read& it) {
+                            return ReadsResults(it.path) && it.IsInGate();
+                          });
+  const bool steps_look =
+      has_looked ? !std::ranges::all_of(tests, &ResultTests::empty)
+                 : std::ranges::any_of(gate.reads, [](const Read& it) {
+                     return ReadsResults(it.path) && (it.within->step || it.within->key == "env");
+                   });
   for (size_t i = 0; i < tests.size(); ++i) {
     if (!tests[i].CanFail()) continue;
     if (!steps_look ||
@@ -228,7 +236,7 @@ void CheckWorkflow(const workflow::Workflow& workflow, std::span<const Gate> gat
   for (size_t i = 0; i < gates.size(); ++i) {
     const WrittenJob& gate = *gates[i].written;
     const auto tests = Mapped(gate.job->steps, [&](const Step& it) {
-      return ResultTests(it, *gate.job, workspace.FactsOf(it));
+      return ResultTests(it, gate, workspace.FactsOf(it));
     });
     for (const size_t failing : workflow.AncestorsOf(*gate.job)) {
       if (!workflow.jobs[failing].continues_on_error)

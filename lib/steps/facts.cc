@@ -103,6 +103,10 @@ class Analysis {
       for (const Word& value : values[VariableIn(output.value)])
         facts_.outputs.push_back({output.name, value});
     }
+    if (reads_any_variable_) {
+      facts_.runs_programs = true;
+      Append(facts_.tested, Mapped(facts_.variables, &Assignment::value));
+    }
     for (size_t i = 0; i < facts_.tested.size(); ++i) {
       for (const Word::Hole& hole : std::vector(facts_.tested[i].holes)) {
         if (const auto node = values.extract(hole.variable)) Append(facts_.tested, node.mapped());
@@ -126,7 +130,7 @@ class Analysis {
     RE2::PartialMatch(piece.text, *kParameter, &name, &fallback);
     facts_.handles_empty |= !fallback.empty();
     facts_.can_fail |= fallback == ":?";
-    facts_.runs_programs |= piece.text.starts_with('!');  // ${!A} reads any variable too.
+    reads_any_variable_ |= piece.text.starts_with('!');
     if (!name.empty()) facts_.variables_read.insert(name);
     const bool is_given = env_ != nullptr && piece.kind == Piece::Kind::kVariable &&
                           !name.starts_with("GITHUB_") &&
@@ -208,6 +212,8 @@ class Analysis {
     Assign(words);
     if (words.empty()) return {};
     const std::string program = words[0].text;
+    reads_any_variable_ |= HasWord("(( let eval source .", program) ||
+                           (program == "set" && Contains(words, "-a", &Word::text));
     if (program == "tee") {
       for (const Word& file : std::span(words).subspan(1))
         out = file.text.starts_with('-') ? out : out | Open(file);
@@ -261,6 +267,7 @@ class Analysis {
   const Word& script_;
   const expr::Value* env_;
   StepFacts facts_;
+  bool reads_any_variable_ = false;  // As ${!A}, `eval` and arithmetic do.
 };
 
 StepFacts NotUnderstood() {
