@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -109,27 +110,51 @@ void Decoder::AppendLines(std::string_view utf8, std::string& text) {
   }
 }
 
-const SourceFile* DecodeSource(std::string path, std::string_view bytes, Diagnostics& diagnostics) {
+std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_view bytes,
+                                               Diagnostics& diagnostics) {
   Decoder decoder;
   std::string text;
   const absl::Status status = decoder.Decode(bytes, /*last=*/true, text);
-  if (status.ok()) return &SourceFile::Keep(std::move(path), std::move(text));
+  if (status.ok()) {
+    std::string original(bytes == text ? "" : bytes);
+    return std::make_shared<SourceFile>(std::move(path), std::move(text), std::move(original));
+  }
   const size_t valid = text.size();
   // The message quotes the line.
   if (decoder.reads_utf8()) text += bytes.substr(0, bytes.find_first_of("\r\n"));
-  diagnostics.Error(Location::AtOffset(SourceFile::Keep(std::move(path), std::move(text)), valid),
-                    std::string(status.message()));
+  const auto start =
+      std::make_shared<SourceFile>(std::move(path), std::move(text), std::string(bytes));
+  diagnostics.Error(Location::AtOffset(*start, valid), std::string(status.message()));
   return nullptr;
 }
 
-absl::StatusOr<const SourceFile*> ReadSource(const std::string& path) {
+absl::StatusOr<std::shared_ptr<const SourceFile>> ReadSource(const std::string& path) {
   const absl::StatusOr<std::string> bytes = ReadFile(path);
   RETURN_IF_ERROR(Prefixed("cannot read " + path, bytes.status()));
   Diagnostics diagnostics;
-  if (const SourceFile* file = DecodeSource(path, *bytes, diagnostics)) return file;
+  if (auto file = DecodeSource(path, *bytes, diagnostics)) return file;
   const Diagnostic& problem = diagnostics.all().front();
   return absl::InvalidArgumentError(
       absl::StrCat(problem.location.ToString(), ": ", problem.message));
+}
+
+size_t OriginalOffset(const SourceFile& file, size_t offset) {
+  std::string_view rest = file.bytes();
+  const std::string_view encoding = ConsumeByteOrderMark(rest);
+  size_t unit = encoding.starts_with("UTF-16") ? 2 : 4;
+  if (encoding == "UTF-8") unit = 1;
+  std::string crlf(2 * unit, '\0');
+  const size_t low_byte = encoding.ends_with("BE") ? unit - 1 : 0;
+  crlf[low_byte] = '\r';
+  crlf[unit + low_byte] = '\n';
+  for (std::string_view text = std::string_view(file.text()).substr(0, offset); !text.empty();) {
+    const size_t before = text.size();
+    const bool is_pair = ConsumeCodePoint(text) > 0xFFFF && unit == 2;
+    size_t units = unit == 1 ? before - text.size() : 1;
+    if (is_pair || rest.starts_with(crlf)) units = 2;
+    rest.remove_prefix(std::min(units * unit, rest.size()));
+  }
+  return file.bytes().size() - rest.size();
 }
 
 }  // namespace muster

@@ -1,6 +1,8 @@
 #ifndef MUSTER_LIB_BASE_DECODE_H_
 #define MUSTER_LIB_BASE_DECODE_H_
 
+#include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -29,11 +31,15 @@ class Decoder {
   bool after_carriage_return_ = false;
 };
 
-// Decodes a whole file, and keeps it. Or reports where the text goes wrong, and returns null.
-const SourceFile* DecodeSource(std::string path, std::string_view bytes, Diagnostics& diagnostics);
+// Decodes a whole file. Or reports where the text goes wrong, and returns null.
+std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_view bytes,
+                                               Diagnostics& diagnostics);
 
 // Reads and decodes a file on disk. Errors name the file.
-absl::StatusOr<const SourceFile*> ReadSource(const std::string& path);
+absl::StatusOr<std::shared_ptr<const SourceFile>> ReadSource(const std::string& path);
+
+// Where the character at an offset of a file's text starts in its bytes. A CRLF is one character.
+size_t OriginalOffset(const SourceFile& file, size_t offset);
 
 }  // namespace muster
 

@@ -1,5 +1,6 @@
 #include "lib/base/diagnostics.h"
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,21 +22,23 @@ std::string ShowCode(std::string_view code) {
 }
 
 std::string Excerpt(const Location& location) {
-  if (!location.known()) return "";
-  std::string_view line = location.file->Line(location.line);
+  std::string_view line = location.LineText();
   if (line.empty()) return "";
-  const bool cut = location.column > kContext;
+  const int caret = location.column();
+  const bool cut = caret > kContext;
   std::string_view from_caret = line;
-  for (int column = 1; column < location.column && !from_caret.empty(); ++column) {
+  for (int column = 1; column < caret && !from_caret.empty(); ++column) {
     ConsumeCodePoint(from_caret);
-    if (column <= location.column - kContext) ConsumeCodePoint(line);
+    if (column <= caret - kContext) ConsumeCodePoint(line);
   }
   const std::string before =
       absl::StrCat(cut ? "..." : "", line.substr(0, line.size() - from_caret.size()));
-  const std::string number = absl::StrCat(location.line);
+  const std::string number = absl::StrCat(location.line());
+  const int width = DisplayWidth(ShowCode(Ellipsize(location.FirstLine().text(), kContext)));
   return absl::StrCat("  ", number, " | ", ShowCode(before + Ellipsize(from_caret, kContext)),
                       "\n  ", std::string(number.size(), ' '), " | ",
-                      std::string(DisplayWidth(ShowCode(before)), ' '), "^\n");
+                      std::string(DisplayWidth(ShowCode(before)), ' '), "^",
+                      std::string(std::max(width, 1) - 1, '~'), "\n");
 }
 
 }  // namespace
@@ -58,7 +61,7 @@ void Diagnostics::Add(Diagnostic diagnostic) {
       absl::StrCat(diagnostic.location.ToString(), NameOf(diagnostic.severity), diagnostic.message);
   if (!seen_.insert(std::move(key)).second) return;
   if (diagnostic.severity == Severity::kError) ++errors_;
-  all_.push_back(std::move(diagnostic));
+  all_.emplace_back(std::move(diagnostic)).KeepFile();
 }
 
 void Diagnostics::Error(Location location, std::string message) {

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_BASE_DIAGNOSTICS_H_
 #define MUSTER_LIB_BASE_DIAGNOSTICS_H_
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,13 +18,19 @@ std::string_view NameOf(Severity severity);
 
 // Something that is wrong with the input, as opposed to a failure of the tool.
 struct Diagnostic {
+  // Lets it outlive what was read from its file, as the errors of a file that does not load must.
+  void KeepFile() {
+    if (location.known()) file = location.file->weak_from_this().lock();
+  }
+
   Severity severity = Severity::kError;
   Location location;
   std::string message;
+  std::shared_ptr<const SourceFile> file;  // Set when it is collected.
 };
 
-// "path:line:column: error: message", the source line and a caret, each ending in a line break.
-// Safe to print, whatever the input held.
+// "path:line:column: error: message", the source line and an underline, each ending in a line
+// break. Safe to print, whatever the input held.
 std::string FormatDiagnostic(const Diagnostic& diagnostic);
 
 // Collects diagnostics in order. The same one is kept once, however many scenarios meet it.

@@ -1,50 +1,27 @@
 #include "lib/base/source.h"
 
 #include <algorithm>
-#include <deque>
+#include <cstddef>
+#include <memory>
 #include <mutex>
+#include <string>
+#include <string_view>
 #include <utility>
 
-#include "absl/base/no_destructor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/unicode.h"
 
 namespace muster {
-namespace {
 
-struct KeptFiles {
-  std::mutex mutex;
-  std::deque<SourceFile> files;
-};
-
-KeptFiles& Kept() {
-  static absl::NoDestructor<KeptFiles> kept;
-  return *kept;
-}
-
-}  // namespace
-
-SourceFile::SourceFile(std::string path, std::string text)
-    : path_(std::move(path)), text_(std::move(text)), line_starts_{0} {
+SourceFile::SourceFile(std::string path, std::string text, std::string bytes)
+    : path_(std::move(path)), text_(std::move(text)), bytes_(std::move(bytes)), line_starts_{0} {
   for (size_t end = text_.find('\n'); end != std::string::npos; end = text_.find('\n', end + 1)) {
     line_starts_.push_back(end + 1);
   }
 }
 
-const SourceFile& SourceFile::Keep(std::string path, std::string text) {
-  SourceFile file(std::move(path), std::move(text));
-  const std::scoped_lock lock(Kept().mutex);
-  return Kept().files.emplace_back(std::move(file));
-}
-
-void SourceFile::DropAllKept() {
-  const std::scoped_lock lock(Kept().mutex);
-  Kept().files.clear();
-}
-
 std::string_view SourceFile::Line(int number) const {
-  if (number < 1 || number > std::ssize(line_starts_)) return {};
-  const std::string_view rest = std::string_view(text_).substr(line_starts_[number - 1]);
+  const std::string_view rest = std::string_view(text_).substr(StartOfLine(number));
   return rest.substr(0, rest.find('\n'));
 }
 
@@ -52,31 +29,48 @@ int SourceFile::LineAt(size_t offset) const {
   return static_cast<int>(std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin());
 }
 
-Location Location::AtOffset(const SourceFile& file, size_t offset) {
-  const int line = file.LineAt(offset);
-  const std::string_view text = file.Line(line);
-  const int column = CountCodePoints(text.substr(0, file.text().data() + offset - text.data())) + 1;
-  return {&file, line, column};
+int SourceFile::ColumnAt(size_t offset) const {
+  const size_t start = StartOfLine(LineAt(offset));
+  return CountCodePoints(std::string_view(text_).substr(start, offset - start)) + 1;
 }
 
-Location Location::WholeFile(std::string path) { return {&SourceFile::Keep(std::move(path), "")}; }
+size_t SourceFile::StartOfLine(int number) const {
+  return number < 1 || number > std::ssize(line_starts_) ? text_.size() : line_starts_[number - 1];
+}
 
-Location Location::After(std::string_view passed) const {
-  Location after = *this;
-  for (size_t end = passed.find('\n'); end != std::string_view::npos; end = passed.find('\n')) {
-    passed.remove_prefix(end + 1);
-    after = {file, after.line + 1, 1};
-  }
-  after.column += CountCharacterStarts(passed);
-  return after;
+Location Location::Of(const SourceFile& file, std::string_view part) {
+  const size_t begin = part.data() - file.text().data();
+  return Between(file, begin, begin + part.size());
+}
+
+Location Location::AtOffset(const SourceFile& file, size_t offset) {
+  offset = std::min(offset, file.text().size());
+  std::string_view rest = std::string_view(file.text()).substr(offset);
+  if (!rest.empty() && rest.front() != '\n') ConsumeCodePoint(rest);
+  return Between(file, offset, file.text().size() - rest.size());
+}
+
+std::string_view Location::text() const {
+  return is_span() ? std::string_view(file->text()).substr(begin, end - begin) : "";
+}
+
+Location Location::FirstLine() const {
+  return is_span() ? Of(*file, text().substr(0, text().find('\n'))) : *this;
 }
 
 std::string Location::FileAndLine() const {
-  return line == 0 ? std::string(path()) : absl::StrCat(path(), ":", line);
+  return is_span() ? absl::StrCat(path(), ":", line()) : std::string(path());
 }
 
 std::string Location::ToString() const {
-  return line == 0 ? std::string(path()) : absl::StrCat(path(), ":", line, ":", column);
+  return is_span() ? absl::StrCat(path(), ":", line(), ":", column()) : std::string(path());
+}
+
+const SourceFile* SourceStore::Add(std::shared_ptr<const SourceFile> file) {
+  if (file == nullptr) return nullptr;
+  const std::pair<std::string_view, std::string_view> key(file->path(), file->bytes());
+  const std::scoped_lock lock(mutex_);
+  return files_.try_emplace(key, std::move(file)).first->second.get();
 }
 
 }  // namespace muster

@@ -147,7 +147,8 @@ struct Catalog {
   std::vector<filter::Rule> rules;
   WorkflowFacts facts;
   Upkeep upkeep;
-  size_t digest = 0;  // Of the files that it was read from.
+  std::vector<std::shared_ptr<const SourceFile>> files;  // Those that it was read from.
+  size_t digest = 0;                                     // Of those.
 
   absl::flat_hash_map<std::string, size_t> axis_positions;
   absl::flat_hash_map<std::string, size_t> runner_positions;

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_CATALOG_FACTS_H_
 #define MUSTER_LIB_CATALOG_FACTS_H_
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,6 +45,7 @@ struct RequiredCheck {
   // What an exported ruleset says of it.
   bool in_merge_queue = false;
   std::vector<std::string> other_branches;  // Patterns, beside the default branch.
+  std::shared_ptr<const SourceFile> file;   // The export, which `location` points into.
 };
 
 // What a catalog says about the workflows around it.

@@ -76,7 +76,7 @@ class Loader {
     std::vector<Diagnostic> mistakes = mistakes_.all();
     std::ranges::stable_sort(mistakes, {}, [&](const Diagnostic& mistake) {
       const Location& at = mistake.location;
-      return std::tuple(std::ranges::find(paths_, at.path()), at.line, at.column);
+      return std::tuple(std::ranges::find(paths_, at.path()), at.begin);
     });
     for (Diagnostic& mistake : mistakes) {
       const auto withheld = withheld_.find(mistake.location.path());
@@ -162,8 +162,10 @@ class Loader {
       return std::nullopt;
     }
     if (!file.quotable) {
+      const auto& unquoted =
+          resolver_.catalog().files.emplace_back(std::make_shared<SourceFile>(file.name, ""));
       withheld_[file.name] = {
-          .location = imported_at.known() ? imported_at : Location::WholeFile(file.name),
+          .location = imported_at.known() ? imported_at : Location::WholeFile(*unquoted),
           .message =
               absl::StrCat(Quote(file.name),
                            " is no valid catalog. It is not part of the repository, so it is "
@@ -171,7 +173,8 @@ class Loader {
     }
     Diagnostics withheld;
     Diagnostics& errors = file.quotable ? parse_errors_ : withheld;
-    const SourceFile* source = DecodeSource(file.name, file.bytes, errors);
+    const std::shared_ptr<const SourceFile> source = DecodeSource(file.name, file.bytes, errors);
+    if (source != nullptr) resolver_.catalog().files.push_back(source);
     if (source == nullptr && file.quotable) return std::nullopt;
     ParsedFile parsed = source == nullptr ? ParsedFile() : ParseFile(*source, errors);
     if (!withheld.has_errors()) return parsed;

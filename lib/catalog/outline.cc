@@ -1,6 +1,8 @@
 #include "lib/catalog/outline.h"
 
+#include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
@@ -21,12 +23,13 @@ class IgnoredErrors final : public google::protobuf::io::ErrorCollector {
 class Reader {
  public:
   explicit Reader(const SourceFile& file)
-      : input_(file.text().data(), static_cast<int>(file.text().size())),
+      : file_(file),
+        input_(file.text().data(), static_cast<int>(file.text().size())),
         tokens_(&input_, &errors_),
         positions_(file) {
     tokens_.set_comment_style(Tokenizer::SH_COMMENT_STYLE);
     tokens_.set_allow_f_after_float(true);
-    tokens_.Next();
+    Next();
   }
 
   void ReadFields(Outline& message, int depth) {
@@ -35,7 +38,7 @@ class Reader {
       if (At(Tokenizer::TYPE_IDENTIFIER)) {
         ReadField(message, depth);
       } else if (!AtCloser()) {
-        tokens_.Next();
+        Next();
       }
     }
   }
@@ -43,29 +46,38 @@ class Reader {
  private:
   bool At(Tokenizer::TokenType type) { return tokens_.current().type == type; }
   bool AtCloser() { return tokens_.current().text == "}" || tokens_.current().text == ">"; }
-  Location Here() { return positions_.At(tokens_.current().line, tokens_.current().column); }
+
+  void Next() {
+    tokens_.Next();
+    const Tokenizer::Token& token = tokens_.current();
+    const size_t begin = positions_.At(token.line, token.column);
+    taken_ = std::exchange(
+        here_,
+        Location::Between(file_, begin, std::min(begin + token.text.size(), file_.text().size())));
+  }
 
   bool Take(std::string_view symbol) {
     if (tokens_.current().text != symbol) return false;
-    tokens_.Next();
+    Next();
     return true;
   }
 
   void ReadField(Outline& message, int depth) {
     std::vector<Outline>& values = message.fields[tokens_.current().text];
-    const Location name = Here();
-    tokens_.Next();
+    const Location name = here_;
+    Next();
     Take(":");
     const bool list = Take("[");
     if (list && Take("]")) return;
     do {
-      Outline& value = values.emplace_back(Outline{.location = Here(), .name_location = name});
+      Outline& value = values.emplace_back(Outline{.location = here_, .name_location = name});
       if (depth < kMaxDepth && (Take("{") || Take("<"))) {
         if (!list) value.location = name;
         ReadFields(value, depth + 1);
       } else {
         ReadScalar(value.text);
       }
+      if (taken_.end > value.location.begin) value.location = value.location.Through(taken_);
     } while (list && Take(","));
   }
 
@@ -73,24 +85,27 @@ class Reader {
     if (Take("-")) text = "-";
     if (!At(Tokenizer::TYPE_STRING) && !At(Tokenizer::TYPE_SYMBOL)) {
       text += tokens_.current().text;
-      tokens_.Next();
+      Next();
       return;
     }
-    for (; At(Tokenizer::TYPE_STRING); tokens_.Next()) {
+    for (; At(Tokenizer::TYPE_STRING); Next()) {
       Tokenizer::ParseStringAppend(tokens_.current().text, &text);
     }
   }
 
+  const SourceFile& file_;
   google::protobuf::io::ArrayInputStream input_;
   IgnoredErrors errors_;
   Tokenizer tokens_;
   TokenPositions positions_;
+  Location here_;   // Of the current token.
+  Location taken_;  // Of the one before.
 };
 
 }  // namespace
 
 Outline Outline::Of(const SourceFile& file) {
-  Outline outline{.location = {.file = &file, .line = 1, .column = 1}};
+  Outline outline{.location = Location::AtOffset(file, 0)};
   Reader(file).ReadFields(outline, 0);
   return outline;
 }
@@ -105,19 +120,19 @@ std::span<const Outline> Outline::All(std::string_view name) const {
   return found == fields.end() ? std::span<const Outline>() : found->second;
 }
 
-Location TokenPositions::At(int line, int column) {
+size_t TokenPositions::At(int line, int column) {
   constexpr int kTabWidth = 8;
   if (line != line_ || column < column_) {
     line_ = line;
-    column_ = characters_ = 0;
+    column_ = 0;
     rest_ = file_->Line(line + 1);
   }
-  for (; column_ < column && !rest_.empty(); ++characters_) {
+  while (column_ < column && !rest_.empty()) {
     const size_t before = rest_.size();
     const bool tab = ConsumeCodePoint(rest_) == '\t';
     column_ += tab ? kTabWidth - column_ % kTabWidth : static_cast<int>(before - rest_.size());
   }
-  return {.file = file_, .line = line + 1, .column = characters_ + 1};
+  return rest_.data() - file_->text().data();
 }
 
 }  // namespace muster::catalog

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_CATALOG_OUTLINE_H_
 #define MUSTER_LIB_CATALOG_OUTLINE_H_
 
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <span>
@@ -26,7 +27,7 @@ struct Outline {
   // Every value of a field.
   std::span<const Outline> All(std::string_view name) const;
 
-  Location location;       // Of a scalar, or of a message's name.
+  Location location;       // Of a scalar, or of a message with its name.
   Location name_location;  // Of the field's name.
   std::string text;        // A scalar, unquoted.
   std::map<std::string, std::vector<Outline>, std::less<>> fields;
@@ -37,14 +38,14 @@ class TokenPositions {
  public:
   explicit TokenPositions(const SourceFile& file) : file_(&file) {}
 
-  // Quickest when called in reading order.
-  Location At(int line, int column);
+  // The offset in the file. Quickest when called in reading order.
+  size_t At(int line, int column);
 
  private:
   const SourceFile* file_;
   int line_ = -1;
   int column_ = 0;
-  int characters_ = 0;
+
   std::string_view rest_;
 };
 

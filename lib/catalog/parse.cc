@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -29,27 +28,25 @@ constexpr int kMaxNesting = 50;
 // The mistake that comes first in the file, of those that were offered.
 class FirstMistake final : public google::protobuf::io::ErrorCollector {
  public:
-  explicit FirstMistake(const SourceFile& file) : positions_(file) {}
+  explicit FirstMistake(const SourceFile& file) : file_(file), positions_(file) {}
 
   void RecordError(int line, int column, std::string_view message) override {
     if (first_) return;
     std::string text(absl::StripSuffix(message, "."));
     text.front() = absl::ascii_tolower(text.front());
     if (text.ends_with("got: ")) text += "the end of the file";
-    Offer(positions_.At(std::max(line, 0), column), std::move(text));
+    Offer(Location::AtOffset(file_, positions_.At(std::max(line, 0), column)), std::move(text));
   }
 
   void Offer(const Location& at, std::string message) {
-    if (first_ &&
-        std::tie(first_->location.line, first_->location.column) < std::tie(at.line, at.column)) {
-      return;
-    }
+    if (first_ && first_->location.begin < at.begin) return;
     first_ = {.location = at, .message = std::move(message)};
   }
 
   const std::optional<Diagnostic>& first() const { return first_; }
 
  private:
+  const SourceFile& file_;
   TokenPositions positions_;
   std::optional<Diagnostic> first_;
 };

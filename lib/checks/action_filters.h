@@ -14,7 +14,8 @@ namespace muster::checks {
 
 // The filters of paths-filter and changed-files in the repository's own workflows.
 inline std::vector<steps::ListedPatterns> FiltersOfActions(const Inspection& inspection) {
-  steps::Workspace workspace(*inspection.project.files, /*traces=*/false);
+  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+                             /*traces=*/false);
   std::vector<steps::ListedPatterns> filters;
   for (const WrittenJob& written : inspection.written) {
     for (const workflow::Step& step : written.job->steps)

@@ -19,6 +19,7 @@
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
 #include "lib/filter/rules.h"
+#include "lib/workflow/library.h"
 #include "lib/workflow/workflow.h"
 #include "re2/re2.h"
 
@@ -26,12 +27,16 @@ namespace muster::checks {
 namespace {
 
 // The comment at the end of a line, or else the lines of comment right above it.
-std::string CommentAt(const SourceFile& file, int line) {
-  static const LazyRE2 kTrailing = {R"(^(?:[^'"#]|'[^']*'|"[^"]*")*\s#+\s*(.*\S))"};
+std::string CommentAt(const workflow::Library& library, const Location& place) {
+  const auto file = std::ranges::find(library.files(), place.file,
+                                      [](const auto& it) { return it.source.get(); });
+  if (file == library.files().end() || file->document == nullptr) return "";
+  const std::string_view trailing = file->document->CommentOn(place.line()).text();
+  if (const size_t start = trailing.find_first_not_of("# \t"); start != std::string_view::npos)
+    return std::string(absl::StripAsciiWhitespace(trailing.substr(start)));
   std::string comment;
-  if (RE2::PartialMatch(file.Line(line), *kTrailing, &comment)) return comment;
-  for (int above = line - 1; above > 0; --above) {
-    std::string_view text = absl::StripAsciiWhitespace(file.Line(above));
+  for (int above = place.line() - 1; above > 0; --above) {
+    std::string_view text = absl::StripAsciiWhitespace(place.file->Line(above));
     if (comment.empty() && text == "exclude:") continue;
     if (!absl::ConsumePrefix(&text, "#")) break;
     comment = absl::StrCat(text, " ", comment);
@@ -40,11 +45,12 @@ std::string CommentAt(const SourceFile& file, int line) {
   return comment;
 }
 
-Debt FromComment(Debt::Kind kind, std::string what, std::initializer_list<Location> places) {
+Debt FromComment(const workflow::Library& library, Debt::Kind kind, std::string what,
+                 std::initializer_list<Location> places) {
   static const LazyRE2 kIssue = {R"((https?://\S+/(?:issues|pull)/\d+|(?:[\w.-]+/[\w.-]+)?#\d+))"};
   Debt debt{kind, std::move(what), *places.begin()};
   for (const Location& place : places) {
-    if (debt.reason.empty() && place.known()) debt.reason = CommentAt(*place.file, place.line);
+    if (debt.reason.empty() && place.known()) debt.reason = CommentAt(library, place);
   }
   RE2::PartialMatch(debt.reason, *kIssue, &debt.issue);
   return debt;
@@ -63,18 +69,18 @@ std::vector<Debt> ListDebts(const Inspection& inspection) {
   for (const auto& written : inspection.matrices.excludes()) {
     const expr::Value& entry = written.uses.front().entry->entry;
     if (!inspection.IsRemote(entry.origin()))
-      debts.push_back(
-          FromComment(Debt::Kind::kMatrixExclude, expr::Describe(entry), {entry.origin()}));
+      debts.push_back(FromComment(inspection.project.library, Debt::Kind::kMatrixExclude,
+                                  expr::Describe(entry), {entry.origin()}));
   }
   for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
     for (const workflow::JobSpec& job : workflow->jobs) {
       if (IsDisabled(job))
-        debts.push_back(FromComment(Debt::Kind::kDisabledJob, job.name,
+        debts.push_back(FromComment(inspection.project.library, Debt::Kind::kDisabledJob, job.name,
                                     {job.condition->location, job.location}));
     }
   }
   std::ranges::stable_sort(debts, {}, [](const Debt& it) {
-    return std::tuple(it.kind, it.location.path(), it.location.line);
+    return std::tuple(it.kind, it.location.path(), it.location.line());
   });
   return debts;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -14,6 +13,7 @@
 #include "lib/checks/check.h"
 #include "lib/checks/ignore_comments.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/refused_files.h"
 #include "lib/checks/sink.h"
 #include "lib/checks/symptoms.h"
 #include "lib/plan/scenario.h"
@@ -42,6 +42,7 @@ void Weigh(const Sink& found, Inspection& inspection, IgnoreComments& comments,
   for (const Finding& finding : found.all()) {
     // Another repository's file is not the user's to tidy.
     if (finding.severity != Severity::kError && inspection.IsRemote(finding.location)) continue;
+    if (MayFollowFromErrors(inspection, finding)) continue;
     bool waived = comments.Silence(finding);
     for (const catalog::Waiver& waiver : inspection.catalog().upkeep.waivers) {
       if (!Waives(waiver, finding)) continue;
@@ -67,15 +68,13 @@ Findings RunChecks(Inspection& inspection) {
   Findings findings;
   IgnoreComments comments(inspection.project);
   for (size_t i = 0; i < checks.size(); ++i) {
-    if (checks[i] == &kUnusedIgnore)
-      inspection.ignore_problems = comments.Problems(inspection.is_whole());
+    if (checks[i] == &kUnusedIgnore) inspection.ignore_problems = comments.Problems(inspection);
     if (AsksWhatOthersLeft(checks[i])) checks[i]->run(inspection, found[i]);
     Weigh(found[i], inspection, comments, findings);
   }
   FoldSymptoms(inspection.written, findings.open);
-  std::ranges::stable_sort(findings.open, {}, [](const Finding& it) {
-    return std::tuple(it.location.path(), it.location.line, it.location.column);
-  });
+  std::ranges::stable_sort(findings.open, {},
+                           [](const Finding& it) { return it.location.SortKey(); });
   return findings;
 }
 

@@ -13,6 +13,8 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/refused_files.h"
 #include "lib/checks/sink.h"
 #include "lib/planner/project.h"
 #include "lib/workflow/workflow.h"
@@ -28,8 +30,7 @@ bool IsComment(std::string_view line) {
 }  // namespace
 
 IgnoreComments::IgnoreComments(const planner::Project& project) {
-  for (const workflow::Workflow* workflow : project.library.Usable())
-    CommentsOf(*workflow->jobs.front().location.file);
+  for (const workflow::Workflow* workflow : project.library.Usable()) CommentsOf(*workflow->source);
   for (const catalog::Matrix& matrix : project.catalog->matrices) {
     if (matrix.location.known()) CommentsOf(*matrix.location.file);
   }
@@ -50,7 +51,7 @@ std::vector<IgnoreComments::Comment>& IgnoreComments::CommentsOf(const SourceFil
     int about = number;
     while (IsComment(file.Line(about))) ++about;
     for (const std::string_view check : absl::StrSplit(checks.empty() ? "" : checks, ',')) {
-      comments.push_back({Location::AtOffset(file, start.data() - file.text().data()), about,
+      comments.push_back({Location::Of(file, start).Through(Location::Of(file, reason)), about,
                           absl::AsciiStrToLower(absl::StripAsciiWhitespace(check)),
                           reason.find_first_not_of(" \t\r:-") != std::string_view::npos});
     }
@@ -59,10 +60,10 @@ std::vector<IgnoreComments::Comment>& IgnoreComments::CommentsOf(const SourceFil
 }
 
 bool IgnoreComments::Silence(const Finding& finding) {
-  if (!finding.location.known() || finding.location.line == 0) return false;
+  if (!finding.location.is_span()) return false;
   bool silenced = false;
   for (Comment& comment : CommentsOf(*finding.location.file)) {
-    const bool fits = comment.check == finding.check && comment.line == finding.location.line;
+    const bool fits = comment.check == finding.check && comment.line == finding.location.line();
     comment.used |= fits;
     silenced |= fits;
   }
@@ -75,7 +76,7 @@ void IgnoreComments::CountAsUsed(std::string_view check) {
   }
 }
 
-Diagnostics IgnoreComments::Problems(bool seen) const {
+Diagnostics IgnoreComments::Problems(const Inspection& inspection) const {
   const std::vector<std::string> ids =
       Mapped(AllChecks(), [](const Check* it) { return std::string(it->name); });
   Diagnostics problems;
@@ -87,7 +88,7 @@ Diagnostics IgnoreComments::Problems(bool seen) const {
       } else if (!Contains(ids, it.check)) {
         problems.Warning(it.location,
                          "this comment names an " + UnknownName("check", it.check, ids));
-      } else if (!it.used && seen) {
+      } else if (!it.used && !MayHaveMissed(inspection, it.check, path)) {
         problems.Warning(it.location, absl::StrCat("line ", it.line, " has no finding of ",
                                                    it.check, " to ignore; remove the comment"));
       } else if (!it.has_reason) {

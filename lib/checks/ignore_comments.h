@@ -8,6 +8,7 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/groups.h"
 #include "lib/base/source.h"
+#include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
 #include "lib/planner/project.h"
 
@@ -24,9 +25,8 @@ class IgnoreComments {
 
   void CountAsUsed(std::string_view check);
 
-  // Those that lack a reason or name no check, and if all findings were `seen`, those that silenced
-  // none.
-  Diagnostics Problems(bool seen) const;
+  // Those that lack a reason or name no check, and those that are known to silence nothing.
+  Diagnostics Problems(const Inspection& inspection) const;
 
  private:
   struct Comment {

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_CHECKS_INSPECTION_H_
 #define MUSTER_LIB_CHECKS_INSPECTION_H_
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -42,9 +43,11 @@ struct Request {
 struct Inspection : Request {
   static absl::StatusOr<std::unique_ptr<Inspection>> Of(Request request);
 
-  // Whether every workflow of the repository could be evaluated.
+  // Whether every workflow of the repository could be evaluated. A blank file holds none.
   bool is_whole() const {
-    return !narrowed && project.library.Usable().size() == project.library.roots().size();
+    return !narrowed && std::ranges::none_of(project.library.roots(), [](const auto* it) {
+      return it->is_refused() && !it->is_blank();
+    });
   }
   bool IsRequired(const plan::Job& job) const {
     return FindByName(required_checks, job.name) != nullptr;

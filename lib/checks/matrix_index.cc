@@ -53,11 +53,9 @@ void Note(const std::vector<Entry>& entries, const Run& run, const Visit& visit,
   int position = 0;
   for (const Entry& entry : entries) {
     const Location& at = entry.entry.origin();
-    position = previous != nullptr && previous->line == at.line && previous->column == at.column
-                   ? position + 1
-                   : 0;
+    position = previous != nullptr && previous->begin == at.begin ? position + 1 : 0;
     previous = &at;
-    WrittenEntry<Entry>& written = all[{at.path(), at.line, at.column, position}];
+    WrittenEntry<Entry>& written = all[{at.path(), at.line(), at.column(), position}];
     written.uses.push_back({visit.matrix.get(), &entry});
     written.in_doubt |= doubts.Cover(run, visit, at);
   }

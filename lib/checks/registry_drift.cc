@@ -93,7 +93,7 @@ void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const
       found.Warning(axis.values[*position].location, subject,
                     absl::StrCat(axis.name, " ", Quote(name), " is not in ", registry.file));
     } else {
-      found.Warning(Location::AtOffset(file, name.data() - file.text().data()), subject,
+      found.Warning(Location::Of(file, name), subject,
                     absl::StrCat(axis.name, " ", Quote(name), " is missing from the catalog",
                                  DidYouMean(name, budget.Afford(name, defined))));
     }
@@ -115,7 +115,7 @@ void Run(const Inspection& inspection, Sink& found) {
           registry.location, SubjectOfRegistry(registry),
           absl::StrCat("cannot read ", Quote(registry.file), ": ", bytes.status().message()));
     } else if (Diagnostics undecodable;
-               const SourceFile* file = DecodeSource(registry.file, *bytes, undecodable)) {
+               const auto file = DecodeSource(registry.file, *bytes, undecodable)) {
       Compare(inspection.catalog().axis(registry.axis), registry, pattern, *file, budget, found);
     } else {
       found.Warning(undecodable.all()[0].location, SubjectOfRegistry(registry),

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -75,12 +76,12 @@ std::string Hint(const Inspection& inspection, const std::string& check, require
 
 void Run(const Inspection& inspection, Sink& found) {
   if (!inspection.gates) return;
+  const auto folder = std::make_shared<SourceFile>(std::string(kWorkflowFolder), "");
   for (const catalog::RequiredCheck& check : inspection.required_checks) {
     for (const required::Gate gate : inspection.gates->InUse(check.in_merge_queue)) {
       if (inspection.gates->Find(check.name, gate).level != required::Reporting::Level::kNever)
         continue;
-      found.Warning(check.location.known() ? check.location
-                                           : Location::WholeFile(std::string(kWorkflowFolder)),
+      found.Warning(check.location.known() ? check.location : Location::WholeFile(*folder),
                     SubjectOf(check, gate),
                     absl::StrCat("no job reports the required check '", check.name, "' ",
                                  required::Describe(gate), Hint(inspection, check.name, gate)));

@@ -25,7 +25,7 @@ void Sink::Note(Location location, Subject subject, std::string message) {
 void Sink::PassOn(const Diagnostic& problem) {
   const Location& at = problem.location;
   Add(problem, at.known()
-                   ? outlines_.try_emplace(at.file, *at.file).first->second.SubjectAt(at.line)
+                   ? outlines_.try_emplace(at.file, *at.file).first->second.SubjectAt(at.line())
                    : Subject());
 }
 
@@ -42,8 +42,9 @@ void Sink::PassOnErrors(const Diagnostics& problems) {
 void Sink::Add(Diagnostic diagnostic, Subject subject) {
   std::string key =
       absl::StrCat(diagnostic.location.ToString(), NameOf(diagnostic.severity), diagnostic.message);
-  if (seen_.insert(std::move(key)).second)
-    all_.push_back({std::move(diagnostic), check_, std::move(subject)});
+  if (!seen_.insert(std::move(key)).second) return;
+  diagnostic.KeepFile();
+  all_.push_back({std::move(diagnostic), check_, std::move(subject)});
 }
 
 }  // namespace muster::checks

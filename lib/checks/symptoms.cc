@@ -68,7 +68,7 @@ void FoldRepeats(std::vector<Finding>& findings) {
     if (same.size() == 1) continue;
     const std::vector<std::string> lines =
         Mapped(std::span(same).subspan(1),
-               [](const Finding* it) { return absl::StrCat(it->location.line); });
+               [](const Finding* it) { return absl::StrCat(it->location.line()); });
     absl::StrAppend(&same[0]->message, ". The same holds on line", lines.size() > 1 ? "s " : " ",
                     Enumerate(lines, 3));
     for (Finding* repeat : std::span(same).subspan(1)) repeat->message.clear();

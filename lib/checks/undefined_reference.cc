@@ -174,7 +174,7 @@ bool HasUnreadAxis(const WrittenJob& written) {
 // Whether the read is in an output of its job that no expression names in turn.
 bool FillsIdleOutput(const Read& read, const WrittenJob& written, const Inspection& inspection) {
   const auto* output = FindLast(written.job->outputs, [&](const workflow::Binding& it) {
-    return it.value.location.line <= read.node->location.line;
+    return it.value.location.begin <= read.node->location.begin;
   });
   if (read.within->key != "outputs" || output == nullptr ||
       written.workflow->On(plan::kWorkflowCall) != nullptr)
@@ -193,7 +193,7 @@ bool FillsIdleOutput(const Read& read, const WrittenJob& written, const Inspecti
 
 bool OnlyPrints(const Read& read) {
   const Location& at = read.node->PathRoot()->location;
-  const std::string_view line = absl::StripLeadingAsciiWhitespace(at.file->Line(at.line));
+  const std::string_view line = absl::StripLeadingAsciiWhitespace(at.LineText());
   return line.starts_with("echo \"") && line.find_first_of(">|&;") == std::string_view::npos;
 }
 

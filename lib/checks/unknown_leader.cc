@@ -13,6 +13,8 @@
 #include "lib/plan/events.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
+#include "lib/workflow/leaders.h"
+#include "lib/workflow/library.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
@@ -26,14 +28,27 @@ bool IsGithubs(const std::string& name) {
       [&](const char* start) { return absl::StartsWithIgnoreCase(name, start); });
 }
 
+// Whether a file whose name could not be read may be the one.
+bool MayBeRefused(const std::string& name, const workflow::Workflow& follower,
+                  const workflow::Library& library) {
+  return std::ranges::any_of(library.roots(), [&](const workflow::Library::File* it) {
+    if (!it->is_refused() || it->is_blank() || it->usable() == &follower) return false;
+    if (it->usable() != nullptr && !it->usable()->name.empty()) return false;
+    return it->MayMention(name.substr(0, name.find_first_of("*?+[\\'\""))) ||
+           workflow::FitsWorkflowName(name, it->path);
+  });
+}
+
 void Run(const Inspection& inspection, Sink& found) {
-  if (!inspection.is_whole()) return;
+  if (inspection.narrowed) return;
   const std::vector<const workflow::Workflow*> workflows = inspection.project.library.Usable();
   for (const workflow::Workflow* follower : workflows) {
     const workflow::Trigger* trigger = follower->On(plan::kWorkflowRun);
     if (trigger == nullptr) continue;
     for (const plan::Leader& leader : trigger->leaders) {
-      if (!leader.workflow.empty() || IsGithubs(leader.name)) continue;
+      if (!leader.workflow.empty() || IsGithubs(leader.name) ||
+          MayBeRefused(leader.name, *follower, inspection.project.library))
+        continue;
       const auto by_file = std::ranges::find_if(
           workflows, [&](const auto* it) { return plan::NamesWorkflow(leader.name, it->path); });
       const std::string hint =

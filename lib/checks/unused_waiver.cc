@@ -7,6 +7,7 @@
 #include "lib/catalog/upkeep.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
+#include "lib/checks/refused_files.h"
 #include "lib/checks/sink.h"
 #include "lib/checks/subject.h"
 
@@ -15,7 +16,7 @@ namespace {
 
 void Run(const Inspection& inspection, Sink& found) {
   // With workflows left out, what a waiver is for may be among them.
-  if (!inspection.is_whole()) return;
+  if (inspection.narrowed) return;
   const std::vector<std::string> ids =
       Mapped(AllChecks(), [](const Check* check) { return std::string(check->name); });
   for (const catalog::Waiver& waiver : inspection.catalog().upkeep.waivers) {
@@ -24,7 +25,8 @@ void Run(const Inspection& inspection, Sink& found) {
     if (!Contains(ids, waiver.check)) {
       found.Warning(waiver.location, subject,
                     absl::StrCat("this waiver names an ", UnknownName("check", waiver.check, ids)));
-    } else if (!inspection.used_waivers.contains(&waiver)) {
+    } else if (!inspection.used_waivers.contains(&waiver) &&
+               !MayHaveMissed(inspection, waiver.check, waiver.file)) {
       found.Warning(waiver.location, subject,
                     absl::StrCat("this waiver of ", waiver.check, " is unused; remove it (",
                                  waiver.reason, ")"));

@@ -23,9 +23,7 @@ namespace {
 
 // How a number is written. Within JSON text its origin is only where that text starts.
 std::string_view Spelling(const expr::Value& number) {
-  const Location& origin = number.origin();
-  std::string_view rest = origin.known() ? origin.file->Line(origin.line) : "";
-  for (int column = 1; column < origin.column && !rest.empty(); ++column) ConsumeCodePoint(rest);
+  const std::string_view rest = number.origin().FirstLine().text();
   for (const std::string_view word :
        absl::StrSplit(rest, absl::ByAnyChar(" \t,:[]{}"), absl::SkipEmpty())) {
     if (absl::ascii_isdigit(word[0]) && expr::ParseNumber(word) == number.number()) return word;

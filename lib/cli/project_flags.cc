@@ -39,7 +39,8 @@ namespace {
 // What actions/checkout leaves does not say which branch is the default, but the event does.
 std::optional<std::string> DefaultBranchOfThisRun() {
   const std::optional<std::string> path = Environment("GITHUB_EVENT_PATH");
-  const SourceFile* file = path ? ReadSource(*path).value_or(nullptr) : nullptr;
+  const std::shared_ptr<const SourceFile> file =
+      path ? ReadSource(*path).value_or(nullptr) : nullptr;
   const expr::Value event =
       expr::ParseJson(file != nullptr ? file->text() : "").value_or(expr::Value());
   const expr::Value branch = evaluate::ValueAt(event, "repository.default_branch");
@@ -116,9 +117,11 @@ absl::StatusOr<planner::LoadOptions> ProjectFlags::Options() {
   return options;
 }
 
-absl::StatusOr<planner::Project> ProjectFlags::Load(
-    const Snapshot& snapshot, std::shared_ptr<const catalog::Catalog> catalog) {
-  ASSIGN_OR_RETURN(const planner::LoadOptions options, Options());
+absl::StatusOr<planner::Project> ProjectFlags::Load(const Snapshot& snapshot,
+                                                    std::shared_ptr<const catalog::Catalog> catalog,
+                                                    bool recover) {
+  ASSIGN_OR_RETURN(planner::LoadOptions options, Options());
+  options.recover = recover;
   Diagnostics warnings;
   absl::StatusOr<planner::Project> project =
       planner::LoadProject(snapshot, std::move(catalog), options, warnings);

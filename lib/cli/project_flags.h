@@ -27,7 +27,8 @@ class ProjectFlags {
 
   // Reads a snapshot's workflows. `catalog` may be null.
   absl::StatusOr<planner::Project> Load(const Snapshot& snapshot,
-                                        std::shared_ptr<const catalog::Catalog> catalog);
+                                        std::shared_ptr<const catalog::Catalog> catalog,
+                                        bool recover = false);
 
   // Reads its catalog too. Reports one that does not load, and fails.
   absl::StatusOr<planner::Project> Load(const Snapshot& snapshot);

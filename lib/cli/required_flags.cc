@@ -25,7 +25,7 @@ absl::StatusOr<std::vector<catalog::RequiredCheck>> RequiredFlags::Checks(
     const catalog::Catalog& catalog) const {
   std::vector<catalog::RequiredCheck> all = catalog.facts.required_checks;
   for (const std::string& path : exports_) {
-    ASSIGN_OR_RETURN(const SourceFile* file, ReadSource(path));
+    ASSIGN_OR_RETURN(const auto file, ReadSource(path));
     ASSIGN_OR_RETURN(const std::vector<catalog::RequiredCheck> exported,
                      required::ReadProtectionExport(*file));
     Append(all, exported);

@@ -84,7 +84,7 @@ class ValidateCommand final : public Command {
     }
     Diagnostics catalog_problems;
     ASSIGN_OR_RETURN(const auto catalog, catalog::LoadCatalog(snapshot, catalog_problems));
-    ASSIGN_OR_RETURN(planner::Project loaded, project_.Load(snapshot, catalog));
+    ASSIGN_OR_RETURN(planner::Project loaded, project_.Load(snapshot, catalog, /*recover=*/true));
     const planner::Project& project = KeepUntilExit(std::move(loaded));
     RETURN_IF_ERROR(project_.CheckWorkflowNames(std::array{&project}));
     if (project.library.roots().empty() && project.catalog->matrices.empty() &&
@@ -119,7 +119,7 @@ class ValidateCommand final : public Command {
       return Outcome::kFine;
     }
     if (baseline_) {
-      ASSIGN_OR_RETURN(const SourceFile* file, ReadSource(*baseline_));
+      ASSIGN_OR_RETURN(const auto file, ReadSource(*baseline_));
       RETURN_IF_ERROR(checks::ApplyBaseline(*file, findings));
       if (!inspection.is_whole()) findings.left_baseline = 0;
     }

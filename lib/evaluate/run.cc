@@ -195,7 +195,7 @@ plan::Run EvaluateRun(const Workflow& workflow, const RunSetting& setting, plan:
   if (trigger == nullptr) {
     run.reason = {absl::StrCat("the workflow does not start: its events are ",
                                Enumerate(NamesOf(workflow.triggers))),
-                  workflow.triggers.empty() ? Location::WholeFile(workflow.path)
+                  workflow.triggers.empty() ? Location::WholeFile(*workflow.source)
                                             : workflow.triggers.front().location};
     return run;
   }

@@ -37,11 +37,21 @@ Level LevelOf(const Token& token) {
   return token.text[0] == '<' || token.text[0] == '>' ? kOrderLevel : kUnaryLevel;
 }
 
+// The span of `part`, which starts at `offset`, without the white space around it.
+Location SpanOf(std::string_view part, size_t offset, Locator locate) {
+  const Location first = locate(offset);
+  const size_t length = absl::StripTrailingAsciiWhitespace(part).size();
+  return length <= 1 ? first : first.Through(locate(offset + length - 1));
+}
+
 // After the first error it acts as if the input had ended.
 class Parser {
  public:
   Parser(std::string_view text, const Vocabulary& vocabulary, Locator locate)
-      : tokens_(Tokenize(text)), vocabulary_(vocabulary), locate_(locate) {}
+      : tokens_(Tokenize(text)), vocabulary_(vocabulary) {
+    places_.reserve(tokens_.size());
+    for (const Token& token : tokens_) places_.push_back(SpanOf(token.text, token.offset, locate));
+  }
 
   Parsed ParseAll() {
     const auto invalid = std::ranges::find(tokens_, Token::Kind::kInvalid, &Token::kind);
@@ -50,7 +60,7 @@ class Parser {
       error_->kind = SyntaxError::Kind::kLexing;
       return *error_;
     }
-    if (Peek().kind == Token::Kind::kEnd) return Node{.location = locate_(0)};
+    if (Peek().kind == Token::Kind::kEnd) return Node{.location = places_[0]};
     Node root = ParseBinary(kOrLevel);
     if (Peek().kind != Token::Kind::kEnd) Unexpected(Peek());
     return error_ ? Parsed(*error_) : Parsed(std::move(root));
@@ -58,6 +68,11 @@ class Parser {
 
  private:
   const Token& Peek() const { return error_ ? tokens_.back() : tokens_[next_]; }
+
+  // From the token at `first` to the last that was taken.
+  Location Since(size_t first) const {
+    return places_[first].Through(places_[std::max(next_, first + 1) - 1]);
+  }
 
   bool Take(std::string_view symbol) {
     const bool found = Peek().kind == Token::Kind::kSymbol && Peek().text == symbol;
@@ -70,7 +85,8 @@ class Parser {
   }
 
   void Fail(const Token& at, std::string message) {
-    if (!error_) error_ = {.message = std::move(message), .location = locate_(at.offset)};
+    if (!error_)
+      error_ = {.message = std::move(message), .location = places_[&at - tokens_.data()]};
   }
 
   // The wording is GitHub's, so that users can search for it.
@@ -99,7 +115,7 @@ class Parser {
 
   // Makes `node` the first operand of a new node in its place.
   void Wrap(Node& node, Node::Kind kind, std::string_view name = "") {
-    Node parent{.kind = kind, .name = std::string(name), .location = node.location};
+    Node parent{.kind = kind, .name = std::string(name)};
     parent.operands.reserve(2);
     Adopt(parent, std::move(node));
     node = std::move(parent);
@@ -107,6 +123,7 @@ class Parser {
 
   // Takes the operators of this level and the tighter ones.
   Node ParseBinary(Level loosest) {
+    const size_t first = next_;
     Node node = ParseUnary();
     for (Level level = LevelOf(Peek()); level >= loosest && level != kUnaryLevel;
          level = LevelOf(Peek())) {
@@ -118,18 +135,22 @@ class Parser {
         Wrap(node, chain);
       }
       Adopt(node, ParseBinary(static_cast<Level>(level + 1)));
+      node.location = Since(first);
     }
     return node;
   }
 
   Node ParseUnary() {
     if (++nesting_ > kMaxNesting) TooDeep();
+    const size_t first = next_;
     const bool negates = Take("!");
     const bool indexable = !negates && Peek().kind != Token::Kind::kLiteral;
     Node node = negates ? ParseUnary() : ParsePrimary();
-    if (negates) Wrap(node, Node::Kind::kNot);
-    while (indexable && ParseIndex(node)) {
+    if (negates) {
+      Wrap(node, Node::Kind::kNot);
+      node.location = Since(first);
     }
+    while (indexable && ParseIndex(node)) node.location = Since(first);
     --nesting_;
     return node;
   }
@@ -141,13 +162,17 @@ class Parser {
       Wrap(node, Node::Kind::kWildcard);
     } else if (bracket || Peek().kind == Token::Kind::kWord) {
       Wrap(node, Node::Kind::kIndex);
-      Adopt(node, bracket ? ParseBinary(kOrLevel)
-                          : Node{.literal = Value::String(tokens_[next_++].text)});
+      Adopt(node, bracket ? ParseBinary(kOrLevel) : ParseProperty());
     } else {
       Unexpected(Peek());
     }
     if (bracket) Expect("]");
     return true;
+  }
+
+  Node ParseProperty() {
+    const size_t word = next_++;
+    return {.literal = Value::String(tokens_[word].text), .location = places_[word]};
   }
 
   Node ParsePrimary() {
@@ -161,13 +186,14 @@ class Parser {
       Unexpected(token);
       return {};
     }
-    ++next_;
-    const Location location = locate_(token.offset);
+    const size_t first = next_++;
+    const Location& location = places_[first];
     if (token.kind == Token::Kind::kLiteral)
       return {.literal = token.literal.At(location), .location = location};
     Node node{.kind = Node::Kind::kContext, .name = std::string(token.text), .location = location};
     if (Take("(")) {
       ParseCall(token, node);
+      node.location = Since(first);
     } else if (std::ranges::none_of(vocabulary_.contexts, [&](const std::string& name) {
                  return absl::EqualsIgnoreCase(name, token.text);
                })) {
@@ -206,7 +232,7 @@ class Parser {
 
   std::vector<Token> tokens_;
   const Vocabulary& vocabulary_;
-  Locator locate_;
+  std::vector<Location> places_;  // Of each token.
   size_t next_ = 0;
   int nesting_ = 0;
   std::optional<SyntaxError> error_;
@@ -245,7 +271,7 @@ Parsed Parse(std::string_view expression, const Vocabulary& vocabulary, Locator 
       CountCodePoints(expression) > kMaxExpressionLength) {
     return SyntaxError{
         .message = absl::StrCat("Exceeded max expression length ", kMaxExpressionLength),
-        .location = locate(0)};
+        .location = SpanOf(expression, 0, locate)};
   }
   return Parser(expression, vocabulary, locate).ParseAll();
 }
@@ -254,24 +280,29 @@ Parsed ParseText(std::string_view text, const Vocabulary& vocabulary, Locator lo
   Node whole{.kind = Node::Kind::kText, .location = locate(0)};
   for (size_t at = 0; at < text.size() || whole.operands.empty();) {
     const size_t open = text.find("${{", at);
-    if (open != at)
-      whole.operands.push_back(
-          {.literal = Value::String(text.substr(at, open - at)).At(whole.location),
-           .location = whole.location});
+    if (open != at) {
+      const std::string_view plain = text.substr(at, open - at);
+      const Location place = SpanOf(plain, at, locate);
+      whole.operands.push_back({.literal = Value::String(plain).At(place), .location = place});
+    }
     if (open == std::string_view::npos) break;
     const size_t start = open + 3;
     const size_t close = FindClose(text, start);
     if (close == std::string_view::npos)
-      return SyntaxError{.message = "this ${{ has no closing }}", .location = locate(open)};
+      return SyntaxError{.message = "this ${{ has no closing }}",
+                         .location = SpanOf("${{", open, locate)};
     const std::string_view inner = text.substr(start, close - start);
     if (absl::StripAsciiWhitespace(inner).empty())
-      return SyntaxError{.message = "this ${{ }} is empty", .location = locate(open)};
+      return SyntaxError{.message = "this ${{ }} is empty",
+                         .location = SpanOf(text.substr(open, close + 2 - open), open, locate)};
     Parsed parsed = Parse(inner, vocabulary, [&](size_t offset) { return locate(start + offset); });
     if (std::holds_alternative<SyntaxError>(parsed)) return parsed;
     whole.operands.push_back(std::get<Node>(std::move(parsed)));
     at = close + 2;
   }
   if (whole.operands.size() == 1) return std::move(whole.operands[0]);
+  whole.location =
+      whole.location.Through(locate(absl::StripTrailingAsciiWhitespace(text).size() - 1));
   if (text.size() > kMaxExpressionLength / 2 && LengthAsFormat(whole) > kMaxExpressionLength) {
     return SyntaxError{
         .message = absl::StrCat("Exceeded max expression length ", kMaxExpressionLength,

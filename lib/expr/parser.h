@@ -40,7 +40,7 @@ struct SyntaxError {
 
 using Parsed = std::variant<Node, SyntaxError>;
 
-// Where a byte of the text is written. It is asked about rising offsets.
+// The span of the character that gives a byte of the text. It is asked about rising offsets.
 using Locator = absl::FunctionRef<Location(size_t offset)>;
 
 // An empty expression is null.

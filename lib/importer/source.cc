@@ -124,7 +124,9 @@ absl::StatusOr<Source> FindSource(const Snapshot& snapshot, std::string_view giv
     if (job == nullptr)
       return Prefixed(workflow->path,
                       absl::NotFoundError(UnknownName("job", id, NamesOf(workflow->jobs))));
-    return SourceOf(project, *workflow, *job);
+    ASSIGN_OR_RETURN(Source source, SourceOf(project, *workflow, *job));
+    source.file = workflow->source;
+    return source;
   }
   return absl::FailedPreconditionError(file + " does not load; muster-validate says why");
 }

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/snapshot.h"
+#include "lib/base/source.h"
 #include "lib/plan/matrix.h"
 
 namespace muster::importer {
@@ -22,7 +23,8 @@ struct Source {
   // What its checks' names start with. Absent if an expression makes them, and no values follow.
   std::optional<std::string> base_name;
   std::shared_ptr<const plan::Matrix> matrix;
-  std::string condition;  // Its `if`, or empty.
+  std::string condition;                   // Its `if`, or empty.
+  std::shared_ptr<const SourceFile> file;  // The values of `matrix` point into it.
 };
 
 // Finds WORKFLOW:JOB. Fails unless its rows are known, and the same on every occasion.

@@ -70,6 +70,8 @@ struct BrokenFile {
   std::string workflow;
   Diagnostic cause;
   size_t digest = 0;  // Of its bytes, and of those that it calls.
+  // How the names of the checks that it may report start, once it is fixed.
+  std::vector<std::string> check_prefixes;
 };
 
 // The job graph of one scenario. Its edges are the `needs` of each job's definitions.

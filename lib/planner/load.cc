@@ -67,7 +67,8 @@ absl::StatusOr<Project> LoadProject(const Snapshot& snapshot,
   ASSIGN_OR_RETURN(
       project.library,
       workflow::Library::Load(snapshot.files, remotes, wanted,
-                              options.earlier == nullptr ? nullptr : &options.earlier->library));
+                              options.earlier == nullptr ? nullptr : &options.earlier->library,
+                              options.recover));
   project.repository = repository.get();
   project.substitutions = remotes.substitutions();
   return project;

@@ -29,6 +29,7 @@ struct LoadOptions {
   Fetcher* fetcher = nullptr;
   std::vector<std::string> workflows;  // Only these, by base name or path. Empty for all.
   const Project* earlier = nullptr;    // Files that it has too are not parsed again.
+  bool recover = false;  // Whether to keep what can be read of files that GitHub would refuse.
 };
 
 // Reads a snapshot's workflows and all that they call. `catalog` may be null.

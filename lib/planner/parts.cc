@@ -36,7 +36,7 @@ class WorkflowPlanner {
         workflow_(workflow),
         options_(options),
         store_(store),
-        workspace_(files, options.trace),
+        workspace_(files, *project.sources, options.trace),
         demand_(project.machine, options.barred.contains(workflow.path)
                                      ? options.barred.at(workflow.path)
                                      : evaluate::Demand::Barred()) {}

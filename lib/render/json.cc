@@ -28,8 +28,9 @@ void SetIfKnown(Json& object, const char* key, std::string_view text) {
 
 void SetPlace(const Location& at, Json& json) {
   json["file"] = at.path();
-  if (at.line > 0) json["line"] = at.line;
-  if (at.column > 0) json["column"] = at.column;
+  if (!at.is_span()) return;
+  json["line"] = at.line();
+  json["column"] = at.column();
 }
 
 Json ReasonJson(const plan::Reason& reason) {

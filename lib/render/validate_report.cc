@@ -76,6 +76,10 @@ std::string FindingsJson(const Findings& findings) {
     Json json = {{"check", finding.check},
                  {"severity", absl::AsciiStrToUpper(NameOf(finding.severity))}};
     SetPlace(finding.location, json);
+    if (finding.location.is_span()) {
+      json["end_line"] = finding.location.end_line();
+      json["end_column"] = finding.location.end_column();
+    }
     json["subject"] = finding.subject;
     json["message"] = finding.message;
     return json;
@@ -92,7 +96,14 @@ std::string FindingsAnnotations(const Findings& findings) {
     absl::StrAppend(&text,
                     "::", finding.severity == Severity::kNote ? "notice" : NameOf(finding.severity),
                     " file=", CommandProperty(at.path()));
-    if (at.line > 0) absl::StrAppend(&text, ",line=", at.line, ",col=", std::max(at.column, 1));
+    if (at.is_span()) {
+      // GitHub takes columns only within one line.
+      const bool has_columns = at.line() == at.end_line();
+      absl::StrAppend(&text, ",line=", at.line(),
+                      has_columns ? absl::StrCat(",col=", at.column()) : "",
+                      ",endLine=", at.end_line(),
+                      has_columns ? absl::StrCat(",endColumn=", at.end_column()) : "");
+    }
     absl::StrAppend(&text, ",title=", finding.check, "::", CommandData(finding.message), "\n");
   }
   return absl::StrCat(text, Counts(findings), "\n");

@@ -64,7 +64,12 @@ Json ResultJson(const checks::Finding& finding, const std::string& fingerprint) 
   const Location& at = finding.location;
   Json place = {
       {"artifactLocation", {{"uri", Uri(at.path())}}},
-      {"region", {{"startLine", std::max(at.line, 1)}, {"startColumn", std::max(at.column, 1)}}}};
+      {"region",
+       {{"startLine", std::max(at.line(), 1)}, {"startColumn", std::max(at.column(), 1)}}}};
+  if (at.is_span()) {
+    place["region"]["endLine"] = at.end_line();
+    place["region"]["endColumn"] = at.end_column();
+  }
   return {{"ruleId", finding.check},
           {"level", NameOf(finding.severity)},
           {"message", MessageJson(finding.message)},

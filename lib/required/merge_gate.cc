@@ -114,7 +114,9 @@ MergeGates::MergeGates(std::vector<plan::Plan>& plans) {
     const bool queued = scenario.event == plan::kMergeGroup ||
                         absl::StrContains(scenario.ref.value_or(""), kQueuePrefix);
     const bool usual = !scenario.open && scenario.event != plan::kPush;
-    has_broken_workflow_ |= !plan.broken.empty();
+    for (const plan::BrokenFile& file : plan.broken) {
+      if (sources_.empty()) Append(broken_prefixes_, file.check_prefixes);
+    }
     uses_merge_queue_ |= scenario.event == plan::kMergeGroup && !plan.runs.empty();
     sources_.push_back({queued ? Gate::kMergeQueue : Gate::kPullRequest, usual, std::move(plan)});
   }
@@ -165,7 +167,9 @@ Reporting MergeGates::Find(std::string_view check, Gate gate) const {
   }
   if (!sure.empty()) {
     best.level = Level::kAlways;
-  } else if (has_broken_workflow_ || best.suspect != nullptr) {
+  } else if (best.suspect != nullptr ||
+             std::ranges::any_of(broken_prefixes_,
+                                 [&](const std::string& it) { return check.starts_with(it); })) {
     best.level = Level::kUnknown;
   } else if (!best.jobs.empty()) {
     best.level = Level::kSometimes;

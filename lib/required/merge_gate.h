@@ -76,7 +76,7 @@ class MergeGates {
   };
 
   std::vector<Source> sources_;
-  bool has_broken_workflow_ = false;
+  std::vector<std::string> broken_prefixes_;  // Of the checks that refused files may report.
   bool uses_merge_queue_ = false;
 };
 

@@ -80,9 +80,13 @@ absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(const S
                                       ": this is neither a ruleset nor a branch's protection");
   }
   return Mapped(names, [&](const std::string& name) {
-    const size_t offset = file.text().find(json(name).dump());
-    catalog::RequiredCheck check{
-        name, offset == std::string::npos ? Location{&file} : Location::AtOffset(file, offset)};
+    const std::string quoted = json(name).dump();
+    const size_t offset = file.text().find(quoted);
+    catalog::RequiredCheck check{name,
+                                 offset == std::string::npos
+                                     ? Location::WholeFile(file)
+                                     : Location::Between(file, offset, offset + quoted.size())};
+    check.file = file.weak_from_this().lock();
     const bool lists_rulesets = document.is_array() && document[0].contains("rules");
     for (const json& ruleset : lists_rulesets ? document : json::array({document}))
       AddReach(ruleset, check);

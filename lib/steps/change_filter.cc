@@ -81,16 +81,19 @@ bool ReadFiltersInFile(const SourceFile& file, FilterReader read) {
 bool ReadFiltersInInput(const Value& input, FilterReader read) {
   const SourceFile text("", input.string());
   const Location& origin = input.origin();
-  return ReadFiltersInFile(
-      text, [&](const std::string& name, const yaml::Node& rules, Location within) {
-        // The lines of a literal block follow its `|` one for one.
-        const int line = origin.line + within.line;
-        const std::string_view written = origin.known() ? origin.file->Line(line) : "";
-        const std::string_view own = text.Line(within.line);
-        if (!absl::EndsWith(written, own)) return read(name, rules, origin);
-        const int indent = static_cast<int>(written.size() - own.size());
-        return read(name, rules, {origin.file, line, indent + within.column});
-      });
+  return ReadFiltersInFile(text, [&](const std::string& name, const yaml::Node& rules,
+                                     Location within) {
+    // The lines of a literal block follow its `|` one for one.
+    const std::string_view written =
+        origin.is_span() ? origin.file->Line(origin.line() + within.line()) : "";
+    const std::string_view own = within.LineText();
+    if (own.empty() || !absl::EndsWith(written, own)) return read(name, rules, origin);
+    const size_t indent = written.size() - own.size();
+    return read(name, rules,
+                Location::Of(*origin.file,
+                             written.substr(indent + within.begin - text.StartOfLine(within.line()),
+                                            within.text().size())));
+  });
 }
 
 std::vector<const yaml::Node*> Flattened(const yaml::Node& node) {

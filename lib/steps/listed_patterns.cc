@@ -78,12 +78,11 @@ std::vector<ListedPatterns> PatternsOf(const workflow::Step& step, Workspace& wo
 
 Location PlaceOf(const Picomatch& glob, const ListedPatterns& filter) {
   const Location& start = filter.location;
-  const size_t found =
-      start.known() && start.line > 0
-          ? start.file->text().find(absl::StripPrefix(glob.text(), "!"),
-                                    start.file->Line(start.line).data() - start.file->text().data())
-          : std::string::npos;
-  return found == std::string::npos ? start : Location::AtOffset(*start.file, found);
+  if (!start.is_span()) return start;
+  const std::string_view pattern = absl::StripPrefix(glob.text(), "!");
+  const size_t found = start.file->text().find(pattern, start.file->StartOfLine(start.line()));
+  return found == std::string::npos ? start
+                                    : Location::Between(*start.file, found, found + pattern.size());
 }
 
 }  // namespace muster::steps

@@ -19,7 +19,7 @@ const SourceFile* Workspace::Text(const FileTree& files, const std::string& path
   if (!is_new) return entry->second;
   const absl::StatusOr<std::string> bytes = files.Read(path);
   Diagnostics ignored;
-  return entry->second = bytes.ok() ? DecodeSource(path, *bytes, ignored) : nullptr;
+  return entry->second = bytes.ok() ? sources_.Add(DecodeSource(path, *bytes, ignored)) : nullptr;
 }
 
 const workflow::LocalAction* Workspace::Action(const FileTree& files, const std::string& folder) {

@@ -19,8 +19,10 @@ namespace muster::steps {
 // The files of repositories, as steps find them. It remembers what it has read, for one thread.
 class Workspace {
  public:
-  // With `traces`, an unknown output is followed to the files that it rests on.
-  Workspace(const FileTree& files, bool traces) : files_(files), traces_(traces) {}
+  // With `traces`, an unknown output is followed to the files that it rests on. `sources` keeps
+  // what is read.
+  Workspace(const FileTree& files, SourceStore& sources, bool traces)
+      : files_(files), sources_(sources), traces_(traces) {}
 
   // Those of the repository at hand.
   const FileTree& files() const { return files_; }
@@ -42,6 +44,7 @@ class Workspace {
   using Place = std::pair<const FileTree*, std::string>;
 
   const FileTree& files_;
+  SourceStore& sources_;
   bool traces_;
   absl::flat_hash_map<Place, const SourceFile*> texts_;
   absl::node_hash_map<Place, std::optional<workflow::LocalAction>> actions_;

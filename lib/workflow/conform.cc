@@ -85,7 +85,8 @@ class Conformer {
 
  private:
   void Report(const Field& field, const yaml::Node& at, std::string message) {
-    diagnostics_.Add({field.severity, at.location, std::move(message)});
+    diagnostics_.Add({field.severity, at.is_scalar() ? at.location : at.location.FirstLine(),
+                      std::move(message)});
   }
 
   void CheckWord(const yaml::Node& node, const Shape& shape, const Field& field) {
@@ -162,7 +163,7 @@ class Conformer {
     while ((kind == Scalar::kCondition || kind == Scalar::kLine) &&
            absl::ConsumeSuffix(&text, "\n")) {
     }
-    yaml::ScalarLocator locator(node.value.string(), node.source, node.location);
+    yaml::ScalarLocator locator(node.value.string(), node.location);
     const auto locate = [&](size_t offset) { return locator(offset); };
     expr::Parsed parsed =
         (wrapped ? expr::ParseText : expr::Parse)(text, VocabularyOf(*field.place), locate);

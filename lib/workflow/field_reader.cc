@@ -40,9 +40,7 @@ void FieldReader::Finish(Workflow& workflow) && {
   for (const auto& [node, expression] : expressions_) {
     if (expression != nullptr) all.push_back(expression.get());
   }
-  std::ranges::sort(all, {}, [](const expr::Node* it) {
-    return std::pair(it->location.line, it->location.column);
-  });
+  std::ranges::sort(all, {}, [](const expr::Node* it) { return it->location.begin; });
   for (const expr::Node* expression : all) NoteReads(*expression);
   workflow.expressions = std::move(shaping_);
   workflow.inputs_read = std::move(inputs_read_);

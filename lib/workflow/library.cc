@@ -14,8 +14,10 @@
 #include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
+#include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/parallel.h"
@@ -32,8 +34,10 @@
 #include "lib/workflow/local_action.h"
 #include "lib/workflow/permissions.h"
 #include "lib/workflow/read_workflow.h"
+#include "lib/workflow/recovery.h"
 #include "lib/workflow/schema.h"
 #include "lib/workflow/workflow.h"
+#include "lib/yaml/document.h"
 
 namespace muster::workflow {
 namespace {
@@ -52,13 +56,31 @@ absl::StatusOr<std::string> ReadWorkflowFile(const FileTree& files, const std::s
 }
 
 void WithholdText(Library::File& file) {
-  const bool valid = file.usable() != nullptr;
+  const bool valid = !file.is_refused();
   file.problems = file.call_problems = {};
   if (valid) return;
   file.workflow = nullptr;
-  file.problems.Error(Location::WholeFile(file.path),
+  file.document = nullptr;
+  file.source = std::make_shared<SourceFile>(file.path, "");
+  file.problems.Error(Location::WholeFile(*file.source),
                       "this is no valid workflow. It lies outside the repository, so it is not "
                       "quoted; to see why, name its repository with --remote");
+}
+
+std::vector<std::string> CheckPrefixesOf(const Library::File& file) {
+  if (file.is_blank()) return {};
+  const yaml::Node* jobs = file.document == nullptr ? nullptr : file.document->root().Find("jobs");
+  if (jobs == nullptr || !jobs->is_mapping()) return {""};
+  // A job that was recovered whole has its real names in the plans.
+  const Workflow* workflow = file.usable();
+  const bool has_plans = workflow != nullptr && workflow->damage <= Workflow::Damage::kSomeParts &&
+                         std::ranges::none_of(workflow->jobs, &JobSpec::HasBrokenCondition);
+  std::vector<std::string> prefixes;
+  for (size_t i = 0; i < jobs->entries.size(); ++i) {
+    if (!has_plans || workflow->jobs[i].has_errors || workflow->jobs[i].call)
+      Append(prefixes, CheckNamePrefixes(jobs->entries[i]));
+  }
+  return prefixes;
 }
 
 void CheckArguments(const Call& call, const Trigger& declared, Diagnostics& problems) {
@@ -112,8 +134,9 @@ class Library::Linker {
     bool quotable = true;
   };
 
-  Linker(Library& library, const FileTree& own, Remotes& remotes, const Library* earlier)
-      : library_(library), own_(own), remotes_(remotes) {
+  Linker(Library& library, const FileTree& own, Remotes& remotes, const Library* earlier,
+         bool recover)
+      : library_(library), own_(own), remotes_(remotes), recover_(recover) {
     if (earlier == nullptr) return;
     for (const File& file : earlier->files_) {
       if (file.workflow != nullptr) parsed_earlier_[file.own_digest] = &file;
@@ -154,7 +177,9 @@ class Library::Linker {
       Target& target = targets_[i];
       Call& call = *target.call;
       const Workflow* callee = target.callee->parsed.workflow.get();
-      const Trigger* declared = callee == nullptr ? nullptr : callee->On(plan::kWorkflowCall);
+      const Trigger* declared = callee == nullptr || callee->damage > Workflow::Damage::kSomeParts
+                                    ? nullptr
+                                    : callee->On(plan::kWorkflowCall);
       if (declared == nullptr) return;
       call.arguments = Mapped(declared->inputs, [&](const Input& input) {
         return ArgumentFor(input, FindFolded(call.with, input.name));
@@ -188,9 +213,10 @@ class Library::Linker {
   };
 
   File Parse(const std::string& path, const absl::StatusOr<std::string>& bytes) const {
-    File file{path};
+    File file{.path = path, .recovers = recover_};
     if (!bytes.ok()) {
-      file.problems.Error(Location::WholeFile(path),
+      file.source = std::make_shared<SourceFile>(path, "");
+      file.problems.Error(Location::WholeFile(*file.source),
                           absl::StrCat("cannot read it: ", bytes.status().message()));
       return file;
     }
@@ -201,6 +227,13 @@ class Library::Linker {
     } else {
       file.workflow = ReadWorkflow(path, *bytes, file.problems);
     }
+    if (file.workflow == nullptr) {
+      file.source = file.problems.all().front().file;
+      return file;
+    }
+    file.source = file.workflow->source;
+    file.document = file.workflow->document;
+    if (file.is_refused() && (!recover_ || file.workflow->jobs.empty())) file.workflow = nullptr;
     return file;
   }
 
@@ -220,7 +253,7 @@ class Library::Linker {
     workflow->remote = !own.prefix.empty();
     if (workflow->remote) SetHome(caller.parsed, own);
     for (JobSpec& job : workflow->jobs) {
-      if (!job.call) continue;
+      if (!job.call || job.call->unreadable) continue;
       // A copy still points into the library that it came from.
       job.call->callee = nullptr;
       job.call->arguments.clear();
@@ -272,26 +305,32 @@ class Library::Linker {
       return;
     }
     const Loaded& callee = Load(*target.callee, level + 1);
-    caller.file->digest = absl::HashOf(caller.file->digest, callee.file->digest, call.location.line,
-                                       call.location.column, call.read_at_its_ref);
+    caller.file->digest = absl::HashOf(caller.file->digest, callee.file->digest,
+                                       call.location.begin, call.read_at_its_ref);
     if (const std::string refusal = Refusal(callee, caller); !refusal.empty()) {
       problems.Error(call.location, refusal);
       return;
     }
-    call.callee = callee.file->workflow.get();
+    if (callee.file->is_refused()) problems.Error(call.location, HasErrors(callee.file->path));
     problems.AddAll(target.argument_problems);
+    if (!target.argument_problems.has_errors()) call.callee = callee.file->workflow.get();
+  }
+
+  static std::string HasErrors(const std::string& path) {
+    return absl::StrCat("the called workflow ", path, " has errors");
   }
 
   static std::string TooDeep() {
     return absl::StrCat("calls nest more than ", kMaxCallDepth, " deep from here");
   }
 
-  // Why GitHub would refuse this call, or an empty string. Counts the call toward the limits.
+  // Why this call cannot be followed, or an empty string. Counts the call toward the limits.
   static std::string Refusal(const Loaded& callee, Loaded& caller) {
     const std::string& path = callee.file->path;
     if (callee.linking) return absl::StrCat("calling ", path, " from here makes a cycle");
-    if (callee.file->usable() == nullptr)
-      return absl::StrCat("the called workflow ", path, " has errors");
+    if (callee.file->usable() == nullptr ||
+        callee.file->workflow->damage > Workflow::Damage::kSomeParts)
+      return HasErrors(path);
     if (callee.file->workflow->On(plan::kWorkflowCall) == nullptr)
       return absl::StrCat(path, " cannot be called, since its `on` lacks workflow_call");
     if (callee.depth >= kMaxCallDepth) return TooDeep();
@@ -306,6 +345,7 @@ class Library::Linker {
   Library& library_;
   const FileTree& own_;
   Remotes& remotes_;
+  bool recover_;
   absl::flat_hash_map<size_t, const File*> parsed_earlier_;
   std::map<std::string, Loaded> loaded_;
   std::vector<Target> targets_;
@@ -327,11 +367,11 @@ absl::StatusOr<std::vector<std::string>> ListWorkflows(const FileTree& files) {
 absl::StatusOr<Library> Library::Load(const std::shared_ptr<const FileTree>& files,
                                       Remotes& remotes,
                                       absl::FunctionRef<bool(const std::string&)> wanted,
-                                      const Library* earlier) {
+                                      const Library* earlier, bool recover) {
   ASSIGN_OR_RETURN(std::vector<std::string> paths, ListWorkflows(*files));
   std::erase_if(paths, [&](const std::string& path) { return !wanted(path); });
   Library library;
-  Linker linker(library, *files, remotes, earlier);
+  Linker linker(library, *files, remotes, earlier, recover);
   RETURN_IF_ERROR(linker.ReadAhead(
       Mapped(paths, [&](const std::string& path) { return Linker::Address({files}, path); })));
   linker.MatchArguments();
@@ -349,6 +389,12 @@ absl::StatusOr<Library> Library::Load(const std::shared_ptr<const FileTree>& fil
   return library;
 }
 
+bool Library::File::MayMention(std::string_view word) const {
+  const bool is_decoded = !source->text().empty() &&
+                          OriginalOffset(*source, source->text().size()) == source->bytes().size();
+  return !is_decoded || absl::StrContainsIgnoreCase(source->text(), word);
+}
+
 std::vector<const Workflow*> Library::Usable() const {
   std::vector<const Workflow*> usable = Mapped(roots_, &File::usable);
   std::erase(usable, nullptr);
@@ -358,12 +404,12 @@ std::vector<const Workflow*> Library::Usable() const {
 std::vector<plan::BrokenFile> Library::Broken() const {
   std::vector<plan::BrokenFile> broken;
   for (const File* file : roots_) {
-    if (file->usable() != nullptr) continue;
+    if (!file->is_refused()) continue;
     const Diagnostics& problems =
         file->problems.has_errors() ? file->problems : file->call_problems;
     broken.push_back({file->path,
                       *std::ranges::find(problems.all(), Severity::kError, &Diagnostic::severity),
-                      file->digest});
+                      file->digest, CheckPrefixesOf(*file)});
   }
   return broken;
 }

@@ -123,7 +123,8 @@ void Define(const yaml::Node& node, const yaml::Node& root, JobSpec& job) {
   size_t inputs = DigestOf(node, {"uses", "secrets"});
   if (const yaml::Node* with = node.Find("with")) {
     for (const auto& [name, key, value] : with->entries)
-      (value->source.starts_with('|') && !absl::StrContains("[{", expr::ToText(value->value)[0])
+      (value->location.text().starts_with('|') &&
+               !absl::StrContains("[{", expr::ToText(value->value)[0])
            ? scripts
            : inputs) += DigestOf(*with, {name});
   }

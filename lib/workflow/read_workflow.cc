@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
@@ -19,6 +20,7 @@
 #include "lib/workflow/read_needs.h"
 #include "lib/workflow/read_steps.h"
 #include "lib/workflow/read_triggers.h"
+#include "lib/workflow/recovery.h"
 #include "lib/workflow/schema.h"
 #include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"
@@ -37,9 +39,10 @@ void ReadRoot(const yaml::Node& root, Workflow& workflow, FieldReader& reader) {
   workflow.defaults = ReadDefaults(root.Find("defaults"), reader);
   const yaml::Node* jobs = root.Find("jobs");
   if (jobs == nullptr) return;
-  if (jobs->entries.empty()) reader.Error(jobs->location, "a workflow needs at least one job");
+  if (jobs->entries.empty())
+    reader.Error(jobs->location.FirstLine(), "a workflow needs at least one job");
   if (jobs->entries.size() > plan::kMaxJobsPerFile) {
-    reader.Error(jobs->location,
+    reader.Error(jobs->location.FirstLine(),
                  absl::StrCat("Muster reads at most ", plan::kMaxJobsPerFile, " jobs in one file"));
     return;
   }
@@ -54,25 +57,42 @@ void ReadRoot(const yaml::Node& root, Workflow& workflow, FieldReader& reader) {
 std::unique_ptr<Workflow> ReadWorkflow(const std::string& path, std::string_view bytes,
                                        Diagnostics& diagnostics) {
   if (bytes.size() > kMaxWorkflowBytes) {
-    diagnostics.Error(Location::WholeFile(path),
+    const auto unread = std::make_shared<SourceFile>(path, "");
+    diagnostics.Error(Location::WholeFile(*unread),
                       absl::StrCat("this file has ", bytes.size(),
                                    " bytes, and GitHub starts no run of one that has more than ",
                                    kMaxWorkflowBytes));
     return nullptr;
   }
-  const SourceFile* file = DecodeSource(path, bytes, diagnostics);
+  const std::shared_ptr<const SourceFile> file = DecodeSource(path, bytes, diagnostics);
   if (file == nullptr) return nullptr;
-  const std::unique_ptr<yaml::Document> document = yaml::Document::Parse(*file, diagnostics);
-  if (document == nullptr) return nullptr;
-  auto workflow = std::make_unique<Workflow>(Workflow{.path = path});
+  Diagnostics of_yaml;
+  const std::shared_ptr<const yaml::Document> document =
+      yaml::Document::Parse(*file, of_yaml, /*recover=*/true);
+  if (document == nullptr) {
+    diagnostics.AddAll(of_yaml);
+    return nullptr;
+  }
+
+  auto workflow =
+      std::make_unique<Workflow>(Workflow{.path = path, .source = file, .document = document});
   Diagnostics found;
   FieldReader reader(Conform(document->root(), WorkflowShape(), found), found);
   ReadRoot(document->root(), *workflow, reader);
   std::move(reader).Finish(*workflow);
-  std::vector<Diagnostic> in_order = found.all();
-  std::ranges::stable_sort(in_order, {}, [](const Diagnostic& it) { return it.location.line; });
+
+  // What is wrong with a value that YAML lost follows from that.
+  absl::flat_hash_set<int> lost;
+  for (const Diagnostic& mistake : of_yaml.all()) lost.insert(mistake.location.line());
+  std::vector<Diagnostic> in_order = of_yaml.all();
+  for (const Diagnostic& problem : found.all()) {
+    if (!lost.contains(problem.location.line())) in_order.push_back(problem);
+  }
+  std::ranges::stable_sort(in_order, {}, [](const Diagnostic& it) { return it.location.line(); });
   for (Diagnostic& problem : in_order) diagnostics.Add(std::move(problem));
-  return found.has_errors() ? nullptr : std::move(workflow);
+  found.AddAll(of_yaml);
+  if (found.has_errors()) Recover(found, *workflow);
+  return workflow;
 }
 
 }  // namespace muster::workflow

@@ -10,7 +10,8 @@
 
 namespace muster::workflow {
 
-// Reads one file, and reports what GitHub would refuse in it. Null if there is any such thing.
+// Reads one file, and reports what GitHub would refuse in it. If there is any such thing, the
+// result is damaged: it holds what could be read. Null if the file is no YAML.
 std::unique_ptr<Workflow> ReadWorkflow(const std::string& path, std::string_view bytes,
                                        Diagnostics& diagnostics);
 

@@ -23,6 +23,7 @@
 #include "lib/plan/matrix.h"
 #include "lib/plan/plan.h"
 #include "lib/workflow/template.h"
+#include "lib/yaml/document.h"
 
 namespace muster::workflow {
 
@@ -118,6 +119,7 @@ struct Call {
   std::vector<Binding> with;
   std::vector<Word> secrets;
   bool inherits_secrets = false;
+  bool unreadable = false;  // It stands for a job with errors, and is never linked.
 
   // Set when the call is linked. Null for a remote workflow that is not at hand.
   const Workflow* callee = nullptr;
@@ -146,7 +148,7 @@ struct Step {
 
   // "step 'plan'", by its id or its name, or else by its line.
   std::string Title() const {
-    if (id.empty() && name.empty()) return absl::StrCat("the step on line ", location.line);
+    if (id.empty() && name.empty()) return absl::StrCat("the step on line ", location.line());
     return "step " + Quote(id.empty() ? name : id);
   }
 
@@ -180,6 +182,9 @@ struct Expression {
 
 // A job as it is written.
 struct JobSpec {
+  // Whether an error leaves in doubt when it runs, or which jobs it needs.
+  bool HasBrokenCondition() const { return condition && condition->constant.is_unknown(); }
+
   bool AsksHowNeedsEnded() const { return checks_status && !needs.empty(); }
 
   std::string name;  // The id.
@@ -206,9 +211,14 @@ struct JobSpec {
   std::vector<Binding> outputs;
   std::optional<Call> call;
   std::vector<Expression> expressions;
+
+  bool has_errors = false;  // What they leave in doubt is unknown; see recovery.h.
 };
 
 struct Workflow {
+  // How far the errors of its file reach. Each level takes in those before it.
+  enum class Damage { kNone, kSomeParts, kTriggerSettings, kEvents };
+
   const std::string& title() const { return name.empty() ? path : name; }
   const Trigger* On(std::string_view event) const { return FindByName(triggers, event); }
 
@@ -216,6 +226,9 @@ struct Workflow {
   std::vector<size_t> AncestorsOf(const JobSpec& job) const;
 
   std::string path;  // From the repository's root; a remote one's starts with OWNER/NAME.
+  std::shared_ptr<const SourceFile> source;
+  std::shared_ptr<const yaml::Document> document;
+  Damage damage = Damage::kNone;
   bool remote = false;
   // Where a remote one's `$/` leads. The files are null if they may not be read.
   struct Home {

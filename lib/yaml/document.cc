@@ -3,7 +3,7 @@
 #include <yaml.h>
 
 #include <algorithm>
-#include <optional>
+#include <cstdint>
 #include <span>
 #include <utility>
 #include <vector>
@@ -12,6 +12,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -32,19 +33,67 @@ std::string_view Text(const yaml_char_t* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
 
+// `text` is the file after the edits.
+Diagnostic DescribeProblem(const yaml_parser_t& parser, std::string_view text,
+                           const SourceFile& file, std::span<const Edit> edits) {
+  const auto place = [&](size_t characters) {
+    return Location::AtOffset(file, Cursor(file, edits).MoveTo(characters));
+  };
+  const Location at = place(parser.error == YAML_READER_ERROR
+                                ? CountCodePoints(text.substr(0, parser.problem_offset))
+                                : parser.problem_mark.index);
+  std::string message =
+      absl::StrCat("invalid YAML: ", parser.problem != nullptr ? parser.problem : "out of memory");
+  if (const int line = place(parser.context_mark.index).line();
+      parser.context != nullptr && line != at.line())
+    absl::StrAppend(&message, " ", parser.context, " that starts on line ", line);
+  return {.location = at, .message = message};
+}
+
+}  // namespace
+
 // Builds nodes from libyaml's events.
-class Builder {
+class Document::Builder {
  public:
-  Builder(const SourceFile& file, std::span<const Edit> edits, std::deque<Node>& nodes)
-      : text_(file.text()), cursor_(file, edits), nodes_(nodes) {}
+  Builder(const SourceFile& file, std::span<const Edit> edits, Document& document)
+      : file_(file),
+        edits_(edits),
+        cursor_(file, edits),
+        nodes_(document.nodes_),
+        comments_(document.comments_) {}
 
-  const std::optional<Diagnostic>& error() const { return error_; }
+  // False if it came to a mistake that it could not go past.
+  bool Build(Diagnostics& mistakes) && {
+    nodes_.clear();
+    comments_.clear();
+    const std::string text = Edited(file_.text(), edits_);
+    yaml_parser_t parser;
+    yaml_parser_initialize(&parser);
+    const absl::Cleanup release = [&] { yaml_parser_delete(&parser); };
+    yaml_parser_set_input_string(&parser, reinterpret_cast<const yaml_char_t*>(text.data()),
+                                 text.size());
+    yaml_parser_set_encoding(&parser, YAML_UTF8_ENCODING);
+    for (bool ended = false; !ended && !stopped_;) {
+      yaml_event_t event;
+      if (yaml_parser_parse(&parser, &event) == 0) {
+        const Diagnostic problem = DescribeProblem(parser, text, file_, edits_);
+        Fail(problem.location, problem.message);
+        break;
+      }
+      Take(event);
+      ended = event.type == YAML_STREAM_END_EVENT;
+      yaml_event_delete(&event);
+    }
+    AddCommentsBefore(file_.text().size());
+    mistakes = std::move(mistakes_);
+    return !stopped_;
+  }
 
+ private:
   void Take(const yaml_event_t& event) {
     switch (event.type) {
       case YAML_DOCUMENT_START_EVENT:
-        if (!nodes_.empty())
-          Fail(At(event.start_mark), "a workflow file holds only one YAML document");
+        if (!nodes_.empty()) Fail(SpanOf(event), "a workflow file holds only one YAML document");
         break;
       case YAML_SCALAR_EVENT:
         TakeScalar(event);
@@ -60,14 +109,13 @@ class Builder {
         break;
       case YAML_SEQUENCE_END_EVENT:
       case YAML_MAPPING_END_EVENT:
-        Close();
+        Close(event);
         break;
       default:
         break;
     }
   }
 
- private:
   struct Built {
     const Node* node = nullptr;
     size_t weight = 1;
@@ -79,34 +127,49 @@ class Builder {
     std::string anchor;
     Built built;
     absl::flat_hash_set<std::string> later_keys;
+    bool drops_entry = false;  // Its newest key came before.
   };
 
   void Fail(Location at, std::string message) {
-    if (!error_) error_ = {.location = at, .message = std::move(message)};
+    if (!stopped_) mistakes_.Error(at, std::move(message));
+    stopped_ = true;
   }
 
-  // Marks come in order.
-  Location At(const yaml_mark_t& mark) { return cursor_.MoveTo(mark.index); }
+  // Marks come in order. That of a block scalar's end is past the line breaks after it.
+  Location SpanOf(const yaml_event_t& event) {
+    const size_t begin = cursor_.MoveTo(event.start_mark.index);
+    const std::string_view written =
+        Location::Between(file_, begin, cursor_.MoveTo(event.end_mark.index)).text();
+    return Location::Of(file_, absl::StripTrailingAsciiWhitespace(written));
+  }
 
-  // What is written from the last mark up to this one.
-  std::string_view UpTo(const yaml_mark_t& mark) {
-    const size_t start = cursor_.offset();
-    cursor_.MoveTo(mark.index);
-    return text_.substr(start, cursor_.offset() - start);
+  // libyaml drops comments, so they are looked for between the scalars.
+  void AddCommentsBefore(size_t end) {
+    const std::string_view text = std::string_view(file_.text()).substr(0, end);
+    for (size_t at = text.find('#', scanned_); at != std::string_view::npos;
+         at = text.find('#', at + 1)) {
+      // An anchor's name may hold one.
+      if (at > 0 && !absl::StrContains(" \t\n[]{},'\"", text[at - 1])) continue;
+      comments_.push_back(Location::Between(file_, at, file_.text().size()).FirstLine());
+      at = comments_.back().end;
+    }
   }
 
   void TakeScalar(const yaml_event_t& event) {
     const auto& scalar = event.data.scalar;
-    Node& node = nodes_.emplace_back(Node{.location = At(event.start_mark)});
-    node.source = UpTo(event.end_mark);
+    Node& node = nodes_.emplace_back(Node{.location = SpanOf(event)});
+    AddCommentsBefore(ScalarLocator("", node.location).offset());
+    scanned_ = last_end_ = node.location.end;
     const std::string_view text(reinterpret_cast<const char*>(scalar.value), scalar.length);
     // libyaml takes the end of the name in `&a:b c` for the start of the text.
     if (scalar.anchor != nullptr && (text.starts_with(':') || text.starts_with('?')) &&
-        absl::StrContains(node.source, absl::StrCat("&", Text(scalar.anchor), text.substr(0, 1))))
+        absl::StrContains(node.location.text(),
+                          absl::StrCat("&", Text(scalar.anchor), text.substr(0, 1))))
       Fail(node.location, "an anchor needs a space after it");
     absl::StatusOr<expr::Value> value =
         ResolveScalar(text, scalar.style == YAML_PLAIN_SCALAR_STYLE, Text(scalar.tag));
-    if (!value.ok()) Fail(node.location, std::string(value.status().message()));
+    if (!value.ok() && !stopped_)
+      mistakes_.Error(node.location, std::string(value.status().message()));
     node.value = std::move(value).value_or(expr::Value()).At(node.location);
     const Built built{&node, 1 + scalar.length / kBytesPerNode};
     if (scalar.anchor != nullptr) anchors_[Text(scalar.anchor)] = built;
@@ -115,10 +178,11 @@ class Builder {
   }
 
   void TakeAlias(const yaml_event_t& event) {
-    const Location at = At(event.start_mark);
+    const Location at = SpanOf(event);
+    last_end_ = at.end;
     const auto found = anchors_.find(Text(event.data.alias.anchor));
     if (found == anchors_.end()) {
-      Fail(at, absl::StrCat("unknown anchor ", Quote(absl::StripPrefix(UpTo(event.end_mark), "*")),
+      Fail(at, absl::StrCat("unknown anchor ", Quote(absl::StripPrefix(at.text(), "*")),
                             "; text that starts with '*' needs quotes"));
       return;
     }
@@ -127,14 +191,19 @@ class Builder {
   }
 
   void Open(Node::Kind kind, const yaml_event_t& event, const yaml_char_t* anchor) {
-    Node& node = nodes_.emplace_back(Node{.kind = kind, .location = At(event.start_mark)});
+    Node& node = nodes_.emplace_back(
+        Node{.kind = kind,
+             .location = Location::AtOffset(file_, cursor_.MoveTo(event.start_mark.index))});
     if (node.is_mapping()) node.entries.reserve(4);
     open_.push_back({&node, std::string(Text(anchor)), {&node}});
     Spend(open_.back().built, node.location);
   }
 
-  void Close() {
+  void Close(const yaml_event_t& event) {
+    // Without a bracket, it ends with its last item.
+    if (event.end_mark.index > event.start_mark.index) last_end_ = SpanOf(event).end;
     const Container closed = std::move(open_.back());
+    closed.node->location.end = last_end_;
     open_.pop_back();
     if (!closed.anchor.empty()) anchors_[closed.anchor] = closed.built;
     Attach(closed.built);
@@ -169,81 +238,60 @@ class Builder {
       parent.node->items.push_back(child.node);
     } else if (!entries.empty() && entries.back().value == nullptr) {
       entries.back().value = child.node;
+      if (std::exchange(parent.drops_entry, false)) entries.pop_back();
     } else {
       entries.push_back({expr::ToText(child.node->value), child.node});
       if (!child.node->is_scalar()) {
         Fail(child.node->location,
              "a key must be a scalar; inside { } or [ ], put quotes around ${{ }}");
       } else if (RepeatsKey(parent) && !absl::StrContains(entries.back().name, "${{")) {
-        Fail(child.node->location, absl::StrCat(Quote(entries.back().name), " is already defined"));
+        mistakes_.Error(child.node->location,
+                        absl::StrCat(Quote(entries.back().name), " is already defined"));
+        parent.drops_entry = true;
       }
     }
   }
 
-  std::string_view text_;
+  const SourceFile& file_;
+  std::span<const Edit> edits_;
   Cursor cursor_;
   std::deque<Node>& nodes_;
+  std::vector<Location>& comments_;
+  uint32_t scanned_ = 0;   // The comments before this offset are known.
+  uint32_t last_end_ = 0;  // Of the newest scalar, alias or closing bracket.
   std::vector<Container> open_;
   absl::flat_hash_map<std::string, Built> anchors_;
   size_t weight_ = 0;
-  std::optional<Diagnostic> error_;
+  Diagnostics mistakes_;
+  bool stopped_ = false;
 };
-
-// `text` is the file after the edits.
-Diagnostic DescribeProblem(const yaml_parser_t& parser, std::string_view text,
-                           const SourceFile& file, std::span<const Edit> edits) {
-  const auto place = [&](size_t characters) { return Cursor(file, edits).MoveTo(characters); };
-  const Location at = place(parser.error == YAML_READER_ERROR
-                                ? CountCodePoints(text.substr(0, parser.problem_offset))
-                                : parser.problem_mark.index);
-  std::string message =
-      absl::StrCat("invalid YAML: ", parser.problem != nullptr ? parser.problem : "out of memory");
-  if (const int line = place(parser.context_mark.index).line;
-      parser.context != nullptr && line != at.line)
-    absl::StrAppend(&message, " ", parser.context, " that starts on line ", line);
-  return {.location = at, .message = message};
-}
-
-// Returns the first mistake.
-std::optional<Diagnostic> Build(const SourceFile& file, std::span<const Edit> edits,
-                                std::deque<Node>& nodes) {
-  nodes.clear();
-  const std::string text = Edited(file.text(), edits);
-  yaml_parser_t parser;
-  yaml_parser_initialize(&parser);
-  const absl::Cleanup release = [&] { yaml_parser_delete(&parser); };
-  yaml_parser_set_input_string(&parser, reinterpret_cast<const yaml_char_t*>(text.data()),
-                               text.size());
-  yaml_parser_set_encoding(&parser, YAML_UTF8_ENCODING);
-  Builder builder(file, edits, nodes);
-  for (bool ended = false; !ended && !builder.error();) {
-    yaml_event_t event;
-    if (yaml_parser_parse(&parser, &event) == 0) return DescribeProblem(parser, text, file, edits);
-    builder.Take(event);
-    ended = event.type == YAML_STREAM_END_EVENT;
-    yaml_event_delete(&event);
-  }
-  return builder.error();
-}
-
-}  // namespace
 
 const Node* Node::Find(std::string_view key) const {
   const Entry* entry = FindByName(entries, key);
   return entry == nullptr ? nullptr : entry->value;
 }
 
-std::unique_ptr<Document> Document::Parse(const SourceFile& file, Diagnostics& diagnostics) {
+std::unique_ptr<Document> Document::Parse(const SourceFile& file, Diagnostics& diagnostics,
+                                          bool recover) {
   auto document = std::make_unique<Document>();
-  std::optional<Diagnostic> error = Build(file, {}, document->nodes_);
+  Diagnostics mistakes;
+  bool is_whole = Builder(file, {}, *document).Build(mistakes);
   // Respelling costs more than parsing, and hardly a file needs it.
-  if (error) error = Build(file, Respell(file.text()), document->nodes_);
-  if (error) {
-    diagnostics.Add(*std::move(error));
+  if (mistakes.has_errors())
+    is_whole = Builder(file, Respell(file.text()), *document).Build(mistakes);
+  if (!is_whole || (mistakes.has_errors() && !recover)) {
+    diagnostics.Add(mistakes.all().front());
     return nullptr;
   }
-  if (document->nodes_.empty()) document->nodes_.push_back({.location = {&file, 1, 1}});
+  diagnostics.AddAll(mistakes);
+  if (document->nodes_.empty())
+    document->nodes_.push_back({.location = Location::AtOffset(file, 0)});
   return document;
+}
+
+Location Document::CommentOn(int line) const {
+  const auto found = std::ranges::lower_bound(comments_, line, {}, &Location::line);
+  return found != comments_.end() && found->line() == line ? *found : Location();
 }
 
 }  // namespace muster::yaml

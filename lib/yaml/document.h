@@ -37,9 +37,9 @@ struct Node {
   const Node* Find(std::string_view key) const;
 
   Kind kind = Kind::kScalar;
-  Location location;
-  expr::Value value;        // Of a scalar.
-  std::string_view source;  // A scalar as it is written, within the file's text.
+  Location location;  // From its anchor or tag to its last character, with no comment after it.
+  expr::Value value;  // Of a scalar.
+
   std::vector<const Node*> items;
   std::vector<Entry> entries;
 };
@@ -47,13 +47,25 @@ struct Node {
 // YAML as GitHub reads it: one document, core scalars, anchors, and no duplicate keys in any case.
 class Document {
  public:
-  // Reports the first mistake and returns null.
-  static std::unique_ptr<Document> Parse(const SourceFile& file, Diagnostics& diagnostics);
+  // Reports the first mistake and returns null. With `recover`, it reports and goes on past a
+  // repeated key, which is left out, and a wrong tag, whose value is null. The file must outlive
+  // it.
+  static std::unique_ptr<Document> Parse(const SourceFile& file, Diagnostics& diagnostics,
+                                         bool recover = false);
 
   const Node& root() const { return nodes_.front(); }
 
+  // In order, each from its '#' to the end of its line.
+  const std::vector<Location>& comments() const { return comments_; }
+
+  // Nowhere if that line has none.
+  Location CommentOn(int line) const;
+
  private:
+  class Builder;
+
   std::deque<Node> nodes_;
+  std::vector<Location> comments_;
 };
 
 }  // namespace muster::yaml

@@ -23,8 +23,7 @@ std::string Edited(std::string_view text, std::span<const Edit> edits) {
   return edited;
 }
 
-Location Cursor::MoveTo(size_t characters) {
-  const size_t start = offset_;
+size_t Cursor::MoveTo(size_t characters) {
   while (characters_ < characters && offset_ < text_.size()) {
     const size_t next_edit = edits_.empty() ? text_.size() : edits_.front().offset;
     if (offset_ < next_edit) {
@@ -39,7 +38,7 @@ Location Cursor::MoveTo(size_t characters) {
       edits_ = edits_.subspan(1);
     }
   }
-  return location_ = location_.After(text_.substr(start, offset_ - start));
+  return offset_;
 }
 
 }  // namespace muster::yaml

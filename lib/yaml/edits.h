@@ -22,20 +22,16 @@ std::string Edited(std::string_view text, std::span<const Edit> edits);
 // Walks through a file as it is written, led by places in its edited text.
 class Cursor {
  public:
-  Cursor(const SourceFile& file, std::span<const Edit> edits)
-      : text_(file.text()), edits_(edits), location_{&file, 1, 1} {}
+  Cursor(const SourceFile& file, std::span<const Edit> edits) : text_(file.text()), edits_(edits) {}
 
-  // Goes forward until this many characters of the edited text are behind it.
-  Location MoveTo(size_t characters);
-
-  size_t offset() const { return offset_; }
+  // Goes forward until this many characters of the edited text are behind it. Returns the offset.
+  size_t MoveTo(size_t characters);
 
  private:
   std::string_view text_;
   std::span<const Edit> edits_;  // Those ahead.
   size_t offset_ = 0;
   size_t characters_ = 0;
-  Location location_;
 };
 
 }  // namespace muster::yaml

@@ -79,8 +79,7 @@ absl::StatusOr<Value> ResolveScalar(std::string_view text, bool plain, std::stri
 
 void ScalarLocator::Restart() {
   matched_ = 0;
-  rest_ = source_;
-  here_ = start_;
+  rest_ = scalar_.text();
   // An anchor or a tag comes first, and a comment may follow it.
   while (rest_.starts_with('&') || rest_.starts_with('!') || rest_.starts_with('#')) {
     Advance(rest_.find_first_of(rest_.starts_with('#') ? "\n" : " \t\n"));
@@ -91,10 +90,7 @@ void ScalarLocator::Restart() {
   if (style_ == '\'' || style_ == '"') Advance(1);
 }
 
-void ScalarLocator::Advance(size_t bytes) {
-  here_ = here_.After(rest_.substr(0, bytes));
-  rest_.remove_prefix(std::min(bytes, rest_.size()));
-}
+void ScalarLocator::Advance(size_t bytes) { rest_.remove_prefix(std::min(bytes, rest_.size())); }
 
 // Of the escape that comes next, or 0.
 size_t ScalarLocator::EscapeLength() const {
@@ -142,7 +138,11 @@ Location ScalarLocator::operator()(size_t offset) {
     Advance(escape > 0 ? escape : length);
     matched_ += length;
   }
-  return here_;
+  std::string_view after = matched_ < value_.size() ? rest_ : "";
+  if (after.empty()) return Location::Of(*scalar_.file, rest_.substr(0, 0));
+  ConsumeCodePoint(after);
+  return Location::Of(*scalar_.file,
+                      rest_.substr(0, std::max(EscapeLength(), rest_.size() - after.size())));
 }
 
 }  // namespace muster::yaml

@@ -18,13 +18,15 @@ absl::StatusOr<expr::Value> ResolveScalar(std::string_view text, bool plain, std
 // lines. Quickest when asked about rising offsets.
 class ScalarLocator {
  public:
-  // `source` is the scalar as it is written, starting at `start`.
-  ScalarLocator(std::string_view value, std::string_view source, const Location& start)
-      : value_(value), source_(source), start_(start) {
+  ScalarLocator(std::string_view value, const Location& scalar) : value_(value), scalar_(scalar) {
     Restart();
   }
 
+  // The character or escape that gives this byte. For white space, the next that gives none.
   Location operator()(size_t offset);
+
+  // How far it has read in the file: at first, past any anchor, tag and block header.
+  size_t offset() const { return scalar_.end - rest_.size(); }
 
  private:
   void Restart();
@@ -34,12 +36,10 @@ class ScalarLocator {
   size_t PlainLength(size_t offset) const;
 
   std::string_view value_;
-  std::string_view source_;
-  const Location& start_;
-  size_t matched_ = 0;  // Bytes of the value that are behind `here_`.
+  Location scalar_;
+  size_t matched_ = 0;  // Bytes of the value that are before `rest_`.
   char style_ = 0;      // The scalar's first character.
   std::string_view rest_;
-  Location here_;
 };
 
 }  // namespace muster::yaml

@@ -3,11 +3,10 @@
 #include <cstdlib>
 #include <string>
 
-#include "lib/base/source.h"
 #include "tests/fuzz/target.h"  // For HoldsFor.
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (!muster::testing::HoldsFor(std::string(data, data + size))) std::abort();
-  muster::SourceFile::DropAllKept();
+
   return 0;
 }
