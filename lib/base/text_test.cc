@@ -1,7 +1,9 @@
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -24,7 +26,7 @@ using namespace std::string_view_literals;  // NOLINT(google-build-using-namespa
 
 std::string Decoded(std::string_view bytes) {
   Diagnostics diagnostics;
-  const SourceFile* file = DecodeSource("f", bytes, diagnostics);
+  const auto file = DecodeSource("f", bytes, diagnostics);
   return file != nullptr ? file->text() : diagnostics.all().front().location.ToString();
 }
 
@@ -103,6 +105,34 @@ TEST(Diagnostic, PutsTheCaretUnderWideCharacters) {
             "f:2:4: error: bad\n"
             "  2 | 模型 x\n"
             "    |      ^\n");
+}
+
+TEST(Diagnostic, UnderlinesASpanToTheEndOfItsFirstLine) {
+  const SourceFile file("f", "a: 模型 x\nnext\n");
+  const Location span = Location::Between(file, 3, 14);
+  EXPECT_EQ(FormatDiagnostic({.location = span, .message = "bad"}),
+            "f:1:4: error: bad\n"
+            "  1 | a: 模型 x\n"
+            "    |    ^~~~~~\n");
+  EXPECT_EQ(span.end_line(), 2);
+  EXPECT_EQ(span.end_column(), 3);
+}
+
+TEST(Decode, MapsOffsetsBackToTheBytes) {
+  // Each ends with an x, and gives the size of that.
+  for (const auto& [bytes, size] : std::vector<std::pair<std::string_view, size_t>>{
+           {"é\nx", 1},
+           {"\xEF\xBB\xBFé\r\n\r\r\n\n🚀x", 1},
+           {"\xFF\xFE\xE9\0\r\0\n\0\x3D\xD8\x80\xDEx\0"sv, 2},
+           {"\xFE\xFF\0\r\0\r\0\n\0x"sv, 2},
+           {"\xFF\xFE\0\0\x80\xF6\x01\0\r\0\0\0\n\0\0\0x\0\0\0"sv, 4}}) {
+    Diagnostics diagnostics;
+    const auto file = DecodeSource("f", bytes, diagnostics);
+    ASSERT_NE(file, nullptr);
+    EXPECT_EQ(file->bytes(), bytes);
+    EXPECT_EQ(OriginalOffset(*file, file->text().find('x')), bytes.size() - size);
+    EXPECT_EQ(OriginalOffset(*file, file->text().size()), bytes.size());
+  }
 }
 
 TEST(Date, MustExistAndBeWrittenInFull) {

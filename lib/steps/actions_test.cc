@@ -24,15 +24,12 @@ class KnownActionTest : public testing::Test {
  protected:
   // `line` is what follows `uses:`.
   std::optional<ActionResult> Call(const std::string& line, std::string_view inputs) const {
-    const auto read = [](const std::string& path) {
-      return path == "f.yml" ? &SourceFile::Keep(path, "a: a/**\nb: b/**\n") : nullptr;
-    };
-    return RunKnownAction({line.substr(0, line.find(' ')),
-                           {&SourceFile::Keep("ci.yml", line), 1, 1},
-                           Json(inputs).object(),
-                           github_,
-                           files_.get(),
-                           read});
+    const SourceFile* filters =
+        sources_.Add(std::make_shared<SourceFile>("f.yml", "a: a/**\nb: b/**\n"));
+    const auto read = [&](const std::string& path) { return path == "f.yml" ? filters : nullptr; };
+    const SourceFile& file = *sources_.Add(std::make_shared<SourceFile>("ci.yml", line));
+    return RunKnownAction({line.substr(0, line.find(' ')), Location::AtOffset(file, 0),
+                           Json(inputs).object(), github_, files_.get(), read});
   }
 
   // Its text, or when it is 'true', or "nothing".
@@ -48,6 +45,7 @@ class KnownActionTest : public testing::Test {
 
   const std::string paths_ = "dorny/paths-filter@v4";
   const std::string changed_ = "tj-actions/changed-files@v47";
+  mutable SourceStore sources_;
   Value github_ = Json("{event_name: 'pull_request'}");
   SharedChanges files_ = ModifiedFiles(std::vector<std::string>{"a/y z.md", "a/x.c", "top"});
 };

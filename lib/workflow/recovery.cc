@@ -16,6 +16,7 @@
 #include "lib/base/unicode.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/unknown.h"
+#include "lib/workflow/conform.h"
 #include "lib/workflow/schema.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
@@ -84,6 +85,20 @@ void CountInputsAsRead(const Node& node, Workflow& workflow) {
   }
 }
 
+// Whether it is in doubt where the job runs, what it calls, or which outputs it has.
+bool IsKindInDoubt(const Node& node, const Errors& errors, bool wholly, const JobSpec& job) {
+  const auto has_errors = [&](const char* key) { return errors.In(node.Find(key)); };
+  if (job.call)
+    return wholly ||
+           std::ranges::any_of(std::array{"uses", "with", "secrets", "permissions"}, has_errors);
+  const std::array<std::string, 1> outputs = {"outputs"};
+  return !job.runs_on || has_errors("runs-on") || has_errors("outputs") ||
+         errors.Underline("outputs") ||
+         std::ranges::any_of(node.entries, [&](const Node::Entry& it) {
+           return errors.In(it.key) && !NearMiss(it.name, outputs).empty();
+         });
+}
+
 // With `wholly`, any key may be missing or mean something else.
 void RecoverJob(const Node& node, const Errors& errors, bool wholly, JobSpec& job) {
   job.has_errors = true;
@@ -95,7 +110,7 @@ void RecoverJob(const Node& node, const Errors& errors, bool wholly, JobSpec& jo
   if (errors.In(node.Find("name"))) job.display_name = InDoubt(job.location);
   if (in_doubt("concurrency")) job.concurrency.reset();
   if (in_doubt("permissions")) job.permissions.reset();
-  if (in_doubt("timeout-minutes")) job.timeout.reset();
+  if (errors.In(node.Find("timeout-minutes"))) job.timeout.reset();
   if (in_doubt("environment")) job.environment.reset();
   if (in_doubt("continue-on-error")) job.continues_on_error.reset();
   for (Binding& output : job.outputs) output.value = InDoubt(output.value.location);
@@ -103,12 +118,7 @@ void RecoverJob(const Node& node, const Errors& errors, bool wholly, JobSpec& jo
     job.constant_matrix = nullptr;
     if (in_doubt("strategy")) job.strategy = InDoubt(job.location);
   }
-  if ((job.call || job.runs_on) &&
-      std::ranges::none_of(
-          std::array{"runs-on", "outputs", "uses", "with", "secrets", "permissions"},
-          [&](const char* key) { return errors.In(node.Find(key)); }) &&
-      !wholly)
-    return;
+  if (!IsKindInDoubt(node, errors, wholly, job)) return;
   job.runs_on.reset();
   job.call = Call{.target = job.name, .location = job.location, .unreadable = true};
 }

@@ -33,7 +33,8 @@ std::string Show(const Node& node) {
 // The value under the key `a`, or else the first line of the error.
 std::string Read(const std::string& text) {
   Diagnostics diagnostics;
-  const auto document = Document::Parse(SourceFile::Keep("f", text), diagnostics);
+  const SourceFile file("f", text);
+  const auto document = Document::Parse(file, diagnostics);
   if (document == nullptr)
     return diagnostics.all().front().location.ToString() + ": " + diagnostics.all().front().message;
   return Show(*document->root().Find("a"));
@@ -42,10 +43,11 @@ std::string Read(const std::string& text) {
 // Where the `X` in the value under the key `a` is said to be written.
 std::string PlaceOfX(const std::string& text) {
   Diagnostics diagnostics;
-  const auto document = Document::Parse(SourceFile::Keep("f", text), diagnostics);
+  const SourceFile file("f", text);
+  const auto document = Document::Parse(file, diagnostics);
   if (document == nullptr) return diagnostics.all().front().message;
   const Node& node = *document->root().Find("a");
-  ScalarLocator locate(node.value.string(), node.source, node.location);
+  ScalarLocator locate(node.value.string(), node.location);
   return locate(node.value.string().find('X')).ToString();
 }
 
@@ -155,6 +157,29 @@ TEST(ScalarLocatorTest, SeesThroughEscapesQuotesAndAnchors) {
   EXPECT_EQ(PlaceOfX("a: '''é'' X'"), "f:1:11");
   EXPECT_EQ(PlaceOfX("a: &X.1 !!str X"), "f:1:15");
   EXPECT_EQ(PlaceOfX("a: &b > # X\n  c\n\n  # X"), "f:4:5");
+}
+
+TEST(YamlTest, NodesEndWithTheirLastCharacter) {
+  for (const std::string written : {"é", "'b '", "&x !!str b", "|\n  b\n\n  c", "[b, c: d]",
+                                    "{b:, c: 1}", "b: [1]\n  c:", "- b\n  - c: *y", "b\n  c"}) {
+    const SourceFile file("f", "y: &y 1\na:\n  " + written + "\n\n# end\nz: 1\n");
+    Diagnostics diagnostics;
+    const auto document = Document::Parse(file, diagnostics);
+    ASSERT_NE(document, nullptr) << written;
+    EXPECT_EQ(document->root().Find("a")->location.text(), written);
+  }
+}
+
+TEST(YamlTest, KeepsCommentsButNoTextThatLooksLikeOne) {
+  const SourceFile file("f",
+                        "# 1\na: don't # 2 # too\nb: | # 3\n  # no\nc: ['x # no', y#no] # 4\n# 5");
+  Diagnostics diagnostics;
+  const auto document = Document::Parse(file, diagnostics);
+  std::vector<std::string> comments;
+  for (const Location& it : document->comments()) comments.emplace_back(it.text());
+  EXPECT_THAT(comments, ::testing::ElementsAre("# 1", "# 2 # too", "# 3", "# 4", "# 5"));
+  EXPECT_EQ(document->CommentOn(3).text(), "# 3");
+  EXPECT_FALSE(document->CommentOn(4).known());
 }
 
 TEST(YamlTest, RefusesDeepNesting) {

@@ -23,7 +23,7 @@ bool HoldsFor(const std::string& input) {
   const MemoryTree::Files files = {{".github/workflows/a.yml", texts[0]},
                                    {".github/workflows/b.yml", texts[1]},
                                    {".github/muster.txtpb", texts[2]}};
-  const planner::Project project = LoadProject(files);
+  const planner::Project project = LoadProject(files, {.recover = true});
   const auto inspection = checks::Inspection::Of({project, {}, {{"a"}}});
   if (!inspection.ok()) return true;
   for (const checks::Finding& finding : checks::RunChecks(**inspection).open) {
