@@ -161,8 +161,7 @@ void CheckJob(const WrittenJob& written, Sink& found) {
     const bool is_hedged = sound.contains({read->within, read->path.back()}) &&
                            !absl::StrContains(verdict.why, "one of");
     const bool is_harmless = is_hedged || verdict.is_leftover || read->within->key == "name";
-    found.Report(is_harmless ? Severity::kNote : Severity::kWarning,
-                 read->node->PathRoot()->location,
+    found.Report(is_harmless ? Severity::kNote : Severity::kWarning, read->node->location,
                  written.About("comparison", read->parent->ToString()),
                  absl::StrCat(read->node->ToString(),
                               read->parent->kind == Node::Kind::kCall ? " never starts with "

@@ -140,7 +140,7 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspac
     if (!told.insert(input).second) continue;
     // On a push, a job behind an input is often meant for dispatches alone.
     const bool is_meant = !is_nightly && (is_gate ? !run.visits.empty() : read.within->key == "if");
-    found.Report(is_meant ? Severity::kNote : Severity::kWarning, read.node->PathRoot()->location,
+    found.Report(is_meant ? Severity::kNote : Severity::kWarning, read.node->location,
                  written.About("input", input->name),
                  absl::StrCat(Problem(read, *input, plan.scenario.event, written),
                               is_meant ? "; to run it there, add `|| " : "; add `|| ",

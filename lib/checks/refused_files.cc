@@ -42,6 +42,19 @@ constexpr std::array kAcrossWorkflows = {
     &kSkippedByLabel,       &kUnawaitedJob,         &kNameCollision,
     &kSharedGroup,          &kScheduleCancelsPush,  &kUnknownLeader};
 
+// A finding about a job's rows stands where their values are written, which may be in a caller.
+bool IsAboutRowsOfBrokenJob(const Library& library, const Finding& finding) {
+  const auto id = finding.subject.find("job");
+  if (finding.check != kUnreadAxis.name || id == finding.subject.end()) return false;
+  return std::ranges::any_of(library.files(), [&](const Library::File& it) {
+    const JobSpec* job =
+        it.workflow == nullptr ? nullptr : FindByName(it.workflow->jobs, id->second);
+    return job != nullptr && job->has_errors &&
+           (it.source.get() == finding.location.file ||
+            it.workflow->On(plan::kWorkflowCall) != nullptr);
+  });
+}
+
 const JobSpec* JobAt(const Workflow& workflow, const Location& place) {
   const yaml::Node& jobs = *workflow.document->root().Find("jobs");
   if (!jobs.location.Contains(place)) return nullptr;
@@ -52,6 +65,7 @@ const JobSpec* JobAt(const Workflow& workflow, const Location& place) {
 }  // namespace
 
 bool MayFollowFromErrors(const Inspection& inspection, const Finding& finding) {
+  if (IsAboutRowsOfBrokenJob(inspection.project.library, finding)) return true;
   const auto& files = inspection.project.library.files();
   const auto file = std::ranges::find(files, finding.location.file,
                                       [](const Library::File& it) { return it.source.get(); });

@@ -17,7 +17,7 @@ using expr::Node;
 void Inspect(const Node& node, bool is_tested, const WrittenJob& written, Sink& found) {
   if (node.PathRoot() != nullptr) {
     if (!is_tested || !SpellsBoolean(node.Path(), *written.workflow, *written.job)) return;
-    found.Warning(node.PathRoot()->location, written.About("text", node.ToString()),
+    found.Warning(node.location, written.About("text", node.ToString()),
                   absl::StrCat(node.ToString(),
                                " is text, so it counts as true when it is 'false' too; write ",
                                node.ToString(), " == 'true'"));

@@ -241,8 +241,7 @@ void CheckJob(const Inspection& inspection, const WrittenJob& written, MatrixKey
     found.Report(DoesNoHarm(*read, gap, written) || FillsIdleOutput(*read, written, inspection)
                      ? Severity::kNote
                      : Severity::kWarning,
-                 read->node->PathRoot()->location, written.About("name", name),
-                 Message(*read->node, gap));
+                 read->node->location, written.About("name", name), Message(*read->node, gap));
   }
 }
 

@@ -102,6 +102,9 @@ bool IsKindInDoubt(const Node& node, const Errors& errors, bool wholly, const Jo
 // With `wholly`, any key may be missing or mean something else.
 void RecoverJob(const Node& node, const Errors& errors, bool wholly, JobSpec& job) {
   job.has_errors = true;
+  // The steps of a job that has no runner are not read.
+  std::erase_if(job.expressions,
+                [&](const Expression& it) { return it.step && *it.step >= job.steps.size(); });
   const auto in_doubt = [&](std::string_view key) { return wholly || errors.In(node.Find(key)); };
   if (in_doubt("if") || in_doubt("needs")) {
     job.condition = InDoubt(job.definition->condition_location);
