@@ -114,14 +114,15 @@ std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_vie
                                                Diagnostics& diagnostics) {
   Decoder decoder;
   std::string text;
-  const absl::Status status = decoder.Decode(bytes, /*last=*/true, text);
+  std::string_view rest = bytes;
+  const absl::Status status = decoder.Decode(rest, /*last=*/true, text);
   if (status.ok()) {
     std::string original(bytes == text ? "" : bytes);
     return std::make_shared<SourceFile>(std::move(path), std::move(text), std::move(original));
   }
   const size_t valid = text.size();
   // The message quotes the line.
-  if (decoder.reads_utf8()) text += bytes.substr(0, bytes.find_first_of("\r\n"));
+  if (decoder.reads_utf8()) text += rest.substr(0, rest.find_first_of("\r\n"));
   const auto start =
       std::make_shared<SourceFile>(std::move(path), std::move(text), std::string(bytes));
   diagnostics.Error(Location::AtOffset(*start, valid), std::string(status.message()));
