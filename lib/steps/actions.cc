@@ -119,8 +119,7 @@ std::optional<Span> ParseNumbers(std::string_view text) {
 // The releases that a commit may be, by the comment after it. With none, it may be any.
 std::optional<Span> ReleasesInComment(const ActionCall& call, std::string_view commit) {
   static constexpr LazyRE2 kComment = {R"(#(?:.*?[\s@=])??(?:v|(\d+\.))(\d+(?:\.\d+)*)(?:\s|$))"};
-  const std::string_view line =
-      call.location.known() ? call.location.file->Line(call.location.line) : "";
+  const std::string_view line = call.location.LineText();
   const size_t at = line.find(commit);
   std::string_view major;
   std::string_view numbers;
