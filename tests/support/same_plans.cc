@@ -60,6 +60,7 @@ std::vector<std::string> Lines(const plan::Plan& plan) {
 }
 
 std::string Difference(const std::vector<plan::Plan>& quick, const std::vector<plan::Plan>& plain) {
+  if (quick.size() != plain.size()) return absl::StrCat(quick.size(), " plans, not ", plain.size());
   for (size_t i = 0; i < quick.size(); ++i) {
     const std::vector<std::string> got = Lines(quick[i]);
     const std::vector<std::string> want = Lines(plain[i]);
@@ -82,7 +83,9 @@ std::string DifferenceFromShortCuts(const planner::Project& project) {
   const auto quick = planner::MakePlans(project, scenarios, {.trace = true});
   const auto plain =
       planner::MakePlans(project, scenarios, {.trace = true, .reuse = false, .in_parallel = false});
-  return quick.ok() && plain.ok() ? Difference(*quick, *plain) : "";
+  if (quick.status().code() != plain.status().code())
+    return absl::StrCat(quick.status().ToString(), "\nis not\n", plain.status().ToString());
+  return quick.ok() ? Difference(*quick, *plain) : "";
 }
 
 std::string DifferenceFromSharing(const MemoryTree::Files& base, const MemoryTree::Files& head) {
