@@ -4,7 +4,7 @@ load("//tools/build_defs:cc.bzl", "muster_library")
 
 _LAYERS = [
     ["base", "logic"],
-    ["cron", "expr", "filter", "glob"],
+    ["cron", "expr", "filter", "glob", "host"],
     ["plan", "yaml"],
     ["catalog", "workflow"],
     ["steps"],
@@ -33,6 +33,21 @@ def _later_layers():
     later = ["//lib/%s:__pkg__" % name for layer in _LAYERS[own + 1:] for name in layer if name not in barred]
     return later + ["//tests:__subpackages__", "//tools:__pkg__"]
 
+def _sources():
+    native.filegroup(name = "sources", srcs = native.glob(["*.cc", "*.h"]), visibility = ["//lib:__pkg__"])
+
+def all_sources(name):
+    """The source files of every package, for tests that read them.
+
+    Args:
+      name: The group's name.
+    """
+    native.filegroup(
+        name = name,
+        srcs = ["//lib/%s:sources" % package for layer in _LAYERS for package in layer],
+        visibility = ["//tests:__pkg__"],
+    )
+
 def package_library(name, deps):
     """The library of all the current package's files but its tests.
 
@@ -40,6 +55,7 @@ def package_library(name, deps):
       name: The library's name.
       deps: Its dependencies.
     """
+    _sources()
     muster_library(
         name = name,
         srcs = native.glob(["*.cc"], exclude = ["*_test.cc"]),
@@ -56,6 +72,7 @@ def package_in_parts(name, deps, parts):
       deps: That library's dependencies.
       parts: For each part, its further dependencies. Part x has the files x_*.
     """
+    _sources()
     own = {part: [part + "_*"] for part in parts} | {name: ["*"]}
     for part, patterns in own.items():
         others = [other + "_*" for other in parts if other != part] + ["*_test.cc"]

@@ -16,7 +16,7 @@
 #include "gtest/gtest.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/catalog/load.h"
 #include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"

@@ -22,7 +22,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "lib/base/date.h"
-#include "lib/base/file_io.h"
+#include "lib/host/file_io.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
 #include "lib/history/store.h"

@@ -14,7 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
-#include "lib/base/file_io.h"
+#include "lib/host/file_io.h"
 #include "tests/support/scratch.h"
 
 namespace muster::testing {

@@ -19,9 +19,6 @@ std::string NotADate(std::string_view text);
 // As GitHub writes a time: 2026-01-31T09:30:00Z.
 std::string Timestamp(int64_t unix_seconds);
 
-// In UTC.
-absl::CivilDay Today();
-
 }  // namespace muster
 
 #endif  // MUSTER_LIB_BASE_DATE_H_

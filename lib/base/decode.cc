@@ -11,15 +11,11 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/file_io.h"
 #include "lib/base/source.h"
-#include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
-#include "lib/base/wording.h"
 
 namespace muster {
 namespace {
@@ -127,16 +123,6 @@ std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_vie
       std::make_shared<SourceFile>(std::move(path), std::move(text), std::string(bytes));
   diagnostics.Error(Location::AtOffset(*start, valid), std::string(status.message()));
   return nullptr;
-}
-
-absl::StatusOr<std::shared_ptr<const SourceFile>> ReadSource(const std::string& path) {
-  const absl::StatusOr<std::string> bytes = ReadFile(path);
-  RETURN_IF_ERROR(Prefixed("cannot read " + path, bytes.status()));
-  Diagnostics diagnostics;
-  if (auto file = DecodeSource(path, *bytes, diagnostics)) return file;
-  const Diagnostic& problem = diagnostics.all().front();
-  return absl::InvalidArgumentError(
-      absl::StrCat(problem.location.ToString(), ": ", problem.message));
 }
 
 size_t OriginalOffset(const SourceFile& file, size_t offset) {

@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 
@@ -35,8 +34,7 @@ class Decoder {
 std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_view bytes,
                                                Diagnostics& diagnostics);
 
-// Reads and decodes a file on disk. Errors name the file.
-absl::StatusOr<std::shared_ptr<const SourceFile>> ReadSource(const std::string& path);
+
 
 // Where the character at an offset of a file's text starts in its bytes. A CRLF is one character.
 size_t OriginalOffset(const SourceFile& file, size_t offset);

@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -15,7 +14,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "lib/base/file_io.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 
@@ -29,13 +27,11 @@ using Kind = FileTree::Kind;
 
 constexpr int kMaxLinks = 40;
 
-Kind KindFrom(fs::file_type type) {
-  if (type == fs::file_type::regular) return Kind::kFile;
-  if (type == fs::file_type::directory) return Kind::kFolder;
-  return type == fs::file_type::symlink ? Kind::kLink : Kind::kSpecial;
-}
-
 }  // namespace
+
+absl::Status FileTooLarge() {
+  return absl::OutOfRangeError(absl::StrCat("it is larger than ", kMaxSourceBytes >> 20, " MiB"));
+}
 
 absl::Status NoSuchFile() { return absl::NotFoundError("No such file or directory"); }
 
@@ -86,38 +82,6 @@ absl::StatusOr<std::vector<FileTree::Entry>> FileTree::List(const std::string& f
   absl::StatusOr<std::vector<Entry>> entries = EntriesOf(resolved);
   if (absl::IsNotFound(entries.status())) return std::vector<Entry>();
   if (entries.ok()) std::ranges::sort(*entries, {}, &Entry::name);
-  return entries;
-}
-
-absl::StatusOr<Kind> DirectoryTree::KindOf(const std::string& path) const {
-  std::error_code error;
-  const fs::file_type type = fs::symlink_status(absl::StrCat(root_, "/", path), error).type();
-  if (type == fs::file_type::not_found) return NoSuchFile();
-  if (error) return absl::UnavailableError(error.message());
-  return KindFrom(type);
-}
-
-absl::StatusOr<std::string> DirectoryTree::ContentOf(const std::string& path, Kind kind) const {
-  if (kind != Kind::kLink) return ReadFile(absl::StrCat(root_, "/", path));
-  std::error_code error;
-  std::string target = fs::read_symlink(absl::StrCat(root_, "/", path), error);
-  if (error) return absl::UnavailableError(error.message());
-  return target;
-}
-
-absl::StatusOr<std::vector<FileTree::Entry>> DirectoryTree::EntriesOf(
-    const std::string& folder) const {
-  std::vector<Entry> entries;
-  std::error_code error;
-  for (fs::directory_iterator entry(fs::path(root_) / folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    const fs::file_status status = entry->symlink_status(error);
-    entries.push_back({entry->path().filename(), KindFrom(status.type()),
-                       (status.permissions() & fs::perms::owner_exec) != fs::perms::none});
-  }
-  if (error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory)
-    return NoSuchFile();
-  if (error) return absl::UnavailableError(error.message());
   return entries;
 }
 

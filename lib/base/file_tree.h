@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_BASE_FILE_TREE_H_
 #define MUSTER_LIB_BASE_FILE_TREE_H_
 
+#include <cstddef>
 #include <map>
 #include <memory>
 #include <string>
@@ -50,19 +51,6 @@ class FileTree {
   absl::StatusOr<std::string> ResolveWithin(const std::string& path) const;
 };
 
-// The files under a folder on disk.
-class DirectoryTree final : public FileTree {
- public:
-  explicit DirectoryTree(std::string root) : root_(std::move(root)) {}
-
-  absl::StatusOr<Kind> KindOf(const std::string& path) const override;
-  absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const override;
-  absl::StatusOr<std::vector<Entry>> EntriesOf(const std::string& folder) const override;
-
- private:
-  std::string root_;
-};
-
 class MemoryTree final : public FileTree {
  public:
   using Files = std::map<std::string, std::string>;
@@ -101,6 +89,12 @@ class SubTree final : public FileTree {
 };
 
 absl::Status NoSuchFile();
+
+// The most that Muster reads of a catalog or workflow. GitHub stops at 1,048,576 characters.
+inline constexpr size_t kMaxSourceBytes = size_t{8} << 20;
+
+// The error for a file of more than kMaxSourceBytes.
+absl::Status FileTooLarge();
 
 }  // namespace muster
 

@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <system_error>
 
 #include "absl/strings/str_cat.h"
 
@@ -24,13 +23,6 @@ std::string BaseName(const std::string& path) { return path.substr(path.rfind('/
 
 bool LeadsOut(std::string_view path) {
   return path == ".." || path.starts_with("../") || path.starts_with('/');
-}
-
-std::string RealPath(const std::string& path) {
-  std::error_code error;
-  const fs::path absolute = fs::absolute(path.empty() ? "." : path, error);
-  const fs::path real = fs::weakly_canonical(absolute, error);
-  return error ? absolute.lexically_normal() : real;
 }
 
 std::optional<std::string> PathWithin(const std::string& folder, const std::string& path) {

@@ -18,9 +18,6 @@ std::string BaseName(const std::string& path);
 // Whether a normal path starts elsewhere than below the folder that it is relative to.
 bool LeadsOut(std::string_view path);
 
-// Absolute, and with no link in the part that exists on disk.
-std::string RealPath(const std::string& path);
-
 // The way from `folder` down to `path`, if there is one. Both are absolute and normal.
 std::optional<std::string> PathWithin(const std::string& folder, const std::string& path);
 

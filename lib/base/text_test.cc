@@ -8,16 +8,13 @@
 
 #include "absl/status/status.h"
 #include "absl/time/civil_time.h"
-#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "lib/base/date.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/escape.h"
 #include "lib/base/source.h"
-#include "lib/base/text_stream.h"
 #include "lib/base/wording.h"
-#include "tests/support/scratch.h"
 
 namespace muster {
 namespace {
@@ -68,21 +65,6 @@ TEST(Decoder, GivesTheSameTextHoweverTheBytesAreCut) {
       EXPECT_EQ(text, "😀\n\né\n") << step;
     }
   }
-}
-
-TEST(TextStream, JoinsACharacterThatAChunkCutsAndPlacesHalfOfOne) {
-  std::string bytes = "\xFF\xFE";
-  std::string expected;
-  for (int i = 0; i < 200'000; ++i) {
-    bytes += "\x3D\xD8\x00\xDE"sv;
-    expected += "😀";
-  }
-  const testing::Scratch folder;
-  folder.Write("whole", bytes);
-  folder.Write("cut", bytes + "\x3D\xD8");
-  EXPECT_TRUE(ReadText(folder.Path("whole"))->text() == expected);
-  EXPECT_THAT(ReadText(folder.Path("cut")).status().message(),
-              ::testing::HasSubstr("cut:1:200001: this is not UTF-16LE text"));
 }
 
 TEST(Escape, NothingActsOnATerminalOrALog) {

@@ -8,7 +8,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/census.h"
 #include "lib/catalog/expansion.h"

@@ -7,7 +7,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <system_error>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -22,10 +21,8 @@
 #include "lib/base/containers.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/file_io.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
-#include "lib/base/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
@@ -39,6 +36,8 @@
 #include "lib/catalog/read_rules.h"
 #include "lib/catalog/read_upkeep.h"
 #include "lib/catalog/resolver.h"
+#include "lib/host/file_io.h"
+#include "lib/host/snapshot.h"
 
 namespace muster::catalog {
 namespace {
@@ -55,7 +54,8 @@ class Loader {
     named_ = true;
     if (snapshot.git && !snapshot.git->bare()) checkout_ = snapshot.git->WorkingTree();
     path_ = *snapshot.catalog;
-    const std::filesystem::path given = std::filesystem::absolute(path_).lexically_normal();
+    const std::filesystem::path given =
+        std::filesystem::path(AbsolutePath(path_)).lexically_normal();
     const std::string parent = RealPath(given.parent_path());
     const std::string root = RealPath(snapshot.root);
     if (!PathWithin(root, given) && !PathWithin(root, parent)) users_folder_ = parent;
@@ -97,18 +97,14 @@ class Loader {
     std::string bytes;
   };
 
-  std::string FromRoot(const std::string& path) const {
-    return named_ ? std::filesystem::absolute(path).string() : path;
-  }
+  std::string FromRoot(const std::string& path) const { return named_ ? AbsolutePath(path) : path; }
 
   absl::StatusOr<File> Open(const std::string& path, bool is_top = false) const {
     ASSIGN_OR_RETURN(const Snapshot::Place place, snapshot_.Locate(FromRoot(path)));
     // What the user names outside the repository may be a pipe.
     const bool users_own = is_top && users_folder_;
     ASSIGN_OR_RETURN(std::string bytes, users_own ? ReadFile(path) : snapshot_.Read(place));
-    std::error_code error;
-    const bool is_link =
-        std::filesystem::is_symlink(path, error) && std::filesystem::is_regular_file(path, error);
+    const bool is_link = IsLinkToFile(path);
     const bool beside_users =
         users_folder_ && place.path.ends_with(".txtpb") && PathWithin(*users_folder_, place.path);
     const bool is_ignored =

@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/catalog/catalog.h"
 
 namespace muster::catalog {

@@ -19,7 +19,7 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"

@@ -8,7 +8,7 @@
 #include "absl/strings/match.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/parallel.h"
+#include "lib/host/parallel.h"
 #include "lib/catalog/upkeep.h"
 #include "lib/checks/check.h"
 #include "lib/checks/ignore_comments.h"

@@ -12,7 +12,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/containers.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/catalog/upkeep.h"
 #include "lib/catalog/usage.h"

@@ -6,7 +6,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/path.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/facts.h"

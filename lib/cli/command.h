@@ -5,7 +5,6 @@
 #include <string>
 #include <utility>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
@@ -39,9 +38,6 @@ Result& KeepUntilExit(Result result) {
   static auto* const kKept = new std::deque<Result>();
   return kKept->emplace_back(std::move(result));
 }
-
-// `bazel run` starts a program in its runfiles, not where the user stands.
-absl::Status EnterUsersFolder();
 
 // Parses the command line, runs the command and returns the exit code.
 int Main(Command& command, int argc, const char* const* argv);

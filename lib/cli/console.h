@@ -41,9 +41,6 @@ class Console {
   absl::Status status_;
 };
 
-// An environment variable, unless it is unset or empty.
-std::optional<std::string> Environment(const char* name);
-
 // Whether stdout is a terminal whose user has not declined colour.
 bool WantsColor();
 

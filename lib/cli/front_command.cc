@@ -1,10 +1,8 @@
 #include "lib/cli/front_command.h"
 
-#include <unistd.h>
-
-#include <cerrno>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -12,7 +10,6 @@
 #include "absl/strings/str_format.h"
 #include "lib/base/containers.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/subprocess.h"
 #include "lib/base/version.h"
 #include "lib/base/wording.h"
 #include "lib/cli/command.h"
@@ -20,6 +17,7 @@
 #include "lib/cli/front_completions.h"
 #include "lib/cli/front_overview.h"
 #include "lib/cli/front_tools.h"
+#include "lib/host/process.h"
 #include "lib/render/document.h"
 
 namespace muster::cli {
@@ -45,13 +43,12 @@ absl::Status Become(std::vector<std::string> words) {
     return absl::InvalidArgumentError(UnknownName("tool", words[0], known));
   }
   words[0] = ProgramOf(words[0]);
-  execv(words[0].c_str(), NullTerminated(words).data());
-  return absl::ErrnoToStatus(errno, "cannot start " + words[0]);
+  return ReplaceProcess(std::move(words));
 }
 
 absl::Status Run(const std::vector<std::string>& words, Console& console) {
   if (words.empty()) {
-    RETURN_IF_ERROR(EnterUsersFolder());
+    RETURN_IF_ERROR(PrepareProcess());
     ASSIGN_OR_RETURN(const render::Document overview, Overview());
     if (overview.empty()) {
       console.Print("There are no workflows here.\n\n" + Help());

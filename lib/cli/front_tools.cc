@@ -1,9 +1,7 @@
 #include "lib/cli/front_tools.h"
 
-#include <filesystem>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -11,21 +9,19 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/path.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/subprocess.h"
+#include "lib/host/file_io.h"
+#include "lib/host/process.h"
+#include "lib/host/subprocess.h"
 
 namespace muster::cli {
 
 std::string ProgramOf(std::string_view tool) {
-  std::error_code ignored;
-  const std::filesystem::path folder =
-      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
-  const std::filesystem::path installed = folder / absl::StrCat("muster-", tool);
+  const std::string installed = ResolveBeside(OwnProgram(), absl::StrCat("muster-", tool));
   // Bazel's outputs have no prefix.
-  return !std::filesystem::exists(installed, ignored) &&
-                 std::filesystem::exists(folder / tool, ignored)
-             ? folder / tool
-             : installed;
+  const std::string built = ResolveBeside(OwnProgram(), std::string(tool));
+  return !Exists(installed) && Exists(built) ? built : installed;
 }
 
 absl::StatusOr<std::string> OutputOf(std::string_view tool, std::vector<std::string> arguments) {

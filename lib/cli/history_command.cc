@@ -1,15 +1,11 @@
 #include "lib/cli/history_command.h"
 
-#include <unistd.h>
-
 #include <cstdint>
-#include <filesystem>
 #include <limits>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -17,10 +13,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
 #include "lib/base/containers.h"
-#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
@@ -31,6 +24,9 @@
 #include "lib/history/history.h"
 #include "lib/history/records.h"
 #include "lib/history/store.h"
+#include "lib/host/file_io.h"
+#include "lib/host/process.h"
+#include "lib/host/snapshot.h"
 #include "lib/plan/scenario.h"
 #include "lib/sync/client.h"
 #include "lib/sync/sync.h"
@@ -42,8 +38,8 @@ class RealSurroundings final : public sync::Surroundings {
  public:
   explicit RealSurroundings(const Console& console) : console_(console) {}
 
-  history::Time Now() override { return absl::ToUnixSeconds(absl::Now()); }
-  void Sleep(int64_t seconds) override { absl::SleepFor(absl::Seconds(seconds)); }
+  history::Time Now() override { return UnixSeconds(); }
+  void Sleep(int64_t seconds) override { SleepSeconds(seconds); }
   void Say(std::string_view progress) override { console_.Say(progress); }
 
  private:
@@ -108,14 +104,14 @@ class HistoryCommand final : public Command {
  private:
   absl::StatusOr<Outcome> Import(Console& console) const {
     std::vector<std::string> paths(arguments_.begin() + 1, arguments_.end());
-    if (paths.empty() && isatty(STDIN_FILENO) == 1)
+    if (paths.empty() && IsTerminal(kStdin))
       return absl::InvalidArgumentError("name the files to import, or - for stdin");
     if (paths.empty()) paths = {"-"};
     ASSIGN_OR_RETURN(const std::unique_ptr<history::Store> store,
                      history::Store::Open(*database_, /*create=*/true));
     Outcome outcome = Outcome::kFine;
     for (const std::string& path : paths) {
-      if (std::error_code ignored; std::filesystem::equivalent(path, *database_, ignored)) continue;
+      if (IsSameFile(path, *database_)) continue;
       const absl::Status status =
           store->database().Transaction([&] { return history::ReadRecords(path, *store); });
       if (status.ok()) continue;

@@ -13,7 +13,7 @@
 #include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/cli/command.h"
 #include "lib/cli/console.h"

@@ -10,7 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/catalog/catalog.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/snapshot_flags.h"

@@ -5,12 +5,12 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/containers.h"
-#include "lib/base/decode.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/facts.h"
 #include "lib/cli/flags.h"
+#include "lib/host/file_io.h"
 #include "lib/required/protection_export.h"
 
 namespace muster::cli {

@@ -1,7 +1,5 @@
 #include "lib/cli/sandbox_flags.h"
 
-#include <unistd.h>
-
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,13 +8,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "lib/base/escape.h"
-#include "lib/base/file_io.h"
 #include "lib/base/path.h"
-#include "lib/base/snapshot.h"
 #include "lib/base/unicode.h"
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/project_flags.h"
+#include "lib/host/file_io.h"
+#include "lib/host/process.h"
+#include "lib/host/snapshot.h"
 #include "lib/planner/project.h"
 #include "lib/sandbox/sandbox.h"
 #include "lib/sandbox/site.h"
@@ -49,11 +48,11 @@ absl::Status SandboxFlags::Equip(planner::Project& project, const Snapshot& snap
       name.find_first_not_of('.') != std::string::npos)
     options.folder_name = name;
   if (timeout_seconds_) options.step_timeout = absl::Seconds(*timeout_seconds_);
-  if (isatty(STDERR_FILENO) == 1) {
+  if (IsTerminal(kStderr)) {
     options.progress = [this](std::string_view step) {
       constexpr int kWidth = 64;
-      WriteAll(STDERR_FILENO, absl::StrCat(kClearLine, "[", ++started_, "] running ",
-                                           Ellipsize(Printable(step), kWidth)))
+      WriteAll(kStderr, absl::StrCat(kClearLine, "[", ++started_, "] running ",
+                                     Ellipsize(Printable(step), kWidth)))
           .IgnoreError();
     };
   }
@@ -70,7 +69,7 @@ absl::Status SandboxFlags::Equip(planner::Project& project, const Snapshot& snap
 }
 
 void SandboxFlags::EndProgress() {
-  if (started_.exchange(0) > 0) WriteAll(STDERR_FILENO, kClearLine).IgnoreError();
+  if (started_.exchange(0) > 0) WriteAll(kStderr, kClearLine).IgnoreError();
 }
 
 }  // namespace muster::cli

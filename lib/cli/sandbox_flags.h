@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/cli/console.h"
 #include "lib/cli/flags.h"
 #include "lib/cli/project_flags.h"

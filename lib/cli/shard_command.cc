@@ -15,7 +15,7 @@
 #include "absl/strings/str_join.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/text_stream.h"
+#include "lib/host/text_stream.h"
 #include "lib/base/wording.h"
 #include "lib/cli/command.h"
 #include "lib/cli/console.h"

@@ -6,7 +6,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/load.h"

@@ -12,7 +12,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "lib/base/containers.h"
-#include "lib/base/parallel.h"
+#include "lib/host/parallel.h"
 #include "lib/coverage/axis_coverage.h"
 #include "lib/diff/contents.h"
 #include "lib/diff/graph_edits.h"

@@ -2,12 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <variant>
 
 #include "absl/cleanup/cleanup.h"
@@ -15,8 +13,8 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/file_io.h"
 #include "lib/base/status_macros.h"
+#include "lib/host/file_io.h"
 #include "sqlite3.h"
 
 namespace muster::history {
@@ -66,9 +64,7 @@ absl::Status Database::CheckWhole() {
   // the missing end of one for zeros.
   RETURN_IF_ERROR(Run("PRAGMA schema_version"));
   ASSIGN_OR_RETURN(const int64_t page_bytes, Number("PRAGMA page_size"));
-  std::error_code error;
-  const uintmax_t bytes = std::filesystem::file_size(path_, error);
-  return error || bytes % page_bytes == 0 ? absl::OkStatus() : Damaged(path_);
+  return FileSize(path_).value_or(0) % page_bytes == 0 ? absl::OkStatus() : Damaged(path_);
 }
 
 absl::Status Database::Failure() const {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "lib/base/text_stream.h"
+#include "lib/host/text_stream.h"
 #include "lib/history/records.h"
 
 namespace muster::history {

@@ -16,7 +16,7 @@
 #include "absl/strings/str_format.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "lib/base/file_io.h"
+#include "lib/host/file_io.h"
 #include "lib/base/status_macros.h"
 #include "lib/history/database.h"
 #include "lib/history/json_splitter.h"

@@ -9,7 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "lib/base/text_stream.h"
+#include "lib/host/text_stream.h"
 
 namespace muster::history {
 

@@ -1,12 +1,9 @@
 #include "lib/history/store.h"
 
 #include <cstdint>
-#include <filesystem>
-#include <fstream>
 #include <memory>
 #include <optional>
 #include <string>
-#include <system_error>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -18,6 +15,7 @@
 #include "lib/history/database.h"
 #include "lib/history/records.h"
 #include "lib/history/schema.h"
+#include "lib/host/file_io.h"
 
 namespace muster::history {
 namespace {
@@ -35,14 +33,7 @@ Cell Said(const std::optional<Value>& value) {
 
 }  // namespace
 
-bool Store::IsDatabase(const std::string& path) {
-  // Looking into a pipe would use it up.
-  std::error_code ignored;
-  std::string start(15, ' ');
-  if (std::filesystem::is_regular_file(path, ignored))
-    std::ifstream(path).read(start.data(), std::ssize(start));
-  return start == "SQLite format 3";
-}
+bool Store::IsDatabase(const std::string& path) { return FileStartsWith(path, "SQLite format 3"); }
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::string& path, bool create) {
   ASSIGN_OR_RETURN(std::unique_ptr<Database> database, Database::Open(path, create));

@@ -22,7 +22,7 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/escape.h"
 #include "lib/base/path.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"

@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "lib/base/snapshot.h"
 #include "lib/base/source.h"
+#include "lib/host/snapshot.h"
 #include "lib/plan/matrix.h"
 
 namespace muster::importer {

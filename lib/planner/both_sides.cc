@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <future>
 #include <map>
 #include <memory>
 #include <span>
@@ -15,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
 #include "lib/expr/source.h"
+#include "lib/host/parallel.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
@@ -66,8 +66,7 @@ void BarOneSided(const plan::Plan& plan, const plan::Plan& other, bool is_base, 
 absl::StatusOr<Plans> PlanEach(const std::array<const Project*, 2>& projects,
                                std::span<const plan::Scenario> scenarios, const Options& options) {
   // Each machine runs one step at a time.
-  auto base = std::async(std::launch::async,
-                         [&] { return MakePlans(*projects[0], scenarios, options[0]); });
+  auto base = InBackground([&] { return MakePlans(*projects[0], scenarios, options[0]); });
   Plans plans(2);
   ASSIGN_OR_RETURN(plans[1], MakePlans(*projects[1], scenarios, options[1]));
   ASSIGN_OR_RETURN(plans[0], base.get());

@@ -15,12 +15,13 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
-#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/facts.h"
 #include "lib/evaluate/contexts.h"
+#include "lib/host/parallel.h"
+#include "lib/host/snapshot.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 #include "lib/planner/remotes.h"
@@ -53,7 +54,7 @@ absl::StatusOr<Project> LoadProject(const Snapshot& snapshot,
   const catalog::WorkflowFacts& facts = project.catalog->facts;
   // git answers while the workflows are parsed.
   const std::shared_future<evaluate::Repository> repository =
-      std::async([&] { return Identify(snapshot, facts, options); });
+      InBackground([&] { return Identify(snapshot, facts, options); });
   RemoteRepositories remotes(snapshot, repository, options.fetcher, warnings);
   for (const catalog::Remote& remote : facts.remotes)
     remotes.Add(remote.name, {remote.path, remote.url});

@@ -21,7 +21,7 @@
 #include "lib/base/file_tree.h"
 #include "lib/base/groups.h"
 #include "lib/base/noting_tree.h"
-#include "lib/base/parallel.h"
+#include "lib/host/parallel.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"

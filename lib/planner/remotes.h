@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/base/unicode.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/workflow/library.h"

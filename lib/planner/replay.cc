@@ -13,7 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/changes.h"
 #include "lib/base/groups.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"

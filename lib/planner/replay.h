@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/changes.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/plan/replay.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"

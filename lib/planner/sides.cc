@@ -1,12 +1,10 @@
 #include "lib/planner/sides.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -16,22 +14,17 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
-#include "lib/base/file_io.h"
 #include "lib/base/file_tree.h"
-#include "lib/base/git.h"
-#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/host/file_io.h"
+#include "lib/host/git.h"
+#include "lib/host/snapshot.h"
 #include "lib/planner/project.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::planner {
 namespace {
-
-bool Exists(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(path, ignored);
-}
 
 bool IsFile(const std::string& path) { return Exists(path) && !IsFolder(path); }
 

@@ -11,7 +11,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "lib/base/file_io.h"
+#include "lib/host/file_io.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 #include "lib/sandbox/descriptor.h"

@@ -16,8 +16,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
-#include "lib/base/file_io.h"
-#include "lib/base/path.h"
+#include "lib/host/file_io.h"
 #include "lib/sandbox/file_walls.h"
 #include "lib/sandbox/tracee.h"
 #include "re2/re2.h"

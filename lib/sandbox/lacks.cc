@@ -12,7 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "lib/base/file_io.h"
+#include "lib/base/file_tree.h"
 #include "lib/base/path.h"
 #include "lib/base/wording.h"
 #include "lib/sandbox/git_question.h"

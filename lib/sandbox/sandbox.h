@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/host/snapshot.h"
 #include "lib/sandbox/job_session.h"
 #include "lib/sandbox/site.h"
 #include "lib/steps/machine.h"
@@ -19,7 +19,8 @@ namespace muster::sandbox {
 class Sandbox final : public steps::Machine {
  public:
   // Fails if a wall cannot be raised.
-  static absl::StatusOr<std::unique_ptr<Sandbox>> Make(const Snapshot& snapshot, Options options) {
+  static absl::StatusOr<std::unique_ptr<steps::Machine>> Make(const Snapshot& snapshot,
+                                                              Options options) {
     ASSIGN_OR_RETURN(std::unique_ptr<Site> site, Site::Make(snapshot, std::move(options)));
     return std::make_unique<Sandbox>(std::move(site));
   }

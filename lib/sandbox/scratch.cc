@@ -10,7 +10,8 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/path.h"
-#include "lib/base/subprocess.h"
+#include "lib/host/file_io.h"
+#include "lib/host/subprocess.h"
 
 namespace muster::sandbox {
 namespace {

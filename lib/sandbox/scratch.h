@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "lib/base/subprocess.h"
+#include "lib/host/subprocess.h"
 
 namespace muster::sandbox {
 

@@ -2,20 +2,18 @@
 #define MUSTER_LIB_SANDBOX_SITE_H_
 
 #include <cstddef>
-#include <functional>
 #include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "lib/base/path.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/sandbox/confine.h"
 #include "lib/sandbox/file_walls.h"
 #include "lib/sandbox/guard.h"
@@ -27,17 +25,7 @@
 
 namespace muster::sandbox {
 
-struct Options {
-  absl::Duration step_timeout = absl::Seconds(30);
-  std::string user_path;
-  std::string folder_name = "repository";  // Of the workspace.
-
-  // Clones that a step may check out, by OWNER/NAME. Only the user may name one.
-  std::vector<std::pair<std::string, std::string>> remotes;
-
-  // Is told of each step that starts, on any thread.
-  std::function<void(std::string_view)> progress;
-};
+using Options = steps::MachineOptions;
 
 // The private folder in which one snapshot's jobs run, one at a time, with all that they share.
 class Site {

@@ -11,8 +11,8 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/file_tree.h"
-#include "lib/base/snapshot.h"
-#include "lib/base/subprocess.h"
+#include "lib/host/snapshot.h"
+#include "lib/host/subprocess.h"
 
 namespace muster::sandbox {
 

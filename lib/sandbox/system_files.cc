@@ -19,7 +19,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
-#include "lib/base/file_io.h"
+#include "lib/host/file_io.h"
 #include "lib/base/path.h"
 #include "lib/sandbox/file_walls.h"
 

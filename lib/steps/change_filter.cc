@@ -16,7 +16,6 @@
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/named_files.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"

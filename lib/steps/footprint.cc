@@ -19,7 +19,7 @@
 #include "absl/strings/strip.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/workflow/local_action.h"
 #include "lib/workflow/workflow.h"
 #include "re2/re2.h"

@@ -1,14 +1,18 @@
 #ifndef MUSTER_LIB_STEPS_MACHINE_H_
 #define MUSTER_LIB_STEPS_MACHINE_H_
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "lib/base/file_tree.h"
 #include "lib/expr/source.h"
 
@@ -108,6 +112,19 @@ class Machine {
 
   // It waits until no other session is left. An error's message starts with a verb.
   virtual absl::StatusOr<std::unique_ptr<Session>> Start(const Occasion& occasion) = 0;
+};
+
+// How a machine is set up.
+struct MachineOptions {
+  absl::Duration step_timeout = absl::Seconds(30);
+  std::string user_path;
+  std::string folder_name = "repository";  // Of the workspace.
+
+  // Clones that a step may check out, by OWNER/NAME. Only the user may name one.
+  std::vector<std::pair<std::string, std::string>> remotes;
+
+  // Is told of each step that starts, on any thread.
+  std::function<void(std::string_view)> progress;
 };
 
 }  // namespace muster::steps

@@ -1,9 +1,6 @@
 #include "lib/sync/http.h"
 
-#include <unistd.h>
-
 #include <cstddef>
-#include <cstdlib>
 #include <memory>
 #include <optional>
 #include <span>
@@ -19,6 +16,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "curl/curl.h"
+#include "lib/host/file_io.h"
+#include "lib/host/process.h"
 
 namespace muster::sync {
 namespace {
@@ -54,15 +53,15 @@ size_t OnHeader(char* bytes, size_t /*one*/, size_t count, void* target) {
 // NOLINTEND(readability-non-const-parameter)
 
 // Our libcurl does not know where the host keeps them.
-const char* Certificates() {
+std::optional<std::string> Certificates() {
   for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
-    if (const char* path = std::getenv(name); path != nullptr && *path != '\0') return path;
+    if (auto path = Environment(name)) return path;
   }
   for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                            "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    if (access(path, R_OK) == 0) return path;
+    if (IsReadable(path)) return path;
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -75,8 +74,8 @@ Http::Http() : curl_(curl_easy_init()) {
   curl_easy_setopt(curl_, CURLOPT_TIMEOUT, 120L);
   curl_easy_setopt(curl_, CURLOPT_WRITEFUNCTION, OnBody);
   curl_easy_setopt(curl_, CURLOPT_HEADERFUNCTION, OnHeader);
-  if (const char* certificates = Certificates())
-    curl_easy_setopt(curl_, CURLOPT_CAINFO, certificates);
+  if (const std::optional<std::string> certificates = Certificates())
+    curl_easy_setopt(curl_, CURLOPT_CAINFO, certificates->c_str());
 }
 
 Http::~Http() { curl_easy_cleanup(curl_); }

@@ -15,7 +15,7 @@
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"

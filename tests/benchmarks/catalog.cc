@@ -9,7 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "benchmark/benchmark.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 #include "lib/catalog/load.h"
 #include "lib/catalog/rows.h"
 #include "tests/benchmarks/peak_memory.h"

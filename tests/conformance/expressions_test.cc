@@ -14,7 +14,6 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "lib/base/containers.h"
-#include "lib/base/file_tree.h"
 #include "lib/base/source.h"
 #include "lib/expr/coerce.h"
 #include "lib/expr/describe.h"
@@ -23,6 +22,7 @@
 #include "lib/expr/parser.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
+#include "lib/host/file_io.h"
 #include "nlohmann/json.hpp"
 
 namespace muster::expr {

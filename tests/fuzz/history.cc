@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "lib/base/text_stream.h"
+#include "lib/host/text_stream.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
 #include "lib/cost/report.h"

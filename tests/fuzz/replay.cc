@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "gtest/gtest.h"
-#include "lib/base/file_io.h"
+#include "lib/host/file_io.h"
 #include "tests/fuzz/target.h"
 
 namespace muster::testing {

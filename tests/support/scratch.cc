@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "lib/base/containers.h"
-#include "lib/base/subprocess.h"
+#include "lib/host/subprocess.h"
 
 namespace muster::testing {
 

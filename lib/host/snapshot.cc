@@ -1,4 +1,4 @@
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 
 #include <filesystem>
 #include <memory>
@@ -10,9 +10,9 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/file_io.h"
+#include "lib/host/file_io.h"
 #include "lib/base/file_tree.h"
-#include "lib/base/git.h"
+#include "lib/host/git.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"

@@ -1,8 +1,10 @@
-#ifndef MUSTER_LIB_BASE_PARALLEL_H_
-#define MUSTER_LIB_BASE_PARALLEL_H_
+#ifndef MUSTER_LIB_HOST_PARALLEL_H_
+#define MUSTER_LIB_HOST_PARALLEL_H_
 
 #include <cstddef>
+#include <future>
 #include <span>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 
@@ -15,6 +17,12 @@ void ParallelFor(std::span<const size_t> sizes, absl::FunctionRef<void(size_t)> 
 // For items of about one size.
 void ParallelFor(size_t count, absl::FunctionRef<void(size_t)> work);
 
+// Runs `work` on a thread of its own or, if none can be had, once its result is asked for.
+template <typename Work>
+auto InBackground(Work work) {
+  return std::async(std::move(work));
+}
+
 }  // namespace muster
 
-#endif  // MUSTER_LIB_BASE_PARALLEL_H_
+#endif  // MUSTER_LIB_HOST_PARALLEL_H_

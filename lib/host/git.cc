@@ -1,4 +1,4 @@
-#include "lib/base/git.h"
+#include "lib/host/git.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -18,14 +18,15 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "lib/base/changes.h"
-#include "lib/base/checkout_tree.h"
 #include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
-#include "lib/base/git_command.h"
-#include "lib/base/git_tree.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/host/checkout_tree.h"
+#include "lib/host/file_io.h"
+#include "lib/host/git_command.h"
+#include "lib/host/git_tree.h"
 
 namespace muster {
 namespace {

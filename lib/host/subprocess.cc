@@ -1,4 +1,4 @@
-#include "lib/base/subprocess.h"
+#include "lib/host/subprocess.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -21,7 +21,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
-#include "lib/base/file_io.h"
+#include "lib/host/file_io.h"
 #include "lib/base/status_macros.h"
 
 namespace muster {

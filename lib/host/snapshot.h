@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_BASE_SNAPSHOT_H_
-#define MUSTER_LIB_BASE_SNAPSHOT_H_
+#ifndef MUSTER_LIB_HOST_SNAPSHOT_H_
+#define MUSTER_LIB_HOST_SNAPSHOT_H_
 
 #include <memory>
 #include <optional>
@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/file_tree.h"
-#include "lib/base/git.h"
+#include "lib/host/git.h"
 
 namespace muster {
 
@@ -52,4 +52,4 @@ inline constexpr std::string_view kCatalogPath = ".github/muster.txtpb";
 
 }  // namespace muster
 
-#endif  // MUSTER_LIB_BASE_SNAPSHOT_H_
+#endif  // MUSTER_LIB_HOST_SNAPSHOT_H_

@@ -1,4 +1,4 @@
-#include "lib/base/file_io.h"
+#include "lib/host/file_io.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -8,28 +8,45 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "absl/base/no_destructor.h"
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/decode.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/source.h"
+#include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 
 namespace muster {
 namespace {
+
+namespace fs = std::filesystem;
+using Kind = FileTree::Kind;
 
 absl::Status LastError() {
   const int error = errno;
   const auto code = error == ENOENT || error == ENOTDIR ? absl::StatusCode::kNotFound
                                                         : absl::StatusCode::kUnavailable;
   return {code, std::generic_category().message(error)};
+}
+
+Kind KindFrom(fs::file_type type) {
+  if (type == fs::file_type::regular) return Kind::kFile;
+  if (type == fs::file_type::directory) return Kind::kFolder;
+  return type == fs::file_type::symlink ? Kind::kLink : Kind::kSpecial;
 }
 
 // The regular files that were read, by device and inode.
@@ -68,10 +85,6 @@ absl::Status CheckIsNoInput(const std::string& path) {
       absl::StrCat(Quote(path), " is one of this run's inputs; name another file"));
 }
 
-absl::Status FileTooLarge() {
-  return absl::OutOfRangeError(absl::StrCat("it is larger than ", kMaxSourceBytes >> 20, " MiB"));
-}
-
 absl::StatusOr<std::string> ReadFile(const std::string& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return LastError();
@@ -88,9 +101,54 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
   return FileTooLarge();
 }
 
+absl::StatusOr<std::shared_ptr<const SourceFile>> ReadSource(const std::string& path) {
+  const absl::StatusOr<std::string> bytes = ReadFile(path);
+  RETURN_IF_ERROR(Prefixed("cannot read " + path, bytes.status()));
+  Diagnostics diagnostics;
+  if (auto file = DecodeSource(path, *bytes, diagnostics)) return file;
+  const Diagnostic& problem = diagnostics.all().front();
+  return absl::InvalidArgumentError(
+      absl::StrCat(problem.location.ToString(), ": ", problem.message));
+}
+
+bool Exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
 bool IsFolder(const std::string& path) {
   std::error_code error;
-  return std::filesystem::is_directory(path, error);
+  return fs::is_directory(path, error);
+}
+
+bool IsReadable(const std::string& path) { return access(path.c_str(), R_OK) == 0; }
+
+bool IsSameFile(const std::string& a, const std::string& b) {
+  std::error_code error;
+  return fs::equivalent(a, b, error);
+}
+
+std::optional<uintmax_t> FileSize(const std::string& path) {
+  std::error_code error;
+  const uintmax_t bytes = fs::file_size(path, error);
+  return error ? std::nullopt : std::optional(bytes);
+}
+
+bool IsLinkToFile(const std::string& path) {
+  std::error_code error;
+  return fs::is_symlink(path, error) && fs::is_regular_file(path, error);
+}
+
+bool FileStartsWith(const std::string& path, std::string_view start) {
+  std::string bytes(start.size(), '\0');
+  return FileSize(path) && std::ifstream(path).read(bytes.data(), std::ssize(bytes)) &&
+         bytes == start;
+}
+
+std::string AbsolutePath(const std::string& path) { return fs::absolute(path); }
+
+std::string RealPath(const std::string& path) {
+  std::error_code error;
+  const fs::path absolute = fs::absolute(path.empty() ? "." : path, error);
+  const fs::path real = fs::weakly_canonical(absolute, error);
+  return error ? absolute.lexically_normal() : real;
 }
 
 absl::Status WriteAll(int descriptor, std::string_view bytes) {
@@ -108,8 +166,7 @@ absl::Status ReplaceFile(const std::string& path, std::string_view bytes) {
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   const bool in_place = exists && !S_ISREG(old.st_mode);
-  const std::string target =
-      exists && !in_place ? std::filesystem::canonical(path, ignored).string() : path;
+  const std::string target = exists && !in_place ? fs::canonical(path, ignored).string() : path;
   const std::string draft = in_place ? path : absl::StrCat(target, ".", getpid(), ".tmp");
   const auto failure = [] { return absl::UnavailableError(std::strerror(errno)); };
 
@@ -135,6 +192,38 @@ absl::Status AppendLines(const std::string& path, std::string_view lines) {
   if (!status.ok() && regular) std::ignore = ftruncate(descriptor, before.st_size);
   if (close(descriptor) != 0) status.Update(LastError());
   return status;
+}
+
+absl::StatusOr<Kind> DirectoryTree::KindOf(const std::string& path) const {
+  std::error_code error;
+  const fs::file_type type = fs::symlink_status(absl::StrCat(root_, "/", path), error).type();
+  if (type == fs::file_type::not_found) return NoSuchFile();
+  if (error) return absl::UnavailableError(error.message());
+  return KindFrom(type);
+}
+
+absl::StatusOr<std::string> DirectoryTree::ContentOf(const std::string& path, Kind kind) const {
+  if (kind != Kind::kLink) return ReadFile(absl::StrCat(root_, "/", path));
+  std::error_code error;
+  std::string target = fs::read_symlink(absl::StrCat(root_, "/", path), error);
+  if (error) return absl::UnavailableError(error.message());
+  return target;
+}
+
+absl::StatusOr<std::vector<FileTree::Entry>> DirectoryTree::EntriesOf(
+    const std::string& folder) const {
+  std::vector<Entry> entries;
+  std::error_code error;
+  for (fs::directory_iterator entry(fs::path(root_) / folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const fs::file_status status = entry->symlink_status(error);
+    entries.push_back({entry->path().filename(), KindFrom(status.type()),
+                       (status.permissions() & fs::perms::owner_exec) != fs::perms::none});
+  }
+  if (error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory)
+    return NoSuchFile();
+  if (error) return absl::UnavailableError(error.message());
+  return entries;
 }
 
 }  // namespace muster

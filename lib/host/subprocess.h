@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_BASE_SUBPROCESS_H_
-#define MUSTER_LIB_BASE_SUBPROCESS_H_
+#ifndef MUSTER_LIB_HOST_SUBPROCESS_H_
+#define MUSTER_LIB_HOST_SUBPROCESS_H_
 
 #include <sys/types.h>
 
@@ -67,4 +67,4 @@ class Subprocess {
 
 }  // namespace muster
 
-#endif  // MUSTER_LIB_BASE_SUBPROCESS_H_
+#endif  // MUSTER_LIB_HOST_SUBPROCESS_H_

@@ -1,4 +1,4 @@
-#include "lib/base/parallel.h"
+#include "lib/host/parallel.h"
 
 #include <atomic>
 #include <cstddef>

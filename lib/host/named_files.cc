@@ -1,4 +1,4 @@
-#include "lib/base/named_files.h"
+#include "lib/host/named_files.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -22,9 +22,10 @@
 #include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
-#include "lib/base/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/host/file_io.h"
+#include "lib/host/snapshot.h"
 #include "re2/re2.h"
 
 namespace muster {

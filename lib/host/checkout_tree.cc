@@ -1,4 +1,4 @@
-#include "lib/base/checkout_tree.h"
+#include "lib/host/checkout_tree.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -13,7 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "lib/base/file_tree.h"
-#include "lib/base/git_command.h"
+#include "lib/host/git_command.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 

@@ -1,7 +1,7 @@
 // The working tree of a git checkout, as the repository's next commit could hold it.
 
-#ifndef MUSTER_LIB_BASE_CHECKOUT_TREE_H_
-#define MUSTER_LIB_BASE_CHECKOUT_TREE_H_
+#ifndef MUSTER_LIB_HOST_CHECKOUT_TREE_H_
+#define MUSTER_LIB_HOST_CHECKOUT_TREE_H_
 
 #include <map>
 #include <mutex>
@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/file_tree.h"
+#include "lib/host/file_io.h"
 
 namespace muster {
 
@@ -50,4 +51,4 @@ class CheckoutTree final : public FileTree {
 
 }  // namespace muster
 
-#endif  // MUSTER_LIB_BASE_CHECKOUT_TREE_H_
+#endif  // MUSTER_LIB_HOST_CHECKOUT_TREE_H_

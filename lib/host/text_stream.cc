@@ -1,4 +1,4 @@
-#include "lib/base/text_stream.h"
+#include "lib/host/text_stream.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -14,7 +14,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/file_io.h"
+#include "lib/host/file_io.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"

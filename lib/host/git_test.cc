@@ -1,4 +1,4 @@
-#include "lib/base/git.h"
+#include "lib/host/git.h"
 
 #include <optional>
 #include <vector>

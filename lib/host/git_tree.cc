@@ -1,4 +1,4 @@
-#include "lib/base/git_tree.h"
+#include "lib/host/git_tree.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -15,7 +15,6 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
-#include "lib/base/file_io.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"

@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_BASE_GIT_COMMAND_H_
-#define MUSTER_LIB_BASE_GIT_COMMAND_H_
+#ifndef MUSTER_LIB_HOST_GIT_COMMAND_H_
+#define MUSTER_LIB_HOST_GIT_COMMAND_H_
 
 #include <initializer_list>
 #include <memory>
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "lib/base/subprocess.h"
+#include "lib/host/subprocess.h"
 
 namespace muster {
 
@@ -40,4 +40,4 @@ class GitCommand {
 
 }  // namespace muster
 
-#endif  // MUSTER_LIB_BASE_GIT_COMMAND_H_
+#endif  // MUSTER_LIB_HOST_GIT_COMMAND_H_

@@ -1,7 +1,7 @@
 // Reads the files that a user names on the command line as paths of the repository.
 
-#ifndef MUSTER_LIB_BASE_NAMED_FILES_H_
-#define MUSTER_LIB_BASE_NAMED_FILES_H_
+#ifndef MUSTER_LIB_HOST_NAMED_FILES_H_
+#define MUSTER_LIB_HOST_NAMED_FILES_H_
 
 #include <optional>
 #include <span>
@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/changes.h"
-#include "lib/base/snapshot.h"
+#include "lib/host/snapshot.h"
 
 namespace muster {
 
@@ -24,4 +24,4 @@ absl::StatusOr<SharedChanges> ChangedFiles(const Snapshot& snapshot,
 
 }  // namespace muster
 
-#endif  // MUSTER_LIB_BASE_NAMED_FILES_H_
+#endif  // MUSTER_LIB_HOST_NAMED_FILES_H_

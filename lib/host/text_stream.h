@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_BASE_TEXT_STREAM_H_
-#define MUSTER_LIB_BASE_TEXT_STREAM_H_
+#ifndef MUSTER_LIB_HOST_TEXT_STREAM_H_
+#define MUSTER_LIB_HOST_TEXT_STREAM_H_
 
 #include <memory>
 #include <string>
@@ -47,4 +47,4 @@ absl::StatusOr<SourceFile> ReadText(const std::string& path);
 
 }  // namespace muster
 
-#endif  // MUSTER_LIB_BASE_TEXT_STREAM_H_
+#endif  // MUSTER_LIB_HOST_TEXT_STREAM_H_

@@ -1,4 +1,4 @@
-#include "lib/base/git_command.h"
+#include "lib/host/git_command.h"
 
 #include <memory>
 #include <span>
@@ -15,7 +15,7 @@
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/subprocess.h"
+#include "lib/host/subprocess.h"
 
 namespace muster {
 

@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_BASE_GIT_H_
-#define MUSTER_LIB_BASE_GIT_H_
+#ifndef MUSTER_LIB_HOST_GIT_H_
+#define MUSTER_LIB_HOST_GIT_H_
 
 #include <memory>
 #include <optional>
@@ -10,8 +10,8 @@
 #include "absl/status/statusor.h"
 #include "lib/base/changes.h"
 #include "lib/base/file_tree.h"
-#include "lib/base/git_command.h"
-#include "lib/base/git_tree.h"
+#include "lib/host/git_command.h"
+#include "lib/host/git_tree.h"
 
 namespace muster {
 
@@ -85,4 +85,4 @@ class GitRepository {
 
 }  // namespace muster
 
-#endif  // MUSTER_LIB_BASE_GIT_H_
+#endif  // MUSTER_LIB_HOST_GIT_H_

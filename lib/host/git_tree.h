@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_BASE_GIT_TREE_H_
-#define MUSTER_LIB_BASE_GIT_TREE_H_
+#ifndef MUSTER_LIB_HOST_GIT_TREE_H_
+#define MUSTER_LIB_HOST_GIT_TREE_H_
 
 #include <map>
 #include <memory>
@@ -10,8 +10,8 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/file_tree.h"
-#include "lib/base/git_command.h"
-#include "lib/base/subprocess.h"
+#include "lib/host/git_command.h"
+#include "lib/host/subprocess.h"
 
 namespace muster {
 
@@ -50,4 +50,4 @@ class GitTree final : public FileTree {
 
 }  // namespace muster
 
-#endif  // MUSTER_LIB_BASE_GIT_TREE_H_
+#endif  // MUSTER_LIB_HOST_GIT_TREE_H_

@@ -1,0 +1,73 @@
+#ifndef MUSTER_LIB_HOST_FILE_IO_H_
+#define MUSTER_LIB_HOST_FILE_IO_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/source.h"
+
+namespace muster {
+
+// Errors give the cause without the path. A missing file is NotFound.
+absl::StatusOr<std::string> ReadFile(const std::string& path);
+
+// Reads and decodes a file on disk. Errors name the file.
+absl::StatusOr<std::shared_ptr<const SourceFile>> ReadSource(const std::string& path);
+
+// These follow links.
+bool Exists(const std::string& path);
+bool IsFolder(const std::string& path);
+bool IsReadable(const std::string& path);
+bool IsSameFile(const std::string& a, const std::string& b);
+std::optional<uintmax_t> FileSize(const std::string& path);  // Nothing unless it is a regular file.
+
+bool IsLinkToFile(const std::string& path);
+
+// False for a pipe, since looking into one would use it up.
+bool FileStartsWith(const std::string& path, std::string_view start);
+
+std::string AbsolutePath(const std::string& path);
+
+// Absolute, and with no link in the part that exists on disk.
+std::string RealPath(const std::string& path);
+
+// Writes all of `bytes` to a file descriptor.
+absl::Status WriteAll(int descriptor, std::string_view bytes);
+
+// Appends `lines` to a file, starting on a line of their own. After an error the file holds what it
+// held before.
+absl::Status AppendLines(const std::string& path, std::string_view lines);
+
+// Records that the run reads this open file, or this path. ReadFile does so itself.
+void NoteInput(int descriptor);
+void NoteInput(const std::string& path);
+
+// Fails if the run has read this file, under any of its names.
+absl::Status CheckIsNoInput(const std::string& path);
+
+// Gives a file this content in one step: a reader sees the old or the new, never a part. Errors
+// name the file.
+absl::Status ReplaceFile(const std::string& path, std::string_view bytes);
+
+// The files under a folder on disk.
+class DirectoryTree final : public FileTree {
+ public:
+  explicit DirectoryTree(std::string root) : root_(std::move(root)) {}
+
+  absl::StatusOr<Kind> KindOf(const std::string& path) const override;
+  absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const override;
+  absl::StatusOr<std::vector<Entry>> EntriesOf(const std::string& folder) const override;
+
+ private:
+  std::string root_;
+};
+
+}  // namespace muster
+
+#endif  // MUSTER_LIB_HOST_FILE_IO_H_
