@@ -13,7 +13,7 @@ _LAYERS = [
     ["coverage", "history", "importer", "required", "shard"],
     ["checks", "diff", "sync"],
     ["cost"],
-    ["render"],
+    ["api", "render"],
     ["cli"],
 ]
 
@@ -31,6 +31,10 @@ def _later_layers():
     own = [index for index, layer in enumerate(_LAYERS) if package in layer][0]
     barred = _READ_ONLY_PLANS if package in _MAKE_PLANS else []
     later = ["//lib/%s:__pkg__" % name for layer in _LAYERS[own + 1:] for name in layer if name not in barred]
+
+    # A program's main function hands the sandbox in, so that each tool can be built without it.
+    if package == "sandbox":
+        later = []
     return later + ["//tests:__subpackages__", "//tools:__pkg__"]
 
 def _sources():
@@ -78,8 +82,8 @@ def package_in_parts(name, deps, parts):
         others = [other + "_*" for other in parts if other != part] + ["*_test.cc"]
         muster_library(
             name = part,
-            srcs = native.glob([pattern + ".cc" for pattern in patterns], exclude = others),
-            hdrs = native.glob([pattern + ".h" for pattern in patterns], exclude = others),
+            srcs = native.glob([pattern + ".cc" for pattern in patterns], exclude = others, allow_empty = True),
+            hdrs = native.glob([pattern + ".h" for pattern in patterns], exclude = others, allow_empty = True),
             visibility = _later_layers(),
             deps = deps if part == name else [name] + parts[part],
         )

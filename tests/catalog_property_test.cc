@@ -16,10 +16,10 @@
 #include "gtest/gtest.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/host/snapshot.h"
 #include "lib/catalog/load.h"
 #include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
+#include "lib/host/snapshot.h"
 #include "proto/muster/v1/catalog.pb.h"
 
 namespace muster::catalog {

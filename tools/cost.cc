@@ -1,5 +1,4 @@
 #include "lib/cli/command.h"
-#include "lib/cli/cost_command.h"
 
 int main(int argc, char** argv) {
   return muster::cli::Main(*muster::cli::MakeCostCommand(), argc, argv);

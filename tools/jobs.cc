@@ -1,6 +1,8 @@
 #include "lib/cli/command.h"
-#include "lib/cli/jobs_command.h"
+#include "lib/cli/project_flags.h"
+#include "lib/sandbox/sandbox.h"
 
 int main(int argc, char** argv) {
-  return muster::cli::Main(*muster::cli::MakeJobsCommand(), argc, argv);
+  return muster::cli::Main(*muster::cli::MakeJobsCommand(muster::sandbox::Sandbox::Make), argc,
+                           argv);
 }

@@ -1,3 +1,16 @@
-#include "lib/cli/front_command.h"
+// These tools share most of their code, so the release holds it once, under each of their names.
 
-int main(int argc, char** argv) { return muster::cli::FrontMain(argc, argv); }
+#include <array>
+
+#include "lib/cli/command.h"
+#include "lib/cli/front_command.h"
+#include "lib/cli/project_flags.h"
+#include "lib/sandbox/sandbox.h"
+
+int main(int argc, char** argv) {
+  namespace cli = muster::cli;
+  using muster::sandbox::Sandbox;
+  const std::array own = {cli::MakeDiffCommand(Sandbox::Make), cli::MakeGatherCommand(),
+                          cli::MakeJobsCommand(Sandbox::Make), cli::MakeValidateCommand()};
+  return cli::FrontMain(own, argc, argv);
+}

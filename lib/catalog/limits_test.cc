@@ -8,7 +8,6 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "lib/base/diagnostics.h"
-#include "lib/host/snapshot.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/census.h"
 #include "lib/catalog/expansion.h"
@@ -16,6 +15,7 @@
 #include "lib/catalog/load.h"
 #include "lib/catalog/rows.h"
 #include "lib/catalog/usage.h"
+#include "lib/host/snapshot.h"
 
 namespace muster::catalog {
 namespace {

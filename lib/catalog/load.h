@@ -5,8 +5,8 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/diagnostics.h"
-#include "lib/host/snapshot.h"
 #include "lib/catalog/catalog.h"
+#include "lib/host/snapshot.h"
 
 namespace muster::catalog {
 

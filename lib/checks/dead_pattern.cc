@@ -19,7 +19,6 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
-#include "lib/host/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
@@ -30,6 +29,7 @@
 #include "lib/checks/sink.h"
 #include "lib/glob/glob.h"
 #include "lib/glob/picomatch.h"
+#include "lib/host/snapshot.h"
 #include "lib/steps/listed_patterns.h"
 #include "lib/workflow/workflow.h"
 

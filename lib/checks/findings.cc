@@ -8,7 +8,6 @@
 #include "absl/strings/match.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/host/parallel.h"
 #include "lib/catalog/upkeep.h"
 #include "lib/checks/check.h"
 #include "lib/checks/ignore_comments.h"
@@ -16,6 +15,7 @@
 #include "lib/checks/refused_files.h"
 #include "lib/checks/sink.h"
 #include "lib/checks/symptoms.h"
+#include "lib/host/parallel.h"
 #include "lib/plan/scenario.h"
 
 namespace muster::checks {

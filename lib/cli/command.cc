@@ -5,17 +5,29 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/escape.h"
 #include "lib/base/status_macros.h"
-#include "lib/cli/console.h"
+#include "lib/base/unicode.h"
 #include "lib/cli/flags.h"
+#include "lib/host/file_io.h"
 #include "lib/host/process.h"
+#include "lib/render/document.h"
+#include "lib/render/markdown.h"
+#include "lib/render/text.h"
 
 namespace muster::cli {
 namespace {
+
+constexpr std::string_view kClearLine = "\r\x1b[K";
 
 absl::StatusOr<Outcome> ParseAndRun(Command& command, std::span<const char* const> arguments,
                                     Console& console) {
@@ -29,6 +41,48 @@ absl::StatusOr<Outcome> ParseAndRun(Command& command, std::span<const char* cons
 }
 
 }  // namespace
+
+void Console::Print(std::string_view result) {
+  EndProgress();
+  if (status_.ok()) status_ = WriteAll(kStdout, result);
+}
+
+void Console::Print(const render::Document& document, const std::optional<std::string>& format,
+                    size_t most_markdown_bytes) {
+  Print(format == "markdown" ? render::ToMarkdown(document, most_markdown_bytes)
+                             : render::ToText(document, WantsColor()));
+}
+
+void Console::Report(const Diagnostics& diagnostics) { Warn(diagnostics.ToString()); }
+
+void Console::Tell(std::string_view lines) {
+  const std::vector<std::string_view> each = absl::StrSplit(lines, '\n');
+  Warn(JoinMapped(each, "\n", Printable));
+}
+
+void Console::Say(std::string_view message) {
+  Warn(absl::StrCat(program_, ": ", Printable(message), "\n"));
+}
+
+bool WantsColor() {
+  return IsTerminal(kStdout) && !Environment("NO_COLOR") && Environment("TERM") != "dumb";
+}
+
+void Console::ShowProgress(std::string_view step) {
+  constexpr int kWidth = 64;
+  WriteAll(kStderr, absl::StrCat(kClearLine, "[", ++started_, "] running ",
+                                 Ellipsize(Printable(step), kWidth)))
+      .IgnoreError();
+}
+
+void Console::EndProgress() {
+  if (started_.exchange(0) > 0) WriteAll(kStderr, kClearLine).IgnoreError();
+}
+
+void Console::Warn(std::string_view text) {
+  EndProgress();
+  WriteAll(kStderr, text).IgnoreError();
+}
 
 int Main(Command& command, int argc, const char* const* argv) {
   Console console("muster-" + command.name());

@@ -1,15 +1,64 @@
+// The tools as commands: flags in, a call of lib/api, and its result printed.
+
 #ifndef MUSTER_LIB_CLI_COMMAND_H_
 #define MUSTER_LIB_CLI_COMMAND_H_
 
+#include <atomic>
+#include <cstddef>
 #include <deque>
+#include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "lib/cli/console.h"
+#include "lib/api/inputs.h"
+#include "lib/base/diagnostics.h"
 #include "lib/cli/flags.h"
+#include "lib/render/document.h"
+#include "lib/render/markdown.h"
 
 namespace muster::cli {
+
+// Results go to stdout and everything else to stderr.
+class Console final : public api::Log {
+ public:
+  explicit Console(std::string program) : program_(std::move(program)) {}
+  ~Console() override { EndProgress(); }
+
+  // A failure to write is kept for `status`.
+  void Print(std::string_view result);
+
+  // As Markdown if that is the format, and else as text.
+  void Print(const render::Document& document, const std::optional<std::string>& format,
+             size_t most_markdown_bytes = render::kStepSummaryBytes);
+
+  void Report(const Diagnostics& diagnostics) override;
+
+  // One line on stderr, after the program's name.
+  void Say(std::string_view message) override;
+
+  // Lines on stderr, as they are.
+  void Tell(std::string_view lines);
+
+  // Shows a step that starts, on any thread, until the next output.
+  void ShowProgress(std::string_view step);
+
+  const absl::Status& status() const { return status_; }
+
+ private:
+  void EndProgress();
+  void Warn(std::string_view text);
+
+  std::string program_;
+  absl::Status status_;
+  std::atomic<int> started_ = 0;
+};
+
+// Whether stdout is a terminal whose user has not declined colour.
+bool WantsColor();
 
 // The exit codes.
 enum class Outcome {
@@ -41,6 +90,13 @@ Result& KeepUntilExit(Result result) {
 
 // Parses the command line, runs the command and returns the exit code.
 int Main(Command& command, int argc, const char* const* argv);
+
+// Those of diff and jobs are in project_flags.h.
+std::unique_ptr<Command> MakeCostCommand();
+std::unique_ptr<Command> MakeGatherCommand();
+std::unique_ptr<Command> MakeHistoryCommand();
+std::unique_ptr<Command> MakeShardCommand();
+std::unique_ptr<Command> MakeValidateCommand();
 
 }  // namespace muster::cli
 

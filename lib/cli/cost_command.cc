@@ -1,47 +1,27 @@
-#include "lib/cli/cost_command.h"
 
-#include <array>
 #include <limits>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/time/civil_time.h"
-#include "lib/base/containers.h"
-#include "lib/base/diagnostics.h"
+#include "lib/api/cost_tool.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/cli/command.h"
-#include "lib/cli/console.h"
 #include "lib/cli/flags.h"
+#include "lib/cli/input_flags.h"
 #include "lib/cli/project_flags.h"
-#include "lib/cli/records_flags.h"
-#include "lib/cli/scenario_flags.h"
 #include "lib/cost/demo.h"
-#include "lib/cost/ledger.h"
-#include "lib/cost/narrow.h"
 #include "lib/cost/prices.h"
 #include "lib/cost/report.h"
 #include "lib/cost/usage.h"
-#include "lib/history/history.h"
 #include "lib/host/file_io.h"
-#include "lib/host/process.h"
 #include "lib/host/snapshot.h"
-#include "lib/host/text_stream.h"
-#include "lib/plan/ceiling.h"
-#include "lib/plan/plan.h"
-#include "lib/plan/scenario.h"
-#include "lib/planner/plans.h"
-#include "lib/planner/project.h"
-#include "lib/planner/scenarios.h"
 #include "lib/render/cost_billing.h"
 #include "lib/render/cost_csv.h"
 #include "lib/render/cost_json.h"
@@ -72,7 +52,7 @@ class CostCommand final : public Command {
     flags.Choice("--format", {"text", "markdown", "json", "csv", "html"}, format_,
                  "Default: by the ending of --output, else text");
     flags.Text("-o,--output", "FILE", output_, "Default: stdout");
-    flags.List("--by", "WHAT", dimensions_,
+    flags.List("--by", "WHAT", options_.dimensions,
                "workflow, job, event, runner, conclusion, branch, repository or an axis; default: "
                "the usual ones");
     flags.Number("--top", "N", top_, 1, std::numeric_limits<int>::max(),
@@ -81,11 +61,11 @@ class CostCommand final : public Command {
     flags.Amount("--budget-hours", "H", budget_hours_,
                  "Exit 1 beyond this many runner hours a day");
     flags.Amount("--budget-usd", "USD", budget_usd_, "Exit 1 beyond this much money a month");
-    flags.Date("--today", today_, "For expiry dates in advice; default: today in UTC");
-    flags.Switch("--demo", demo_, "Report on a synthetic project and history");
-    records_.Declare(flags);
-    flags.List("--billing", "FILE", billing_, "GitHub's usage report, as CSV");
-    scenario_.DeclareSettings(flags);
+    flags.Date("--today", options_.today, "For expiry dates in advice; default: today in UTC");
+    flags.Switch("--demo", options_.demo, "Report on a synthetic project and history");
+    DeclareHistory(flags, options_.history);
+    flags.List("--billing", "FILE", options_.billing, "GitHub's usage report, as CSV");
+    DeclareSettings(flags, options_.settings);
     project_.Declare(flags);
     flags.Examples({"muster-cost --history history.db --since 2026-08-01",
                     "muster-cost --history history.db -o cost.html --fail-on-never-finishing",
@@ -93,27 +73,24 @@ class CostCommand final : public Command {
   }
 
   absl::StatusOr<Outcome> Run(Console& console) override {
-    if (demo_ && records_.given())
+    const bool has_history = !options_.history.paths.empty();
+    if (options_.demo && has_history)
       return absl::InvalidArgumentError("--demo has a history of its own; leave out --history");
     if (!format_ && output_) format_ = FormatOf(*output_);
+    if (!options_.demo && !has_history &&
+        (format_ == "csv" || fail_on_stuck_ || budget_hours_ || budget_usd_ ||
+         !options_.dimensions.empty())) {
+      return absl::InvalidArgumentError(
+          "CSV, --by, budgets and --fail-on-never-finishing need --history FILE");
+    }
     ASSIGN_OR_RETURN(const Snapshot snapshot,
-                     demo_ ? SnapshotOfFiles(cost::DemoFiles()) : project_.input().Open());
-    ASSIGN_OR_RETURN(const planner::Project project, project_.Load(snapshot));
-    RETURN_IF_ERROR(project_.CheckWorkflowNames(std::array{&project}));
-    plan::Scenario settings;
-    RETURN_IF_ERROR(scenario_.Refine(settings));
-    RETURN_IF_ERROR(planner::CheckSettings(std::array{&project}, settings));
-    ASSIGN_OR_RETURN(const std::vector<plan::Plan> plans,
-                     planner::MakePlans(project, planner::RecordedScenarios(project, settings)));
-    const Diagnostics problems = project.library.Problems();
-    if (problems.has_errors()) Console::Report(problems);
-
-    Console::Report(project.substitutions);
-    const cost::Prices prices = records_.Prices(*project.catalog);
-    ASSIGN_OR_RETURN(const Outcome outcome, records_.given() || demo_
-                                                ? Report(project.repository, plans, prices, console)
-                                                : WithoutHistory(plans, prices, console));
-    return problems.has_errors() ? Outcome::kProblems : outcome;
+                     options_.demo ? SnapshotOfFiles(cost::DemoFiles()) : project_.input().Open());
+    ASSIGN_OR_RETURN(options_.project, project_.Options());
+    ASSIGN_OR_RETURN(const std::unique_ptr<api::CostResult> result,
+                     api::Cost(snapshot, options_, console));
+    RETURN_IF_ERROR(Write(format_ == "json" ? JsonOf(*result) : TextOf(*result), console));
+    const Outcome outcome = result->report ? Judge(*result->report, console) : Outcome::kFine;
+    return result->project.library.Problems().has_errors() ? Outcome::kProblems : outcome;
   }
 
  private:
@@ -141,86 +118,23 @@ class CostCommand final : public Command {
                                  : render::ToText(document, !output_ && WantsColor());
   }
 
-  absl::StatusOr<cost::Billed> ReadBill(const cost::Ledger* ledger,
-                                        std::string_view repository = "") const {
-    std::vector<std::vector<history::Charge>> files;
-    for (const std::string& path : billing_) {
-      ASSIGN_OR_RETURN(const SourceFile file, ReadText(path));
-      ASSIGN_OR_RETURN(files.emplace_back(), history::ReadUsageReport(file));
-    }
-    return cost::SumCharges(std::move(files), records_.since(), records_.until(), ledger,
-                            repository);
+  static std::string JsonOf(const api::CostResult& result) {
+    if (result.report) return render::CostJson(*result.report);
+    if (result.billed) return render::Dump({{"billed", render::BilledJson(*result.billed)}});
+    return render::Dump({{"ceiling", render::CeilingJson(*result.ceiling)}});
   }
 
-  absl::StatusOr<Outcome> WithoutHistory(std::span<const plan::Plan> plans,
-                                         const cost::Prices& prices, Console& console) const {
-    if (format_ == "csv" || fail_on_stuck_ || budget_hours_ || budget_usd_ ||
-        !dimensions_.empty()) {
-      return absl::InvalidArgumentError(
-          "CSV, --by, budgets and --fail-on-never-finishing need --history FILE");
-    }
-    if (!billing_.empty()) {
-      ASSIGN_OR_RETURN(const cost::Billed billed, ReadBill(nullptr));
-      RETURN_IF_ERROR(Write(
-          format_ == "json"
-              ? render::Dump({{"billed", render::BilledJson(billed)}})
-              : Format({render::BilledSection(billed, /*has_history=*/false, top_.value_or(10))}),
-          console));
-      return Outcome::kFine;
-    }
-    const plan::Ceiling ceiling = plan::CeilingOf(plans);
-    RETURN_IF_ERROR(Write(format_ == "json"
-                              ? render::Dump({{"ceiling", render::CeilingJson(ceiling)}})
-                              : Format(render::CeilingDocument(ceiling, prices)),
-                          console));
-    return Outcome::kFine;
+  std::string TextOf(const api::CostResult& result) const {
+    const int top = top_.value_or(10);
+    if (result.ceiling) return Format(render::CeilingDocument(*result.ceiling, *result.prices));
+    if (result.billed)
+      return Format({render::BilledSection(*result.billed, /*has_history=*/false, top)});
+    if (format_ == "csv") return render::CostCsv(*result.report);
+    if (format_ == "html") return render::CostPage(*result.report);
+    return Format(render::CostDocument(*result.report, top).All());
   }
 
-  absl::StatusOr<std::vector<std::string>> Dimensions(const cost::Ledger& ledger) const {
-    std::vector<std::string> known = cost::Dimensions(ledger);
-    std::vector<std::string> chosen;
-    for (const std::string& given : dimensions_) {
-      if (!Contains(known, absl::AsciiStrToLower(given)))
-        return Prefixed("--by", absl::InvalidArgumentError(UnknownName("grouping", given, known)));
-      AppendUnique(chosen, absl::AsciiStrToLower(given));
-    }
-    if (!chosen.empty()) return chosen;
-    constexpr std::array kUsual = {"workflow", "job",     "event", "runner",
-                                   "model",    "backend", "flow",  "suite"};
-    std::erase_if(known, [&](const std::string& by) { return !Contains(kUsual, by); });
-    if (ledger.history.repositories.size() > 1) known.insert(known.begin(), "repository");
-    return known;
-  }
-
-  absl::StatusOr<Outcome> Report(const evaluate::Repository& repository,
-                                 std::span<const plan::Plan> plans, const cost::Prices& prices,
-                                 Console& console) const {
-    history::HistoryBuilder builder;
-    if (demo_) RETURN_IF_ERROR(cost::AddDemoHistory(plans, builder));
-    ASSIGN_OR_RETURN(history::History history, records_.Read(std::move(builder)));
-    if (project_.narrowed()) cost::KeepWorkflows(plans, history);
-    const cost::Ledger ledger(history, plans, prices, repository.name.value_or(""));
-    ASSIGN_OR_RETURN(const std::vector<std::string> dimensions, Dimensions(ledger));
-    cost::Report report = cost::MakeReport(
-        ledger, {plans, prices, dimensions, today_.value_or(Today()), repository.default_branch});
-    if (!billing_.empty()) {
-      ASSIGN_OR_RETURN(report.billed, ReadBill(&ledger, repository.name.value_or("")));
-    }
-    report.synthetic = demo_;
-
-    if (format_ == "json" || format_ == "csv") {
-      RETURN_IF_ERROR(
-          Write(format_ == "json" ? render::CostJson(report) : render::CostCsv(report), console));
-    } else {
-      RETURN_IF_ERROR(Write(format_ == "html"
-                                ? render::CostPage(report)
-                                : Format(render::CostDocument(report, top_.value_or(10)).All()),
-                            console));
-    }
-    return Judge(report, console);
-  }
-
-  Outcome Judge(const cost::Report& report, const Console& console) const {
+  Outcome Judge(const cost::Report& report, Console& console) const {
     const double hours = cost::Hours(report.totals.seconds) / report.ledger.days();
     const double usd = report.totals.usd() / report.ledger.days() * cost::kDaysPerMonth;
     std::vector<std::string> failures;
@@ -239,19 +153,14 @@ class CostCommand final : public Command {
     return failures.empty() ? Outcome::kFine : Outcome::kProblems;
   }
 
+  api::CostOptions options_;
   ProjectFlags project_;
-  ScenarioFlags scenario_;
-  RecordsFlags records_;
   std::optional<std::string> format_;
   std::optional<std::string> output_;
-  std::vector<std::string> billing_;
-  std::vector<std::string> dimensions_;
   std::optional<int> top_;
   std::optional<double> budget_hours_;
   std::optional<double> budget_usd_;
-  std::optional<absl::CivilDay> today_;
   bool fail_on_stuck_ = false;
-  bool demo_ = false;
 };
 
 }  // namespace

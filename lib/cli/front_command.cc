@@ -1,7 +1,10 @@
 #include "lib/cli/front_command.h"
 
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -9,14 +12,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "lib/base/containers.h"
+#include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/version.h"
 #include "lib/base/wording.h"
 #include "lib/cli/command.h"
-#include "lib/cli/console.h"
-#include "lib/cli/front_completions.h"
-#include "lib/cli/front_overview.h"
-#include "lib/cli/front_tools.h"
+#include "lib/host/file_io.h"
 #include "lib/host/process.h"
 #include "lib/render/document.h"
 
@@ -73,7 +74,21 @@ absl::Status Run(const std::vector<std::string>& words, Console& console) {
 
 }  // namespace
 
-int FrontMain(int argc, const char* const* argv) {
+std::string ProgramOf(std::string_view tool) {
+  const std::string installed = ResolveBeside(OwnProgram(), absl::StrCat("muster-", tool));
+  // Bazel's outputs have no prefix.
+  const std::string built = ResolveBeside(OwnProgram(), std::string(tool));
+  return !Exists(installed) && Exists(built) ? built : installed;
+}
+
+int FrontMain(std::span<const std::unique_ptr<Command>> own, int argc, const char* const* argv) {
+  const std::string program = OwnProgram();
+  for (const std::unique_ptr<Command>& command : own) {
+    if (program.ends_with(command->name())) return Main(*command, argc, argv);
+  }
+  for (const std::unique_ptr<Command>& command : own) {
+    if (argc > 1 && argv[1] == command->name()) return Main(*command, argc - 1, argv + 1);
+  }
   Console console("muster");
   const absl::Status status = Run({argv + 1, argv + argc}, console);
   if (!status.ok()) console.Say(absl::StrCat("error: ", status.message()));

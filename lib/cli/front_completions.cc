@@ -1,5 +1,3 @@
-#include "lib/cli/front_completions.h"
-
 #include <array>
 #include <span>
 #include <string>
@@ -15,7 +13,8 @@
 #include "lib/base/containers.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
-#include "lib/cli/front_tools.h"
+#include "lib/cli/front_command.h"
+#include "lib/host/subprocess.h"
 
 namespace muster::cli {
 namespace {
@@ -30,9 +29,11 @@ struct Flag {
 };
 
 absl::StatusOr<std::vector<Flag>> FlagsOf(const Tool& tool) {
-  ASSIGN_OR_RETURN(const std::string table, OutputOf(tool.name, {"--list-flags"}));
+  ASSIGN_OR_RETURN(const Subprocess::Result table,
+                   Subprocess::Run({ProgramOf(tool.name), "--list-flags"}));
+  if (table.exit_code != 0) return absl::InternalError(table.err.substr(0, table.err.find('\n')));
   std::vector<Flag> flags;
-  for (const std::string_view line : absl::StrSplit(table, '\n', absl::SkipEmpty())) {
+  for (const std::string_view line : absl::StrSplit(table.out, '\n', absl::SkipEmpty())) {
     const std::vector<std::string> cells = absl::StrSplit(line, '\t');
     flags.push_back(
         {cells.at(0), !cells.at(1).empty(),

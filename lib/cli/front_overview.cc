@@ -1,27 +1,30 @@
-#include "lib/cli/front_overview.h"
-
 #include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "lib/api/inputs.h"
+#include "lib/api/jobs_tool.h"
+#include "lib/api/validate_tool.h"
 #include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
-#include "lib/host/snapshot.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
-#include "lib/cli/front_tools.h"
+#include "lib/checks/sink.h"
+#include "lib/cli/front_command.h"
+#include "lib/cli/project_flags.h"
+#include "lib/host/snapshot.h"
+#include "lib/plan/job.h"
+#include "lib/planner/load.h"
 #include "lib/render/document.h"
-#include "lib/render/json.h"
 #include "lib/render/phrases.h"
 
 namespace muster::cli {
@@ -29,27 +32,16 @@ namespace {
 
 using render::Item;
 using render::Items;
-using render::Json;
 using render::Name;
 using render::Section;
 
 constexpr size_t kMostWorkflows = 5;
 constexpr size_t kMostFindings = 3;
 
-absl::StatusOr<Json> Ask(std::string_view tool, std::vector<std::string> arguments) {
-  arguments.emplace_back("--format=json");
-  ASSIGN_OR_RETURN(const std::string output, OutputOf(tool, std::move(arguments)));
-  Json json = Json::parse(output, nullptr, /*allow_exceptions=*/false);
-  if (!json.is_object())
-    return absl::InternalError(absl::StrCat("muster-", tool, " gave no answer"));
-  return json;
-}
-
 struct Counts {
-  void Add(const Json& job) {
-    const std::string status = job.value("status", "");
-    runs += status == "RUNS" ? 1 : 0;
-    if (status == "DEPENDS") ++(job.value("unexpanded", false) ? unexpanded : depends);
+  void Add(const plan::Job& job) {
+    runs += job.status == plan::Status::kRuns ? 1 : 0;
+    if (job.status == plan::Status::kDepends) ++(job.unexpanded ? unexpanded : depends);
   }
 
   std::string Text() const {
@@ -66,13 +58,12 @@ struct Counts {
   int unexpanded = 0;
 };
 
-Section PullRequestSection(const Json& jobs) {
+Section PullRequestSection(const plan::SharedJobs& jobs) {
   Counts all;
   std::map<std::string, Counts> by_workflow;
-  for (const Json& job : jobs) {
+  for (const plan::Job& job : jobs) {
     all.Add(job);
-    if (job.value("status", "") != "SKIPPED")
-      by_workflow[BaseName(job.value("workflow", ""))].Add(job);
+    if (job.status != plan::Status::kSkipped) by_workflow[BaseName(job.workflow)].Add(job);
   }
   std::vector<std::pair<std::string, Counts>> largest(by_workflow.begin(), by_workflow.end());
   std::ranges::stable_sort(largest, std::greater(), [](const auto& it) {
@@ -85,15 +76,12 @@ Section PullRequestSection(const Json& jobs) {
               kMostWorkflows)}};
 }
 
-Section FindingsSection(std::vector<Json> findings) {
-  const auto rank = [](const Json& it) {
-    return std::string_view("ERROR WARNING NOTE").find(it.value("severity", ""));
-  };
-  std::ranges::stable_sort(findings, {}, rank);
-  Items items = Mapped(findings, [](const Json& it) {
-    return Item{{Name(absl::StrCat(it.value("file", ""), ":", it.value("line", 1))), ": ",
-                 absl::AsciiStrToLower(it.value("severity", "")), ": ", it.value("message", ""),
-                 render::Faint(absl::StrCat(" [", it.value("check", ""), "]"))}};
+Section FindingsSection(std::vector<checks::Finding> findings) {
+  std::ranges::stable_sort(findings, {}, &checks::Finding::severity);
+  Items items = Mapped(findings, [](const checks::Finding& it) {
+    return Item{{Name(absl::StrCat(it.location.path(), ":", std::max(it.location.line, 1))), ": ",
+                 std::string(NameOf(it.severity)), ": ", it.message,
+                 render::Faint(absl::StrCat(" [", it.check, "]"))}};
   });
   return {{findings.empty() ? "No findings" : Count(std::ssize(findings), "finding")},
           {render::Capped(std::move(items), kMostFindings)}};
@@ -104,13 +92,18 @@ Section FindingsSection(std::vector<Json> findings) {
 absl::StatusOr<render::Document> Overview() {
   ASSIGN_OR_RETURN(const Snapshot snapshot, OpenSnapshot(std::nullopt, std::nullopt));
   if (!snapshot.files->KindOf(std::string(kWorkflowFolder)).ok()) return render::Document();
-  ASSIGN_OR_RETURN(const Json findings, Ask("validate", {}));
+  ProjectFlags flags;
+  ASSIGN_OR_RETURN(const planner::LoadOptions project, flags.Options());
+  api::Log quiet;
+  ASSIGN_OR_RETURN(const std::unique_ptr<api::ValidateResult> checked,
+                   api::Validate(snapshot, {.project = project}, quiet));
   // A catalog that does not load stops jobs, and is among the findings.
-  const absl::StatusOr<Json> jobs = Ask("jobs", {"--event=pull_request"});
+  const auto jobs =
+      api::Jobs(snapshot, {.project = project, .scenario = {.event = "pull_request"}}, quiet);
   return render::Document{
-      jobs.ok() ? PullRequestSection(jobs->at("jobs"))
+      jobs.ok() ? PullRequestSection((*jobs)->plans[0].jobs)
                 : Section{{"What runs on a pull request is not known"}},
-      FindingsSection(findings.at("findings")),
+      FindingsSection(checked->findings.open),
       Section{{"Try next"},
               {Items{{{Name("muster jobs -e pull_request --changed FILE"),
                        "  lists the jobs of a change"}},

@@ -1,4 +1,3 @@
-#include "lib/cli/history_command.h"
 
 #include <cstdint>
 #include <limits>
@@ -13,14 +12,14 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
+#include "lib/api/inputs.h"
 #include "lib/base/containers.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/cli/command.h"
-#include "lib/cli/console.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/snapshot_flags.h"
+#include "lib/cli/input_flags.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
 #include "lib/history/store.h"
@@ -36,14 +35,14 @@ namespace {
 
 class RealSurroundings final : public sync::Surroundings {
  public:
-  explicit RealSurroundings(const Console& console) : console_(console) {}
+  explicit RealSurroundings(Console& console) : console_(console) {}
 
   history::Time Now() override { return UnixSeconds(); }
   void Sleep(int64_t seconds) override { SleepSeconds(seconds); }
   void Say(std::string_view progress) override { console_.Say(progress); }
 
  private:
-  const Console& console_;
+  Console& console_;
 };
 
 // The end of a sync's closing line.
@@ -123,12 +122,12 @@ class HistoryCommand final : public Command {
     return outcome;
   }
 
-  absl::StatusOr<std::string> Repository() const {
+  absl::StatusOr<std::string> Repository(Console& console) const {
     if (repository_) return *repository_;
     if (const auto name = Environment("GITHUB_REPOSITORY"); name && !input_.repo) return *name;
     ASSIGN_OR_RETURN(const Snapshot snapshot, input_.Open());
     ASSIGN_OR_RETURN(const std::shared_ptr<const catalog::Catalog> catalog,
-                     RequireCatalog(snapshot));
+                     api::RequireCatalog(snapshot, console));
     if (catalog != nullptr && catalog->facts.repository) return *catalog->facts.repository;
     if (const auto name = snapshot.git ? snapshot.git->HostedName() : std::nullopt) return *name;
     return absl::InvalidArgumentError("name the repository with --repository OWNER/NAME");
@@ -139,7 +138,7 @@ class HistoryCommand final : public Command {
       return absl::InvalidArgumentError(
           absl::StrCat("unexpected argument ", Quote(arguments_[1]), "; see --help"));
     sync::Request request{.since = since_};
-    ASSIGN_OR_RETURN(request.repository, Repository());
+    ASSIGN_OR_RETURN(request.repository, Repository(console));
     RETURN_IF_ERROR(plan::CheckRepositoryName(request.repository));
     sync::Access& access = request.access;
     access.api_url =

@@ -1,36 +1,34 @@
 #include "lib/cli/project_flags.h"
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "lib/base/diagnostics.h"
+#include "absl/time/time.h"
+#include "lib/api/project_inputs.h"
+#include "lib/api/project_scenarios.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
-#include "lib/catalog/catalog.h"
-#include "lib/cli/console.h"
+#include "lib/cli/command.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/snapshot_flags.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/expr/json.h"
 #include "lib/expr/value.h"
 #include "lib/host/file_io.h"
 #include "lib/host/process.h"
-#include "lib/host/snapshot.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/load.h"
-#include "lib/planner/project.h"
 #include "lib/planner/remotes.h"
+#include "lib/steps/machine.h"
 
 namespace muster::cli {
 namespace {
@@ -44,10 +42,6 @@ std::optional<std::string> DefaultBranchOfThisRun() {
       expr::ParseJson(file != nullptr ? file->text() : "").value_or(expr::Value());
   const expr::Value branch = evaluate::ValueAt(event, "repository.default_branch");
   return branch.is_string() ? std::optional(branch.string()) : std::nullopt;
-}
-
-std::pair<std::string, std::string> NameAndPlace(const std::string& flag) {
-  return absl::StrSplit(flag, absl::MaxSplits('=', 1));
 }
 
 absl::StatusOr<planner::Fetcher> FetcherFromEnvironment() {
@@ -76,12 +70,6 @@ void ProjectFlags::Declare(Flags& flags, bool with_revision) {
                "Fetch other called workflows with git, at the ref that each call names");
 }
 
-std::vector<std::pair<std::string, std::string>> ProjectFlags::RemoteFolders() const {
-  std::vector<std::pair<std::string, std::string>> folders = Mapped(remotes_, NameAndPlace);
-  std::erase_if(folders, [](const auto& it) { return !IsFolder(it.second); });
-  return folders;
-}
-
 absl::StatusOr<planner::LoadOptions> ProjectFlags::Options() {
   planner::LoadOptions options = options_;
   if (options.repository)
@@ -94,7 +82,9 @@ absl::StatusOr<planner::LoadOptions> ProjectFlags::Options() {
   // A repository may have both a folder and a URL.
   std::map<std::pair<std::string, bool>, std::string> places;
   for (const std::string& flag : remotes_) {
-    const auto [name, place] = NameAndPlace(flag);
+    const std::pair<std::string, std::string> halves =
+        absl::StrSplit(flag, absl::MaxSplits('=', 1));
+    const auto& [name, place] = halves;
     if (!plan::CheckRepositoryName(name).ok() || place.empty()) {
       return absl::InvalidArgumentError(
           absl::StrCat("--remote takes OWNER/NAME=DIR, not ", Quote(flag)));
@@ -116,21 +106,67 @@ absl::StatusOr<planner::LoadOptions> ProjectFlags::Options() {
   return options;
 }
 
-absl::StatusOr<planner::Project> ProjectFlags::Load(const Snapshot& snapshot,
-                                                    std::shared_ptr<const catalog::Catalog> catalog,
-                                                    bool recover) {
-  ASSIGN_OR_RETURN(planner::LoadOptions options, Options());
-  options.recover = recover;
-  Diagnostics warnings;
-  absl::StatusOr<planner::Project> project =
-      planner::LoadProject(snapshot, std::move(catalog), options, warnings);
-  Console::Report(warnings);
-  return project;
+void StepFlags::Declare(Flags& flags) {
+  constexpr int kSixHours = 6 * 60 * 60;
+  flags.Heading("Steps");
+  flags.Switch("--run-steps", run_steps, "Run the steps that decide jobs, confined");
+  flags.Number("--step-timeout", "SECONDS", timeout_seconds, 1, kSixHours,
+               "For each of them; default: 30");
 }
 
-absl::StatusOr<planner::Project> ProjectFlags::Load(const Snapshot& snapshot) {
-  ASSIGN_OR_RETURN(std::shared_ptr<const catalog::Catalog> catalog, RequireCatalog(snapshot));
-  return Load(snapshot, std::move(catalog));
+absl::StatusOr<api::StepOptions> StepFlags::Options(const planner::LoadOptions& project,
+                                                    Console& console) const {
+  if (timeout_seconds && !run_steps)
+    return absl::InvalidArgumentError("--step-timeout needs --run-steps");
+  if (!run_steps) return api::StepOptions();
+  if (sandbox == nullptr)
+    return absl::UnimplementedError("--run-steps needs the sandbox, which this build lacks");
+  steps::MachineOptions options{.user_path = Environment("PATH").value_or("/usr/bin:/bin")};
+  for (const auto& [name, address] : project.remotes) {
+    if (!address.folder.empty()) options.remotes.emplace_back(name, address.folder);
+  }
+  if (timeout_seconds) options.step_timeout = absl::Seconds(*timeout_seconds);
+  if (IsTerminal(kStderr))
+    options.progress = [&console](std::string_view step) { console.ShowProgress(step); };
+  return api::StepOptions{sandbox, std::move(options)};
+}
+
+void DeclareScenario(Flags& flags, api::ScenarioOptions& options) {
+  flags.Heading("Scenario");
+  flags.Text("-e,--event", "EVENT", options.event,
+             "Default: every scenario that the triggers imply");
+  flags.Text("--scenario", "NAME", options.named,
+             "An implied scenario, or one that the catalog names");
+  flags.Text("--type", "TYPE", options.type, "The activity type, such as labeled");
+  flags.Text("--ref", "REF", options.ref,
+             "A branch, or a full ref such as refs/tags/v1; default: the default branch");
+  flags.Text("--base", "BRANCH", options.base,
+             "A pull request's base; default: the default branch");
+  flags.Text("--cron", "CRON", options.cron, "Default: every scheduled workflow is triggered");
+  flags.Switch("--fork", options.fork, "The pull request comes from a fork");
+  flags.List("--label", "LABEL", options.labels, "A pull request's label");
+  flags.List("--input", "NAME=VALUE", options.inputs, "A dispatch input");
+  flags.List("--changed", "FILE", options.changed,
+             "Changed files, one on each line; default: they are unknown");
+  flags.Input("--changed-since", "REV", options.changed_since, "Take the changed files from git");
+  flags.Number("--replay", "N", options.replay, 1, 100'000,
+               "Take the last N commits as typical pull requests");
+  DeclareSettings(flags, options);
+  flags.Input("--matrix", "NAME", options.matrix, "Only this catalog matrix, and no workflows");
+  flags.Text("--target-os", "OS", options.target_os, "Only the catalog's matrices for this system");
+}
+
+void DeclareSettings(Flags& flags, api::ScenarioOptions& options) {
+  flags.Heading("Scenario");
+  flags.List("--context", "PATH=VALUE", options.context, "A context value, such as vars.X");
+  flags.List("--assume", "JOB.OUTPUT=VALUE", options.assumptions,
+             "A job's output; WORKFLOW: may come first");
+}
+
+void DeclareRequired(Flags& flags, api::RequiredOptions& options) {
+  flags.List("--required-check", "NAME", options.names, "A check that branch protection requires");
+  flags.List("--required-checks-from", "FILE", options.exports,
+             "GitHub's JSON for a ruleset or a branch's protection");
 }
 
 }  // namespace muster::cli

@@ -12,7 +12,6 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "lib/base/containers.h"
-#include "lib/host/parallel.h"
 #include "lib/coverage/axis_coverage.h"
 #include "lib/diff/contents.h"
 #include "lib/diff/graph_edits.h"
@@ -23,6 +22,7 @@
 #include "lib/diff/summary.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
+#include "lib/host/parallel.h"
 #include "lib/plan/ceiling.h"
 #include "lib/plan/events.h"
 #include "lib/plan/job.h"

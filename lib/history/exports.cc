@@ -7,10 +7,10 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
-#include "lib/host/text_stream.h"
 #include "lib/history/fields.h"
 #include "lib/history/json_splitter.h"
 #include "lib/history/records.h"
+#include "lib/host/text_stream.h"
 #include "simdjson.h"
 
 namespace muster::history {

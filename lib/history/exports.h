@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "lib/host/text_stream.h"
 #include "lib/history/records.h"
+#include "lib/host/text_stream.h"
 
 namespace muster::history {
 

@@ -17,10 +17,10 @@
 #include "absl/status/status.h"
 #include "absl/time/civil_time.h"
 #include "lib/base/status_macros.h"
-#include "lib/host/text_stream.h"
 #include "lib/history/exports.h"
 #include "lib/history/records.h"
 #include "lib/history/store.h"
+#include "lib/host/text_stream.h"
 
 namespace muster::history {
 namespace {

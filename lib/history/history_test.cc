@@ -16,12 +16,12 @@
 #include "absl/strings/str_format.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "lib/host/file_io.h"
 #include "lib/base/status_macros.h"
 #include "lib/history/database.h"
 #include "lib/history/json_splitter.h"
 #include "lib/history/records.h"
 #include "lib/history/store.h"
+#include "lib/host/file_io.h"
 #include "sqlite3.h"
 #include "tests/support/scratch.h"
 

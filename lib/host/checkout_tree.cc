@@ -13,9 +13,9 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "lib/base/file_tree.h"
-#include "lib/host/git_command.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
+#include "lib/host/git_command.h"
 
 namespace muster {
 namespace {

@@ -10,12 +10,12 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "lib/host/file_io.h"
 #include "lib/base/file_tree.h"
-#include "lib/host/git.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/host/file_io.h"
+#include "lib/host/git.h"
 
 namespace muster {
 

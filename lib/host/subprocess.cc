@@ -21,8 +21,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
-#include "lib/host/file_io.h"
 #include "lib/base/status_macros.h"
+#include "lib/host/file_io.h"
 
 namespace muster {
 namespace {

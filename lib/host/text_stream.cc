@@ -14,10 +14,10 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "lib/host/file_io.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/host/file_io.h"
 
 namespace muster {
 namespace {

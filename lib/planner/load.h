@@ -11,8 +11,8 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/diagnostics.h"
-#include "lib/host/snapshot.h"
 #include "lib/catalog/catalog.h"
+#include "lib/host/snapshot.h"
 #include "lib/planner/project.h"
 #include "lib/planner/remotes.h"
 

@@ -11,9 +11,9 @@
 #include "absl/status/statusor.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
-#include "lib/host/snapshot.h"
 #include "lib/base/unicode.h"
 #include "lib/evaluate/contexts.h"
+#include "lib/host/snapshot.h"
 #include "lib/workflow/library.h"
 
 namespace muster::planner {

@@ -11,9 +11,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "lib/host/file_io.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
+#include "lib/host/file_io.h"
 #include "lib/sandbox/descriptor.h"
 
 namespace muster::sandbox {

@@ -18,14 +18,14 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "lib/host/file_io.h"
 #include "lib/base/file_tree.h"
-#include "lib/host/git_command.h"
 #include "lib/base/path.h"
-#include "lib/host/snapshot.h"
 #include "lib/base/status_macros.h"
-#include "lib/host/subprocess.h"
 #include "lib/base/wording.h"
+#include "lib/host/file_io.h"
+#include "lib/host/git_command.h"
+#include "lib/host/snapshot.h"
+#include "lib/host/subprocess.h"
 #include "lib/sandbox/spawn.h"
 
 namespace muster::sandbox {

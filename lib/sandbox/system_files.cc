@@ -19,8 +19,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
-#include "lib/host/file_io.h"
 #include "lib/base/path.h"
+#include "lib/host/file_io.h"
 #include "lib/sandbox/file_walls.h"
 
 namespace muster::sandbox {

@@ -9,9 +9,9 @@
 #include "absl/strings/str_format.h"
 #include "benchmark/benchmark.h"
 #include "lib/base/diagnostics.h"
-#include "lib/host/snapshot.h"
 #include "lib/catalog/load.h"
 #include "lib/catalog/rows.h"
+#include "lib/host/snapshot.h"
 #include "tests/benchmarks/peak_memory.h"
 
 namespace muster {

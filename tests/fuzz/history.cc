@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "lib/host/text_stream.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
 #include "lib/cost/report.h"
 #include "lib/cost/usage.h"
 #include "lib/history/exports.h"
+#include "lib/host/text_stream.h"
 #include "tests/fuzz/target.h"  // What this defines.
 
 namespace muster::testing {

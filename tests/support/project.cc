@@ -2,8 +2,8 @@
 
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
-#include "lib/host/snapshot.h"
 #include "lib/catalog/load.h"
+#include "lib/host/snapshot.h"
 #include "lib/planner/load.h"
 #include "lib/planner/project.h"
 

@@ -34,6 +34,6 @@ distribution = rule(
         "_script": _file("//tools/build_defs:dist.sh"),
         "_strip": _file("@muster_compiler//:strip"),
         "_tar": _file("@muster_packaging//:env/bin/tar"),
-        "_tools": attr.label_list(default = ["//tools:" + name for name in TOOLS + ["bundle", "muster"]]),
+        "_tools": attr.label_list(default = ["//tools:" + name for name in TOOLS + ["muster"]]),
     },
 )

@@ -49,7 +49,6 @@ for tool in "$stage"/bin/*; do add_needed "$tool"; done
 find "$stage" -type f -exec chmod 644 {} +
 "$strip" --strip-unneeded "$stage"/{bin,lib}/*
 chmod 755 "$stage"/bin/*
-for name in $bundled; do ln --force "$stage/bin/muster-bundle" "$stage/bin/muster-$name"; done
-rm "$stage/bin/muster-bundle"
+for name in $bundled; do ln --force "$stage/bin/muster" "$stage/bin/muster-$name"; done
 LC_ALL=C "$tar" --create --directory="$stage" --sort=name --mtime=@0 --owner=0 --group=0 \
   --numeric-owner --mode=u+rwX,go=rX bin lib licenses | "$gzip" --best --no-name >"$archive"

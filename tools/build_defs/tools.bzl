@@ -1,6 +1,6 @@
 """The binaries that Muster consists of."""
 
-# In the release, these are hard links to one program.
+# In the release, these are hard links to `muster`.
 BUNDLED = [
     "diff",
     "gather",

@@ -1,17 +1,11 @@
-#include "lib/cli/snapshot_flags.h"
+#include "lib/cli/input_flags.h"
 
-#include <memory>
-
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/diagnostics.h"
-#include "lib/host/snapshot.h"
+#include "lib/api/inputs.h"
 #include "lib/base/status_macros.h"
-#include "lib/catalog/catalog.h"
-#include "lib/catalog/load.h"
-#include "lib/cli/console.h"
 #include "lib/cli/flags.h"
+#include "lib/host/snapshot.h"
 
 namespace muster::cli {
 
@@ -31,13 +25,13 @@ absl::StatusOr<Snapshot> SnapshotFlags::Open() const {
   return snapshot;
 }
 
-absl::StatusOr<std::shared_ptr<const catalog::Catalog>> RequireCatalog(const Snapshot& snapshot) {
-  Diagnostics diagnostics;
-  auto loaded = catalog::LoadCatalog(snapshot, diagnostics);
-  Console::Report(diagnostics);
-  if (!diagnostics.has_errors()) return loaded;
-  return absl::InvalidArgumentError(
-      absl::StrCat("the catalog of ", snapshot.name, " does not load"));
+void DeclareHistory(Flags& flags, api::HistoryOptions& options) {
+  flags.Heading("History");
+  flags.List("--history", "FILE", options.paths, "A history file or an export; - is stdin");
+  flags.Date("--since", options.since, "The first day, in UTC");
+  flags.Date("--until", options.until, "The day after the last");
+  flags.Switch("--public", options.is_public,
+               "The repository is public, so standard runners are free");
 }
 
 }  // namespace muster::cli

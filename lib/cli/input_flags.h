@@ -1,14 +1,15 @@
-#ifndef MUSTER_LIB_CLI_SNAPSHOT_FLAGS_H_
-#define MUSTER_LIB_CLI_SNAPSHOT_FLAGS_H_
+// The flags that name a snapshot, and those that name a history.
 
-#include <memory>
+#ifndef MUSTER_LIB_CLI_INPUT_FLAGS_H_
+#define MUSTER_LIB_CLI_INPUT_FLAGS_H_
+
 #include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "lib/host/snapshot.h"
-#include "lib/catalog/catalog.h"
+#include "lib/api/inputs.h"
 #include "lib/cli/flags.h"
+#include "lib/host/snapshot.h"
 
 namespace muster::cli {
 
@@ -23,9 +24,8 @@ struct SnapshotFlags {
   std::optional<std::string> catalog;
 };
 
-// Null if the snapshot has none. Reports one that does not load, and fails.
-absl::StatusOr<std::shared_ptr<const catalog::Catalog>> RequireCatalog(const Snapshot& snapshot);
+void DeclareHistory(Flags& flags, api::HistoryOptions& options);
 
 }  // namespace muster::cli
 
-#endif  // MUSTER_LIB_CLI_SNAPSHOT_FLAGS_H_
+#endif  // MUSTER_LIB_CLI_INPUT_FLAGS_H_

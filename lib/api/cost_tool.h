@@ -1,0 +1,65 @@
+// `cost`: where runner time and money go, and what could be saved.
+
+#ifndef MUSTER_LIB_API_COST_TOOL_H_
+#define MUSTER_LIB_API_COST_TOOL_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/civil_time.h"
+#include "lib/api/inputs.h"
+#include "lib/api/project_scenarios.h"
+#include "lib/catalog/catalog.h"
+#include "lib/cost/billing.h"
+#include "lib/cost/ledger.h"
+#include "lib/cost/prices.h"
+#include "lib/cost/report.h"
+#include "lib/history/history.h"
+#include "lib/host/snapshot.h"
+#include "lib/plan/ceiling.h"
+#include "lib/plan/plan.h"
+#include "lib/planner/load.h"
+#include "lib/planner/project.h"
+
+namespace muster::api {
+
+struct CostOptions {
+  planner::LoadOptions project;
+  ScenarioOptions settings;  // Only its context values and assumptions count.
+  HistoryOptions history;
+  std::vector<std::string> billing;  // Files of usage reports.
+  std::vector<std::string> dimensions;
+  std::optional<absl::CivilDay> today;
+  bool demo = false;  // Make a history up.
+};
+
+struct CostResult {
+  planner::Project project;
+  std::vector<plan::Plan> plans;
+  std::optional<cost::Prices> prices;
+  std::optional<history::History> history;
+  std::optional<cost::Ledger> ledger;
+
+  // The first of these that the inputs allow.
+  std::optional<cost::Report> report;
+  std::optional<cost::Billed> billed;
+  std::optional<plan::Ceiling> ceiling;
+};
+
+absl::StatusOr<std::unique_ptr<CostResult>> Cost(const Snapshot& snapshot,
+                                                 const CostOptions& options, Log& log);
+
+// Adds the files to what `builder` holds.
+absl::StatusOr<history::History> ReadHistory(const HistoryOptions& options,
+                                             history::HistoryBuilder builder = {});
+
+inline cost::Prices PricesOf(const HistoryOptions& options, const catalog::Catalog& catalog) {
+  return {catalog.upkeep.prices, options.is_public || catalog.upkeep.is_public};
+}
+
+}  // namespace muster::api
+
+#endif  // MUSTER_LIB_API_COST_TOOL_H_

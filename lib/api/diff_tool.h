@@ -1,0 +1,47 @@
+// `diff`: what a change does to the jobs.
+
+#ifndef MUSTER_LIB_API_DIFF_TOOL_H_
+#define MUSTER_LIB_API_DIFF_TOOL_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "lib/api/inputs.h"
+#include "lib/api/project_inputs.h"
+#include "lib/api/project_scenarios.h"
+#include "lib/cost/forecast.h"
+#include "lib/diff/replay.h"
+#include "lib/diff/report.h"
+#include "lib/planner/load.h"
+#include "lib/planner/project.h"
+#include "lib/planner/sides.h"
+
+namespace muster::api {
+
+struct DiffOptions {
+  planner::LoadOptions project;
+  std::optional<std::string> catalog;  // A file, for each side that names none.
+  ScenarioOptions scenario;
+  StepOptions steps;
+  RequiredOptions required;
+  HistoryOptions history;
+  std::vector<std::string> expect_unchanged;  // Events, to be compared on every occasion.
+};
+
+struct DiffResult {
+  planner::Project base;
+  planner::Project head;
+  std::unique_ptr<diff::Report> report;
+  std::optional<diff::Replay> replay;
+  std::optional<cost::Forecast> forecast;
+};
+
+absl::StatusOr<std::unique_ptr<DiffResult>> Diff(planner::Sides sides, DiffOptions options,
+                                                 Log& log);
+
+}  // namespace muster::api
+
+#endif  // MUSTER_LIB_API_DIFF_TOOL_H_

@@ -1,0 +1,125 @@
+#include "lib/api/gather_tool.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "lib/api/inputs.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/census.h"
+#include "lib/catalog/explain.h"
+#include "lib/catalog/load.h"
+#include "lib/catalog/occasion.h"
+#include "lib/catalog/rows.h"
+#include "lib/host/snapshot.h"
+#include "lib/importer/catalog_text.h"
+#include "lib/importer/feeding.h"
+#include "lib/importer/source.h"
+#include "lib/plan/events.h"
+#include "lib/plan/job.h"
+#include "lib/plan/limits.h"
+
+namespace muster::api {
+namespace {
+
+using catalog::Catalog;
+using catalog::Matrix;
+
+Diagnostics TooManyRows(const Matrix& matrix, const catalog::Occasion& occasion, int64_t count) {
+  const int64_t parts = (count + plan::kMaxMatrixJobs - 1) / plan::kMaxMatrixJobs;
+  Diagnostics diagnostics;
+  diagnostics.Error(
+      matrix.location,
+      absl::StrCat(
+          "matrix ", Quote(matrix.name), " has ", count, " jobs on ", occasion.event,
+          ", and GitHub allows ", plan::kMaxMatrixJobs, " in a matrix; add a filter",
+          parts > catalog::kMaxParts
+              ? ""
+              : absl::StrCat(", or pass --split ", parts, " and give each of the outputs ",
+                             matrix.name, "_1 to ", matrix.name, "_", parts, " a job of its own")));
+  return diagnostics;
+}
+
+absl::StatusOr<std::optional<GatherResult::Rows>> RowsOf(const Catalog& catalog,
+                                                         const GatherOptions& options, Log& log) {
+  if (catalog.matrices.empty()) return absl::NotFoundError("the catalog defines no matrix");
+  ASSIGN_OR_RETURN(
+      const Matrix* matrix,
+      catalog::FindMatrix(catalog, options.focus.matrix.value_or(catalog.matrices[0].name)));
+  const catalog::Occasion occasion{
+      *options.focus.event, options.focus.target_os.value_or(catalog::DefaultSystem(*matrix)),
+      options.focus.changed_files};
+  RETURN_IF_ERROR(catalog::CheckSystem(*matrix, occasion.target_os));
+  const int64_t room = int64_t{plan::kMaxMatrixJobs} * options.split.value_or(1);
+  ASSIGN_OR_RETURN(catalog::Gathered gathered,
+                   catalog::GatherRows(catalog, *matrix, occasion, room));
+  if (gathered.count > room) {
+    log.Report(TooManyRows(*matrix, occasion, gathered.count));
+    return std::nullopt;
+  }
+  return GatherResult::Rows{matrix, occasion, std::move(gathered.rows)};
+}
+
+absl::StatusOr<std::vector<catalog::Verdict>> Explain(const Catalog& catalog,
+                                                      const GatherOptions& options) {
+  ASSIGN_OR_RETURN(const plan::Coordinates query, catalog::ParseRowQuery(catalog, *options.why));
+  ASSIGN_OR_RETURN(const std::vector<const Matrix*> matrices, options.focus.Matrices(catalog));
+  std::vector<catalog::Verdict> verdicts;
+  for (const Matrix* matrix : matrices) {
+    const auto has_axis = [&](const auto& term) { return matrix->HasAxis(term.first); };
+    if (!std::ranges::all_of(query, has_axis)) continue;
+    ASSIGN_OR_RETURN(
+        const std::vector<catalog::Verdict> found,
+        catalog::ExplainRows(catalog, *matrix, options.focus.Occasions(catalog, *matrix), query));
+    Append(verdicts, found);
+  }
+  if (verdicts.empty()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        options.focus.matrix ? "that matrix lacks an axis of " : "no matrix has all the axes of ",
+        Quote(*options.why)));
+  }
+  return verdicts;
+}
+
+}  // namespace
+
+absl::StatusOr<GatherResult> Gather(const Snapshot& snapshot, const GatherOptions& options,
+                                    Log& log) {
+  if (options.focus.event) RETURN_IF_ERROR(plan::CheckEvent(*options.focus.event));
+  GatherResult result;
+  if (options.import) {
+    ASSIGN_OR_RETURN(const importer::Source source,
+                     importer::FindSource(snapshot, *options.import));
+    ASSIGN_OR_RETURN(const importer::Imported imported, importer::WriteCatalog(source));
+    result.import = {imported.text, importer::FeedingLines(source, imported.rows)};
+    return result;
+  }
+  Diagnostics diagnostics;
+  ASSIGN_OR_RETURN(result.catalog, catalog::LoadCatalog(snapshot, diagnostics));
+  log.Report(diagnostics);
+  if (diagnostics.has_errors()) return result;
+  if (result.catalog == nullptr) {
+    return absl::NotFoundError(absl::StrCat("there is no ", kCatalogPath, " in ", snapshot.name,
+                                            "; name a catalog with --catalog"));
+  }
+  if (options.why) {
+    ASSIGN_OR_RETURN(result.verdicts, Explain(*result.catalog, options));
+  } else if (options.focus.event) {
+    ASSIGN_OR_RETURN(result.rows, RowsOf(*result.catalog, options, log));
+  } else {
+    if (options.split) return absl::InvalidArgumentError("--split needs an event");
+    ASSIGN_OR_RETURN(result.counts, catalog::CountJobs(*result.catalog, options.focus));
+  }
+  return result;
+}
+
+}  // namespace muster::api

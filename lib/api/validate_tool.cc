@@ -1,0 +1,106 @@
+#include "lib/api/validate_tool.h"
+
+#include <array>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "lib/api/inputs.h"
+#include "lib/api/project_inputs.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+#include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/load.h"
+#include "lib/checks/baseline.h"
+#include "lib/checks/debts.h"
+#include "lib/checks/findings.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/checks/symptoms.h"
+#include "lib/host/file_io.h"
+#include "lib/host/named_files.h"
+#include "lib/host/process.h"
+#include "lib/host/snapshot.h"
+#include "lib/planner/load.h"
+#include "lib/planner/project.h"
+#include "lib/planner/scenarios.h"
+
+namespace muster::api {
+namespace {
+
+using Goal = ValidateOptions::Goal;
+
+// Leaves what the user is to see.
+absl::Status Filter(const ValidateOptions& options, const checks::Inspection& inspection,
+                    checks::Findings& findings) {
+  if (options.baseline) {
+    ASSIGN_OR_RETURN(const SourceFile* file, ReadSource(*options.baseline));
+    RETURN_IF_ERROR(checks::ApplyBaseline(*file, findings));
+    if (!inspection.is_whole()) findings.left_baseline = 0;
+  }
+
+  std::erase_if(findings.open, [&](const checks::Finding& it) {
+    return !options.files.empty() && !Contains(options.files, it.location.path());
+  });
+  checks::FoldRepeats(findings.open);
+  return absl::OkStatus();
+}
+
+void ListExcludes(ValidateResult& result, Log& log) {
+  Diagnostics errors = result.inspection->catalog_problems;
+  const Diagnostics problems = result.project.library.Problems();
+  for (const Diagnostic& problem : problems.all()) {
+    if (problem.severity == Severity::kError) errors.Add(problem);
+  }
+  log.Report(errors);
+  result.lacks_excludes = errors.has_errors();
+  result.excludes = checks::ListDebts(*result.inspection);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<ValidateResult>> Validate(const Snapshot& snapshot,
+                                                         ValidateOptions options, Log& log) {
+  if (!options.files.empty() && options.goal != Goal::kFindings)
+    return absl::InvalidArgumentError("--write-baseline and --list-excludes take no files");
+  for (std::string& file : options.files) {
+    ASSIGN_OR_RETURN(file, ChangedPath(snapshot, file));
+    RETURN_IF_ERROR(Prefixed(file, snapshot.files->KindOf(file).status()));
+  }
+  Diagnostics catalog_problems;
+  ASSIGN_OR_RETURN(const auto catalog, catalog::LoadCatalog(snapshot, catalog_problems));
+  auto result = std::make_unique<ValidateResult>();
+  ASSIGN_OR_RETURN(result->project, Load(snapshot, catalog, options.project, log));
+  const planner::Project& project = result->project;
+  RETURN_IF_ERROR(planner::CheckWorkflowNames(options.project.workflows, std::array{&project}));
+  if (project.library.roots().empty() && project.catalog->matrices.empty() &&
+      !catalog_problems.has_errors()) {
+    log.Say(absl::StrCat("there are no workflows in ", kWorkflowFolder, " of ", snapshot.name));
+  }
+
+  log.Report(project.substitutions);
+  checks::Request request{project, catalog_problems};
+  request.today = options.today.value_or(Today());
+  request.narrowed = !options.project.workflows.empty();
+  ASSIGN_OR_RETURN(request.required_checks, options.required.Checks(*project.catalog));
+  RETURN_IF_ERROR(options.settings.Refine(request.settings));
+  RETURN_IF_ERROR(planner::CheckSettings(std::array{&project}, request.settings));
+  if (request.narrowed && options.goal == Goal::kNewBaseline)
+    return absl::InvalidArgumentError("a baseline is for all workflows; leave out --workflow");
+  ASSIGN_OR_RETURN(result->inspection, checks::Inspection::Of(std::move(request)));
+  if (options.goal == Goal::kExcludes) {
+    ListExcludes(*result, log);
+  } else {
+    result->findings = checks::RunChecks(*result->inspection);
+  }
+  if (options.goal == Goal::kFindings)
+    RETURN_IF_ERROR(Filter(options, *result->inspection, result->findings));
+  return result;
+}
+
+}  // namespace muster::api

@@ -1,0 +1,50 @@
+// `validate`: what is wrong with the workflows and the catalog.
+
+#ifndef MUSTER_LIB_API_VALIDATE_TOOL_H_
+#define MUSTER_LIB_API_VALIDATE_TOOL_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/civil_time.h"
+#include "lib/api/inputs.h"
+#include "lib/api/project_inputs.h"
+#include "lib/api/project_scenarios.h"
+#include "lib/checks/debts.h"
+#include "lib/checks/findings.h"
+#include "lib/checks/inspection.h"
+#include "lib/host/snapshot.h"
+#include "lib/planner/load.h"
+#include "lib/planner/project.h"
+
+namespace muster::api {
+
+struct ValidateOptions {
+  enum class Goal { kFindings, kNewBaseline, kExcludes };
+
+  Goal goal = Goal::kFindings;
+  planner::LoadOptions project;
+  ScenarioOptions settings;  // Only its context values and assumptions count.
+  RequiredOptions required;
+  std::vector<std::string> files;  // Report only on these, as the user spells them.
+  std::optional<std::string> baseline;
+  std::optional<absl::CivilDay> today;
+};
+
+struct ValidateResult {
+  planner::Project project;
+  std::unique_ptr<checks::Inspection> inspection;
+  checks::Findings findings;
+  std::vector<checks::Debt> excludes;
+  bool lacks_excludes = false;  // A file does not load.
+};
+
+absl::StatusOr<std::unique_ptr<ValidateResult>> Validate(const Snapshot& snapshot,
+                                                         ValidateOptions options, Log& log);
+
+}  // namespace muster::api
+
+#endif  // MUSTER_LIB_API_VALIDATE_TOOL_H_
