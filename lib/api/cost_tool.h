@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/civil_time.h"
 #include "lib/api/inputs.h"
-#include "lib/api/project_scenarios.h"
+#include "lib/api/project_inputs.h"
 #include "lib/catalog/catalog.h"
 #include "lib/cost/billing.h"
 #include "lib/cost/ledger.h"

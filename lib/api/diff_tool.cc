@@ -13,7 +13,6 @@
 #include "lib/api/cost_tool.h"
 #include "lib/api/inputs.h"
 #include "lib/api/project_inputs.h"
-#include "lib/api/project_scenarios.h"
 #include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"

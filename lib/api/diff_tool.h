@@ -11,7 +11,6 @@
 #include "absl/status/statusor.h"
 #include "lib/api/inputs.h"
 #include "lib/api/project_inputs.h"
-#include "lib/api/project_scenarios.h"
 #include "lib/cost/forecast.h"
 #include "lib/diff/replay.h"
 #include "lib/diff/report.h"

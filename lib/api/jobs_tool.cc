@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "lib/api/inputs.h"
 #include "lib/api/project_inputs.h"
-#include "lib/api/project_scenarios.h"
 #include "lib/base/changes.h"
 #include "lib/base/status_macros.h"
 #include "lib/host/snapshot.h"

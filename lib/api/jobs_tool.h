@@ -11,7 +11,6 @@
 #include "absl/status/statusor.h"
 #include "lib/api/inputs.h"
 #include "lib/api/project_inputs.h"
-#include "lib/api/project_scenarios.h"
 #include "lib/base/diagnostics.h"
 #include "lib/host/snapshot.h"
 #include "lib/plan/plan.h"

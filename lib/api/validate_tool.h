@@ -12,7 +12,6 @@
 #include "absl/time/civil_time.h"
 #include "lib/api/inputs.h"
 #include "lib/api/project_inputs.h"
-#include "lib/api/project_scenarios.h"
 #include "lib/checks/debts.h"
 #include "lib/checks/findings.h"
 #include "lib/checks/inspection.h"

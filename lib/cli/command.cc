@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "lib/api/inputs.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/escape.h"
@@ -20,6 +21,7 @@
 #include "lib/cli/flags.h"
 #include "lib/host/file_io.h"
 #include "lib/host/process.h"
+#include "lib/host/snapshot.h"
 #include "lib/render/document.h"
 #include "lib/render/markdown.h"
 #include "lib/render/text.h"
@@ -98,6 +100,31 @@ int Main(Command& command, int argc, const char* const* argv) {
     return static_cast<int>(Outcome::kFailed);
   }
   return static_cast<int>(outcome.value_or(Outcome::kFailed));
+}
+
+void SnapshotFlags::Declare(Flags& flags, bool with_revision) {
+  flags.Heading("Input");
+  flags.Input("--repo", "DIR", repo,
+              "A checkout, bare repository or plain folder; default: the enclosing checkout");
+  if (with_revision)
+    flags.Input("--rev", "REV", rev, "Read this git revision, not the working tree");
+  flags.Input("--catalog", "FILE", catalog,
+              absl::StrCat("Default: the repository's ", kCatalogPath));
+}
+
+absl::StatusOr<Snapshot> SnapshotFlags::Open() const {
+  ASSIGN_OR_RETURN(Snapshot snapshot, OpenSnapshot(repo, rev));
+  snapshot.catalog = catalog;
+  return snapshot;
+}
+
+void DeclareHistory(Flags& flags, api::HistoryOptions& options) {
+  flags.Heading("History");
+  flags.List("--history", "FILE", options.paths, "A history file or an export; - is stdin");
+  flags.Date("--since", options.since, "The first day, in UTC");
+  flags.Date("--until", options.until, "The day after the last");
+  flags.Switch("--public", options.is_public,
+               "The repository is public, so standard runners are free");
 }
 
 }  // namespace muster::cli

@@ -17,6 +17,7 @@
 #include "lib/api/inputs.h"
 #include "lib/base/diagnostics.h"
 #include "lib/cli/flags.h"
+#include "lib/host/snapshot.h"
 #include "lib/render/document.h"
 #include "lib/render/markdown.h"
 
@@ -97,6 +98,19 @@ std::unique_ptr<Command> MakeGatherCommand();
 std::unique_ptr<Command> MakeHistoryCommand();
 std::unique_ptr<Command> MakeShardCommand();
 std::unique_ptr<Command> MakeValidateCommand();
+
+// --repo, --rev and --catalog.
+struct SnapshotFlags {
+  void Declare(Flags& flags, bool with_revision = true);
+
+  absl::StatusOr<Snapshot> Open() const;
+
+  std::optional<std::string> repo;
+  std::optional<std::string> rev;
+  std::optional<std::string> catalog;
+};
+
+void DeclareHistory(Flags& flags, api::HistoryOptions& options);
 
 }  // namespace muster::cli
 

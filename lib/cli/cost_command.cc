@@ -1,4 +1,3 @@
-
 #include <limits>
 #include <memory>
 #include <optional>
@@ -14,7 +13,6 @@
 #include "lib/base/wording.h"
 #include "lib/cli/command.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/input_flags.h"
 #include "lib/cli/project_flags.h"
 #include "lib/cost/demo.h"
 #include "lib/cost/prices.h"

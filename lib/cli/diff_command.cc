@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <limits>
 #include <memory>
@@ -15,7 +14,6 @@
 #include "lib/base/status_macros.h"
 #include "lib/cli/command.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/input_flags.h"
 #include "lib/cli/project_flags.h"
 #include "lib/diff/report.h"
 #include "lib/diff/required.h"
@@ -25,7 +23,6 @@
 #include "lib/render/diff_replay.h"
 #include "lib/render/diff_report.h"
 #include "lib/render/document.h"
-#include "lib/render/jobs_replay.h"
 #include "lib/render/json.h"
 #include "lib/render/markdown.h"
 

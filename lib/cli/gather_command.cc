@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <cstddef>
 #include <memory>
@@ -17,7 +16,6 @@
 #include "lib/catalog/rows.h"
 #include "lib/cli/command.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/input_flags.h"
 #include "lib/host/file_io.h"
 #include "lib/host/named_files.h"
 #include "lib/host/process.h"

@@ -1,4 +1,3 @@
-
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -19,7 +18,6 @@
 #include "lib/catalog/catalog.h"
 #include "lib/cli/command.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/input_flags.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
 #include "lib/history/store.h"

@@ -1,4 +1,3 @@
-
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,7 +14,6 @@
 #include "lib/cli/project_flags.h"
 #include "lib/host/snapshot.h"
 #include "lib/plan/plan.h"
-#include "lib/render/diff_replay.h"
 #include "lib/render/document.h"
 #include "lib/render/job_json.h"
 #include "lib/render/jobs_replay.h"

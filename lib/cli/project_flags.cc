@@ -13,7 +13,6 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/time.h"
 #include "lib/api/project_inputs.h"
-#include "lib/api/project_scenarios.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"

@@ -10,10 +10,8 @@
 
 #include "absl/status/statusor.h"
 #include "lib/api/project_inputs.h"
-#include "lib/api/project_scenarios.h"
 #include "lib/cli/command.h"
 #include "lib/cli/flags.h"
-#include "lib/cli/input_flags.h"
 #include "lib/planner/load.h"
 #include "lib/planner/remotes.h"
 

@@ -23,7 +23,6 @@
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
-#include "lib/host/checkout_tree.h"
 #include "lib/host/file_io.h"
 #include "lib/host/git_command.h"
 #include "lib/host/git_tree.h"
