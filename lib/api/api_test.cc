@@ -31,7 +31,7 @@ TEST(Api, ValidatesFilesInMemory) {
       Validate(WithJobs("  a: {needs: b, runs-on: x, steps: [run: x]}\n"), {}, log).value();
   ASSERT_EQ(result->findings.open.size(), 1);
   EXPECT_EQ(result->findings.open[0].check, "invalid-workflow");
-  EXPECT_EQ(result->findings.open[0].location.line, 3);
+  EXPECT_EQ(result->findings.open[0].location.line(), 3);
 }
 
 }  // namespace

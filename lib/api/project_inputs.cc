@@ -15,7 +15,6 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
-#include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
@@ -73,7 +72,7 @@ absl::StatusOr<std::vector<catalog::RequiredCheck>> RequiredOptions::Checks(
     const catalog::Catalog& catalog) const {
   std::vector<catalog::RequiredCheck> all = catalog.facts.required_checks;
   for (const std::string& path : exports) {
-    ASSIGN_OR_RETURN(const SourceFile* file, ReadSource(path));
+    ASSIGN_OR_RETURN(const auto file, ReadSource(path));
     ASSIGN_OR_RETURN(const std::vector<catalog::RequiredCheck> exported,
                      required::ReadProtectionExport(*file));
     Append(all, exported);

@@ -12,7 +12,6 @@
 #include "lib/api/project_inputs.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/load.h"
@@ -39,7 +38,7 @@ using Goal = ValidateOptions::Goal;
 absl::Status Filter(const ValidateOptions& options, const checks::Inspection& inspection,
                     checks::Findings& findings) {
   if (options.baseline) {
-    ASSIGN_OR_RETURN(const SourceFile* file, ReadSource(*options.baseline));
+    ASSIGN_OR_RETURN(const auto file, ReadSource(*options.baseline));
     RETURN_IF_ERROR(checks::ApplyBaseline(*file, findings));
     if (!inspection.is_whole()) findings.left_baseline = 0;
   }
@@ -75,6 +74,7 @@ absl::StatusOr<std::unique_ptr<ValidateResult>> Validate(const Snapshot& snapsho
   Diagnostics catalog_problems;
   ASSIGN_OR_RETURN(const auto catalog, catalog::LoadCatalog(snapshot, catalog_problems));
   auto result = std::make_unique<ValidateResult>();
+  options.project.recover = true;
   ASSIGN_OR_RETURN(result->project, Load(snapshot, catalog, options.project, log));
   const planner::Project& project = result->project;
   RETURN_IF_ERROR(planner::CheckWorkflowNames(options.project.workflows, std::array{&project}));

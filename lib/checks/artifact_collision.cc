@@ -94,7 +94,8 @@ void CheckPlan(const plan::Plan& plan, const Inspection& inspection, steps::Work
 
 void Run(const Inspection& inspection, Sink& found) {
   absl::flat_hash_set<const Step*> told;
-  steps::Workspace workspace(*inspection.project.files, /*traces=*/false);
+  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+                             /*traces=*/false);
   for (const plan::Plan& plan : inspection.plans) {
     if (!plan.scenario.open) CheckPlan(plan, inspection, workspace, told, found);
   }

@@ -20,7 +20,6 @@
 #include "lib/checks/written_jobs.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/expr/coerce.h"
-#include "lib/expr/describe.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
 #include "lib/plan/events.h"
@@ -32,6 +31,11 @@ namespace {
 
 using expr::Node;
 using Names = std::vector<std::string>;
+
+constexpr std::string_view kBareNames =
+    "github.ref_name github.base_ref github.head_ref github.event.pull_request.base.ref "
+    "github.event.pull_request.head.ref github.event.workflow_run.head_branch "
+    "github.event.repository.default_branch";
 
 // Each of these says why a path never equals a literal, and what to write, or gives an empty
 // string.
@@ -55,10 +59,7 @@ std::string ByRef(const std::string& path, const std::string& text, bool is_pref
   if (HasWord("github.ref github.event.merge_group.base_ref", path) && !is_full)
     return absl::StrCat("it starts with refs/heads/ or refs/tags/; write that too, or use ",
                         path == "github.ref" ? "github.ref_name" : "endsWith");
-  if (HasWord("github.ref_name github.base_ref github.head_ref github.event.pull_request.base.ref "
-              "github.event.pull_request.head.ref github.event.workflow_run.head_branch",
-              path) &&
-      text.starts_with("refs/"))
+  if (HasWord(kBareNames, path) && text.starts_with("refs/"))
     return "it is a bare name; drop refs/heads/ or refs/tags/";
   if (path == "github.repository" && !is_prefix && !absl::StrContains(text, '/'))
     return "it is OWNER/NAME; write both, or use github.repository_owner";
@@ -127,7 +128,7 @@ Verdict Judge(const Read& read, const expr::Value& literal, bool is_prefix,
           read.path[0] == "matrix" || (is_action && read.parent->name == "!=")};
 }
 
-// The literal that a path is compared with. Null if it is not.
+// The literal that a path is compared with, or the bare name that github.ref is. Else null.
 const Node* OtherSide(const Read& read) {
   const Node* parent = read.parent;
   if (parent == nullptr || parent->operands.size() != 2) return nullptr;
@@ -136,7 +137,10 @@ const Node* OtherSide(const Read& read) {
       (parent->kind == Node::Kind::kComparison && HasWord("== !=", parent->name)) ||
       (parent->IsCallOf("startsWith") && is_first);
   const Node& other = parent->operands[is_first ? 1 : 0];
-  return compares && other.kind == Node::Kind::kLiteral ? &other : nullptr;
+  const bool is_bare = compares && read.node->IsPath("github.ref") &&
+                       parent->kind != Node::Kind::kCall &&
+                       HasWord(kBareNames, absl::StrJoin(other.Path(), "."));
+  return (compares && other.kind == Node::Kind::kLiteral) || is_bare ? &other : nullptr;
 }
 
 void CheckJob(const WrittenJob& written, Sink& found) {
@@ -144,9 +148,12 @@ void CheckJob(const WrittenJob& written, Sink& found) {
   absl::flat_hash_set<std::pair<const workflow::Expression*, std::string>> sound;
   for (const Read& read : written.reads) {
     const Node* other = OtherSide(read);
-    Verdict verdict = other == nullptr ? Verdict()
-                                       : Judge(read, other->literal,
-                                               read.parent->kind == Node::Kind::kCall, written);
+    Verdict verdict;
+    if (other != nullptr && other->kind != Node::Kind::kLiteral) {
+      verdict.why = ByRef("github.ref", "", /*is_prefix=*/false);
+    } else if (other != nullptr) {
+      verdict = Judge(read, other->literal, read.parent->kind == Node::Kind::kCall, written);
+    }
     if (!verdict.why.empty()) {
       impossible.emplace_back(&read, std::move(verdict));
     } else if (read.within->root->kind != Node::Kind::kText) {
@@ -155,7 +162,7 @@ void CheckJob(const WrittenJob& written, Sink& found) {
   }
   absl::flat_hash_set<std::string> told;
   for (const auto& [read, verdict] : impossible) {
-    const std::string value = expr::Describe(OtherSide(*read)->literal);
+    const std::string value = OtherSide(*read)->ToString();
     if (!told.insert(read->node->ToString() + value).second) continue;
     // As in `x == true || x == 'true'`.
     const bool is_hedged = sound.contains({read->within, read->path.back()}) &&

@@ -151,7 +151,8 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspac
 void Run(const Inspection& inspection, Sink& found) {
   const workflow::Workflow* workflow = nullptr;
   const plan::Plan* plan = nullptr;
-  steps::Workspace workspace(*inspection.project.files, /*traces=*/false);
+  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+                             /*traces=*/false);
   for (const WrittenJob& written : inspection.written) {
     if (std::exchange(workflow, written.workflow) != written.workflow)
       plan = workflow->inputs_read.empty() ? nullptr : PlanWithoutInputs(inspection, *workflow);

@@ -260,7 +260,8 @@ void CheckWorkflow(const workflow::Workflow& workflow, std::span<const Gate> gat
 
 void Run(const Inspection& inspection, Sink& found) {
   const absl::flat_hash_set<const WrittenJob*> required = RequiredJobs(inspection);
-  steps::Workspace workspace(*inspection.project.files, /*traces=*/false);
+  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+                             /*traces=*/false);
   Groups<const workflow::Workflow*, Gate> gates;
   for (const WrittenJob& written : inspection.written) {
     const bool checks_changes = std::ranges::any_of(written.workflow->triggers, [](const auto& it) {

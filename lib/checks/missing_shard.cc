@@ -107,7 +107,8 @@ bool LooksSharded(const plan::Matrix& matrix) {
 }
 
 void Run(const Inspection& inspection, Sink& found) {
-  steps::Workspace workspace(*inspection.project.files, /*traces=*/false);
+  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+                             /*traces=*/false);
   for (const plan::Visit* visit : inspection.matrices.visits()) {
     const WrittenJob* written = inspection.written.Of(visit);
     const plan::Matrix& matrix = *visit->matrix;

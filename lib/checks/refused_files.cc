@@ -6,11 +6,11 @@
 #include <string_view>
 
 #include "lib/base/containers.h"
-#include "lib/base/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/checks/check.h"
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
+#include "lib/host/snapshot.h"
 #include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
 #include "lib/workflow/library.h"

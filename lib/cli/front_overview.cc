@@ -79,7 +79,7 @@ Section PullRequestSection(const plan::SharedJobs& jobs) {
 Section FindingsSection(std::vector<checks::Finding> findings) {
   std::ranges::stable_sort(findings, {}, &checks::Finding::severity);
   Items items = Mapped(findings, [](const checks::Finding& it) {
-    return Item{{Name(absl::StrCat(it.location.path(), ":", std::max(it.location.line, 1))), ": ",
+    return Item{{Name(absl::StrCat(it.location.path(), ":", std::max(it.location.line(), 1))), ": ",
                  std::string(NameOf(it.severity)), ": ", it.message,
                  render::Faint(absl::StrCat(" [", it.check, "]"))}};
   });

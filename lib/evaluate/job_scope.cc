@@ -17,7 +17,6 @@
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/evaluate/contexts.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"

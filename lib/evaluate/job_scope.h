@@ -9,7 +9,6 @@
 #include <string_view>
 
 #include "lib/evaluate/contexts.h"
-#include "lib/expr/condition.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"

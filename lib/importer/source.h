@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "lib/base/snapshot.h"
 #include "lib/base/source.h"
 #include "lib/host/snapshot.h"
 #include "lib/plan/matrix.h"
