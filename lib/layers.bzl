@@ -38,7 +38,7 @@ def _later_layers():
     return later + ["//tests:__subpackages__", "//tools:__pkg__"]
 
 def _sources():
-    native.filegroup(name = "sources", srcs = native.glob(["*.cc", "*.h"]), visibility = ["//lib:__pkg__"])
+    native.filegroup(name = "sources", srcs = native.glob(["**/*.cc", "**/*.h"]), visibility = ["//lib:__pkg__"])
 
 def all_sources(name):
     """The source files of every package, for tests that read them.
@@ -62,8 +62,8 @@ def package_library(name, deps):
     _sources()
     muster_library(
         name = name,
-        srcs = native.glob(["*.cc"], exclude = ["*_test.cc"]),
-        hdrs = native.glob(["*.h"]),
+        srcs = native.glob(["**/*.cc"], exclude = ["**/*_test.cc"]),
+        hdrs = native.glob(["**/*.h"]),
         visibility = _later_layers(),
         deps = deps,
     )

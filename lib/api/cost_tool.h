@@ -21,7 +21,6 @@
 #include "lib/host/snapshot.h"
 #include "lib/plan/ceiling.h"
 #include "lib/plan/plan.h"
-#include "lib/planner/load.h"
 #include "lib/planner/project.h"
 
 namespace muster::api {

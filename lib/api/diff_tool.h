@@ -14,7 +14,6 @@
 #include "lib/cost/forecast.h"
 #include "lib/diff/replay.h"
 #include "lib/diff/report.h"
-#include "lib/planner/load.h"
 #include "lib/planner/project.h"
 #include "lib/planner/sides.h"
 

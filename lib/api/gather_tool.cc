@@ -15,18 +15,17 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
-#include "lib/catalog/census.h"
+#include "lib/catalog/expansion.h"
 #include "lib/catalog/explain.h"
 #include "lib/catalog/load.h"
-#include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
+#include "lib/catalog/usage.h"
 #include "lib/host/snapshot.h"
 #include "lib/importer/catalog_text.h"
-#include "lib/importer/feeding.h"
 #include "lib/importer/source.h"
-#include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::api {
 namespace {

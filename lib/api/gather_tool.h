@@ -11,10 +11,10 @@
 #include "absl/status/statusor.h"
 #include "lib/api/inputs.h"
 #include "lib/catalog/catalog.h"
-#include "lib/catalog/census.h"
+#include "lib/catalog/expansion.h"
 #include "lib/catalog/explain.h"
-#include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
+#include "lib/catalog/usage.h"
 #include "lib/host/snapshot.h"
 
 namespace muster::api {

@@ -15,7 +15,6 @@
 #include "lib/host/snapshot.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/replay.h"
-#include "lib/planner/load.h"
 #include "lib/planner/project.h"
 #include "lib/planner/why.h"
 

@@ -15,11 +15,9 @@
 #include "lib/api/inputs.h"
 #include "lib/base/changes.h"
 #include "lib/catalog/catalog.h"
-#include "lib/catalog/census.h"
-#include "lib/catalog/facts.h"
+#include "lib/catalog/usage.h"
 #include "lib/host/snapshot.h"
 #include "lib/plan/scenario.h"
-#include "lib/planner/load.h"
 #include "lib/planner/project.h"
 #include "lib/steps/machine.h"
 

@@ -13,7 +13,7 @@
 #include "lib/api/inputs.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
-#include "lib/host/text_stream.h"
+#include "lib/host/file_io.h"
 #include "lib/shard/collected.h"
 #include "lib/shard/durations.h"
 #include "lib/shard/sizing.h"

@@ -20,12 +20,9 @@
 #include "lib/checks/findings.h"
 #include "lib/checks/inspection.h"
 #include "lib/checks/sink.h"
-#include "lib/checks/symptoms.h"
 #include "lib/host/file_io.h"
-#include "lib/host/named_files.h"
 #include "lib/host/process.h"
 #include "lib/host/snapshot.h"
-#include "lib/planner/load.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
 

@@ -16,7 +16,6 @@
 #include "lib/checks/findings.h"
 #include "lib/checks/inspection.h"
 #include "lib/host/snapshot.h"
-#include "lib/planner/load.h"
 #include "lib/planner/project.h"
 
 namespace muster::api {

@@ -3,6 +3,7 @@
 #ifndef MUSTER_LIB_BASE_CHANGES_H_
 #define MUSTER_LIB_BASE_CHANGES_H_
 
+#include <cstddef>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,9 +12,28 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/base/path_index.h"
+#include "absl/functional/function_ref.h"
 
 namespace muster {
+
+// A set of paths that can be searched by how they start or end, so that a pattern need not be tried
+// on all of them.
+
+class PathIndex {
+ public:
+  explicit PathIndex(std::vector<std::string> paths);
+
+  // In git's order, which is by bytes.
+  const std::vector<std::string>& paths() const { return paths_; }
+
+  // Whether a path that has this start and this end passes the test. Others may be tested too.
+  bool AnyOf(std::string_view start, std::string_view end,
+             absl::FunctionRef<bool(const std::string&)> test) const;
+
+ private:
+  std::vector<std::string> paths_;
+  std::vector<size_t> by_end_;  // Positions in `paths_`, sorted as if each path were reversed.
+};
 
 // A renamed file counts under both of its paths.
 enum class ChangeKind { kAdded, kDeleted, kModified, kRenamedFrom, kRenamedTo, kTypeChanged };

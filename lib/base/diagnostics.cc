@@ -7,9 +7,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "lib/base/escape.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
+#include "lib/base/wording.h"
 
 namespace muster {
 namespace {

@@ -96,6 +96,26 @@ inline constexpr size_t kMaxSourceBytes = size_t{8} << 20;
 // The error for a file of more than kMaxSourceBytes.
 absl::Status FileTooLarge();
 
+// Another tree, for one thread, with a note of every answer. What was computed from it holds for
+// any tree that gives the same.
+class NotingTree final : public FileTree {
+ public:
+  explicit NotingTree(const FileTree& files) : files_(files) {}
+
+  absl::StatusOr<Kind> KindOf(const std::string& path) const override;
+  absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const override;
+  absl::StatusOr<std::vector<Entry>> EntriesOf(const std::string& folder) const override;
+
+  // What could not be read agrees with nothing.
+  bool AgreesWith(const FileTree& other) const;
+
+ private:
+  const FileTree& files_;
+  mutable std::map<std::string, absl::StatusOr<Kind>> kinds_;
+  mutable std::map<std::pair<std::string, Kind>, absl::StatusOr<std::string>> contents_;
+  mutable std::map<std::string, absl::StatusOr<std::vector<Entry>>> folders_;
+};
+
 }  // namespace muster
 
 #endif  // MUSTER_LIB_BASE_FILE_TREE_H_

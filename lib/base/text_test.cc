@@ -12,7 +12,6 @@
 #include "lib/base/date.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/escape.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 

@@ -2,6 +2,7 @@
 #define MUSTER_LIB_CATALOG_CATALOG_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -12,15 +13,90 @@
 #include "absl/container/flat_hash_map.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
-#include "lib/catalog/facts.h"
-#include "lib/catalog/upkeep.h"
+#include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
-#include "lib/filter/pattern.h"
+#include "lib/filter/keys.h"
 #include "lib/filter/rules.h"
-#include "lib/filter/selector.h"
 #include "lib/glob/glob.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::catalog {
+
+struct Remote {
+  std::string name;
+  std::string path;  // Relative to what the catalog's own path is relative to.
+  std::string url;
+};
+
+struct Assumption {
+  std::string workflow;
+  std::string job;
+  std::string output;
+  expr::Node value;
+  Location location;
+};
+
+struct Feed {
+  std::string matrix;
+  std::string workflow;
+  std::string job;
+  std::string output;
+  std::string count_output;
+  std::string target_os;
+  expr::Node event;
+  int part = 0;  // 0 for the whole matrix.
+  Location location;
+};
+
+struct RequiredCheck {
+  std::string name;
+  Location location;
+
+  // What an exported ruleset says of it.
+  bool in_merge_queue = false;
+  std::vector<std::string> other_branches;  // Patterns, beside the default branch.
+  std::shared_ptr<const SourceFile> file;   // The export, which `location` points into.
+};
+
+// What a catalog says about the workflows around it.
+struct WorkflowFacts {
+  std::optional<std::string> repository;
+  std::optional<std::string> default_branch;
+  std::vector<Remote> remotes;
+  std::vector<Assumption> assumptions;
+  std::vector<Feed> feeds;
+  std::vector<plan::Scenario> scenarios;
+  std::vector<RequiredCheck> required_checks;
+};
+
+struct Waiver {
+  std::string check;
+  std::string file;
+  std::string message;
+  std::string reason;
+  Location location;
+};
+
+struct Registry {
+  std::string axis;
+  std::string file;
+  std::string pattern;
+  filter::Patterns ignore;
+  Location location;
+};
+
+struct Price {
+  filter::Pattern runner;
+  int64_t usd_micros_per_minute = 0;
+};
+
+// What a catalog tells validate and cost.
+struct Upkeep {
+  std::vector<Waiver> waivers;
+  std::vector<Registry> registries;
+  std::vector<Price> prices;
+  bool is_public = false;
+};
 
 // The most outputs that a matrix can be split over.
 inline constexpr int kMaxParts = 1000;

@@ -2,9 +2,12 @@
 #define MUSTER_LIB_CATALOG_COVERING_H_
 
 #include <cstddef>
+#include <mutex>
 #include <span>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/hash/hash.h"
 #include "absl/status/statusor.h"
 
 namespace muster::catalog {
@@ -29,6 +32,23 @@ struct Population {
 // Rows are check names, so the result must never change: it rests on whole numbers, a generator
 // that the standard defines and a count of work, not a clock.
 absl::StatusOr<std::vector<bool>> Cover(const Population& population, int strength);
+
+// Remembers samples, since most scenarios ask for the same ones. Threads may share it.
+class Sampler {
+ public:
+  // As Cover.
+  absl::StatusOr<std::vector<bool>> Choose(const Population& population, int strength) {
+    const std::scoped_lock lock(mutex_);
+    const auto [found, is_new] = samples_.try_emplace(absl::HashOf(
+        population.cells, population.pinned, population.width, population.overflowed, strength));
+    if (is_new) found->second = Cover(population, strength);
+    return found->second;
+  }
+
+ private:
+  std::mutex mutex_;
+  absl::flat_hash_map<size_t, absl::StatusOr<std::vector<bool>>> samples_;
+};
 
 }  // namespace muster::catalog
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,15 +13,34 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "lib/base/changes.h"
 #include "lib/base/diagnostics.h"
 #include "lib/catalog/catalog.h"
-#include "lib/catalog/occasion.h"
 #include "lib/filter/keys.h"
 #include "lib/filter/rules.h"
-#include "lib/filter/selector.h"
-#include "lib/filter/selector_index.h"
 
 namespace muster::catalog {
+
+// When a matrix is gathered.
+struct Occasion {
+  std::string event;
+  std::string target_os;        // Empty for a matrix that lists none.
+  SharedChanges changed_files;  // Null if they are not known.
+};
+
+// The four everyday events, and any other that the catalog's patterns name.
+std::vector<std::string> EventsInUse(const Catalog& catalog);
+
+// The matrix's systems, or one empty string if it lists none.
+std::vector<std::string> SystemsOf(const Matrix& matrix);
+
+// The system that is meant when the user names none: linux, or else the matrix's first.
+std::string DefaultSystem(const Matrix& matrix);
+
+// These fail with a spelling suggestion.
+absl::StatusOr<const Matrix*> FindMatrix(const Catalog& catalog, std::string_view name);
+absl::Status CheckSystem(const Matrix& matrix, const std::string& target_os);
 
 // Expanding more combinations than this is refused.
 inline constexpr int64_t kMaxCombinations = 100'000'000;

@@ -18,11 +18,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
-#include "lib/base/groups.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/rows.h"
-#include "lib/filter/pattern.h"
+#include "lib/filter/keys.h"
 
 namespace muster::catalog {
 namespace {

@@ -9,10 +9,9 @@
 #include "absl/status/statusor.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/expansion.h"
-#include "lib/catalog/occasion.h"
 #include "lib/filter/rules.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/job.h"
-#include "lib/plan/reason.h"
 
 namespace muster::catalog {
 

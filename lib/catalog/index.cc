@@ -11,8 +11,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "lib/base/containers.h"
-#include "lib/filter/selector.h"
-#include "lib/plan/events.h"
+#include "lib/filter/keys.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::catalog {
 namespace {

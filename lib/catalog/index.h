@@ -8,11 +8,10 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "lib/catalog/catalog.h"
-#include "lib/catalog/occasion.h"
-#include "lib/catalog/sampler.h"
+#include "lib/catalog/covering.h"
+#include "lib/catalog/expansion.h"
 #include "lib/filter/keys.h"
 #include "lib/filter/rules.h"
-#include "lib/filter/selector_index.h"
 
 namespace muster::catalog {
 

@@ -9,7 +9,6 @@
 #include "gtest/gtest.h"
 #include "lib/base/diagnostics.h"
 #include "lib/catalog/catalog.h"
-#include "lib/catalog/census.h"
 #include "lib/catalog/expansion.h"
 #include "lib/catalog/explain.h"
 #include "lib/catalog/load.h"

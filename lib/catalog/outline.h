@@ -4,13 +4,16 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "proto/muster/v1/catalog.pb.h"
 
 namespace muster::catalog {
 
@@ -48,6 +51,17 @@ class TokenPositions {
 
   std::string_view rest_;
 };
+
+// The newest format that this release reads.
+inline constexpr int kFormatVersion = 1;
+
+struct ParsedFile {
+  std::optional<v1::Catalog> message;  // Absent if the file has a mistake.
+  Outline outline;
+};
+
+// Parses one file, and reports its first mistake.
+ParsedFile ParseFile(const SourceFile& file, Diagnostics& diagnostics);
 
 }  // namespace muster::catalog
 

@@ -1,5 +1,3 @@
-#include "lib/catalog/read_matrices.h"
-
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -16,10 +14,10 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/outline.h"
-#include "lib/catalog/read_settings.h"
+#include "lib/catalog/read_catalog.h"
 #include "lib/catalog/resolver.h"
+#include "lib/filter/keys.h"
 #include "lib/filter/rules.h"
-#include "lib/filter/selector.h"
 #include "proto/muster/v1/catalog.pb.h"
 
 namespace muster::catalog {

@@ -15,7 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/wording.h"
 #include "lib/expr/json.h"
-#include "lib/plan/events.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::catalog {
 namespace {

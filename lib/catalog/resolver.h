@@ -1,9 +1,12 @@
 #ifndef MUSTER_LIB_CATALOG_RESOLVER_H_
 #define MUSTER_LIB_CATALOG_RESOLVER_H_
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,13 +17,28 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
-#include "lib/catalog/hints.h"
 #include "lib/catalog/outline.h"
-#include "lib/filter/pattern.h"
-#include "lib/filter/selector.h"
+#include "lib/filter/keys.h"
 #include "proto/muster/v1/catalog.pb.h"
 
 namespace muster::catalog {
+
+// Bounds the search for spelling suggestions, which costs the unknown names times the known ones.
+class HintBudget {
+ public:
+  // The names to hold `word` against: all of them, or none once the budget is spent.
+  std::span<const std::string> Afford(std::string_view word, std::span<const std::string> names) {
+    if (left_ <= 0) return {};
+    const int64_t length = std::max<int64_t>(std::ssize(word), kShortWord);
+    left_ -= std::ssize(names) * length * length / (kShortWord * kShortWord);
+    return names;
+  }
+
+ private:
+  static constexpr int64_t kShortWord = 10;
+
+  int64_t left_ = 1'000'000;  // Comparisons of short words.
+};
 
 // Calls `visit(item, outline)` for each value of a repeated field.
 template <typename Items, typename Visit>

@@ -14,7 +14,6 @@
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/expansion.h"
-#include "lib/catalog/occasion.h"
 #include "lib/plan/job.h"
 
 namespace muster::catalog {

@@ -1,29 +1,176 @@
 #include "lib/checks/baseline.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <map>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
 #include "lib/base/json_file.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
-#include "lib/checks/baseline_v1.h"
+#include "lib/base/wording.h"
 #include "lib/checks/findings.h"
 #include "lib/checks/sink.h"
 #include "nlohmann/json.hpp"
+#include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
 
 using nlohmann::json;
+
+// Version 1 of the baseline has no subjects, only messages in the words of release 0.1.
+struct V1Entry {
+  std::string check;
+  std::string file;
+  std::string message;
+};
+
+struct Wording {
+  std::string_view check;
+  std::string_view start;
+};
+
+// How release 0.1 began its messages, so this never changes. A group is the part of the subject
+// that has its name, but `said` is users' text that only the message holds.
+constexpr auto kWordings = std::to_array<Wording>({
+    {"all-rows-excluded", "every row of job '(?P<job>.*)' can be"},
+    {"always-true-if", "the `if` of job '(?P<job>.*)' is always"},
+    {"dead-exclude", "the exclude (?P<exclude>.*?) never matches"},
+    {"duplicate-row", "the row (?P<row>.*) is a duplicate"},
+    {"duplicate-row", "(?P<axis>.*?) lists (?P<value>.*) twice"},
+    {"empty-matrix", "matrix '(?P<matrix>.*)' is empty"},
+    {"exclude-without-issue", R"(this exclude has .*? \((?P<said>.*)\))"},
+    {"expired-exclude", R"(this exclude expired on (?P<expires>.*?), .*? \((?P<said>.*)\))"},
+    {"idle-rule", R"(this (?P<rule>\w+) )"},
+    {"impossible-cron", "the cron is never '(?P<cron>.*)'"},
+    {"impossible-event", "(?:there is no event|the event is never) '(?P<event>.*?)'"},
+    {"include-undoes-exclude", "the include (?P<include>.*?) brings back"},
+    {"missing-job", "(?P<workflow>.*?) has no job '(?P<job>.*)'"},
+    {"name-collision", "rows of job (?P<job>.*?) collide"},
+    {"name-collision", ".*?the check name '(?P<name>.*)'"},
+    {"override-conflict", ".* conflict on the (?P<setting>.*?) of (?P<said>.*); this one"},
+    {"oversized-matrix", R"(matrix '(?P<matrix>.*)' has \d+ jobs on)"},
+    {"registry-drift", "(?P<axis>.*?) '(?P<value>.*)' is (?:not in|missing from)"},
+    {"replaced-include", "the include (?P<include>.*?) has no effect"},
+    {"required-check-missing", R"(.*?'(?P<name>.*?)' (?:on a|in the) (?P<gate>\w+ \w+))"},
+    {"required-check-pending", R"(.*?'(?P<name>.*?)' can stay pending \w+ \w+ (?P<gate>\w+ \w+))"},
+    {"schedule-cancels-push", "a scheduled run"},
+    {"timeout-too-long", R"(a timeout of (?P<minutes>\d+))"},
+    {"uncovered-value", "(?P<axis>.*?) '(?P<value>.*)' is left"},
+    {"undeclared-flow", "the catalog declares no flow '(?P<flow>.*)'"},
+    {"undeclared-runner", "the catalog declares no runner '(?P<label>.*)'"},
+    {"unreachable-job", "job '(?P<job>.*)' never runs"},
+    {"unread-input", "(?P<workflow>.*?) never reads input '(?P<input>.*)'"},
+    {"unread-input", "(?P<trigger>.*?) input '(?P<input>.*)' is never read"},
+    {"unused-waiver", R"(this waiver of (?P<check>.*?) is unused.*? \((?P<said>.*)\))"},
+    {"unused-waiver", "this waiver names an unknown check '(?P<check>.*?)'"},
+    {"version-as-number", R"((?P<key>.*) (?P<number>\S+) is read as)"},
+});
+
+// A message as version 1 stored it: without positions, hints and lists of what else there is.
+std::string AsStored(std::string message) {
+  static const LazyRE2 kPosition = {R"((\.[a-z]+):\d+(:\d+)?)"};
+  static const LazyRE2 kContext = {
+      R"((; did you mean |; there (is|are) |: this workflow | on every event of | \((\S+ )?on ).*)"};
+  RE2::GlobalReplace(&message, *kPosition, R"(\1)");
+  RE2::Replace(&message, *kContext, "");
+  return message;
+}
+
+// As much of the subject as the message tells, if a check worded it.
+std::optional<Subject> ReadSubject(const V1Entry& entry) {
+  for (const Wording& wording : kWordings) {
+    if (wording.check != entry.check) continue;
+    const RE2 pattern(absl::StrCat("(?s)", wording.start));
+    std::vector<std::string_view> groups(pattern.NumberOfCapturingGroups() + 1);
+    if (!pattern.Match(entry.message, 0, entry.message.size(), RE2::ANCHOR_START, groups.data(),
+                       static_cast<int>(groups.size())))
+      continue;
+    Subject subject;
+    for (const auto& [name, group] : pattern.NamedCapturingGroups()) subject[name] = groups[group];
+    return subject;
+  }
+  return std::nullopt;
+}
+
+bool IsAbout(const Finding& finding, const Subject& told) {
+  return std::ranges::all_of(told, [&](const auto& part) {
+    const auto& [name, text] = part;
+    if (name == "said") return absl::StrContains(finding.message, text);
+    const auto own = finding.subject.find(name);
+    // Quoting cuts long text.
+    return own != finding.subject.end() &&
+           (own->second == text || Quote(own->second) == absl::StrCat("'", text, "'"));
+  });
+}
+
+// The quoted words and the file names of a message, which outlast a rewording.
+std::set<std::string> NamesIn(std::string_view message) {
+  static const LazyRE2 kName = {R"(\B'([^']+)'|`([^`]+)`|([\w./-]+\.(?:ya?ml|txtpb)))"};
+  std::set<std::string> names;
+  for (std::string quoted, code, file;
+       RE2::FindAndConsume(&message, *kName, &quoted, &code, &file);)
+    names.insert(absl::StrCat(quoted, code, file));
+  return names;
+}
+
+// A finding that no entry has the very message of.
+struct Candidate {
+  size_t position = 0;
+  std::set<std::string> names;
+};
+
+// Removes at most one finding for each entry: one with that message, or else one that is about what
+// the message names.
+void RemoveExcused(std::span<const V1Entry> entries, std::vector<Finding>& findings) {
+  std::map<std::tuple<std::string, std::string, std::string>, int> unused;
+  for (const V1Entry& entry : entries) ++unused[{entry.check, entry.file, entry.message}];
+
+  // Equal messages go first, so that no entry takes the finding of another.
+  std::vector<bool> excused(findings.size());
+  std::map<std::pair<std::string, std::string>, std::vector<Candidate>> candidates;
+  for (size_t i = 0; i < findings.size(); ++i) {
+    const std::string file(findings[i].location.path());
+    const std::string message = AsStored(findings[i].message);
+    excused[i] = unused[{findings[i].check, file, message}]-- > 0;
+    if (!excused[i]) candidates[{findings[i].check, file}].push_back({i, NamesIn(message)});
+  }
+
+  for (const V1Entry& entry : entries) {
+    std::vector<Candidate>& left = candidates[{entry.check, entry.file}];
+    if (unused[{entry.check, entry.file, entry.message}]-- <= 0 || left.empty()) continue;
+    const std::optional<Subject> told = ReadSubject(entry);
+    const std::set<std::string> names = NamesIn(entry.message);
+    const auto match = std::ranges::find_if(left, [&](const Candidate& it) {
+      return told ? IsAbout(findings[it.position], *told)
+                  : !names.empty() && std::ranges::includes(it.names, names);
+    });
+    if (match == left.end()) continue;
+    excused[match->position] = true;
+    left.erase(match);
+  }
+
+  std::vector<Finding> open;
+  for (size_t i = 0; i < findings.size(); ++i) {
+    if (!excused[i]) open.push_back(std::move(findings[i]));
+  }
+  findings = std::move(open);
+}
 
 template <typename Json>
 std::string OneLine(const Json& value) {

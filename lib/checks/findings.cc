@@ -1,24 +1,174 @@
 #include "lib/checks/findings.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <span>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/catalog/upkeep.h"
+#include "lib/base/source.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
 #include "lib/checks/check.h"
-#include "lib/checks/ignore_comments.h"
 #include "lib/checks/inspection.h"
-#include "lib/checks/refused_files.h"
 #include "lib/checks/sink.h"
-#include "lib/checks/symptoms.h"
+#include "lib/checks/suppressions.h"
+#include "lib/expr/syntax.h"
 #include "lib/host/parallel.h"
+#include "lib/host/snapshot.h"
 #include "lib/plan/scenario.h"
+#include "lib/workflow/library.h"
+#include "lib/workflow/workflow.h"
+#include "lib/yaml/document.h"
 
 namespace muster::checks {
+namespace {
+
+using workflow::JobSpec;
+using workflow::Library;
+using workflow::Workflow;
+
+bool FreezesCondition(const Finding& finding) {
+  return finding.severity != Severity::kNote &&
+         Contains(std::array{&kImpossibleComparison, &kImpossibleEvent, &kInputWithoutEvent,
+                             &kUndefinedReference},
+                  finding.check, &Check::name);
+}
+
+}  // namespace
+
+void FoldSymptoms(const WrittenJobs& jobs, std::vector<Finding>& findings) {
+  absl::flat_hash_map<Location, Finding*> causes;
+  absl::flat_hash_set<Location> dead_gates;
+  for (Finding& finding : findings) {
+    if (FreezesCondition(finding)) causes.try_emplace(finding.location, &finding);
+    if (finding.check == kUnreachableJob.name) dead_gates.insert(finding.location);
+  }
+  absl::flat_hash_set<Location> explained;
+  for (const WrittenJob& written : jobs) {
+    const auto& gate = written.job->condition;
+    if (!gate || gate->expression == nullptr || !dead_gates.contains(gate->location)) continue;
+    gate->expression->Walk([&](const expr::Node& node) {
+      const auto cause = causes.find(node.location);
+      if (cause != causes.end() && explained.insert(gate->location).second)
+        absl::StrAppend(&cause->second->message, cause->second->message.ends_with('?') ? "" : ".",
+                        " As it is, job ", Quote(written.job->name), " never runs");
+    });
+  }
+  std::erase_if(findings, [&](const Finding& it) {
+    return it.check == kUnreachableJob.name && explained.contains(it.location);
+  });
+}
+
+void FoldRepeats(std::vector<Finding>& findings) {
+  const auto is_copied_from_job_to_job = [](const Finding& it) {
+    return it.check == kInputWithoutEvent.name || it.check == kTimeoutTooLong.name;
+  };
+  Groups<std::pair<std::string_view, std::string>, Finding*> alike;
+  for (Finding& finding : findings) {
+    if (is_copied_from_job_to_job(finding))
+      alike[{finding.location.path(), finding.message}].push_back(&finding);
+  }
+  for (const auto& [key, same] : alike) {
+    if (same.size() == 1) continue;
+    const std::vector<std::string> lines =
+        Mapped(std::span(same).subspan(1),
+               [](const Finding* it) { return absl::StrCat(it->location.line()); });
+    absl::StrAppend(&same[0]->message, ". The same holds on line", lines.size() > 1 ? "s " : " ",
+                    Enumerate(lines, 3));
+    for (Finding* repeat : std::span(same).subspan(1)) repeat->message.clear();
+  }
+  std::erase_if(findings, [](const Finding& it) { return it.message.empty(); });
+}
+
+namespace {
+
+// These judge only what is written at their place, so they hold even in a job with errors.
+constexpr std::array kAboutTheirPlace = {
+    &kInvalidWorkflow,  &kDoubtfulWorkflow,     &kInvalidCall,     &kRetiredRunner,
+    &kUndeclaredRunner, &kTimeoutTooLong,       &kAlwaysTrueIf,    &kFalsyBranch,
+    &kVersionAsNumber,  &kDeadPattern,          &kDeadExclude,     &kDuplicateRow,
+    &kReplacedInclude,  &kIncludeUndoesExclude, &kAllRowsExcluded, &kUnknownLeader,
+    &kUnusedIgnore};
+
+// These rely on when the jobs before theirs run.
+constexpr std::array kAboutNeeds = {&kSkippedThroughAlways, &kLeakyGate, &kSkippedByLabel,
+                                    &kRequiredCheckPending};
+
+// What these find in one workflow depends on the others.
+constexpr std::array kAcrossWorkflows = {
+    &kRequiredCheckMissing, &kRequiredCheckPending, &kMissingActivityType,
+    &kSkippedByLabel,       &kUnawaitedJob,         &kNameCollision,
+    &kSharedGroup,          &kScheduleCancelsPush,  &kUnknownLeader};
+
+// A finding about a job's rows stands where their values are written, which may be in a caller.
+bool IsAboutRowsOfBrokenJob(const Library& library, const Finding& finding) {
+  const auto id = finding.subject.find("job");
+  if (finding.check != kUnreadAxis.name || id == finding.subject.end()) return false;
+  return std::ranges::any_of(library.files(), [&](const Library::File& it) {
+    const JobSpec* job =
+        it.workflow == nullptr ? nullptr : FindByName(it.workflow->jobs, id->second);
+    return job != nullptr && job->has_errors &&
+           (it.source.get() == finding.location.file ||
+            it.workflow->On(plan::kWorkflowCall) != nullptr);
+  });
+}
+
+const JobSpec* JobAt(const Workflow& workflow, const Location& place) {
+  const yaml::Node& jobs = *workflow.document->root().Find("jobs");
+  if (!jobs.location.Contains(place)) return nullptr;
+  return FindLast(workflow.jobs,
+                  [&](const JobSpec& it) { return it.location.begin <= place.begin; });
+}
+
+}  // namespace
+
+bool MayFollowFromErrors(const Inspection& inspection, const Finding& finding) {
+  if (IsAboutRowsOfBrokenJob(inspection.project.library, finding)) return true;
+  const auto& files = inspection.project.library.files();
+  const auto file = std::ranges::find(files, finding.location.file,
+                                      [](const Library::File& it) { return it.source.get(); });
+  if (file == files.end() || file->workflow == nullptr) return false;
+  const Workflow& workflow = *file->workflow;
+  if (workflow.damage == Workflow::Damage::kNone ||
+      Contains(kAboutTheirPlace, finding.check, &Check::name))
+    return false;
+  if (finding.check == kImpossibleEvent.name) return workflow.damage == Workflow::Damage::kEvents;
+  if (workflow.damage > Workflow::Damage::kSomeParts) return true;
+  if (finding.check == kUnawaitedJob.name)
+    return std::ranges::any_of(workflow.jobs, &JobSpec::HasBrokenCondition);
+  const JobSpec* job = JobAt(workflow, finding.location);
+  if (job == nullptr) return false;
+  return job->has_errors || (Contains(kAboutNeeds, finding.check, &Check::name) &&
+                             std::ranges::any_of(workflow.AncestorsOf(*job), [&](size_t it) {
+                               return workflow.jobs[it].HasBrokenCondition();
+                             }));
+}
+
+bool MayHaveMissed(const Inspection& inspection, std::string_view check, std::string_view file) {
+  if (inspection.is_whole()) return false;
+  if (inspection.narrowed || Contains(kAcrossWorkflows, check, &Check::name)) return true;
+  const Library& library = inspection.project.library;
+  const auto named = std::ranges::find_if(library.roots(), [&](const Library::File* it) {
+    return plan::NamesWorkflow(file, it->path);
+  });
+  if (named == library.roots().end() || (*named)->is_refused()) return true;
+  if ((*named)->workflow->On(plan::kWorkflowCall) == nullptr) return false;
+  // Some findings in a called workflow come from what its callers pass, and theirs in turn.
+  return std::ranges::any_of(library.roots(), [](const Library::File* it) {
+    return it->is_refused() && !it->is_blank() && it->MayMention(kWorkflowFolder);
+  });
+}
+
 namespace {
 
 bool Waives(const catalog::Waiver& waiver, const Finding& finding) {

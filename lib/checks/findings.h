@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "lib/base/diagnostics.h"
@@ -10,6 +11,23 @@
 #include "lib/checks/sink.h"
 
 namespace muster::checks {
+
+// One cause is told once: that a job never runs becomes part of the warning about what is wrong in
+// its `if`, where there is one.
+void FoldSymptoms(const WrittenJobs& jobs, std::vector<Finding>& findings);
+
+// Keeps the first of the findings that one file repeats from job to job. They must be in order.
+void FoldRepeats(std::vector<Finding>& findings);
+
+// What the errors in workflow files mean for other findings. Checks see such a file with unknowns
+// in place of its broken parts, and need not know of them.
+
+// Whether a finding may be no more than an effect of an error in its file.
+bool MayFollowFromErrors(const Inspection& inspection, const Finding& finding);
+
+// Whether a check may have missed something in a file, because of errors or of files that were left
+// out. `file` is a path or a workflow's base name, and an empty one stands for all.
+bool MayHaveMissed(const Inspection& inspection, std::string_view check, std::string_view file);
 
 struct Findings {
   int64_t CountOf(Severity severity) const {

@@ -5,6 +5,8 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -12,12 +14,13 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/containers.h"
+#include "lib/base/source.h"
 #include "lib/base/status_macros.h"
-#include "lib/catalog/upkeep.h"
+#include "lib/catalog/catalog.h"
 #include "lib/catalog/usage.h"
-#include "lib/checks/matrix_index.h"
+#include "lib/expr/syntax.h"
 #include "lib/host/snapshot.h"
-#include "lib/plan/events.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/plan.h"
@@ -28,8 +31,122 @@
 #include "lib/planner/scenarios.h"
 #include "lib/required/merge_gate.h"
 #include "lib/workflow/library.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
+namespace {
+
+using plan::Matrix;
+using plan::Run;
+using plan::Visit;
+
+void AddReads(const expr::Node& node, const expr::Node* parent, const workflow::Expression& within,
+              std::vector<Read>& reads) {
+  if (node.PathRoot() != nullptr) {
+    reads.push_back({&node, parent, &within, node.Path()});
+    return;
+  }
+  for (const expr::Node& operand : node.operands) AddReads(operand, &node, within, reads);
+}
+
+}  // namespace
+
+WrittenJobs::WrittenJobs(std::span<const workflow::Workflow* const> workflows) {
+  for (const workflow::Workflow* workflow : workflows) {
+    for (const workflow::JobSpec& job : workflow->jobs) {
+      positions_[job.definition.get()] = jobs_.size();
+      WrittenJob& written = jobs_.emplace_back(workflow, &job);
+      for (const workflow::Expression& it : job.expressions)
+        AddReads(*it.root, nullptr, it, written.reads);
+    }
+  }
+}
+
+const WrittenJob* WrittenJobs::Of(const plan::Definition& definition) const {
+  const auto found = positions_.find(&definition);
+  return found == positions_.end() ? nullptr : &jobs_[found->second];
+}
+
+namespace {
+
+// A top-level job, with all that it calls.
+using Chain = std::pair<std::string_view, std::string_view>;
+
+Chain ChainOf(const Run& run, const Visit& visit) {
+  return {run.workflow, std::string_view(visit.job_ids).substr(0, visit.job_ids.find('/'))};
+}
+
+// Where a matrix was not known at least once.
+struct Doubts {
+  bool Cover(const Run& run, const Visit& visit, const Location& written) const {
+    const std::string_view file = visit.definition->location.path();
+    if (written.path() != file) return chains.contains(ChainOf(run, visit));
+    // What a called workflow holds may be meant for callers that we have not seen.
+    return jobs.contains(visit.definition.get()) ||
+           (file != run.workflow && !started.contains(file));
+  }
+
+  absl::flat_hash_set<Chain> chains;
+  absl::flat_hash_set<const plan::Definition*> jobs;
+  absl::flat_hash_set<std::string_view> started;
+};
+
+template <typename Entry>
+using Written = OrderedMap<std::tuple<std::string_view, int, int, int>, WrittenEntry<Entry>>;
+
+template <typename Entry>
+void Note(const std::vector<Entry>& entries, const Run& run, const Visit& visit,
+          const Doubts& doubts, Written<Entry>& all) {
+  // The entries of one JSON text share its origin, so their position tells them apart.
+  const Location* previous = nullptr;
+  int position = 0;
+  for (const Entry& entry : entries) {
+    const Location& at = entry.entry.origin();
+    position = previous != nullptr && previous->begin == at.begin ? position + 1 : 0;
+    previous = &at;
+    WrittenEntry<Entry>& written = all[{at.path(), at.line(), at.column(), position}];
+    written.uses.push_back({visit.matrix.get(), &entry});
+    written.in_doubt |= doubts.Cover(run, visit, at);
+  }
+}
+
+Doubts DoubtsOf(std::span<const plan::Plan> plans) {
+  Doubts doubts;
+  for (const plan::Plan& plan : plans) {
+    for (const Run& run : plan.runs) {
+      doubts.started.insert(run.workflow);
+      for (const auto& visit : run.visits) {
+        if (!visit->matrix_is_unknown) continue;
+        doubts.chains.insert(ChainOf(run, *visit));
+        doubts.jobs.insert(visit->definition.get());
+      }
+    }
+  }
+  return doubts;
+}
+
+}  // namespace
+
+MatrixIndex::MatrixIndex(std::span<const plan::Plan> plans) {
+  const Doubts doubts = DoubtsOf(plans);
+  absl::flat_hash_set<const Matrix*> seen;
+  Written<Matrix::Exclude> excludes;
+  Written<Matrix::Include> includes;
+  for (const plan::Plan& plan : plans) {
+    for (const Run& run : plan.runs) {
+      for (const auto& shared : run.visits) {
+        const Visit& visit = *shared;
+        if (visit.matrix == nullptr || !seen.insert(visit.matrix.get()).second) continue;
+        visits_.push_back(&visit);
+        Note(visit.matrix->excludes, run, visit, doubts, excludes);
+        Note(visit.matrix->includes, run, visit, doubts, includes);
+      }
+    }
+  }
+  for (auto& [place, written] : excludes) excludes_.push_back(std::move(written));
+  for (auto& [place, written] : includes) includes_.push_back(std::move(written));
+}
+
 namespace {
 
 plan::SharedJobs DistinctJobs(std::span<const plan::Plan> plans) {

@@ -2,30 +2,123 @@
 #define MUSTER_LIB_CHECKS_INSPECTION_H_
 
 #include <algorithm>
+#include <cstddef>
+#include <initializer_list>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "absl/time/civil_time.h"
+#include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
-#include "lib/catalog/facts.h"
-#include "lib/catalog/upkeep.h"
 #include "lib/catalog/usage.h"
-#include "lib/checks/matrix_index.h"
-#include "lib/checks/written_jobs.h"
+#include "lib/checks/sink.h"
+#include "lib/expr/syntax.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/feeds.h"
 #include "lib/planner/project.h"
 #include "lib/required/merge_gate.h"
+#include "lib/steps/change_filter.h"
+#include "lib/steps/workspace.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
+
+// A path such as needs.plan.outputs.rows, in full, where an expression reads it.
+struct Read {
+  // Whether the path starts with these names. "*" stands for any.
+  bool Under(std::initializer_list<std::string_view> names) const {
+    return path.size() >= names.size() &&
+           std::ranges::equal(
+               names, std::span(path).first(names.size()),
+               [](std::string_view a, std::string_view b) { return a == "*" || a == b; });
+  }
+
+  // Whether it is in the `if` of the job itself.
+  bool IsInGate() const { return within->key == "if" && !within->step; }
+  // Whether `||` follows it, with something for when it is empty.
+  bool HasFallback() const {
+    return parent != nullptr && parent->kind == expr::Node::Kind::kOr &&
+           node != &parent->operands.back();
+  }
+
+  const expr::Node* node = nullptr;
+  const expr::Node* parent = nullptr;
+  const workflow::Expression* within = nullptr;
+  std::vector<std::string> path;  // In lower case.
+};
+
+struct WrittenJob {
+  // {"job": its id, key: value}
+  Subject About(const char* key, std::string value) const {
+    return {{"job", job->name}, {key, std::move(value)}};
+  }
+
+  const workflow::Workflow* workflow = nullptr;
+  const workflow::JobSpec* job = nullptr;
+  std::vector<Read> reads;
+};
+
+// The jobs of the repository's own workflows, with what their expressions read.
+class WrittenJobs {
+ public:
+  WrittenJobs() = default;
+  explicit WrittenJobs(std::span<const workflow::Workflow* const> workflows);
+
+  auto begin() const { return jobs_.begin(); }
+  auto end() const { return jobs_.end(); }
+
+  // Null for a catalog's row, and for a job of a file that is not among them.
+  const WrittenJob* Of(const plan::Visit* visit) const {
+    return visit == nullptr ? nullptr : Of(*visit->definition);
+  }
+  const WrittenJob* Of(const plan::Definition& definition) const;
+
+ private:
+  std::vector<WrittenJob> jobs_;
+  absl::flat_hash_map<const plan::Definition*, size_t> positions_;
+};
+
+// An include or an exclude as the user wrote it, with all that became of it.
+template <typename Entry>
+struct WrittenEntry {
+  struct Use {
+    const plan::Matrix* matrix;
+    const Entry* entry;
+  };
+
+  std::vector<Use> uses;
+  bool in_doubt = false;  // It may also reach a matrix that is not known.
+};
+
+// The expanded matrices of some plans, into which it points.
+class MatrixIndex {
+ public:
+  MatrixIndex() = default;
+  explicit MatrixIndex(std::span<const plan::Plan> plans);
+
+  // One visit for each expansion.
+  const std::vector<const plan::Visit*>& visits() const { return visits_; }
+  const std::vector<WrittenEntry<plan::Matrix::Exclude>>& excludes() const { return excludes_; }
+  const std::vector<WrittenEntry<plan::Matrix::Include>>& includes() const { return includes_; }
+
+ private:
+  std::vector<const plan::Visit*> visits_;
+  std::vector<WrittenEntry<plan::Matrix::Exclude>> excludes_;
+  std::vector<WrittenEntry<plan::Matrix::Include>> includes_;
+};
 
 // What the user asks to have validated.
 struct Request {
@@ -69,6 +162,18 @@ struct Inspection : Request {
   absl::flat_hash_set<const catalog::Waiver*> used_waivers;  // Filled before the last checks.
   Diagnostics ignore_problems;                               // So is this.
 };
+
+// The filters of paths-filter and changed-files in the repository's own workflows.
+inline std::vector<steps::ListedPatterns> FiltersOfActions(const Inspection& inspection) {
+  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+                             /*traces=*/false);
+  std::vector<steps::ListedPatterns> filters;
+  for (const WrittenJob& written : inspection.written) {
+    for (const workflow::Step& step : written.job->steps)
+      Append(filters, steps::PatternsOf(step, workspace));
+  }
+  return filters;
+}
 
 }  // namespace muster::checks
 

@@ -10,10 +10,36 @@
 #include "absl/container/flat_hash_set.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
-#include "lib/checks/outline.h"
-#include "lib/checks/subject.h"
+#include "lib/catalog/catalog.h"
+#include "lib/filter/keys.h"
+#include "lib/filter/rules.h"
+#include "lib/required/merge_gate.h"
 
 namespace muster::checks {
+
+// What a finding is about, such as {"job": "test"}. It holds no position and none of the message's
+// wording. Baselines store it, so the parts that a released check gives must stay as they are.
+using Subject = std::map<std::string, std::string>;
+
+Subject SubjectOf(const filter::Rule& rule);
+Subject SubjectOf(const catalog::RequiredCheck& check, required::Gate gate);
+
+// "model=a|b, except (backend=c)"
+std::string Describe(const filter::Selector& selector);
+
+// How a file's lines nest. It goes by indentation, since the file may well not parse.
+class Outline {
+ public:
+  explicit Outline(const SourceFile& file);
+
+  // The line without its comment, and the keys that it stands under:
+  // {"text": "if: matrix.os", "under": "jobs.test"}.
+  Subject SubjectAt(int line) const;
+
+ private:
+  const SourceFile& file_;
+  std::vector<int> parents_;  // By line number; 0 for none.
+};
 
 struct Finding : Diagnostic {
   std::string check;

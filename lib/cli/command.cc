@@ -15,16 +15,15 @@
 #include "lib/api/inputs.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/escape.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
+#include "lib/base/wording.h"
 #include "lib/cli/flags.h"
 #include "lib/host/file_io.h"
 #include "lib/host/process.h"
 #include "lib/host/snapshot.h"
 #include "lib/render/document.h"
 #include "lib/render/markdown.h"
-#include "lib/render/text.h"
 
 namespace muster::cli {
 namespace {

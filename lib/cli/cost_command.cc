@@ -21,7 +21,6 @@
 #include "lib/host/file_io.h"
 #include "lib/host/snapshot.h"
 #include "lib/render/cost_billing.h"
-#include "lib/render/cost_csv.h"
 #include "lib/render/cost_json.h"
 #include "lib/render/cost_page.h"
 #include "lib/render/cost_report.h"
@@ -31,7 +30,6 @@
 #include "lib/render/markdown.h"
 #include "lib/render/phrases.h"
 #include "lib/render/spend_phrases.h"
-#include "lib/render/text.h"
 
 namespace muster::cli {
 namespace {

@@ -1,5 +1,9 @@
 #include "lib/cli/front_command.h"
 
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,20 +13,36 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "lib/api/inputs.h"
+#include "lib/api/jobs_tool.h"
+#include "lib/api/validate_tool.h"
 #include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/version.h"
 #include "lib/base/wording.h"
+#include "lib/checks/sink.h"
 #include "lib/cli/command.h"
+#include "lib/cli/project_flags.h"
 #include "lib/host/file_io.h"
 #include "lib/host/process.h"
+#include "lib/host/snapshot.h"
+#include "lib/plan/job.h"
+#include "lib/planner/project.h"
 #include "lib/render/document.h"
+#include "lib/render/phrases.h"
 
 namespace muster::cli {
 namespace {
+
+using render::Item;
+using render::Items;
+using render::Name;
+using render::Section;
 
 std::string Help() {
   return absl::StrCat(
@@ -93,6 +113,85 @@ int FrontMain(std::span<const std::unique_ptr<Command>> own, int argc, const cha
   const absl::Status status = Run({argv + 1, argv + argc}, console);
   if (!status.ok()) console.Say(absl::StrCat("error: ", status.message()));
   return static_cast<int>(status.ok() ? Outcome::kFine : Outcome::kFailed);
+}
+
+namespace {
+
+constexpr size_t kMostWorkflows = 5;
+constexpr size_t kMostFindings = 3;
+
+struct Counts {
+  void Add(const plan::Job& job) {
+    runs += job.status == plan::Status::kRuns ? 1 : 0;
+    if (job.status == plan::Status::kDepends) ++(job.unexpanded ? unexpanded : depends);
+  }
+
+  std::string Text() const {
+    return absl::StrCat(
+        Count(runs, "job runs", "jobs run"),
+        depends > 0 ? absl::StrCat(", ", depends, " may run") : "",
+        unexpanded > 0
+            ? absl::StrCat(", ", Count(unexpanded, "matrix is", "matrices are"), " not known")
+            : "");
+  }
+
+  int runs = 0;
+  int depends = 0;
+  int unexpanded = 0;
+};
+
+Section PullRequestSection(const plan::SharedJobs& jobs) {
+  Counts all;
+  std::map<std::string, Counts> by_workflow;
+  for (const plan::Job& job : jobs) {
+    all.Add(job);
+    if (job.status != plan::Status::kSkipped) by_workflow[BaseName(job.workflow)].Add(job);
+  }
+  std::vector<std::pair<std::string, Counts>> largest(by_workflow.begin(), by_workflow.end());
+  std::ranges::stable_sort(largest, std::greater(), [](const auto& it) {
+    return std::pair(it.second.runs, it.second.depends);
+  });
+  return {{"On a pull request, ", all.Text()},
+          {render::Capped(
+              Mapped(largest,
+                     [](const auto& it) { return Item{{Name(it.first), ": ", it.second.Text()}}; }),
+              kMostWorkflows)}};
+}
+
+Section FindingsSection(std::vector<checks::Finding> findings) {
+  std::ranges::stable_sort(findings, {}, &checks::Finding::severity);
+  Items items = Mapped(findings, [](const checks::Finding& it) {
+    return Item{{Name(absl::StrCat(it.location.path(), ":", std::max(it.location.line(), 1))), ": ",
+                 std::string(NameOf(it.severity)), ": ", it.message,
+                 render::Faint(absl::StrCat(" [", it.check, "]"))}};
+  });
+  return {{findings.empty() ? "No findings" : Count(std::ssize(findings), "finding")},
+          {render::Capped(std::move(items), kMostFindings)}};
+}
+
+}  // namespace
+
+absl::StatusOr<render::Document> Overview() {
+  ASSIGN_OR_RETURN(const Snapshot snapshot, OpenSnapshot(std::nullopt, std::nullopt));
+  if (!snapshot.files->KindOf(std::string(kWorkflowFolder)).ok()) return render::Document();
+  ProjectFlags flags;
+  ASSIGN_OR_RETURN(const planner::LoadOptions project, flags.Options());
+  api::Log quiet;
+  ASSIGN_OR_RETURN(const std::unique_ptr<api::ValidateResult> checked,
+                   api::Validate(snapshot, {.project = project}, quiet));
+  // A catalog that does not load stops jobs, and is among the findings.
+  const auto jobs =
+      api::Jobs(snapshot, {.project = project, .scenario = {.event = "pull_request"}}, quiet);
+  return render::Document{
+      jobs.ok() ? PullRequestSection((*jobs)->plans[0].jobs)
+                : Section{{"What runs on a pull request is not known"}},
+      FindingsSection(checked->findings.open),
+      Section{{"Try next"},
+              {Items{{{Name("muster jobs -e pull_request --changed FILE"),
+                       "  lists the jobs of a change"}},
+                     {{Name("muster diff HEAD"), "  shows what your edits do to them"}},
+                     {{Name("muster validate"), "  has every finding, and ", Name("muster help"),
+                       " every tool"}}}}}};
 }
 
 }  // namespace muster::cli

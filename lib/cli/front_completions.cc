@@ -14,7 +14,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/cli/front_command.h"
-#include "lib/host/subprocess.h"
+#include "lib/host/process.h"
 
 namespace muster::cli {
 namespace {

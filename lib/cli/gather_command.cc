@@ -17,7 +17,6 @@
 #include "lib/cli/command.h"
 #include "lib/cli/flags.h"
 #include "lib/host/file_io.h"
-#include "lib/host/named_files.h"
 #include "lib/host/process.h"
 #include "lib/host/snapshot.h"
 #include "lib/plan/limits.h"

@@ -16,7 +16,6 @@
 #include "lib/plan/plan.h"
 #include "lib/render/document.h"
 #include "lib/render/job_json.h"
-#include "lib/render/jobs_replay.h"
 #include "lib/render/jobs_report.h"
 #include "lib/render/json.h"
 #include "lib/render/phrases.h"

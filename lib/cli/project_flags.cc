@@ -25,7 +25,7 @@
 #include "lib/host/file_io.h"
 #include "lib/host/process.h"
 #include "lib/plan/scenario.h"
-#include "lib/planner/load.h"
+#include "lib/planner/project.h"
 #include "lib/planner/remotes.h"
 #include "lib/steps/machine.h"
 

@@ -12,7 +12,7 @@
 #include "lib/api/project_inputs.h"
 #include "lib/cli/command.h"
 #include "lib/cli/flags.h"
-#include "lib/planner/load.h"
+#include "lib/planner/project.h"
 #include "lib/planner/remotes.h"
 
 namespace muster::cli {

@@ -24,9 +24,7 @@
 #include "lib/cli/project_flags.h"
 #include "lib/host/file_io.h"
 #include "lib/host/snapshot.h"
-#include "lib/render/validate_debts.h"
 #include "lib/render/validate_report.h"
-#include "lib/render/validate_sarif.h"
 
 namespace muster::cli {
 namespace {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/time/civil_time.h"
@@ -12,6 +13,7 @@
 #include "lib/cost/prices.h"
 #include "lib/cost/troubles.h"
 #include "lib/coverage/axis_coverage.h"
+#include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 
 namespace muster::cost {
@@ -43,6 +45,13 @@ struct Advice {
 // In the order in which to try them.
 std::vector<Advice> Advise(const Stuck& stuck, std::span<const plan::Plan> plans,
                            absl::CivilDay today);
+
+// The narrowest edits that affect just this job: a rule for the catalog if its row came from there,
+// and else lines for its workflow.
+Paste TimeoutRule(const plan::Job& job, int minutes, std::span<const plan::Plan> plans,
+                  std::string_view reason);
+Paste ShardRule(const plan::Job& job, int64_t shards);
+Paste ExcludeRule(const plan::Job& job, std::string_view reason, absl::CivilDay expires);
 
 }  // namespace muster::cost
 

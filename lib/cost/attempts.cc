@@ -1,18 +1,33 @@
 #include "lib/cost/attempts.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <iterator>
+#include <map>
 #include <span>
+#include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "lib/base/containers.h"
+#include "lib/base/wording.h"
 #include "lib/cost/ledger.h"
+#include "lib/cost/usage.h"
+#include "lib/history/history.h"
 #include "lib/history/records.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::cost {
+
+using history::Result;
+using history::Texts;
 
 history::Time Attempt::Start() const {
   if (first().attempt <= 1 && run != nullptr && run->created != 0) return run->created;
@@ -45,6 +60,170 @@ Attempts::Attempts(const Ledger& jobs) : ledger(jobs) {
     all.push_back({std::span(entries).subspan(start, end - start),
                    ledger.history.RunOf(*entries[start]->job)});
   }
+}
+
+namespace {
+
+// Whether most of the push's time went into jobs that the pull request ran too. Many a workflow
+// skips its jobs on one of the two.
+bool Repeats(const Attempt& push, const Attempt& pull_request) {
+  absl::flat_hash_set<uint32_t> ran;
+  for (const Entry* entry : pull_request.entries) {
+    if (entry->job->seconds() > 0) ran.insert(entry->series);
+  }
+  int64_t balance = 0;
+  for (const Entry* entry : push.entries)
+    balance += ran.contains(entry->series) ? entry->job->seconds() : -entry->job->seconds();
+  return balance >= 0;
+}
+
+}  // namespace
+
+Overlaps::Overlaps(const Attempts& attempts, std::string default_branch)
+    : attempts_(attempts),
+      texts_(attempts.ledger.history.texts),
+      default_branch_(std::move(default_branch)) {
+  for (const Attempt& attempt : attempts.all) {
+    if (attempt.run != nullptr && attempt.run->branch != 0 &&
+        EventOf(*attempt.run) == plan::kSchedule)
+      scheduled_[attempt.first().repository] = attempt.run->branch;
+  }
+}
+
+const std::string& Overlaps::DefaultBranchOf(const history::PastJob& job) const {
+  const auto found = scheduled_.find(job.repository);
+  return found == scheduled_.end() ? default_branch_ : texts_[found->second];
+}
+
+bool Overlaps::KnowsLane(const history::PastRun* run) const {
+  return run != nullptr && run->event != 0 && run->branch != 0 && run->created != 0 &&
+         (run->head_repository != 0 || !plan::IsPullRequest(EventOf(*run)));
+}
+
+bool Overlaps::IsOfTopic(const Attempt& attempt) const {
+  const history::PastRun* run = attempt.run;
+  if (run == nullptr || run->branch == 0) return false;
+  if (EventOf(*run) != plan::kPush && !plan::IsPullRequest(EventOf(*run))) return false;
+  const Texts::Id home = attempt.first().repository;
+  if (run->head_repository != 0 && home != 0 && run->head_repository != home) return true;
+  const std::string& branch = texts_[run->branch];
+  return branch != DefaultBranchOf(attempt.first()) && branch != default_branch_ &&
+         !HasWord("main master", branch);
+}
+
+std::vector<const Attempt*> Overlaps::Duplicates() const {
+  const auto key = [&](const Attempt& it) {
+    return std::tuple(it.first().repository, std::string_view(attempts_.SeriesOf(it).workflow),
+                      it.run->branch, it.run->commit);
+  };
+  absl::flat_hash_map<decltype(key(Attempt())), const Attempt*> pull_requests;
+  std::vector<const Attempt*> pushes;
+  for (const Attempt& attempt : attempts_.all) {
+    if (!IsOfTopic(attempt) || attempt.run->commit == 0 || !attempt.TookTime()) continue;
+    if (EventOf(*attempt.run) == plan::kPullRequest)
+      pull_requests.try_emplace(key(attempt), &attempt);
+    if (EventOf(*attempt.run) == plan::kPush) pushes.push_back(&attempt);
+  }
+  std::erase_if(pushes, [&](const Attempt* push) {
+    const auto twin = pull_requests.find(key(*push));
+    return twin == pull_requests.end() || !Repeats(*push, *twin->second);
+  });
+  return pushes;
+}
+
+std::vector<std::pair<const Attempt*, history::Time>> Overlaps::Overtaken() const {
+  const auto lane = [&](const Attempt& it) {
+    return std::tuple(it.first().repository, std::string_view(attempts_.SeriesOf(it).workflow),
+                      it.run->event, it.run->branch, it.run->head_repository);
+  };
+  absl::flat_hash_map<decltype(lane(Attempt())), std::vector<history::Time>> creations;
+  std::vector<const Attempt*> candidates;
+  for (const Attempt& attempt : attempts_.all) {
+    // A run that skips all, as one for a label may, stands in for no other.
+    if (!IsOfTopic(attempt) || !KnowsLane(attempt.run) || !attempt.TookTime()) continue;
+    creations[lane(attempt)].push_back(attempt.run->created);
+    if (!Contains(attempt.entries, history::Cause::kSuperseded, &Entry::cause))
+      candidates.push_back(&attempt);
+  }
+  for (auto& [key, times] : creations) std::ranges::sort(times);
+  std::vector<std::pair<const Attempt*, history::Time>> overtaken;
+  for (const Attempt* attempt : candidates) {
+    const std::vector<history::Time>& times = creations[lane(*attempt)];
+    const auto newer =
+        std::ranges::upper_bound(times, std::max(attempt->Start(), attempt->run->created));
+    if (newer != times.end()) overtaken.emplace_back(attempt, *newer);
+  }
+  return overtaken;
+}
+
+namespace {
+
+struct Samples {
+  struct OfLast {
+    int64_t runs = 0;
+    std::vector<int64_t> leads;
+  };
+
+  std::vector<int64_t> lengths;
+  std::map<uint32_t, OfLast> by_series;
+};
+
+bool PassedAtOnce(const Attempt& attempt, const history::History& history) {
+  if (attempt.first().attempt > 1 || history.partial_runs.contains(attempt.first().run_id))
+    return false;
+  // A run passes in spite of a job that may fail.
+  if (attempt.run != nullptr)
+    return attempt.run->attempt <= 1 && attempt.run->result == Result::kSuccess;
+  return std::ranges::all_of(attempt.entries, [](const Entry* it) {
+    return it->job->result == Result::kSuccess || it->job->result == Result::kSkipped;
+  });
+}
+
+void Add(const Attempt& attempt, Samples& samples) {
+  std::vector<const Entry*> by_end;
+  std::ranges::copy_if(attempt.entries, std::back_inserter(by_end),
+                       [](const Entry* it) { return it->job->seconds() > 0; });
+  const auto end = [](const Entry* it) { return it->job->completed; };
+  std::ranges::stable_sort(by_end, {}, end);
+  samples.lengths.push_back(std::max<int64_t>(end(by_end.back()) - attempt.Start(), 0));
+
+  const auto* worker =
+      FindLast(by_end, [](const Entry* it) { return it->job->seconds() > kSummarySeconds; });
+  const size_t position = worker == nullptr ? by_end.size() - 1 : worker - by_end.data();
+  Samples::OfLast& last = samples.by_series[by_end[position]->series];
+  ++last.runs;
+  if (position > 0) last.leads.push_back(end(by_end[position]) - end(by_end[position - 1]));
+}
+
+}  // namespace
+
+std::vector<Wait> FindWaits(const Attempts& attempts) {
+  const Ledger& ledger = attempts.ledger;
+  std::map<std::array<std::string_view, 3>, Samples> groups;
+  for (size_t i = 0; i < attempts.all.size(); ++i) {
+    const Attempt& attempt = attempts.all[i];
+    const bool was_rerun =
+        i + 1 < attempts.all.size() && attempts.all[i + 1].first().run_id == attempt.first().run_id;
+    if (was_rerun || !attempt.TookTime() || !PassedAtOnce(attempt, ledger.history)) continue;
+    const Series& series = attempts.SeriesOf(attempt);
+    Add(attempt, groups[{series.repository, series.workflow,
+                         ledger.history.texts[attempt.entries.front()->event]}]);
+  }
+  std::vector<Wait> waits;
+  for (auto& [key, samples] : groups) {
+    Wait wait{std::string(key[0]), std::string(key[1]), std::string(key[2]),
+              std::ssize(samples.lengths), *NearestRank(samples.lengths, 50)};
+    wait.p90 = *NearestRank(samples.lengths, 90);
+    for (auto& [series, last] : samples.by_series) {
+      wait.last.push_back({ledger.series[series].name, last.runs});
+      if (!last.leads.empty()) wait.last.back().median_lead = *NearestRank(last.leads, 50);
+    }
+    std::ranges::stable_sort(wait.last, std::greater(), &LastJob::runs);
+    waits.push_back(std::move(wait));
+  }
+  std::ranges::stable_sort(waits, std::greater(),
+                           [](const Wait& it) { return it.runs * it.median; });
+  return waits;
 }
 
 }  // namespace muster::cost

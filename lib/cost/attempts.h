@@ -2,9 +2,14 @@
 #define MUSTER_LIB_COST_ATTEMPTS_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "lib/cost/ledger.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
@@ -41,6 +46,52 @@ struct Attempts {
   std::vector<const Entry*> entries;
   std::vector<Attempt> all;
 };
+
+// Runs that another run makes needless. None is on a default branch, where every commit counts.
+class Overlaps {
+ public:
+  Overlaps(const Attempts& attempts, std::string default_branch);
+
+  // Push runs of a commit that a pull request of their branch tests too.
+  std::vector<const Attempt*> Duplicates() const;
+  // Those that went on after a newer run of their branch and fork, with when that was created.
+  std::vector<std::pair<const Attempt*, history::Time>> Overtaken() const;
+
+  // Whether a run's record tells its branch and its fork. It may be null.
+  bool KnowsLane(const history::PastRun* run) const;
+  const std::string& DefaultBranchOf(const history::PastJob& job) const;
+
+ private:
+  std::string_view EventOf(const history::PastRun& run) const { return texts_[run.event]; }
+  bool IsOfTopic(const Attempt& attempt) const;
+
+  const Attempts& attempts_;
+  const history::Texts& texts_;
+  std::string default_branch_;
+  // By repository. Only its default branch has scheduled runs.
+  absl::flat_hash_map<history::Texts::Id, history::Texts::Id> scheduled_;
+};
+
+// A job that ends some runs.
+struct LastJob {
+  std::string name;
+  int64_t runs = 0;
+  std::optional<int64_t> median_lead;  // Over the job before it. Absent if it is always alone.
+};
+
+// How long a workflow takes on an event, over the runs that passed at their first attempt.
+struct Wait {
+  std::string repository;
+  std::string workflow;
+  std::string event;  // Empty if the records do not say.
+  int64_t runs = 0;
+  int64_t median = 0;
+  int64_t p90 = 0;
+  std::vector<LastJob> last;  // The most frequent first.
+};
+
+// Those with the most waiting in all come first.
+std::vector<Wait> FindWaits(const Attempts& attempts);
 
 }  // namespace muster::cost
 

@@ -7,8 +7,8 @@
 
 #include "gtest/gtest.h"
 #include "lib/cost/demo.h"
+#include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
-#include "lib/cost/name_pattern.h"
 #include "lib/cost/prices.h"
 #include "lib/cost/report.h"
 #include "lib/cost/troubles.h"

@@ -15,9 +15,9 @@
 #include "lib/base/file_tree.h"
 #include "lib/base/status_macros.h"
 #include "lib/history/records.h"
-#include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::cost {
 namespace {

@@ -18,12 +18,11 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
-#include "lib/cost/causes.h"
 #include "lib/cost/join.h"
 #include "lib/cost/prices.h"
+#include "lib/cost/troubles.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
-#include "lib/plan/hosted_runners.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/plan.h"
 
@@ -196,6 +195,18 @@ Ledger::Ledger(const history::History& records, std::span<const plan::Plan> plan
     one.name = history.texts[(ran == nullptr ? one.entries.back() : *ran)->job->name];
   }
   InferCauses(*this);
+}
+
+void KeepWorkflows(std::span<const plan::Plan> plans, history::History& history) {
+  absl::flat_hash_set<std::string_view> kept;
+  for (const plan::Plan& plan : plans) {
+    for (const plan::Run& run : plan.runs) kept.insert({run.workflow, run.name});
+  }
+  std::erase_if(history.jobs, [&](const history::PastJob& job) {
+    const history::PastRun* run = history.RunOf(job);
+    return !kept.contains(
+        history.texts[run != nullptr && run->path != 0 ? run->path : job.workflow]);
+  });
 }
 
 }  // namespace muster::cost

@@ -64,6 +64,9 @@ struct Ledger {
   std::vector<Series> series;
 };
 
+// Drops the jobs that the records do not ascribe to a workflow that these plans run.
+void KeepWorkflows(std::span<const plan::Plan> plans, history::History& history);
+
 }  // namespace muster::cost
 
 #endif  // MUSTER_LIB_COST_LEDGER_H_

@@ -11,8 +11,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "lib/catalog/upkeep.h"
-#include "lib/plan/hosted_runners.h"
+#include "lib/catalog/catalog.h"
+#include "lib/plan/limits.h"
 
 namespace muster::cost {
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "lib/catalog/upkeep.h"
+#include "lib/catalog/catalog.h"
 #include "lib/plan/job.h"
 
 namespace muster::cost {

@@ -11,15 +11,14 @@
 
 #include "absl/time/civil_time.h"
 #include "lib/cost/advice.h"
+#include "lib/cost/attempts.h"
 #include "lib/cost/billing.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
 #include "lib/cost/savings.h"
 #include "lib/cost/troubles.h"
-#include "lib/cost/unserved.h"
 #include "lib/cost/usage.h"
-#include "lib/cost/waits.h"
 #include "lib/plan/plan.h"
 
 namespace muster::cost {

@@ -12,6 +12,23 @@
 
 namespace muster::cost {
 
+// Gives a cause to cancelled jobs that neither an annotation nor a known limit explains: from a
+// newer run of the same branch, from a row of the same matrix that failed, or from a duration that
+// repeats.
+void InferCauses(Ledger& ledger);
+
+// The timeout, in minutes, at which a job of this length was most likely killed.
+int LimitBehind(int64_t seconds);
+
+// A job that is usually quick, and sometimes runs to its limit.
+struct Hang {
+  std::vector<const Entry*> kills;
+  int64_t longest_success = 0;
+  int limit_minutes = 0;  // To propose. No run that passed comes near it.
+};
+
+std::optional<Hang> FindHang(const Series& series);
+
 // A job that keeps being killed at its limit, and has not passed since.
 struct Stuck {
   const Series* series = nullptr;

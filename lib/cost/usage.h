@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/time/civil_time.h"
 #include "lib/cost/ledger.h"
 
 namespace muster::cost {
@@ -85,6 +86,17 @@ Breakdown BreakDown(const Ledger& ledger, const std::string& by);
 
 // A series' value on an axis, or an empty string.
 std::string AxisValueOf(const Series& series, std::string_view axis);
+
+// A job that keeps waiting for a runner that does not come.
+struct Unserved {
+  const Series* series = nullptr;
+  std::string runner;  // Empty if the records do not say.
+  int64_t count = 0;
+  absl::CivilDay since;
+};
+
+// The most frequent first.
+std::vector<Unserved> FindNeverStarting(const Ledger& ledger);
 
 }  // namespace muster::cost
 

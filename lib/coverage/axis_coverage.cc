@@ -13,7 +13,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "lib/base/containers.h"
-#include "lib/base/groups.h"
 #include "lib/base/unicode.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"

@@ -1,5 +1,8 @@
 #include "lib/diff/contents.h"
 
+#include <algorithm>
+#include <cstddef>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -7,15 +10,18 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
-#include "lib/base/groups.h"
 #include "lib/base/path.h"
+#include "lib/diff/edits.h"
 #include "lib/diff/pairing.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::diff {
 namespace {
@@ -112,6 +118,163 @@ std::vector<InnerEdit> FindInnerEdits(std::span<const plan::Plan> before,
       edits.push_back(std::move(edit));
   }
   return edits;
+}
+
+namespace {
+
+using Aspect = Edit::Aspect;
+
+// What the ordinary scenarios show of each job definition, and of each call above it.
+class Shown {
+ public:
+  void Add(const plan::Job& job, std::string_view what) {
+    size_t key = absl::HashOf(what, job.workflow);
+    for (const plan::Level& level : job.levels) {
+      key = absl::HashOf(key, level.job_id);
+      keys_.insert(key);
+    }
+  }
+
+  void AddAll(const Shown& more) { keys_.insert(more.keys_.begin(), more.keys_.end()); }
+
+  bool Has(const plan::Job& job, std::string_view what) const {
+    size_t key = absl::HashOf(what, job.workflow);
+    for (const plan::Level& level : job.levels) key = absl::HashOf(key, level.job_id);
+    return keys_.contains(key);
+  }
+
+ private:
+  absl::flat_hash_set<size_t> keys_;
+};
+
+// A gate reads differently for each event, so seeing it change on one says nothing of another.
+std::string KeyOf(const Edit& edit, const std::string& event) {
+  return edit.is_gate() ? event + edit.Signature() : edit.Signature();
+}
+
+void NoteEdit(const Edit& edit, const plan::Job& job, const std::string& event, Shown& shown) {
+  if (edit.is_gate()) shown.Add(job, event);
+  shown.Add(job, KeyOf(edit, event));
+  shown.Add(job, edit.subject);
+  if (edit.aspect == Aspect::kMatrix || edit.aspect == Aspect::kName) shown.Add(job, "rows");
+  shown.Add(job, "changed");
+}
+
+Shown ShownBy(const ScenarioDiff& diff) {
+  Shown shown;
+  for (const auto& [jobs, kind] :
+       {std::pair(&diff.added, "added "), std::pair(&diff.removed, "removed ")}) {
+    for (const plan::Job* job : *jobs) {
+      for (const std::string& what :
+           {kind + job->Id(), std::string(kind), std::string("rows"), diff.scenario.event})
+        shown.Add(*job, what);
+    }
+  }
+  for (const Recomputed& it : diff.recomputed) {
+    for (const plan::Job* job : it.jobs) shown.Add(*job, it.source->name);
+  }
+  for (const Change& change : diff.changed) {
+    for (const Edit& edit : change.edits) {
+      NoteEdit(edit, *change.before, diff.scenario.event, shown);
+      NoteEdit(edit, *change.after, diff.scenario.event, shown);
+    }
+  }
+  return shown;
+}
+
+// What is not known here may be known there, and so read differently.
+bool IsShown(const Edit& edit, const plan::Job& job, const std::string& event, const Shown& shown) {
+  if (shown.Has(job, KeyOf(edit, event))) return true;
+  // No sample of refs shows all that a trigger's first filter shuts out.
+  if (edit.is_gate())
+    return shown.Has(job, event) && !(edit.of_run && event == plan::kPush &&
+                                      (edit.before == "true" || edit.after == "true"));
+  if (edit.aspect == Aspect::kUnevaluated)
+    return shown.Has(job, "rows") ||
+           (edit.subject != plan::kMatrixPart && shown.Has(job, "changed"));
+  const bool vague = absl::StrContains(edit.Signature(), "${{") || !job.Matrix().IsFullyKnown();
+  return (vague || edit.aspect == Aspect::kName) && shown.Has(job, edit.subject);
+}
+
+bool IsVague(const plan::Job& job) { return job.unexpanded || !job.Matrix().IsFullyKnown(); }
+
+bool IsOfTags(const plan::Scenario& scenario) {
+  return scenario.event == plan::kPush && scenario.ref.value_or("").starts_with(plan::kTagPrefix);
+}
+
+class Sifter {
+ public:
+  explicit Sifter(std::span<const ScenarioDiff> ordinary) : ordinary_(ordinary) {
+    for (const ScenarioDiff& diff : ordinary) {
+      const Shown shown = ShownBy(diff);
+      anywhere_.AddAll(shown);
+      by_event_[diff.scenario.event].AddAll(shown);
+      if (IsOfTags(diff.scenario)) on_tags_.AddAll(shown);
+    }
+  }
+
+  void KeepResidue(ScenarioDiff& open) {
+    const plan::Scenario& scenario = open.scenario;
+    DropShown(open.added, "added ", scenario, &ScenarioDiff::base);
+    DropShown(open.removed, "removed ", scenario, &ScenarioDiff::head);
+    std::erase_if(open.recomputed, [&](const Recomputed& it) {
+      return std::ranges::all_of(it.jobs, [&](const plan::Job* job) {
+        return anywhere_.Has(*job, it.source->name) || anywhere_.Has(*job, "rows") ||
+               anywhere_.Has(*job, "changed");
+      });
+    });
+    std::erase_if(open.changed, [&](const Change& change) {
+      const Shown& shown = ShownFor(*change.after, scenario);
+      return std::ranges::all_of(change.edits, [&](const Edit& edit) {
+        return IsShown(edit, *change.before, scenario.event, shown) &&
+               IsShown(edit, *change.after, scenario.event, shown);
+      });
+    });
+  }
+
+ private:
+  using Ids = absl::flat_hash_set<std::string>;
+  using Side = const plan::Plan* ScenarioDiff::*;
+
+  Ids PushedJobs(Side side) const {
+    Ids ids;
+    for (const ScenarioDiff& diff : ordinary_) {
+      if (diff.scenario.event != plan::kPush) continue;
+      for (const plan::Job* job : PresentJobs(*(diff.*side))) ids.insert(job->Id());
+    }
+    return ids;
+  }
+
+  // One event says nothing of another, unless this one would only say the same less clearly.
+  const Shown& ShownFor(const plan::Job& job, const plan::Scenario& scenario) {
+    return IsVague(job) || scenario.event == plan::kWorkflowCall ? anywhere_
+                                                                 : by_event_[scenario.event];
+  }
+
+  void DropShown(Jobs& jobs, const std::string& kind, const plan::Scenario& scenario,
+                 Side other_side) {
+    // Branches speak for tags only of a job that comes or goes on all of them.
+    const Ids on_other_side = !jobs.empty() && IsOfTags(scenario) ? PushedJobs(other_side) : Ids();
+    std::erase_if(jobs, [&](const plan::Job* job) {
+      const std::string id = job->Id();
+      const Shown& shown = on_other_side.contains(id) ? on_tags_ : ShownFor(*job, scenario);
+      return shown.Has(*job, IsVague(*job) ? kind : kind + id);
+    });
+  }
+
+  std::span<const ScenarioDiff> ordinary_;
+  Shown anywhere_;
+  Shown on_tags_;
+  std::map<std::string, Shown> by_event_;
+};
+
+}  // namespace
+
+void KeepResidues(std::span<const ScenarioDiff> ordinary, std::vector<ScenarioDiff>& open) {
+  if (open.empty()) return;
+  Sifter sifter(ordinary);
+  for (ScenarioDiff& diff : open) sifter.KeepResidue(diff);
+  std::erase_if(open, [](const ScenarioDiff& diff) { return diff.identical(); });
 }
 
 }  // namespace muster::diff

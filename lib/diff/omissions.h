@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/groups.h"
 #include "lib/plan/plan.h"
 
 namespace muster::diff {

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "lib/base/containers.h"
-#include "lib/base/groups.h"
 #include "lib/plan/job.h"
 #include "lib/plan/replay.h"
 

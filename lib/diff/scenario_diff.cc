@@ -1,6 +1,11 @@
 #include "lib/diff/scenario_diff.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -9,15 +14,74 @@
 #include "absl/container/flat_hash_set.h"
 #include "lib/base/containers.h"
 #include "lib/diff/edits.h"
-#include "lib/diff/graph_edits.h"
 #include "lib/diff/pairing.h"
-#include "lib/diff/recomputed.h"
+#include "lib/expr/source.h"
+#include "lib/logic/condition.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
-#include "lib/plan/tally.h"
 
 namespace muster::diff {
 namespace {
+
+using SourcePointer = std::shared_ptr<const expr::Source>;
+
+std::vector<std::string> EditedBetween(const expr::Source& before, const expr::Source& after) {
+  if (before.ingredients == nullptr || after.ingredients == nullptr) return {};
+  std::vector<std::pair<std::string, size_t>> differing;
+  std::ranges::set_symmetric_difference(*before.ingredients, *after.ingredients,
+                                        std::back_inserter(differing));
+  // What an edited step starts or stops reading is no second edit.
+  const auto is_in_both = [&](const auto& it) {
+    return before.ingredients->contains(it.first) && after.ingredients->contains(it.first);
+  };
+  const bool any_in_both = std::ranges::any_of(differing, is_in_both);
+  std::vector<std::string> names;
+  for (const auto& it : differing) {
+    if (!any_in_both || is_in_both(it))
+      AppendUnique(names, it.first.substr(0, it.first.find('\n')));
+  }
+  return names;
+}
+
+// The unknowns of a job, and the outputs that were assumed for the jobs that it needs.
+expr::Sources RestsOn(const plan::Job& job, const plan::Run* run) {
+  expr::Sources sources = job.Unknowns();
+  for (const auto& [producer, source] :
+       run == nullptr ? std::span<const plan::AssumedSource>() : run->assumed) {
+    const bool within_call = job.levels.size() > 1 && job.levels[0].job_id == producer &&
+                             !job.levels.back().needs().empty();
+    if (within_call || Contains(job.levels[0].needs(), producer)) sources.push_back(source);
+  }
+  return sources;
+}
+
+// The outputs that paired jobs of two plans rest on, and whose ingredients differ.
+std::vector<Recomputed> FindRecomputed(const Pairing& pairing, const plan::Plan& before,
+                                       const plan::Plan& after) {
+  const bool assumes =
+      std::ranges::any_of(after.runs, [](const plan::Run& run) { return !run.assumed.empty(); });
+  OrderedMap<std::pair<std::string_view, std::string>, Recomputed> found;
+  for (const auto& [old_job, job] : pairing.pairs) {
+    if (!assumes && logic::Comparer(/*details=*/true).Same(old_job->condition, job->condition) &&
+        job->hidden_by.empty() && job->unevaluated_for.empty())
+      continue;
+    const expr::Sources old_sources =
+        RestsOn(*old_job, assumes ? before.RunOf(old_job->workflow) : nullptr);
+    absl::flat_hash_map<std::string_view, const expr::Source*> by_name;
+    for (const SourcePointer& source : old_sources) by_name[source->name] = source.get();
+    for (const SourcePointer& source :
+         RestsOn(*job, assumes ? after.RunOf(job->workflow) : nullptr)) {
+      const auto old = by_name.find(source->name);
+      if (old == by_name.end()) continue;
+      std::vector<std::string> edited = EditedBetween(*old->second, *source);
+      if (edited.empty()) continue;
+      Recomputed& entry = found[{job->workflow, source->name}];
+      if (entry.jobs.empty()) entry = {source, std::move(edited)};
+      entry.jobs.push_back(job);
+    }
+  }
+  return Mapped(found, [](const auto& it) { return it.second; });
+}
 
 bool OnlyItsStartDiffers(const plan::Job& old_job, const plan::Job& job, const plan::Plan& before,
                          const plan::Plan& after) {

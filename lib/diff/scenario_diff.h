@@ -11,7 +11,6 @@
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
-#include "lib/plan/tally.h"
 
 namespace muster::diff {
 

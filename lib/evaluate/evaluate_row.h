@@ -4,8 +4,8 @@
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/run_state.h"
 #include "lib/expr/evaluate.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/job.h"
-#include "lib/plan/matrix.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::evaluate {

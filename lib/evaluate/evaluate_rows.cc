@@ -18,12 +18,11 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/evaluate/evaluate_row.h"
+#include "lib/evaluate/gate.h"
 #include "lib/evaluate/job_scope.h"
 #include "lib/evaluate/knowledge.h"
-#include "lib/evaluate/needs.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/run_state.h"
-#include "lib/expr/coerce.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/source.h"
@@ -31,18 +30,60 @@
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
-#include "lib/plan/matrix.h"
-#include "lib/plan/reason.h"
+#include "lib/plan/scenario.h"
 #include "lib/plan/settings.h"
 #include "lib/workflow/matrix.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::evaluate {
-namespace {
 
 using expr::Condition;
 using expr::Value;
+
+CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& caller,
+                            expr::Scope scope, RunState& state, plan::SharedJobs& jobs) {
+  Gatekeeper gatekeeper(callee, caller, std::move(scope), state);
+  std::vector<Ending> endings(callee.jobs.size());
+  std::vector<plan::SharedJobs> by_definition(callee.jobs.size());
+  for (const size_t index : callee.order) {
+    if (!state.Admit()) return {};
+    const workflow::JobSpec& job = callee.jobs[index];
+    Gated gated = gatekeeper.Weigh(job);
+    Ending rows;
+    if (gated.instance.status == plan::Status::kSkipped) {
+      by_definition[index] = {state.Keep(std::move(gated.instance))};
+    } else {
+      rows = EvaluateRows(callee, job, std::move(gated.instance), gated.scope, state,
+                          by_definition[index]);
+    }
+    endings[index] = gatekeeper.Finish(job, gated, std::move(rows));
+    gatekeeper.Record(index, endings[index]);
+  }
+  for (const plan::SharedJobs& some : by_definition) Append(jobs, some);
+  CalleeEnding ending{expr::Condition::Any(Mapped(endings, &Ending::ran)).Settled(),
+                      expr::Condition::Any(Mapped(endings, &Ending::failed))};
+  if (callee.On(plan::kWorkflowCall)->outputs.empty()) return ending;
+  for (const Ending& of_job : endings) Append(ending.reasons, of_job.reasons);
+  expr::Object context = gatekeeper.ContextOf(callee.order, caller.condition).object();
+  // GitHub has been seen to leave these empty, against its documentation.
+  for (auto& [id, entry] : context.members) {
+    expr::Object doubted = entry.object();
+    doubted.Set("result",
+                expr::NewUnknown({.name = absl::StrCat("jobs.", id, ".result"),
+                                  .hint = absl::StrCat("--assume ", caller.levels.back().job_id,
+                                                       ".OUTPUT=VALUE"),
+                                  .location = caller.levels.back().location,
+                                  .kind = expr::Source::Kind::kNeeds,
+                                  .reader = caller.JobIds()},
+                                 expr::Unknown::Type::kScalar));
+    entry = expr::Value::Of(std::move(doubted));
+  }
+  ending.jobs = expr::Value::Of(std::move(context));
+  return ending;
+}
+
+namespace {
 
 // Records what the jobs behind an unknown matrix are like, so that an edit to them still shows.
 void Absorb(const plan::Job& inner, plan::Job& whole) {

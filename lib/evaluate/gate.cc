@@ -17,7 +17,6 @@
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
-#include "lib/evaluate/needs.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
@@ -27,7 +26,6 @@
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
-#include "lib/plan/reason.h"
 #include "lib/workflow/job_fields.h"
 #include "lib/workflow/workflow.h"
 

@@ -12,8 +12,8 @@
 #include "lib/evaluate/run_state.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/job.h"
-#include "lib/plan/reason.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::evaluate {

@@ -23,7 +23,6 @@
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
-#include "lib/plan/matrix.h"
 #include "lib/steps/facts.h"
 #include "lib/steps/workspace.h"
 #include "lib/workflow/inputs.h"

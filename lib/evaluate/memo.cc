@@ -2,13 +2,143 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
-#include "lib/evaluate/inquiry.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/unicode.h"
+#include "lib/evaluate/contexts.h"
 #include "lib/evaluate/outcome.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 
 namespace muster::evaluate {
+namespace {
+
+std::string KeyOfPath(const expr::Node& path) {
+  if (path.operands.empty()) return path.name;
+  const std::string& key = path.operands[1].literal.string();
+  return absl::StrCat(KeyOfPath(path.operands[0]), ".", key.size(), ":", key);
+}
+
+}  // namespace
+
+std::optional<int> Questions::NumberOf(const expr::Node& path, const expr::Value* literal) {
+  const auto [entry, is_new] = by_node_.try_emplace(&path);
+  if (is_new) entry->second = Intern(path, literal);
+  const std::optional<int> number = entry->second;
+  return number && (all_[*number].literal == nullptr) != (literal == nullptr)
+             ? Intern(path, literal)
+             : number;
+}
+
+std::optional<int> Questions::Intern(const expr::Node& path, const expr::Value* literal) {
+  const std::string& context = path.PathRoot()->name;
+  Question question{&path, literal};
+  if (EqualsFolded(context, "inputs")) {
+    question.source = Source::kInputs;
+  } else if (EqualsFolded(context, "needs")) {
+    question.source = Source::kNeeds;
+  } else if (!EqualsFolded(context, "github") && !EqualsFolded(context, "vars")) {
+    return std::nullopt;
+  }
+  question.slot = slots_.try_emplace(KeyOfPath(path), slots_.size()).first->second;
+  const auto [entry, is_new] = by_text_.try_emplace(
+      {question.slot, literal == nullptr ? "" : expr::Describe(*literal)}, all_.size());
+  if (is_new) all_.push_back(question);
+  return entry->second;
+}
+
+Inquiry::Inquiry(Questions* questions, Contexts contexts, bool open, expr::Condition starts)
+    : questions_(questions),
+      contexts_(std::move(contexts)),
+      unnoted_(ScopeWith(contexts_.inputs, nullptr)),
+      open_(open),
+      starts_(std::move(starts)) {}
+
+expr::Scope Inquiry::ScopeWith(const expr::Value& inputs, Listener* listener) const {
+  expr::Scope scope{.witness = questions_ == nullptr ? nullptr : listener};
+  std::vector<expr::Object::Member>& contexts = scope.contexts.members;
+  contexts.reserve(3);
+  contexts.emplace_back("github", contexts_.github);
+  contexts.emplace_back("inputs", inputs);
+  contexts.emplace_back("vars", contexts_.vars);
+  if (!contexts_.results.is_null()) scope.contexts.Set(expr::kGivenResults, contexts_.results);
+  return scope;
+}
+
+expr::Scope Inquiry::NewScope() { return ScopeWith(contexts_.inputs, &at_top_); }
+
+expr::Scope Inquiry::NewScope(const expr::Value& callee_inputs) {
+  return ScopeWith(callee_inputs, &in_call_);
+}
+
+bool Inquiry::IsOpen() {
+  Ask(Questions::kOpen);
+  return open_;
+}
+
+expr::Condition Inquiry::InFull(const expr::Condition& within) {
+  if (rows_scope_ == nullptr) return within;
+  Ask(Questions::kReached);
+  return reached_ & within;
+}
+
+void Inquiry::EnterRows(const expr::Scope& scope, const expr::Condition& reached) {
+  rows_scope_ = &scope;
+  reached_ = reached;
+  trace().clear();
+}
+
+void Inquiry::LeaveRows() {
+  rows_scope_ = nullptr;
+  for (const auto& asked : traces_[1]) {
+    if (!FollowsFromJob(asked.first) && !Contains(trace(), asked)) trace().push_back(asked);
+  }
+}
+
+// A whole job is kept under how its needs ended and when its run starts.
+bool Inquiry::FollowsFromJob(int question) const {
+  return question == Questions::kReached ||
+         (*questions_)[question].source == Questions::Source::kNeeds;
+}
+
+void Inquiry::Ask(int question) {
+  if (questions_ == nullptr || (rows_scope_ == nullptr && FollowsFromJob(question))) return;
+  if (!Contains(trace(), question, &Trace::value_type::first))
+    trace().emplace_back(question, AnswerTo(question));
+}
+
+int64_t Inquiry::AnswerTo(int question) {
+  Numbering& numbering = questions_->numbering();
+  if (question == Questions::kOpen) return open_ ? 1 : 0;
+  if (question == Questions::kReached)
+    return numbering.Pair(numbering.Of(starts_), numbering.Of(reached_));
+  const auto& [path, literal, slot, source] = (*questions_)[question];
+  if (slot >= std::ssize(values_)) values_.resize(slot + 1);
+  std::optional<expr::Value>& value = values_[slot];
+  if (source == Questions::Source::kNeeds) {
+    value = expr::Evaluate(*path, {rows_scope_->contexts}).value();
+  } else if (!value) {
+    value = expr::Evaluate(*path, unnoted_).value();
+  }
+  if (literal == nullptr) return numbering.Of(question, *value);
+  expr::Condition equals = expr::Equals(*value, *literal);
+  return numbering.Of(equals);
+}
+
+void Inquiry::Listener::Saw(const expr::Node& path, const expr::Value* literal) {
+  const std::optional<int> number = inquiry_.questions_->NumberOf(path, literal);
+  // A called workflow's inputs and needs are its own.
+  if (number &&
+      (!in_call_ || (*inquiry_.questions_)[*number].source == Questions::Source::kScenario))
+    inquiry_.Ask(*number);
+}
 
 const Memo::Entry* Memo::Find(int64_t key, Inquiry& inquiry) {
   for (auto next = next_.find(key); next != next_.end(); next = next_.find(key)) {

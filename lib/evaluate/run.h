@@ -2,7 +2,6 @@
 #define MUSTER_LIB_EVALUATE_RUN_H_
 
 #include "lib/evaluate/contexts.h"
-#include "lib/evaluate/demand.h"
 #include "lib/evaluate/knowledge.h"
 #include "lib/evaluate/memo.h"
 #include "lib/plan/job.h"

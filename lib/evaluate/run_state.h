@@ -8,9 +8,8 @@
 
 #include "absl/status/status.h"
 #include "lib/base/source.h"
-#include "lib/evaluate/demand.h"
-#include "lib/evaluate/inquiry.h"
 #include "lib/evaluate/knowledge.h"
+#include "lib/evaluate/memo.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"

@@ -16,7 +16,6 @@
 #include "lib/base/containers.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/glob/glob.h"
-#include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
 #include "lib/workflow/workflow.h"
 

@@ -20,16 +20,14 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/evaluate/contexts.h"
-#include "lib/expr/coerce.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/glob/glob.h"
 #include "lib/logic/variable.h"
-#include "lib/plan/events.h"
 #include "lib/plan/scenario.h"
 #include "lib/steps/actions.h"
-#include "lib/workflow/leaders.h"
+#include "lib/workflow/links.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::evaluate {

@@ -3,7 +3,7 @@
 
 #include "lib/evaluate/contexts.h"
 #include "lib/expr/value.h"
-#include "lib/plan/reason.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/scenario.h"
 #include "lib/workflow/workflow.h"
 

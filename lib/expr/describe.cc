@@ -16,9 +16,9 @@
 #include "absl/strings/str_replace.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
-#include "lib/expr/coerce.h"
-#include "lib/expr/lexer.h"
+#include "lib/expr/parser.h"
 #include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
 #include "lib/logic/condition.h"
 #include "lib/logic/variable.h"
 

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/source.h"
-#include "lib/expr/format.h"
+#include "lib/expr/functions.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
 

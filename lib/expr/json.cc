@@ -18,7 +18,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
-#include "lib/expr/coerce.h"
+#include "lib/expr/value.h"
 #include "nlohmann/json.hpp"
 
 namespace muster::expr {

@@ -10,8 +10,23 @@
 #include "absl/functional/function_ref.h"
 #include "lib/base/source.h"
 #include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
 
 namespace muster::expr {
+
+struct Token {
+  enum class Kind { kEnd, kLiteral, kWord, kSymbol, kInvalid };
+
+  Kind kind = Kind::kEnd;
+  std::string_view text;
+  size_t offset = 0;
+  Value literal;
+};
+
+// The last token is kEnd.
+std::vector<Token> Tokenize(std::string_view expression);
+
+bool IsIdentifier(std::string_view text);
 
 // GitHub's limits.
 inline constexpr int kMaxExpressionLength = 21'000;

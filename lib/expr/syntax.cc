@@ -11,7 +11,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/expr/describe.h"
-#include "lib/expr/lexer.h"
+#include "lib/expr/parser.h"
 #include "lib/expr/value.h"
 
 namespace muster::expr {

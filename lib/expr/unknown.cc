@@ -15,7 +15,6 @@
 #include "absl/strings/match.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
-#include "lib/expr/coerce.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/source.h"
 #include "lib/expr/value.h"

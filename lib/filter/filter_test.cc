@@ -7,10 +7,7 @@
 #include "gtest/gtest.h"
 #include "lib/base/containers.h"
 #include "lib/filter/keys.h"
-#include "lib/filter/pattern.h"
 #include "lib/filter/rules.h"
-#include "lib/filter/selector.h"
-#include "lib/filter/selector_index.h"
 
 namespace muster::filter {
 namespace {

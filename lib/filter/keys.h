@@ -13,10 +13,64 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "lib/base/diagnostics.h"
-#include "lib/filter/pattern.h"
-#include "lib/filter/selector.h"
+#include "lib/base/source.h"
 
 namespace muster::filter {
+
+// A name, or a glob with `*` and `?`. A leading `!` negates it.
+struct Pattern {
+  static Pattern Parse(std::string_view text, Location location = {});
+
+  bool has_wildcard() const;
+
+  // Whether `name` fits the glob, negated or not.
+  bool Fits(std::string_view name) const;
+
+  std::string glob;
+  bool negated = false;
+  Location location;
+};
+
+using Patterns = std::vector<Pattern>;
+
+bool HasPlainPattern(const Patterns& patterns);
+
+// True if `name` fits a plain pattern, or there is none, and fits no negated pattern.
+bool Matches(const Patterns& patterns, const std::string& name);
+
+// Something in which rows differ: an axis, but also the event or the target OS.
+struct Dimension {
+  struct Value {
+    std::string name;
+    std::vector<std::string> tags;
+  };
+
+  std::string name;
+  std::vector<Value> values;
+};
+
+using Space = std::vector<Dimension>;
+
+// A row: for each dimension of a space, the index of a value.
+using Point = std::span<const int>;
+
+// Picks the rows that match every term and the tags, and that no exception picks.
+//
+// It applies only to a matrix that has each dimension that it names, and carries one of its tags.
+// Elsewhere it picks nothing, even if it only negates.
+struct Selector {
+  struct Term {
+    std::string dimension;
+    Patterns patterns;
+    Location location;
+  };
+
+  bool empty() const { return terms.empty() && tags.empty() && exceptions.empty(); }
+
+  std::vector<Term> terms;
+  Patterns tags;
+  std::vector<Selector> exceptions;
+};
 
 // How often patterns may be held against names and tags. A plain name is looked up, and is free.
 inline constexpr int64_t kMaxComparisons = 10'000'000;

@@ -14,7 +14,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "lib/base/path_index.h"
+#include "lib/base/changes.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 

@@ -9,7 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "lib/base/path_index.h"
+#include "lib/base/changes.h"
 
 namespace muster::glob {
 

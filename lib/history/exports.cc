@@ -1,19 +1,223 @@
 #include "lib/history/exports.h"
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/status_macros.h"
-#include "lib/history/fields.h"
-#include "lib/history/json_splitter.h"
 #include "lib/history/records.h"
-#include "lib/host/text_stream.h"
+#include "lib/host/file_io.h"
+#include "nlohmann/json.hpp"
 #include "simdjson.h"
 
 namespace muster::history {
+namespace {
+
+constexpr int kMaxDepth = 8;
+
+// Finds the end of a value by its brackets and quotes, across any number of reads.
+class Scanner {
+ public:
+  // True once `length` is the value's.
+  bool Scan(std::string_view text) {
+    while (length < text.size()) {
+      if (in_string_) {
+        if (!SkipString(text)) return false;
+        if (depth_ == 0) return true;
+        continue;
+      }
+      const char c = text[length];
+      if (depth_ == 0 && length > 0 && (c == ',' || c == '}' || c == ']')) return true;
+      ++length;
+      in_string_ = c == '"';
+      if (c == '{' || c == '[') ++depth_;
+      if ((c == '}' || c == ']') && --depth_ <= 0) return true;
+    }
+    return false;
+  }
+
+  size_t length = 0;
+
+ private:
+  bool SkipString(std::string_view text) {
+    for (size_t quote = text.find('"', length); quote != std::string_view::npos;
+         quote = text.find('"', quote + 1)) {
+      size_t slashes = 0;
+      while (text[quote - slashes - 1] == '\\') ++slashes;
+      if (slashes % 2 != 0) continue;
+      length = quote + 1;
+      in_string_ = false;
+      return true;
+    }
+    length = text.size();
+    return false;
+  }
+
+  int64_t depth_ = 0;
+  bool in_string_ = false;
+};
+
+int64_t CountLines(std::string_view text) {
+  int64_t lines = 0;
+  for (size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
+    ++lines;
+  return lines;
+}
+
+}  // namespace
+
+bool JsonSplitter::Fill() {
+  if (!failure_.ok()) return false;
+  lines_dropped_ += CountLines(std::string_view(buffer_).substr(0, position_));
+  buffer_.erase(0, std::exchange(position_, 0));
+  const absl::StatusOr<bool> more = stream_.ReadMore(buffer_);
+  failure_ = more.status();
+  if (absl::IsDataLoss(failure_)) failure_ = ErrorAt(buffer_.size(), failure_.message());
+  return more.value_or(false);
+}
+
+char JsonSplitter::Peek() {
+  // Files that were joined keep their byte order marks.
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  while (true) {
+    while (rest().size() < kMark.size() && Fill()) {
+    }
+    if (rest().empty()) return 0;
+    const char next = buffer_[position_];
+    if (!absl::ascii_isspace(next) && !rest().starts_with(kMark)) return next == 0 ? '?' : next;
+    position_ += absl::ascii_isspace(next) ? 1 : kMark.size();
+  }
+}
+
+std::optional<size_t> JsonSplitter::Measure() {
+  Scanner scanner;
+  while (!scanner.Scan(rest())) {
+    if (scanner.length > kMaxObjectBytes) return std::nullopt;
+    if (!Fill()) break;
+  }
+  return scanner.length;
+}
+
+JsonSplitter::Verdict JsonSplitter::Visit(size_t length) {
+  if (buffer_.capacity() < buffer_.size() + kPadding) buffer_.reserve(buffer_.size() + kPadding);
+  return visit_(rest().substr(0, length));
+}
+
+absl::Status JsonSplitter::ErrorAt(size_t offset, std::string_view message) const {
+  const int64_t line =
+      lines_dropped_ + CountLines(std::string_view(buffer_).substr(0, position_ + offset)) + 1;
+  return absl::InvalidArgumentError(absl::StrCat(stream_.name(), ":", line, ": ", message));
+}
+
+// simdjson does not say where a mistake is, so a slower parser looks for it.
+absl::Status JsonSplitter::SyntaxError(size_t length) const {
+  const std::string_view text = absl::StripTrailingAsciiWhitespace(rest().substr(0, length));
+  size_t offset = 0;
+  try {
+    const auto keep_nothing = [](int, nlohmann::json::parse_event_t, nlohmann::json&) {
+      return false;
+    };
+    std::ignore = nlohmann::json::parse(text, keep_nothing);
+  } catch (const nlohmann::json::parse_error& error) {
+    offset = error.byte - 1;
+  } catch (const nlohmann::json::exception&) {
+    return ErrorAt(0, "a number here is too large");
+  }
+  // Where the next record starts on a line of its own, the fault is in the line before.
+  const size_t next_record = text.find("\n{");
+  if (next_record < offset &&
+      !absl::StripTrailingAsciiWhitespace(text.substr(0, next_record)).ends_with(R"(jobs": [)") &&
+      nlohmann::json::accept(
+          text.substr(next_record, text.find('\n', next_record + 1) - next_record)))
+    return ErrorAt(next_record, "this record is cut off");
+  return offset >= text.size() ? ErrorAt(text.size(), "the file is cut off here")
+                               : ErrorAt(offset, "this is not valid JSON");
+}
+
+absl::Status JsonSplitter::Expect(char expected) {
+  const char next = Peek();
+  if (next != expected)
+    return next == 0 ? ErrorAt(0, "the file is cut off here")
+                     : ErrorAt(0, "this is not valid JSON");
+  ++position_;
+  return absl::OkStatus();
+}
+
+absl::Status JsonSplitter::ReadArray(int depth) {
+  ++position_;
+  for (bool first = true; Peek() != ']'; first = false) {
+    if (!first) RETURN_IF_ERROR(Expect(','));
+    RETURN_IF_ERROR(ReadValue(depth + 1));
+  }
+  return Expect(']');
+}
+
+absl::Status JsonSplitter::ReadLargeObject(int depth) {
+  absl::Status too_large = ErrorAt(
+      0, absl::StrCat("a record is cut off, or larger than ", kMaxObjectBytes >> 20, " MiB"));
+  bool has_records = false;
+  ++position_;
+  for (bool first = true; Peek() != '}'; first = false) {
+    if (!first && Peek() != ',') return has_records ? Expect(',') : too_large;
+    position_ += first ? 0 : 1;
+    const std::optional<size_t> key = Peek() == '"' ? Measure() : std::nullopt;
+    if (!key) return too_large;
+    const bool is_list =
+        rest().starts_with(R"("jobs")") || rest().starts_with(R"("workflow_runs")");
+    position_ += *key;
+    RETURN_IF_ERROR(Expect(':'));
+    if (Peek() == '[' && is_list) {
+      has_records = true;
+      RETURN_IF_ERROR(ReadArray(depth));
+    } else if (const std::optional<size_t> value = Measure()) {
+      position_ += *value;
+    } else {
+      return too_large;
+    }
+  }
+  return has_records ? Expect('}') : too_large;
+}
+
+absl::Status JsonSplitter::ReadValue(int depth) {
+  const char next = Peek();
+  if (next == '[' && depth < kMaxDepth) return ReadArray(depth);
+  if (next != '{' && depth == 0 && absl::StrContainsIgnoreCase(rest().substr(0, 300), "sku"))
+    return ErrorAt(0, "this is a usage report, and has no jobs; give it to `cost --billing`");
+  if (next != '{' || depth > kMaxDepth)
+    return ErrorAt(
+        0, next == 0 ? "the file is cut off here" : "expected a JSON object with jobs or runs");
+
+  // In JSON Lines, the line's end gives the record's end without a scan.
+  size_t length = depth == 0 && one_to_a_line_ ? rest().find('\n') : std::string_view::npos;
+  Verdict verdict = length == std::string_view::npos ? Verdict{.is_json = false} : Visit(length);
+  if (!verdict.is_json) {
+    one_to_a_line_ &= length == std::string_view::npos;
+    const std::optional<size_t> measured = Measure();
+    if (!measured) return ReadLargeObject(depth);
+    one_to_a_line_ &= *measured == rest().size() || absl::ascii_isspace(rest()[*measured]);
+    length = *measured;
+    verdict = Visit(length);
+  }
+  if (!verdict.is_json) return SyntaxError(length);
+  if (!verdict.complaint.empty()) return ErrorAt(verdict.offset, verdict.complaint);
+  position_ += length;
+  return absl::OkStatus();
+}
+
+absl::Status JsonSplitter::Split() {
+  absl::Status status;
+  while (status.ok() && Peek() != 0) status = ReadValue(0);
+  return failure_.ok() ? status : failure_;
+}
+
 namespace {
 
 namespace dom = simdjson::dom;

@@ -1,13 +1,67 @@
 #ifndef MUSTER_LIB_HISTORY_EXPORTS_H_
 #define MUSTER_LIB_HISTORY_EXPORTS_H_
 
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "lib/history/records.h"
-#include "lib/host/text_stream.h"
+#include "lib/host/file_io.h"
 
 namespace muster::history {
+
+// Cuts a stream of JSON into objects that are small enough to parse, without holding all of it. It
+// steps into arrays, and into an object that is too large, for the arrays in that.
+class JsonSplitter {
+ public:
+  static constexpr size_t kMaxObjectBytes = size_t{32} << 20;
+  // An object is followed by this many readable bytes, which simdjson needs.
+  static constexpr size_t kPadding = 64;
+
+  // What a visitor makes of some text that may be an object.
+  struct Verdict {
+    bool is_json = true;
+    std::string complaint;  // If it is, but makes no sense.
+    size_t offset = 0;      // Of the complaint.
+  };
+  using Visitor = absl::FunctionRef<Verdict(std::string_view)>;
+
+  JsonSplitter(TextStream& stream, Visitor visit) : stream_(stream), visit_(visit) {}
+
+  // Errors have the file and line.
+  absl::Status Split();
+
+ private:
+  absl::Status ReadValue(int depth);
+  absl::Status ReadArray(int depth);
+  absl::Status ReadLargeObject(int depth);
+  absl::Status Expect(char expected);
+
+  // Skips blanks, and returns the next byte, or 0 at the end.
+  char Peek();
+  // Reads more. False at the end, or after an error, which is kept.
+  bool Fill();
+  std::string_view rest() const { return std::string_view(buffer_).substr(position_); }
+  // The length of the value that starts here, or of the part of it that is there. Nothing if it is
+  // too large.
+  std::optional<size_t> Measure();
+  Verdict Visit(size_t length);
+
+  absl::Status ErrorAt(size_t offset, std::string_view message) const;
+  absl::Status SyntaxError(size_t length) const;
+
+  TextStream& stream_;
+  Visitor visit_;
+  std::string buffer_;
+  size_t position_ = 0;
+  int64_t lines_dropped_ = 0;
+  bool one_to_a_line_ = true;
+  absl::Status failure_;
+};
 
 // Reads REST pages of runs or jobs, arrays, JSON Lines, webhook payloads and `gh run view --json`,
 // any of them back to back. After an error, which has the file and line, `sink` holds a part.

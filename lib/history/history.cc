@@ -20,7 +20,7 @@
 #include "lib/history/exports.h"
 #include "lib/history/records.h"
 #include "lib/history/store.h"
-#include "lib/host/text_stream.h"
+#include "lib/host/file_io.h"
 
 namespace muster::history {
 namespace {

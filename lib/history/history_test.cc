@@ -18,7 +18,7 @@
 #include "gtest/gtest.h"
 #include "lib/base/status_macros.h"
 #include "lib/history/database.h"
-#include "lib/history/json_splitter.h"
+#include "lib/history/exports.h"
 #include "lib/history/records.h"
 #include "lib/history/store.h"
 #include "lib/host/file_io.h"

@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/time/civil_time.h"
+#include "simdjson.h"
 
 namespace muster::history {
 
@@ -73,6 +74,28 @@ int LimitIn(std::string_view annotations);
 
 Time StartOf(absl::CivilDay day);
 absl::CivilDay DayOf(Time time);
+
+// The members of a JSON object that matter to a job or a run, as the REST API or `gh` spells them.
+// One is reused for many objects, so that its strings keep their memory.
+struct Fields {
+  // Fails for a member of the wrong type.
+  absl::Status Read(simdjson::dom::object object);
+  RunRecord ToRun() const;
+
+  int64_t id = 0;
+  bool is_job = false;
+  bool is_run = false;
+  JobRecord job;  // Also holds what runs have in common with jobs.
+  std::string path;
+  std::string event;
+  std::string commit;
+  std::string head_repository;
+  Time updated = 0;
+
+  std::optional<simdjson::dom::object> wrapped;  // By a webhook.
+  std::optional<simdjson::dom::array> list;
+  std::string message;  // Of an error.
+};
 
 }  // namespace muster::history
 

@@ -1,6 +1,7 @@
 #ifndef MUSTER_LIB_HOST_FILE_IO_H_
 #define MUSTER_LIB_HOST_FILE_IO_H_
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "lib/base/decode.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/source.h"
 
@@ -67,6 +69,38 @@ class DirectoryTree final : public FileTree {
  private:
   std::string root_;
 };
+
+// Reads a file of any size through a Decoder.
+class TextStream {
+ public:
+  // "-" is stdin. Errors name the file.
+  static absl::StatusOr<std::unique_ptr<TextStream>> Open(const std::string& path);
+
+  // Text that is at hand already.
+  TextStream(std::string name, std::string bytes)
+      : name_(std::move(name)), buffer_(std::move(bytes)), undecoded_(buffer_) {}
+  TextStream(const TextStream&) = delete;
+  TextStream& operator=(const TextStream&) = delete;
+  ~TextStream();
+
+  const std::string& name() const { return name_; }
+
+  // Appends some more to `text`. False at the end. A DataLoss error is about the place where
+  // `text` then ends, which only the caller can name.
+  absl::StatusOr<bool> ReadMore(std::string& text);
+
+ private:
+  absl::Status ReadBytes();
+
+  std::string name_;
+  std::string buffer_;
+  std::string_view undecoded_;  // Within `buffer_`.
+  int descriptor_ = -1;
+  Decoder decoder_;
+};
+
+// All of such a file.
+absl::StatusOr<SourceFile> ReadText(const std::string& path);
 
 }  // namespace muster
 

@@ -24,7 +24,6 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/host/file_io.h"
-#include "lib/host/git_command.h"
 #include "lib/host/git_tree.h"
 
 namespace muster {

@@ -10,7 +10,6 @@
 #include "absl/status/statusor.h"
 #include "lib/base/changes.h"
 #include "lib/base/file_tree.h"
-#include "lib/host/git_command.h"
 #include "lib/host/git_tree.h"
 
 namespace muster {

@@ -3,9 +3,11 @@
 #ifndef MUSTER_LIB_HOST_GIT_TREE_H_
 #define MUSTER_LIB_HOST_GIT_TREE_H_
 
+#include <initializer_list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,10 +15,35 @@
 #include "absl/status/statusor.h"
 #include "lib/base/file_tree.h"
 #include "lib/host/file_io.h"
-#include "lib/host/git_command.h"
-#include "lib/host/subprocess.h"
+#include "lib/host/process.h"
 
 namespace muster {
+
+// The one place that starts git. No file or setting of a repository can make it start a program in
+// turn: hooks, file monitors and transports are off, and so are filters wherever they apply.
+class GitCommand {
+ public:
+  GitCommand(const std::string& root, bool bare);
+
+  // The same, for commands that read the working tree and would pass its files through filters.
+  absl::StatusOr<GitCommand> WithoutFilters() const;
+
+  // The same, with git's own transports. Only for a repository that Muster made.
+  GitCommand WithTransports() const;
+
+  // What git printed, less the last line break. NotFound if its answer is no.
+  absl::StatusOr<std::string> Output(std::span<const std::string> arguments) const;
+  absl::StatusOr<std::string> Output(std::initializer_list<std::string> arguments) const {
+    return Output(std::span(arguments));
+  }
+
+  absl::StatusOr<std::unique_ptr<Subprocess>> Start(std::span<const std::string> arguments) const;
+
+ private:
+  std::string root_;
+  std::vector<std::string> options_;
+  std::string protocols_;
+};
 
 // The files of one commit. It walks from tree to tree itself, since git's own lookup of a path
 // gives one answer for a file that the commit lacks and for an object that the clone lacks.

@@ -3,10 +3,12 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "lib/base/changes.h"
 #include "lib/base/file_tree.h"
 #include "lib/host/git.h"
 
@@ -49,6 +51,17 @@ bool HasCiOfItsOwn(const std::string& folder);
 
 inline constexpr std::string_view kWorkflowFolder = ".github/workflows";
 inline constexpr std::string_view kCatalogPath = ".github/muster.txtpb";
+
+// Reads the files that a user names on the command line as paths of the repository.
+
+// Spells a file from the repository's root, as git would.
+absl::StatusOr<std::string> ChangedPath(const Snapshot& snapshot, const std::string& given);
+
+// What --changed and --changed-since name together, or null if neither is given. Each of `lists`
+// has one file on each line, as `git diff` prints them with --name-only or --name-status.
+absl::StatusOr<SharedChanges> ChangedFiles(const Snapshot& snapshot,
+                                           std::span<const std::string> lists,
+                                           const std::optional<std::string>& since);
 
 }  // namespace muster
 

@@ -1,10 +1,9 @@
-#include "lib/host/text_stream.h"
-
 #include <string>
 #include <string_view>
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "lib/host/file_io.h"
 #include "tests/support/scratch.h"
 
 namespace muster {

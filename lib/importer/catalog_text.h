@@ -1,6 +1,8 @@
 #ifndef MUSTER_LIB_IMPORTER_CATALOG_TEXT_H_
 #define MUSTER_LIB_IMPORTER_CATALOG_TEXT_H_
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,6 +11,11 @@
 #include "lib/importer/source.h"
 
 namespace muster::importer {
+
+// GitHub names a gathered row by all of its values. Where that would rename a check, this is a
+// template for the job's `name` that gives every row the name that it had.
+std::optional<std::string> NameThatKeepsChecks(const Source& source,
+                                               std::span<const expr::Value> gathered);
 
 struct Imported {
   std::string text;

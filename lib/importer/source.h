@@ -3,14 +3,16 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "lib/base/source.h"
+#include "lib/expr/value.h"
 #include "lib/host/snapshot.h"
-#include "lib/plan/matrix.h"
+#include "lib/plan/definition.h"
 
 namespace muster::importer {
 
@@ -29,6 +31,9 @@ struct Source {
 
 // Finds WORKFLOW:JOB. Fails unless its rows are known, and the same on every occasion.
 absl::StatusOr<Source> FindSource(const Snapshot& snapshot, std::string_view given);
+
+// What to write in the workflow, so that it takes these rows from gather and no check is renamed.
+std::string FeedingLines(const Source& source, std::span<const expr::Value> gathered);
 
 }  // namespace muster::importer
 

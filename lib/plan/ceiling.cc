@@ -7,7 +7,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "lib/cron/cron.h"
-#include "lib/plan/events.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"

@@ -17,11 +17,11 @@
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/expr/describe.h"
-#include "lib/expr/lexer.h"
+#include "lib/expr/parser.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
-#include "lib/plan/hosted_runners.h"
+#include "lib/plan/limits.h"
 
 namespace muster::plan {
 namespace {

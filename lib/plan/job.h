@@ -16,7 +16,6 @@
 #include "lib/expr/source.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
-#include "lib/plan/reason.h"
 
 namespace muster::plan {
 

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/cron/cron.h"
@@ -17,7 +18,6 @@
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
-#include "lib/plan/reason.h"
 #include "lib/plan/scenario.h"
 
 namespace muster::plan {
@@ -91,6 +91,52 @@ Diagnostics RunProblems(std::span<const Plan> plans);
 
 // Why some of these plans' runs would not start.
 Diagnostics Refusals(std::span<const Plan> plans);
+
+// The edges of a plan, from job to job. It points into the plan.
+class Graph {
+ public:
+  explicit Graph(const Plan& plan);
+
+  // Every row, and every called job, of what `job` needs. A called job that needs none in its own
+  // file waits for what its caller does.
+  std::vector<const Job*> NeedsOf(const Job& job) const;
+
+  // All that must end before `job` starts, at any distance.
+  std::vector<const Job*> AncestorsOf(const Job& job) const;
+
+ private:
+  // The keys of the definitions that `job` needs.
+  static std::vector<std::string> KeysNeededBy(const Job& job);
+
+  // By the calls and rows that lead to a definition, and its id.
+  absl::flat_hash_map<std::string, std::vector<const Job*>> jobs_;
+};
+
+// Jobs by status. A matrix that is not known is counted apart, since it may be any number of jobs.
+struct Tally {
+  void Add(const Job& job) {
+    if (job.unexpanded) {
+      ++unexpanded;
+    } else if (job.status == Status::kSkipped) {
+      ++skipped;
+    } else {
+      ++(job.status == Status::kRuns ? runs : depends);
+    }
+  }
+
+  static Tally Of(const SharedJobs& jobs) {
+    Tally tally;
+    for (const Job& job : jobs) tally.Add(job);
+    return tally;
+  }
+
+  int jobs() const { return runs + depends; }
+
+  int runs = 0;
+  int depends = 0;
+  int skipped = 0;
+  int unexpanded = 0;
+};
 
 }  // namespace muster::plan
 

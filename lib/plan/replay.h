@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "lib/base/groups.h"
+#include "lib/base/containers.h"
 
 namespace muster::plan {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/catalog/facts.h"
+#include "lib/catalog/catalog.h"
 #include "lib/planner/project.h"
 #include "lib/workflow/workflow.h"
 

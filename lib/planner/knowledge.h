@@ -11,7 +11,6 @@
 #include "lib/base/changes.h"
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
-#include "lib/catalog/facts.h"
 #include "lib/catalog/rows.h"
 #include "lib/evaluate/knowledge.h"
 #include "lib/expr/evaluate.h"

@@ -1,10 +1,14 @@
 #include "lib/planner/plans.h"
 
 #include <array>
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <span>
 #include <string>
@@ -19,29 +23,174 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
-#include "lib/base/groups.h"
-#include "lib/base/noting_tree.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/expansion.h"
-#include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
 #include "lib/evaluate/contexts.h"
+#include "lib/evaluate/knowledge.h"
+#include "lib/evaluate/memo.h"
+#include "lib/evaluate/run.h"
 #include "lib/expr/value.h"
 #include "lib/host/parallel.h"
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
-#include "lib/planner/parts.h"
+#include "lib/planner/knowledge.h"
 #include "lib/planner/project.h"
+#include "lib/steps/workspace.h"
 #include "lib/workflow/job_fields.h"
 #include "lib/workflow/library.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::planner {
 namespace {
+
+// One workflow's part of a plan.
+struct Part {
+  size_t plan = 0;
+  plan::SharedJobs jobs;
+  plan::Run run;
+};
+
+// Counts jobs over all threads, so that they stop as soon as there are too many.
+class Budget {
+ public:
+  void Spend(int64_t listed, int64_t evaluated) {
+    listed_ += listed;
+    evaluated_ += evaluated;
+  }
+
+  bool spent() const {
+    return listed_ > plan::kMaxJobsListed || evaluated_ > plan::kMaxJobsEvaluated;
+  }
+
+  absl::Status status() const {
+    if (!spent()) return absl::OkStatus();
+    return absl::OutOfRangeError(
+        absl::StrCat("these scenarios have more jobs than Muster plans at once; the limit is ",
+                     plan::kMaxJobsListed, ", of which ", plan::kMaxJobsEvaluated,
+                     " may differ. Narrow them with --workflow or --event"));
+  }
+
+ private:
+  std::atomic<int64_t> listed_ = 0;
+  std::atomic<int64_t> evaluated_ = 0;
+};
+
+// The scenarios that are about workflows, as opposed to a catalog's matrix.
+struct Contexts {
+  explicit Contexts(std::span<const plan::Scenario> scenarios);
+
+  // The positions of those whose event, and cron if they have one, is among the workflow's
+  // triggers.
+  std::vector<size_t> Triggering(const workflow::Workflow& workflow) const;
+
+  std::vector<std::optional<evaluate::ScenarioContexts>> by_position;
+  std::vector<size_t> positions;
+  std::map<std::pair<std::string, std::string>, std::vector<size_t>> by_event_and_cron;
+};
+
+constexpr int kLevelsOfOneJob = 6;
+
+// Evaluates one workflow in any number of scenarios.
+class WorkflowPlanner {
+ public:
+  WorkflowPlanner(const Project& project, const FileTree& files, const workflow::Workflow& workflow,
+                  const PlanOptions& options, plan::JobStore& store)
+      : project_(project),
+        workflow_(workflow),
+        options_(options),
+        store_(store),
+        workspace_(files, *project.sources, options.trace),
+        demand_(project.machine, options.barred.contains(workflow.path)
+                                     ? options.barred.at(workflow.path)
+                                     : evaluate::Demand::Barred()) {}
+
+  Part Plan(const evaluate::ScenarioContexts& contexts) {
+    Part part = Evaluate(contexts);
+    while (WantsMore(part)) {
+      memo_ = {};
+      part = Evaluate(contexts);
+    }
+    return part;
+  }
+
+ private:
+  // Steps are run only for an unknown that some job rests on.
+  bool WantsMore(const Part& part) {
+    if (demand_.machine() == nullptr) return false;
+    for (const plan::Job& job : part.jobs) demand_.Want(job.Unknowns());
+    return demand_.Grew();
+  }
+
+  Part Evaluate(const evaluate::ScenarioContexts& contexts) {
+    CatalogKnowledge knowledge(*project_.catalog, contexts.scenario(), options_.explain);
+    Part part;
+    part.run = evaluate::EvaluateRun(
+        workflow_,
+        {contexts, knowledge, workspace_, demand_, memo_, store_, options_.explain, options_.reuse},
+        part.jobs);
+    return part;
+  }
+
+  const Project& project_;
+  const workflow::Workflow& workflow_;
+  const PlanOptions& options_;
+  plan::JobStore& store_;
+  steps::Workspace workspace_;
+  evaluate::Demand demand_;
+  evaluate::Memo memo_;
+};
+
+// Of the jobs from `first` on. A job holds a level for each call, so a deep one counts for more.
+int64_t WeightOf(const plan::JobStore& store, size_t first) {
+  int64_t weight = 0;
+  for (const plan::Job& job : std::views::drop(store, static_cast<ptrdiff_t>(first)))
+    weight += 1 + std::ssize(job.levels) / kLevelsOfOneJob;
+  return weight;
+}
+
+Contexts::Contexts(std::span<const plan::Scenario> scenarios) : by_position(scenarios.size()) {
+  for (size_t i = 0; i < scenarios.size(); ++i) {
+    if (!scenarios[i].matrix.empty()) continue;
+    positions.push_back(i);
+    by_event_and_cron[{scenarios[i].event, scenarios[i].cron.value_or("")}].push_back(i);
+  }
+}
+
+std::vector<size_t> Contexts::Triggering(const workflow::Workflow& workflow) const {
+  std::set<size_t> found;
+  const auto add = [&](const std::string& event, const std::string& cron) {
+    const auto entry = by_event_and_cron.find({event, cron});
+    if (entry != by_event_and_cron.end()) found.insert(entry->second.begin(), entry->second.end());
+  };
+  for (const workflow::Trigger& trigger : workflow.triggers) {
+    add(trigger.name, "");
+    for (const workflow::Schedule& schedule : trigger.schedules)
+      add(trigger.name, schedule.cron.text());
+  }
+  return {found.begin(), found.end()};
+}
+
+// Evaluates one workflow in every scenario. Its steps read `files`.
+std::vector<Part> PartsOf(const Project& project, const FileTree& files,
+                          const workflow::Workflow& workflow, const Contexts& contexts,
+                          const PlanOptions& options, plan::JobStore& store, Budget& budget) {
+  std::vector<Part> parts;
+  WorkflowPlanner planner(project, files, workflow, options, store);
+  for (const size_t i : options.explain ? contexts.positions : contexts.Triggering(workflow)) {
+    if (budget.spent()) break;
+    const size_t before = store.size();
+    Part part = planner.Plan(*contexts.by_position[i]);
+    if (!options.explain && part.run.starts.is_false()) continue;
+    budget.Spend(std::ssize(part.jobs), WeightOf(store, before));
+    parts.emplace_back(std::move(part)).plan = i;
+  }
+  return parts;
+}
 
 absl::StatusOr<plan::SharedJobs> MatrixJobs(const catalog::Catalog& catalog,
                                             const plan::Scenario& scenario, plan::JobStore& store) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "lib/evaluate/demand.h"
+#include "lib/evaluate/knowledge.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"

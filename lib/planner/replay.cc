@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/changes.h"
-#include "lib/base/groups.h"
+#include "lib/base/containers.h"
 #include "lib/base/status_macros.h"
 #include "lib/host/snapshot.h"
 #include "lib/plan/job.h"

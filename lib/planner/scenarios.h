@@ -6,7 +6,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "lib/catalog/census.h"
+#include "lib/catalog/usage.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 

@@ -1,12 +1,16 @@
 #ifndef MUSTER_LIB_PLANNER_SIDES_H_
 #define MUSTER_LIB_PLANNER_SIDES_H_
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "lib/host/snapshot.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 
 namespace muster::planner {
@@ -23,6 +27,12 @@ absl::StatusOr<Sides> OpenSides(std::span<const std::string> arguments,
 
 // Both sides are one repository, though only one of them may say which.
 void ShareRepository(const Sides& sides, Project& base, Project& head);
+
+// The plans of the same scenarios for a base and a head, to be compared. What is believed of a step
+// on one side alone is believed on neither, since known rows beside an unknown would read as
+// removed.
+absl::StatusOr<std::vector<std::vector<plan::Plan>>> PlanBothSides(
+    const std::array<const Project*, 2>& projects, std::span<const plan::Scenario> scenarios);
 
 }  // namespace muster::planner
 

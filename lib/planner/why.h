@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/job.h"
-#include "lib/plan/reason.h"
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 

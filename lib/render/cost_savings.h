@@ -3,14 +3,19 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 
+#include "lib/cost/attempts.h"
 #include "lib/cost/report.h"
 #include "lib/cost/savings.h"
-#include "lib/cost/unserved.h"
+#include "lib/cost/usage.h"
 #include "lib/render/document.h"
 #include "lib/render/json.h"
 
 namespace muster::render {
+
+// The jobs that never finish, each with its evidence and what to do about it.
+Section NeverFinishingSection(const cost::Report& report);
 
 // What to change, and what the records cannot show.
 Section SavingsSection(const cost::Report& report, size_t most);
@@ -21,6 +26,12 @@ void SetSavings(const cost::Report& report, Json& json);
 
 // "unit sometimes hangs", "ci.yml tests commits twice" and so on.
 Line SavingTitle(const cost::Saving& saving);
+
+// "ci.yml on push"
+std::string WaitTitle(const cost::Wait& wait);
+
+Section WaitsSection(std::span<const cost::Wait> all, size_t most);
+Json WaitJson(const cost::Wait& wait);
 
 }  // namespace muster::render
 

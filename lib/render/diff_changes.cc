@@ -19,7 +19,6 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
-#include "lib/base/groups.h"
 #include "lib/base/path.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"

@@ -4,38 +4,210 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
-#include "lib/base/groups.h"
+#include "lib/base/path.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
+#include "lib/cost/forecast.h"
 #include "lib/coverage/axis_coverage.h"
+#include "lib/diff/omissions.h"
+#include "lib/diff/replay.h"
 #include "lib/diff/report.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
+#include "lib/plan/replay.h"
 #include "lib/plan/scenario.h"
-#include "lib/plan/tally.h"
 #include "lib/render/coverage_items.h"
-#include "lib/render/diff_alarms.h"
 #include "lib/render/diff_changes.h"
 #include "lib/render/document.h"
+#include "lib/render/json.h"
 #include "lib/render/phrases.h"
+#include "lib/render/spend_phrases.h"
+#include "lib/required/merge_gate.h"
 
 namespace muster::render {
 namespace {
 
 using diff::Report;
 using diff::ScenarioDiff;
+
+using Kind = diff::Omission::Kind;
+
+Item EndangeredItem(const diff::Endangered& found) {
+  using Level = required::Reporting::Level;
+  const std::string where(required::Describe(found.gate));
+  Item item{
+      {found.blocks() ? Bad("Required check ") : Notice("Required check "), Name(found.check)}};
+  if (found.now == Level::kNever) {
+    item.line += {" would no longer report ", where, ", so nothing could merge"};
+  } else if (found.now == Level::kSometimes) {
+    item.line += {" would no longer always report ", where, ", so some changes could not merge"};
+  } else {
+    item.line += {" may no longer report ", where, ": that now rests on something unknown"};
+  }
+  item.line += Place(found.was_at);
+  if (!found.new_names.empty())
+    item.details.push_back({{"its job now reports as ", Name(Enumerate(found.new_names, 4))}});
+  if (found.obstacle)
+    item.details.push_back(
+        {Line{Ellipsize(found.obstacle->text, 300)} += Place(found.obstacle->location)});
+  return item;
+}
+
+Item LoosenedItem(const diff::LoosenedGate& gate) {
+  return {Line{Bad("Required check "), Name(gate.check), " no longer waits for ",
+               Name(Enumerate(gate.jobs, 4)), ", which could then fail and still merge"} +=
+          Place(gate.location)};
+}
+
+Item CutOffItem(const diff::CutOff& cut) {
+  return {Line{Name(BaseName(cut.workflow)), Bad(" would no longer start"), " after ",
+               Name(cut.leader), ", as no workflow has that name now. It runs ",
+               Name(Enumerate(cut.jobs, 3))} += Place(cut.location)};
+}
+
+Item OmissionItem(const diff::Omission& omission) {
+  Line line = {Name(omission.workflow)};
+  line += omission.kind == Kind::kWouldNotStart
+              ? Line{Bad(" would not start")}
+              : Line{Bad(" would now fail"), " on ", Name(Enumerate(omission.scenarios, 4))};
+  line += {": "};
+  bool is_code = false;
+  const std::string_view cause =
+      absl::StripSuffix(omission.cause.message, ", so the run does not start");
+  for (const std::string_view part : absl::StrSplit(cause, '`'))
+    line += {Span(std::exchange(is_code, !is_code) ? Style::kName : Style::kPlain, part)};
+  return {line += Place(omission.cause.location)};
+}
+
+// What would stop runs or merges, or let a failure through. The worst comes first.
+Items AlarmItems(const diff::Report& report) {
+  Items items;
+  for (const diff::Omission& omission : report.omissions) {
+    if (omission.kind <= Kind::kWouldFail) items.push_back(OmissionItem(omission));
+  }
+  Append(items, Mapped(report.cut_off, CutOffItem));
+  Append(items, Mapped(report.endangered, EndangeredItem));
+  Append(items, Mapped(report.loosened, LoosenedItem));
+  return items;
+}
+
+// The workflows that were broken before the change, one line for each kind.
+Items OldBreakageItems(const diff::Report& report) {
+  Items items;
+  for (const auto& [kind, words] :
+       {std::pair(Kind::kDidNotLoad, "Not compared, as it did not load before the change: "),
+        std::pair(Kind::kBrokenAsBefore, "Broken before this change, and still: ")}) {
+    std::vector<std::string> files;
+    for (const diff::Omission& omission : report.omissions) {
+      if (omission.kind == kind) files.push_back(BaseName(omission.workflow));
+    }
+    if (!files.empty()) items.push_back({{words, Name(Enumerate(files))}});
+  }
+  return items;
+}
+
+}  // namespace
+
+Document ForecastDocument(const cost::Forecast& forecast) {
+  const auto estimates =
+      std::ranges::count_if(forecast.items, [](const auto& it) { return !it.estimate.empty(); });
+  Line title = {Strong("Forecast: "),
+                forecast.known() ? DailyChange(forecast.change) : "not known"};
+  if (estimates > 0) title += {Notice(absl::StrCat(", with ", Count(estimates, "estimate")))};
+  if (forecast.known() && !forecast.left_out.empty())
+    title += {Notice(", with some jobs left out")};
+
+  Items items = Capped(Mapped(forecast.items,
+                              [](const cost::Forecast::Item& it) {
+                                Item item{{Signed(it.change.hours), " h  ", Name(it.job->name)}};
+                                if (!it.estimate.empty())
+                                  item.details.push_back({{Notice("estimate: "), it.estimate}});
+                                return item;
+                              }),
+                       10);
+  for (const auto& [why, names] : forecast.left_out) {
+    items.push_back({{Notice("Left out, as "), why, ": ",
+                      Name(Enumerate(std::vector(names.begin(), names.end()), 3))}});
+  }
+  if (items.empty()) return {title};
+  return {Section{title, {std::move(items)}, /*folded=*/true}};
+}
+
+Json ForecastJson(const cost::Forecast& forecast) {
+  Json json = Json::object();
+  if (forecast.known()) SetDailyChange(forecast.change, json);
+  json["jobs"] = JsonArray(forecast.items, [](const cost::Forecast::Item& item) {
+    Json entry = {{"id", item.job->UnshardedId()},
+                  {"name", item.job->name},
+                  {"estimated", !item.estimate.empty()}};
+    SetDailyChange(item.change, entry);
+    SetIfKnown(entry, "assumption", item.estimate);
+    return entry;
+  });
+  json["left_out"] = JsonArray(forecast.left_out, [](const auto& it) {
+    return Json{{"reason", it.first}, {"names", it.second}};
+  });
+  return json;
+}
+
+namespace {
+
+// "8", or "2 to 8" with those that may run.
+std::string Times(int64_t runs, int64_t depends) {
+  return depends == 0 ? Thousands(runs)
+                      : absl::StrCat(Thousands(runs), " to ", Thousands(runs + depends));
+}
+
+std::string Total(const plan::Replay& replay) {
+  return Times(replay.Total(&plan::Replay::Count::runs),
+               replay.Total(&plan::Replay::Count::depends));
+}
+
+}  // namespace
+
+Document ReplayDocument(const diff::Replay& replay) {
+  const std::vector<diff::Replay::Change> changes = replay.Changes();
+  Line title = {Strong("Replay: "), "the last ", Count(replay.before.commits, "commit"), " would "};
+  if (changes.empty()) return {title += {"start each job as often as before."}};
+  title += {"run ", Total(replay.after), " jobs, in place of ", Total(replay.before)};
+  Items items = Mapped(changes, [](const diff::Replay::Change& it) {
+    return Item{{Name(it.after.name), ": ", Times(it.before.runs, it.before.depends), " → ",
+                 Times(it.after.runs, it.after.depends), Faint(" ("),
+                 Faint(BaseName(it.after.workflow)), Faint(")")}};
+  });
+  return {Section{title, {Capped(std::move(items), 20)}, /*folded=*/true}};
+}
+
+Json ReplayJson(const diff::Replay& replay) {
+  return {{"scenario", replay.before.scenario},
+          {"commits", replay.before.commits},
+          {"jobs", JsonArray(replay.Changes(), [](const diff::Replay::Change& it) {
+             return Json{{"workflow", it.after.workflow},
+                         {"name", it.after.name},
+                         {"before", it.before.runs},
+                         {"after", it.after.runs},
+                         {"depends_before", it.before.depends},
+                         {"depends_after", it.after.depends}};
+           })}};
+}
+
+namespace {
 
 // A longer table shows only the scenarios that differ.
 constexpr size_t kMostRowsInFull = 16;

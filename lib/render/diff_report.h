@@ -1,10 +1,19 @@
 #ifndef MUSTER_LIB_RENDER_DIFF_REPORT_H_
 #define MUSTER_LIB_RENDER_DIFF_REPORT_H_
 
+#include "lib/cost/forecast.h"
+#include "lib/diff/replay.h"
 #include "lib/diff/report.h"
 #include "lib/render/document.h"
+#include "lib/render/json.h"
 
 namespace muster::render {
+
+Document ForecastDocument(const cost::Forecast& forecast);
+Json ForecastJson(const cost::Forecast& forecast);
+
+Document ReplayDocument(const diff::Replay& replay);
+Json ReplayJson(const diff::Replay& replay);
 
 // A comment has at most ten lines before its first fold.
 Document DiffDocument(const diff::Report& report, const Document& forecast, bool for_comment);

@@ -75,6 +75,15 @@ struct Section {
   bool folded = false;  // In Markdown.
 };
 
+// A document for a terminal or a log.
+std::string ToText(const Document& document, bool color);
+
+// Text for an element or a quoted attribute.
+std::string HtmlText(std::string_view text);
+
+// The elements of a document, for a page's body.
+std::string ToHtml(const Document& document);
+
 }  // namespace muster::render
 
 #endif  // MUSTER_LIB_RENDER_DOCUMENT_H_

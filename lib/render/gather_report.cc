@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
-#include "lib/base/groups.h"
 #include "lib/base/wording.h"
 #include "lib/plan/limits.h"
 #include "lib/render/json.h"

@@ -5,10 +5,10 @@
 #include <string>
 
 #include "lib/catalog/catalog.h"
-#include "lib/catalog/census.h"
+#include "lib/catalog/expansion.h"
 #include "lib/catalog/explain.h"
-#include "lib/catalog/occasion.h"
 #include "lib/catalog/rows.h"
+#include "lib/catalog/usage.h"
 #include "lib/render/document.h"
 
 namespace muster::render {

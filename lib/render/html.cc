@@ -1,5 +1,3 @@
-#include "lib/render/html.h"
-
 #include <array>
 #include <cstddef>
 #include <string>
@@ -13,7 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
-#include "lib/base/escape.h"
+#include "lib/base/wording.h"
 #include "lib/render/document.h"
 
 namespace muster::render {

@@ -4,8 +4,8 @@
 #include "lib/base/diagnostics.h"
 #include "lib/expr/source.h"
 #include "lib/plan/ceiling.h"
-#include "lib/plan/graph.h"
 #include "lib/plan/job.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/render/json.h"
 

@@ -5,11 +5,15 @@
 #include <string>
 
 #include "lib/plan/plan.h"
+#include "lib/plan/replay.h"
 #include "lib/planner/why.h"
 #include "lib/render/document.h"
 #include "lib/render/json.h"
 
 namespace muster::render {
+
+Document ReplayDocument(const plan::Replay& replay);
+Json ReplayJson(const plan::Replay& replay);
 
 // The jobs of one scenario, by workflow.
 Document JobsDocument(const plan::Plan& plan);

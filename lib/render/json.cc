@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "lib/base/source.h"
-#include "lib/plan/reason.h"
+#include "lib/plan/definition.h"
 
 namespace muster::render {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "lib/base/source.h"
-#include "lib/plan/reason.h"
+#include "lib/plan/definition.h"
 #include "nlohmann/json.hpp"
 
 namespace muster::render {

@@ -20,7 +20,7 @@
 #include "lib/base/wording.h"
 #include "lib/expr/source.h"
 #include "lib/expr/value.h"
-#include "lib/plan/reason.h"
+#include "lib/plan/definition.h"
 #include "lib/render/document.h"
 
 namespace muster::render {

@@ -10,7 +10,7 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/expr/value.h"
-#include "lib/plan/reason.h"
+#include "lib/plan/definition.h"
 #include "lib/render/document.h"
 
 namespace muster::render {

@@ -1,5 +1,3 @@
-#include "lib/render/text.h"
-
 #include <algorithm>
 #include <cstddef>
 #include <string_view>
@@ -11,8 +9,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "lib/base/escape.h"
 #include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/render/document.h"
 
 namespace muster::render {
 namespace {

@@ -1,8 +1,10 @@
 #ifndef MUSTER_LIB_RENDER_VALIDATE_REPORT_H_
 #define MUSTER_LIB_RENDER_VALIDATE_REPORT_H_
 
+#include <span>
 #include <string>
 
+#include "lib/checks/debts.h"
 #include "lib/checks/findings.h"
 #include "lib/render/document.h"
 
@@ -16,6 +18,12 @@ std::string FindingsJson(const checks::Findings& findings);
 
 // Workflow commands that make GitHub show each finding at its line.
 std::string FindingsAnnotations(const checks::Findings& findings);
+
+Document DebtsDocument(std::span<const checks::Debt> debts);
+std::string DebtsJson(std::span<const checks::Debt> debts);
+
+// SARIF 2.1.0, as code scanning takes it.
+std::string FindingsSarif(const checks::Findings& findings);
 
 }  // namespace muster::render
 

@@ -4,8 +4,6 @@
 #include "gtest/gtest.h"
 #include "lib/render/document.h"
 #include "lib/render/markdown.h"
-#include "lib/render/markdown_inline.h"
-#include "lib/render/text.h"
 
 namespace muster::render {
 namespace {

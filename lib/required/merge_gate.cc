@@ -16,8 +16,6 @@
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
-#include "lib/plan/events.h"
-#include "lib/plan/graph.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"

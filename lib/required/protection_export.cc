@@ -14,7 +14,7 @@
 #include "lib/base/json_file.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
-#include "lib/catalog/facts.h"
+#include "lib/catalog/catalog.h"
 #include "nlohmann/json.hpp"
 
 namespace muster::required {

@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/source.h"
-#include "lib/catalog/facts.h"
+#include "lib/catalog/catalog.h"
 
 namespace muster::required {
 

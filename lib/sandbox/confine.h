@@ -1,7 +1,10 @@
 #ifndef MUSTER_LIB_SANDBOX_CONFINE_H_
 #define MUSTER_LIB_SANDBOX_CONFINE_H_
 
+#include <linux/filter.h>
+
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
@@ -10,6 +13,10 @@
 #include "lib/sandbox/spawn.h"
 
 namespace muster::sandbox {
+
+// The seccomp program of a confined process. A system call is allowed, is left to the tracer, or
+// fails as one that the kernel lacks.
+const absl::StatusOr<std::vector<sock_filter>>& CallFilter();
 
 struct Ending {
   // Why it did not end well, as in "fails with exit code 2". Empty if it did.

@@ -21,6 +21,16 @@
 
 namespace muster::sandbox {
 
+// The records of $GITHUB_OUTPUT or $GITHUB_ENV. It fails where the runner would.
+absl::StatusOr<steps::Variables> ParseRecords(std::string_view text);
+
+// The outputs and masks of the commands that a step prints. It fails on those that the runner
+// refuses.
+absl::StatusOr<steps::Legacy> ParsePrintedCommands(std::string_view printed);
+
+// The last few lines.
+std::string EndOf(std::string_view printed);
+
 // What steps have left, by all that they and the steps before them were given.
 struct Remembered {
   steps::Legacy legacy;

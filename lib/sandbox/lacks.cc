@@ -15,12 +15,10 @@
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
 #include "lib/base/wording.h"
-#include "lib/sandbox/git_question.h"
-#include "lib/sandbox/origin.h"
+#include "lib/sandbox/guard.h"
 #include "lib/sandbox/stand_ins.h"
 #include "lib/sandbox/store.h"
 #include "lib/sandbox/system_files.h"
-#include "lib/sandbox/tracee.h"
 #include "re2/re2.h"
 
 namespace muster::sandbox {

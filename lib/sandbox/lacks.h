@@ -10,7 +10,6 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "lib/sandbox/guard.h"
-#include "lib/sandbox/tracee.h"
 #include "lib/steps/machine.h"
 
 namespace muster::sandbox {

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "lib/base/path.h"
 #include "lib/host/file_io.h"
-#include "lib/host/subprocess.h"
+#include "lib/host/process.h"
 
 namespace muster::sandbox {
 namespace {

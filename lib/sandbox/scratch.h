@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "lib/host/subprocess.h"
+#include "lib/host/process.h"
 
 namespace muster::sandbox {
 

@@ -17,7 +17,6 @@
 #include "lib/sandbox/confine.h"
 #include "lib/sandbox/file_walls.h"
 #include "lib/sandbox/guard.h"
-#include "lib/sandbox/origin.h"
 #include "lib/sandbox/scratch.h"
 #include "lib/sandbox/store.h"
 #include "lib/sandbox/system_files.h"

@@ -20,8 +20,8 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/status_macros.h"
-#include "lib/host/subprocess.h"
-#include "lib/sandbox/call_filter.h"
+#include "lib/host/process.h"
+#include "lib/sandbox/confine.h"
 #include "lib/sandbox/descriptor.h"
 #include "lib/sandbox/file_walls.h"
 

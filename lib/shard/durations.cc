@@ -2,26 +2,132 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
+#include "lib/base/json_file.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
-#include "lib/shard/json_durations.h"
+#include "lib/base/wording.h"
 #include "lib/shard/junit.h"
+#include "re2/re2.h"
+#include "simdjson.h"
 
 namespace muster::shard {
-
 namespace {
+
+using simdjson::SUCCESS;
+
+namespace dom = simdjson::dom;
+
+class Reader {
+ public:
+  Reader(const SourceFile& file, absl::FunctionRef<void(std::string_view, Micros)> add)
+      : file_(file), add_(add) {}
+
+  absl::Status Read(dom::element root) const {
+    dom::array list;
+    dom::object object;
+    if (root["tests"].get(list) == SUCCESS) return ReadReport(list);
+    if (root.get(list) == SUCCESS) return ReadPairs(list);
+    if (root.get(object) != SUCCESS) return Unrecognised();
+    if (root["summary"].is_object())
+      return absl::InvalidArgumentError(file_.path() +
+                                        ": this report has only a summary, and no tests");
+    for (const auto [test, seconds] : object) RETURN_IF_ERROR(Add(test, {seconds}));
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status Unrecognised() const {
+    return absl::InvalidArgumentError(
+        file_.path() +
+        ": this is neither pytest-split's file, JUnit XML nor pytest-json-report's output");
+  }
+
+  absl::Status Complain(std::string_view test, std::string_view message) const {
+    const size_t offset = std::min(file_.text().find(JsonString(test)),
+                                   file_.text().find(absl::StrCat("\"", test, "\"")));
+    return absl::InvalidArgumentError(absl::StrCat(
+        offset == std::string::npos ? file_.path() : Location::AtOffset(file_, offset).ToString(),
+        ": ", message));
+  }
+
+  absl::Status Add(std::string_view test, const absl::InlinedVector<dom::element, 3>& stages,
+                   bool skipped = false) const {
+    if (test.empty() || test.find_first_of("\r\n") != std::string_view::npos)
+      return Complain(test, "a test's id must be one line");
+    Micros total = 0;
+    for (const dom::element stage : stages) {
+      double seconds = 0;
+      const std::optional<Micros> time =
+          stage.get(seconds) == SUCCESS ? FromSeconds(seconds) : std::nullopt;
+      if (!time)
+        return Complain(test, absl::StrCat("the duration of ", Quote(test), kNotADuration));
+      total += *time;
+    }
+    add_(test, skipped || stages.empty() ? kSkipped : total);
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadPairs(dom::array pairs) const {
+    for (const dom::element pair : pairs) {
+      std::string_view test;
+      dom::element seconds;
+      if (pair.at(0).get(test) != SUCCESS || pair.at(1).get(seconds) != SUCCESS)
+        return Unrecognised();
+      RETURN_IF_ERROR(Add(test, {seconds}));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadReport(dom::array tests) const {
+    for (const dom::element entry : tests) {
+      std::string_view test;
+      if (entry["nodeid"].get(test) != SUCCESS) return Unrecognised();
+      absl::InlinedVector<dom::element, 3> stages;
+      for (const char* stage : {"setup", "call", "teardown"}) {
+        if (dom::element seconds; entry[stage]["duration"].get(seconds) == SUCCESS)
+          stages.push_back(seconds);
+      }
+      std::string_view outcome;
+      RETURN_IF_ERROR(
+          Add(test, stages, entry["outcome"].get(outcome) == SUCCESS && outcome == "skipped"));
+    }
+    return absl::OkStatus();
+  }
+
+  const SourceFile& file_;
+  absl::FunctionRef<void(std::string_view, Micros)> add_;
+};
+
+// Reads pytest-split's file, old or new, or pytest-json-report's output.
+absl::Status ReadJsonDurations(const SourceFile& file,
+                               absl::FunctionRef<void(std::string_view, Micros)> add) {
+  dom::parser parser;
+  dom::element root;
+  const simdjson::error_code error = parser.parse(file.text()).get(root);
+  if (error == SUCCESS) return Reader(file, add).Read(root);
+  // simdjson does not say where a mistake is.
+  RETURN_IF_ERROR(ParseJsonFile(file).status());
+  return absl::InvalidArgumentError(
+      absl::StrCat(file.path(), ": ", simdjson::error_message(error)));
+}
 
 // "./a/b/c" has "a/b/c", "b/c" and "c".
 std::vector<std::string_view> EndingsOf(std::string_view path) {
@@ -118,6 +224,61 @@ std::vector<std::string> Durations::Tests() const {
     if (!known.contains(name)) tests.push_back(entry.second);
   }
   return tests;
+}
+
+void AddTo(Micros& sum, Micros time) {
+  if (time != kSkipped) sum = std::max<Micros>(sum, 0) + time;
+}
+
+void UnitTimes::AddToUnit(std::string_view unit, Micros time) {
+  AddTo(units_.try_emplace(unit, kSkipped).first->second, time);
+}
+
+void UnitTimes::AddTest(std::string_view unit, std::string_view name, Micros time) {
+  static const LazyRE2 kGoTest = {R"(((?:Test|Fuzz|Benchmark|Example)[^/ ]*)(?:/.*)?)"};
+  longest_test_ = std::max(longest_test_, time);
+  std::string_view parent;
+  if (!RE2::FullMatch(name, *kGoTest, &parent)) {
+    AddToUnit(unit, time);
+  } else if (GoTest& test = go_tests_[{unit, parent}]; parent == name) {
+    AddTo(test.own, time);
+  } else {
+    test.longest_subtest = std::max(test.longest_subtest, time);
+  }
+}
+
+void UnitTimes::Close(std::optional<Micros> suite_time) {
+  for (const auto& [key, test] : std::exchange(go_tests_, {}))
+    AddToUnit(key.first, std::max(test.own, test.longest_subtest));
+  // A suite that is shorter than a test of its own did not run, as when Go takes it from its cache.
+  constexpr Micros kRounding = kSecond / 100;
+  if (suite_time.value_or(0) == 0 || suite_time.value_or(0) + kRounding < longest_test_ ||
+      units_.contains(""))
+    return;
+  Micros rest = suite_time.value_or(0);
+  int64_t ran = 0;
+  for (const auto& [unit, time] : units_) {
+    if (time == kSkipped) continue;
+    rest -= time;
+    ++ran;
+  }
+  // Files that ran at once in a suite may be on different shards next time.
+  if (ran == 0 || (rest < 0 && ran > 1)) return;
+  for (auto& [unit, time] : units_) {
+    if (time != kSkipped) time += rest / ran;
+  }
+}
+
+void UnitTimes::Add(UnitTimes inner) {
+  if (inner.units_.size() > units_.size()) std::swap(units_, inner.units_);
+  for (const auto& [unit, time] : inner.units_) AddToUnit(unit, time);
+  longest_test_ = std::max(longest_test_, inner.longest_test_);
+}
+
+std::map<std::string, Micros> UnitTimes::ByUnit() const {
+  std::map<std::string, Micros> times(units_.begin(), units_.end());
+  times.erase("");
+  return times;
 }
 
 }  // namespace muster::shard

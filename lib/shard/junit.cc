@@ -23,7 +23,6 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/shard/durations.h"
-#include "lib/shard/unit_times.h"
 #include "pugixml.hpp"
 #include "re2/re2.h"
 

@@ -15,9 +15,9 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "lib/base/source.h"
-#include "lib/shard/balance.h"
 #include "lib/shard/durations.h"
 #include "lib/shard/junit.h"
+#include "lib/shard/sizing.h"
 #include "lib/shard/suite.h"
 
 namespace muster::shard {

@@ -13,8 +13,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "lib/base/containers.h"
-#include "lib/shard/balance.h"
 #include "lib/shard/durations.h"
+#include "lib/shard/sizing.h"
 
 namespace muster::shard {
 namespace {

@@ -23,7 +23,7 @@
 #include "lib/expr/evaluate.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
-#include "lib/steps/job_at_work.h"
+#include "lib/steps/workspace.h"
 #include "lib/workflow/workflow.h"
 #include "re2/re2.h"
 

@@ -15,7 +15,7 @@
 #include "lib/base/source.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"
-#include "lib/plan/reason.h"
+#include "lib/plan/definition.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::steps {

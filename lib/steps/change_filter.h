@@ -12,8 +12,11 @@
 #include "lib/base/changes.h"
 #include "lib/base/source.h"
 #include "lib/expr/value.h"
-#include "lib/plan/reason.h"
+#include "lib/glob/picomatch.h"
+#include "lib/plan/definition.h"
 #include "lib/steps/actions.h"
+#include "lib/steps/workspace.h"
+#include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"
 
 namespace muster::steps {
@@ -85,6 +88,20 @@ class ChangeSet {
   expr::Value unknown_;
   bool given_ = true;
 };
+
+// The patterns of one filter of a step that filters changed files.
+struct ListedPatterns {
+  std::string name;  // Empty for the plain list of changed-files.
+  Location location;
+  std::vector<glob::Picomatch> globs;
+  bool any_is_enough = false;  // A negated one then adds all other files, and excludes none.
+};
+
+// Empty for any other step, and for filters that cannot be told from the files.
+std::vector<ListedPatterns> PatternsOf(const workflow::Step& step, Workspace& workspace);
+
+// The line that holds a filter's pattern, or else the filter's own.
+Location PlaceOf(const glob::Picomatch& glob, const ListedPatterns& filter);
 
 }  // namespace muster::steps
 

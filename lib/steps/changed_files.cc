@@ -24,7 +24,7 @@
 #include "lib/expr/describe.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
-#include "lib/plan/reason.h"
+#include "lib/plan/definition.h"
 #include "lib/steps/actions.h"
 #include "lib/steps/change_filter.h"
 #include "lib/steps/changed_files_patterns.h"

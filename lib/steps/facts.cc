@@ -18,7 +18,6 @@
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
-#include "lib/expr/coerce.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"

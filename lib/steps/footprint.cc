@@ -20,7 +20,7 @@
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
 #include "lib/host/snapshot.h"
-#include "lib/workflow/local_action.h"
+#include "lib/workflow/read_steps.h"
 #include "lib/workflow/workflow.h"
 #include "re2/re2.h"
 

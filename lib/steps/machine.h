@@ -15,6 +15,7 @@
 #include "absl/time/time.h"
 #include "lib/base/file_tree.h"
 #include "lib/expr/source.h"
+#include "lib/expr/value.h"
 
 namespace muster::steps {
 
@@ -126,6 +127,14 @@ struct MachineOptions {
   // Is told of each step that starts, on any thread.
   std::function<void(std::string_view)> progress;
 };
+
+// How a runner tells a step of its event.
+
+// Adds GitHub's default variables, and the payload.
+void DescribeEvent(const expr::Value& github, Launch& launch);
+
+// The context with what the machine made up in place of what is not known.
+expr::Value WithSetting(const expr::Value& github, const Setting& setting);
 
 }  // namespace muster::steps
 

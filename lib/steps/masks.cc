@@ -2,21 +2,22 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "lib/expr/coerce.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
-#include "lib/steps/at_run_time.h"
 #include "re2/re2.h"
 
 namespace muster::steps {
@@ -24,6 +25,36 @@ namespace {
 
 using expr::Condition;
 using expr::Value;
+
+expr::Source SourceNamed(std::string name, const Location& location) {
+  thread_local const auto none = std::make_shared<const expr::Ingredients>();
+  return {.name = std::move(name),
+          .location = location,
+          .ingredients = none,
+          .kind = expr::Source::Kind::kStep};
+}
+
+}  // namespace
+
+expr::Value AtRunTime(std::string name, const Location& location) {
+  return expr::NewUnknown(SourceNamed(std::move(name), location), expr::Unknown::Type::kScalar);
+}
+
+expr::Value ContextAtRunTime(std::string name, const Location& location) {
+  return expr::NewUnknownContext(SourceNamed(std::move(name), location), expr::Unknown::Type::kAny);
+}
+
+std::optional<expr::Ingredients> IngredientsOf(const expr::Value& value) {
+  std::optional<expr::Ingredients> all;
+  for (const auto& source : expr::SourcesOf(value)) {
+    if (source->ingredients == nullptr) continue;
+    if (!all) all.emplace();
+    all->insert(source->ingredients->begin(), source->ingredients->end());
+  }
+  return all;
+}
+
+namespace {
 
 // The runner masks each line by itself too, without the blanks around it.
 bool HoldsLineOf(std::string_view text, std::string_view masked) {

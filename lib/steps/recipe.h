@@ -3,7 +3,7 @@
 
 #include "lib/expr/evaluate.h"
 #include "lib/expr/source.h"
-#include "lib/steps/job_at_work.h"
+#include "lib/steps/workspace.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "lib/expr/evaluate.h"
-#include "lib/plan/reason.h"
-#include "lib/steps/job_at_work.h"
+#include "lib/plan/definition.h"
 #include "lib/steps/masks.h"
 #include "lib/steps/trial.h"
+#include "lib/steps/workspace.h"
 
 namespace muster::steps {
 

@@ -16,15 +16,12 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/wording.h"
-#include "lib/expr/coerce.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
-#include "lib/steps/at_run_time.h"
 #include "lib/steps/masks.h"
 #include "lib/steps/script_output.h"
 #include "lib/steps/script_syntax.h"
-#include "lib/steps/workflow_command.h"
 #include "re2/re2.h"
 
 namespace muster::steps {

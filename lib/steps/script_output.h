@@ -1,7 +1,10 @@
 #ifndef MUSTER_LIB_STEPS_SCRIPT_OUTPUT_H_
 #define MUSTER_LIB_STEPS_SCRIPT_OUTPUT_H_
 
+#include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "lib/base/source.h"
@@ -9,6 +12,21 @@
 #include "lib/steps/script.h"
 
 namespace muster::steps {
+
+// What a printed line asks of the runner: `::verb name=NAME::DATA` from its start, or
+// `##[verb name=NAME;]DATA` from anywhere in it.
+struct WorkflowCommand {
+  std::string verb;  // In lower case.
+  std::string name;
+  std::string data;
+};
+
+// The runner also takes the `token` of an earlier `stop-commands` for a verb.
+std::optional<WorkflowCommand> ParseWorkflowCommand(std::string_view line,
+                                                    std::string_view token = "");
+
+// Whether text holds the start of a command that bears on outputs or variables.
+bool MentionsWorkflowCommand(std::string_view text);
 
 // Where a stream of a script leads. With `tee`, that is several places.
 struct Sink {

@@ -21,10 +21,9 @@
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/host/file_io.h"
-#include "lib/host/subprocess.h"
-#include "lib/steps/at_run_time.h"
+#include "lib/host/process.h"
 #include "lib/steps/masks.h"
-#include "lib/steps/workflow_command.h"
+#include "lib/steps/script_output.h"
 #include "tests/support/scratch.h"
 
 namespace muster::steps {

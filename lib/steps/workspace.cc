@@ -1,5 +1,7 @@
 #include "lib/steps/workspace.h"
 
+#include <cstddef>
+#include <map>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -7,9 +9,13 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/parser.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
 #include "lib/steps/facts.h"
 #include "lib/steps/footprint.h"
-#include "lib/workflow/local_action.h"
+#include "lib/workflow/read_steps.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::steps {
@@ -46,6 +52,15 @@ const Footprint& Workspace::FootprintOf(const workflow::Step& step,
     entry->second =
         TraceStep(step, working_directory, files_, workflow.remote ? &workflow.home : nullptr);
   return entry->second;
+}
+
+expr::Value ReadContext(const std::string& path, const expr::Scope& scope) {
+  thread_local std::map<std::string, expr::Node> nodes;
+  const auto [entry, is_new] = nodes.try_emplace(path);
+  if (is_new)
+    entry->second = std::get<expr::Node>(
+        expr::Parse(path, {.contexts = {"github"}}, [](size_t) { return Location(); }));
+  return expr::Evaluate(entry->second, scope).value();
 }
 
 }  // namespace muster::steps

@@ -15,7 +15,6 @@
 #include "lib/history/exports.h"
 #include "lib/history/records.h"
 #include "lib/sync/client.h"
-#include "lib/sync/context.h"
 #include "lib/sync/listing.h"
 #include "nlohmann/json.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "lib/sync/context.h"
+#include "lib/sync/listing.h"
 
 namespace muster::sync {
 

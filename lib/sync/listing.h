@@ -2,13 +2,37 @@
 #define MUSTER_LIB_SYNC_LISTING_H_
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "lib/history/database.h"
+#include "lib/history/records.h"
+#include "lib/history/store.h"
+#include "lib/sync/client.h"
 
 namespace muster::sync {
+
+// What the parts of one sync share.
+struct Context {
+  history::Database& database() const { return store.database(); }
+
+  // What syncs keep in the history file. One that was never set is zero.
+  absl::StatusOr<int64_t> State(std::string_view name) const;
+  absl::Status SetState(std::string_view name, history::Database::Cell value) const;
+
+  // Warns that a run or job is left out, and remembers that.
+  void Miss(std::string_view kind, int64_t id, const absl::Status& cause);
+
+  history::Store& store;
+  Client& client;
+  Surroundings& surroundings;
+  history::Time since = 0;       // Work on older runs is left to a later sync.
+  std::set<std::string> missed;  // Such as "run 12".
+};
 
 // A page of runs or jobs, cut into its records. They are not looked into, so that a fault in one
 // spoils no other.
@@ -23,6 +47,12 @@ bool IsWholeJson(std::string_view text);
 
 // The number at a JSON pointer such as /repository/id, or zero.
 int64_t NumberAt(std::string_view json, std::string_view pointer);
+
+// Fails unless `name` is that repository's, now or formerly, or the file follows none yet.
+absl::Status CheckName(const Context& context, const std::string& name);
+
+// Fails if the runs are another repository's. The first ones decide which the file follows.
+absl::Status CheckOwner(const Context& context, const Listing& runs);
 
 }  // namespace muster::sync
 

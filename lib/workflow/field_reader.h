@@ -16,7 +16,7 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/expr/syntax.h"
-#include "lib/workflow/conform.h"
+#include "lib/workflow/schema.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"

@@ -14,7 +14,6 @@
 #include "absl/strings/str_join.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
-#include "lib/expr/coerce.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"

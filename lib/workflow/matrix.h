@@ -3,13 +3,17 @@
 
 #include <memory>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/source.h"
 #include "lib/expr/value.h"
+#include "lib/plan/definition.h"
 #include "lib/plan/limits.h"
-#include "lib/plan/matrix.h"
 
 namespace muster::workflow {
+
+// Checks the types of a matrix's known parts. Errors set `blame`.
+absl::Status CheckMatrixShape(const expr::Value& matrix, Location& blame);
 
 struct MatrixOptions {
   bool keep_excluded = false;

@@ -8,7 +8,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/expr/json.h"
-#include "lib/plan/matrix.h"
+#include "lib/plan/definition.h"
 #include "lib/workflow/job_fields.h"
 
 namespace muster::workflow {

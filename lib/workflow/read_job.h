@@ -7,6 +7,9 @@
 
 namespace muster::workflow {
 
+// Links the jobs of a workflow by their `needs`, and puts them in order. `jobs` is their mapping.
+void ReadNeeds(const yaml::Node& jobs, Workflow& workflow, FieldReader& reader);
+
 // Reads one entry of `jobs`, but for its `needs`. `root` is the workflow.
 JobSpec ReadJob(const yaml::Node::Entry& entry, const yaml::Node& root, FieldReader& reader);
 

@@ -19,9 +19,9 @@
 #include "lib/base/wording.h"
 #include "lib/cron/cron.h"
 #include "lib/glob/glob.h"
-#include "lib/plan/events.h"
-#include "lib/workflow/conform.h"
+#include "lib/plan/scenario.h"
 #include "lib/workflow/field_reader.h"
+#include "lib/workflow/schema.h"
 #include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"
 

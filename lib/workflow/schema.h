@@ -1,9 +1,15 @@
 #ifndef MUSTER_LIB_WORKFLOW_SCHEMA_H_
 #define MUSTER_LIB_WORKFLOW_SCHEMA_H_
 
+#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
+#include <utility>
 
+#include "absl/container/flat_hash_map.h"
+#include "lib/base/diagnostics.h"
+#include "lib/expr/syntax.h"
 #include "lib/yaml/document.h"
 
 namespace muster::workflow {
@@ -49,6 +55,21 @@ const Shape& ActionShape();
 
 // Whether a key has a meaning at the top of a workflow, in a job or in a step.
 bool IsWorkflowKey(std::string_view key);
+
+// The expressions of a document, by their scalar and whether that is an `if`. Null for a broken
+// one.
+using Expressions =
+    absl::flat_hash_map<std::pair<const yaml::Node*, bool>, std::shared_ptr<const expr::Node>>;
+
+// Holds a document against its shape, and parses its expressions on the way. GitHub adds keys
+// before any schema lists them, so an unknown one is only a warning unless it looks like a slip.
+Expressions Conform(const yaml::Node& root, const Shape& shape, Diagnostics& diagnostics);
+
+// The known word that `word` is a slip for, or an empty string.
+std::string NearMiss(std::string_view word, std::span<const std::string> known);
+
+// Whether a key is `${{ insert }}`, which merges its value into the mapping.
+bool IsInsert(const yaml::Node::Entry& entry);
 
 }  // namespace muster::workflow
 

@@ -20,7 +20,6 @@
 #include "lib/expr/syntax.h"
 #include "lib/glob/glob.h"
 #include "lib/plan/definition.h"
-#include "lib/plan/matrix.h"
 #include "lib/plan/plan.h"
 #include "lib/workflow/template.h"
 #include "lib/yaml/document.h"

@@ -19,8 +19,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
-#include "lib/expr/coerce.h"
-#include "lib/yaml/edits.h"
+#include "lib/expr/value.h"
 #include "lib/yaml/respell.h"
 #include "lib/yaml/scalar.h"
 

@@ -1,12 +1,39 @@
 #ifndef MUSTER_LIB_YAML_RESPELL_H_
 #define MUSTER_LIB_YAML_RESPELL_H_
 
+#include <cstddef>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include "lib/yaml/edits.h"
+#include "lib/base/source.h"
 
 namespace muster::yaml {
+
+// Replaces `length` bytes at `offset`. The edits of a list are in order, and do not overlap.
+struct Edit {
+  size_t offset = 0;
+  size_t length = 0;
+  std::string replacement;
+};
+
+std::string Edited(std::string_view text, std::span<const Edit> edits);
+
+// Walks through a file as it is written, led by places in its edited text.
+class Cursor {
+ public:
+  Cursor(const SourceFile& file, std::span<const Edit> edits) : text_(file.text()), edits_(edits) {}
+
+  // Goes forward until this many characters of the edited text are behind it. Returns the offset.
+  size_t MoveTo(size_t characters);
+
+ private:
+  std::string_view text_;
+  std::span<const Edit> edits_;  // Those ahead.
+  size_t offset_ = 0;
+  size_t characters_ = 0;
+};
 
 // libyaml refuses some spellings of YAML 1.2. These edits say the same in spellings that it takes:
 //

@@ -20,7 +20,6 @@
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
-#include "lib/expr/coerce.h"
 #include "lib/expr/value.h"
 
 namespace muster::yaml {

@@ -15,7 +15,6 @@
 #include "gtest/gtest.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
-#include "lib/expr/coerce.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/json.h"

@@ -8,7 +8,6 @@
 
 #include "absl/status/statusor.h"
 #include "lib/base/source.h"
-#include "lib/expr/coerce.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/json.h"

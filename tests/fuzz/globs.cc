@@ -4,7 +4,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/unicode.h"
-#include "lib/filter/pattern.h"
+#include "lib/filter/keys.h"
 #include "lib/glob/glob.h"
 #include "tests/fuzz/target.h"  // What this defines.
 

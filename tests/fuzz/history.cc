@@ -10,7 +10,7 @@
 #include "lib/cost/report.h"
 #include "lib/cost/usage.h"
 #include "lib/history/exports.h"
-#include "lib/host/text_stream.h"
+#include "lib/host/file_io.h"
 #include "tests/fuzz/target.h"  // What this defines.
 
 namespace muster::testing {

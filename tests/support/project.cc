@@ -4,7 +4,6 @@
 #include "lib/base/file_tree.h"
 #include "lib/catalog/load.h"
 #include "lib/host/snapshot.h"
-#include "lib/planner/load.h"
 #include "lib/planner/project.h"
 
 namespace muster::testing {

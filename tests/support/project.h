@@ -2,7 +2,6 @@
 #define MUSTER_TESTS_SUPPORT_PROJECT_H_
 
 #include "lib/base/file_tree.h"
-#include "lib/planner/load.h"
 #include "lib/planner/project.h"
 
 namespace muster::testing {

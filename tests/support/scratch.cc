@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "lib/base/containers.h"
-#include "lib/host/subprocess.h"
+#include "lib/host/process.h"
 
 namespace muster::testing {
 

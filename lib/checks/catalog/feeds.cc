@@ -1,0 +1,161 @@
+#include "lib/planner/feeds.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <ranges>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/changes.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/glob/glob.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
+#include "lib/planner/plans.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::checks {
+namespace {
+
+using planner::FeedFault;
+
+Subject SubjectOf(const FeedFault& fault) {
+  return {
+      {"workflow", fault.feed->workflow}, {"job", fault.feed->job}, {"matrix", fault.feed->matrix}};
+}
+
+void FindFeedsWithoutGather(const Inspection& inspection, Sink& found) {
+  for (const FeedFault& fault : inspection.feed_faults) {
+    if (fault.kind == FeedFault::Kind::kNoChangedFiles) continue;
+    const catalog::Feed& feed = *fault.feed;
+    found.Warning(feed.location, SubjectOf(fault),
+                  absl::StrCat(planner::Describe(fault),
+                               ", so an edit to the catalog does not change what it gives. Run "
+                               "`muster-gather --matrix ",
+                               feed.matrix, feed.target_os.empty() ? "" : " --target-os ",
+                               feed.target_os, "` in that job, or remove this feed"));
+  }
+}
+
+void FindAffectedWithoutFiles(const Inspection& inspection, Sink& found) {
+  for (const FeedFault& fault : inspection.feed_faults) {
+    if (fault.kind != FeedFault::Kind::kNoChangedFiles) continue;
+    found.Warning(fault.job->location, SubjectOf(fault),
+                  absl::StrCat(planner::Describe(fault), ", so every row of matrix ",
+                               Quote(fault.feed->matrix),
+                               " counts as affected, whatever changes. Pass --changed-since REV, "
+                               "and check out enough history for it"));
+  }
+}
+
+// Changes of one file each that start the workflow, and may well affect no row.
+std::vector<plan::Scenario> UnrelatedChanges(const plan::Plan& plan, const Inspection& inspection) {
+  constexpr size_t kMostSamples = 8;
+  std::vector<std::string> files = {"unrelated.file"};
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    const workflow::Trigger* trigger = workflow->On(plan.scenario.event);
+    const auto is_fed = [&](const plan::Job& job) {
+      return job.workflow == workflow->path &&
+             job.unevaluated.contains(std::string(plan::kPathsPart));
+    };
+    if (trigger == nullptr || !trigger->paths || trigger->paths->ignores ||
+        std::ranges::none_of(plan.jobs, is_fed))
+      continue;
+    for (const glob::Glob& glob : trigger->paths->globs | std::views::take(kMostSamples))
+      AppendUnique(files, glob.Sample());
+  }
+  return Mapped(files, [&](const std::string& file) {
+    plan::Scenario scenario = plan.scenario;
+    scenario.changed_files = ModifiedFiles({&file, 1});
+    return scenario;
+  });
+}
+
+void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const Inspection& inspection,
+                   Sink& found, absl::flat_hash_set<const plan::Definition*>& told) {
+  for (const catalog::Feed& feed : inspection.catalog().facts.feeds) {
+    const Location& rows = inspection.catalog().FindMatrix(feed.matrix)->location;
+    const auto is_refusal = [&](const Diagnostic& it) {
+      return it.severity == Severity::kError && it.location == rows;
+    };
+    if (std::ranges::none_of(run.problems.all(), is_refusal) ||
+        Contains(inspection.feed_faults, &feed, &FeedFault::feed))
+      continue;
+    for (const auto& visit : run.visits) {
+      // A matrix that fails leaves no job behind.
+      const auto is_from_it = [&](const plan::Job& job) {
+        return Contains(job.levels, visit, &plan::Level::visit);
+      };
+      const WrittenJob* written = inspection.written.Of(visit.get());
+      if (!visit->matrix_is_unknown || written == nullptr ||
+          std::ranges::any_of(plan.jobs, is_from_it) ||
+          !told.insert(visit->definition.get()).second)
+        continue;
+      const workflow::JobSpec* gather = FindFolded(written->workflow->jobs, feed.job);
+      found.Warning(
+          written->job->location, written->About("matrix", feed.matrix),
+          absl::StrCat(
+              "job ", Quote(written->job->name), " fails on ", plan.scenario.event,
+              " if the change affects no row of matrix ", Quote(feed.matrix),
+              ", because GitHub refuses an empty matrix. Skip it with `if: needs.", feed.job,
+              ".outputs.",
+              gather == nullptr ? feed.count_output : planner::CountOutputOf(feed, *gather),
+              " > 0`, and pass that count on in the `outputs` of ", Quote(feed.job)));
+    }
+  }
+}
+
+void FindUnguardedMatrices(const Inspection& inspection, Sink& found) {
+  std::vector<plan::Scenario> scenarios;
+  for (const plan::Plan& plan : inspection.plans) {
+    const auto depends_on_files = [](const plan::Job& job) {
+      return job.unevaluated.contains(std::string(plan::kPathsPart));
+    };
+    const plan::Scenario& scenario = plan.scenario;
+    if (!inspection.catalog().facts.feeds.empty() && !scenario.open && scenario.matrix.empty() &&
+        !Contains(scenarios, scenario.event, &plan::Scenario::event) &&
+        std::ranges::any_of(plan.jobs, depends_on_files))
+      Append(scenarios, UnrelatedChanges(plan, inspection));
+  }
+  if (scenarios.empty()) return;
+  const absl::StatusOr<std::vector<plan::Plan>> plans =
+      planner::MakePlans(inspection.project, scenarios);
+  if (!plans.ok()) {
+    found.CannotTell();
+    return;
+  }
+  absl::flat_hash_set<const plan::Definition*> told;
+  for (const plan::Plan& plan : *plans) {
+    for (const plan::Run& run : plan.runs) ReportEmptied(plan, run, inspection, found, told);
+  }
+}
+
+}  // namespace
+
+const Check kFeedWithoutGather = {
+    "feed-without-gather", "A fed job never runs gather for the feed's matrix.",
+    "Run muster-gather in the job, with the feed's matrix and system, or remove the feed.",
+    FindFeedsWithoutGather};
+
+const Check kAffectedWithoutFiles = {
+    "affected-without-files", "A rule keeps affected rows, but gather is given no changed files.",
+    "Pass --changed-since or --changed to muster-gather.", FindAffectedWithoutFiles};
+
+const Check kUnguardedMatrix = {
+    "unguarded-matrix", "A change can leave a fed matrix empty, which fails the run.",
+    "Skip the job when the count that gather writes is 0.", FindUnguardedMatrices};
+
+}  // namespace muster::checks

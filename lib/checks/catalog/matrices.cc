@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/usage.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/expr/describe.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/limits.h"
+
+namespace muster::checks {
+namespace {
+
+// What the workflows' own matrices hold, by key in folded case.
+using Cells = absl::flat_hash_map<std::string, absl::flat_hash_set<std::string>>;
+
+Cells CellsOfWorkflows(const Inspection& inspection) {
+  Cells cells;
+  for (const plan::Visit* visit : inspection.matrices.visits()) {
+    for (const plan::MatrixRow& row : visit->matrix->rows) {
+      if (!row.values.is_object()) continue;
+      for (const auto& [key, cell] : row.values.object().members)
+        cells[FoldCase(key)].insert(expr::Display(cell));
+    }
+  }
+  return cells;
+}
+
+void CheckUncoveredValue(const Inspection& inspection, Sink& found) {
+  if (!inspection.usage.complete || inspection.catalog().matrices.empty()) return;
+  absl::flat_hash_set<std::string_view> in_use;
+  for (const catalog::Matrix& matrix : inspection.catalog().matrices) {
+    in_use.insert(matrix.axes.begin(), matrix.axes.end());
+    if (matrix.HasAxis(catalog::kBackend)) in_use.insert(catalog::kBackend);
+  }
+  Cells cells = CellsOfWorkflows(inspection);
+  for (const catalog::Axis& axis : inspection.catalog().axes) {
+    if (!in_use.contains(axis.name)) continue;
+    const absl::flat_hash_set<std::string>& in_workflows = cells[FoldCase(axis.name)];
+    for (const catalog::AxisValue& value : axis.values) {
+      if (inspection.usage.covered.contains(&value) || in_workflows.contains(value.name) ||
+          in_workflows.contains(value.printed()))
+        continue;
+      const auto culprit = inspection.usage.excluded_by.find(&value);
+      found.Warning(
+          culprit == inspection.usage.excluded_by.end() ? value.location
+                                                        : culprit->second->location,
+          {{"axis", axis.name}, {"value", value.name}},
+          absl::StrCat(axis.name, " ", Quote(value.name), " is left with no job on any event"));
+    }
+  }
+}
+
+using Size = catalog::Usage::Size;
+
+void CheckEmptyMatrix(const Inspection& inspection, Sink& found) {
+  for (const auto& [matrix, sizes] : inspection.usage.sizes) {
+    const bool always = std::ranges::all_of(sizes, [](const Size& size) { return size.jobs == 0; });
+    std::vector<std::string> occasions;
+    for (const Size& size : sizes) {
+      // Filters that leave an event no rows are policy.
+      if (size.jobs == 0 && size.excluded > 0) occasions.push_back(size.occasion);
+    }
+    if (!always && occasions.empty()) continue;
+    found.Warning(
+        matrix->location, {{"matrix", matrix->name}},
+        absl::StrCat("matrix ", Quote(matrix->name), " is empty on ",
+                     always ? "every event" : Enumerate(occasions) + " once its excludes apply"));
+  }
+}
+
+void CheckOversizedMatrix(const Inspection& inspection, Sink& found) {
+  found.PassOnAll(inspection.usage.refusals);
+  absl::flat_hash_map<std::string_view, int> last_part;
+  for (const catalog::Feed& feed : inspection.catalog().facts.feeds)
+    last_part[feed.matrix] = std::max(last_part[feed.matrix], feed.part);
+  for (const auto& [matrix, sizes] : inspection.usage.sizes) {
+    const int64_t parts = std::max(last_part[matrix->name], 1);
+    const catalog::Usage::Size& largest =
+        *std::ranges::max_element(sizes, {}, &catalog::Usage::Size::jobs);
+    if (largest.jobs <= parts * plan::kMaxMatrixJobs) continue;
+    found.Error(matrix->location, {{"matrix", matrix->name}},
+                absl::StrCat("matrix ", Quote(matrix->name), " has ", largest.jobs, " jobs on ",
+                             largest.occasion, ", and GitHub allows ", plan::kMaxMatrixJobs,
+                             parts > 1 ? absl::StrCat(" in each of its ", parts, " parts") : "",
+                             "; add a filter, or use gather --split with a feed for each `part`"));
+  }
+}
+
+}  // namespace
+
+const Check kUncoveredValue = {
+    "uncovered-value", "A model, backend, flow, suite or other value has no job.",
+    "Loosen the filters or excludes that remove all of the value's rows, or remove the value.",
+    CheckUncoveredValue};
+
+const Check kEmptyMatrix = {"empty-matrix", "A matrix of the catalog has no rows.",
+                            "Loosen the rules that remove the matrix's rows, or remove it. To "
+                            "leave an event without rows on purpose, use a filter.",
+                            CheckEmptyMatrix};
+
+const Check kOversizedMatrix = {
+    "oversized-matrix", "A matrix of the catalog has more jobs than GitHub allows.",
+    "Add a filter or lower the shards, or use gather --split with a feed for each `part`.",
+    CheckOversizedMatrix};
+
+}  // namespace muster::checks

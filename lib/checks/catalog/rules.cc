@@ -1,0 +1,111 @@
+#include "lib/filter/rules.h"
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/civil_time.h"
+#include "lib/base/date.h"
+#include "lib/catalog/usage.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+
+namespace muster::checks {
+namespace {
+
+void CheckInvalidCatalog(const Inspection& inspection, Sink& found) {
+  found.PassOnAll(inspection.catalog_problems);
+}
+
+void CheckIdleRule(const Inspection& inspection, Sink& found) {
+  if (!inspection.usage.complete) return;
+  for (const filter::Rule& rule : inspection.catalog().rules) {
+    const catalog::Usage::OfRule use = inspection.usage.Of(rule);
+    if (use.decided) continue;
+    std::string_view why = "changes nothing: earlier rules already remove its rows";
+    if (rule.kind == filter::Rule::Kind::kOverride)
+      why =
+          "changes nothing: its rows are removed, have these values already, or get others from a "
+          "later override";
+    if ((rule.kind == filter::Rule::Kind::kKeep || rule.kind == filter::Rule::Kind::kSample) &&
+        !use.removed)
+      why = "changes nothing: it keeps every row";
+    if (!use.matched) why = "matches no row of any matrix";
+    found.Warning(rule.location, SubjectOf(rule), absl::StrCat("this ", rule.noun(), " ", why));
+  }
+}
+
+void CheckOverrideConflict(const Inspection& inspection, Sink& found) {
+  for (const auto& [rules, clash] : inspection.usage.clashes) {
+    const auto& [loser, winner] = rules;
+    const int64_t winner_rows = inspection.usage.Of(*winner).rows;
+    // An exception after the general case is the usual way to write them, as is overriding an
+    // import.
+    const bool refines =
+        clash.rows == winner_rows && winner_rows < inspection.usage.Of(*loser).rows;
+    if (refines || loser->location.path() != winner->location.path()) continue;
+    Subject subject = SubjectOf(*winner);
+    subject["earlier"] = Describe(loser->where);
+    subject["setting"] = clash.setting;
+    found.Warning(winner->location, subject,
+                  absl::StrCat("this override and the one at ", loser->location.FileAndLine(),
+                               " conflict on the ", clash.setting, " of ", clash.example,
+                               "; this one wins only because it comes later"));
+  }
+}
+
+void CheckExpiredExclude(const Inspection& inspection, Sink& found) {
+  for (const filter::Rule& rule : inspection.catalog().rules) {
+    const std::optional<absl::CivilDay> last_day = ParseDate(rule.expires);
+    if (!last_day || *last_day >= inspection.today) continue;
+    Subject subject = SubjectOf(rule);
+    subject["expires"] = rule.expires;
+    found.Warning(
+        rule.location, subject,
+        absl::StrCat("this exclude expired on ", rule.expires,
+                     ", and still applies; remove it or set a new date (", rule.reason, ")"));
+  }
+}
+
+void CheckExcludeWithoutIssue(const Inspection& inspection, Sink& found) {
+  for (const filter::Rule& rule : inspection.catalog().rules) {
+    if (rule.kind != filter::Rule::Kind::kExclude ||
+        !absl::StripAsciiWhitespace(rule.issue).empty())
+      continue;
+    found.Warning(
+        rule.location, SubjectOf(rule),
+        absl::StrCat("this exclude has no `issue`, so nothing tracks it (", rule.reason, ")"));
+  }
+}
+
+}  // namespace
+
+const Check kInvalidCatalog = {"invalid-catalog", "The catalog does not load.",
+                               "Mend the field that the message names. Until then gather fails, "
+                               "and the workflows are checked without the catalog.",
+                               CheckInvalidCatalog};
+
+const Check kIdleRule = {"idle-rule", "A rule of the catalog matches nothing, or changes nothing.",
+                         "Correct what the rule selects, or remove it.", CheckIdleRule};
+
+const Check kOverrideConflict = {
+    "override-conflict",
+    "Two overrides give the same rows different values, and only their order decides.",
+    "Narrow one override so that they share no rows, or make the later one a special case of the "
+    "earlier.",
+    CheckOverrideConflict};
+
+const Check kExpiredExclude = {
+    "expired-exclude", "An exclude of the catalog is past its date.",
+    "The exclude still applies. Remove it if its cause is gone, or set a later `expires`.",
+    CheckExpiredExclude};
+
+const Check kExcludeWithoutIssue = {
+    "exclude-without-issue", "An exclude of the catalog names no issue.",
+    "Set the exclude's `issue` to where the work to remove it is tracked.",
+    CheckExcludeWithoutIssue};
+
+}  // namespace muster::checks

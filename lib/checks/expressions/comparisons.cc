@@ -1,0 +1,250 @@
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/expressions/analysis.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/cron/cron.h"
+#include "lib/evaluate/contexts.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/scenario.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::checks {
+namespace {
+
+using expr::Node;
+
+using Names = std::vector<std::string>;
+
+constexpr std::string_view kBareNames =
+    "github.ref_name github.base_ref github.head_ref github.event.pull_request.base.ref "
+    "github.event.pull_request.head.ref github.event.workflow_run.head_branch "
+    "github.event.repository.default_branch";
+
+// Each of these says why a path never equals a literal, and what to write, or gives an empty
+// string.
+
+std::string ByType(const Read& read, const expr::Value& literal, const WrittenJob& written) {
+  const std::string text = absl::AsciiStrToLower(expr::ToText(literal));
+  if (!HasWord("true false", text)) return "";
+  if (literal.is_string())
+    return IsBoolean(*read.node, *written.workflow, *written.job)
+               ? "it is a boolean; drop the quotes"
+               : "";
+  // Empty text does equal false.
+  const bool never = text == "true" ? IsText(read.path, *written.workflow)
+                                    : SpellsBoolean(read.path, *written.workflow, *written.job);
+  return never ? absl::StrCat("it is text; write '", text, "'") : "";
+}
+
+std::string ByRef(const std::string& path, const std::string& text, bool is_prefix) {
+  const bool is_full =
+      text.starts_with("refs/") || (is_prefix && std::string_view("refs/").starts_with(text));
+  if (HasWord("github.ref github.event.merge_group.base_ref", path) && !is_full)
+    return absl::StrCat("it starts with refs/heads/ or refs/tags/; write that too, or use ",
+                        path == "github.ref" ? "github.ref_name" : "endsWith");
+  if (HasWord(kBareNames, path) && text.starts_with("refs/"))
+    return "it is a bare name; drop refs/heads/ or refs/tags/";
+  if (path == "github.repository" && !is_prefix && !absl::StrContains(text, '/'))
+    return "it is OWNER/NAME; write both, or use github.repository_owner";
+  return "";
+}
+
+Names ActionsOf(const workflow::Workflow& workflow) {
+  Names actions;
+  for (const workflow::Trigger& trigger : workflow.triggers) {
+    const Names types = evaluate::ActivityTypes(trigger);
+    const bool is_open =
+        HasWord("workflow_call repository_dispatch deployment deployment_status", trigger.name);
+    if (types.empty() && is_open) return {};
+    Append(actions, types.empty() ? plan::FindEvent(trigger.name)->activity_types : types);
+  }
+  return actions;
+}
+
+// Empty unless all are known.
+Names ValuesOf(const Read& read, const std::string& path, const WrittenJob& written) {
+  if (path == "github.ref_type") return {"branch", "tag"};
+  if (path == "runner.os") return {"Linux", "Windows", "macOS"};
+  if (path == "github.event.action") return ActionsOf(*written.workflow);
+  if (read.Under({"needs", "*", "result"}) || read.Under({"steps", "*", "outcome"}) ||
+      read.Under({"steps", "*", "conclusion"}) || path == "job.status")
+    return {"success", "failure", "cancelled", "skipped"};
+  Names values;
+  if (read.path.size() == 2 && read.path[0] == "matrix" &&
+      written.job->constant_matrix != nullptr) {
+    for (const plan::MatrixRow& row : written.job->constant_matrix->rows) {
+      const expr::Value* value = row.values.Find(read.path[1]);
+      if (value != nullptr && !value->is_string()) return {};
+      if (value != nullptr) AppendUnique(values, value->string());
+    }
+  }
+  for (const workflow::Input* input : InputsAt(read.path, *written.workflow)) {
+    if (input->type != "choice") return {};
+    Append(values, input->options);
+  }
+  return values;
+}
+
+struct Verdict {
+  std::string why;
+  bool is_leftover = false;  // It may be kept for a row or a trigger that comes and goes.
+};
+
+Verdict Judge(const Read& read, const expr::Value& literal, bool is_prefix,
+              const WrittenJob& written) {
+  if (std::string why = is_prefix ? "" : ByType(read, literal, written); !why.empty())
+    return {std::move(why)};
+  if (!literal.is_string() || literal.string().empty()) return {};
+  const std::string path = absl::StrJoin(read.path, ".");
+  const std::string& text = literal.string();
+  if (std::string why = ByRef(path, text, is_prefix); !why.empty() || is_prefix)
+    return {std::move(why)};
+  if (path == "github.event_name" && read.within->step && text == plan::kWorkflowCall)
+    return {"a called workflow has its caller's event; pass an input"};
+  const Names values = ValuesOf(read, path, written);
+  if (values.empty() ||
+      std::ranges::any_of(values, [&](const std::string& it) { return EqualsFolded(it, text); }))
+    return {};
+  const bool is_action = path == "github.event.action";
+  return {absl::StrCat("it is one of ", Enumerate(Mapped(values, Quote)),
+                       is_action ? "; add that to the trigger's `types`" : ""),
+          read.path[0] == "matrix" || (is_action && read.parent->name == "!=")};
+}
+
+// The literal that a path is compared with, or the bare name that github.ref is. Else null.
+const Node* OtherSide(const Read& read) {
+  const Node* parent = read.parent;
+  if (parent == nullptr || parent->operands.size() != 2) return nullptr;
+  const bool is_first = read.node == parent->operands.data();
+  const bool compares =
+      (parent->kind == Node::Kind::kComparison && HasWord("== !=", parent->name)) ||
+      (parent->IsCallOf("startsWith") && is_first);
+  const Node& other = parent->operands[is_first ? 1 : 0];
+  const bool is_bare = compares && read.node->IsPath("github.ref") &&
+                       parent->kind != Node::Kind::kCall &&
+                       HasWord(kBareNames, absl::StrJoin(other.Path(), "."));
+  return (compares && other.kind == Node::Kind::kLiteral) || is_bare ? &other : nullptr;
+}
+
+void CheckJob(const WrittenJob& written, Sink& found) {
+  std::vector<std::pair<const Read*, Verdict>> impossible;
+  absl::flat_hash_set<std::pair<const workflow::Expression*, std::string>> sound;
+  for (const Read& read : written.reads) {
+    const Node* other = OtherSide(read);
+    Verdict verdict;
+    if (other != nullptr && other->kind != Node::Kind::kLiteral) {
+      verdict.why = ByRef("github.ref", "", /*is_prefix=*/false);
+    } else if (other != nullptr) {
+      verdict = Judge(read, other->literal, read.parent->kind == Node::Kind::kCall, written);
+    }
+    if (!verdict.why.empty()) {
+      impossible.emplace_back(&read, std::move(verdict));
+    } else if (read.within->root->kind != Node::Kind::kText) {
+      sound.emplace(read.within, read.path.back());
+    }
+  }
+  absl::flat_hash_set<std::string> told;
+  for (const auto& [read, verdict] : impossible) {
+    const std::string value = OtherSide(*read)->ToString();
+    if (!told.insert(read->node->ToString() + value).second) continue;
+    // As in `x == true || x == 'true'`.
+    const bool is_hedged = sound.contains({read->within, read->path.back()}) &&
+                           !absl::StrContains(verdict.why, "one of");
+    const bool is_harmless = is_hedged || verdict.is_leftover || read->within->key == "name";
+    found.Report(is_harmless ? Severity::kNote : Severity::kWarning, read->node->location,
+                 written.About("comparison", read->parent->ToString()),
+                 absl::StrCat(read->node->ToString(),
+                              read->parent->kind == Node::Kind::kCall ? " never starts with "
+                                                                      : " never equals ",
+                              value, ": ", verdict.why));
+  }
+}
+
+void CheckImpossibleComparison(const Inspection& inspection, Sink& found) {
+  for (const WrittenJob& written : inspection.written) CheckJob(written, found);
+}
+
+void CheckImpossibleCron(const Inspection& inspection, Sink& found) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    if (workflow->On(plan::kWorkflowCall) != nullptr) continue;
+    std::vector<std::string> crons;
+    if (const workflow::Trigger* trigger = workflow->On(plan::kSchedule)) {
+      crons =
+          Mapped(trigger->schedules, [](const workflow::Schedule& it) { return it.cron.text(); });
+    }
+    absl::flat_hash_set<std::string> folded;
+    for (const std::string& cron : crons) folded.insert(FoldCase(cron));
+    for (const Comparison& comparison : ComparisonsWith(*workflow, "github.event.schedule")) {
+      if (comparison.text.empty() || folded.contains(FoldCase(cron::Normalize(comparison.text))) ||
+          (crons.empty() && !comparison.decides))
+        continue;
+      found.Warning(
+          comparison.location, {{"cron", comparison.text}},
+          absl::StrCat("the cron is never ", Quote(comparison.text), ": this workflow has ",
+                       crons.empty() ? "no schedule" : Enumerate(Mapped(crons, Quote))));
+    }
+  }
+}
+
+void CheckImpossibleEvent(const Inspection& inspection, Sink& found) {
+  std::vector<std::string> events = NamesOf(plan::Events());
+  events.emplace_back("dynamic");  // Of workflows that GitHub makes itself.
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    for (const Comparison& comparison : ComparisonsWith(*workflow, "github.event_name")) {
+      const std::string event = absl::AsciiStrToLower(comparison.text);
+      const Subject subject = {{"event", comparison.text}};
+      if (!Contains(events, event) && !event.empty()) {
+        found.Warning(
+            comparison.location, subject,
+            absl::StrCat("there is no event ", Quote(comparison.text), DidYouMean(event, events)));
+      } else if (event == plan::kWorkflowCall && comparison.decides) {
+        found.Warning(
+            comparison.location, subject,
+            "the event is never 'workflow_call': a called workflow has its caller's event");
+      } else if (comparison.decides && workflow->On(plan::kWorkflowCall) == nullptr &&
+                 workflow->On(event) == nullptr) {
+        found.Report(
+            comparison.is_alternative ? Severity::kNote : Severity::kWarning, comparison.location,
+            subject,
+            absl::StrCat("the event is never ", Quote(comparison.text), ": this workflow runs on ",
+                         Enumerate(NamesOf(workflow->triggers))));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Check kImpossibleComparison = {
+    "impossible-comparison", "A comparison comes out the same on every event.",
+    "Compare with a value that it can have, and of its type: a boolean never equals text.",
+    CheckImpossibleComparison};
+
+const Check kImpossibleCron = {
+    "impossible-cron", "An expression compares with a cron that the workflow does not have.",
+    "Compare with a cron just as `on.schedule` has it, or add this one there.",
+    CheckImpossibleCron};
+
+const Check kImpossibleEvent = {
+    "impossible-event", "An expression compares with an event that cannot occur.",
+    "Correct the event's name, add it to the workflow's `on`, or remove the comparison.",
+    CheckImpossibleEvent};
+
+}  // namespace muster::checks

@@ -1,0 +1,215 @@
+#include "lib/workflow/inputs.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/path.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/expressions/analysis.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/evaluate/job_scope.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
+#include "lib/steps/facts.h"
+#include "lib/steps/workspace.h"
+#include "lib/workflow/workflow.h"
+#include "re2/re2.h"
+
+namespace muster::checks {
+namespace {
+
+using expr::Value;
+
+// The first ordinary plan of a schedule, or else of a push or a pull request, that starts it.
+const plan::Plan* PlanWithoutInputs(const Inspection& inspection,
+                                    const workflow::Workflow& workflow) {
+  for (const std::string_view event : {plan::kSchedule, plan::kPush, plan::kPullRequest}) {
+    if (workflow.On(event) == nullptr) continue;
+    for (const plan::Plan& plan : inspection.plans) {
+      if (!plan.scenario.open && plan.scenario.event == event &&
+          plan.RunOf(workflow.path) != nullptr)
+        return &plan;
+    }
+  }
+  return nullptr;
+}
+
+// Null unless it has a default that an empty value is not the same as.
+const workflow::Input* InputWithDefault(const Read& read, const workflow::Workflow& workflow) {
+  for (const workflow::Input* input : InputsAt(read.path, workflow)) {
+    const Value fallback = input->fallback ? input->fallback->constant : Value();
+    if (expr::IsTruthy(fallback) && expr::ToText(fallback) != "false") return input;
+  }
+  return nullptr;
+}
+
+// Whether the writer has thought of an event without inputs.
+bool IsGuarded(const Read& read, const WrittenJob& written) {
+  // A checkout takes an empty ref for the event's own.
+  static const LazyRE2 kRef = {"(.*[-_])?(ref|branch|sha|commit)"};
+  if (read.HasFallback() && read.within->key != "if") return true;
+  if (read.within->key == "with" && RE2::FullMatch(read.path.back(), *kRef)) return true;
+  if (HasWord("run with", read.within->key)) {
+    const steps::StepFacts facts = steps::AnalyzeScript({.expression = read.within->root});
+    if (!facts.is_understood || facts.handles_empty) return true;
+  }
+  return std::ranges::any_of(written.reads, [&](const Read& other) {
+    const bool is_near =
+        other.within == read.within ||
+        (other.within->key == "if" && read.within->step && other.within->step == read.within->step);
+    return is_near &&
+           (other.Under({"github", "event_name"}) || other.Under({"github", "event", "schedule"}) ||
+            (&other != &read && other.path == read.path &&
+             read.within->root->kind != expr::Node::Kind::kText));
+  });
+}
+
+// For a read in the `if` of a job or a step. Where it runs more for an empty value, as with a list
+// of tests to skip, that is what its writer wants.
+bool RunsOnlyWithDefault(const Read& read, const workflow::Input& input, const plan::Plan& plan,
+                         const WrittenJob& written, steps::Workspace& workspace) {
+  const std::optional<size_t> step = read.within->step;
+
+  const Value fallback = workflow::ConvertLeniently(input, input.fallback->constant);
+  const auto runs = [&](const Value& value) {
+    const auto inputs = [&](const Value& it) {
+      return Value::Of(expr::Object{{{read.path.back(), it}}});
+    };
+    evaluate::JobScope job(*written.workflow, *written.job);
+    job.Assume("github.event_name", Value::String(plan.scenario.event));
+    job.Assume("github.event.inputs", inputs(expr::Stringify(value)));
+    job.Assume("inputs", inputs(value));
+    return !(step ? evaluate::StepRuns(written.job->steps[*step], job.AtStep(*step, workspace))
+                  : job.Runs())
+                .is_false();
+  };
+  return runs(fallback) && !runs(Value());
+}
+
+// An action, or a script that reads a variable, has its own default for an empty value.
+bool IsPastedBare(const Read& read) {
+  const bool is_bare = read.parent == nullptr || read.parent->kind == expr::Node::Kind::kText ||
+                       read.parent->kind == expr::Node::Kind::kCall;
+  return is_bare && (read.within->step ? HasWord("run if", read.within->key)
+                                       : HasWord("strategy runs-on with", read.within->key));
+}
+
+std::string Problem(const Read& read, const workflow::Input& input, std::string_view event,
+                    const WrittenJob& written) {
+  return absl::StrCat(
+      "a ", event, " has no inputs, so ", read.node->ToString(),
+      " is empty there and not its default ", expr::Describe(input.fallback->constant),
+      read.IsInGate() ? absl::StrCat(", and job ", Quote(written.job->name), " is skipped") : "");
+}
+
+std::string Fallback(const Read& read, const workflow::Input& input, std::string_view event) {
+  return read.IsInGate() || input.type == "boolean"
+             ? absl::StrCat("github.event_name == '", event, "'")
+             : expr::Describe(input.fallback->constant);
+}
+
+void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspace& workspace,
+              Sink& found) {
+  const plan::Run& run = *plan.RunOf(written.workflow->path);
+  const bool is_reached = Contains(run.visits, written.job->definition, &plan::Visit::definition);
+  const bool is_nightly = plan.scenario.event == plan::kSchedule;
+  absl::flat_hash_set<const workflow::Input*> told;
+  for (const Read& read : written.reads) {
+    const workflow::Input* input = InputWithDefault(read, *written.workflow);
+    if (input == nullptr) continue;
+    const bool is_gate = read.IsInGate();
+    if (is_gate ? is_reached : !is_reached || !IsPastedBare(read)) continue;
+    if (IsGuarded(read, written)) continue;
+    if (read.within->key == "if" && !RunsOnlyWithDefault(read, *input, plan, written, workspace))
+      continue;
+    if (!told.insert(input).second) continue;
+    // On a push, a job behind an input is often meant for dispatches alone.
+    const bool is_meant = !is_nightly && (is_gate ? !run.visits.empty() : read.within->key == "if");
+    found.Report(is_meant ? Severity::kNote : Severity::kWarning, read.node->location,
+                 written.About("input", input->name),
+                 absl::StrCat(Problem(read, *input, plan.scenario.event, written),
+                              is_meant ? "; to run it there, add `|| " : "; add `|| ",
+                              Fallback(read, *input, plan.scenario.event), "`"));
+  }
+}
+
+void CheckInputWithoutEvent(const Inspection& inspection, Sink& found) {
+  const workflow::Workflow* workflow = nullptr;
+  const plan::Plan* plan = nullptr;
+  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+                             /*traces=*/false);
+  for (const WrittenJob& written : inspection.written) {
+    if (std::exchange(workflow, written.workflow) != written.workflow)
+      plan = workflow->inputs_read.empty() ? nullptr : PlanWithoutInputs(inspection, *workflow);
+    if (plan != nullptr) CheckJob(written, *plan, workspace, found);
+  }
+}
+
+// Called workflows can read a dispatch's inputs from the event.
+bool Reads(const workflow::Workflow& workflow, const std::string& input, bool or_callees) {
+  if (workflow.inputs_read.contains("*") ||
+      workflow.inputs_read.contains(absl::AsciiStrToLower(input)))
+    return true;
+  return or_callees && std::ranges::any_of(workflow.jobs, [&](const workflow::JobSpec& job) {
+           return job.call && (job.call->callee == nullptr ||
+                               Reads(*job.call->callee, input, /*or_callees=*/false));
+         });
+}
+
+void CheckRemoteCall(const workflow::Call& call, Sink& found) {
+  if (call.callee == nullptr || !call.callee->remote) return;
+  for (const workflow::Binding& passed : call.with) {
+    const workflow::Input* input =
+        FindFolded(call.callee->On(plan::kWorkflowCall)->inputs, passed.name);
+    if (input->required || Reads(*call.callee, passed.name, /*or_callees=*/false)) continue;
+    found.Note(passed.location, {{"workflow", BaseName(call.path)}, {"input", passed.name}},
+               absl::StrCat(BaseName(call.path), " never reads input ", Quote(passed.name)));
+  }
+}
+
+void CheckUnreadInput(const Inspection& inspection, Sink& found) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    for (const workflow::Trigger& trigger : workflow->triggers) {
+      for (const workflow::Input& input : trigger.inputs) {
+        if (Reads(*workflow, input.name, /*or_callees=*/trigger.name == plan::kWorkflowDispatch))
+          continue;
+        found.Note(input.location, {{"trigger", trigger.name}, {"input", input.name}},
+                   absl::StrCat(trigger.name, " input ", Quote(input.name), " is never read"));
+      }
+    }
+    for (const workflow::JobSpec& job : workflow->jobs) {
+      if (job.call) CheckRemoteCall(*job.call, found);
+    }
+  }
+}
+
+}  // namespace
+
+const Check kInputWithoutEvent = {"input-without-event",
+                                  "An input's default is counted on where the event has no inputs.",
+                                  "Defaults hold only for a dispatch or a call. Repeat the default "
+                                  "after `||`, or test github.event_name.",
+                                  CheckInputWithoutEvent};
+
+const Check kUnreadInput = {
+    "unread-input", "No expression reads an input.",
+    "Remove the input, or look for a misspelling where it was meant to be read.", CheckUnreadInput};
+
+}  // namespace muster::checks

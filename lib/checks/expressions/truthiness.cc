@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <span>
+
+#include "absl/strings/str_cat.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/expressions/analysis.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::checks {
+namespace {
+
+using expr::Node;
+
+void CheckAlwaysTrueIf(const Inspection& inspection, Sink& found) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    for (const workflow::JobSpec& job : workflow->jobs) {
+      const expr::Node* node = job.condition ? job.condition->expression.get() : nullptr;
+      if (node == nullptr || node->kind != expr::Node::Kind::kText) continue;
+      const auto text = std::ranges::find_if(node->operands, [](const expr::Node& it) {
+        return it.literal.is_string() && !it.literal.string().empty();
+      });
+      if (text == node->operands.end()) continue;
+      found.Warning(job.condition->location, {{"job", job.name}},
+                    absl::StrCat("the `if` of job ", Quote(job.name), " is always true: ",
+                                 "the text outside ${{ }} makes it a string; drop the ${{ }}"));
+    }
+  }
+}
+
+bool IsFalsy(const Node& node) {
+  return node.kind == Node::Kind::kLiteral && !expr::IsTruthy(node.literal);
+}
+
+void CheckBranches(const Node& node, Subject subject, Sink& found) {
+  if (node.kind != Node::Kind::kOr || IsFalsy(node.operands.back())) return;
+  for (const Node& choice : std::span(node.operands).first(node.operands.size() - 1)) {
+    if (choice.kind != Node::Kind::kAnd || !IsFalsy(choice.operands.back())) continue;
+    const Node& middle = choice.operands.back();
+    subject["choice"] = choice.ToString();
+    found.Warning(middle.location, subject,
+                  absl::StrCat("this never gives ", expr::Describe(middle.literal),
+                               ", which is falsy, so what follows `||` is taken either way; turn "
+                               "the test round, or write case()"));
+  }
+}
+
+void CheckFalsyBranch(const Inspection& inspection, Sink& found) {
+  for (const WrittenJob& written : inspection.written) {
+    for (const workflow::Expression& it : written.job->expressions) {
+      // In a condition, `&& false` switches a part off.
+      if (it.key != "if")
+        it.root->Walk([&](const Node& node) {
+          if (node.kind == Node::Kind::kOr)
+            CheckBranches(node, {{"job", written.job->name}}, found);
+        });
+    }
+  }
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    const auto inspect = [&](const Node& root) {
+      root.Walk([&](const Node& node) { CheckBranches(node, {}, found); });
+    };
+    for (const workflow::Binding& variable : workflow->env)
+      variable.value.ForEachExpression(inspect);
+    if (!workflow->concurrency) continue;
+    workflow->concurrency->group.ForEachExpression(inspect);
+    if (workflow->concurrency->cancels) workflow->concurrency->cancels->ForEachExpression(inspect);
+  }
+}
+
+// `is_tested` says that only the node's truth counts.
+void CheckTested(const Node& node, bool is_tested, const WrittenJob& written, Sink& found) {
+  if (node.PathRoot() != nullptr) {
+    if (!is_tested || !SpellsBoolean(node.Path(), *written.workflow, *written.job)) return;
+    found.Warning(node.location, written.About("text", node.ToString()),
+                  absl::StrCat(node.ToString(),
+                               " is text, so it counts as true when it is 'false' too; write ",
+                               node.ToString(), " == 'true'"));
+    return;
+  }
+  for (const Node& operand : node.operands) {
+    const bool is_last = &operand == &node.operands.back();
+    CheckTested(operand,
+                node.kind == Node::Kind::kNot || (node.kind == Node::Kind::kOr && is_tested) ||
+                    (node.kind == Node::Kind::kAnd && (is_tested || !is_last)),
+                written, found);
+  }
+}
+
+// As in `x && x != 'false'`.
+bool AlsoCompares(const Node& root) {
+  bool compares = false;
+  root.Walk([&](const Node& node) {
+    compares |= node.kind == Node::Kind::kAnd && node.operands[1].kind == Node::Kind::kComparison &&
+                node.operands[1].operands[0].Path() == node.operands[0].Path() &&
+                node.operands[0].PathRoot() != nullptr;
+  });
+  return compares;
+}
+
+void CheckTextAsBoolean(const Inspection& inspection, Sink& found) {
+  for (const WrittenJob& written : inspection.written) {
+    for (const workflow::Expression& it : written.job->expressions) {
+      if (!AlsoCompares(*it.root)) CheckTested(*it.root, it.key == "if", written, found);
+    }
+  }
+}
+
+}  // namespace
+
+const Check kAlwaysTrueIf = {"always-true-if",
+                             "Text around an expression makes an `if` always true.",
+                             "Text around ${{ }} makes the condition a string, which counts as "
+                             "true. Write the whole condition without ${{ }}.",
+                             CheckAlwaysTrueIf};
+
+const Check kFalsyBranch = {"falsy-branch",
+                            "The middle of `a && b || c` is falsy, so it always gives c.",
+                            "Write `!a && c || b`, or `case(a, b, c)`.", CheckFalsyBranch};
+
+const Check kTextAsBoolean = {"text-as-boolean", "Text that can be 'false' is used as a condition.",
+                              "Outputs and github.event.inputs are text, and any text but the "
+                              "empty one is true. Compare with 'true'.",
+                              CheckTextAsBoolean};
+
+}  // namespace muster::checks

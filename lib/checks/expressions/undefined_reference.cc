@@ -1,0 +1,282 @@
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/evaluate/contexts.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
+#include "lib/steps/actions.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::checks {
+namespace {
+
+using workflow::JobSpec;
+
+using Names = std::vector<std::string>;
+
+// What a path names that does not exist.
+struct Gap {
+  std::string what;  // Such as "job 'plan' has no output".
+  std::string name;
+  Names others;
+};
+
+std::optional<Gap> Lacking(std::string what, const std::string& name, Names names) {
+  const bool is_there = std::ranges::any_of(
+      names, [&](const std::string& it) { return it.empty() || EqualsFolded(it, name); });
+  return is_there ? std::nullopt : std::optional(Gap{std::move(what), name, std::move(names)});
+}
+
+// `path` is such as needs.plan.outputs.rows.
+std::optional<Gap> InJob(const JobSpec& job, const Names& path) {
+  const std::string subject = "job " + Quote(job.name);
+  if (path.size() > 2 && !HasWord("outputs result", path[2]))
+    return Gap{subject + " has no property", path[2], {"outputs", "result"}};
+  if (path.size() < 4 || path[2] != "outputs" || (job.call && job.call->callee == nullptr))
+    return std::nullopt;
+  if (job.call && !job.call->read_at_its_ref) return std::nullopt;
+  return Lacking(
+      subject + " has no output", path[3],
+      NamesOf(job.call ? job.call->callee->On(plan::kWorkflowCall)->outputs : job.outputs));
+}
+
+std::optional<Gap> InNeeds(const WrittenJob& written, const Read& read) {
+  const auto& [workflow, job, reads] = written;
+
+  for (const auto* needs : {&job->needs, &job->indirect_needs}) {
+    for (const size_t need : *needs) {
+      if (EqualsFolded(workflow->jobs[need].name, read.path[1]) &&
+          (needs == &job->needs || read.IsInGate()))
+        return InJob(workflow->jobs[need], read.path);
+    }
+  }
+  return Gap{absl::StrCat("the `needs` of job ", Quote(job->name), " lack"), read.path[1],
+             job->definition->needs};
+}
+
+std::optional<Gap> InSteps(const JobSpec& job, const Read& read) {
+  Names ids;
+  std::optional<size_t> running;  // The step that is read, while it is in the background.
+  for (size_t i = 0; i < read.within->step.value_or(job.steps.size()); ++i) {
+    const workflow::Step& step = job.steps[i];
+    if (!step.id.empty()) ids.push_back(step.id);
+    if (step.background && EqualsFolded(step.id, read.path[1])) running = i;
+    if (running && Contains(step.awaits, *running)) running.reset();
+  }
+  // An action's inputs are evaluated again for its clean-up, when every step has run.
+  if (read.within->key == "with" &&
+      Contains(job.steps, read.path[1],
+               [](const auto& it) { return absl::AsciiStrToLower(it.id); }) &&
+      steps::RoleOf(job.steps[*read.within->step].uses) == steps::Role::kCache)
+    return std::nullopt;
+  if (running && read.within->step)
+    return Gap{"nothing has waited yet for the background step", read.path[1]};
+  return Lacking(read.within->step ? "no earlier step has the id" : "no step has the id",
+                 read.path[1], ids);
+}
+
+// False if it may have any key.
+bool AddKeys(const expr::Value& matrix, Names& keys) {
+  if (!matrix.is_object()) return matrix.is_null();
+  for (const auto& [key, value] : matrix.object().members) {
+    if (key != "include" && key != "exclude") AppendUnique(keys, key);
+  }
+  const expr::Value* includes = matrix.Find("include");
+  if (includes == nullptr) return true;
+  return includes->is_array() &&
+         std::ranges::all_of(includes->array().items, [&](const expr::Value& row) {
+           if (row.is_object()) Append(keys, NamesOf(row.object().members));
+           return row.is_object();
+         });
+}
+
+// The keys of each job's rows, where they are the same whoever calls.
+class MatrixKeys {
+ public:
+  explicit MatrixKeys(const Inspection& inspection) {
+    for (const plan::Plan& plan : inspection.plans) {
+      for (const plan::Run& run : plan.runs) {
+        for (const auto& visit : run.visits) {
+          if (visit->matrix_is_unknown) unknown_.insert(visit->definition.get());
+        }
+      }
+    }
+    for (const plan::Visit* visit : inspection.matrices.visits())
+      expanded_[visit->definition.get()].push_back(visit->matrix.get());
+  }
+
+  std::optional<Names> Of(const WrittenJob& written) {
+    const JobSpec& job = *written.job;
+    Names keys;
+    if (!job.strategy || AddKeys(evaluate::ValueAt(job.strategy->Skeleton(), "matrix"), keys))
+      return keys;
+    const std::vector<const plan::Matrix*>& matrices = expanded_[job.definition.get()];
+    if (matrices.empty() || unknown_.contains(job.definition.get()) ||
+        written.workflow->On(plan::kWorkflowCall) != nullptr)
+      return std::nullopt;
+    for (const plan::Matrix* matrix : matrices) {
+      if (!AddKeys(matrix->source, keys)) return std::nullopt;
+    }
+    return keys;
+  }
+
+ private:
+  absl::flat_hash_set<const plan::Definition*> unknown_;
+  absl::flat_hash_map<const plan::Definition*, std::vector<const plan::Matrix*>> expanded_;
+};
+
+Names InputsOf(const workflow::Workflow& workflow) {
+  Names names;
+  for (const workflow::Trigger& trigger : workflow.triggers) Append(names, NamesOf(trigger.inputs));
+  return names;
+}
+
+std::string Message(const expr::Node& read, const Gap& gap) {
+  const std::string path = read.ToString();
+  const size_t at = absl::AsciiStrToLower(path).rfind(gap.name);
+  const std::string written = at == std::string::npos ? gap.name : path.substr(at, gap.name.size());
+  return absl::StrCat(path, " is always empty: ", gap.what, " ", Quote(written),
+                      DidYouMean(gap.name, gap.others));
+}
+
+bool HasUnreadAxis(const WrittenJob& written) {
+  const plan::Matrix* matrix = written.job->constant_matrix.get();
+  return matrix != nullptr && std::ranges::any_of(matrix->axes, [&](const std::string& axis) {
+           return std::ranges::none_of(written.reads, [&](const Read& it) {
+             return it.within->key != "name" && it.Under({"matrix", absl::AsciiStrToLower(axis)});
+           });
+         });
+}
+
+// Whether the read is in an output of its job that no expression names in turn.
+bool FillsIdleOutput(const Read& read, const WrittenJob& written, const Inspection& inspection) {
+  const auto* output = FindLast(written.job->outputs, [&](const workflow::Binding& it) {
+    return it.value.location.begin <= read.node->location.begin;
+  });
+  if (read.within->key != "outputs" || output == nullptr ||
+      written.workflow->On(plan::kWorkflowCall) != nullptr)
+    return false;
+  const Names whole = {"needs", written.job->name, "outputs", output->name};
+  const auto may_read = [&](const Read& other) {
+    return other.path.size() > 1 &&
+           std::ranges::mismatch(other.path, whole, [](const auto& a, const auto& b) {
+             return a == "*" || EqualsFolded(a, b);
+           }).in1 == other.path.end();
+  };
+  return std::ranges::none_of(inspection.written, [&](const WrittenJob& it) {
+    return it.workflow == written.workflow && std::ranges::any_of(it.reads, may_read);
+  });
+}
+
+bool OnlyPrints(const Read& read) {
+  const Location& at = read.node->PathRoot()->location;
+  const std::string_view line = absl::StripLeadingAsciiWhitespace(at.LineText());
+  return line.starts_with("echo \"") && line.find_first_of(">|&;") == std::string_view::npos;
+}
+
+// Text for people, an option that no row takes up, or a value with a fallback stops no job.
+bool DoesNoHarm(const Read& read, const Gap& gap, const WrittenJob& written) {
+  if (read.within->key == "name") return true;
+  // With a fallback, and beside a like name that is read too, it is one of a family of options.
+  if (const std::string like = ClosestSpelling(gap.name, gap.others); !like.empty()) {
+    return read.HasFallback() && std::ranges::any_of(written.reads, [&](const Read& it) {
+             return it.HasFallback() && it.Under({"matrix", absl::AsciiStrToLower(like)});
+           });
+  }
+  if (read.within->key == "run" && OnlyPrints(read)) return true;
+  if (read.path[0] != "matrix" && read.path[0] != "inputs") return read.HasFallback();
+  if (read.path[0] == "matrix" && HasUnreadAxis(written)) return false;
+  const bool shapes_jobs =
+      !read.within->step && !HasWord("env continue-on-error", read.within->key);
+  return read.parent != nullptr || !(shapes_jobs || absl::StrContains(gap.name, "version"));
+}
+
+void CheckJob(const Inspection& inspection, const WrittenJob& written, MatrixKeys& matrix_keys,
+              Sink& found) {
+  std::optional<std::optional<Names>> keys;
+  OrderedMap<std::string, std::pair<const Read*, Gap>> gaps;
+  for (const Read& read : written.reads) {
+    std::optional<Gap> gap;
+    if (read.Under({"needs", "*"})) gap = InNeeds(written, read);
+    if (read.Under({"steps", "*"})) gap = InSteps(*written.job, read);
+    if (read.Under({"inputs", "*"}))
+      gap = Lacking("the workflow has no input", read.path[1], InputsOf(*written.workflow));
+    if (read.Under({"matrix", "*"})) {
+      if (!keys) keys = matrix_keys.Of(written);
+      if (*keys)
+        gap = Lacking(absl::StrCat("no row of job ", Quote(written.job->name), " has the key"),
+                      read.path[1], **keys);
+    }
+    if (!gap) continue;
+    auto& worst = gaps[absl::StrCat(read.path[0], ".", gap->name)];
+    if (worst.first == nullptr ||
+        (DoesNoHarm(*worst.first, *gap, written) && !DoesNoHarm(read, *gap, written)))
+      worst = {&read, *gap};
+  }
+  for (const auto& [name, worst] : gaps) {
+    const auto& [read, gap] = worst;
+    found.Report(DoesNoHarm(*read, gap, written) || FillsIdleOutput(*read, written, inspection)
+                     ? Severity::kNote
+                     : Severity::kWarning,
+                 read->node->location, written.About("name", name), Message(*read->node, gap));
+  }
+}
+
+void CheckOutputs(const workflow::Workflow& workflow, const workflow::Binding& output,
+                  Sink& found) {
+  output.value.ForEachExpression([&](const expr::Node& root) {
+    root.Walk([&](const expr::Node& node) {
+      const Names path = node.Path();
+      if (path.size() != 4 || path[0] != "jobs") return;
+      const JobSpec* job = FindFolded(workflow.jobs, path[1]);
+      const std::optional<Gap> gap = job != nullptr
+                                         ? InJob(*job, path)
+                                         : Gap{"there is no job", path[1], NamesOf(workflow.jobs)};
+      if (gap) found.Warning(output.value.location, {{"output", output.name}}, Message(node, *gap));
+    });
+  });
+}
+
+void Run(const Inspection& inspection, Sink& found) {
+  MatrixKeys matrix_keys(inspection);
+  for (const WrittenJob& written : inspection.written)
+    CheckJob(inspection, written, matrix_keys, found);
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    for (const workflow::Trigger& trigger : workflow->triggers) {
+      for (const workflow::Binding& output : trigger.outputs)
+        CheckOutputs(*workflow, output, found);
+    }
+  }
+}
+
+}  // namespace
+
+const Check kUndefinedReference = {
+    "undefined-reference",
+    "An expression reads an output, a step, an input or a matrix key that does not exist.",
+    "GitHub gives an empty value and goes on. Correct the name, declare it, or add its job to "
+    "`needs`.",
+    Run};
+
+}  // namespace muster::checks

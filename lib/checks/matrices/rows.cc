@@ -1,0 +1,285 @@
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/evaluate/contexts.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/scenario.h"
+#include "lib/workflow/matrix.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::checks {
+namespace {
+
+using plan::Matrix;
+
+void CheckAllRowsExcluded(const Inspection& inspection, Sink& found) {
+  for (const plan::Visit* visit : inspection.matrices.visits()) {
+    const plan::Matrix& matrix = *visit->matrix;
+    if (!matrix.all_excluded || matrix.excludes.empty()) continue;
+    found.Warning(
+        matrix.excludes.back().entry.origin(), {{"job", visit->definition->id}},
+        absl::StrCat("every row of job ", Quote(visit->definition->id),
+                     " can be excluded; GitHub then runs it once, with no matrix values"));
+  }
+}
+
+void Report(const expr::Value& entry, std::string_view why, Sink& found) {
+  found.Warning(entry.origin(), {{"exclude", expr::Describe(entry)}},
+                absl::StrCat("the exclude ", expr::Describe(entry), " never matches", why));
+}
+
+// On the keys that both have.
+bool Agree(const expr::Value& exclude, const expr::Value& include) {
+  return std::ranges::all_of(exclude.object().members, [&](const expr::Object::Member& it) {
+    const expr::Value* other = include.Find(it.name);
+    return other == nullptr || expr::Canonical(*other) == expr::Canonical(it.value);
+  });
+}
+
+std::string Explanation(const WrittenEntry<Matrix::Exclude>& written) {
+  const std::string& key = written.uses.front().entry->unmatched_key;
+  const expr::Value& entry = written.uses.front().entry->entry;
+  const expr::Value* wanted = entry.Find(key);
+  std::vector<std::string> values;
+  bool is_included = false;
+  for (const auto& [matrix, exclude] : written.uses) {
+    for (const Matrix::Include& include : matrix->includes) {
+      const expr::Value* value = include.entry.Find(key);
+      if (value == nullptr || expr::Canonical(*value) != expr::Canonical(*wanted)) continue;
+      if (Agree(entry, include.entry)) return ": it cannot remove a row that an include adds";
+      is_included = true;
+    }
+    if (const expr::Value* axis = matrix->source.Find(key)) {
+      for (const expr::Value& value : axis->array().items)
+        AppendUnique(values, expr::Display(value));
+    }
+  }
+  const std::string text = expr::Display(*wanted);
+  if (Contains(values, text)) return ": its values never occur together";
+  return absl::StrCat(": ", key, " is never ", Quote(text),
+                      is_included ? " outside of `include`" : "", DidYouMean(text, values));
+}
+
+// Why an entry cannot match whatever the rest of the matrix is, or an empty string.
+std::string DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
+  for (const auto& [key, wanted] : entry.object().members) {
+    const expr::Value* axis = matrix.Find(key);
+    if (axis == nullptr)
+      return absl::StrCat(": the matrix has no key ", Quote(key),
+                          DidYouMean(key, NamesOf(matrix.object().members)));
+    if (!axis->IsFullyKnown()) continue;
+    const expr::Value exclude =
+        expr::Value::Of(expr::Array{{expr::Value::Of(expr::Object{{{key, wanted}}})}});
+    Location ignored;
+    const auto alone =
+        workflow::ExpandMatrix(expr::Value::Of(expr::Object{{{key, *axis}, {"exclude", exclude}}}),
+                               {}, ignored)
+            .value_or(nullptr);
+    if (alone != nullptr && !alone->excludes[0].may_match)
+      return Explanation({{{alone.get(), alone->excludes.data()}}});
+  }
+  return "";
+}
+
+// A matrix that is partly unknown is never expanded, but its fixed axes can still be held against
+// it.
+void CheckAsWritten(const workflow::JobSpec& job, Sink& found) {
+  if (!job.strategy || job.constant_matrix != nullptr) return;
+  const expr::Value matrix = evaluate::ValueAt(job.strategy->Skeleton(), "matrix");
+  const expr::Value* excludes = matrix.Find("exclude");
+  if (excludes == nullptr || !excludes->is_array()) return;
+  for (const expr::Value& entry : excludes->array().items) {
+    const auto same_place = [&](const Diagnostic& it) {
+      return it.location.ToString() == entry.origin().ToString();
+    };
+    if (!entry.is_object() || !entry.IsFullyKnown() || std::ranges::any_of(found.all(), same_place))
+      continue;
+    if (const std::string why = DeadAsWritten(matrix, entry); !why.empty())
+      Report(entry, why, found);
+  }
+}
+
+void CheckDeadExclude(const Inspection& inspection, Sink& found) {
+  for (const WrittenEntry<Matrix::Exclude>& written : inspection.matrices.excludes()) {
+    if (written.in_doubt ||
+        std::ranges::any_of(written.uses, [](const auto& use) { return use.entry->may_match; }))
+      continue;
+    Report(written.uses.front().entry->entry, Explanation(written), found);
+  }
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    for (const workflow::JobSpec& job : workflow->jobs) CheckAsWritten(job, found);
+  }
+}
+
+void CheckReplacedInclude(const Inspection& inspection, Sink& found) {
+  for (const WrittenEntry<plan::Matrix::Include>& written : inspection.matrices.includes()) {
+    if (written.in_doubt ||
+        !std::ranges::all_of(written.uses, [](const auto& use) { return use.entry->replaced; }))
+      continue;
+    const expr::Value& entry = written.uses.front().entry->entry;
+    found.Warning(
+        entry.origin(), {{"include", expr::Describe(entry)}},
+        absl::StrCat("the include ", expr::Describe(entry),
+                     " has no effect: it extends the rows that exist, and a later include replaces "
+                     "its values; to get a job for each, make them an axis"));
+  }
+}
+
+// Excluding many rows and then spelling one of them out in full is how a matrix says "all but".
+bool IsException(const Matrix& matrix, const Matrix::Include& include) {
+  // So is splitting a row into several.
+  if (std::ranges::count(matrix.includes, include.undoes, &Matrix::Include::undoes) > 1)
+    return true;
+  bool narrower = false;
+  for (const std::string& axis : matrix.axes) {
+    const bool varies = matrix.source.Find(axis)->array().items.size() > 1;
+    if (include.entry.Find(axis) == nullptr) return false;
+    narrower |= varies && include.undoes->entry.Find(axis) == nullptr;
+  }
+  return narrower;
+}
+
+void CheckIncludeUndoesExclude(const Inspection& inspection, Sink& found) {
+  for (const WrittenEntry<Matrix::Include>& written : inspection.matrices.includes()) {
+    const auto use = std::ranges::find_if(
+        written.uses, [](const auto& it) { return it.entry->undoes != nullptr; });
+    if (use == written.uses.end() || IsException(*use->matrix, *use->entry)) continue;
+    found.Warning(use->entry->entry.origin(), {{"include", expr::Describe(use->entry->entry)}},
+                  absl::StrCat("the include ", expr::Describe(use->entry->entry),
+                               " brings back a job that the exclude ",
+                               expr::Describe(use->entry->undoes->entry), " removed"));
+  }
+}
+
+void ReportRepeatedValues(const plan::Matrix& matrix, Sink& found) {
+  for (const std::string& axis : matrix.axes) {
+    absl::flat_hash_set<std::string> seen;
+    for (const expr::Value& value : matrix.source.Find(axis)->array().items) {
+      if (seen.insert(expr::Canonical(value)).second) continue;
+      found.Warning(
+          value.origin(), {{"axis", axis}, {"value", expr::Describe(value)}},
+          absl::StrCat(axis, " lists ", expr::Describe(value), " twice, so duplicate jobs run"));
+    }
+  }
+}
+
+void CheckDuplicateRow(const Inspection& inspection, Sink& found) {
+  for (const plan::Visit* visit : inspection.matrices.visits()) {
+    absl::flat_hash_set<std::string> seen;
+    for (const plan::MatrixRow& row : visit->matrix->rows) {
+      if (!row.exists.is_true() || !row.values.IsFullyKnown() ||
+          seen.insert(expr::Canonical(row.values)).second)
+        continue;
+      if (row.appended) {
+        found.Warning(row.values.origin(), {{"row", expr::Describe(row.values)}},
+                      absl::StrCat("the row ", expr::Describe(row.values),
+                                   " is a duplicate, so its job runs twice"));
+      } else {
+        ReportRepeatedValues(*visit->matrix, found);
+      }
+    }
+  }
+}
+
+// How a number is written. Within JSON text its origin is only where that text starts.
+std::string_view Spelling(const expr::Value& number) {
+  const std::string_view rest = number.origin().FirstLine().text();
+  for (const std::string_view word :
+       absl::StrSplit(rest, absl::ByAnyChar(" \t,:[]{}"), absl::SkipEmpty())) {
+    if (absl::ascii_isdigit(word[0]) && expr::ParseNumber(word) == number.number()) return word;
+  }
+  return "";
+}
+
+void Inspect(std::string_view key, const expr::Value& value, Sink& found) {
+  if (value.is_array()) {
+    for (const expr::Value& item : value.array().items) Inspect(key, item, found);
+  } else if (value.is_object()) {
+    for (const auto& [name, member] : value.object().members) Inspect(name, member, found);
+  }
+  const std::string_view written = value.is_number() ? Spelling(value) : "";
+  if (!absl::StrContains(written, '.') || !written.ends_with('0')) return;
+  // 1.0, 0.10 and 2.50 are ordinary ways to write a quantity.
+  const bool like_a_quantity =
+      value.number() < 1 || 2 * value.number() == std::trunc(2 * value.number());
+  if (like_a_quantity && !absl::StrContainsIgnoreCase(key, "version")) return;
+  // setup-php reads 8 as 8.0.
+  const bool is_harmless = like_a_quantity && absl::StrContainsIgnoreCase(key, "php");
+  found.Report(is_harmless ? Severity::kNote : Severity::kWarning, value.origin(),
+               {{"key", std::string(key)}, {"number", std::string(written)}},
+               absl::StrCat(key, " ", written, " is read as the number ", expr::ToText(value),
+                            "; put it in quotes"));
+}
+
+void CheckVersionAsNumber(const Inspection& inspection, Sink& found) {
+  for (const plan::Visit* visit : inspection.matrices.visits())
+    Inspect("", visit->matrix->source, found);
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    for (const workflow::Trigger& trigger : workflow->triggers) {
+      for (const workflow::Input& input : trigger.inputs) {
+        if (input.type == "string" && input.fallback)
+          Inspect(input.name, input.fallback->constant, found);
+      }
+    }
+    for (const workflow::JobSpec& job : workflow->jobs) {
+      if (!job.call || job.call->callee == nullptr) continue;
+      for (const workflow::Binding& passed : job.call->with) {
+        const workflow::Input* input =
+            FindFolded(job.call->callee->On(plan::kWorkflowCall)->inputs, passed.name);
+        if (input->type == "string") Inspect(passed.name, passed.value.constant, found);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Check kAllRowsExcluded = {
+    "all-rows-excluded", "Every row of a matrix is excluded.",
+    "GitHub then runs the job once, with no matrix values. To skip the job, give it an `if`.",
+    CheckAllRowsExcluded};
+
+const Check kDeadExclude = {"dead-exclude", "An entry of a matrix's exclude never matches.",
+                            "Correct the entry's keys and values, or remove it. Excludes apply "
+                            "before includes, so they cannot remove a row that an include adds.",
+                            CheckDeadExclude};
+
+const Check kReplacedInclude = {"replaced-include",
+                                "Later includes replace every value of an include.",
+                                "An include that fits existing rows extends them, and adds no job. "
+                                "To get a job for each value, make the values an axis.",
+                                CheckReplacedInclude};
+
+const Check kIncludeUndoesExclude = {"include-undoes-exclude",
+                                     "An include brings back a row that an exclude removed.",
+                                     "An include that fits no remaining row becomes a job. Remove "
+                                     "the include if the row is to stay out, or else the exclude.",
+                                     CheckIncludeUndoesExclude};
+
+const Check kDuplicateRow = {"duplicate-row", "A matrix has the same row twice.",
+                             "Remove the repeated value or include, so that the job runs once.",
+                             CheckDuplicateRow};
+
+const Check kVersionAsNumber = {
+    "version-as-number", "A version loses its last zero, since it is read as a number.",
+    "Put the version in quotes. Without them, 3.10 is the number 3.1.", CheckVersionAsNumber};
+
+}  // namespace muster::checks

@@ -1,0 +1,257 @@
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
+#include "lib/base/source.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/evaluate/job_scope.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
+#include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/job.h"
+#include "lib/steps/facts.h"
+#include "lib/steps/workspace.h"
+#include "lib/workflow/read_steps.h"
+#include "lib/workflow/template.h"
+#include "lib/workflow/workflow.h"
+#include "re2/re2.h"
+
+namespace muster::checks {
+namespace {
+
+// Whether the value changes nothing that the job does.
+bool IsOnlyShown(const Read& read) {
+  return read.within->key == "name" || (read.within->key == "concurrency" && !read.within->step);
+}
+
+// The keys of its matrix that a job acts on, in lower case. Nothing if it may be any.
+std::optional<std::set<std::string>> KeysRead(const WrittenJob& written, const FileTree& files) {
+  std::set<std::string> keys;
+  for (const Read& read : written.reads) {
+    if (IsOnlyShown(read)) continue;
+    if (read.path[0] == "strategy" || (read.path[0] == "matrix" && read.path.size() == 1))
+      return std::nullopt;
+    if (read.path[0] == "matrix") keys.insert(read.path[1]);
+  }
+  // A composite action sees the matrix too.
+  for (const workflow::Step& step : written.job->steps) {
+    static const LazyRE2 kMayRead = {R"(matrix|uses["']?:\s*["']?[.$][/\\])"};
+    const std::optional<std::string> folder = workflow::LocalActionFolder(step.uses);
+    if (!folder) continue;
+    absl::StatusOr<std::string> text = files.Read(JoinPath(*folder, "action.yml"));
+    if (!text.ok()) text = files.Read(JoinPath(*folder, "action.yaml"));
+    if (!text.ok() || RE2::PartialMatch(*text, *kMayRead) ||
+        (written.workflow->remote && workflow::IsSelfReference(step.uses)))
+      return std::nullopt;
+  }
+  return keys;
+}
+
+bool NumbersRepeats(const std::string& axis, std::span<const expr::Value> values) {
+  static const LazyRE2 kSplits = {"(?i)shard|split|part|chunk|slice|group"};
+  const double first = expr::ToNumber(values[0]);
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (expr::ToNumber(values[i]) != first + static_cast<double>(i)) return false;
+  }
+  return first <= 1 && !RE2::PartialMatch(axis, *kSplits);
+}
+
+// An axis may do its work through the values that includes add to it.
+bool LeavesRowsAlike(const plan::Matrix& matrix, const std::string& axis,
+                     const std::set<std::string>& keys) {
+  absl::flat_hash_map<std::string, std::string> value_by_rest;
+  for (const plan::MatrixRow& row : matrix.rows) {
+    const expr::Value* value = row.values.Find(axis);
+    if (value == nullptr) continue;
+    const std::string rest = JoinMapped(keys, "\n", [&](const std::string& key) {
+      const expr::Value* other = row.values.Find(key);
+      return other == nullptr ? "" : expr::Canonical(*other);
+    });
+    if (value_by_rest.try_emplace(rest, expr::Canonical(*value)).first->second !=
+        expr::Canonical(*value))
+      return true;
+  }
+  return false;
+}
+
+void CheckUnreadAxis(const Inspection& inspection, Sink& found) {
+  for (const plan::Visit* visit : inspection.matrices.visits()) {
+    const WrittenJob* written = inspection.written.Of(visit);
+    const plan::Matrix& matrix = *visit->matrix;
+    for (const std::string& axis :
+         written == nullptr ? std::span<const std::string>() : matrix.axes) {
+      const expr::Value& values = *matrix.source.Find(axis);
+      const auto reads_it = [&](const Read& it) {
+        return !IsOnlyShown(it) && it.path[0] == "matrix" && EqualsFolded(it.path.back(), axis);
+      };
+      if (!values.is_array() || values.array().items.size() < 2 ||
+          std::ranges::any_of(written->reads, reads_it) ||
+          NumbersRepeats(axis, values.array().items))
+        continue;
+      const auto keys = KeysRead(*written, *inspection.project.files);
+      if (!keys || keys->contains(absl::AsciiStrToLower(axis)) ||
+          !LeavesRowsAlike(matrix, axis, *keys))
+        continue;
+      found.Warning(
+          values.origin(), written->About("axis", axis),
+          absl::StrCat("nothing but its name reads the axis ", Quote(axis), " of job ",
+                       Quote(written->job->name), ", so its rows all do the same; use ${{ matrix.",
+                       axis, " }}, or remove the axis"));
+    }
+  }
+}
+
+void CheckUnreadShard(const Inspection& inspection, Sink& found) {
+  absl::flat_hash_set<const WrittenJob*> seen;
+  for (const plan::Job& job : inspection.jobs) {
+    for (const plan::Level& level : job.levels) {
+      if (!level.catalog_key || level.catalog_key->shards < 2) continue;
+      const WrittenJob* written = inspection.written.Of(level.visit.get());
+      if (written == nullptr || !seen.insert(written).second) continue;
+      const auto keys = KeysRead(*written, *inspection.project.files);
+      if (!keys || keys->contains(std::string(catalog::kShard))) continue;
+      found.Warning(
+          level.location, written->About("matrix", level.catalog_key->matrix),
+          absl::StrCat("matrix ", Quote(level.catalog_key->matrix), " splits rows into ",
+                       level.catalog_key->shards, " shards, but job ", Quote(level.job_id),
+                       " never reads matrix.shard, so each runs the whole suite; pass "
+                       "matrix.shard and matrix.shards to its tests"));
+    }
+  }
+}
+
+// Which shard of how many a text asks for.
+std::optional<std::pair<int, int>> ShardIn(const std::string& text) {
+  static const LazyRE2 kFraction = {
+      R"((?i)(?:shard|partition)\w*[ =:"']+(?:(?:count|hash|slice):)?(\d+)/(\d+)\b)"};
+  static const LazyRE2 kCount = {
+      R"((?i)(?:--splits|(?:num|total)[-_]shards|shard[-_]?(?:count|total))[ =:"']+(\d+)\b)"};
+  static const LazyRE2 kIndex = {R"((?i)(?:--group|shard[-_]?(?:id|index|number))[ =:"']+(\d+)\b)"};
+  std::pair<int, int> shard;
+  const bool found = RE2::PartialMatch(text, *kFraction, &shard.first, &shard.second) ||
+                     (RE2::PartialMatch(text, *kIndex, &shard.first) &&
+                      RE2::PartialMatch(text, *kCount, &shard.second));
+  return found ? std::optional(shard) : std::nullopt;
+}
+
+// The commands, inputs and variables of a step as one row sees them, one to a line.
+std::string ArgumentsOf(const workflow::Step& step, const expr::Scope& scope) {
+  const steps::StepFacts facts = steps::AnalyzeStep(step, &scope);
+  std::string text;
+  if (!facts.is_understood || !facts.runs_programs) return text;
+  for (const auto& [words, only_prints] : facts.commands) {
+    if (!only_prints) absl::StrAppend(&text, JoinMapped(words, " ", &steps::Word::text), "\n");
+  }
+  for (const auto& [name, value] : facts.variables)
+    absl::StrAppend(&text, name, "=", value.text, "\n");
+  for (const workflow::Binding& it : step.with)
+    absl::StrAppend(&text, it.name, "=", expr::Display(evaluate::ValueIn(scope, it.value)), "\n");
+  for (const auto& [name, value] : scope.contexts.Find("env")->object().members)
+    absl::StrAppend(&text, name, "=", expr::Display(value), "\n");
+  return text;
+}
+
+// The shards that the rows run in one step, by how many there are said to be.
+std::map<int, std::set<int>> ShardsOf(const WrittenJob& written, size_t step,
+                                      const plan::Visit& visit, steps::Workspace& workspace) {
+  std::map<int, std::set<int>> shards;
+  const bool varies = std::ranges::any_of(written.reads, [&](const Read& it) {
+    return it.within->step ? it.within->step == step : it.within->key == "env";
+  });
+  evaluate::JobScope job(*written.workflow, *written.job);
+  for (size_t row = 0; varies && row < visit.matrix->rows.size(); ++row) {
+    job.AssumeRow(visit, row);
+    if (const auto shard =
+            ShardIn(ArgumentsOf(written.job->steps[step], job.AtStep(step, workspace))))
+      shards[shard->second].insert(shard->first);
+  }
+  return shards;
+}
+
+// Empty if they are all there, counted from 0 or from 1.
+std::string Fault(const std::set<int>& shards, int count, const SourceFile& file) {
+  constexpr int kMostShards = 256;
+  const int first = shards.contains(0) ? 0 : 1;
+  if (shards.size() < 2 || count > kMostShards) return "";
+  if (*shards.rbegin() >= first + count)
+    return absl::StrCat("there is no shard ", *shards.rbegin(), " of ", count);
+  std::vector<std::string> missing;
+  for (int shard = first; shard < first + count; ++shard) {
+    // Another job may run it.
+    if (!shards.contains(shard) && !absl::StrContains(file.text(), absl::StrCat(shard, "/", count)))
+      missing.push_back(absl::StrCat(shard));
+  }
+  return missing.empty() ? ""
+                         : absl::StrCat("no row runs shard ", Enumerate(missing), " of ", count,
+                                        ", so those tests never run");
+}
+
+bool LooksSharded(const plan::Matrix& matrix) {
+  return std::ranges::any_of(
+      matrix.rows.back().values.object().members, [](const expr::Object::Member& it) {
+        static const LazyRE2 kShard = {R"([1-9]\d?(/\d+)?)"};
+        return it.value.is_scalar() && RE2::FullMatch(expr::ToText(it.value), *kShard);
+      });
+}
+
+void CheckMissingShard(const Inspection& inspection, Sink& found) {
+  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+                             /*traces=*/false);
+  for (const plan::Visit* visit : inspection.matrices.visits()) {
+    const WrittenJob* written = inspection.written.Of(visit);
+    const plan::Matrix& matrix = *visit->matrix;
+    // A computed matrix may run a part of the shards on purpose.
+    if (written == nullptr || written->job->constant_matrix == nullptr || matrix.rows.size() < 2 ||
+        !LooksSharded(matrix))
+      continue;
+    for (size_t step = 0; step < written->job->steps.size(); ++step) {
+      for (const auto& [count, shards] : ShardsOf(*written, step, *visit, workspace)) {
+        const std::string fault = Fault(shards, count, *written->job->location.file);
+        if (!fault.empty())
+          found.Warning(written->job->strategy->location,
+                        written->About("shards", absl::StrCat(count)),
+                        absl::StrCat("in job ", Quote(written->job->name), ", ", fault,
+                                     "; make the matrix and the count agree"));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Check kUnreadAxis = {"unread-axis", "Nothing but the name reads an axis of a matrix.",
+                           "Pass the axis to `runs-on` or to a step, or remove it.",
+                           CheckUnreadAxis};
+
+const Check kUnreadShard = {"unread-shard", "A job is fed shards, and never reads which one it is.",
+                            "Pass matrix.shard and matrix.shards to muster-shard or to the test "
+                            "runner, or remove `shards` from the override.",
+                            CheckUnreadShard};
+
+const Check kMissingShard = {
+    "missing-shard", "A matrix runs other shards than its command counts.",
+    "List every shard in the matrix. With one axis, ${{ strategy.job-total }} can give the count.",
+    CheckMissingShard};
+
+}  // namespace muster::checks

@@ -1,0 +1,298 @@
+#include <algorithm>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/path.h"
+#include "lib/base/source.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/evaluate/job_scope.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/source.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/glob/glob.h"
+#include "lib/host/snapshot.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
+#include "lib/required/merge_gate.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::checks {
+namespace {
+
+// The trigger of a job's workflow that has a say in which pull requests it runs on. Null if a
+// push to any branch starts it too.
+const workflow::Trigger* TriggerOf(const plan::Job& job, const Inspection& inspection) {
+  const workflow::Workflow& workflow = *inspection.written.Of(job.levels[0].visit.get())->workflow;
+  const workflow::Trigger* push = workflow.On(plan::kPush);
+  if (push != nullptr && push->TakesBranch("topic")) return nullptr;
+  return workflow.On(workflow.On(plan::kPullRequest) != nullptr ? plan::kPullRequest
+                                                                : plan::kPullRequestTarget);
+}
+
+void CheckOtherBranches(const Inspection& inspection, const catalog::RequiredCheck& check,
+                        Sink& found) {
+  const required::Reporting reporting =
+      inspection.gates->Find(check.name, required::Gate::kPullRequest);
+  std::vector<std::string> patterns = check.other_branches;
+  if (patterns.empty()) patterns.push_back(inspection.project.repository.default_branch);
+  for (const std::string& pattern : patterns) {
+    const absl::StatusOr<glob::Glob> branches = glob::Glob::Parse(pattern);
+    const auto is_shut_out = [&](const plan::Job* job) {
+      const workflow::Trigger* trigger = TriggerOf(*job, inspection);
+      if (trigger == nullptr || !trigger->branches) return false;
+      const auto is_within = [&](const glob::Glob& it) {
+        return !trigger->branches->ignores && branches->Fits(it.Sample());
+      };
+      return !trigger->branches->Admits(branches->Sample()) &&
+             std::ranges::none_of(trigger->branches->globs, is_within);
+    };
+    if (!branches.ok() || reporting.jobs.empty() ||
+        !std::ranges::all_of(reporting.jobs, is_shut_out))
+      continue;
+    found.Warning(TriggerOf(*reporting.jobs[0], inspection)->branches->location,
+                  {{"name", check.name}, {"branch", pattern}},
+                  absl::StrCat("no job reports the required check '", check.name,
+                               "' on a pull request into ", pattern, "; add that to `branches`"));
+  }
+}
+
+std::string Hint(const Inspection& inspection, const std::string& check, required::Gate gate) {
+  const std::vector<const plan::Job*> elsewhere =
+      inspection.gates->Find(check, required::Gate::kPullRequest).jobs;
+  if (!elsewhere.empty())
+    return "; add merge_group to the `on` of " + BaseName(elsewhere[0]->workflow);
+  const std::vector<std::string> names = inspection.gates->KnownNames(gate);
+  const auto longer = std::ranges::find_if(names, [&](const std::string& name) {
+    return name.starts_with(check + " (") || name.starts_with(check + " / ");
+  });
+  return longer == names.end()
+             ? DidYouMean(check, names)
+             : absl::StrCat("; that job's checks have names such as '", *longer, "'");
+}
+
+void CheckRequiredCheckMissing(const Inspection& inspection, Sink& found) {
+  if (!inspection.gates) return;
+  const auto folder = std::make_shared<SourceFile>(std::string(kWorkflowFolder), "");
+  for (const catalog::RequiredCheck& check : inspection.required_checks) {
+    for (const required::Gate gate : inspection.gates->InUse(check.in_merge_queue)) {
+      if (inspection.gates->Find(check.name, gate).level != required::Reporting::Level::kNever)
+        continue;
+      found.Warning(check.location.known() ? check.location : Location::WholeFile(*folder),
+                    SubjectOf(check, gate),
+                    absl::StrCat("no job reports the required check '", check.name, "' ",
+                                 required::Describe(gate), Hint(inspection, check.name, gate)));
+    }
+    CheckOtherBranches(inspection, check, found);
+  }
+}
+
+void ReportGap(const required::Reporting& reporting, const Inspection& inspection,
+               const Subject& subject, Sink& found) {
+  std::vector<const workflow::GlobFilter*> filters;
+  std::vector<std::string> files = {"any/other.file"};
+  for (const plan::Job* job : reporting.jobs) {
+    const workflow::Trigger* trigger =
+        inspection.written.Of(job->levels[0].visit.get())->workflow->On(plan::kPullRequest);
+    if (trigger == nullptr || !trigger->paths) return;
+    AppendUnique(filters, &*trigger->paths);
+    Append(files, Mapped(trigger->paths->globs, &glob::Glob::Sample));
+  }
+  const auto gap = std::ranges::find_if(files, [&](const std::string& file) {
+    return std::ranges::all_of(filters, [&](const auto* it) { return !it->Admits(file); });
+  });
+  if (gap == files.end()) return;
+  found.Warning(
+      filters[0]->location, subject,
+      absl::StrCat(
+          "the required check '", subject.at("name"),
+          "' can stay pending on a pull request: a change to ", *gap,
+          " starts none of its workflows; give one the others' patterns as `paths-ignore`"));
+}
+
+void CheckRequiredCheckPending(const Inspection& inspection, Sink& found) {
+  if (!inspection.gates) return;
+  for (const catalog::RequiredCheck& check : inspection.required_checks) {
+    for (const required::Gate gate : inspection.gates->InUse(check.in_merge_queue)) {
+      const required::Reporting reporting = inspection.gates->Find(check.name, gate);
+      if (reporting.level != required::Reporting::Level::kSometimes || !reporting.obstacle)
+        continue;
+      // A second workflow with the opposite filter is GitHub's own remedy.
+      const auto elsewhere = [&](const plan::Job* job) {
+        return job->workflow != reporting.jobs[0]->workflow;
+      };
+      if (std::ranges::any_of(reporting.jobs, elsewhere)) {
+        ReportGap(reporting, inspection, SubjectOf(check, gate), found);
+        continue;
+      }
+      // These are not known, but they are the same for every change.
+      if (!reporting.obstacle->sources.empty() &&
+          expr::AllAre(reporting.obstacle->sources, {expr::Source::Kind::kRepository}))
+        continue;
+      found.Warning(
+          reporting.obstacle->location, SubjectOf(check, gate),
+          absl::StrCat("the required check '", check.name, "' can stay pending ",
+                       required::Describe(gate), ": ", Ellipsize(reporting.obstacle->text, 300)));
+    }
+  }
+}
+
+constexpr std::string_view kDraft = "github.event.pull_request.draft";
+constexpr std::string_view kLabels = "github.event.pull_request.labels";
+
+// The definitions that run on the ordinary pull request, which is no draft and has no label.
+absl::flat_hash_set<const plan::Definition*> OrdinaryJobs(const Inspection& inspection,
+                                                          const std::string& event) {
+  absl::flat_hash_set<const plan::Definition*> jobs;
+  for (const plan::Plan& plan : inspection.plans) {
+    if (plan.scenario.open || plan.scenario.event != event || !plan.scenario.labels.empty())
+      continue;
+    for (const plan::Run& run : plan.runs) {
+      for (const auto& visit : run.visits) jobs.insert(visit->definition.get());
+    }
+  }
+  return jobs;
+}
+
+bool GatesOn(const WrittenJob& written, std::string_view path) {
+  return std::ranges::any_of(
+      written.reads, [&](const Read& it) { return it.IsInGate() && it.node->IsPath(path); });
+}
+
+bool SkipsDrafts(const WrittenJob& written) {
+  evaluate::JobScope job(*written.workflow, *written.job);
+  job.Assume(kDraft, expr::Value::Boolean(true));
+  job.Assume("github.event_name",
+             expr::Value::String(written.workflow->On(plan::kPullRequest) != nullptr
+                                     ? plan::kPullRequest
+                                     : plan::kPullRequestTarget));
+  return !job.Runs().is_true();
+}
+
+void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Definition*>& ordinary,
+              const Inspection& inspection, Sink& found) {
+  if (!Contains(run.activity_types, "synchronize") && !Contains(run.activity_types, "opened"))
+    return;
+  std::vector<std::string> heard = run.activity_types;
+  std::vector<std::string> drafts;
+  std::vector<std::string> labels;
+  for (const auto& visit : run.visits) {
+    const WrittenJob* written = inspection.written.Of(visit.get());
+    if (written == nullptr) continue;
+    // Its other trigger for pull requests may listen.
+    for (const workflow::Trigger& trigger : written->workflow->triggers) {
+      for (const std::string& type : trigger.types) AppendUnique(heard, type);
+    }
+    const bool runs_ordinarily = ordinary.contains(visit->definition.get());
+    if (runs_ordinarily && GatesOn(*written, kDraft) && SkipsDrafts(*written))
+      AppendUnique(drafts, visit->job_ids);
+    if (!runs_ordinarily && GatesOn(*written, kLabels)) AppendUnique(labels, visit->job_ids);
+  }
+  if (!drafts.empty() && !Contains(heard, "ready_for_review")) {
+    found.Warning(run.trigger_location, {{"type", "ready_for_review"}},
+                  absl::StrCat("a draft skips ", Enumerate(drafts, 3),
+                               ", and marking it as ready starts no run, so it can merge untested; "
+                               "add ready_for_review to `types`"));
+  }
+  if (!labels.empty() && !Contains(heard, "labeled")) {
+    found.Note(
+        run.trigger_location, {{"type", "labeled"}},
+        absl::StrCat("a label is to start ", Enumerate(labels, 3),
+                     ", but adding one starts no run until the next push; add labeled to `types`"));
+  }
+}
+
+void CheckMissingActivityType(const Inspection& inspection, Sink& found) {
+  for (const plan::Plan& plan : inspection.plans) {
+    if (!plan.scenario.open || !plan::IsPullRequest(plan.scenario.event)) continue;
+    const auto ordinary = OrdinaryJobs(inspection, plan.scenario.event);
+    for (const plan::Run& run : plan.runs) CheckRun(run, ordinary, inspection, found);
+  }
+}
+
+bool Cancels(const plan::Run& later, const plan::Run& earlier) {
+  return later.concurrency != nullptr && expr::Truth(later.concurrency->cancels).is_true() &&
+         expr::Display(later.concurrency->group) == expr::Display(earlier.concurrency->group) &&
+         !absl::StrContains(expr::Display(later.concurrency->group), "github.run_");
+}
+
+// By workflow and id.
+std::set<std::pair<std::string_view, std::string_view>> SkippedIn(const plan::Plan& plan) {
+  std::set<std::pair<std::string_view, std::string_view>> skipped;
+  for (const plan::Job& job : plan.jobs) {
+    if (job.status == plan::Status::kSkipped && job.levels.size() == 1)
+      skipped.emplace(job.workflow, job.levels[0].job_id);
+  }
+  return skipped;
+}
+
+void CheckSkippedByLabel(const Inspection& inspection, Sink& found) {
+  const auto ordinary = std::ranges::find(inspection.plans, plan::kPullRequest,
+                                          [](const plan::Plan& it) { return it.scenario.name; });
+  if (!inspection.labeled || ordinary == inspection.plans.end()) return;
+  const auto skipped = SkippedIn(*inspection.labeled);
+  absl::flat_hash_set<std::string_view> told;
+  for (const bool required : {true, false}) {
+    for (const plan::Job& job : ordinary->jobs) {
+      if (job.status == plan::Status::kSkipped ||
+          !skipped.contains({job.workflow, job.levels[0].job_id}))
+        continue;
+      const bool cancels =
+          Cancels(*inspection.labeled->RunOf(job.workflow), *ordinary->RunOf(job.workflow));
+      if (!(required ? inspection.IsRequired(job) : cancels) || !told.insert(job.workflow).second)
+        continue;
+      found.Warning(
+          job.levels[0].visit->definition->condition_location, {{"job", job.levels[0].job_id}},
+          absl::StrCat("adding any label to a pull request ", cancels ? "cancels its run and " : "",
+                       "starts one that skips ", Quote(job.name),
+                       required ? ", which then passes as a required check; test the pull "
+                                  "request's labels, and not the event"
+                                : "; add ${{ github.event.label.name }} to the concurrency group"));
+    }
+  }
+}
+
+}  // namespace
+
+const Check kRequiredCheckMissing = {
+    "required-check-missing", "No job reports a required check.",
+    "Require a name that a job reports, with its matrix values and callers, or rename the job. "
+    "Waive a check that another app reports.",
+    CheckRequiredCheckMissing};
+
+const Check kRequiredCheckPending = {
+    "required-check-pending", "A skip can leave a required check pending.",
+    "A workflow that does not start reports nothing, and a skipped matrix or call reports only its "
+    "bare name. Require a job that always reports and needs the others.",
+    CheckRequiredCheckPending};
+
+const Check kMissingActivityType = {
+    "missing-activity-type",
+    "A job waits for a pull request's state, and a change of that starts no run.",
+    "List `types` under the trigger: opened, synchronize, reopened, and ready_for_review or "
+    "labeled.",
+    CheckMissingActivityType};
+
+const Check kSkippedByLabel = {
+    "skipped-by-label", "Any label replaces a pull request's run with one that skips its jobs.",
+    "Run the job on every activity of the workflow, or move what a label starts into a workflow of "
+    "its own.",
+    CheckSkippedByLabel};
+
+}  // namespace muster::checks

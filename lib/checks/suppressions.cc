@@ -1,0 +1,146 @@
+#include "lib/checks/suppressions.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/checks/check.h"
+#include "lib/checks/findings.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/planner/project.h"
+#include "lib/workflow/workflow.h"
+#include "re2/re2.h"
+
+namespace muster::checks {
+namespace {
+
+bool IsComment(std::string_view line) {
+  return absl::StripLeadingAsciiWhitespace(line).starts_with('#');
+}
+
+}  // namespace
+
+IgnoreComments::IgnoreComments(const planner::Project& project) {
+  for (const workflow::Workflow* workflow : project.library.Usable()) CommentsOf(*workflow->source);
+  for (const catalog::Matrix& matrix : project.catalog->matrices) {
+    if (matrix.location.known()) CommentsOf(*matrix.location.file);
+  }
+}
+
+std::vector<IgnoreComments::Comment>& IgnoreComments::CommentsOf(const SourceFile& file) {
+  static const LazyRE2 kComment = {
+      R"((?i)(?:^|\s)(#\s*muster:\s*ignore\b)\s*(?:\[([^\]]*)\])?(.*))"};
+  static const LazyRE2 kAnyComment = {R"((?i)#\s*muster:)"};
+  const bool is_new = by_file_.Find(file.path()) == nullptr;
+  std::vector<Comment>& comments = by_file_[file.path()];
+  if (!is_new || !RE2::PartialMatch(file.text(), *kAnyComment)) return comments;
+  for (int number = 1; number <= file.LineAt(file.text().size()); ++number) {
+    std::string_view start;
+    std::string_view checks;
+    std::string_view reason;
+    if (!RE2::PartialMatch(file.Line(number), *kComment, &start, &checks, &reason)) continue;
+    int about = number;
+    while (IsComment(file.Line(about))) ++about;
+    for (const std::string_view check : absl::StrSplit(checks.empty() ? "" : checks, ',')) {
+      comments.push_back({Location::Of(file, start).Through(Location::Of(file, reason)), about,
+                          absl::AsciiStrToLower(absl::StripAsciiWhitespace(check)),
+                          reason.find_first_not_of(" \t\r:-") != std::string_view::npos});
+    }
+  }
+  return comments;
+}
+
+bool IgnoreComments::Silence(const Finding& finding) {
+  if (!finding.location.is_span()) return false;
+  bool silenced = false;
+  for (Comment& comment : CommentsOf(*finding.location.file)) {
+    const bool fits = comment.check == finding.check && comment.line == finding.location.line();
+    comment.used |= fits;
+    silenced |= fits;
+  }
+  return silenced;
+}
+
+void IgnoreComments::CountAsUsed(std::string_view check) {
+  for (auto& [path, comments] : by_file_) {
+    for (Comment& comment : comments) comment.used |= comment.check == check;
+  }
+}
+
+Diagnostics IgnoreComments::Problems(const Inspection& inspection) const {
+  const std::vector<std::string> ids =
+      Mapped(AllChecks(), [](const Check* it) { return std::string(it->name); });
+  Diagnostics problems;
+  for (const auto& [path, comments] : by_file_) {
+    for (const Comment& it : comments) {
+      if (it.check.empty()) {
+        problems.Warning(it.location,
+                         "this comment names no check; write `# muster: ignore[CHECK] reason`");
+      } else if (!Contains(ids, it.check)) {
+        problems.Warning(it.location,
+                         "this comment names an " + UnknownName("check", it.check, ids));
+      } else if (!it.used && !MayHaveMissed(inspection, it.check, path)) {
+        problems.Warning(it.location, absl::StrCat("line ", it.line, " has no finding of ",
+                                                   it.check, " to ignore; remove the comment"));
+      } else if (!it.has_reason) {
+        problems.Warning(it.location, absl::StrCat("this comment gives no reason to ignore ",
+                                                   it.check, "; write one after it"));
+      }
+    }
+  }
+  return problems;
+}
+
+namespace {
+
+void CheckUnusedIgnore(const Inspection& inspection, Sink& found) {
+  found.PassOnAll(inspection.ignore_problems);
+}
+
+}  // namespace
+
+const Check kUnusedIgnore = {
+    "unused-ignore", "A comment that ignores a finding silences nothing, or gives no reason.",
+    "Write `# muster: ignore[CHECK] reason` on the finding's line or the one above, and remove it "
+    "once the finding is mended.",
+    CheckUnusedIgnore};
+
+namespace {
+
+void CheckUnusedWaiver(const Inspection& inspection, Sink& found) {
+  // With workflows left out, what a waiver is for may be among them.
+  if (inspection.narrowed) return;
+  const std::vector<std::string> ids =
+      Mapped(AllChecks(), [](const Check* check) { return std::string(check->name); });
+  for (const catalog::Waiver& waiver : inspection.catalog().upkeep.waivers) {
+    const Subject subject = {
+        {"check", waiver.check}, {"file", waiver.file}, {"message", waiver.message}};
+    if (!Contains(ids, waiver.check)) {
+      found.Warning(waiver.location, subject,
+                    absl::StrCat("this waiver names an ", UnknownName("check", waiver.check, ids)));
+    } else if (!inspection.used_waivers.contains(&waiver) &&
+               !MayHaveMissed(inspection, waiver.check, waiver.file)) {
+      found.Warning(waiver.location, subject,
+                    absl::StrCat("this waiver of ", waiver.check, " is unused; remove it (",
+                                 waiver.reason, ")"));
+    }
+  }
+}
+
+}  // namespace
+
+const Check kUnusedWaiver = {"unused-waiver", "A waiver silences nothing.",
+                             "Remove the waiver if its finding is mended. Otherwise correct its "
+                             "`check`, `file` or `message`.",
+                             CheckUnusedWaiver};
+
+}  // namespace muster::checks

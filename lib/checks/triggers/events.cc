@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/cron/cron.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
+#include "lib/workflow/library.h"
+#include "lib/workflow/links.h"
+#include "lib/workflow/workflow.h"
+#include "re2/re2.h"
+
+namespace muster::checks {
+namespace {
+
+using workflow::GlobFilter;
+
+// How a pattern is not what it seems, and what to write. Empty if it is.
+std::string Oddity(const std::string& pattern, const GlobFilter& filter) {
+  static const LazyRE2 kChoice = {R"(\{[^}]*,|[@!+*?]\(|\(.*\|.*\))"};
+  static const LazyRE2 kAnyCharacter = {R"([^\w\]\\]\?)"};
+  static const LazyRE2 kRegex = {R"(^\^|\$$|\\d|^/.*/$)"};
+  const bool of_refs = !filter.key.starts_with("paths");
+  if (RE2::PartialMatch(pattern, *kChoice))
+    return "GitHub has no alternatives, so it matches that very text; write a pattern for each";
+  if (RE2::PartialMatch(pattern, *kAnyCharacter))
+    return "`?` makes the character before it optional, and stands for none itself; write `*` or "
+           "[0-9]";
+  if (RE2::PartialMatch(pattern, *kRegex))
+    return "it is no regular expression; write `*`, [0-9] and `+`";
+  if (of_refs && pattern.starts_with("refs/"))
+    return "it is held against bare names; drop refs/heads/ or refs/tags/";
+  if (of_refs && absl::StrContains(pattern, ' '))
+    return "no ref has a space in its name; write a list";
+  return "";
+}
+
+bool ShutsAll(const std::optional<GlobFilter>& filter) {
+  return filter && filter->globs.back().text() == "**" &&
+         filter->globs.back().negated() != filter->ignores;
+}
+
+void CheckFilters(const workflow::Trigger& trigger, Sink& found) {
+  for (const auto* filter : {&trigger.branches, &trigger.tags, &trigger.paths}) {
+    if (*filter && (*filter)->globs.empty()) return;
+    for (size_t i = 0; *filter && i < (*filter)->globs.size(); ++i) {
+      const std::string& pattern = (*filter)->globs[i].text();
+      const std::string oddity = Oddity(pattern, **filter);
+      if (!oddity.empty())
+        found.Note((*filter)->places[i], {{"event", trigger.name}, {"pattern", pattern}},
+                   absl::StrCat(Quote(pattern), " is not read as it looks: ", oddity));
+    }
+  }
+  const bool takes_tags =
+      trigger.name == plan::kPush && (trigger.tags ? !ShutsAll(trigger.tags) : !trigger.branches);
+  const bool takes_branches =
+      (trigger.branches ? !ShutsAll(trigger.branches) : !trigger.tags) && !ShutsAll(trigger.paths);
+  if (takes_tags || takes_branches) return;
+  const bool only_ignores_tags = !trigger.branches && trigger.tags;
+  found.Note(
+      trigger.location, {{"event", trigger.name}},
+      absl::StrCat(
+          "no ", trigger.name, " passes these filters",
+          only_ignores_tags
+              ? ", as a filter of tags alone shuts out every branch; write `branches: ['**']`"
+              : "; correct them, or remove the trigger"));
+}
+
+void CheckCron(const workflow::Schedule& schedule, Sink& found) {
+  const cron::Cron& cron = schedule.cron;
+  const auto note = [&](std::string_view what) {
+    found.Note(schedule.location, {{"cron", cron.text()}},
+               absl::StrCat("the cron ", Quote(cron.text()), " ", what));
+  };
+  if (cron.FiresEveryMinute()) {
+    note(
+        absl::StrCat("takes every minute of its hours, and so starts a run every 5; write a minute "
+                     "first, as in '17",
+                     cron.text().substr(cron.text().find(' ')), "'"));
+  } else if (cron.JoinsDays()) {
+    note(
+        "fires on its days of the month and also on its weekdays, not only where they meet; keep "
+        "one, and test the other in a step");
+  } else if (cron.RunsPerDay() == 0) {
+    note("never fires, as its months have no such day");
+  }
+}
+
+void CheckOddTrigger(const Inspection& inspection, Sink& found) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    for (const workflow::Trigger& trigger : workflow->triggers) {
+      CheckFilters(trigger, found);
+      for (const workflow::Schedule& schedule : trigger.schedules) CheckCron(schedule, found);
+      if (trigger.name == plan::kWorkflowRun && trigger.workflows.empty())
+        found.Note(trigger.location, {{"event", trigger.name}},
+                   "nothing starts a workflow_run that follows no workflow; list their names under "
+                   "`workflows`");
+    }
+  }
+}
+
+// GitHub's own workflows have no file.
+bool IsGithubs(const std::string& name) {
+  return std::ranges::any_of(
+      std::array{"pages-build-deployment", "pages build and deployment", "CodeQL", "Code Quality",
+                 "Dependabot", "Dependency Graph", "Automatic Dependency Submission", "Copilot"},
+      [&](const char* start) { return absl::StartsWithIgnoreCase(name, start); });
+}
+
+// Whether a file whose name could not be read may be the one.
+bool MayBeRefused(const std::string& name, const workflow::Workflow& follower,
+                  const workflow::Library& library) {
+  return std::ranges::any_of(library.roots(), [&](const workflow::Library::File* it) {
+    if (!it->is_refused() || it->is_blank() || it->usable() == &follower) return false;
+    if (it->usable() != nullptr && !it->usable()->name.empty()) return false;
+    return it->MayMention(name.substr(0, name.find_first_of("*?+[\\'\""))) ||
+           workflow::FitsWorkflowName(name, it->path);
+  });
+}
+
+void CheckUnknownLeader(const Inspection& inspection, Sink& found) {
+  if (inspection.narrowed) return;
+  const std::vector<const workflow::Workflow*> workflows = inspection.project.library.Usable();
+  for (const workflow::Workflow* follower : workflows) {
+    const workflow::Trigger* trigger = follower->On(plan::kWorkflowRun);
+    if (trigger == nullptr) continue;
+    for (const plan::Leader& leader : trigger->leaders) {
+      if (!leader.workflow.empty() || IsGithubs(leader.name) ||
+          MayBeRefused(leader.name, *follower, inspection.project.library))
+        continue;
+      const auto by_file = std::ranges::find_if(
+          workflows, [&](const auto* it) { return plan::NamesWorkflow(leader.name, it->path); });
+      const std::string hint =
+          by_file != workflows.end()
+              ? absl::StrCat("; that file's name is ", Quote((*by_file)->title()))
+              : DidYouMean(leader.name, Mapped(workflows, &workflow::Workflow::title));
+      found.Warning(FindByName(trigger->workflows, leader.name)->location,
+                    {{"workflow", leader.name}},
+                    absl::StrCat("no workflow is named ", Quote(leader.name),
+                                 ", so that never starts this one", hint));
+    }
+  }
+}
+
+}  // namespace
+
+const Check kOddTrigger = {
+    "odd-trigger", "A trigger does not mean what it seems to say.",
+    "GitHub's patterns have `*`, `**`, `?`, `+`, `[]` and `!`, with their own meanings. A cron's "
+    "fields are minute, hour, day, month and weekday.",
+    CheckOddTrigger};
+
+const Check kUnknownLeader = {"unknown-leader", "A workflow_run trigger names no workflow.",
+                              "List the `name` of the workflow to follow, not its file.",
+                              CheckUnknownLeader};
+
+}  // namespace muster::checks

@@ -1,0 +1,335 @@
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/path.h"
+#include "lib/base/source.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/source.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
+
+namespace muster::checks {
+namespace {
+
+// A run, a job or a called workflow that asks for a concurrency group.
+struct Holder {
+  bool cancels() const { return expr::Truth(concurrency->cancels).is_true(); }
+  expr::Sources sources() const { return expr::SourcesOf(concurrency->group); }
+  const Location& location() const { return concurrency->group.origin(); }
+
+  // Whether the other lasts as long as this one, because this is part of it.
+  bool IsWithin(const Holder& other) const {
+    return key.starts_with(other.key) && key != other.key;
+  }
+
+  const plan::Run* run = nullptr;
+  const plan::Job* job = nullptr;  // The first that it holds. Null for a run.
+  size_t level = 0;
+  const plan::Concurrency* concurrency = nullptr;
+  std::string group;  // As GitHub compares it. Equal unknowns read the same.
+
+  std::string key;  // Tells it from others, and starts with that of each which it is within.
+};
+
+// Those of a plan, each once, and without the skipped.
+std::vector<Holder> HoldersOf(const plan::Plan& plan) {
+  std::vector<Holder> holders;
+  absl::flat_hash_set<std::string> keys;
+  const auto add = [&](Holder holder) {
+    if (holder.concurrency == nullptr || !keys.insert(holder.key).second) return;
+    holder.group = FoldCase(expr::Display(holder.concurrency->group));
+    if (expr::AnyIs(holder.sources(), {expr::Source::Kind::kWorkflow}))
+      holder.group += holder.run->workflow;
+    holders.push_back(std::move(holder));
+  };
+  for (const plan::Run& run : plan.runs)
+    add({.run = &run, .concurrency = run.concurrency.get(), .key = run.workflow + "\n"});
+  for (const plan::Job& job : plan.jobs) {
+    const auto has_group = [](const plan::Level& it) {
+      return it.concurrency || it.called_concurrency;
+    };
+    if (job.status == plan::Status::kSkipped || std::ranges::none_of(job.levels, has_group))
+      continue;
+    const plan::Run* run = plan.RunOf(job.workflow);
+    std::string key = job.workflow + "\n";
+    for (size_t i = 0; i < job.levels.size(); ++i) {
+      const plan::Level& level = job.levels[i];
+      absl::StrAppend(&key, level.job_id, "(", level.row_key, ")", level.ordinal, "\n");
+      add({run, &job, i, level.concurrency.get(), "", key});
+      add({run, &job, i, level.called_concurrency.get(), "", key += "calls\n"});
+    }
+  }
+  return holders;
+}
+
+using Kind = expr::Source::Kind;
+
+expr::Condition WhenItRuns(const Holder& holder) {
+  return holder.job == nullptr ? holder.run->starts : holder.job->condition;
+}
+
+bool RunTogether(const Holder& a, const Holder& b) {
+  return WhenItRuns(a).Implies(WhenItRuns(b)) || WhenItRuns(b).Implies(WhenItRuns(a));
+}
+
+std::string NameOf(const Holder& holder) {
+  if (holder.job == nullptr) return BaseName(holder.run->workflow);
+  const plan::Level& level = holder.job->levels[holder.level];
+  return absl::StrCat(
+      holder.concurrency == level.concurrency.get() ? "job " : "the workflow called by ",
+      level.job_id);
+}
+
+class Inspector {
+ public:
+  Inspector(std::span<const plan::Plan> plans, Sink& found) : found_(found) {
+    for (const plan::Plan& plan : plans) {
+      if (!plan.scenario.open || !plan::IsPullRequest(plan.scenario.event)) continue;
+      for (const Holder& holder : HoldersOf(plan))
+        made_of_[{plan.scenario.event, holder.key}] = holder.sources();
+    }
+  }
+
+  void Inspect(const plan::Plan& plan) {
+    plan_ = &plan;
+    graph_.reset();
+    Groups<std::string, Holder> groups;
+    for (Holder& holder : HoldersOf(plan)) groups[holder.group].push_back(std::move(holder));
+    for (const auto& [group, holders] : groups) {
+      for (const Holder& holder : holders) {
+        if (told_.contains(holder.location().ToString())) continue;
+        const std::span<const Holder> earlier(holders.data(), &holder);
+        if (!FindDeadlock(holder, earlier) && !FindRivalJobs(holder, earlier) &&
+            !FindRivalRuns(holder, earlier))
+          FindRivalPulls(holder);
+      }
+    }
+  }
+
+ private:
+  bool Tell(const Holder& holder, std::string_view what, std::string_view remedy) {
+    told_.insert(holder.location().ToString());
+    found_.Warning(holder.location(), {{"group", holder.concurrency->written}},
+                   absl::StrCat("on ", plan_->scenario.name, ", ", what, "; ", remedy));
+    return true;
+  }
+
+  bool FindDeadlock(const Holder& holder, std::span<const Holder> earlier) {
+    const auto outer =
+        std::ranges::find_if(earlier, [&](const Holder& it) { return holder.IsWithin(it); });
+    if (outer == earlier.end() || expr::AnyIs(holder.sources(), {Kind::kJob})) return false;
+    return Tell(holder,
+                absl::StrCat(NameOf(holder), " asks for the concurrency group that ",
+                             NameOf(*outer), " holds, so GitHub cancels it as a deadlock"),
+                absl::StrContains(holder.concurrency->written, "github.workflow")
+                    ? "github.workflow is the same in both, so add a word to one group"
+                    : "remove one of the two");
+  }
+
+  bool AreSideBySide(const Holder& a, const Holder& b) {
+    const auto one_at_a_time = [](const plan::Level& it) {
+      return expr::Display(it.visit->max_parallel) == "1";
+    };
+    if (a.job == nullptr || !RunTogether(a, b)) return false;
+    if (a.job->JobIds() == b.job->JobIds())
+      return std::ranges::none_of(a.job->levels, one_at_a_time);
+    if (!graph_) graph_.emplace(*plan_);
+    return !Contains(graph_->AncestorsOf(*a.job), b.job) &&
+           !Contains(graph_->AncestorsOf(*b.job), a.job);
+  }
+
+  bool FindRivalJobs(const Holder& holder, std::span<const Holder> earlier) {
+    constexpr size_t kMostTried = 8;
+    if (holder.job == nullptr || holder.concurrency->queues ||
+        expr::AnyIs(holder.sources(), {Kind::kJob}))
+      return false;
+    std::vector<const Holder*> rivals;
+    for (const Holder& other : earlier.last(std::min(earlier.size(), kMostTried))) {
+      if (other.run == holder.run && AreSideBySide(other, holder)) rivals.push_back(&other);
+    }
+    // Without cancel-in-progress one runs and one waits, and a third takes that one's place.
+    if (rivals.size() < (holder.cancels() ? 1 : 2) ||
+        (!holder.cancels() && !AreSideBySide(*rivals[0], *rivals[1])))
+      return false;
+    if (rivals[0]->job->JobIds() == holder.job->JobIds())
+      return Tell(holder,
+                  absl::StrCat("the rows of ", holder.job->JobIds(),
+                               " get one concurrency group, so they cancel each other"),
+                  holder.cancels() ? "add their matrix values to it"
+                                   : "add their matrix values to it, or `queue: max`");
+    return Tell(holder,
+                absl::StrCat(rivals[0]->job->JobIds(), " and ", holder.job->JobIds(),
+                             " get one concurrency group, so they cancel each other"),
+                "add what tells them apart to it");
+  }
+
+  bool FindRivalRuns(const Holder& holder, std::span<const Holder> earlier) {
+    const std::string& event = plan_->scenario.event;
+    if (!HasWord("push pull_request pull_request_target merge_group schedule", event) ||
+        expr::AnyIs(holder.sources(),
+                    {Kind::kOther, Kind::kJob, Kind::kRun, Kind::kNeeds, Kind::kStep}))
+      return false;
+    const auto rival = std::ranges::find_if(earlier, [&](const Holder& it) {
+      return it.run != holder.run && (it.cancels() || holder.cancels()) && RunTogether(it, holder);
+    });
+    return rival != earlier.end() &&
+           Tell(
+               holder,
+               absl::StrCat(BaseName(rival->run->workflow), " and ", BaseName(holder.run->workflow),
+                            " get one concurrency group, so one cancels the other"),
+               rival->run->name == holder.run->name ? "give the workflows different names"
+                                                    : "add ${{ github.workflow }} to it");
+  }
+
+  bool IsSameForAllPulls(const Holder& holder) const {
+    const std::string& event = plan_->scenario.event;
+    const auto open = made_of_.find({event, holder.key});
+    if (open == made_of_.end()) return false;
+    const expr::Sources& sources = open->second;
+    // Only pull_request has a ref and a commit of its own.
+    return expr::AllAre(sources, {Kind::kRepository, Kind::kJob, Kind::kBase, Kind::kActivity,
+                                  Kind::kWorkflow, Kind::kRef, Kind::kCommit}) &&
+           (event != plan::kPullRequest ||
+            !expr::AnyIs(sources, {Kind::kWorkflow, Kind::kRef, Kind::kCommit}));
+  }
+
+  void FindRivalPulls(const Holder& holder) {
+    if (plan_->scenario.activity_type == "closed" || !holder.cancels() ||
+        !IsSameForAllPulls(holder))
+      return;
+    Tell(
+        holder,
+        absl::StrCat("different pull requests get one concurrency group, so they cancel each other",
+                     expr::AnyIs(made_of_.at({plan_->scenario.event, holder.key}), {Kind::kRef})
+                         ? ", as the ref is the default branch"
+                         : ""),
+        "add ${{ github.event.pull_request.number }} to it");
+  }
+
+  Sink& found_;
+  const plan::Plan* plan_ = nullptr;
+  std::optional<plan::Graph> graph_;
+  absl::flat_hash_set<std::string> told_;
+  // What a group is made of for any pull request, by its event and its holder's key.
+  absl::flat_hash_map<std::pair<std::string, std::string>, expr::Sources> made_of_;
+};
+
+void CheckSharedGroup(const Inspection& inspection, Sink& found) {
+  Inspector inspector(inspection.plans, found);
+  for (const plan::Plan& plan : inspection.plans) {
+    if (!plan.scenario.open && plan.scenario.matrix.empty()) inspector.Inspect(plan);
+  }
+}
+
+struct Entry {
+  Holder holder;
+  const plan::Plan* plan;
+};
+
+// A scheduled run has the commit of the last push.
+std::vector<Entry> EntriesOf(const plan::Plan& plan) {
+  std::vector<Entry> entries;
+  for (Holder& holder : HoldersOf(plan)) {
+    const auto is_sure = [&](const plan::Level& it) { return holder.run->starts.Implies(it.gate); };
+    if (expr::AllAre(holder.sources(),
+                     {Kind::kRepository, Kind::kWorkflow, Kind::kRef, Kind::kCommit}) &&
+        (holder.job == nullptr ||
+         std::ranges::all_of(std::span(holder.job->levels).first(holder.level + 1), is_sure)))
+      entries.push_back({std::move(holder), &plan});
+  }
+  return entries;
+}
+
+// The calls that lead to `workflow` are no part of it.
+std::set<std::string> WorkOf(const Entry& entry, std::string_view workflow) {
+  std::set<std::string> work;
+  for (const plan::Job& job : entry.plan->jobs) {
+    const bool is_held =
+        entry.holder.job == nullptr || entry.holder.job->levels[0].job_id == job.levels[0].job_id;
+    if (job.workflow != entry.holder.run->workflow || job.status == plan::Status::kSkipped ||
+        !is_held)
+      continue;
+    const auto own = std::ranges::find(job.levels, workflow,
+                                       [](const plan::Level& it) { return it.location.path(); });
+    work.insert(own == job.levels.end() ? job.Id()
+                                        : plan::Job{.levels = {own, job.levels.end()}}.Id());
+  }
+  return work;
+}
+
+void Report(const Entry& nightly, const Entry& push, const std::string& default_branch,
+            Sink& found) {
+  const std::string& workflow = nightly.holder.run->workflow;
+  const Location& at = nightly.holder.location();
+  const std::string& pushed = push.holder.run->workflow;
+  const bool loses_nothing = WorkOf(nightly, pushed) == WorkOf(push, pushed);
+  found.Report(
+      loses_nothing ? Severity::kNote : Severity::kWarning, at,
+      {{"group", nightly.holder.concurrency->written}},
+      absl::StrCat("a scheduled run", at.path() == workflow ? "" : " of " + BaseName(workflow),
+                   " and a push to ", default_branch,
+                   pushed == workflow ? "" : " in " + BaseName(pushed),
+                   " get the same concurrency group, so one cancels the other",
+                   loses_nothing ? "" : ", though their jobs differ",
+                   "; add ${{ github.event_name }} to it"));
+}
+
+void CheckScheduleCancelsPush(const Inspection& inspection, Sink& found) {
+  const std::string& default_branch = inspection.project.repository.default_branch;
+  Groups<std::string, Entry> pushes;
+  for (const plan::Plan& plan : inspection.plans) {
+    if (plan.scenario.open || plan.scenario.event != plan::kPush ||
+        plan.scenario.ref != plan::FullRef(default_branch))
+      continue;
+    for (const Entry& entry : EntriesOf(plan)) pushes[entry.holder.group].push_back(entry);
+  }
+  absl::flat_hash_set<std::string> told;
+  for (const plan::Plan& plan : inspection.plans) {
+    if (plan.scenario.open || plan.scenario.event != plan::kSchedule || pushes.empty()) continue;
+    for (const Entry& nightly : EntriesOf(plan)) {
+      for (const Entry& push : pushes[nightly.holder.group]) {
+        if ((nightly.holder.cancels() || push.holder.cancels()) &&
+            told.insert(nightly.holder.location().ToString()).second)
+          Report(nightly, push, default_branch, found);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Check kSharedGroup = {"shared-group",
+                            "Runs or jobs that should all finish share a concurrency group.",
+                            "A group is shared by the whole repository. Put into it what tells the "
+                            "workflows, the rows and the pull requests apart.",
+                            CheckSharedGroup};
+
+const Check kScheduleCancelsPush = {
+    "schedule-cancels-push", "A scheduled run and a push share a concurrency group that cancels.",
+    "A scheduled run has the ref and the commit of the last push to the default branch. Add ${{ "
+    "github.event_name }} to the group.",
+    CheckScheduleCancelsPush};
+
+}  // namespace muster::checks

@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <span>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/diagnostics.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/expr/json.h"
+#include "lib/expr/syntax.h"
+#include "lib/plan/plan.h"
+#include "lib/workflow/library.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::checks {
+namespace {
+
+using expr::Node;
+
+void CheckInvalidWorkflow(const Inspection& inspection, Sink& found) {
+  for (const workflow::Library::File& file : inspection.project.library.files())
+    found.PassOnErrors(file.problems);
+}
+
+void CheckDoubtfulWorkflow(const Inspection& inspection, Sink& found) {
+  for (const workflow::Library::File& file : inspection.project.library.files()) {
+    for (const Diagnostic& problem : file.problems.all()) {
+      if (problem.severity != Severity::kError) found.PassOn(problem);
+    }
+  }
+}
+
+void CheckInvalidCall(const Inspection& inspection, Sink& found) {
+  for (const workflow::Library::File& file : inspection.project.library.files())
+    found.PassOnErrors(file.call_problems);
+}
+
+void CheckWithheldPermission(const Inspection& inspection, Sink& found) {
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable())
+    found.PassOnAll(workflow->withheld_permissions);
+}
+
+// The texts that `a && 'x' || 'y'` can come to. No scenario reads one that an unknown chooses.
+void CheckJsonTexts(const Node& node, Sink& found) {
+  if (node.kind == Node::Kind::kAnd) CheckJsonTexts(node.operands.back(), found);
+  for (const Node& operand :
+       node.kind == Node::Kind::kOr ? std::span(node.operands) : std::span<const Node>())
+    CheckJsonTexts(operand, found);
+  if (!node.literal.is_string() || node.literal.string().empty()) return;
+  const absl::Status status = expr::ParseJson(node.literal.string()).status();
+  const auto same_line = [&](const Diagnostic& it) {
+    return it.location.FileAndLine() == node.location.FileAndLine();
+  };
+  if (!status.ok() && std::ranges::none_of(found.all(), same_line))
+    found.PassOn({Severity::kError, node.location,
+                  absl::StrCat("this text is not valid JSON: ", status.message())});
+}
+
+void CheckFailsAtRunTime(const Inspection& inspection, Sink& found) {
+  found.PassOnErrors(plan::RunProblems(inspection.plans));
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    for (const auto& root : workflow->expressions) {
+      root->Walk([&](const Node& node) {
+        if (node.IsCallOf("fromJSON")) CheckJsonTexts(node.operands[0], found);
+      });
+    }
+  }
+}
+
+}  // namespace
+
+const Check kInvalidWorkflow = {"invalid-workflow", "GitHub would refuse the workflow file.",
+                                "Mend the YAML, key or expression that the message names. Until "
+                                "then none of the file's jobs run.",
+                                CheckInvalidWorkflow};
+
+const Check kDoubtfulWorkflow = {"doubtful-workflow",
+                                 "The workflow holds something that GitHub is not known to accept.",
+                                 "Check the spelling against GitHub's documentation. If GitHub has "
+                                 "added it since this release, waive the finding.",
+                                 CheckDoubtfulWorkflow};
+
+const Check kInvalidCall = {"invalid-call", "A call does not fit the workflow that it calls.",
+                            "Make `uses` name a workflow that has a workflow_call trigger, and "
+                            "pass the inputs and secrets that it declares, with their types.",
+                            CheckInvalidCall};
+
+const Check kWithheldPermission = {
+    "withheld-permission", "A called workflow asks for a permission that its caller withholds.",
+    "Grant the permission in the caller's `permissions`, or stop asking for it in the called "
+    "workflow.",
+    CheckWithheldPermission};
+
+const Check kFailsAtRunTime = {"fails-at-run-time",
+                               "A matrix or an expression fails once a run evaluates it.",
+                               "Mend the value at this place, which may be in a caller of the job "
+                               "that fails. The run starts, but fails when it comes to the value.",
+                               CheckFailsAtRunTime};
+
+}  // namespace muster::checks

@@ -1,0 +1,202 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/civil_time.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/resolver.h"
+#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/expr/value.h"
+#include "lib/plan/job.h"
+#include "lib/plan/limits.h"
+#include "lib/plan/plan.h"
+#include "lib/plan/scenario.h"
+#include "re2/re2.h"
+
+namespace muster::checks {
+namespace {
+
+constexpr int kDaysOfNotice = 90;
+
+struct Trouble {
+  Severity severity = Severity::kWarning;
+  std::string message;
+  bool is_old = false;  // Whoever ran the job in the last year would have noticed.
+};
+
+std::string_view SystemOf(std::string_view label) { return label.substr(0, label.find('-') + 1); }
+
+std::string Remedy(std::string_view label) {
+  const plan::Image* successor = nullptr;
+  for (const plan::Image& image : plan::HostedImages()) {
+    if (SystemOf(image.label) == SystemOf(label) && !image.retired && image.label != "windows-11" &&
+        successor == nullptr)
+      successor = &image;
+  }
+  if (label.starts_with("macos") && label.ends_with("large"))
+    return absl::StrCat("; use ", successor->label, label.substr(label.rfind('-')));
+  return absl::StrCat("; use ", successor->label,
+                      label.starts_with("macos") ? ", or macos-15-intel for x64" : "");
+}
+
+std::optional<Trouble> Misspelt(const std::string& label) {
+  static const LazyRE2 kTwoParts = {R"([a-z]+[-_. ]?[a-z]+)"};
+  const std::string meant = ClosestSpelling(
+      label, std::vector<std::string>{"ubuntu-latest", "windows-latest", "macos-latest"});
+  if (meant.empty() || meant == label || !RE2::FullMatch(label, *kTwoParts) ||
+      std::abs(std::ssize(meant) - std::ssize(label)) > 1 || label.ends_with("-large") ||
+      label.ends_with("-test"))
+    return std::nullopt;
+  return Trouble{.message =
+                     absl::StrCat("GitHub hosts no runner ", Quote(label),
+                                  ", so its jobs wait for good; did you mean ", Quote(meant), "?")};
+}
+
+std::optional<Trouble> Judge(const std::string& label, absl::CivilDay today) {
+  static const LazyRE2 kVersioned = {
+      R"(((?:ubuntu|windows|macos)-)(\d+(?:\.\d+)?)(?:-(?:x?large|arm|intel))?)"};
+  std::string system;
+  std::string version;
+  if (!RE2::FullMatch(label, *kVersioned, &system, &version)) return Misspelt(label);
+  const std::span<const plan::Image> images = plan::HostedImages();
+  const auto image = std::ranges::find(images, system + version, &plan::Image::label);
+  if (image == images.end()) {
+    // GitHub may have added one since.
+    const plan::Image* newest =
+        FindLast(images, [&](const plan::Image& it) { return it.label.starts_with(system); });
+    if (expr::ParseNumber(version) > expr::ParseNumber(newest->label.substr(system.size())))
+      return std::nullopt;
+    return Trouble{.message = absl::StrCat("GitHub hosts no runner ", Quote(label),
+                                           ", so its jobs wait for good", Remedy(label))};
+  }
+  if (!image->retired || *image->retired - today > kDaysOfNotice) return std::nullopt;
+  const std::string day = absl::FormatCivilTime(*image->retired);
+  if (*image->retired > today)
+    return Trouble{Severity::kNote,
+                   absl::StrCat("GitHub retires ", label, " on ", day, Remedy(label))};
+  return Trouble{.message = absl::StrCat("GitHub retired ", label, " on ", day,
+                                         ", so its jobs get no runner", Remedy(label)),
+                 .is_old = today - *image->retired > 365};
+}
+
+bool IsOnlyManual(const Inspection& inspection, const std::string& workflow) {
+  return std::ranges::all_of(inspection.plans, [&](const plan::Plan& it) {
+    return it.scenario.event == plan::kWorkflowDispatch ||
+           it.scenario.event == plan::kWorkflowCall || it.RunOf(workflow) == nullptr;
+  });
+}
+
+void CheckRetiredRunner(const Inspection& inspection, Sink& found) {
+  absl::flat_hash_set<std::pair<std::string_view, std::string_view>> seen;
+  for (const plan::Job& job : inspection.jobs) {
+    if (!job.runner || job.runner->size() != 1 || !job.runner_group.empty() ||
+        !seen.emplace(job.runner_location.path(), job.runner->front()).second)
+      continue;
+    const std::string label = absl::AsciiStrToLower(job.runner->front());
+    if (const std::optional<Trouble> trouble = Judge(label, inspection.today))
+      found.Report(trouble->is_old && IsOnlyManual(inspection, job.workflow) ? Severity::kNote
+                                                                             : trouble->severity,
+                   job.runner_location, {{"label", label}}, trouble->message);
+  }
+}
+
+void CheckTimeoutTooLong(const Inspection& inspection, Sink& found) {
+  for (const plan::Job& job : inspection.jobs) {
+    if (!job.runner_group.empty() || !job.timeout_location.known()) continue;
+    const std::optional<int> limit = job.LimitMinutes();
+    if (!limit || limit == job.timeout_minutes) continue;
+    found.Note(
+        job.timeout_location, {{"minutes", absl::StrCat(*job.timeout_minutes)}},
+        absl::StrCat("a timeout of ", *job.timeout_minutes,
+                     " minutes is never reached: GitHub stops a job on its hosted runners after ",
+                     *limit));
+  }
+}
+
+// Labels that differ in a number or by a whole word are other sizes of one family.
+bool IsSlip(const std::string& label, const std::string& meant) {
+  static const LazyRE2 kNumbers = {R"(\d+x?)"};
+  std::array shapes = {label, meant};
+  for (std::string& shape : shapes) RE2::GlobalReplace(&shape, *kNumbers, "");
+  const auto words = [](const std::string& it) {
+    return std::ranges::count_if(it, absl::ascii_ispunct);
+  };
+  return !meant.empty() && shapes[0] != shapes[1] && words(label) == words(meant);
+}
+
+absl::flat_hash_set<std::string> KnownLabels(std::span<const std::string> declared) {
+  // GitHub gives these to self-hosted runners by itself.
+  absl::flat_hash_set<std::string> known;
+  for (const char* label : {"self-hosted", "linux", "macos", "windows", "x64", "arm", "arm64"})
+    known.insert(FoldCase(label));
+  for (const std::string& label : declared) known.insert(FoldCase(label));
+  return known;
+}
+
+void CheckUndeclaredRunner(const Inspection& inspection, Sink& found) {
+  std::vector<std::string> declared;
+  for (const catalog::Runner& runner : inspection.catalog().runners)
+    Append(declared, runner.labels);
+  if (declared.empty()) return;
+  absl::flat_hash_set<std::string> told = KnownLabels(declared);
+  catalog::HintBudget budget;
+  std::vector<std::string> others;
+  Location first;
+  for (const plan::Job& job : inspection.jobs) {
+    if (!job.runner || plan::FindHostedRunner(*job.runner) ||
+        inspection.IsRemote(job.runner_location))
+      continue;
+    for (const std::string& label : *job.runner) {
+      if (!told.insert(FoldCase(label)).second) continue;
+      const std::string meant = ClosestSpelling(label, budget.Afford(label, declared));
+      if (IsSlip(label, meant)) {
+        found.Warning(job.runner_location, {{"label", label}},
+                      absl::StrCat("the catalog declares no runner ", Quote(label),
+                                   "; did you mean ", Quote(meant), "?"));
+        continue;
+      }
+      if (others.empty()) first = job.runner_location;
+      others.push_back(label);
+    }
+  }
+  // A catalog need not list every runner.
+  if (others.empty()) return;
+  found.Note(first, {{"label", others[0]}},
+             "the catalog declares no runner " + Enumerate(Mapped(others, Quote)));
+}
+
+}  // namespace
+
+const Check kRetiredRunner = {
+    "retired-runner", "A job asks for a hosted runner that GitHub does not have.",
+    "Use a current image. If a runner of your own has the label, add `self-hosted` to `runs-on`.",
+    CheckRetiredRunner};
+
+const Check kTimeoutTooLong = {
+    "timeout-too-long", "A timeout is longer than a hosted runner allows.",
+    "GitHub stops the job at its own limit first. Lower `timeout-minutes`, split the job, or use a "
+    "runner that allows more.",
+    CheckTimeoutTooLong};
+
+const Check kUndeclaredRunner = {"undeclared-runner",
+                                 "A job runs on a label that the catalog's runners lack.",
+                                 "Correct the label, or add it to the catalog's `runners`. A job "
+                                 "whose label no runner has never starts.",
+                                 CheckUndeclaredRunner};
+
+}  // namespace muster::checks

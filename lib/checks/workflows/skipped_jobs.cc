@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/checks/check.h"
+#include "lib/checks/expressions/analysis.h"
+#include "lib/checks/inspection.h"
+#include "lib/checks/sink.h"
+#include "lib/expr/source.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::checks {
+namespace {
+
+using workflow::JobSpec;
+
+// Whether a test of the repository's name fails here, or is too odd to tell.
+bool IsForAnotherRepository(const WrittenJob& written, const std::optional<std::string>& name) {
+  return std::ranges::any_of(written.reads, [&](const Read& read) {
+    if (!read.IsInGate()) return false;
+    if (read.Under({"github", "event", "repository"})) return true;
+    if (!read.Under({"github", "*"}) || !read.path[1].starts_with("repository") || !name)
+      return false;
+    const expr::Node* test = read.parent;
+    if (test == nullptr || test->kind != expr::Node::Kind::kComparison ||
+        !test->operands[1].literal.is_string())
+      return true;
+    const std::string own = read.path[1] == "repository" ? *name : name->substr(0, name->find('/'));
+    return EqualsFolded(test->operands[1].literal.string(), own) != (test->name == "==");
+  });
+}
+
+// Plans are about runs that nobody cancels. Crons have a check of their own.
+bool IsForOtherCircumstances(const JobSpec& job) {
+  if (!job.condition || job.condition->expression == nullptr) return false;
+  const auto is_cancelled = [](const expr::Node& node) { return node.IsCallOf("cancelled"); };
+  bool other = false;
+  int cancels = 0;
+  job.condition->expression->Walk([&](const expr::Node& node) {
+    other |= node.IsPath("github.event.schedule");
+    if (is_cancelled(node)) ++cancels;
+    if (node.kind == expr::Node::Kind::kNot && is_cancelled(node.operands[0])) --cancels;
+  });
+  return other || cancels > 0;
+}
+
+struct Reach {
+  explicit Reach(const Inspection& inspection) {
+    // Another check tells of these, with the cause.
+    for (const plan::Job& job : inspection.jobs) {
+      if (job.levels[0].passed_over.is_true())
+        reached.insert(job.levels[0].visit->definition.get());
+    }
+    for (const plan::Plan& plan : inspection.plans) {
+      for (const plan::Run& run : plan.runs) {
+        // After a failure, what would have run cannot be told.
+        can_be_judged.try_emplace(run.workflow, true).first->second &=
+            !run.problems.has_errors() && !run.refusal;
+        for (const auto& visit : run.visits) reached.insert(visit->definition.get());
+      }
+    }
+  }
+
+  absl::flat_hash_set<const plan::Definition*> reached;
+  absl::flat_hash_map<std::string_view, bool> can_be_judged;  // By workflow.
+};
+
+void CheckUnreachableJob(const Inspection& inspection, Sink& found) {
+  Reach reach(inspection);
+  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+    if (!reach.can_be_judged[workflow->path]) continue;
+    std::vector<bool> cut_off(workflow->jobs.size());
+    for (const size_t index : workflow->order) {
+      const JobSpec& job = workflow->jobs[index];
+      const bool follows =
+          std::ranges::any_of(job.needs, [&](size_t need) -> bool { return cut_off[need]; });
+      const bool never = !reach.reached.contains(job.definition.get());
+      cut_off[index] = never || follows;
+      if (!never || follows || IsDisabled(job) || IsForOtherCircumstances(job)) continue;
+      if (IsForAnotherRepository(*inspection.written.Of(*job.definition),
+                                 inspection.project.repository.name))
+        continue;
+      found.Warning(
+          job.condition ? job.condition->location : job.location, {{"job", job.name}},
+          absl::StrCat(
+              "job ", Quote(job.name), " never runs: ",
+              job.needs.empty() ? "its `if` is false" : "it or a job that it needs is skipped",
+              " on every event of this workflow (", Enumerate(NamesOf(workflow->triggers)), ")"));
+    }
+  }
+}
+
+// Any change or any dispatch may have it so. What steps and settings give, Muster cannot tell.
+bool CanHappen(const expr::Condition& condition) {
+  return expr::AllAre(expr::SourcesOf(condition),
+                      {expr::Source::Kind::kChangedFiles, expr::Source::Kind::kInput});
+}
+
+// The nearest jobs further up that have an `if` of their own, and so can be skipped.
+std::vector<std::string> Suspects(const WrittenJob& written, const plan::Plan& plan,
+                                  const plan::Job& job) {
+  std::vector<std::string> skipped;
+  std::vector<std::string> conditional;
+  for (const size_t index : written.workflow->AncestorsOf(*written.job)) {
+    const workflow::JobSpec& ancestor = written.workflow->jobs[index];
+    if (!ancestor.condition || Contains(written.job->needs, index)) continue;
+    const bool is_reached =
+        Contains(plan.RunOf(job.workflow)->visits, ancestor.definition, &plan::Visit::definition);
+    if (!is_reached || !ancestor.checks_status)
+      (is_reached ? conditional : skipped).push_back(ancestor.name);
+  }
+  return skipped.empty() ? conditional : skipped;
+}
+
+// Null if the level's job is not. Short of what is `certain`, a job with no `if` is taken to be
+// meant to run with its needs.
+const WrittenJob* PassedOver(const Inspection& inspection, const plan::Level& level, bool certain) {
+  const WrittenJob* written =
+      level.passed_over.is_false() ? nullptr : inspection.written.Of(level.visit.get());
+  if (written == nullptr) return nullptr;
+  const bool counts = certain ? CanHappen(level.passed_over) : !written->job->condition;
+  return counts ? written : nullptr;
+}
+
+void Report(const Inspection& inspection, bool certain,
+            absl::flat_hash_set<const WrittenJob*>& told, Sink& found) {
+  for (const plan::Plan& plan : inspection.plans) {
+    if (plan.scenario.open) continue;
+    for (const plan::Job& job : plan.jobs) {
+      for (const plan::Level& level : job.levels) {
+        const WrittenJob* written = PassedOver(inspection, level, certain);
+        if (written == nullptr || !told.insert(written).second) continue;
+        const std::vector<std::string> suspects = Suspects(*written, plan, job);
+        if (suspects.empty()) continue;
+        found.Warning(written->job->definition->needs_location, {{"job", level.job_id}},
+                      absl::StrCat("on ", plan.scenario.name, ", job ", Quote(level.job_id),
+                                   " is skipped with ", Enumerate(suspects, 3),
+                                   " further up, though all that it needs succeeds; add "
+                                   "`!cancelled() && !failure()` to its `if`"));
+      }
+    }
+  }
+}
+
+void CheckSkippedThroughAlways(const Inspection& inspection, Sink& found) {
+  const auto is_passed_over = [](const plan::Job& job) {
+    return !std::ranges::all_of(job.levels, &expr::Condition::is_false, &plan::Level::passed_over);
+  };
+  if (std::ranges::none_of(inspection.jobs, is_passed_over)) return;
+  absl::flat_hash_set<const WrittenJob*> told;
+  for (const bool certain : {true, false}) Report(inspection, certain, told, found);
+}
+
+}  // namespace
+
+const Check kUnreachableJob = {"unreachable-job", "No scenario can run a job.",
+                               "Mend its `if` or its `needs`, or add the trigger that it waits "
+                               "for. To switch a job off on purpose, write `if: false`.",
+                               CheckUnreachableJob};
+
+const Check kSkippedThroughAlways = {
+    "skipped-through-always",
+    "A skip passes through a job with always(), and skips the jobs after it.",
+    "A job with no status function in its `if` is skipped if any job before it is, however far up. "
+    "Give it `if: ${{ !cancelled() && !failure() }}`.",
+    CheckSkippedThroughAlways};
+
+}  // namespace muster::checks

@@ -1,0 +1,120 @@
+#include "lib/steps/machine.h"
+
+#include <initializer_list>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/wording.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/functions.h"
+#include "lib/expr/json.h"
+#include "lib/expr/value.h"
+
+namespace muster::steps {
+namespace {
+
+using expr::Value;
+
+constexpr std::string_view kInVariables =
+    "action action_path actor actor_id api_url base_ref event_name graphql_url head_ref job ref "
+    "ref_name ref_protected ref_type repository repository_id repository_owner "
+    "repository_owner_id retention_days run_attempt run_id run_number server_url sha "
+    "triggering_actor workflow workflow_ref workflow_sha workspace";
+
+// Those that scripts look up, and that a scenario's payload may be silent on.
+constexpr std::string_view kUsualKeys =
+    "additions assignees author_association before body changed_files client_payload comment "
+    "commits created created_at deleted deletions draft forced head_commit head_sha html_url issue "
+    "label labels mergeable merge_commit_sha milestone organization private pusher release "
+    "requested_reviewers review sender sha title user workflow_run";
+
+class PayloadWriter {
+ public:
+  // Without what is not known.
+  Value Known(const Value& value, std::string_view parent, std::set<std::string>& members) {
+    if (!value.is_object()) return value;
+    expr::Object known;
+    for (const auto& [name, member] : value.object().members) {
+      const bool stays = member.is_object() || member.IsFullyKnown();
+      (stays ? present_ : unknown_).insert(name);
+      if (!stays) continue;
+      members.insert(absl::StrCat(parent, ".", name));
+      known.members.push_back({name, Known(member, name, members)});
+    }
+    return Value::Of(std::move(known));
+  }
+
+  std::vector<std::string> UnknownKeys() && {
+    for (const std::string_view key : absl::StrSplit(kUsualKeys, ' ')) {
+      if (!present_.contains(std::string(key))) unknown_.emplace(key);
+    }
+    return {unknown_.begin(), unknown_.end()};
+  }
+
+ private:
+  std::set<std::string> present_;
+  std::set<std::string> unknown_;
+};
+
+// Only within objects that are there, and only in place of an unknown.
+Value Filled(const Value& root, std::string_view path, const Value& value) {
+  if (path.empty()) return root.is_unknown() ? value : root;
+  if (!root.is_object()) return root;
+  const std::pair<std::string_view, std::string_view> split =
+      absl::StrSplit(path, absl::MaxSplits('.', 1));
+  expr::Object object = root.object();
+  object.Set(split.first,
+             Filled(expr::Index(root, Value::String(split.first)), split.second, value));
+  return Value::Of(std::move(object));
+}
+
+}  // namespace
+
+void DescribeEvent(const Value& github, Launch& launch) {
+  for (const std::string_view key : absl::StrSplit(kInVariables, ' ')) {
+    const std::string name = "GITHUB_" + absl::AsciiStrToUpper(key);
+    const Value value = expr::Index(github, Value::String(key));
+    launch.variables.erase(name);
+    if (value.is_unknown()) {
+      launch.unknown_variables.push_back(name);
+    } else {
+      (HasWord("job workflow", key) ? launch.place_variables : launch.variables)[name] =
+          expr::ToText(value);
+    }
+  }
+  PayloadWriter writer;
+  launch.payload = expr::PrettyJson(writer.Known(*github.Find("event"), "", launch.known_members));
+  launch.unknown_keys = std::move(writer).UnknownKeys();
+}
+
+Value WithSetting(const Value& github, const Setting& setting) {
+  const bool is_push = expr::Display(expr::Index(github, Value::String("event_name"))) == "push";
+  Value filled = github;
+  for (const auto& [path, text] : std::initializer_list<std::pair<std::string_view, std::string>>{
+           {"workspace", setting.workspace},
+           {"sha", setting.sha},
+           {"event.after", is_push ? setting.sha : ""},
+           {"event.before", is_push ? setting.base_sha : ""},
+           {"event.merge_group.base_sha", setting.base_sha},
+           {"event.merge_group.head_sha", setting.head_sha},
+           {"event.pull_request.base.sha", setting.base_sha},
+           {"event.pull_request.head.sha", setting.head_sha}}) {
+    if (!text.empty()) filled = Filled(filled, path, Value::String(text));
+  }
+  // A pull request has these only when it is pushed to.
+  if (expr::Display(expr::Index(*github.Find("event"), Value::String("action"))) == "opened") {
+    for (const char* path : {"event.before", "event.after"}) filled = Filled(filled, path, Value());
+  }
+  if (setting.number.empty()) return filled;
+  for (const char* path : {"event.number", "event.pull_request.number"})
+    filled = Filled(filled, path, Value::Number(expr::ParseNumber(setting.number)));
+  return filled;
+}
+
+}  // namespace muster::steps

@@ -1,0 +1,112 @@
+#include "lib/workflow/links.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/path.h"
+#include "lib/base/unicode.h"
+#include "lib/base/wording.h"
+#include "lib/glob/glob.h"
+#include "lib/plan/plan.h"
+#include "lib/workflow/workflow.h"
+
+namespace muster::workflow {
+
+bool FitsWorkflowName(std::string_view pattern, std::string_view name) {
+  // GitHub is not known to mind case, nor what it makes of a name that is no valid pattern.
+  if (EqualsFolded(pattern, name)) return true;
+  const absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(pattern);
+  return glob.ok() && glob->Fits(name);
+}
+
+bool Follows(const Trigger& trigger, std::string_view name) {
+  const Word* last =
+      FindLast(trigger.workflows, [&](const Word& it) { return FitsWorkflowName(it.name, name); });
+  return last != nullptr && !last->name.starts_with('!');
+}
+
+std::vector<plan::Leader> FindLeaders(const Trigger& trigger,
+                                      std::span<const Workflow* const> workflows) {
+  std::vector<plan::Leader> leaders;
+  for (const Workflow* workflow : workflows) {
+    if (Follows(trigger, workflow->title())) leaders.push_back({workflow->title(), workflow->path});
+  }
+  for (const Word& pattern : trigger.workflows) {
+    const auto fits = [&](const Workflow* it) {
+      return FitsWorkflowName(pattern.name, it->title());
+    };
+    if (!pattern.name.starts_with('!') && std::ranges::none_of(workflows, fits))
+      leaders.push_back({pattern.name});
+  }
+  return leaders;
+}
+
+namespace {
+
+using Access = Permissions::Access;
+using Walked = absl::flat_hash_set<std::pair<const Workflow*, const Permissions*>>;
+
+Access AccessTo(const Permissions& permissions, const std::string& scope) {
+  const auto found = permissions.scopes.find(scope);
+  return found == permissions.scopes.end() ? permissions.all : found->second;
+}
+
+std::vector<std::string> Withheld(const Permissions& asked, const Permissions& granted) {
+  std::vector<std::string> withheld;
+  // Scopes come and go, so `read-all` is held only against those that have long been there.
+  constexpr std::array kOldScopes = {"actions", "checks",        "contents",
+                                     "issues",  "pull-requests", "statuses"};
+  if (std::ranges::any_of(
+          kOldScopes, [&](const char* scope) { return asked.all > AccessTo(granted, scope); })) {
+    withheld.emplace_back(asked.all == Access::kWrite ? "`write-all`" : "`read-all`");
+  }
+  for (const auto& [scope, access] : asked.scopes) {
+    if (access <= AccessTo(granted, scope) || scope == "metadata") continue;
+    withheld.push_back(absl::StrCat("`", scope, access == Access::kWrite ? ": write`" : ": read`"));
+  }
+  return withheld;
+}
+
+// `granted` is null while the repository's default applies, which the files do not show.
+void Walk(const Workflow& workflow, const Permissions* granted, Walked& walked,
+          Diagnostics& found) {
+  if (!walked.emplace(&workflow, granted).second) return;
+  const auto check = [&](const std::optional<Permissions>& asked) {
+    if (!asked || granted == nullptr) return;
+    if (const std::vector<std::string> withheld = Withheld(*asked, *granted); !withheld.empty()) {
+      found.Error(granted->location,
+                  absl::StrCat("these permissions withhold ", Enumerate(withheld), ", which ",
+                               BaseName(workflow.path), " asks for, so the run does not start"));
+    }
+  };
+  check(workflow.permissions);
+  for (const JobSpec& job : workflow.jobs) {
+    check(job.permissions);
+    const std::optional<Permissions>& asked =
+        job.permissions ? job.permissions : workflow.permissions;
+    if (job.call && job.call->callee != nullptr)
+      Walk(*job.call->callee, asked ? &*asked : granted, walked, found);
+  }
+}
+
+}  // namespace
+
+Diagnostics WithheldPermissions(const Workflow& workflow) {
+  Diagnostics found;
+  Walked walked;
+  Walk(workflow, nullptr, walked, found);
+  return found;
+}
+
+}  // namespace muster::workflow
