@@ -146,8 +146,8 @@ class NestedLoops {
  public:
   using Values = std::map<std::string, std::string>;
 
-  NestedLoops(const v1::Catalog& catalog, Occasion occasion)
-      : catalog_(catalog), matrix_(catalog.matrices(0)), occasion_(std::move(occasion)) {
+  NestedLoops(const v1::Catalog& catalog, MatrixScenario scenario)
+      : catalog_(catalog), matrix_(catalog.matrices(0)), scenario_(std::move(scenario)) {
     Index("model", catalog.models());
     Index("backend", catalog.backends());
     Index("flow", catalog.flows());
@@ -164,7 +164,7 @@ class NestedLoops {
                        {"suite", row.suite()}};
       std::erase_if(values, [](const auto& entry) { return entry.second.empty(); });
       ImplyBackend(values);
-      if (!FieldMatches(row.event(), {occasion_.event}) || Contains(first, values) ||
+      if (!FieldMatches(row.event(), {scenario_.event}) || Contains(first, values) ||
           Contains(last, values))
         continue;
       (row.last() ? last : first).push_back(values);
@@ -247,8 +247,8 @@ class NestedLoops {
       if (!FieldMatches(*AxisFields(selector)[axis], {value})) return false;
       Append(tags, tags_[value]);
     }
-    return FieldMatches(selector.event(), {occasion_.event}) &&
-           FieldMatches(selector.target_os(), {occasion_.target_os}) &&
+    return FieldMatches(selector.event(), {scenario_.event}) &&
+           FieldMatches(selector.target_os(), {scenario_.target_os}) &&
            FieldMatches(selector.tag(), tags) &&
            std::ranges::none_of(selector.except(),
                                 [&](const auto& except) { return Picks(except, row); });
@@ -282,7 +282,7 @@ class NestedLoops {
 
   const v1::Catalog& catalog_;
   const v1::Matrix& matrix_;
-  Occasion occasion_;
+  MatrixScenario scenario_;
   std::map<std::string, Strings> names_;
   std::map<std::string, Strings> tags_;
   std::map<std::string, std::string> printed_;
@@ -299,9 +299,10 @@ TEST(CatalogProperty, AgreesWithNestedLoops) {
     const auto catalog =
         LoadCatalog(SnapshotOfFiles({{std::string(kCatalogPath), text}}), diagnostics).value();
     ASSERT_TRUE(catalog) << diagnostics.ToString() << text;
-    for (const Occasion& occasion : {Occasion{"push", "linux"}, Occasion{"schedule", "macos"}}) {
-      const Gathered gathered = GatherRows(*catalog, catalog->matrices[0], occasion, 1000).value();
-      ASSERT_EQ(MatrixJson(gathered.rows), NestedLoops(message, occasion).Json())
+    for (const MatrixScenario& scenario :
+         {MatrixScenario{"push", "linux"}, MatrixScenario{"schedule", "macos"}}) {
+      const Gathered gathered = GatherRows(*catalog, catalog->matrices[0], scenario, 1000).value();
+      ASSERT_EQ(MatrixJson(gathered.rows), NestedLoops(message, scenario).Json())
           << "seed " << seed << "\n"
           << text;
       rows += gathered.count;

@@ -47,7 +47,7 @@ class Repository {
         "on: {workflow_call: {inputs: {minutes: {type: number}, ref: {type: string}}, "
         "outputs: {o: {value: '${{ jobs.inner.outputs.o }}'}}}}\njobs: "
         "{inner: {runs-on: x, steps: [], timeout-minutes: '${{ inputs.minutes }}', ",
-        Outputs("inputs.ref"), ", if: \"", Gate(),
+        Outputs("inputs.ref"), ", if: \"", MergeStage(),
         "\"}, alert: {needs: inner, runs-on: x, steps: [], if: \"",
         Pick({"true", "failure()", "always()", "vars.C || !vars.C"}), "\"}}");
     for (const char* name : {"a", "b"}) {
@@ -82,7 +82,7 @@ class Repository {
     return Joined(optional);
   }
 
-  std::string Gate() {
+  std::string MergeStage() {
     return Pick({"true", "true", "github.event_name != 'push'", "vars.A == 'x'",
                  "vars.A == 'x' || vars.B", "github.ref_name == 'main'",
                  "contains(github.event.pull_request.labels.*.name, 'x')"});
@@ -120,8 +120,8 @@ class Repository {
          absl::StrCat(
              "uses: ./.github/workflows/called.yml, with: {ref: '${{ github.ref }}', minutes: ",
              minutes, "}")});
-    return absl::StrCat(id, ": {if: \"", Gate(), "\", strategy: {matrix: ", matrix, "}, ", work,
-                        "}");
+    return absl::StrCat(id, ": {if: \"", MergeStage(), "\", strategy: {matrix: ", matrix, "}, ",
+                        work, "}");
   }
 
   std::vector<uint32_t> choices_;

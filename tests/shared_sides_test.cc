@@ -54,7 +54,7 @@ feeds { matrix: "m" workflow: "ci.yml" job: "plan" }
   };
 }
 
-TEST(SharedSides, AnEditToAnythingThatAWorkflowRestsOnIsSeen) {
+TEST(SharedSides, AnEditToAnythingThatAWorkflowDependsOnIsSeen) {
   const std::map<std::string, std::string> edits = {
       {".github/workflows/innermost.yml",
        "{on: workflow_call, jobs: {b: {runs-on: x, steps: []}}}"},

@@ -41,7 +41,7 @@ using Response = FakeGithub::Response;
 
 constexpr int64_t kStart = 1'780'000'000;
 
-class FakeSurroundings final : public sync::Surroundings {
+class FakeClockAndConsole final : public sync::ClockAndConsole {
  public:
   history::Time Now() override { return now; }
   void Sleep(int64_t seconds) override {
@@ -65,7 +65,7 @@ class SyncTest : public ::testing::Test {
       github_.runs.push_back(like);
       github_.runs.back().created = newest_ += apart_;
     }
-    surroundings_.now = std::max(surroundings_.now, newest_);
+    clock_.now = std::max(clock_.now, newest_);
   }
 
   // Sixty runs a day for five weeks, up to now. They are skipped, and so cost no request each.
@@ -79,10 +79,10 @@ class SyncTest : public ::testing::Test {
     const auto store = history::Store::Open(path_, /*create=*/true).value();
     store->database().Script("PRAGMA synchronous = OFF").IgnoreError();
     return sync::Sync({name_, {github_.url(), "s3cret", budget}, since, github_.list_depth}, *store,
-                      surroundings_);
+                      clock_);
   }
 
-  absl::CivilDay DaysAgo(int days) const { return history::DayOf(surroundings_.now) - days; }
+  absl::CivilDay DaysAgo(int days) const { return history::DayOf(clock_.now) - days; }
 
   void Edit(const std::string& sql) const {
     ASSERT_EQ(history::Store::Open(path_, /*create=*/true).value()->database().Script(sql),
@@ -125,7 +125,7 @@ class SyncTest : public ::testing::Test {
   int64_t apart_ = 97;
   Scratch folder_;
   std::string path_ = folder_.Path("history.db");
-  FakeSurroundings surroundings_;
+  FakeClockAndConsole clock_;
   FakeGithub github_;
 };
 
@@ -147,10 +147,10 @@ TEST_F(SyncTest, AnUnchangedHistoryIsCheapAndALateRerunComesWithinAWeek) {
   EXPECT_EQ(Sync().value().requests, 2);
   github_.runs[size_t{6} * 60].attempts = 2;  // It is 29 days old.
   for (int day = 1; day < 7; ++day) {
-    surroundings_.now += kDay;
+    clock_.now += kDay;
     EXPECT_EQ(Sync().value().requests, 2);
   }
-  surroundings_.now += kDay;
+  clock_.now += kDay;
   ASSERT_TRUE(Sync().ok());
   ExpectEverythingOnce();
   EXPECT_EQ(Sync().value().requests, 2);
@@ -265,7 +265,7 @@ TEST_F(SyncTest, OneRequestAtATimeGetsPastManyDeletedRuns) {
 
 TEST_F(SyncTest, FillsOnceTheGapsThatAnEarlierReleaseLeft) {
   AddBusyWeeks();
-  surroundings_.now += 60 * kDay;
+  clock_.now += 60 * kDay;
   ASSERT_TRUE(Sync().ok());
   Edit(R"(DELETE FROM runs WHERE id BETWEEN 20 AND 300;
           DELETE FROM sync_state WHERE name = 'unfiltered' OR name LIKE 'cursor%')");
@@ -284,7 +284,7 @@ TEST_F(SyncTest, RunsTooDeepForThePlainListAreSearchedForAgainEachWeek) {
   EXPECT_EQ(Sync().value().searched_before, DaysAgo(296));
   EXPECT_EQ(Stored().runs.size(), 300);
   github_.stale = nullptr;
-  surroundings_.now += 7 * kDay;
+  clock_.now += 7 * kDay;
   ASSERT_TRUE(Sync().ok());
   ExpectEverythingOnce();
 }
@@ -299,7 +299,7 @@ TEST_F(SyncTest, SaysWhatItDidNotCheck) {
   EXPECT_EQ(unchecked(DaysAgo(20)), Days(DaysAgo(20), {}));
   EXPECT_EQ(unchecked(DaysAgo(90)).first, DaysAgo(90));
   EXPECT_EQ(unchecked({}), Days(DaysAgo(90), DaysAgo(2)));
-  surroundings_.now += 7 * kDay;
+  clock_.now += 7 * kDay;
   EXPECT_EQ(unchecked({}), Days());
 }
 
@@ -334,14 +334,14 @@ TEST_F(SyncTest, AnUnreadableJobBlocksNoOtherAndIsAskedForAgain) {
     EXPECT_EQ(Sync().value().stopped_by, "");
     ExpectEverythingOnce();
   }
-  EXPECT_THAT(surroundings_.said, HasSubstr("could not read job 200001: `name` cannot be []"));
+  EXPECT_THAT(clock_.said, HasSubstr("could not read job 200001: `name` cannot be []"));
 }
 
 TEST_F(SyncTest, AnUnreadableRunBlocksNoOtherAndKeepsItsJobs) {
   AddRuns(120);
   Spoil(R"({"id": 21, )", R"({"id": 21, "updated_at": "soon", )");
   EXPECT_EQ(Sync(900, DaysAgo(20)).value().stopped_by, "1 record could not be read");
-  EXPECT_THAT(surroundings_.said, HasSubstr("could not read run 21: `updated_at` cannot be"));
+  EXPECT_THAT(clock_.said, HasSubstr("could not read run 21: `updated_at` cannot be"));
   ExpectEverythingOnce();
 }
 
@@ -372,14 +372,14 @@ TEST_F(SyncTest, LeavesATenthOfTheQuota) {
   github_.remaining = 120;
   // The second time nothing is spent, nor the third, when our clock is ahead of GitHub's.
   for (const int seconds_to_reset : {1799, 1799, -60}) {
-    github_.reset = surroundings_.now + seconds_to_reset;
+    github_.reset = clock_.now + seconds_to_reset;
     EXPECT_THAT(Sync().value().stopped_by, HasSubstr("the last tenth"));
     EXPECT_EQ(github_.remaining, 100);
   }
-  github_.reset = surroundings_.now + 59;
-  surroundings_.on_waking = [&] { github_.remaining = 1000; };
+  github_.reset = clock_.now + 59;
+  clock_.on_waking = [&] { github_.remaining = 1000; };
   EXPECT_EQ(Sync().value().stopped_by, "");
-  EXPECT_THAT(surroundings_.sleeps, ElementsAre(60));
+  EXPECT_THAT(clock_.sleeps, ElementsAre(60));
   ExpectEverythingOnce();
 }
 
@@ -416,10 +416,10 @@ TEST_F(SyncTest, AMistypedNameLeavesNoTrace) {
 
 TEST_F(SyncTest, GoesOnWhereTheFirstReleaseStopped) {
   AddRuns(150, {.conclusion = "skipped"});
-  surroundings_.now += 60 * kDay;
+  clock_.now += 60 * kDay;
   const std::string page = github_.url() + "/repos/o/r/actions/runs?page=2";
   Edit(absl::StrCat("INSERT INTO sync_state VALUES ('repository', 'o/r'), ('since', 0), ",
-                    "('last_pass', ", surroundings_.now, ");",
+                    "('last_pass', ", clock_.now, ");",
                     "INSERT INTO sync_pages (url, total) VALUES ('first', 150);",
                     "INSERT INTO sync_queue VALUES ('", page, "', 1514764800, 0, ",
                     github_.runs[50].created, ", 0)"));
@@ -431,7 +431,7 @@ TEST_F(SyncTest, GoesOnWhereTheFirstReleaseStopped) {
 TEST_F(SyncTest, ForgetsAFutureSinceThatTheFirstReleaseKept) {
   AddRuns(3);
   Edit(absl::StrCat("INSERT INTO sync_state VALUES ('repository', 'o/r'), ('since', ",
-                    surroundings_.now + 400 * kDay, "), ('last_pass', ", surroundings_.now, ")"));
+                    clock_.now + 400 * kDay, "), ('last_pass', ", clock_.now, ")"));
   ASSERT_TRUE(Sync().ok());
   ExpectEverythingOnce();
 }
@@ -444,7 +444,7 @@ TEST_F(SyncTest, CatchesUpOnRerunsAndUnfinishedRuns) {
   github_.runs[0].attempts = 2;
   github_.runs[3].conclusion = "failure";
   AddRuns(1);
-  surroundings_.now += kDay;
+  clock_.now += kDay;
   EXPECT_EQ(Sync().value().requests, 1 + 3);
   ExpectEverythingOnce();
 }
@@ -454,7 +454,7 @@ TEST_F(SyncTest, StopsAtItsBudgetAndGoesOn) {
   for (int round = 0; round < 6; ++round) {
     const sync::Progress progress = Sync(40).value();
     EXPECT_EQ(progress.stopped_by, "the budget of 40 requests is spent");
-    surroundings_.now += kDay;
+    clock_.now += kDay;
   }
   EXPECT_EQ(Sync(40).value().stopped_by, "");
   ExpectEverythingOnce();
@@ -478,7 +478,7 @@ TEST_F(SyncTest, GoesOnWithoutPermissionForAnnotations) {
   AddRuns(2, {.conclusion = "cancelled"});
   FailOnce(3, {403, R"({"message": "Resource not accessible by integration"})"});
   EXPECT_TRUE(Sync().value().lacks_reasons);
-  EXPECT_THAT(surroundings_.said, HasSubstr("checks: read"));
+  EXPECT_THAT(clock_.said, HasSubstr("checks: read"));
   ExpectEverythingOnce();
 }
 
@@ -487,15 +487,15 @@ TEST_F(SyncTest, WaitsForBothKindsOfRateLimit) {
   github_.fault = [&](int request, Response& response) {
     if (request == 1) response = {429, "{}", {{"Retry-After", "7"}}};
     if (request == 3)
-      response = {403,
-                  "{}",
-                  {{"X-RateLimit-Remaining", "0"},
-                   {"X-RateLimit-Reset", absl::StrCat(surroundings_.now + 20)}}};
+      response = {
+          403,
+          "{}",
+          {{"X-RateLimit-Remaining", "0"}, {"X-RateLimit-Reset", absl::StrCat(clock_.now + 20)}}};
     if (request == 5 || request == 6)
       response = {403, R"({"message": "You have exceeded a secondary rate limit."})"};
   };
   ASSERT_TRUE(Sync().ok());
-  EXPECT_THAT(surroundings_.sleeps, ElementsAre(7, 21, 60, 120));
+  EXPECT_THAT(clock_.sleeps, ElementsAre(7, 21, 60, 120));
   ExpectEverythingOnce();
 }
 
@@ -503,10 +503,10 @@ TEST_F(SyncTest, StopsBeforeALongRateLimit) {
   AddRuns(3);
   github_.fault = [&](int request, Response& response) {
     if (request == 2)
-      response = {403,
-                  "{}",
-                  {{"X-RateLimit-Remaining", "0"},
-                   {"X-RateLimit-Reset", absl::StrCat(surroundings_.now + 1799)}}};
+      response = {
+          403,
+          "{}",
+          {{"X-RateLimit-Remaining", "0"}, {"X-RateLimit-Reset", absl::StrCat(clock_.now + 1799)}}};
   };
   EXPECT_EQ(Sync().value().stopped_by, "GitHub's rate limit holds for another 30 minutes");
   EXPECT_EQ(github_.requests.size(), 2);
@@ -522,7 +522,7 @@ TEST_F(SyncTest, RetriesServerErrorsAndCutOffBodies) {
     if (request == 4) response.body.pop_back();
   };
   ASSERT_TRUE(Sync().ok());
-  EXPECT_THAT(surroundings_.sleeps, ElementsAre(1, 2, 1));
+  EXPECT_THAT(clock_.sleeps, ElementsAre(1, 2, 1));
   ExpectEverythingOnce();
 }
 
@@ -532,7 +532,7 @@ TEST_F(SyncTest, GivesUpOnALastingErrorAndLosesNothing) {
     if (request > 2) response = {500, R"({"message": "bad token s3cret"})"};
   };
   EXPECT_THAT(Sync().status().message(), HasSubstr("answered 500: bad token ***"));
-  EXPECT_THAT(surroundings_.said, Not(HasSubstr("s3cret")));
+  EXPECT_THAT(clock_.said, Not(HasSubstr("s3cret")));
   EXPECT_EQ(Stored().jobs.size(), 1);
   github_.fault = nullptr;
   ASSERT_TRUE(Sync().ok());
@@ -569,7 +569,7 @@ TEST_F(SyncTest, RefusesAnotherRepositorysFile) {
   AddRuns(1);
   ASSERT_TRUE(Sync().ok());
   const auto store = history::Store::Open(path_, /*create=*/false).value();
-  EXPECT_THAT(sync::Sync({"o/other", {github_.url()}}, *store, surroundings_).status().message(),
+  EXPECT_THAT(sync::Sync({"o/other", {github_.url()}}, *store, clock_).status().message(),
               HasSubstr("holds the history of o/r"));
 }
 

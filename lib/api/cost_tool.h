@@ -56,7 +56,7 @@ absl::StatusOr<history::History> ReadHistory(const HistoryOptions& options,
                                              history::HistoryBuilder builder = {});
 
 inline cost::Prices PricesOf(const HistoryOptions& options, const catalog::Catalog& catalog) {
-  return {catalog.upkeep.prices, options.is_public || catalog.upkeep.is_public};
+  return {catalog.tool_settings.prices, options.is_public || catalog.tool_settings.is_public};
 }
 
 }  // namespace muster::api

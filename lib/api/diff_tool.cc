@@ -34,7 +34,7 @@
 #include "lib/planner/replay.h"
 #include "lib/planner/scenarios.h"
 #include "lib/planner/sides.h"
-#include "lib/required/merge_gate.h"
+#include "lib/required/reported_checks.h"
 
 namespace muster::api {
 namespace {

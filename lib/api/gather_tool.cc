@@ -33,13 +33,14 @@ namespace {
 using catalog::Catalog;
 using catalog::Matrix;
 
-Diagnostics TooManyRows(const Matrix& matrix, const catalog::Occasion& occasion, int64_t count) {
+Diagnostics TooManyRows(const Matrix& matrix, const catalog::MatrixScenario& scenario,
+                        int64_t count) {
   const int64_t parts = (count + plan::kMaxMatrixJobs - 1) / plan::kMaxMatrixJobs;
   Diagnostics diagnostics;
   diagnostics.Error(
       matrix.location,
       absl::StrCat(
-          "matrix ", Quote(matrix.name), " has ", count, " jobs on ", occasion.event,
+          "matrix ", Quote(matrix.name), " has ", count, " jobs on ", scenario.event,
           ", and GitHub allows ", plan::kMaxMatrixJobs, " in a matrix; add a filter",
           parts > catalog::kMaxParts
               ? ""
@@ -54,18 +55,18 @@ absl::StatusOr<std::optional<GatherResult::Rows>> RowsOf(const Catalog& catalog,
   ASSIGN_OR_RETURN(
       const Matrix* matrix,
       catalog::FindMatrix(catalog, options.focus.matrix.value_or(catalog.matrices[0].name)));
-  const catalog::Occasion occasion{
+  const catalog::MatrixScenario scenario{
       *options.focus.event, options.focus.target_os.value_or(catalog::DefaultSystem(*matrix)),
       options.focus.changed_files};
-  RETURN_IF_ERROR(catalog::CheckSystem(*matrix, occasion.target_os));
+  RETURN_IF_ERROR(catalog::CheckSystem(*matrix, scenario.target_os));
   const int64_t room = int64_t{plan::kMaxMatrixJobs} * options.split.value_or(1);
   ASSIGN_OR_RETURN(catalog::Gathered gathered,
-                   catalog::GatherRows(catalog, *matrix, occasion, room));
+                   catalog::GatherRows(catalog, *matrix, scenario, room));
   if (gathered.count > room) {
-    log.Report(TooManyRows(*matrix, occasion, gathered.count));
+    log.Report(TooManyRows(*matrix, scenario, gathered.count));
     return std::nullopt;
   }
-  return GatherResult::Rows{matrix, occasion, std::move(gathered.rows)};
+  return GatherResult::Rows{matrix, scenario, std::move(gathered.rows)};
 }
 
 absl::StatusOr<std::vector<catalog::Verdict>> Explain(const Catalog& catalog,
@@ -76,9 +77,9 @@ absl::StatusOr<std::vector<catalog::Verdict>> Explain(const Catalog& catalog,
   for (const Matrix* matrix : matrices) {
     const auto has_axis = [&](const auto& term) { return matrix->HasAxis(term.first); };
     if (!std::ranges::all_of(query, has_axis)) continue;
-    ASSIGN_OR_RETURN(
-        const std::vector<catalog::Verdict> found,
-        catalog::ExplainRows(catalog, *matrix, options.focus.Occasions(catalog, *matrix), query));
+    ASSIGN_OR_RETURN(const std::vector<catalog::Verdict> found,
+                     catalog::ExplainRows(catalog, *matrix,
+                                          options.focus.MatrixScenarios(catalog, *matrix), query));
     Append(verdicts, found);
   }
   if (verdicts.empty()) {

@@ -33,7 +33,7 @@ struct GatherResult {
   };
   struct Rows {
     const catalog::Matrix* matrix = nullptr;
-    catalog::Occasion occasion;
+    catalog::MatrixScenario scenario;
     std::vector<catalog::Row> rows;
   };
 

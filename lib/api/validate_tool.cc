@@ -16,10 +16,10 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/load.h"
 #include "lib/checks/baseline.h"
-#include "lib/checks/debts.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/exclusions.h"
+#include "lib/checks/finding_list.h"
 #include "lib/checks/findings.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
 #include "lib/host/file_io.h"
 #include "lib/host/process.h"
 #include "lib/host/snapshot.h"
@@ -32,12 +32,12 @@ namespace {
 using Goal = ValidateOptions::Goal;
 
 // Leaves what the user is to see.
-absl::Status Filter(const ValidateOptions& options, const checks::Inspection& inspection,
+absl::Status Filter(const ValidateOptions& options, const checks::CheckContext& context,
                     checks::Findings& findings) {
   if (options.baseline) {
     ASSIGN_OR_RETURN(const auto file, ReadSource(*options.baseline));
     RETURN_IF_ERROR(checks::ApplyBaseline(*file, findings));
-    if (!inspection.is_whole()) findings.left_baseline = 0;
+    if (!context.is_whole()) findings.left_baseline = 0;
   }
 
   std::erase_if(findings.open, [&](const checks::Finding& it) {
@@ -48,14 +48,14 @@ absl::Status Filter(const ValidateOptions& options, const checks::Inspection& in
 }
 
 void ListExcludes(ValidateResult& result, Log& log) {
-  Diagnostics errors = result.inspection->catalog_problems;
+  Diagnostics errors = result.context->catalog_problems;
   const Diagnostics problems = result.project.library.Problems();
   for (const Diagnostic& problem : problems.all()) {
     if (problem.severity == Severity::kError) errors.Add(problem);
   }
   log.Report(errors);
   result.lacks_excludes = errors.has_errors();
-  result.excludes = checks::ListDebts(*result.inspection);
+  result.excludes = checks::ListExclusions(*result.context);
 }
 
 }  // namespace
@@ -89,14 +89,14 @@ absl::StatusOr<std::unique_ptr<ValidateResult>> Validate(const Snapshot& snapsho
   RETURN_IF_ERROR(planner::CheckSettings(std::array{&project}, request.settings));
   if (request.narrowed && options.goal == Goal::kNewBaseline)
     return absl::InvalidArgumentError("a baseline is for all workflows; leave out --workflow");
-  ASSIGN_OR_RETURN(result->inspection, checks::Inspection::Of(std::move(request)));
+  ASSIGN_OR_RETURN(result->context, checks::CheckContext::Of(std::move(request)));
   if (options.goal == Goal::kExcludes) {
     ListExcludes(*result, log);
   } else {
-    result->findings = checks::RunChecks(*result->inspection);
+    result->findings = checks::RunChecks(*result->context);
   }
   if (options.goal == Goal::kFindings)
-    RETURN_IF_ERROR(Filter(options, *result->inspection, result->findings));
+    RETURN_IF_ERROR(Filter(options, *result->context, result->findings));
   return result;
 }
 

@@ -12,9 +12,9 @@
 #include "absl/time/civil_time.h"
 #include "lib/api/inputs.h"
 #include "lib/api/project_inputs.h"
-#include "lib/checks/debts.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/exclusions.h"
 #include "lib/checks/findings.h"
-#include "lib/checks/inspection.h"
 #include "lib/host/snapshot.h"
 #include "lib/planner/project.h"
 
@@ -34,9 +34,9 @@ struct ValidateOptions {
 
 struct ValidateResult {
   planner::Project project;
-  std::unique_ptr<checks::Inspection> inspection;
+  std::unique_ptr<checks::CheckContext> context;
   checks::Findings findings;
-  std::vector<checks::Debt> excludes;
+  std::vector<checks::Exclusion> excludes;
   bool lacks_excludes = false;  // A file does not load.
 };
 

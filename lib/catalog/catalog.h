@@ -91,7 +91,7 @@ struct Price {
 };
 
 // What a catalog tells validate and cost.
-struct Upkeep {
+struct ToolSettings {
   std::vector<Waiver> waivers;
   std::vector<Registry> registries;
   std::vector<Price> prices;
@@ -222,7 +222,7 @@ struct Catalog {
   std::vector<Matrix> matrices;
   std::vector<filter::Rule> rules;
   WorkflowFacts facts;
-  Upkeep upkeep;
+  ToolSettings tool_settings;
   std::vector<std::shared_ptr<const SourceFile>> files;  // Those that it was read from.
   size_t digest = 0;                                     // Of those.
 

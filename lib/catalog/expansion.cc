@@ -120,14 +120,14 @@ absl::Status AsStatus(const Diagnostic& refusal) {
   return Prefixed(refusal.location.ToString(), absl::OutOfRangeError(refusal.message));
 }
 
-Expansion::Expansion(const Catalog& catalog, const Matrix& matrix, const Occasion& occasion)
+Expansion::Expansion(const Catalog& catalog, const Matrix& matrix, const MatrixScenario& scenario)
     : catalog_(catalog),
       index_(Index::Of(catalog)),
       matrix_(matrix),
-      occasion_(occasion),
+      scenario_(scenario),
       axes_(AxesOf(catalog, matrix)),
       members_(index_.members[&matrix - catalog.matrices.data()]),
-      row_(index_.StartRow(catalog, axes_, matrix, occasion)),
+      row_(index_.StartRow(catalog, axes_, matrix, scenario)),
       allowed_steps_(kSpareSteps / index_.matrices_and_systems),
       point_(axes_.size()),
       restricted_(axes_.size()) {
@@ -139,8 +139,8 @@ Expansion::Expansion(const Catalog& catalog, const Matrix& matrix, const Occasio
   }
   if (CountCombinations() <= kMaxCombinations) ChooseValues();
   for (const WrittenRow& row : matrix.rows) {
-    if (filter::Matches(row.events, occasion.event) &&
-        filter::Matches(row.target_os, occasion.target_os) &&
+    if (filter::Matches(row.events, scenario.event) &&
+        filter::Matches(row.target_os, scenario.target_os) &&
         (row.json || written_points_.insert(row.values).second)) {
       written_.push_back(&row);
     }
@@ -284,7 +284,7 @@ void Expansion::Visit(const WrittenRow* written, Visitor visit) {
   };
   candidate.is_affected = !index_.asks_affected || IsAffected(candidate);
   if (!decide(candidate.is_affected, decision_)) return;
-  if (index_.asks_affected && !occasion_.changed_files) {
+  if (index_.asks_affected && !scenario_.changed_files) {
     candidate.rests_on_files = !decide(/*is_affected=*/false, if_unaffected_) ||
                                if_unaffected_.removed() != decision_.removed() ||
                                if_unaffected_.overrides != decision_.overrides ||
@@ -303,11 +303,11 @@ std::vector<const Paths*> Expansion::PathsOf(const Candidate& candidate) const {
 }
 
 bool Expansion::IsAffected(const Candidate& candidate) {
-  return !occasion_.changed_files ||
+  return !scenario_.changed_files ||
          std::ranges::any_of(PathsOf(candidate), [&](const Paths* paths) {
            const auto [touched, is_new] = touched_.try_emplace(paths);
            if (is_new)
-             touched->second = glob::SelectsAny(paths->globs, occasion_.changed_files->index());
+             touched->second = glob::SelectsAny(paths->globs, scenario_.changed_files->index());
            return touched->second;
          });
 }

@@ -23,7 +23,7 @@
 namespace muster::catalog {
 
 // When a matrix is gathered.
-struct Occasion {
+struct MatrixScenario {
   std::string event;
   std::string target_os;        // Empty for a matrix that lists none.
   SharedChanges changed_files;  // Null if they are not known.
@@ -76,7 +76,7 @@ class Expansion {
 
   // The occasion's event must exist, and its system be one of the matrix's. The catalog must
   // hold the matrix, and outlive this.
-  Expansion(const Catalog& catalog, const Matrix& matrix, const Occasion& occasion);
+  Expansion(const Catalog& catalog, const Matrix& matrix, const MatrixScenario& scenario);
 
   // Visits the matrix's rows in order, including those that rules remove. Fails before the first
   // visit if there are more than kMaxCombinations, and stops if the rules take too many steps.
@@ -91,7 +91,7 @@ class Expansion {
 
   const Catalog& catalog() const { return catalog_; }
   const Matrix& matrix() const { return matrix_; }
-  const Occasion& occasion() const { return occasion_; }
+  const MatrixScenario& scenario() const { return scenario_; }
 
   // The matrix's axes, then the backend if flows imply it. Points start with these.
   const std::vector<const Axis*>& axes() const { return axes_; }
@@ -126,7 +126,7 @@ class Expansion {
   const Catalog& catalog_;
   const Index& index_;
   const Matrix& matrix_;
-  Occasion occasion_;
+  MatrixScenario scenario_;
   std::vector<const Axis*> axes_;
   const filter::Matcher& members_;
   filter::RowKeys row_;

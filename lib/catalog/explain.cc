@@ -109,8 +109,8 @@ size_t AddVerdict(Verdict verdict, Groups<plan::Coordinates, Verdict>& by_row) {
   std::vector<Verdict>& verdicts = by_row[verdict.key];
   for (Verdict& earlier : verdicts) {
     if (!SameAnswer(earlier, verdict)) continue;
-    Append(earlier.occasions, verdict.occasions);
-    return sizeof(Occasion);
+    Append(earlier.scenarios, verdict.scenarios);
+    return sizeof(MatrixScenario);
   }
   size_t bytes = 0;
   for (const auto& [text, location, note] : verdict.reasons)
@@ -148,21 +148,21 @@ absl::StatusOr<plan::Coordinates> ParseRowQuery(const Catalog& catalog, std::str
 }
 
 absl::StatusOr<std::vector<Verdict>> ExplainRows(const Catalog& catalog, const Matrix& matrix,
-                                                 std::span<const Occasion> occasions,
+                                                 std::span<const MatrixScenario> scenarios,
                                                  const plan::Coordinates& query) {
   constexpr size_t kMaxRows = 10'000;
   Groups<plan::Coordinates, Verdict> by_row;
   size_t bytes = 0;
   absl::Status fits;
-  for (const Occasion& occasion : occasions) {
-    Expansion expansion(catalog, matrix, occasion);
+  for (const MatrixScenario& scenario : scenarios) {
+    Expansion expansion(catalog, matrix, scenario);
     bool found = false;
     RETURN_IF_ERROR(expansion.ForEachCandidate([&](const Candidate& candidate) {
       if (by_row.size() > kMaxRows || !fits.ok() || !Fits(expansion, candidate, query)) return;
       found = true;
       bytes += AddVerdict({matrix.name,
                            KeyOf(expansion, candidate),
-                           {occasion},
+                           {scenario},
                            !candidate.decision.removed(),
                            ReasonsFor(expansion, candidate)},
                           by_row);
@@ -174,7 +174,7 @@ absl::StatusOr<std::vector<Verdict>> ExplainRows(const Catalog& catalog, const M
                                                 DescribeKey(query), "; name more axes"));
     }
     if (!found) {
-      AddVerdict({matrix.name, query, {occasion}, false, {ExplainAbsence(catalog, matrix, query)}},
+      AddVerdict({matrix.name, query, {scenario}, false, {ExplainAbsence(catalog, matrix, query)}},
                  by_row);
     }
   }

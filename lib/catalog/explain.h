@@ -19,7 +19,7 @@ namespace muster::catalog {
 struct Verdict {
   std::string matrix;
   plan::Coordinates key;
-  std::vector<Occasion> occasions;
+  std::vector<MatrixScenario> scenarios;
   bool runs = false;
   std::vector<plan::Reason> reasons;
 };
@@ -30,7 +30,7 @@ absl::StatusOr<plan::Coordinates> ParseRowQuery(const Catalog& catalog, std::str
 // Explains each row of the matrix that has all the values of `query`, row by row. Occasions with
 // the same answer share a verdict.
 absl::StatusOr<std::vector<Verdict>> ExplainRows(const Catalog& catalog, const Matrix& matrix,
-                                                 std::span<const Occasion> occasions,
+                                                 std::span<const MatrixScenario> scenarios,
                                                  const plan::Coordinates& query);
 
 // The rules that removed a row, or else what put it in and gave it its settings.

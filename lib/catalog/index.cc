@@ -94,14 +94,14 @@ Index::Index(const Catalog& catalog)
 }
 
 filter::RowKeys Index::StartRow(const Catalog& catalog, const std::vector<const Axis*>& axes,
-                                const Matrix& matrix, const Occasion& occasion) const {
+                                const Matrix& matrix, const MatrixScenario& scenario) const {
   const auto position = [](const auto* item, const auto& all) {
     return static_cast<int>(item - all.data());
   };
   const auto& events = plan::Events();
   std::vector<int> fixed = {position(&matrix, catalog.matrices),
-                            position(FindByName(events, occasion.event), events), /*affected=*/1};
-  if (!matrix.target_os.empty()) fixed.push_back(systems.at(occasion.target_os));
+                            position(FindByName(events, scenario.event), events), /*affected=*/1};
+  if (!matrix.target_os.empty()) fixed.push_back(systems.at(scenario.target_os));
 
   std::vector<int> dimensions =
       Mapped(axes, [&](const Axis* axis) { return position(axis, catalog.axes); });

@@ -26,7 +26,7 @@ struct Index {
 
   // A row of a matrix with these axes, which come first in it and have no values yet.
   filter::RowKeys StartRow(const Catalog& catalog, const std::vector<const Axis*>& axes,
-                           const Matrix& matrix, const Occasion& occasion) const;
+                           const Matrix& matrix, const MatrixScenario& scenario) const;
 
   absl::flat_hash_map<std::string, int> systems;  // Of all matrices.
   // Its dimensions are the axes, the matrix, the event, being affected and the system.

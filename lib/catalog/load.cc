@@ -61,7 +61,7 @@ class Loader {
     if (!top.ok()) return absl::Status(top.status().code(), Unread(path_, top.status()));
     RETURN_IF_ERROR(Import(*top, Location()));
     for (const auto read :
-         {ReadDefinitions, LinkBackends, ReadMatrices, ReadRules, ReadFacts, ReadUpkeep}) {
+         {ReadDefinitions, LinkBackends, ReadMatrices, ReadRules, ReadFacts, ReadToolSettings}) {
       for (const ParsedFile& file : parsed_) read(*file.message, file.outline, resolver_);
     }
     CheckColumnsAreFilled(resolver_);

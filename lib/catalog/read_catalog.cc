@@ -367,16 +367,16 @@ void ReadRules(const v1::Catalog& file, const Outline& outline, Resolver& resolv
   read_all(file.overrides(), "overrides", ReadOverride);
 }
 
-void ReadUpkeep(const v1::Catalog& file, const Outline& outline, Resolver& resolver) {
-  Upkeep& upkeep = resolver.catalog().upkeep;
-  if (file.repository().has_public_()) upkeep.is_public = file.repository().public_();
+void ReadToolSettings(const v1::Catalog& file, const Outline& outline, Resolver& resolver) {
+  ToolSettings& tool_settings = resolver.catalog().tool_settings;
+  if (file.repository().has_public_()) tool_settings.is_public = file.repository().public_();
 
   ForEachValue(
       file.waivers(), outline, "waivers", [&](const v1::Waiver& waiver, const Outline& at) {
         resolver.RequireFields("waiver", at, {"check"});
         if (absl::StripAsciiWhitespace(waiver.reason()).empty())
           resolver.Error(at.location, "a waiver needs a `reason`");
-        upkeep.waivers.push_back(
+        tool_settings.waivers.push_back(
             {waiver.check(), waiver.file(), waiver.message(), waiver.reason(), at.location});
       });
 
@@ -385,14 +385,14 @@ void ReadUpkeep(const v1::Catalog& file, const Outline& outline, Resolver& resol
       [&](const v1::Registry& registry, const Outline& at) {
         if (!resolver.RequireFields("registry", at, {"axis", "file", "pattern"})) return;
         resolver.Require("axis", registry.axis(), at.Field("axis").location);
-        if (upkeep.registries.size() == kMaxListed) {
+        if (tool_settings.registries.size() == kMaxListed) {
           resolver.Error(at.location,
                          absl::StrCat("a catalog may have at most ", kMaxListed, " registries"));
         }
         const auto parse = [](const std::string& text) { return filter::Pattern::Parse(text); };
-        upkeep.registries.push_back({registry.axis(), ResolveBeside("", registry.file()),
-                                     registry.pattern(), Mapped(registry.ignore(), parse),
-                                     at.location});
+        tool_settings.registries.push_back({registry.axis(), ResolveBeside("", registry.file()),
+                                            registry.pattern(), Mapped(registry.ignore(), parse),
+                                            at.location});
       });
 
   ForEachValue(file.prices(), outline, "prices", [&](const v1::Price& price, const Outline& at) {
@@ -403,8 +403,8 @@ void ReadUpkeep(const v1::Catalog& file, const Outline& outline, Resolver& resol
                      "a price is from 0 to 1000 dollars a minute");
       return;
     }
-    upkeep.prices.push_back({filter::Pattern::Parse(absl::AsciiStrToLower(price.runner())),
-                             std::llround(price.usd_per_minute() * 1e6)});
+    tool_settings.prices.push_back({filter::Pattern::Parse(absl::AsciiStrToLower(price.runner())),
+                                    std::llround(price.usd_per_minute() * 1e6)});
   });
 }
 

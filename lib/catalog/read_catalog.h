@@ -70,7 +70,7 @@ void ReadFacts(const v1::Catalog& file, const Outline& outline, Resolver& resolv
 void ReadRules(const v1::Catalog& file, const Outline& outline, Resolver& resolver);
 
 // Adds a file's waivers, registries and prices. Every file's definitions must have been read.
-void ReadUpkeep(const v1::Catalog& file, const Outline& outline, Resolver& resolver);
+void ReadToolSettings(const v1::Catalog& file, const Outline& outline, Resolver& resolver);
 
 // Adds a file's matrices. Every file's definitions must have been read.
 void ReadMatrices(const v1::Catalog& file, const Outline& outline, Resolver& resolver);

@@ -32,7 +32,7 @@ using expr::Value;
 std::optional<Value> CellOf(const Column& column, const Row& row, const Expansion& expansion,
                             const Candidate& candidate) {
   if (column.from == kTargetOs)
-    return Value::String(expansion.occasion().target_os).At(row.location);
+    return Value::String(expansion.scenario().target_os).At(row.location);
   for (size_t axis = 0; axis < expansion.axes().size(); ++axis) {
     if (expansion.axes()[axis]->name != column.from) continue;
     const AxisValue& value = expansion.ValueOf(candidate, axis);
@@ -95,7 +95,7 @@ Row MakeRow(const Expansion& expansion, const Candidate& candidate, int shard) {
   const Matrix& matrix = expansion.matrix();
   Row row{.key = {.axes = KeyOf(expansion, candidate),
                   .matrix = matrix.name,
-                  .target_os = expansion.occasion().target_os,
+                  .target_os = expansion.scenario().target_os,
                   .is_whole = candidate.point.empty()},
           .location = candidate.written != nullptr ? candidate.written->location : matrix.location};
   for (size_t axis = matrix.axes.size(); axis < candidate.point.size(); ++axis) {
@@ -132,11 +132,11 @@ Row MakeRow(const Expansion& expansion, const Candidate& candidate, int shard) {
 }
 
 absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix,
-                                    const Occasion& occasion, int64_t most) {
+                                    const MatrixScenario& scenario, int64_t most) {
   Gathered gathered;
   size_t bytes = 0;
   absl::Status fits;
-  Expansion expansion(catalog, matrix, occasion);
+  Expansion expansion(catalog, matrix, scenario);
   RETURN_IF_ERROR(expansion.ForEachCandidate([&](const Candidate& candidate) {
     if (candidate.decision.removed()) return;
     const int shards = ShardsOf(expansion, candidate);

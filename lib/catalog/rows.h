@@ -45,7 +45,7 @@ absl::Status CheckListedBytes(const Matrix& matrix, size_t bytes);
 
 // Counts all of the rows that the rules leave, and keeps the first `most`.
 absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix,
-                                    const Occasion& occasion, int64_t most);
+                                    const MatrixScenario& scenario, int64_t most);
 
 // How many jobs a row becomes.
 int ShardsOf(const Expansion& expansion, const Candidate& candidate);

@@ -100,14 +100,14 @@ Usage UsageOf(const Catalog& catalog) {
     return Refused(*refusal);
   Usage usage;
   for (const Matrix& matrix : catalog.matrices) {
-    std::vector<Occasion> occasions = Focus().Occasions(catalog, matrix);
+    std::vector<MatrixScenario> scenarios = Focus().MatrixScenarios(catalog, matrix);
     // A rule about affected rows shows its use only where some are not.
     if (Index::Of(catalog).asks_affected)
-      Append(occasions, Focus{.changed_files = ModifiedFiles({})}.Occasions(catalog, matrix));
-    for (const Occasion& occasion : occasions) {
+      Append(scenarios, Focus{.changed_files = ModifiedFiles({})}.MatrixScenarios(catalog, matrix));
+    for (const MatrixScenario& scenario : scenarios) {
       Usage::Size size{
-          absl::StrCat(occasion.event, occasion.target_os.empty() ? "" : " ", occasion.target_os)};
-      Expansion expansion(catalog, matrix, occasion);
+          absl::StrCat(scenario.event, scenario.target_os.empty() ? "" : " ", scenario.target_os)};
+      Expansion expansion(catalog, matrix, scenario);
       const absl::Status expanded = expansion.ForEachCandidate(
           [&](const Candidate& it) { Note(expansion, it, size, usage); });
       if (usage.clashes.size() > kMaxClashes) {
@@ -125,7 +125,7 @@ Usage UsageOf(const Catalog& catalog) {
         usage.refusals.Add(refusal);
         break;
       }
-      if (occasion.changed_files) continue;
+      if (scenario.changed_files) continue;
       usage.most_jobs = std::max(usage.most_jobs, size.jobs);
       usage.sizes[&matrix].push_back(std::move(size));
     }
@@ -147,14 +147,14 @@ absl::StatusOr<std::vector<const Matrix*>> Focus::Matrices(const Catalog& catalo
   return chosen;
 }
 
-std::vector<Occasion> Focus::Occasions(const Catalog& catalog, const Matrix& of) const {
-  std::vector<Occasion> occasions;
+std::vector<MatrixScenario> Focus::MatrixScenarios(const Catalog& catalog, const Matrix& of) const {
+  std::vector<MatrixScenario> scenarios;
   const std::vector<std::string> events =
       event ? std::vector{*event} : Index::Of(catalog).events_in_use;
   for (const std::string& system : target_os ? std::vector{*target_os} : SystemsOf(of)) {
-    for (const std::string& name : events) occasions.push_back({name, system, changed_files});
+    for (const std::string& name : events) scenarios.push_back({name, system, changed_files});
   }
-  return occasions;
+  return scenarios;
 }
 
 absl::StatusOr<std::vector<MatrixCount>> CountJobs(const Catalog& catalog, const Focus& focus) {
@@ -163,9 +163,9 @@ absl::StatusOr<std::vector<MatrixCount>> CountJobs(const Catalog& catalog, const
     return AsStatus(*refusal);
   std::vector<MatrixCount> counts;
   for (const Matrix* matrix : matrices) {
-    for (const Occasion& occasion : focus.Occasions(catalog, *matrix)) {
-      ASSIGN_OR_RETURN(const Gathered gathered, GatherRows(catalog, *matrix, occasion, 0));
-      counts.push_back({matrix->name, occasion, gathered.count});
+    for (const MatrixScenario& scenario : focus.MatrixScenarios(catalog, *matrix)) {
+      ASSIGN_OR_RETURN(const Gathered gathered, GatherRows(catalog, *matrix, scenario, 0));
+      counts.push_back({matrix->name, scenario, gathered.count});
     }
   }
   return counts;

@@ -29,7 +29,7 @@ struct Usage {
     int64_t rows = 0;      // For an override: the surviving rows that it matches.
   };
   struct Size {
-    std::string occasion;
+    std::string scenario;
     int64_t jobs = 0;
     int64_t excluded = 0;  // Rows that only excludes remove.
   };
@@ -62,7 +62,7 @@ Usage UsageOf(const Catalog& catalog);
 // How many jobs a matrix has on one occasion.
 struct MatrixCount {
   std::string matrix;
-  Occasion occasion;
+  MatrixScenario scenario;
   int64_t jobs = 0;
 };
 
@@ -72,7 +72,7 @@ struct Focus {
   absl::StatusOr<std::vector<const Matrix*>> Matrices(const Catalog& catalog) const;
 
   // By system, then event.
-  std::vector<Occasion> Occasions(const Catalog& catalog, const Matrix& of) const;
+  std::vector<MatrixScenario> MatrixScenarios(const Catalog& catalog, const Matrix& of) const;
 
   std::optional<std::string> matrix;
   std::optional<std::string> event;

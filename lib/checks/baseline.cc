@@ -23,8 +23,8 @@
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/checks/finding_list.h"
 #include "lib/checks/findings.h"
-#include "lib/checks/sink.h"
 #include "nlohmann/json.hpp"
 #include "re2/re2.h"
 

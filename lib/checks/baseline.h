@@ -6,8 +6,8 @@
 
 #include "absl/status/status.h"
 #include "lib/base/source.h"
+#include "lib/checks/finding_list.h"
 #include "lib/checks/findings.h"
-#include "lib/checks/sink.h"
 
 namespace muster::checks {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 
 namespace muster::checks {
 
@@ -15,7 +15,7 @@ struct Check {
   std::string_view name;  // The id, which never changes.
   std::string_view summary;
   std::string_view help;  // What to do about it.
-  void (*run)(const Inspection& inspection, Sink& found);
+  void (*run)(const CheckContext& context, FindingList& found);
 };
 
 extern const Check kInvalidWorkflow;

@@ -19,8 +19,8 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/checks/suppressions.h"
 #include "lib/expr/syntax.h"
 #include "lib/host/parallel.h"
@@ -48,18 +48,20 @@ bool FreezesCondition(const Finding& finding) {
 
 void FoldSymptoms(const WrittenJobs& jobs, std::vector<Finding>& findings) {
   absl::flat_hash_map<Location, Finding*> causes;
-  absl::flat_hash_set<Location> dead_gates;
+  absl::flat_hash_set<Location> false_conditions;
   for (Finding& finding : findings) {
     if (FreezesCondition(finding)) causes.try_emplace(finding.location, &finding);
-    if (finding.check == kUnreachableJob.name) dead_gates.insert(finding.location);
+    if (finding.check == kUnreachableJob.name) false_conditions.insert(finding.location);
   }
   absl::flat_hash_set<Location> explained;
   for (const WrittenJob& written : jobs) {
-    const auto& gate = written.job->condition;
-    if (!gate || gate->expression == nullptr || !dead_gates.contains(gate->location)) continue;
-    gate->expression->Walk([&](const expr::Node& node) {
+    const auto& condition = written.job->condition;
+    if (!condition || condition->expression == nullptr ||
+        !false_conditions.contains(condition->location))
+      continue;
+    condition->expression->Walk([&](const expr::Node& node) {
       const auto cause = causes.find(node.location);
-      if (cause != causes.end() && explained.insert(gate->location).second)
+      if (cause != causes.end() && explained.insert(condition->location).second)
         absl::StrAppend(&cause->second->message, cause->second->message.ends_with('?') ? "" : ".",
                         " As it is, job ", Quote(written.job->name), " never runs");
     });
@@ -132,9 +134,9 @@ const JobSpec* JobAt(const Workflow& workflow, const Location& place) {
 
 }  // namespace
 
-bool MayFollowFromErrors(const Inspection& inspection, const Finding& finding) {
-  if (IsAboutRowsOfBrokenJob(inspection.project.library, finding)) return true;
-  const auto& files = inspection.project.library.files();
+bool MayFollowFromErrors(const CheckContext& context, const Finding& finding) {
+  if (IsAboutRowsOfBrokenJob(context.project.library, finding)) return true;
+  const auto& files = context.project.library.files();
   const auto file = std::ranges::find(files, finding.location.file,
                                       [](const Library::File& it) { return it.source.get(); });
   if (file == files.end() || file->workflow == nullptr) return false;
@@ -154,10 +156,10 @@ bool MayFollowFromErrors(const Inspection& inspection, const Finding& finding) {
                              }));
 }
 
-bool MayHaveMissed(const Inspection& inspection, std::string_view check, std::string_view file) {
-  if (inspection.is_whole()) return false;
-  if (inspection.narrowed || Contains(kAcrossWorkflows, check, &Check::name)) return true;
-  const Library& library = inspection.project.library;
+bool MayHaveMissed(const CheckContext& context, std::string_view check, std::string_view file) {
+  if (context.is_whole()) return false;
+  if (context.narrowed || Contains(kAcrossWorkflows, check, &Check::name)) return true;
+  const Library& library = context.project.library;
   const auto named = std::ranges::find_if(library.roots(), [&](const Library::File* it) {
     return plan::NamesWorkflow(file, it->path);
   });
@@ -181,22 +183,22 @@ bool AsksWhatOthersLeft(const Check* check) {
   return check == &kUnusedWaiver || check == &kUnusedIgnore;
 }
 
-void Weigh(const Sink& found, Inspection& inspection, IgnoreComments& comments,
+void Weigh(const FindingList& found, CheckContext& context, IgnoreComments& comments,
            Findings& findings) {
   if (!found.can_tell()) {
     comments.CountAsUsed(found.check());
-    for (const catalog::Waiver& waiver : inspection.catalog().upkeep.waivers) {
-      if (waiver.check == found.check()) inspection.used_waivers.insert(&waiver);
+    for (const catalog::Waiver& waiver : context.catalog().tool_settings.waivers) {
+      if (waiver.check == found.check()) context.used_waivers.insert(&waiver);
     }
   }
   for (const Finding& finding : found.all()) {
     // Another repository's file is not the user's to tidy.
-    if (finding.severity != Severity::kError && inspection.IsRemote(finding.location)) continue;
-    if (MayFollowFromErrors(inspection, finding)) continue;
+    if (finding.severity != Severity::kError && context.IsRemote(finding.location)) continue;
+    if (MayFollowFromErrors(context, finding)) continue;
     bool waived = comments.Silence(finding);
-    for (const catalog::Waiver& waiver : inspection.catalog().upkeep.waivers) {
+    for (const catalog::Waiver& waiver : context.catalog().tool_settings.waivers) {
       if (!Waives(waiver, finding)) continue;
-      inspection.used_waivers.insert(&waiver);
+      context.used_waivers.insert(&waiver);
       waived = true;
     }
     if (waived) {
@@ -209,20 +211,21 @@ void Weigh(const Sink& found, Inspection& inspection, IgnoreComments& comments,
 
 }  // namespace
 
-Findings RunChecks(Inspection& inspection) {
+Findings RunChecks(CheckContext& context) {
   const std::span<const Check* const> checks = AllChecks();
-  std::vector<Sink> found = Mapped(checks, [](const Check* it) { return Sink(it->name); });
+  std::vector<FindingList> found =
+      Mapped(checks, [](const Check* it) { return FindingList(it->name); });
   ParallelFor(checks.size(), [&](size_t i) {
-    if (!AsksWhatOthersLeft(checks[i])) checks[i]->run(inspection, found[i]);
+    if (!AsksWhatOthersLeft(checks[i])) checks[i]->run(context, found[i]);
   });
   Findings findings;
-  IgnoreComments comments(inspection.project);
+  IgnoreComments comments(context.project);
   for (size_t i = 0; i < checks.size(); ++i) {
-    if (checks[i] == &kUnusedIgnore) inspection.ignore_problems = comments.Problems(inspection);
-    if (AsksWhatOthersLeft(checks[i])) checks[i]->run(inspection, found[i]);
-    Weigh(found[i], inspection, comments, findings);
+    if (checks[i] == &kUnusedIgnore) context.ignore_problems = comments.Problems(context);
+    if (AsksWhatOthersLeft(checks[i])) checks[i]->run(context, found[i]);
+    Weigh(found[i], context, comments, findings);
   }
-  FoldSymptoms(inspection.written, findings.open);
+  FoldSymptoms(context.written, findings.open);
   std::ranges::stable_sort(findings.open, {},
                            [](const Finding& it) { return it.location.SortKey(); });
   return findings;

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "lib/base/diagnostics.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 
 namespace muster::checks {
 
@@ -23,11 +23,11 @@ void FoldRepeats(std::vector<Finding>& findings);
 // in place of its broken parts, and need not know of them.
 
 // Whether a finding may be no more than an effect of an error in its file.
-bool MayFollowFromErrors(const Inspection& inspection, const Finding& finding);
+bool MayFollowFromErrors(const CheckContext& context, const Finding& finding);
 
 // Whether a check may have missed something in a file, because of errors or of files that were left
 // out. `file` is a path or a workflow's base name, and an empty one stands for all.
-bool MayHaveMissed(const Inspection& inspection, std::string_view check, std::string_view file);
+bool MayHaveMissed(const CheckContext& context, std::string_view check, std::string_view file);
 
 struct Findings {
   int64_t CountOf(Severity severity) const {
@@ -41,7 +41,7 @@ struct Findings {
 };
 
 // Runs every check and applies the catalog's waivers and the comments that ignore a finding.
-Findings RunChecks(Inspection& inspection);
+Findings RunChecks(CheckContext& context);
 
 }  // namespace muster::checks
 

@@ -13,9 +13,9 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/checks/check.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/checks/findings.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
 #include "lib/planner/project.h"
 #include "lib/workflow/workflow.h"
 #include "re2/re2.h"
@@ -76,7 +76,7 @@ void IgnoreComments::CountAsUsed(std::string_view check) {
   }
 }
 
-Diagnostics IgnoreComments::Problems(const Inspection& inspection) const {
+Diagnostics IgnoreComments::Problems(const CheckContext& context) const {
   const std::vector<std::string> ids =
       Mapped(AllChecks(), [](const Check* it) { return std::string(it->name); });
   Diagnostics problems;
@@ -88,7 +88,7 @@ Diagnostics IgnoreComments::Problems(const Inspection& inspection) const {
       } else if (!Contains(ids, it.check)) {
         problems.Warning(it.location,
                          "this comment names an " + UnknownName("check", it.check, ids));
-      } else if (!it.used && !MayHaveMissed(inspection, it.check, path)) {
+      } else if (!it.used && !MayHaveMissed(context, it.check, path)) {
         problems.Warning(it.location, absl::StrCat("line ", it.line, " has no finding of ",
                                                    it.check, " to ignore; remove the comment"));
       } else if (!it.has_reason) {
@@ -102,8 +102,8 @@ Diagnostics IgnoreComments::Problems(const Inspection& inspection) const {
 
 namespace {
 
-void CheckUnusedIgnore(const Inspection& inspection, Sink& found) {
-  found.PassOnAll(inspection.ignore_problems);
+void CheckUnusedIgnore(const CheckContext& context, FindingList& found) {
+  found.PassOnAll(context.ignore_problems);
 }
 
 }  // namespace
@@ -116,19 +116,19 @@ const Check kUnusedIgnore = {
 
 namespace {
 
-void CheckUnusedWaiver(const Inspection& inspection, Sink& found) {
+void CheckUnusedWaiver(const CheckContext& context, FindingList& found) {
   // With workflows left out, what a waiver is for may be among them.
-  if (inspection.narrowed) return;
+  if (context.narrowed) return;
   const std::vector<std::string> ids =
       Mapped(AllChecks(), [](const Check* check) { return std::string(check->name); });
-  for (const catalog::Waiver& waiver : inspection.catalog().upkeep.waivers) {
+  for (const catalog::Waiver& waiver : context.catalog().tool_settings.waivers) {
     const Subject subject = {
         {"check", waiver.check}, {"file", waiver.file}, {"message", waiver.message}};
     if (!Contains(ids, waiver.check)) {
       found.Warning(waiver.location, subject,
                     absl::StrCat("this waiver names an ", UnknownName("check", waiver.check, ids)));
-    } else if (!inspection.used_waivers.contains(&waiver) &&
-               !MayHaveMissed(inspection, waiver.check, waiver.file)) {
+    } else if (!context.used_waivers.contains(&waiver) &&
+               !MayHaveMissed(context, waiver.check, waiver.file)) {
       found.Warning(waiver.location, subject,
                     absl::StrCat("this waiver of ", waiver.check, " is unused; remove it (",
                                  waiver.reason, ")"));

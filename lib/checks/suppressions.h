@@ -8,8 +8,8 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/planner/project.h"
 
 namespace muster::checks {
@@ -26,7 +26,7 @@ class IgnoreComments {
   void CountAsUsed(std::string_view check);
 
   // Those that lack a reason or name no check, and those that are known to silence nothing.
-  Diagnostics Problems(const Inspection& inspection) const;
+  Diagnostics Problems(const CheckContext& context) const;
 
  private:
   struct Comment {

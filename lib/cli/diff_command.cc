@@ -82,7 +82,7 @@ class DiffCommand final : public Command {
  private:
   Outcome Judge(const diff::Report& report, Console& console) const {
     bool problems = report.omits_the_change() ||
-                    std::ranges::any_of(report.endangered, &diff::Endangered::blocks) ||
+                    std::ranges::any_of(report.at_risk, &diff::CheckAtRisk::blocks) ||
                     (exit_code_ && report.has_changes());
     for (const std::string& event : options_.expect_unchanged) {
       if (!report.touched_events.contains(event)) continue;

@@ -25,7 +25,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/version.h"
 #include "lib/base/wording.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/finding_list.h"
 #include "lib/cli/command.h"
 #include "lib/cli/project_flags.h"
 #include "lib/host/file_io.h"

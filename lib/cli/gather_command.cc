@@ -99,7 +99,7 @@ class GatherCommand final : public Command {
 
  private:
   absl::Status PrintRows(const api::GatherResult::Rows& gathered, Console& console) const {
-    const auto& [matrix, occasion, rows] = gathered;
+    const auto& [matrix, scenario, rows] = gathered;
     if (const std::optional<std::string> path = Environment("GITHUB_OUTPUT")) {
       RETURN_IF_ERROR(Prefixed("$GITHUB_OUTPUT", CheckIsNoInput(*path)));
       const absl::Status written =
@@ -111,7 +111,7 @@ class GatherCommand final : public Command {
     if (format_.value_or("json") == "json") {
       console.Print(catalog::MatrixJson(rows) + "\n");
     } else {
-      console.Print(render::RowsDocument(*matrix, occasion, rows), format_);
+      console.Print(render::RowsDocument(*matrix, scenario, rows), format_);
     }
     return absl::OkStatus();
   }

@@ -31,9 +31,9 @@
 namespace muster::cli {
 namespace {
 
-class RealSurroundings final : public sync::Surroundings {
+class RealClockAndConsole final : public sync::ClockAndConsole {
  public:
-  explicit RealSurroundings(Console& console) : console_(console) {}
+  explicit RealClockAndConsole(Console& console) : console_(console) {}
 
   history::Time Now() override { return UnixSeconds(); }
   void Sleep(int64_t seconds) override { SleepSeconds(seconds); }
@@ -151,8 +151,8 @@ class HistoryCommand final : public Command {
 
     ASSIGN_OR_RETURN(const std::unique_ptr<history::Store> store,
                      history::Store::Open(*database_, /*create=*/true));
-    RealSurroundings surroundings(console);
-    ASSIGN_OR_RETURN(const sync::Progress progress, sync::Sync(request, *store, surroundings));
+    RealClockAndConsole clock(console);
+    ASSIGN_OR_RETURN(const sync::Progress progress, sync::Sync(request, *store, clock));
     ASSIGN_OR_RETURN(const std::string contents, store->Contents());
     console.Print(absl::StrCat("After ", Count(progress.requests, "request"), " the history holds ",
                                contents, Verdict(progress), "\n"));

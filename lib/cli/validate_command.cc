@@ -85,9 +85,9 @@ class ValidateCommand final : public Command {
     const api::ValidateResult& result = *KeepUntilExit(std::move(made));
     if (!list_excludes_) return Print(result.findings, console);
     if (format_ == "json") {
-      console.Print(render::DebtsJson(result.excludes));
+      console.Print(render::ExclusionsJson(result.excludes));
     } else {
-      console.Print(render::DebtsDocument(result.excludes), format_);
+      console.Print(render::ExclusionsDocument(result.excludes), format_);
     }
     return result.lacks_excludes ? Outcome::kProblems : Outcome::kFine;
   }

@@ -19,7 +19,7 @@
 #include "lib/catalog/catalog.h"
 #include "lib/cost/join.h"
 #include "lib/cost/prices.h"
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 #include "lib/coverage/axis_coverage.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/expr/describe.h"
@@ -73,9 +73,9 @@ std::vector<Advice> Advise(const Stuck& stuck, std::span<const plan::Plan> plans
   const double unfinished_hours =
       std::max(work / 3600 * stuck.runs_per_day - stuck.hours_per_day, 0.0);
 
-  const int trial = std::min(3 * limit, most);
-  Advice measure{Kind::kMeasure, trial > limit && !stuck.measured, trial};
-  measure.spend = spend((trial - limit) / 60.0);
+  const int sandbox_run = std::min(3 * limit, most);
+  Advice measure{Kind::kMeasure, sandbox_run > limit && !stuck.measured, sandbox_run};
+  measure.spend = spend((sandbox_run - limit) / 60.0);
 
   const int planned = job != nullptr ? std::min(job->timeout_minutes.value_or(0), most) : 0;
   if (planned > limit) measure = {Kind::kMeasure, /*possible=*/false, planned};
@@ -98,7 +98,7 @@ std::vector<Advice> Advise(const Stuck& stuck, std::span<const plan::Plan> plans
   exclude.spend = spend(-stuck.hours_per_day);
 
   if (job != nullptr) {
-    if (measure.possible) measure.paste = TimeoutRule(*job, trial, plans, "Measuring once.");
+    if (measure.possible) measure.paste = TimeoutRule(*job, sandbox_run, plans, "Measuring once.");
     if (raise.possible && raise.timeout_minutes > planned)
       raise.paste =
           TimeoutRule(*job, *raise.timeout_minutes, plans,

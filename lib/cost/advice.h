@@ -11,7 +11,7 @@
 #include "absl/time/civil_time.h"
 #include "lib/base/source.h"
 #include "lib/cost/prices.h"
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 #include "lib/coverage/axis_coverage.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"

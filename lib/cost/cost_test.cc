@@ -11,7 +11,7 @@
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
 #include "lib/cost/report.h"
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
 #include "lib/expr/value.h"
 #include "lib/history/history.h"
@@ -70,7 +70,7 @@ history::History Nightly(const std::vector<int>& minutes) {
 
 size_t CountStuck(const std::vector<int>& minutes) {
   const history::History history = Nightly(minutes);
-  return FindTroubles(Ledger(history, {}, Prices({}, false))).never_finishing.size();
+  return FindTimeouts(Ledger(history, {}, Prices({}, false))).never_finishing.size();
 }
 
 TEST(NeverFinishing, NeedsADurationThatRepeatsSinceTheLastSuccess) {
@@ -102,7 +102,7 @@ TEST(NeverFinishing, PassingOnAnotherEventDoesNotHideIt) {
   }
   const history::History history = std::move(builder).Finish({}, {});
   const Ledger ledger(history, {}, Prices({}, false));
-  EXPECT_EQ(FindTroubles(ledger).never_finishing.at(0).limit_minutes, 24);
+  EXPECT_EQ(FindTimeouts(ledger).never_finishing.at(0).limit_minutes, 24);
 }
 
 TEST(Ledger, ARowThatRanBesideAJobIsNotItsPast) {

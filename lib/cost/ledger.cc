@@ -20,7 +20,7 @@
 #include "lib/base/containers.h"
 #include "lib/cost/join.h"
 #include "lib/cost/prices.h"
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
 #include "lib/plan/limits.h"

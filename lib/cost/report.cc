@@ -15,7 +15,7 @@
 #include "lib/cost/advice.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
@@ -99,12 +99,12 @@ Report MakeReport(const Ledger& ledger, const Request& request) {
   report.days = DaysOf(ledger);
   report.trend = TrendOf(report.days);
   report.waste = WasteOf(ledger);
-  report.troubles = FindTroubles(ledger);
+  report.timeouts = FindTimeouts(ledger);
   const Attempts attempts(ledger);
-  report.savings = FindSavings(attempts, report.troubles, request.plans, request.default_branch);
+  report.savings = FindSavings(attempts, report.timeouts, request.plans, request.default_branch);
   report.never_starting = FindNeverStarting(ledger);
   report.waits = FindWaits(attempts);
-  report.advice = Mapped(report.troubles.never_finishing, [&](const Stuck& stuck) {
+  report.advice = Mapped(report.timeouts.never_finishing, [&](const Stuck& stuck) {
     return Advise(stuck, request.plans, request.today);
   });
   if (!ledger.joiner.empty()) report.joins = JoinsOf(ledger);

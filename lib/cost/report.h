@@ -17,7 +17,7 @@
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
 #include "lib/cost/savings.h"
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
 #include "lib/plan/plan.h"
 
@@ -58,11 +58,11 @@ struct Report {
   std::vector<Day> days;
   std::optional<Trend> trend;
   std::vector<Waste> waste;
-  Troubles troubles;
+  Timeouts timeouts;
   std::vector<std::vector<Advice>> advice;  // For each job that never finishes.
   std::map<Joined::Kind, JoinCount> joins;  // Empty if there are no workflows.
   Savings savings;
-  std::vector<Unserved> never_starting;
+  std::vector<JobWithoutRunner> never_starting;
   std::vector<Wait> waits;
   std::optional<Billed> billed;
   bool synthetic = false;

@@ -20,7 +20,7 @@
 #include "lib/cost/attempts.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 #include "lib/expr/describe.h"
 #include "lib/history/history.h"
 #include "lib/plan/plan.h"
@@ -143,11 +143,11 @@ Paste PasteFor(const Saving& saving, std::span<const plan::Plan> plans, const st
 
 }  // namespace
 
-Savings FindSavings(const Attempts& attempts, const Troubles& troubles,
+Savings FindSavings(const Attempts& attempts, const Timeouts& timeouts,
                     std::span<const plan::Plan> plans, const std::string& default_branch) {
   const Ledger& ledger = attempts.ledger;
   Cutter cutter(ledger);
-  for (const Stuck& stuck : troubles.never_finishing) {
+  for (const Stuck& stuck : timeouts.never_finishing) {
     for (const Entry* kill : stuck.kills) cutter.Drop(*kill);
   }
   const Overlaps overlaps(attempts, default_branch);
@@ -156,7 +156,7 @@ Savings FindSavings(const Attempts& attempts, const Troubles& troubles,
   }
   CutFlaky(attempts, cutter);
   for (const Series& series : ledger.series) {
-    if (!Contains(troubles.never_finishing, &series, &Stuck::series)) CutHangs(series, cutter);
+    if (!Contains(timeouts.never_finishing, &series, &Stuck::series)) CutHangs(series, cutter);
   }
   for (const auto& [attempt, time] : overlaps.Overtaken()) {
     for (const Entry* entry : attempt->entries)

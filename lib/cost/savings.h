@@ -10,7 +10,7 @@
 #include "lib/cost/advice.h"
 #include "lib/cost/attempts.h"
 #include "lib/cost/ledger.h"
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
 #include "lib/plan/plan.h"
 
@@ -39,7 +39,7 @@ struct Savings {
   std::map<Saving::Kind, int64_t> unknown;
 };
 
-Savings FindSavings(const Attempts& attempts, const Troubles& troubles,
+Savings FindSavings(const Attempts& attempts, const Timeouts& timeouts,
                     std::span<const plan::Plan> plans, const std::string& default_branch);
 
 }  // namespace muster::cost

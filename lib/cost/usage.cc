@@ -156,12 +156,12 @@ bool WaitedInVain(const history::PastJob& job) {
 
 }  // namespace
 
-std::vector<Unserved> FindNeverStarting(const Ledger& ledger) {
+std::vector<JobWithoutRunner> FindNeverStarting(const Ledger& ledger) {
   absl::flat_hash_map<history::Texts::Id, history::Time> last_served;
   for (const Entry& entry : ledger.entries) {
     if (entry.job->seconds() > 0) last_served[entry.runner] = entry.job->started;
   }
-  std::vector<Unserved> all;
+  std::vector<JobWithoutRunner> all;
   for (const Series& series : ledger.series) {
     std::vector<const Entry*> waits;
     for (const Entry* entry : series.entries) {
@@ -176,7 +176,7 @@ std::vector<Unserved> FindNeverStarting(const Ledger& ledger) {
                      history::DayOf(waits.front()->job->time())});
     }
   }
-  std::ranges::stable_sort(all, std::greater(), &Unserved::count);
+  std::ranges::stable_sort(all, std::greater(), &JobWithoutRunner::count);
   return all;
 }
 

@@ -88,7 +88,7 @@ Breakdown BreakDown(const Ledger& ledger, const std::string& by);
 std::string AxisValueOf(const Series& series, std::string_view axis);
 
 // A job that keeps waiting for a runner that does not come.
-struct Unserved {
+struct JobWithoutRunner {
   const Series* series = nullptr;
   std::string runner;  // Empty if the records do not say.
   int64_t count = 0;
@@ -96,7 +96,7 @@ struct Unserved {
 };
 
 // The most frequent first.
-std::vector<Unserved> FindNeverStarting(const Ledger& ledger);
+std::vector<JobWithoutRunner> FindNeverStarting(const Ledger& ledger);
 
 }  // namespace muster::cost
 

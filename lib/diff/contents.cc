@@ -107,7 +107,7 @@ std::vector<InnerEdit> FindInnerEdits(std::span<const plan::Plan> before,
     }
     for (const auto& [part, digest] : edit.job->contents) {
       if ((*old)->definition->contents.at(part) == digest) continue;
-      if (part == plan::kGatePart && !(IsSkipped(**old) && IsSkipped(*visit))) continue;
+      if (part == plan::kIfPart && !(IsSkipped(**old) && IsSkipped(*visit))) continue;
       const std::string ingredient = absl::StrCat(
           part, " of ", BaseName(std::string(edit.job->location.path())), ":", edit.job->id);
       if (!told.contains({edit.job->location.ToString(), part}) &&
@@ -213,7 +213,7 @@ class Sifter {
     }
   }
 
-  void KeepResidue(ScenarioDiff& open) {
+  void KeepUnexplained(ScenarioDiff& open) {
     const plan::Scenario& scenario = open.scenario;
     DropShown(open.added, "added ", scenario, &ScenarioDiff::base);
     DropShown(open.removed, "removed ", scenario, &ScenarioDiff::head);
@@ -270,10 +270,10 @@ class Sifter {
 
 }  // namespace
 
-void KeepResidues(std::span<const ScenarioDiff> ordinary, std::vector<ScenarioDiff>& open) {
+void KeepAllUnexplained(std::span<const ScenarioDiff> ordinary, std::vector<ScenarioDiff>& open) {
   if (open.empty()) return;
   Sifter sifter(ordinary);
-  for (ScenarioDiff& diff : open) sifter.KeepResidue(diff);
+  for (ScenarioDiff& diff : open) sifter.KeepUnexplained(diff);
   std::erase_if(open, [](const ScenarioDiff& diff) { return diff.identical(); });
 }
 

@@ -29,7 +29,7 @@ std::vector<InnerEdit> FindInnerEdits(std::span<const plan::Plan> before,
 
 // Removes from open scenarios' diffs what the ordinary ones already show, and those with no more.
 // What is left are changes behind a label, an input or a branch that no ordinary scenario has.
-void KeepResidues(std::span<const ScenarioDiff> ordinary, std::vector<ScenarioDiff>& open);
+void KeepAllUnexplained(std::span<const ScenarioDiff> ordinary, std::vector<ScenarioDiff>& open);
 
 }  // namespace muster::diff
 

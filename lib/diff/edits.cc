@@ -251,15 +251,15 @@ void AddGraphEdits(const plan::Job& before, const plan::Job& after, std::vector<
   AddSettingEdits(plan::SettingsOf(before), plan::SettingsOf(after), edits);
 }
 
-std::vector<plan::Leader> LeadersOnlyOf(const plan::Run& run, const plan::Run& other) {
-  std::vector<plan::Leader> leaders = run.leaders;
-  std::erase_if(leaders, [&](const plan::Leader& leader) {
-    return std::ranges::any_of(other.leaders, [&](const plan::Leader& it) {
-      if (it.workflow.empty() != leader.workflow.empty()) return false;
-      return it.name == leader.name || (!it.workflow.empty() && it.workflow == leader.workflow);
+std::vector<plan::UpstreamWorkflow> UpstreamsOnlyOf(const plan::Run& run, const plan::Run& other) {
+  std::vector<plan::UpstreamWorkflow> upstreams = run.upstreams;
+  std::erase_if(upstreams, [&](const plan::UpstreamWorkflow& upstream) {
+    return std::ranges::any_of(other.upstreams, [&](const plan::UpstreamWorkflow& it) {
+      if (it.workflow.empty() != upstream.workflow.empty()) return false;
+      return it.name == upstream.name || (!it.workflow.empty() && it.workflow == upstream.workflow);
     });
   });
-  return leaders;
+  return upstreams;
 }
 
 std::vector<Edit> EditsBetween(const plan::Run& before, const plan::Run& after) {
@@ -281,15 +281,15 @@ std::vector<Edit> EditsBetween(const plan::Run& before, const plan::Run& after) 
   }
   AddListEdit("required input", before.required_inputs, after.required_inputs,
               after.trigger_location, edits);
-  const std::vector<std::string> went = NamesOf(LeadersOnlyOf(before, after));
-  const std::vector<std::string> came = NamesOf(LeadersOnlyOf(after, before));
+  const std::vector<std::string> went = NamesOf(UpstreamsOnlyOf(before, after));
+  const std::vector<std::string> came = NamesOf(UpstreamsOnlyOf(after, before));
   // A name that came to match no file has only gone.
-  std::vector<plan::Leader> in_force = LeadersOnlyOf(after, before);
-  std::erase_if(in_force, [&](const plan::Leader& it) {
+  std::vector<plan::UpstreamWorkflow> in_force = UpstreamsOnlyOf(after, before);
+  std::erase_if(in_force, [&](const plan::UpstreamWorkflow& it) {
     return it.workflow.empty() && Contains(went, it.name);
   });
-  std::vector<plan::Leader> was_in_force = LeadersOnlyOf(before, after);
-  std::erase_if(was_in_force, [&](const plan::Leader& it) {
+  std::vector<plan::UpstreamWorkflow> was_in_force = UpstreamsOnlyOf(before, after);
+  std::erase_if(was_in_force, [&](const plan::UpstreamWorkflow& it) {
     return it.workflow.empty() && Contains(came, it.name);
   });
   AddListEdit("workflow_run", NamesOf(was_in_force), NamesOf(in_force), after.trigger_location,

@@ -62,7 +62,7 @@ void AddGraphEdits(const plan::Job& before, const plan::Job& after, std::vector<
 std::vector<Edit> EditsBetween(const plan::Run& before, const plan::Run& after);
 
 // The leaders of `run` that `other` lacks. One whose file or name is kept is the same.
-std::vector<plan::Leader> LeadersOnlyOf(const plan::Run& run, const plan::Run& other);
+std::vector<plan::UpstreamWorkflow> UpstreamsOnlyOf(const plan::Run& run, const plan::Run& other);
 
 }  // namespace muster::diff
 

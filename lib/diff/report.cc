@@ -28,57 +28,58 @@
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
-#include "lib/required/merge_gate.h"
+#include "lib/required/reported_checks.h"
 
 namespace muster::diff {
 
 using plan::Plan;
-using required::Gate;
-using required::MergeGates;
+using required::MergeStage;
+using required::ReportedChecks;
 
 using Level = required::Reporting::Level;
 
-std::vector<LoosenedGate> FindLoosened(const MergeGates& before, const MergeGates& after,
-                                       std::span<const catalog::RequiredCheck> checks) {
+std::vector<WeakenedCheck> FindLoosened(const ReportedChecks& before, const ReportedChecks& after,
+                                        std::span<const catalog::RequiredCheck> checks) {
   std::map<std::string, const plan::Job*> uncovered = after.AllJobs();
   for (const catalog::RequiredCheck& check : checks) {
     for (const auto& [key, job] : after.AwaitedBy(check.name)) uncovered.erase(key);
   }
-  std::vector<LoosenedGate> loosened;
+  std::vector<WeakenedCheck> loosened;
   for (const catalog::RequiredCheck& check : checks) {
-    const std::vector<const plan::Job*> reporters = after.Find(check.name, Gate::kPullRequest).jobs;
+    const std::vector<const plan::Job*> reporters =
+        after.Find(check.name, MergeStage::kPullRequest).jobs;
     if (reporters.empty()) continue;
-    LoosenedGate gate{.check = check.name, .location = reporters[0]->source()};
+    WeakenedCheck weakened{.check = check.name, .location = reporters[0]->source()};
     for (const auto& [key, job] : before.AwaitedBy(check.name)) {
-      if (uncovered.contains(key)) gate.jobs.push_back(job->JobIds());
+      if (uncovered.contains(key)) weakened.jobs.push_back(job->JobIds());
     }
-    if (!gate.jobs.empty()) loosened.push_back(std::move(gate));
+    if (!weakened.jobs.empty()) loosened.push_back(std::move(weakened));
   }
   return loosened;
 }
 
-std::vector<Endangered> FindEndangered(const MergeGates& before, const MergeGates& after,
-                                       std::span<const catalog::RequiredCheck> checks) {
-  std::vector<Endangered> endangered;
+std::vector<CheckAtRisk> FindChecksAtRisk(const ReportedChecks& before, const ReportedChecks& after,
+                                          std::span<const catalog::RequiredCheck> checks) {
+  std::vector<CheckAtRisk> at_risk;
   for (const catalog::RequiredCheck& check : checks) {
-    for (const Gate gate :
+    for (const MergeStage stage :
          (after.InUse().size() > before.InUse().size() ? after : before).InUse()) {
       // A queue that is new will wait for all that pull requests did.
-      const required::Reporting was =
-          before.Find(check.name, Contains(before.InUse(), gate) ? gate : Gate::kPullRequest);
-      const required::Reporting is = after.Find(check.name, gate);
+      const required::Reporting was = before.Find(
+          check.name, Contains(before.InUse(), stage) ? stage : MergeStage::kPullRequest);
+      const required::Reporting is = after.Find(check.name, stage);
       // With a broken workflow at the base, any name might have reported.
       const plan::Job* reporter = was.jobs.empty() ? was.suspect : was.jobs[0];
       if (is.level >= was.level || reporter == nullptr) continue;
-      Endangered found{check.name, gate, is.level, reporter->source(), is.obstacle};
-      if (is.level == Level::kNever) found.new_names = after.NamesOf(*reporter, gate);
+      CheckAtRisk found{check.name, stage, is.level, reporter->source(), is.obstacle};
+      if (is.level == Level::kNever) found.new_names = after.NamesOf(*reporter, stage);
       std::erase_if(found.new_names, [&](const std::string& name) {
-        return before.Find(name, gate).level > Level::kUnknown;
+        return before.Find(name, stage).level > Level::kUnknown;
       });
-      endangered.push_back(std::move(found));
+      at_risk.push_back(std::move(found));
     }
   }
-  return endangered;
+  return at_risk;
 }
 
 namespace {
@@ -123,10 +124,10 @@ std::vector<coverage::Remainder> Coverage(const Report& report) {
 
 void AddCutOff(const ScenarioDiff& diff, std::vector<CutOff>& cut_off) {
   for (const plan::Run& run : diff.head->runs) {
-    const plan::Run* old = run.leaders.empty() ? nullptr : diff.base->RunOf(run.workflow);
+    const plan::Run* old = run.upstreams.empty() ? nullptr : diff.base->RunOf(run.workflow);
     if (old == nullptr || Contains(cut_off, run.workflow, &CutOff::workflow)) continue;
-    for (const plan::Leader& lost : LeadersOnlyOf(*old, run)) {
-      const bool still_named = Contains(run.leaders, "", &plan::Leader::workflow);
+    for (const plan::UpstreamWorkflow& lost : UpstreamsOnlyOf(*old, run)) {
+      const bool still_named = Contains(run.upstreams, "", &plan::UpstreamWorkflow::workflow);
       if (lost.workflow.empty() || !still_named ||
           Contains(diff.head->broken, lost.workflow, &plan::BrokenFile::workflow))
         continue;
@@ -181,7 +182,7 @@ void CompareScenarios(Report& report) {
       open.push_back(std::move(diff));
     }
   }
-  KeepResidues(report.scenarios, open);
+  KeepAllUnexplained(report.scenarios, open);
   Append(report.scenarios, open);
 }
 
@@ -210,9 +211,9 @@ bool Report::Changes(std::string_view file) const {
 
 std::unique_ptr<Report> Compare(Request request) {
   auto report = std::make_unique<Report>(std::move(request.before), std::move(request.after));
-  const required::MergeGates gates_before(report->before);
-  const required::MergeGates gates_after(report->after);
-  report->endangered = FindEndangered(gates_before, gates_after, request.required_checks);
+  const required::ReportedChecks gates_before(report->before);
+  const required::ReportedChecks gates_after(report->after);
+  report->at_risk = FindChecksAtRisk(gates_before, gates_after, request.required_checks);
   report->loosened = FindLoosened(gates_before, gates_after, request.required_checks);
   DropLocallyCalled(*report);
   CompareScenarios(*report);

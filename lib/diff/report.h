@@ -21,17 +21,17 @@
 #include "lib/expr/source.h"
 #include "lib/plan/ceiling.h"
 #include "lib/plan/plan.h"
-#include "lib/required/merge_gate.h"
+#include "lib/required/reported_checks.h"
 
 namespace muster::diff {
 
 // A required check that reports less surely than it did.
-struct Endangered {
+struct CheckAtRisk {
   // Whether merges would wait for it. Otherwise that can no longer be told.
   bool blocks() const { return now != required::Reporting::Level::kUnknown; }
 
   std::string check;
-  required::Gate gate = required::Gate::kPullRequest;
+  required::MergeStage stage = required::MergeStage::kPullRequest;
   required::Reporting::Level now = required::Reporting::Level::kNever;
   Location was_at;
   std::optional<required::Obstacle> obstacle;
@@ -39,21 +39,21 @@ struct Endangered {
 };
 
 // A required check that no longer waits for jobs which still run, so they can fail and merge.
-struct LoosenedGate {
+struct WeakenedCheck {
   std::string check;
   std::vector<std::string> jobs;
   Location location;
 };
 
 // A check that did not report before either is none of the change's doing.
-std::vector<Endangered> FindEndangered(const required::MergeGates& before,
-                                       const required::MergeGates& after,
-                                       std::span<const catalog::RequiredCheck> checks);
+std::vector<CheckAtRisk> FindChecksAtRisk(const required::ReportedChecks& before,
+                                          const required::ReportedChecks& after,
+                                          std::span<const catalog::RequiredCheck> checks);
 
 // It leaves out a job that another of the checks still covers.
-std::vector<LoosenedGate> FindLoosened(const required::MergeGates& before,
-                                       const required::MergeGates& after,
-                                       std::span<const catalog::RequiredCheck> checks);
+std::vector<WeakenedCheck> FindLoosened(const required::ReportedChecks& before,
+                                        const required::ReportedChecks& after,
+                                        std::span<const catalog::RequiredCheck> checks);
 
 struct Request {
   // The plans of the same scenarios. Open ones follow the ordinary, and those for merging are there
@@ -67,7 +67,7 @@ struct Request {
 // A workflow that follows another by a name which that one no longer has.
 struct CutOff {
   std::string workflow;
-  std::string leader;  // The name.
+  std::string upstream;  // The name.
   std::vector<std::string> jobs;
   Location location;
 };
@@ -97,8 +97,8 @@ struct Report {
   std::vector<Omission> omissions;
   bool partial = false;  // Jobs outside of it may cover what it says is lost.
   std::vector<CutOff> cut_off;
-  std::vector<Endangered> endangered;
-  std::vector<LoosenedGate> loosened;
+  std::vector<CheckAtRisk> at_risk;
+  std::vector<WeakenedCheck> loosened;
   std::vector<coverage::Remainder> remainders;
   plan::Ceiling ceiling_before;
   plan::Ceiling ceiling_after;

@@ -26,13 +26,13 @@ namespace {
 using SourcePointer = std::shared_ptr<const expr::Source>;
 
 std::vector<std::string> EditedBetween(const expr::Source& before, const expr::Source& after) {
-  if (before.ingredients == nullptr || after.ingredients == nullptr) return {};
+  if (before.input_digests == nullptr || after.input_digests == nullptr) return {};
   std::vector<std::pair<std::string, size_t>> differing;
-  std::ranges::set_symmetric_difference(*before.ingredients, *after.ingredients,
+  std::ranges::set_symmetric_difference(*before.input_digests, *after.input_digests,
                                         std::back_inserter(differing));
   // What an edited step starts or stops reading is no second edit.
   const auto is_in_both = [&](const auto& it) {
-    return before.ingredients->contains(it.first) && after.ingredients->contains(it.first);
+    return before.input_digests->contains(it.first) && after.input_digests->contains(it.first);
   };
   const bool any_in_both = std::ranges::any_of(differing, is_in_both);
   std::vector<std::string> names;
@@ -44,7 +44,7 @@ std::vector<std::string> EditedBetween(const expr::Source& before, const expr::S
 }
 
 // The unknowns of a job, and the outputs that were assumed for the jobs that it needs.
-expr::Sources RestsOn(const plan::Job& job, const plan::Run* run) {
+expr::Sources DependenciesOf(const plan::Job& job, const plan::Run* run) {
   expr::Sources sources = job.Unknowns();
   for (const auto& [producer, source] :
        run == nullptr ? std::span<const plan::AssumedSource>() : run->assumed) {
@@ -66,11 +66,11 @@ std::vector<Recomputed> FindRecomputed(const Pairing& pairing, const plan::Plan&
         job->hidden_by.empty() && job->unevaluated_for.empty())
       continue;
     const expr::Sources old_sources =
-        RestsOn(*old_job, assumes ? before.RunOf(old_job->workflow) : nullptr);
+        DependenciesOf(*old_job, assumes ? before.RunOf(old_job->workflow) : nullptr);
     absl::flat_hash_map<std::string_view, const expr::Source*> by_name;
     for (const SourcePointer& source : old_sources) by_name[source->name] = source.get();
     for (const SourcePointer& source :
-         RestsOn(*job, assumes ? after.RunOf(job->workflow) : nullptr)) {
+         DependenciesOf(*job, assumes ? after.RunOf(job->workflow) : nullptr)) {
       const auto old = by_name.find(source->name);
       if (old == by_name.end()) continue;
       std::vector<std::string> edited = EditedBetween(*old->second, *source);
@@ -86,7 +86,8 @@ std::vector<Recomputed> FindRecomputed(const Pairing& pairing, const plan::Plan&
 bool OnlyItsStartDiffers(const plan::Job& old_job, const plan::Job& job, const plan::Plan& before,
                          const plan::Plan& after) {
   return before.RunOf(old_job.workflow)->starts != after.RunOf(job.workflow)->starts &&
-         std::ranges::equal(old_job.levels, job.levels, {}, &plan::Level::gate, &plan::Level::gate);
+         std::ranges::equal(old_job.levels, job.levels, {}, &plan::Level::run_if,
+                            &plan::Level::run_if);
 }
 
 // A job that both plans share is its own partner, and has no edits.

@@ -35,9 +35,9 @@
 #include "lib/plan/limits.h"
 #include "lib/plan/scenario.h"
 #include "lib/steps/masks.h"
-#include "lib/steps/recipe.h"
 #include "lib/steps/runner.h"
-#include "lib/steps/trial.h"
+#include "lib/steps/sandbox_run.h"
+#include "lib/steps/step_digests.h"
 #include "lib/steps/workspace.h"
 #include "lib/workflow/inputs.h"
 #include "lib/workflow/job_fields.h"
@@ -53,10 +53,11 @@ using workflow::Binding;
 
 // Gives a job's outputs their values, which are strings. One that rests on what steps do becomes an
 // unknown of its own.
-class OutputSettler {
+class OutputEvaluator {
  public:
-  OutputSettler(OutputSite site, const expr::Condition& reached, RunState& state, Ending& ending)
-      : site_(site), reached_(reached), state_(state), ending_(ending) {}
+  OutputEvaluator(OutputSite site, const expr::Condition& reached, RunState& state,
+                  JobResult& job_result)
+      : site_(site), reached_(reached), state_(state), job_result_(job_result) {}
 
   // For a job with steps. `row` says where it runs.
   void FromSteps(const plan::Job& row, const expr::Scope& scope);
@@ -66,29 +67,29 @@ class OutputSettler {
                   const expr::Scope& scope);
 
  private:
-  void Seal(const std::string& name, expr::Ingredients ingredients,
+  void Seal(const std::string& name, expr::InputDigests input_digests,
             std::shared_ptr<const expr::DecidingStep> step);
   void KeepReasons(const steps::Reasons& reasons, const workflow::Binding& output);
 
   OutputSite site_;
   const expr::Condition& reached_;
   RunState& state_;
-  Ending& ending_;
+  JobResult& job_result_;
 };
 
 // An output that the steps, as they are read, leave unknown.
 struct OpenOutput {
   const Binding* output;
-  expr::Ingredients ingredients;
+  expr::InputDigests input_digests;
   std::optional<size_t> step;
-  std::optional<expr::Doubt> doubt;
+  std::optional<expr::UnreliableRun> doubt;
 };
 
-std::optional<expr::Doubt> ObstacleOf(const plan::Job& row, size_t step,
-                                      const workflow::JobSpec& job) {
+std::optional<expr::UnreliableRun> ObstacleOf(const plan::Job& row, size_t step,
+                                              const workflow::JobSpec& job) {
   static const LazyRE2 kOtherSystem = {R"((?i)mac-?os|windows|\bwin)"};
   if (!RE2::PartialMatch(row.RunnerText(), *kOtherSystem)) return steps::ObstacleTo(step, job);
-  return expr::Doubt{absl::StrCat("job ", Quote(job.name), " does not run on Linux")};
+  return expr::UnreliableRun{absl::StrCat("job ", Quote(job.name), " does not run on Linux")};
 }
 
 bool MayBeOnWindows(const workflow::JobSpec& job, const plan::Job& row) {
@@ -97,8 +98,8 @@ bool MayBeOnWindows(const workflow::JobSpec& job, const plan::Job& row) {
                                (!row.runner && !absl::StrContains(runner, "ubuntu")));
 }
 
-steps::JobAtWork::System SystemOf(const workflow::JobSpec& job, const plan::Job& row) {
-  using System = steps::JobAtWork::System;
+steps::RunningJob::System SystemOf(const workflow::JobSpec& job, const plan::Job& row) {
+  using System = steps::RunningJob::System;
   static const LazyRE2 kUnix = {"(?i)ubuntu|linux|mac-?os|darwin"};
   static const LazyRE2 kWindows = {R"((?i)windows|\bwin(\b|\d))"};
   if (job.in_container) return System::kUnix;
@@ -111,11 +112,11 @@ steps::JobAtWork::System SystemOf(const workflow::JobSpec& job, const plan::Job&
 }
 
 void ExplainMasks(const std::string& output, const Value& value, std::span<const steps::Mask> masks,
-                  Ending& ending) {
+                  JobResult& job_result) {
   for (const steps::Mask& mask : masks) {
     if (expr::Display(value).empty() || !expr::Display(steps::AsSent(value, {&mask, 1})).empty())
       continue;
-    ending.reasons.emplace_back(
+    job_result.reasons.emplace_back(
         output, plan::Reason{absl::StrCat("the output ", Quote(output),
                                           " holds a value that a step masks, so it is not sent"),
                              mask.step});
@@ -127,93 +128,98 @@ bool MayBeOnArm(const plan::Job& row) {
   return !row.runner || RE2::PartialMatch(row.RunnerText(), *kArm);
 }
 
-void OutputSettler::FromSteps(const plan::Job& row, const expr::Scope& scope) {
+void OutputEvaluator::FromSteps(const plan::Job& row, const expr::Scope& scope) {
   const workflow::JobSpec& job = site_.job;
-  const steps::JobAtWork at_work{site_.workflow,           job,
-                                 state_.workspace,         state_.knowledge.ChangedFiles(),
-                                 MayBeOnWindows(job, row), state_.inquiry.IsOpen(),
-                                 SystemOf(job, row),       MayBeOnArm(row)};
-  expr::Scope running = scope;
-  const auto [reasons, masks] = steps::SettleSteps(at_work, running);
+  const steps::RunningJob running{site_.workflow,           job,
+                                  state_.workspace,         state_.knowledge.ChangedFiles(),
+                                  MayBeOnWindows(job, row), state_.tracker.IsOpen(),
+                                  SystemOf(job, row),       MayBeOnArm(row)};
+  expr::Scope with_steps = scope;
+  const auto [reasons, masks] = steps::EvaluateSteps(running, with_steps);
 
   std::vector<OpenOutput> open;
   std::vector<const Binding*> wanted;
   size_t steps_to_run = 0;
   for (const Binding& output : job.outputs) {
-    const Value computed = state_.Evaluate(output.value, running, reached_);
+    const Value computed = state_.Evaluate(output.value, with_steps, reached_);
     const Value value = steps::AsSent(computed, masks);
-    ending_.outputs.Set(output.name, value);
+    job_result_.outputs.Set(output.name, value);
     if (state_.explain) {
       KeepReasons(reasons, output);
-      ExplainMasks(output.name, computed, masks, ending_);
+      ExplainMasks(output.name, computed, masks, job_result_);
     }
-    std::optional<expr::Ingredients> ingredients = steps::IngredientsOf(value);
-    if (!ingredients) continue;
-    ingredients->merge(steps::RecipeOf(output, at_work, scope));
+    std::optional<expr::InputDigests> input_digests = steps::InputDigestsOf(value);
+    if (!input_digests) continue;
+    input_digests->merge(steps::DigestSteps(output, running, scope));
     OpenOutput& it =
-        open.emplace_back(&output, *std::move(ingredients), steps::DecidingStepOf(value, job));
+        open.emplace_back(&output, *std::move(input_digests), steps::DecidingStepOf(value, job));
     if (it.step) it.doubt = ObstacleOf(row, *it.step, job);
-    if (!state_.demand.Wants(OutputName(site_, output.name))) continue;
-    state_.demand.Want(expr::SourcesOf(value));
+    if (!state_.wanted_outputs.Wants(OutputName(site_, output.name))) continue;
+    state_.wanted_outputs.Want(expr::SourcesOf(value));
     if (!it.step || it.doubt) continue;
     wanted.push_back(&output);
     steps_to_run = std::max(steps_to_run, *it.step + 1);
   }
 
-  const steps::RunOutputs ran = wanted.empty() ? steps::RunOutputs()
-                                               : steps::RunSteps(at_work, *state_.demand.machine(),
-                                                                 steps_to_run, wanted, scope);
-  if (ran.believed.size() < wanted.size()) state_.demand.Want(ran.lacked);
-  for (auto& [output, ingredients, step, doubt] : open) {
+  const steps::RunOutputs ran =
+      wanted.empty()
+          ? steps::RunOutputs()
+          : steps::RunSteps(running, *state_.wanted_outputs.machine(), steps_to_run, wanted, scope);
+  if (ran.believed.size() < wanted.size()) state_.wanted_outputs.Want(ran.lacked);
+  for (auto& [output, input_digests, step, doubt] : open) {
     if (const auto believed = ran.believed.find(output->name); believed != ran.believed.end()) {
-      ending_.outputs.Set(output->name,
-                          Value::String(believed->second).At(job.steps[*step].location));
+      job_result_.outputs.Set(output->name,
+                              Value::String(believed->second).At(job.steps[*step].location));
       continue;
     }
     // Without the flag, there is no more to say of a step that it would not help with.
-    const bool is_told = step && (!doubt || state_.demand.machine() != nullptr);
+    const bool is_told = step && (!doubt || state_.wanted_outputs.machine() != nullptr);
     if (Contains(wanted, output)) doubt = ran.doubt;
-    Seal(output->name, std::move(ingredients),
+    Seal(output->name, std::move(input_digests),
          is_told ? std::make_shared<expr::DecidingStep>(job.steps[*step].Title(),
                                                         job.steps[*step].location, doubt)
                  : nullptr);
   }
 }
 
-void OutputSettler::FromCallee(std::span<const Binding> declared, const steps::Reasons& reasons,
-                               const expr::Scope& scope) {
+void OutputEvaluator::FromCallee(std::span<const Binding> declared, const steps::Reasons& reasons,
+                                 const expr::Scope& scope) {
   for (const Binding& output : declared) {
     const Value value = state_.Evaluate(output.value, scope, reached_);
-    ending_.outputs.Set(output.name, expr::Stringify(value));
+    job_result_.outputs.Set(output.name, expr::Stringify(value));
     KeepReasons(reasons, output);
-    std::optional<expr::Ingredients> ingredients = steps::IngredientsOf(value);
-    if (!ingredients) continue;
-    (*ingredients)[absl::StrCat("output ", output.name, " of ", BaseName(site_.job.call->path))] =
+    std::optional<expr::InputDigests> input_digests = steps::InputDigestsOf(value);
+    if (!input_digests) continue;
+    (*input_digests)[absl::StrCat("output ", output.name, " of ", BaseName(site_.job.call->path))] =
         absl::HashOf(output.value.Raw());
     const expr::Sources inner = expr::SourcesOf(value);
-    if (state_.demand.Wants(OutputName(site_, output.name))) state_.demand.Want(inner);
+    if (state_.wanted_outputs.Wants(OutputName(site_, output.name)))
+      state_.wanted_outputs.Want(inner);
     const auto* with_step = FindLast(inner, [](const auto& it) { return it->step != nullptr; });
-    Seal(output.name, *std::move(ingredients), with_step == nullptr ? nullptr : (*with_step)->step);
+    Seal(output.name, *std::move(input_digests),
+         with_step == nullptr ? nullptr : (*with_step)->step);
   }
 }
 
-void OutputSettler::Seal(const std::string& name, expr::Ingredients ingredients,
-                         std::shared_ptr<const expr::DecidingStep> step) {
-  if (auto bar = state_.demand.BarOf(OutputName(site_, name))) {
+void OutputEvaluator::Seal(const std::string& name, expr::InputDigests input_digests,
+                           std::shared_ptr<const expr::DecidingStep> step) {
+  if (auto bar = state_.wanted_outputs.BarOf(OutputName(site_, name))) {
     step = std::move(bar);
-    ingredients[absl::StrCat("what ", step->title, " reads")] = absl::HashOf(step->doubt->why);
+    input_digests[absl::StrCat("what ", step->title, " reads")] = absl::HashOf(step->doubt->why);
   }
-  ending_.outputs.Set(name, UnknownOutput(site_, name, std::move(ingredients), std::move(step)));
+  job_result_.outputs.Set(name,
+                          UnknownOutput(site_, name, std::move(input_digests), std::move(step)));
 }
 
 // Those about an output that `output` names, or all if it names none, as through a local action.
-void OutputSettler::KeepReasons(const steps::Reasons& reasons, const Binding& output) {
+void OutputEvaluator::KeepReasons(const steps::Reasons& reasons, const Binding& output) {
   const auto is_named = [&](const auto& it) {
     return absl::StrContainsIgnoreCase(output.value.Raw(), absl::StrCat("outputs.", it.first, " "));
   };
   const bool names_any = std::ranges::any_of(reasons, is_named);
   for (const auto& reason : reasons) {
-    if (!names_any || is_named(reason)) ending_.reasons.emplace_back(output.name, reason.second);
+    if (!names_any || is_named(reason))
+      job_result_.reasons.emplace_back(output.name, reason.second);
   }
 }
 
@@ -229,15 +235,15 @@ class RowEvaluator {
         scope_(scope),
         state_(state) {}
 
-  Ending Evaluate(const plan::MatrixRow& row, plan::SharedJobs& jobs) {
+  JobResult Evaluate(const plan::MatrixRow& row, plan::SharedJobs& jobs) {
     AppendName(job_, row, scope_, state_, instance_);
     instance_.levels.back().concurrency = state_.Evaluate(job_.concurrency, scope_, reached_);
-    Ending ending;
+    JobResult job_result;
     if (!job_.call) {
-      ending = RunSteps(jobs);
+      job_result = RunSteps(jobs);
     } else {
-      ending = job_.call->callee != nullptr ? RunCallee(*job_.call, jobs)
-                                            : StandInForCallee(*job_.call, jobs);
+      job_result = job_.call->callee != nullptr ? RunCallee(*job_.call, jobs)
+                                                : StandInForCallee(*job_.call, jobs);
     }
     Check([&](Location& blame) -> absl::Status {
       ASSIGN_OR_RETURN(
@@ -245,15 +251,16 @@ class RowEvaluator {
           state_.knowledge.AssumedOutputs(workflow_, job_, scope_, callee_inputs_, blame));
       for (const auto& [name, value] : assumed.members) {
         if (state_.workspace.traces()) {
-          const Value own = expr::Index(Value::Of(ending.outputs), Value::String(name));
-          Append(state_.pending.assumed, expr::SourcesOf(UnknownOutput(
-                                             site(), name, IngredientsOrValue(site(), name, own))));
+          const Value own = expr::Index(Value::Of(job_result.outputs), Value::String(name));
+          Append(
+              state_.pending.assumed,
+              expr::SourcesOf(UnknownOutput(site(), name, InputDigestsOrValue(site(), name, own))));
         }
-        ending.outputs.Set(name, value);
+        job_result.outputs.Set(name, value);
       }
       return absl::OkStatus();
     });
-    return ending;
+    return job_result;
   }
 
  private:
@@ -266,7 +273,7 @@ class RowEvaluator {
       state_.Report(status, blame, reached_);
   }
 
-  Ending RunSteps(plan::SharedJobs& jobs) {
+  JobResult RunSteps(plan::SharedJobs& jobs) {
     Check([&](Location& blame) {
       return workflow::SetRunner(ValueOf(*job_.runs_on), instance_, blame);
     });
@@ -287,18 +294,18 @@ class RowEvaluator {
           environment.Find("name") != nullptr ? *environment.Find("name") : environment;
     }
     Conclude(instance_);
-    Ending ending{.ran = true};
+    JobResult job_result{.ran = true};
     if (!job_.outputs.empty())
-      OutputSettler(site(), reached_, state_, ending).FromSteps(instance_, scope_);
+      OutputEvaluator(site(), reached_, state_, job_result).FromSteps(instance_, scope_);
     jobs.push_back(state_.Keep(std::move(instance_)));
-    return ending;
+    return job_result;
   }
 
   Value InputFor(const workflow::Argument& argument, const expr::Object& earlier) {
     const auto& [input, passed, constant] = argument;
     if (constant) return *constant;
     if (passed == nullptr) {
-      const expr::Scope scope = state_.inquiry.NewScope(Value::Of(earlier));
+      const expr::Scope scope = state_.tracker.NewScope(Value::Of(earlier));
       return workflow::ConvertLeniently(*input, state_.Evaluate(*input->fallback, scope, reached_));
     }
     Location blame;
@@ -308,14 +315,14 @@ class RowEvaluator {
     return FailedValue(value.status(), passed->value.location);
   }
 
-  Ending RunCallee(const workflow::Call& call, plan::SharedJobs& jobs) {
+  JobResult RunCallee(const workflow::Call& call, plan::SharedJobs& jobs) {
     const workflow::Trigger& declared = *call.callee->On(plan::kWorkflowCall);
     expr::Object inputs;
     inputs.members.reserve(call.arguments.size());
     for (const workflow::Argument& argument : call.arguments)
       inputs.members.emplace_back(argument.input->name, InputFor(argument, inputs));
     callee_inputs_ = Value::Of(std::move(inputs));
-    expr::Scope scope = state_.inquiry.NewScope(callee_inputs_);
+    expr::Scope scope = state_.tracker.NewScope(callee_inputs_);
     instance_.levels.back().called_concurrency =
         state_.Evaluate(call.callee->concurrency, scope, reached_);
     instance_.name += " / ";
@@ -325,18 +332,18 @@ class RowEvaluator {
           .unevaluated[absl::StrCat("version of ", call.repository, "/", BaseName(call.path))] =
           Value::String(call.ref);
 
-    const CalleeEnding inner =
+    const CalleeResult inner =
         EvaluateCallee(*call.callee, instance_, std::move(scope), state_, jobs);
-    Ending ending{.ran = inner.any_ran, .failed = inner.any_failed};
-    if (declared.outputs.empty()) return ending;
-    expr::Scope finished = state_.inquiry.NewScope(callee_inputs_);
+    JobResult job_result{.ran = inner.any_ran, .failed = inner.any_failed};
+    if (declared.outputs.empty()) return job_result;
+    expr::Scope finished = state_.tracker.NewScope(callee_inputs_);
     finished.contexts.Set("jobs", inner.jobs);
-    OutputSettler(site(), reached_, state_, ending)
+    OutputEvaluator(site(), reached_, state_, job_result)
         .FromCallee(declared.outputs, inner.reasons, finished);
-    return ending;
+    return job_result;
   }
 
-  Ending StandInForCallee(const workflow::Call& call, plan::SharedJobs& jobs) {
+  JobResult StandInForCallee(const workflow::Call& call, plan::SharedJobs& jobs) {
     const std::string hint = absl::StrCat("--remote ", call.repository, "=DIR or --fetch-remotes");
     expr::Object inputs{
         .rest = expr::NewUnknownContext({"inputs", hint}, expr::Unknown::Type::kScalar)};
@@ -370,9 +377,9 @@ class RowEvaluator {
 
 }  // namespace
 
-Ending EvaluateRow(const workflow::Workflow& workflow, const workflow::JobSpec& job,
-                   const plan::MatrixRow& row, plan::Job&& instance, const expr::Scope& scope,
-                   RunState& state, plan::SharedJobs& jobs) {
+JobResult EvaluateRow(const workflow::Workflow& workflow, const workflow::JobSpec& job,
+                      const plan::MatrixRow& row, plan::Job&& instance, const expr::Scope& scope,
+                      RunState& state, plan::SharedJobs& jobs) {
   return RowEvaluator(workflow, job, instance, scope, state).Evaluate(row, jobs);
 }
 

@@ -11,9 +11,9 @@
 namespace muster::evaluate {
 
 // Appends what one row of a job runs: the job itself, or the jobs of the workflow that it calls.
-Ending EvaluateRow(const workflow::Workflow& workflow, const workflow::JobSpec& job,
-                   const plan::MatrixRow& row, plan::Job&& instance, const expr::Scope& scope,
-                   RunState& state, plan::SharedJobs& jobs);
+JobResult EvaluateRow(const workflow::Workflow& workflow, const workflow::JobSpec& job,
+                      const plan::MatrixRow& row, plan::Job&& instance, const expr::Scope& scope,
+                      RunState& state, plan::SharedJobs& jobs);
 
 // Adds this level's part to the check name.
 void AppendName(const workflow::JobSpec& job, const plan::MatrixRow& row, const expr::Scope& scope,

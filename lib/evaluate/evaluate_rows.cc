@@ -18,9 +18,9 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/evaluate/evaluate_row.h"
-#include "lib/evaluate/gate.h"
 #include "lib/evaluate/job_scope.h"
 #include "lib/evaluate/knowledge.h"
+#include "lib/evaluate/needs_and_if.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/run_state.h"
 #include "lib/expr/describe.h"
@@ -41,31 +41,31 @@ namespace muster::evaluate {
 using expr::Condition;
 using expr::Value;
 
-CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& caller,
+CalleeResult EvaluateCallee(const workflow::Workflow& callee, const plan::Job& caller,
                             expr::Scope scope, RunState& state, plan::SharedJobs& jobs) {
-  Gatekeeper gatekeeper(callee, caller, std::move(scope), state);
-  std::vector<Ending> endings(callee.jobs.size());
+  NeedsAndIfEvaluator needs_and_if(callee, caller, std::move(scope), state);
+  std::vector<JobResult> job_results(callee.jobs.size());
   std::vector<plan::SharedJobs> by_definition(callee.jobs.size());
   for (const size_t index : callee.order) {
     if (!state.Admit()) return {};
     const workflow::JobSpec& job = callee.jobs[index];
-    Gated gated = gatekeeper.Weigh(job);
-    Ending rows;
-    if (gated.instance.status == plan::Status::kSkipped) {
-      by_definition[index] = {state.Keep(std::move(gated.instance))};
+    PreparedJob prepared = needs_and_if.Prepare(job);
+    JobResult rows;
+    if (prepared.instance.status == plan::Status::kSkipped) {
+      by_definition[index] = {state.Keep(std::move(prepared.instance))};
     } else {
-      rows = EvaluateRows(callee, job, std::move(gated.instance), gated.scope, state,
+      rows = EvaluateRows(callee, job, std::move(prepared.instance), prepared.scope, state,
                           by_definition[index]);
     }
-    endings[index] = gatekeeper.Finish(job, gated, std::move(rows));
-    gatekeeper.Record(index, endings[index]);
+    job_results[index] = needs_and_if.Finish(job, prepared, std::move(rows));
+    needs_and_if.Record(index, job_results[index]);
   }
   for (const plan::SharedJobs& some : by_definition) Append(jobs, some);
-  CalleeEnding ending{expr::Condition::Any(Mapped(endings, &Ending::ran)).Settled(),
-                      expr::Condition::Any(Mapped(endings, &Ending::failed))};
-  if (callee.On(plan::kWorkflowCall)->outputs.empty()) return ending;
-  for (const Ending& of_job : endings) Append(ending.reasons, of_job.reasons);
-  expr::Object context = gatekeeper.ContextOf(callee.order, caller.condition).object();
+  CalleeResult job_result{expr::Condition::Any(Mapped(job_results, &JobResult::ran)).Decided(),
+                          expr::Condition::Any(Mapped(job_results, &JobResult::failed))};
+  if (callee.On(plan::kWorkflowCall)->outputs.empty()) return job_result;
+  for (const JobResult& of_job : job_results) Append(job_result.reasons, of_job.reasons);
+  expr::Object context = needs_and_if.ContextOf(callee.order, caller.condition).object();
   // GitHub has been seen to leave these empty, against its documentation.
   for (auto& [id, entry] : context.members) {
     expr::Object doubted = entry.object();
@@ -79,8 +79,8 @@ CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
                                  expr::Unknown::Type::kScalar));
     entry = expr::Value::Of(std::move(doubted));
   }
-  ending.jobs = expr::Value::Of(std::move(context));
-  return ending;
+  job_result.jobs = expr::Value::Of(std::move(context));
+  return job_result;
 }
 
 namespace {
@@ -127,7 +127,7 @@ class RowsEvaluator {
                 plan::Job& instance, expr::Scope& scope, RunState& state)
       : workflow_(workflow), job_(job), instance_(instance), scope_(scope), state_(state) {}
 
-  Ending Evaluate(plan::SharedJobs& jobs) {
+  JobResult Evaluate(plan::SharedJobs& jobs) {
     Location blame = job_.location;
     const absl::Status expanded = Expand(blame);
     const bool rows_are_unknown = !expanded.ok() || (matrix_source_ && matrix_ == nullptr);
@@ -195,7 +195,7 @@ class RowsEvaluator {
     SetStrategy(unknown("strategy.job-index"), unknown("strategy.job-total"));
   }
 
-  Ending EvaluateUnknownRows(plan::SharedJobs& jobs) {
+  JobResult EvaluateUnknownRows(plan::SharedJobs& jobs) {
     SetUnknownStrategy();
     const plan::MatrixRow any_row{.values = expr::Derive(expr::Unknown::Kind::kNamed, "matrix",
                                                          {&*matrix_source_, 1},
@@ -212,13 +212,13 @@ class RowsEvaluator {
                                job_.strategy->location});
     }
     plan::SharedJobs inner;
-    Ending ending = EvaluateRow(workflow_, job_, any_row, plan::Job(instance_), WithMatrix(any_row),
-                                state_, inner);
+    JobResult job_result = EvaluateRow(workflow_, job_, any_row, plan::Job(instance_),
+                                       WithMatrix(any_row), state_, inner);
     for (const plan::Job& it : inner) Absorb(it, whole);
     Conclude(whole);
-    if (!ending.ran.is_false()) ending.ran = true;
+    if (!job_result.ran.is_false()) job_result.ran = true;
     jobs.push_back(state_.Keep(std::move(whole)));
-    return ending;
+    return job_result;
   }
 
   const expr::Scope& WithMatrix(const plan::MatrixRow& row) {
@@ -230,16 +230,16 @@ class RowsEvaluator {
     plan::Job job = instance_;
     job.levels.back().SetRow(row.values, row.appended ? std::vector<std::string>() : matrix_->axes);
     if (row.exists.known()) return job;
-    job.condition = (job.condition & row.exists).Settled();
-    if (state_.inquiry.InFull(job.condition).Settled().is_false()) job.condition = false;
+    job.condition = (job.condition & row.exists).Decided();
+    if (state_.tracker.InFull(job.condition).Decided().is_false()) job.condition = false;
     return job;
   }
 
-  Ending EvaluateKnownRows(plan::SharedJobs& jobs) {
+  JobResult EvaluateKnownRows(plan::SharedJobs& jobs) {
     const bool count_is_known =
         std::ranges::all_of(matrix_->rows, &Condition::known, &plan::MatrixRow::exists);
     if (!count_is_known) SetUnknownStrategy();
-    std::optional<Ending> merged;
+    std::optional<JobResult> merged;
     absl::flat_hash_map<std::pair<std::string, int>, int> seen;
     double index = 0;
     for (const plan::MatrixRow& row : matrix_->rows) {
@@ -269,7 +269,7 @@ class RowsEvaluator {
                      {{absl::StrCat("left out by the exclude ", expr::Describe(excluded.by->entry)),
                        excluded.by->entry.origin()}});
     }
-    return merged.value_or(Ending());
+    return merged.value_or(JobResult());
   }
 
   void ExplainRow(const plan::MatrixRow& row, std::vector<plan::Reason>& reasons) const {
@@ -296,7 +296,7 @@ class RowsEvaluator {
 
   // Whichever row finishes last with a value sets an output, so one on which rows differ is
   // unknown.
-  void Merge(Ending row, std::optional<Ending>& merged) const {
+  void Merge(JobResult row, std::optional<JobResult>& merged) const {
     if (!merged) {
       merged = std::move(row);
       return;
@@ -310,8 +310,8 @@ class RowsEvaluator {
       } else if (!expr::Display(value).empty() &&
                  (value.is_unknown() || expr::Describe(earlier->value) != expr::Describe(value))) {
         const OutputSite site{workflow_, job_, instance_.levels.back().visit->job_ids};
-        expr::Ingredients both = IngredientsOrValue(site, name, earlier->value);
-        for (const auto& [ingredient, digest] : IngredientsOrValue(site, name, value)) {
+        expr::InputDigests both = InputDigestsOrValue(site, name, earlier->value);
+        for (const auto& [ingredient, digest] : InputDigestsOrValue(site, name, value)) {
           if (size_t& sum = both[ingredient]; sum != digest) sum += digest;
         }
         const expr::Sources sources = expr::SourcesOf(value);
@@ -333,9 +333,9 @@ class RowsEvaluator {
 
 }  // namespace
 
-Ending EvaluateRows(const workflow::Workflow& workflow, const workflow::JobSpec& job,
-                    plan::Job&& instance, expr::Scope& scope, RunState& state,
-                    plan::SharedJobs& jobs) {
+JobResult EvaluateRows(const workflow::Workflow& workflow, const workflow::JobSpec& job,
+                       plan::Job&& instance, expr::Scope& scope, RunState& state,
+                       plan::SharedJobs& jobs) {
   return RowsEvaluator(workflow, job, instance, scope, state).Evaluate(jobs);
 }
 

@@ -16,7 +16,7 @@
 namespace muster::evaluate {
 
 // How all the jobs of a called workflow end.
-struct CalleeEnding {
+struct CalleeResult {
   expr::Condition any_ran = false;
   expr::Condition any_failed = false;
   expr::Value jobs;  // The `jobs` context, if the workflow has outputs.
@@ -24,15 +24,15 @@ struct CalleeEnding {
 };
 
 // Appends the jobs of a called workflow to `jobs`, in the order they are written.
-CalleeEnding EvaluateCallee(const workflow::Workflow& callee, const plan::Job& caller,
+CalleeResult EvaluateCallee(const workflow::Workflow& callee, const plan::Job& caller,
                             expr::Scope scope, RunState& state, plan::SharedJobs& jobs);
 
 // Expands the matrix of a job that is not skipped, and appends what each row runs to `jobs`.
 // `instance` is the job so far, and `scope` gets `strategy` and `matrix`. The ending holds given
 // that the job is reached.
-Ending EvaluateRows(const workflow::Workflow& workflow, const workflow::JobSpec& job,
-                    plan::Job&& instance, expr::Scope& scope, RunState& state,
-                    plan::SharedJobs& jobs);
+JobResult EvaluateRows(const workflow::Workflow& workflow, const workflow::JobSpec& job,
+                       plan::Job&& instance, expr::Scope& scope, RunState& state,
+                       plan::SharedJobs& jobs);
 
 }  // namespace muster::evaluate
 

@@ -101,9 +101,9 @@ bool MaySet(const Step& step, const std::string& variable, bool traces,
   if (facts.is_understood && !(traces && facts.runs_programs)) return false;
   const std::string& text =
       workspace
-          .FootprintOf(step,
-                       step.options.working_directory ? step.options.working_directory->Raw() : "",
-                       workflow)
+          .FilesReferencedBy(
+              step, step.options.working_directory ? step.options.working_directory->Raw() : "",
+              workflow)
           .text;
   return absl::StrContains(text, variable) &&
          (absl::StrContains(text, "GITHUB_ENV") || absl::StrContains(text, "exportVariable"));

@@ -61,19 +61,20 @@ class Knowledge {
 
 // Which unknown outputs of one workflow are worth running steps for. They go by the names of their
 // sources.
-class Demand {
+class WantedOutputs {
  public:
   // Outputs that stay unknown though they are wanted, with the reason.
   using Barred = std::map<std::string, std::shared_ptr<const expr::DecidingStep>>;
 
   // With no machine, nothing is ever wanted.
-  Demand(steps::Machine* machine, Barred barred) : machine_(machine), barred_(std::move(barred)) {}
+  WantedOutputs(steps::Machine* machine, Barred barred)
+      : machine_(machine), barred_(std::move(barred)) {}
 
   steps::Machine* machine() const { return machine_; }
 
   void Want(const expr::Sources& sources) {
     for (const auto& source : sources) {
-      if (machine_ != nullptr && source->ingredients != nullptr &&
+      if (machine_ != nullptr && source->input_digests != nullptr &&
           source->kind == expr::Source::Kind::kNeeds && !barred_.contains(source->name))
         grew_ |= wanted_.insert(source->name).second;
     }

@@ -54,15 +54,15 @@ std::optional<int> Questions::Intern(const expr::Node& path, const expr::Value* 
   return entry->second;
 }
 
-Inquiry::Inquiry(Questions* questions, Contexts contexts, bool open, expr::Condition starts)
+ReadTracker::ReadTracker(Questions* questions, Contexts contexts, bool open, expr::Condition starts)
     : questions_(questions),
       contexts_(std::move(contexts)),
       unnoted_(ScopeWith(contexts_.inputs, nullptr)),
       open_(open),
       starts_(std::move(starts)) {}
 
-expr::Scope Inquiry::ScopeWith(const expr::Value& inputs, Listener* listener) const {
-  expr::Scope scope{.witness = questions_ == nullptr ? nullptr : listener};
+expr::Scope ReadTracker::ScopeWith(const expr::Value& inputs, Listener* listener) const {
+  expr::Scope scope{.listener = questions_ == nullptr ? nullptr : listener};
   std::vector<expr::Object::Member>& contexts = scope.contexts.members;
   contexts.reserve(3);
   contexts.emplace_back("github", contexts_.github);
@@ -72,30 +72,30 @@ expr::Scope Inquiry::ScopeWith(const expr::Value& inputs, Listener* listener) co
   return scope;
 }
 
-expr::Scope Inquiry::NewScope() { return ScopeWith(contexts_.inputs, &at_top_); }
+expr::Scope ReadTracker::NewScope() { return ScopeWith(contexts_.inputs, &at_top_); }
 
-expr::Scope Inquiry::NewScope(const expr::Value& callee_inputs) {
+expr::Scope ReadTracker::NewScope(const expr::Value& callee_inputs) {
   return ScopeWith(callee_inputs, &in_call_);
 }
 
-bool Inquiry::IsOpen() {
+bool ReadTracker::IsOpen() {
   Ask(Questions::kOpen);
   return open_;
 }
 
-expr::Condition Inquiry::InFull(const expr::Condition& within) {
+expr::Condition ReadTracker::InFull(const expr::Condition& within) {
   if (rows_scope_ == nullptr) return within;
   Ask(Questions::kReached);
   return reached_ & within;
 }
 
-void Inquiry::EnterRows(const expr::Scope& scope, const expr::Condition& reached) {
+void ReadTracker::EnterRows(const expr::Scope& scope, const expr::Condition& reached) {
   rows_scope_ = &scope;
   reached_ = reached;
   trace().clear();
 }
 
-void Inquiry::LeaveRows() {
+void ReadTracker::LeaveRows() {
   rows_scope_ = nullptr;
   for (const auto& asked : traces_[1]) {
     if (!FollowsFromJob(asked.first) && !Contains(trace(), asked)) trace().push_back(asked);
@@ -103,18 +103,18 @@ void Inquiry::LeaveRows() {
 }
 
 // A whole job is kept under how its needs ended and when its run starts.
-bool Inquiry::FollowsFromJob(int question) const {
+bool ReadTracker::FollowsFromJob(int question) const {
   return question == Questions::kReached ||
          (*questions_)[question].source == Questions::Source::kNeeds;
 }
 
-void Inquiry::Ask(int question) {
+void ReadTracker::Ask(int question) {
   if (questions_ == nullptr || (rows_scope_ == nullptr && FollowsFromJob(question))) return;
   if (!Contains(trace(), question, &Trace::value_type::first))
     trace().emplace_back(question, AnswerTo(question));
 }
 
-int64_t Inquiry::AnswerTo(int question) {
+int64_t ReadTracker::AnswerTo(int question) {
   Numbering& numbering = questions_->numbering();
   if (question == Questions::kOpen) return open_ ? 1 : 0;
   if (question == Questions::kReached)
@@ -132,35 +132,35 @@ int64_t Inquiry::AnswerTo(int question) {
   return numbering.Of(equals);
 }
 
-void Inquiry::Listener::Saw(const expr::Node& path, const expr::Value* literal) {
-  const std::optional<int> number = inquiry_.questions_->NumberOf(path, literal);
+void ReadTracker::Listener::Saw(const expr::Node& path, const expr::Value* literal) {
+  const std::optional<int> number = tracker_.questions_->NumberOf(path, literal);
   // A called workflow's inputs and needs are its own.
   if (number &&
-      (!in_call_ || (*inquiry_.questions_)[*number].source == Questions::Source::kScenario))
-    inquiry_.Ask(*number);
+      (!in_call_ || (*tracker_.questions_)[*number].source == Questions::Source::kScenario))
+    tracker_.Ask(*number);
 }
 
-const Memo::Entry* Memo::Find(int64_t key, Inquiry& inquiry) {
+const Memo::Entry* Memo::Find(int64_t key, ReadTracker& tracker) {
   for (auto next = next_.find(key); next != next_.end(); next = next_.find(key)) {
     const auto& [question, entry] = next->second;
     if (entry != nullptr) return entry;
     key = numbering().Pair(
-        key, inquiry.trace().emplace_back(question, inquiry.AnswerTo(question)).second);
+        key, tracker.trace().emplace_back(question, tracker.AnswerTo(question)).second);
   }
   return nullptr;
 }
 
-const Memo::Entry& Memo::Keep(int job, std::optional<int64_t> key, const Inquiry::Trace& trace,
+const Memo::Entry& Memo::Keep(int job, std::optional<int64_t> key, const ReadTracker::Trace& trace,
                               Outcome outcome) {
-  Ending& ending = outcome.ending;
+  JobResult& job_result = outcome.job_result;
   int64_t number = 0;
   for (expr::Condition* part :
-       {&ending.ran, &ending.failed, &ending.all_succeeded, &ending.any_failed})
+       {&job_result.ran, &job_result.failed, &job_result.all_succeeded, &job_result.any_failed})
     number = numbering().Pair(number, numbering().Of(*part));
-  if (ending.assumed_result)
-    number = numbering().Pair(number, numbering().Of(job, *ending.assumed_result));
-  if (!ending.outputs.members.empty() || ending.outputs.rest)
-    number = numbering().Pair(number, numbering().Of(job, expr::Value::Of(ending.outputs)));
+  if (job_result.assumed_result)
+    number = numbering().Pair(number, numbering().Of(job, *job_result.assumed_result));
+  if (!job_result.outputs.members.empty() || job_result.outputs.rest)
+    number = numbering().Pair(number, numbering().Of(job, expr::Value::Of(job_result.outputs)));
   const Entry& entry = entries_.emplace_back(std::move(outcome), number);
   if (!key) return entry;
   for (const auto& [question, answer] : trace) {

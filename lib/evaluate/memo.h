@@ -108,13 +108,13 @@ class Questions {
 
 // Evaluation learns of its scenario only through this, which notes each question. A result then
 // holds for every run that gives the same answers.
-class Inquiry {
+class ReadTracker {
  public:
   // Questions in the order that they were first asked, with the number of each answer.
   using Trace = std::vector<std::pair<int, int64_t>>;
 
   // With no `questions`, nothing is noted.
-  Inquiry(Questions* questions, Contexts contexts, bool open, expr::Condition starts);
+  ReadTracker(Questions* questions, Contexts contexts, bool open, expr::Condition starts);
 
   // The scope of the run's own jobs, and that of a called workflow's.
   expr::Scope NewScope();
@@ -147,13 +147,13 @@ class Inquiry {
   Trace& trace() { return traces_[rows_scope_ == nullptr ? 0 : 1]; }
 
  private:
-  class Listener final : public expr::Witness {
+  class Listener final : public expr::ReadListener {
    public:
-    Listener(Inquiry& inquiry, bool in_call) : inquiry_(inquiry), in_call_(in_call) {}
+    Listener(ReadTracker& tracker, bool in_call) : tracker_(tracker), in_call_(in_call) {}
     void Saw(const expr::Node& path, const expr::Value* literal) override;
 
    private:
-    Inquiry& inquiry_;
+    ReadTracker& tracker_;
     bool in_call_;
   };
 
@@ -180,7 +180,7 @@ class Memo {
  public:
   struct Entry {
     Outcome outcome;
-    int64_t ending_number = 0;
+    int64_t result_number = 0;
   };
 
   Questions& questions() { return questions_; }
@@ -188,10 +188,10 @@ class Memo {
 
   // `key` stands for all that the evaluation was given, as opposed to what it asked for. It leaves
   // the questions on the way in the inquiry's trace.
-  const Entry* Find(int64_t key, Inquiry& inquiry);
+  const Entry* Find(int64_t key, ReadTracker& tracker);
 
   // With no key, it only keeps the outcome alive.
-  const Entry& Keep(int job, std::optional<int64_t> key, const Inquiry::Trace& trace,
+  const Entry& Keep(int job, std::optional<int64_t> key, const ReadTracker::Trace& trace,
                     Outcome outcome);
 
  private:

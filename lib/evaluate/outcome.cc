@@ -28,21 +28,21 @@ std::string HintFor(const OutputSite& site, std::string_view output) {
 
 }  // namespace
 
-Value NeedsEntry(const Ending& ending, const expr::Condition& ran) {
-  expr::Object outputs = ran.is_false() ? expr::Object() : ending.outputs;
+Value NeedsEntry(const JobResult& job_result, const expr::Condition& ran) {
+  expr::Object outputs = ran.is_false() ? expr::Object() : job_result.outputs;
   for (expr::Object::Member& output : outputs.members) {
     // An unknown string already covers being empty.
     if (!output.value.is_unknown() || expr::AsChoice(output.value) != nullptr ||
-        !steps::IngredientsOf(output.value))
+        !steps::InputDigestsOf(output.value))
       output.value = expr::Choose(ran, output.value, Value());
   }
   static const absl::NoDestructor<Value> kFailure(Value::String("failure"));
   static const absl::NoDestructor<Value> kSuccess(Value::String("success"));
   static const absl::NoDestructor<Value> kSkipped(Value::String("skipped"));
   const Value result =
-      ending.assumed_result
-          ? *ending.assumed_result
-          : expr::Choose(ending.failed, *kFailure, expr::Choose(ran, *kSuccess, *kSkipped));
+      job_result.assumed_result
+          ? *job_result.assumed_result
+          : expr::Choose(job_result.failed, *kFailure, expr::Choose(ran, *kSuccess, *kSkipped));
   return Value::Of(expr::Object{{{"result", result}, {"outputs", Value::Of(std::move(outputs))}}});
 }
 
@@ -50,35 +50,35 @@ std::string OutputName(const OutputSite& site, std::string_view name) {
   return absl::StrCat("needs.", site.job_ids, ".outputs.", name);
 }
 
-Value UnknownOutput(const OutputSite& site, std::string_view name, expr::Ingredients ingredients,
+Value UnknownOutput(const OutputSite& site, std::string_view name, expr::InputDigests input_digests,
                     std::shared_ptr<const expr::DecidingStep> step) {
   return expr::NewUnknown(
       {.name = OutputName(site, name),
        .hint = HintFor(site, name),
        .location = site.job.location,
-       .ingredients = std::make_shared<expr::Ingredients>(std::move(ingredients)),
+       .input_digests = std::make_shared<expr::InputDigests>(std::move(input_digests)),
        .step = std::move(step),
        .kind = expr::Source::Kind::kNeeds},
       expr::Unknown::Type::kScalar);
 }
 
-expr::Ingredients IngredientsOrValue(const OutputSite& site, std::string_view name,
-                                     const Value& value) {
+expr::InputDigests InputDigestsOrValue(const OutputSite& site, std::string_view name,
+                                       const Value& value) {
   const std::string label =
       absl::StrCat("output ", name, " of ", BaseName(site.workflow.path), ":", site.job.name);
-  return steps::IngredientsOf(value).value_or(
-      expr::Ingredients{{label, absl::HashOf(expr::Describe(value))}});
+  return steps::InputDigestsOf(value).value_or(
+      expr::InputDigests{{label, absl::HashOf(expr::Describe(value))}});
 }
 
 expr::Object UnknownOutputs(const OutputSite& site, const expr::Object& inputs) {
-  auto ingredients = std::make_shared<expr::Ingredients>();
+  auto input_digests = std::make_shared<expr::InputDigests>();
   for (const auto& [name, value] : inputs.members) {
-    ingredients->merge(steps::IngredientsOf(value).value_or(expr::Ingredients()));
-    (*ingredients)["inputs." + name] = absl::HashOf(expr::Describe(value));
+    input_digests->merge(steps::InputDigestsOf(value).value_or(expr::InputDigests()));
+    (*input_digests)["inputs." + name] = absl::HashOf(expr::Describe(value));
   }
   return {.rest = expr::NewUnknownContext(
               {absl::StrCat("needs.", site.job_ids, ".outputs"), HintFor(site, "OUTPUT"),
-               site.job.location, ingredients, nullptr, expr::Source::Kind::kNeeds},
+               site.job.location, input_digests, nullptr, expr::Source::Kind::kNeeds},
               expr::Unknown::Type::kScalar)};
 }
 

@@ -18,7 +18,7 @@
 namespace muster::evaluate {
 
 // How a job ends, as the jobs after it see that.
-struct Ending {
+struct JobResult {
   expr::Condition ran = false;
   expr::Condition failed = false;
   std::optional<expr::Value> assumed_result;
@@ -35,12 +35,12 @@ struct Outcome {
   std::vector<std::shared_ptr<const plan::Visit>> visits;
   std::vector<Diagnostic> problems;
   expr::Sources assumed;  // What the outputs that were assumed would have rested on.
-  Ending ending;
+  JobResult job_result;
   int admitted = 0;  // Rows and calls, toward the limit of a run.
 };
 
 // One member of the `needs` or `jobs` context, for a job that ran if `ran` holds.
-expr::Value NeedsEntry(const Ending& ending, const expr::Condition& ran);
+expr::Value NeedsEntry(const JobResult& job_result, const expr::Condition& ran);
 
 // Where an output comes from.
 struct OutputSite {
@@ -54,12 +54,12 @@ std::string OutputName(const OutputSite& site, std::string_view name);
 
 // An unknown that stands for it.
 expr::Value UnknownOutput(const OutputSite& site, std::string_view name,
-                          expr::Ingredients ingredients,
+                          expr::InputDigests input_digests,
                           std::shared_ptr<const expr::DecidingStep> step = nullptr);
 
 // What a value rests on. One that no step hides rests on what it is.
-expr::Ingredients IngredientsOrValue(const OutputSite& site, std::string_view name,
-                                     const expr::Value& value);
+expr::InputDigests InputDigestsOrValue(const OutputSite& site, std::string_view name,
+                                       const expr::Value& value);
 
 // The outputs of a job that calls a workflow which is not at hand, and passes it these inputs.
 expr::Object UnknownOutputs(const OutputSite& site, const expr::Object& inputs);

@@ -17,8 +17,8 @@
 #include "lib/evaluate/contexts.h"
 #include "lib/evaluate/evaluate_row.h"
 #include "lib/evaluate/evaluate_rows.h"
-#include "lib/evaluate/gate.h"
 #include "lib/evaluate/memo.h"
+#include "lib/evaluate/needs_and_if.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/run_state.h"
 #include "lib/evaluate/triggering.h"
@@ -39,15 +39,15 @@ using workflow::Workflow;
 // A job's rows are evaluated as if the job were sure to be reached, so that scenarios can share
 // them.
 plan::SharedJob Reached(const plan::Job& shared, const plan::Job& instance, RunState& state) {
-  const expr::Condition& gate = instance.levels.front().gate;
+  const expr::Condition& run_if = instance.levels.front().run_if;
   if (instance.condition.is_true() && instance.unevaluated.empty()) return shared;
   plan::Job job = shared;
-  job.levels.front().gate = gate;
+  job.levels.front().run_if = run_if;
   job.levels.front().passed_over = instance.levels.front().passed_over;
   job.unevaluated.insert(instance.unevaluated.begin(), instance.unevaluated.end());
   if (job.status != plan::Status::kSkipped) {
     job.condition = job.condition.is_true() ? instance.condition
-                                            : (instance.condition & job.condition).Settled();
+                                            : (instance.condition & job.condition).Decided();
     Conclude(job);
   }
   return state.Keep(std::move(job));
@@ -63,16 +63,16 @@ class RunEvaluator {
         reuse_(setting.reuse && !setting.explain),
         run_(run),
         start_{.workflow = workflow.path, .condition = run.starts},
-        inquiry_(reuse_ ? &memo_.questions() : nullptr, std::move(contexts),
+        tracker_(reuse_ ? &memo_.questions() : nullptr, std::move(contexts),
                  setting.contexts.scenario().open, run.starts),
-        state_{inquiry_,       setting.knowledge, setting.workspace,
-               setting.demand, setting.store,     setting.explain},
-        gatekeeper_(workflow, start_, inquiry_.NewScope(), state_) {
+        state_{tracker_,      setting.knowledge, setting.workspace, setting.wanted_outputs,
+               setting.store, setting.explain},
+        needs_and_if_(workflow, start_, tracker_.NewScope(), state_) {
     if (setting.explain) start_.reasons = {run.reason};
   }
 
   void Evaluate(plan::SharedJobs& jobs) && {
-    run_.concurrency = state_.Evaluate(workflow_.concurrency, inquiry_.unnoted(), run_.starts);
+    run_.concurrency = state_.Evaluate(workflow_.concurrency, tracker_.unnoted(), run_.starts);
     for (Diagnostic& problem : std::exchange(state_.pending, {}).problems)
       run_.problems.Add(std::move(problem));
     std::vector<const Memo::Entry*> entries(workflow_.jobs.size());
@@ -82,10 +82,10 @@ class RunEvaluator {
     for (const size_t index : workflow_.order) {
       const JobSpec& job = workflow_.jobs[index];
       int64_t key = numbering.Pair(starts, static_cast<int64_t>(index));
-      for (const size_t need : job.needs) key = numbering.Pair(key, entries[need]->ending_number);
+      for (const size_t need : job.needs) key = numbering.Pair(key, entries[need]->result_number);
       entries[index] = &Recall(job, key, [&] { return EvaluateJob(job); });
       const Outcome& outcome = entries[index]->outcome;
-      gatekeeper_.Record(index, outcome.ending);
+      needs_and_if_.Record(index, outcome.job_result);
       for (const Diagnostic& problem : outcome.problems) run_.problems.Add(problem);
       if (!outcome.visits.empty()) Append(run_.visits, outcome.visits);
       for (const auto& source : outcome.assumed) run_.assumed.push_back({job.name, source});
@@ -113,46 +113,47 @@ class RunEvaluator {
     if (std::exchange(knowledge_size_, size) != size)
       knowledge_ = memo_.numbering().Of(0, expr::Value::String(knowledge));
     const int64_t key = memo_.numbering().Pair(given, knowledge_);
-    inquiry_.trace().clear();
-    if (const Memo::Entry* known = reuse_ ? memo_.Find(key, inquiry_) : nullptr) return *known;
+    tracker_.trace().clear();
+    if (const Memo::Entry* known = reuse_ ? memo_.Find(key, tracker_) : nullptr) return *known;
     Outcome outcome = evaluate();
     // Taking an outcome over would not feed its rows again.
     const bool repeatable = reuse_ && knowledge.size() == size;
     return memo_.Keep(IndexOf(job), repeatable ? std::optional(key) : std::nullopt,
-                      inquiry_.trace(), std::move(outcome));
+                      tracker_.trace(), std::move(outcome));
   }
 
   Outcome EvaluateJob(const JobSpec& job) {
-    Gated gated = gatekeeper_.Weigh(job);
+    PreparedJob prepared = needs_and_if_.Prepare(job);
     Outcome outcome = std::exchange(state_.pending, {});
-    if (gated.instance.status == plan::Status::kSkipped) {
-      outcome.ending = gatekeeper_.Finish(job, gated, {});
-      outcome.jobs = {state_.Keep(std::move(gated.instance))};
+    if (prepared.instance.status == plan::Status::kSkipped) {
+      outcome.job_result = needs_and_if_.Finish(job, prepared, {});
+      outcome.jobs = {state_.Keep(std::move(prepared.instance))};
       return outcome;
     }
-    inquiry_.EnterRows(gated.scope, gated.instance.condition);
+    tracker_.EnterRows(prepared.scope, prepared.instance.condition);
     const Outcome& rows =
-        Recall(job, -1 - IndexOf(job), [&] { return EvaluateOwnRows(job, gated); }).outcome;
-    inquiry_.LeaveRows();
-    outcome.jobs =
-        Mapped(rows.jobs, [&](const plan::Job& it) { return Reached(it, gated.instance, state_); });
+        Recall(job, -1 - IndexOf(job), [&] { return EvaluateOwnRows(job, prepared); }).outcome;
+    tracker_.LeaveRows();
+    outcome.jobs = Mapped(
+        rows.jobs, [&](const plan::Job& it) { return Reached(it, prepared.instance, state_); });
     outcome.visits = rows.visits;
     outcome.assumed = rows.assumed;
     Append(outcome.problems, rows.problems);
-    outcome.ending = gatekeeper_.Finish(job, gated, rows.ending);
+    outcome.job_result = needs_and_if_.Finish(job, prepared, rows.job_result);
     outcome.admitted = rows.admitted;
     return outcome;
   }
 
-  Outcome EvaluateOwnRows(const JobSpec& job, Gated& gated) {
+  Outcome EvaluateOwnRows(const JobSpec& job, PreparedJob& prepared) {
     plan::Job sure{.workflow = workflow_.path,
                    .levels = {{.job_id = job.name, .location = job.location}},
-                   .reasons = gated.instance.reasons};
+                   .reasons = prepared.instance.reasons};
     plan::SharedJobs jobs;
-    Ending ending = EvaluateRows(workflow_, job, std::move(sure), gated.scope, state_, jobs);
+    JobResult job_result =
+        EvaluateRows(workflow_, job, std::move(sure), prepared.scope, state_, jobs);
     Outcome outcome = std::exchange(state_.pending, {});
     outcome.jobs = std::move(jobs);
-    outcome.ending = std::move(ending);
+    outcome.job_result = std::move(job_result);
     return outcome;
   }
 
@@ -163,16 +164,16 @@ class RunEvaluator {
   size_t knowledge_size_ = 0;
   plan::Run& run_;
   plan::Job start_;
-  Inquiry inquiry_;
+  ReadTracker tracker_;
   RunState state_;
-  Gatekeeper gatekeeper_;
+  NeedsAndIfEvaluator needs_and_if_;
 };
 
 void DescribeTrigger(const workflow::Trigger& trigger, const plan::Scenario& scenario,
                      plan::Run& run) {
   run.trigger_location = trigger.location;
   run.activity_types = ActivityTypes(trigger);
-  run.leaders = trigger.leaders;
+  run.upstreams = trigger.upstreams;
   for (const workflow::Schedule& schedule : trigger.schedules) {
     if (IsOnSchedule(scenario, schedule)) run.crons.push_back(schedule.cron);
   }

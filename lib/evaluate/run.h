@@ -15,7 +15,7 @@ struct RunSetting {
   const ScenarioContexts& contexts;
   Knowledge& knowledge;
   steps::Workspace& workspace;
-  Demand& demand;
+  WantedOutputs& wanted_outputs;
   Memo& memo;
   plan::JobStore& store;
   bool explain = false;

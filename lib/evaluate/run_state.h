@@ -41,10 +41,10 @@ struct RunState {
   // Counts a row or a call toward the run's limit. False once that is passed.
   bool Admit() { return ++pending.admitted <= plan::kMaxJobsPerRun; }
 
-  Inquiry& inquiry;
+  ReadTracker& tracker;
   Knowledge& knowledge;
   steps::Workspace& workspace;
-  Demand& demand;
+  WantedOutputs& wanted_outputs;
   plan::JobStore& store;
   bool explain = false;
 

@@ -158,7 +158,7 @@ class Matcher {
     if (trigger_.name == plan::kPush) {
       MatchPush();
     } else if (trigger_.name == plan::kWorkflowRun) {
-      MatchLeader();
+      MatchUpstream();
     } else if (trigger_.branches) {
       const bool queued = trigger_.name == plan::kMergeGroup;
       Value base = ValueAt(github_, queued ? "event.merge_group.base_ref" : "base_ref");
@@ -204,7 +204,7 @@ class Matcher {
           [] { return std::string("the commit's message skips it"); }, trigger_.location);
   }
 
-  void MatchLeader() {
+  void MatchUpstream() {
     if (const Value name = ValueAt(github_, "event.workflow_run.name"); name.is_string()) {
       Require(
           workflow::Follows(trigger_, name.string()),

@@ -113,7 +113,7 @@ class Evaluator {
   }
 
   Value Read(const Node& path, const Value* compared_with) const {
-    if (scope_.witness != nullptr) scope_.witness->Saw(path, compared_with);
+    if (scope_.listener != nullptr) scope_.listener->Saw(path, compared_with);
     Value made;
     return Lookup(path, made);
   }

@@ -13,9 +13,9 @@
 namespace muster::expr {
 
 // Is told of all that an evaluation takes from its contexts.
-class Witness {
+class ReadListener {
  public:
-  virtual ~Witness() = default;
+  virtual ~ReadListener() = default;
 
   // `path` is such as github.event.action. If `literal` is given, the evaluation only asked whether
   // the two are equal.
@@ -34,7 +34,7 @@ struct Scope {
   Condition failure = false;
 
   size_t max_text_bytes = kMaxTextBytes;
-  Witness* witness = nullptr;
+  ReadListener* listener = nullptr;
 };
 
 // Evaluates as far as unknowns allow: `false && unknown` is false. An error counts only if it is

@@ -70,12 +70,12 @@ bool SameSources(const Source& a, const Source& b, bool details) {
   const auto doubt = [](const Source& it) {
     return it.step != nullptr && it.step->doubt ? it.step->doubt->why : "";
   };
-  const bool same_ingredients = a.ingredients == nullptr || b.ingredients == nullptr
-                                    ? a.ingredients == b.ingredients
-                                    : *a.ingredients == *b.ingredients;
+  const bool same_digests = a.input_digests == nullptr || b.input_digests == nullptr
+                                ? a.input_digests == b.input_digests
+                                : *a.input_digests == *b.input_digests;
   return std::tie(a.name, a.hint, a.location, a.kind) ==
              std::tie(b.name, b.hint, b.location, b.kind) &&
-         same_ingredients && (a.step == nullptr) == (b.step == nullptr) && doubt(a) == doubt(b);
+         same_digests && (a.step == nullptr) == (b.step == nullptr) && doubt(a) == doubt(b);
 }
 
 }  // namespace

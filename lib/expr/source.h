@@ -15,10 +15,10 @@ namespace muster::expr {
 
 // What a step's output is computed from, such as a script: a name for people, and a digest. What
 // follows a line break in a name only keeps it apart from others.
-using Ingredients = std::map<std::string, size_t>;
+using InputDigests = std::map<std::string, size_t>;
 
 // Why a run of steps is not believed.
-struct Doubt {
+struct UnreliableRun {
   std::string why;
   std::string log;  // The end of what the step printed.
 };
@@ -27,7 +27,7 @@ struct Doubt {
 struct DecidingStep {
   std::string title;
   Location location;
-  std::optional<Doubt> doubt;  // Absent if it was not tried, but could be.
+  std::optional<UnreliableRun> doubt;  // Absent if it was not tried, but could be.
 };
 
 // Something that Muster cannot know from the files, such as a step's output.
@@ -55,7 +55,7 @@ struct Source {
   std::string hint;  // How the user can settle it.
   Location location;
   // The steps and files that compute it, so that an edit to them shows. Null if no step does.
-  std::shared_ptr<const Ingredients> ingredients;
+  std::shared_ptr<const InputDigests> input_digests;
   std::shared_ptr<const DecidingStep> step;  // Null if --run-steps has no bearing on it.
   Kind kind = Kind::kOther;
   std::string reader;  // Tells it from another of the same name, which another job reads.

@@ -39,7 +39,7 @@ absl::StatusOr<Value> Partly(std::string_view text) {
                   scope);
 }
 
-std::string When(std::string_view text) { return Truth(Partly(text).value()).Settled().ToString(); }
+std::string When(std::string_view text) { return Truth(Partly(text).value()).Decided().ToString(); }
 
 TEST(Unknown, AKnownOperandCanDecide) {
   EXPECT_EQ(When("false && vars.A"), "false");
@@ -63,7 +63,7 @@ TEST(Unknown, KeepsWhatIsLeftOfTheExpression) {
   EXPECT_EQ(Display(Partly("format('py{0}', vars.A)").value()), "py${{ vars.A }}");
 }
 
-TEST(Unknown, ContradictionsAndTautologiesAreSettled) {
+TEST(Unknown, ContradictionsAndTautologiesAreDecided) {
   EXPECT_EQ(When("vars.A == 'x' || vars.A != 'x'"), "true");
   EXPECT_EQ(When("(vars.A || vars.B) && (!vars.A || vars.B) && (vars.A || !vars.B) && (!vars.A || "
                  "!vars.B)"),
@@ -85,7 +85,7 @@ TEST(Unknown, EqualityIsLoose) {
 }
 
 // A condition that some value makes true is never called false, and the other way round.
-TEST(Unknown, NoValueContradictsASettledAnswer) {
+TEST(Unknown, NoValueContradictsADecidedAnswer) {
   const std::vector<std::string> values = {"null",  "true", "false", "0",    "1",
                                            "''",    "' '",  "'0'",   "'1'",  "'1.0'",
                                            "'0x1'", "'a'",  "'AB'",  "'ba'", "'true'"};

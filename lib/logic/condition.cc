@@ -224,7 +224,7 @@ bool Condition::CanHold() const {
   return can_hold;
 }
 
-Condition Condition::Settled() const {
+Condition Condition::Decided() const {
   if (!CanHold()) return false;
   return (!*this).CanHold() ? *this : true;
 }

@@ -69,7 +69,7 @@ class Condition {
   }
 
   // True or false if it comes out so for all values, and otherwise itself.
-  Condition Settled() const;
+  Condition Decided() const;
 
   // Atoms, or their opposites, that together make it hold. Nothing if none were found.
   std::optional<std::vector<Condition>> Example() const;

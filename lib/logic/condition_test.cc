@@ -77,8 +77,8 @@ TEST(Condition, GivesAnExample) {
 }
 
 TEST(Condition, IsUnknownBeyondTheBoundOfItsSearch) {
-  EXPECT_TRUE(Pigeons(4).Settled().is_false());
-  EXPECT_FALSE(Pigeons(14).Settled().known());
+  EXPECT_TRUE(Pigeons(4).Decided().is_false());
+  EXPECT_FALSE(Pigeons(14).Decided().known());
   EXPECT_FALSE(Pigeons(14).Example());
 }
 

@@ -59,7 +59,7 @@ struct Matrix {
 };
 
 // Plans show this part of a job's contents, unless they all skip the job.
-inline constexpr std::string_view kGatePart = "gate";
+inline constexpr std::string_view kIfPart = "gate";
 
 // What a workflow file says of one job, whatever the scenario.
 struct Definition {

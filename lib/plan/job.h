@@ -52,7 +52,7 @@ struct Level {
   std::string row_key;                 // Equal for the same row of the same job, in any plan.
   int ordinal = 0;                     // Tells equal rows apart.
   std::shared_ptr<const Visit> visit;  // Null for a catalog's row.
-  expr::Condition gate;                // Its needs and its `if`.
+  expr::Condition run_if;              // Its needs and its `if`.
   // When it is skipped only for a job further up, though its own needs succeed and its `if` holds.
   expr::Condition passed_over = false;
   std::shared_ptr<const Concurrency> concurrency;

@@ -23,7 +23,7 @@
 namespace muster::plan {
 
 // A workflow whose runs start those of another.
-struct Leader {
+struct UpstreamWorkflow {
   std::string name;
   std::string workflow;  // Empty if no file has the name, as with GitHub's own workflows.
 };
@@ -53,7 +53,7 @@ struct Run {
   Location trigger_location;
   std::vector<std::string> activity_types;  // Empty for any.
   std::vector<cron::Cron> crons;            // Those that the scenario stands for.
-  std::vector<Leader> leaders;
+  std::vector<UpstreamWorkflow> upstreams;
   std::vector<Choice> choices;
   std::vector<std::string> required_inputs;  // A dispatch that leaves one out is refused.
   std::shared_ptr<const Concurrency> concurrency;

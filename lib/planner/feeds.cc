@@ -25,7 +25,7 @@
 #include "lib/plan/scenario.h"
 #include "lib/planner/project.h"
 #include "lib/steps/facts.h"
-#include "lib/steps/footprint.h"
+#include "lib/steps/referenced_files.h"
 #include "lib/steps/script_syntax.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"

@@ -105,9 +105,9 @@ class WorkflowPlanner {
         options_(options),
         store_(store),
         workspace_(files, *project.sources, options.trace),
-        demand_(project.machine, options.barred.contains(workflow.path)
-                                     ? options.barred.at(workflow.path)
-                                     : evaluate::Demand::Barred()) {}
+        wanted_outputs_(project.machine, options.barred.contains(workflow.path)
+                                             ? options.barred.at(workflow.path)
+                                             : evaluate::WantedOutputs::Barred()) {}
 
   Part Plan(const evaluate::ScenarioContexts& contexts) {
     Part part = Evaluate(contexts);
@@ -121,18 +121,18 @@ class WorkflowPlanner {
  private:
   // Steps are run only for an unknown that some job rests on.
   bool WantsMore(const Part& part) {
-    if (demand_.machine() == nullptr) return false;
-    for (const plan::Job& job : part.jobs) demand_.Want(job.Unknowns());
-    return demand_.Grew();
+    if (wanted_outputs_.machine() == nullptr) return false;
+    for (const plan::Job& job : part.jobs) wanted_outputs_.Want(job.Unknowns());
+    return wanted_outputs_.Grew();
   }
 
   Part Evaluate(const evaluate::ScenarioContexts& contexts) {
     CatalogKnowledge knowledge(*project_.catalog, contexts.scenario(), options_.explain);
     Part part;
-    part.run = evaluate::EvaluateRun(
-        workflow_,
-        {contexts, knowledge, workspace_, demand_, memo_, store_, options_.explain, options_.reuse},
-        part.jobs);
+    part.run = evaluate::EvaluateRun(workflow_,
+                                     {contexts, knowledge, workspace_, wanted_outputs_, memo_,
+                                      store_, options_.explain, options_.reuse},
+                                     part.jobs);
     return part;
   }
 
@@ -141,7 +141,7 @@ class WorkflowPlanner {
   const PlanOptions& options_;
   plan::JobStore& store_;
   steps::Workspace workspace_;
-  evaluate::Demand demand_;
+  evaluate::WantedOutputs wanted_outputs_;
   evaluate::Memo memo_;
 };
 

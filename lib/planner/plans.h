@@ -17,7 +17,7 @@ namespace muster::planner {
 struct PlanOptions {
   bool explain = false;
   bool trace = false;  // Whether unknown outputs get their ingredients, which a comparison needs.
-  std::map<std::string, evaluate::Demand::Barred> barred;  // By workflow.
+  std::map<std::string, evaluate::WantedOutputs::Barred> barred;  // By workflow.
 
   // Neither of these changes a plan.
   bool reuse = true;

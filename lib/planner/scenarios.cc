@@ -141,9 +141,10 @@ absl::StatusOr<std::vector<Scenario>> MatrixScenarios(std::span<const Project* c
     const auto matrices = focus.Matrices(*project->catalog);
     refusal.Update(matrices.status());
     for (const catalog::Matrix* matrix : matrices.value_or(std::vector<const catalog::Matrix*>())) {
-      for (const catalog::Occasion& occasion : focus.Occasions(*project->catalog, *matrix)) {
-        AppendUnique(events, occasion.event);
-        AppendUnique(subjects, std::pair(matrix->name, occasion.target_os));
+      for (const catalog::MatrixScenario& scenario :
+           focus.MatrixScenarios(*project->catalog, *matrix)) {
+        AppendUnique(events, scenario.event);
+        AppendUnique(subjects, std::pair(matrix->name, scenario.target_os));
       }
     }
   }

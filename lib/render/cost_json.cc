@@ -17,7 +17,7 @@
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/report.h"
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
 #include "lib/expr/describe.h"
 #include "lib/history/history.h"
@@ -124,13 +124,13 @@ std::string CostJson(const Report& report) {
   if (report.synthetic) json["synthetic"] = true;
   for (size_t i = 0; i < report.advice.size(); ++i)
     json["never_finishing"].push_back(
-        StuckJson(report.troubles.never_finishing[i], report.advice[i]));
+        StuckJson(report.timeouts.never_finishing[i], report.advice[i]));
   SetSavings(report, json);
   json["waits"] = JsonArray(report.waits, WaitJson);
   if (report.billed) json["billed"] = BilledJson(*report.billed);
-  json.update({{"runs_cancelled", report.troubles.runs_cancelled},
-               {"close_to_limit", JsonArray(report.troubles.close_to_limit, TimedJson)},
-               {"never_passing", JsonArray(report.troubles.never_passing, TimedJson)},
+  json.update({{"runs_cancelled", report.timeouts.runs_cancelled},
+               {"close_to_limit", JsonArray(report.timeouts.close_to_limit, TimedJson)},
+               {"never_passing", JsonArray(report.timeouts.never_passing, TimedJson)},
                {"waste", Json::object()},
                {"by", Json::object()}});
   for (const cost::Waste& waste : report.waste)

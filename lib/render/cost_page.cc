@@ -19,7 +19,7 @@
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/report.h"
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
 #include "lib/plan/job.h"
 #include "lib/render/cost_report.h"
@@ -154,7 +154,7 @@ std::string CostliestJobsChart(const Report& report) {
 }
 
 std::string LimitsChart(const Report& report) {
-  const std::vector<cost::Timed>& all = report.troubles.by_closeness;
+  const std::vector<cost::Timed>& all = report.timeouts.by_closeness;
   std::string rows;
   for (const cost::Timed& timed : std::span(all).first(std::min(all.size(), kMostBars))) {
     const auto p90 = static_cast<double>(timed.usage.p90->seconds);
@@ -192,7 +192,7 @@ std::string HeatMap(const Report& report) {
     hottest = std::max(hottest, cells[cell] += hours);
     row_hours[cell.first] += hours;
     column_hours[cell.second] += hours;
-    if (std::ranges::count(report.troubles.never_finishing, &series, &cost::Stuck::series) > 0)
+    if (std::ranges::count(report.timeouts.never_finishing, &series, &cost::Stuck::series) > 0)
       stuck.insert(cell);
   }
 
@@ -288,7 +288,7 @@ std::string CostPage(const cost::Report& report) {
   return absl::StrCat(
       kHead, "<header>", ToHtml(parts.summary), "</header>\n<div class=\"charts\">",
       SavingsChart(report), WaitsChart(report), HoursByDayChart(report), HeatMap(report),
-      CostliestJobsChart(report), LimitsChart(report), "</div>\n", ToHtml(parts.troubles),
+      CostliestJobsChart(report), LimitsChart(report), "</div>\n", ToHtml(parts.timeouts),
       parts.breakdowns.empty() ? "" : ToHtml({Section{{"Where the time goes"}, parts.breakdowns}}),
       ToHtml(parts.records), "</html>\n");
 }

@@ -19,7 +19,7 @@
 #include "lib/cost/join.h"
 #include "lib/cost/prices.h"
 #include "lib/cost/report.h"
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
 #include "lib/history/history.h"
 #include "lib/plan/ceiling.h"
@@ -51,10 +51,10 @@ Line Headline(const Report& report) {
              absl::FormatCivilTime(history.first_day + history.days - 1)};
   line += {"."};
   double wasted = 0;
-  for (const cost::Stuck& stuck : report.troubles.never_finishing) wasted += stuck.hours_per_day;
+  for (const cost::Stuck& stuck : report.timeouts.never_finishing) wasted += stuck.hours_per_day;
   if (wasted > 0) {
     line += {" ",
-             Bad(Count(std::ssize(report.troubles.never_finishing), "job never finishes",
+             Bad(Count(std::ssize(report.timeouts.never_finishing), "job never finishes",
                        "jobs never finish")),
              ", at ", Decimal(wasted), " hours a day."};
   }
@@ -192,7 +192,7 @@ Section RecordsSection(const Report& report) {
 
 Document CostParts::All() const {
   Document all = summary;
-  for (const Document* part : {&troubles, &breakdowns, &records}) Append(all, *part);
+  for (const Document* part : {&timeouts, &breakdowns, &records}) Append(all, *part);
   return all;
 }
 
@@ -209,18 +209,18 @@ CostParts CostDocument(const Report& report, size_t most_rows) {
   if (report.totals.jobs == 0) return parts;
   parts.summary.emplace_back(Totals(report));
 
-  const cost::Troubles& troubles = report.troubles;
-  parts.troubles.emplace_back(SavingsSection(report, most_rows));
-  if (!troubles.never_finishing.empty()) parts.troubles.emplace_back(NeverFinishingSection(report));
+  const cost::Timeouts& timeouts = report.timeouts;
+  parts.timeouts.emplace_back(SavingsSection(report, most_rows));
+  if (!timeouts.never_finishing.empty()) parts.timeouts.emplace_back(NeverFinishingSection(report));
   if (!report.never_starting.empty())
-    parts.troubles.emplace_back(NeverStartingSection(report.never_starting));
-  if (!report.waits.empty()) parts.troubles.emplace_back(WaitsSection(report.waits, most_rows));
-  if (!troubles.close_to_limit.empty())
-    parts.troubles.emplace_back(
-        TimedSection("Close to the limit", troubles.close_to_limit, most_rows));
-  if (!troubles.never_passing.empty())
-    parts.troubles.emplace_back(TimedSection("Never passes", troubles.never_passing, most_rows));
-  if (!report.waste.empty()) parts.troubles.emplace_back(WasteSection(report));
+    parts.timeouts.emplace_back(NeverStartingSection(report.never_starting));
+  if (!report.waits.empty()) parts.timeouts.emplace_back(WaitsSection(report.waits, most_rows));
+  if (!timeouts.close_to_limit.empty())
+    parts.timeouts.emplace_back(
+        TimedSection("Close to the limit", timeouts.close_to_limit, most_rows));
+  if (!timeouts.never_passing.empty())
+    parts.timeouts.emplace_back(TimedSection("Never passes", timeouts.never_passing, most_rows));
+  if (!report.waste.empty()) parts.timeouts.emplace_back(WasteSection(report));
   for (const cost::Breakdown& breakdown : report.breakdowns) {
     if (breakdown.shares.size() > 1 || !breakdown.shares[0].name.empty())
       parts.breakdowns.emplace_back(BreakdownSection(breakdown, most_rows));

@@ -15,7 +15,7 @@ struct CostParts {
   Document All() const;
 
   Document summary;
-  Document troubles;
+  Document timeouts;
   Document breakdowns;
   Document records;
 };

@@ -21,7 +21,7 @@
 #include "lib/cost/prices.h"
 #include "lib/cost/report.h"
 #include "lib/cost/savings.h"
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
 #include "lib/render/coverage_items.h"
 #include "lib/render/document.h"
@@ -127,11 +127,11 @@ Items Facts(const Stuck& stuck) {
 }  // namespace
 
 Section NeverFinishingSection(const cost::Report& report) {
-  const std::vector<Stuck>& all = report.troubles.never_finishing;
+  const std::vector<Stuck>& all = report.timeouts.never_finishing;
   Section section{{"Never finishes"}};
-  if (report.troubles.runs_cancelled > 0) {
+  if (report.timeouts.runs_cancelled > 0) {
     section.body.emplace_back(Line{
-        Count(report.troubles.runs_cancelled, "run reads", "runs read"),
+        Count(report.timeouts.runs_cancelled, "run reads", "runs read"),
         " as cancelled for this reason alone. A killed run is a lower bound, not a duration."});
   }
   for (size_t i = 0; i < all.size(); ++i) {
@@ -241,8 +241,8 @@ Section SavingsSection(const cost::Report& report, size_t most) {
   return section;
 }
 
-Section NeverStartingSection(std::span<const cost::Unserved> all) {
-  return {{"Never gets a runner"}, {Mapped(all, [](const cost::Unserved& it) {
+Section NeverStartingSection(std::span<const cost::JobWithoutRunner> all) {
+  return {{"Never gets a runner"}, {Mapped(all, [](const cost::JobWithoutRunner& it) {
             Line line = {Name(it.series->name),
                          " waited in vain for ",
                          it.runner.empty() ? Span("a runner") : Name(it.runner),
@@ -271,7 +271,7 @@ void SetSavings(const cost::Report& report, Json& json) {
   json["savings_unknown"] = JsonArray(report.savings.unknown, [](const auto& it) {
     return Json{{"kind", WordingOf(it.first).id}, {"jobs", it.second}};
   });
-  json["never_starting"] = JsonArray(report.never_starting, [](const cost::Unserved& it) {
+  json["never_starting"] = JsonArray(report.never_starting, [](const cost::JobWithoutRunner& it) {
     Json entry = Named(*it.series, /*with_job=*/true, Json::object());
     SetIfKnown(entry, "runner", it.runner);
     entry.update({{"count", it.count}, {"since", absl::FormatCivilTime(it.since)}});

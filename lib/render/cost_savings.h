@@ -19,7 +19,7 @@ Section NeverFinishingSection(const cost::Report& report);
 
 // What to change, and what the records cannot show.
 Section SavingsSection(const cost::Report& report, size_t most);
-Section NeverStartingSection(std::span<const cost::Unserved> all);
+Section NeverStartingSection(std::span<const cost::JobWithoutRunner> all);
 
 // Adds `savings`, `savings_unknown` and `never_starting`.
 void SetSavings(const cost::Report& report, Json& json);

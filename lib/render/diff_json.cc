@@ -15,7 +15,7 @@
 #include "lib/render/coverage_items.h"
 #include "lib/render/job_json.h"
 #include "lib/render/json.h"
-#include "lib/required/merge_gate.h"
+#include "lib/required/reported_checks.h"
 
 namespace muster::render {
 namespace {
@@ -62,11 +62,11 @@ Json ScenarioDiffJson(const diff::ScenarioDiff& diff) {
   return json;
 }
 
-Json EndangeredJson(const diff::Endangered& found) {
+Json AtRiskJson(const diff::CheckAtRisk& found) {
   constexpr std::array kLevels = {"NEVER", "UNKNOWN", "SOMETIMES"};
   return {{"name", found.check},
-          {"event",
-           found.gate == required::Gate::kPullRequest ? plan::kPullRequest : plan::kMergeGroup},
+          {"event", found.stage == required::MergeStage::kPullRequest ? plan::kPullRequest
+                                                                      : plan::kMergeGroup},
           {"reports", kLevels.at(static_cast<int>(found.now))},
           {"new_names", found.new_names}};
 }
@@ -85,14 +85,14 @@ Json OmissionJson(const diff::Omission& omission) {
 
 Json DiffJson(const diff::Report& report) {
   return {{"scenarios", JsonArray(report.scenarios, ScenarioDiffJson)},
-          {"required_checks", JsonArray(report.endangered, EndangeredJson)},
+          {"required_checks", JsonArray(report.at_risk, AtRiskJson)},
           {"loosened_gates", JsonArray(report.loosened,
-                                       [](const diff::LoosenedGate& it) {
+                                       [](const diff::WeakenedCheck& it) {
                                          return Json{{"name", it.check}, {"jobs", it.jobs}};
                                        })},
           {"cut_off", JsonArray(report.cut_off,
                                 [](const diff::CutOff& it) {
-                                  return Json{{"workflow", it.workflow}, {"follows", it.leader}};
+                                  return Json{{"workflow", it.workflow}, {"follows", it.upstream}};
                                 })},
           {"edited", JsonArray(report.inner_edits,
                                [](const diff::InnerEdit& it) {

@@ -38,7 +38,7 @@
 #include "lib/render/json.h"
 #include "lib/render/phrases.h"
 #include "lib/render/spend_phrases.h"
-#include "lib/required/merge_gate.h"
+#include "lib/required/reported_checks.h"
 
 namespace muster::render {
 namespace {
@@ -48,9 +48,9 @@ using diff::ScenarioDiff;
 
 using Kind = diff::Omission::Kind;
 
-Item EndangeredItem(const diff::Endangered& found) {
+Item AtRiskItem(const diff::CheckAtRisk& found) {
   using Level = required::Reporting::Level;
-  const std::string where(required::Describe(found.gate));
+  const std::string where(required::Describe(found.stage));
   Item item{
       {found.blocks() ? Bad("Required check ") : Notice("Required check "), Name(found.check)}};
   if (found.now == Level::kNever) {
@@ -69,15 +69,15 @@ Item EndangeredItem(const diff::Endangered& found) {
   return item;
 }
 
-Item LoosenedItem(const diff::LoosenedGate& gate) {
-  return {Line{Bad("Required check "), Name(gate.check), " no longer waits for ",
-               Name(Enumerate(gate.jobs, 4)), ", which could then fail and still merge"} +=
-          Place(gate.location)};
+Item LoosenedItem(const diff::WeakenedCheck& weakened) {
+  return {Line{Bad("Required check "), Name(weakened.check), " no longer waits for ",
+               Name(Enumerate(weakened.jobs, 4)), ", which could then fail and still merge"} +=
+          Place(weakened.location)};
 }
 
 Item CutOffItem(const diff::CutOff& cut) {
   return {Line{Name(BaseName(cut.workflow)), Bad(" would no longer start"), " after ",
-               Name(cut.leader), ", as no workflow has that name now. It runs ",
+               Name(cut.upstream), ", as no workflow has that name now. It runs ",
                Name(Enumerate(cut.jobs, 3))} += Place(cut.location)};
 }
 
@@ -102,7 +102,7 @@ Items AlarmItems(const diff::Report& report) {
     if (omission.kind <= Kind::kWouldFail) items.push_back(OmissionItem(omission));
   }
   Append(items, Mapped(report.cut_off, CutOffItem));
-  Append(items, Mapped(report.endangered, EndangeredItem));
+  Append(items, Mapped(report.at_risk, AtRiskItem));
   Append(items, Mapped(report.loosened, LoosenedItem));
   return items;
 }

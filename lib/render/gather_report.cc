@@ -19,14 +19,14 @@ namespace muster::render {
 namespace {
 
 using catalog::MatrixCount;
-using catalog::Occasion;
+using catalog::MatrixScenario;
 using catalog::Verdict;
 
 // "push and schedule (linux, macos)", with events that share their systems told together.
-std::string DescribeOccasions(std::span<const Occasion> occasions) {
+std::string DescribeScenarios(std::span<const MatrixScenario> scenarios) {
   Groups<std::string, std::string> systems_by_event;
-  for (const Occasion& occasion : occasions)
-    systems_by_event[occasion.event].push_back(occasion.target_os);
+  for (const MatrixScenario& scenario : scenarios)
+    systems_by_event[scenario.event].push_back(scenario.target_os);
   Groups<std::string, std::string> events_by_systems;
   for (const auto& [event, systems] : systems_by_event) {
     events_by_systems[absl::StrJoin(systems, ", ")].push_back(event);
@@ -38,15 +38,15 @@ std::string DescribeOccasions(std::span<const Occasion> occasions) {
   });
 }
 
-Json OccasionJson(const Occasion& occasion) {
-  Json json = {{"event", occasion.event}};
-  SetIfKnown(json, "target_os", occasion.target_os);
+Json ScenarioJson(const MatrixScenario& scenario) {
+  Json json = {{"event", scenario.event}};
+  SetIfKnown(json, "target_os", scenario.target_os);
   return json;
 }
 
 }  // namespace
 
-Document RowsDocument(const catalog::Matrix& matrix, const Occasion& occasion,
+Document RowsDocument(const catalog::Matrix& matrix, const MatrixScenario& scenario,
                       std::span<const catalog::Row> rows) {
   Document document;
   std::vector<std::string> names;
@@ -66,7 +66,7 @@ Document RowsDocument(const catalog::Matrix& matrix, const Occasion& occasion,
   }
   if (!rows.empty()) document.emplace_back(std::move(table));
   document.emplace_back(Line{Name(matrix.name), " has ", Strong(Count(std::ssize(rows), "job")),
-                             " on ", DescribeOccasions({&occasion, 1}), "."});
+                             " on ", DescribeScenarios({&scenario, 1}), "."});
   return document;
 }
 
@@ -75,8 +75,8 @@ Document CountsDocument(std::span<const MatrixCount> counts) {
   std::vector<std::string> events;
   Groups<std::pair<std::string, std::string>, int64_t> lines;
   for (const MatrixCount& count : counts) {
-    AppendUnique(events, count.occasion.event + ">");
-    lines[{count.matrix, count.occasion.target_os}].push_back(count.jobs);
+    AppendUnique(events, count.scenario.event + ">");
+    lines[{count.matrix, count.scenario.target_os}].push_back(count.jobs);
   }
   Table table{.titles = {"matrix", "target OS"}};
   Append(table.titles, events);
@@ -94,7 +94,7 @@ Document CountsDocument(std::span<const MatrixCount> counts) {
 std::string CountsJson(std::span<const MatrixCount> counts) {
   return Dump({{"counts", JsonArray(counts, [](const MatrixCount& count) {
                   Json json = {{"matrix", count.matrix}};
-                  json.update(OccasionJson(count.occasion));
+                  json.update(ScenarioJson(count.scenario));
                   json["jobs"] = count.jobs;
                   return json;
                 })}});
@@ -105,7 +105,7 @@ Document VerdictsDocument(std::span<const Verdict> verdicts) {
   for (const Verdict& verdict : verdicts) {
     rows[{verdict.matrix, catalog::DescribeKey(verdict.key)}].push_back(
         {{verdict.runs ? Good("runs") : Bad("does not run"), " on ",
-          DescribeOccasions(verdict.occasions)},
+          DescribeScenarios(verdict.scenarios)},
          ReasonItems(verdict.reasons)});
   }
   Document document;
@@ -122,7 +122,7 @@ std::string VerdictsJson(std::span<const Verdict> verdicts) {
                   return Json{{"matrix", verdict.matrix},
                               {"row", row},
                               {"runs", verdict.runs},
-                              {"occasions", JsonArray(verdict.occasions, OccasionJson)},
+                              {"occasions", JsonArray(verdict.scenarios, ScenarioJson)},
                               {"reasons", JsonArray(verdict.reasons, ReasonJson)}};
                 })}});
 }

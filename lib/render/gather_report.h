@@ -13,7 +13,7 @@
 
 namespace muster::render {
 
-Document RowsDocument(const catalog::Matrix& matrix, const catalog::Occasion& occasion,
+Document RowsDocument(const catalog::Matrix& matrix, const catalog::MatrixScenario& scenario,
                       std::span<const catalog::Row> rows);
 
 Document CountsDocument(std::span<const catalog::MatrixCount> counts);

@@ -22,9 +22,9 @@
 #include "lib/base/version.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
-#include "lib/checks/debts.h"
+#include "lib/checks/exclusions.h"
+#include "lib/checks/finding_list.h"
 #include "lib/checks/findings.h"
-#include "lib/checks/sink.h"
 #include "lib/render/document.h"
 #include "lib/render/json.h"
 #include "lib/render/phrases.h"
@@ -118,40 +118,42 @@ std::string FindingsAnnotations(const Findings& findings) {
   return absl::StrCat(text, Counts(findings), "\n");
 }
 
-Document DebtsDocument(std::span<const checks::Debt> debts) {
-  if (debts.empty()) return {Line{"Nothing is excluded or disabled."}};
+Document ExclusionsDocument(std::span<const checks::Exclusion> exclusions) {
+  if (exclusions.empty()) return {Line{"Nothing is excluded or disabled."}};
   constexpr std::array kTitles = {"Excludes of the catalog", "Excludes of workflows",
                                   "Disabled jobs"};
   Groups<int, Item> by_kind;
-  for (const checks::Debt& debt : debts) {
-    Item item{Line{Name(debt.what)} += Place(debt.location)};
-    item.details.push_back({{debt.reason.empty() ? Faint("no reason given") : Span(debt.reason)}});
-    Line terms = {debt.issue.empty() ? Faint("no issue") : Name(debt.issue), ", "};
-    if (debt.expires.empty()) {
+  for (const checks::Exclusion& exclusion : exclusions) {
+    Item item{Line{Name(exclusion.what)} += Place(exclusion.location)};
+    item.details.push_back(
+        {{exclusion.reason.empty() ? Faint("no reason given") : Span(exclusion.reason)}});
+    Line terms = {exclusion.issue.empty() ? Faint("no issue") : Name(exclusion.issue), ", "};
+    if (exclusion.expires.empty()) {
       terms += {Faint("no expiry")};
     } else {
-      terms += {debt.expired ? Bad("expired on ") : Span("expires on "), debt.expires};
+      terms += {exclusion.expired ? Bad("expired on ") : Span("expires on "), exclusion.expires};
     }
     item.details.push_back({terms});
-    by_kind[static_cast<int>(debt.kind)].push_back(std::move(item));
+    by_kind[static_cast<int>(exclusion.kind)].push_back(std::move(item));
   }
   return Mapped(by_kind, [&](const auto& it) -> Block {
     return Section{{kTitles.at(it.first)}, {it.second}};
   });
 }
 
-std::string DebtsJson(std::span<const checks::Debt> debts) {
-  return Dump(
-      {{"excludes", JsonArray(debts, [](const checks::Debt& debt) {
-          constexpr std::array kKinds = {"CATALOG_EXCLUDE", "MATRIX_EXCLUDE", "DISABLED_JOB"};
-          Json json = {{"kind", kKinds.at(static_cast<int>(debt.kind))}, {"what", debt.what}};
-          SetPlace(debt.location, json);
-          SetIfKnown(json, "reason", debt.reason);
-          SetIfKnown(json, "issue", debt.issue);
-          SetIfKnown(json, "expires", debt.expires);
-          json["expired"] = debt.expired;
-          return json;
-        })}});
+std::string ExclusionsJson(std::span<const checks::Exclusion> exclusions) {
+  return Dump({{"excludes", JsonArray(exclusions, [](const checks::Exclusion& exclusion) {
+                  constexpr std::array kKinds = {"CATALOG_EXCLUDE", "MATRIX_EXCLUDE",
+                                                 "DISABLED_JOB"};
+                  Json json = {{"kind", kKinds.at(static_cast<int>(exclusion.kind))},
+                               {"what", exclusion.what}};
+                  SetPlace(exclusion.location, json);
+                  SetIfKnown(json, "reason", exclusion.reason);
+                  SetIfKnown(json, "issue", exclusion.issue);
+                  SetIfKnown(json, "expires", exclusion.expires);
+                  json["expired"] = exclusion.expired;
+                  return json;
+                })}});
 }
 
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "lib/checks/debts.h"
+#include "lib/checks/exclusions.h"
 #include "lib/checks/findings.h"
 #include "lib/render/document.h"
 
@@ -19,8 +19,8 @@ std::string FindingsJson(const checks::Findings& findings);
 // Workflow commands that make GitHub show each finding at its line.
 std::string FindingsAnnotations(const checks::Findings& findings);
 
-Document DebtsDocument(std::span<const checks::Debt> debts);
-std::string DebtsJson(std::span<const checks::Debt> debts);
+Document ExclusionsDocument(std::span<const checks::Exclusion> exclusions);
+std::string ExclusionsJson(std::span<const checks::Exclusion> exclusions);
 
 // SARIF 2.1.0, as code scanning takes it.
 std::string FindingsSarif(const checks::Findings& findings);

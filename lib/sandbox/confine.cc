@@ -41,7 +41,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/status_macros.h"
 #include "lib/sandbox/descriptor.h"
-#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/file_access.h"
 #include "lib/sandbox/guard.h"
 #include "lib/sandbox/spawn.h"
 
@@ -234,8 +234,8 @@ std::string TroubleOf(int status, bool is_command) {
 
 class Tracer {
  public:
-  Tracer(const FileWalls& walls, Observer& observer, Family& family)
-      : walls_(walls), observer_(observer), family_(family) {}
+  Tracer(const FileAccess& file_access, Observer& observer, Family& family)
+      : file_access_(file_access), observer_(observer), family_(family) {}
 
   // On the thread that spawned the command, and that has no other children.
   void Follow(pid_t command) {
@@ -270,7 +270,7 @@ class Tracer {
     const int event = status >> 16;
     if (event == PTRACE_EVENT_SECCOMP) {
       Tracee tracee(id);
-      Note(Guard(tracee, walls_, observer_));
+      Note(Guard(tracee, file_access_, observer_));
     }
     if (event == PTRACE_EVENT_EXEC) programs_[id] = Tracee(id).Program();
     // A thread that runs a new program takes over the id of its process.
@@ -283,7 +283,7 @@ class Tracer {
     ptrace(PTRACE_CONT, id, nullptr, signal);
   }
 
-  const FileWalls& walls_;
+  const FileAccess& file_access_;
   Observer& observer_;
   Family& family_;
   absl::flat_hash_map<pid_t, std::string> programs_;
@@ -337,35 +337,35 @@ class Meter {
 
 }  // namespace
 
-absl::StatusOr<Ending> RunConfined(const Command& command, const FileWalls& walls,
-                                   absl::Duration timeout, Observer& observer) {
+absl::StatusOr<ExitStatus> RunConfined(const Command& command, const FileAccess& file_access,
+                                       absl::Duration timeout, Observer& observer) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "cannot make a pipe");
   const Descriptor output(ends[0]);
   Family family;
-  Meter meter(walls.owned.front(), timeout, family);
+  Meter meter(file_access.owned.front(), timeout, family);
 
   // The tracer holds the pipe open, so its end tells that every process has ended.
   absl::Status started;
   std::thread tracer([&, input = Descriptor(ends[1])] {
-    const absl::StatusOr<pid_t> child = SpawnConfined(command, walls, input);
+    const absl::StatusOr<pid_t> child = SpawnConfined(command, file_access, input);
     started = child.status();
-    if (child.ok()) Tracer(walls, observer, family).Follow(*child);
+    if (child.ok()) Tracer(file_access, observer, family).Follow(*child);
   });
 
-  Ending ending;
+  ExitStatus exit_status;
   std::array<char, 1 << 16> buffer{};
-  for (bool open = true; open; meter.Look(ending.printed.size())) {
+  for (bool open = true; open; meter.Look(exit_status.printed.size())) {
     pollfd stream{output.get(), POLLIN};
     if (poll(&stream, 1, Meter::kPeriodMilliseconds) <= 0) continue;
     const ssize_t count = read(output.get(), buffer.data(), buffer.size());
-    if (count > 0) ending.printed.append(buffer.data(), count);
+    if (count > 0) exit_status.printed.append(buffer.data(), count);
     open = count != 0;
   }
   tracer.join();
   RETURN_IF_ERROR(started);
-  ending.trouble = family.trouble();
-  return ending;
+  exit_status.trouble = family.trouble();
+  return exit_status;
 }
 
 }  // namespace muster::sandbox

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/file_access.h"
 #include "lib/sandbox/guard.h"
 #include "lib/sandbox/spawn.h"
 
@@ -18,7 +18,7 @@ namespace muster::sandbox {
 // fails as one that the kernel lacks.
 const absl::StatusOr<std::vector<sock_filter>>& CallFilter();
 
-struct Ending {
+struct ExitStatus {
   // Why it did not end well, as in "fails with exit code 2". Empty if it did.
   std::string trouble;
   std::string printed;
@@ -26,8 +26,8 @@ struct Ending {
 
 // Runs a command within the walls, and to the end of every process that it starts. They all die
 // with Muster too. It fails if the walls cannot be prepared.
-absl::StatusOr<Ending> RunConfined(const Command& command, const FileWalls& walls,
-                                   absl::Duration timeout, Observer& observer);
+absl::StatusOr<ExitStatus> RunConfined(const Command& command, const FileAccess& file_access,
+                                       absl::Duration timeout, Observer& observer);
 
 }  // namespace muster::sandbox
 

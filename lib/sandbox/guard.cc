@@ -32,7 +32,7 @@
 #include "lib/base/path.h"
 #include "lib/host/file_io.h"
 #include "lib/sandbox/descriptor.h"
-#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/file_access.h"
 #include "re2/re2.h"
 
 namespace muster::sandbox {
@@ -134,8 +134,8 @@ bool IsOfTheSystem(const std::string& path) {
 
 class Call {
  public:
-  Call(Tracee& tracee, const FileWalls& walls, Observer& observer)
-      : tracee_(tracee), walls_(walls), observer_(observer) {}
+  Call(Tracee& tracee, const FileAccess& file_access, Observer& observer)
+      : tracee_(tracee), file_access_(file_access), observer_(observer) {}
 
   std::string Decide() && {
     switch (tracee_.call()) {
@@ -206,7 +206,7 @@ class Call {
     const std::optional<PinnedFile> file =
         path ? PinnedFile::At(tracee_.PathFrom(folder, *path)) : std::nullopt;
     int error = file ? EPERM : ENOENT;
-    if (file && walls_.Owns(file->real_path))
+    if (file && file_access_.Owns(file->real_path))
       error = chmod(file->descriptor.Link().c_str(), mode & ACCESSPERMS) == 0 ? 0 : errno;
     tracee_.Answer(-error);
     return "";
@@ -220,12 +220,12 @@ class Call {
     const std::optional<PinnedFile> file = PinnedFile::At(whole);
     if ((flags & O_ACCMODE) != O_RDONLY) {
       const std::string real = file ? file->real_path : RealPath(whole);
-      return walls_.CanWrite(real) || !real.starts_with('/')
+      return file_access_.CanWrite(real) || !real.starts_with('/')
                  ? ""
                  : absl::StrCat("writes to ", *path, ", outside its copy");
     }
     if (!file) return "";
-    if (walls_.CanRead(file->real_path)) return observer_.Reads(*file);
+    if (file_access_.CanRead(file->real_path)) return observer_.Reads(*file);
     return IsOfTheSystem(file->real_path) || IsFolder(file->real_path)
                ? ""
                : absl::StrCat("reads ", *path, ", outside its copy");
@@ -233,7 +233,7 @@ class Call {
 
   std::string MakeFolder(const std::optional<std::string>& path) {
     if (!path) return kHidden;
-    return !path->starts_with('/') || IsFolder(*path) || walls_.Owns(RealPath(*path))
+    return !path->starts_with('/') || IsFolder(*path) || file_access_.Owns(RealPath(*path))
                ? ""
                : absl::StrCat("makes ", *path, ", outside its copy");
   }
@@ -242,7 +242,8 @@ class Call {
     if (!path) return kHidden;
     const std::optional<PinnedFile> file = PinnedFile::At(tracee_.PathFrom(AT_FDCWD, *path));
     if (!file) return observer_.Misses(*path, /*to_run_it=*/true);
-    if (!walls_.CanRead(file->real_path)) return absl::StrCat("runs ", *path, ", outside its copy");
+    if (!file_access_.CanRead(file->real_path))
+      return absl::StrCat("runs ", *path, ", outside its copy");
     return observer_.Starts(tracee_.Program(), tracee_.TextsAt(tracee_.Argument(1)));
   }
 
@@ -254,14 +255,14 @@ class Call {
   }
 
   Tracee& tracee_;
-  const FileWalls& walls_;
+  const FileAccess& file_access_;
   Observer& observer_;
 };
 
 }  // namespace
 
-std::string Guard(Tracee& tracee, const FileWalls& walls, Observer& observer) {
-  return Call(tracee, walls, observer).Decide();
+std::string Guard(Tracee& tracee, const FileAccess& file_access, Observer& observer) {
+  return Call(tracee, file_access, observer).Decide();
 }
 
 }  // namespace muster::sandbox

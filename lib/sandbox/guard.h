@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "lib/sandbox/descriptor.h"
-#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/file_access.h"
 
 namespace muster::sandbox {
 
@@ -71,7 +71,7 @@ class Observer {
 
 // Decides a system call that the filter leaves to the tracer, on the tracer's thread. It returns
 // what the program was denied and may have needed, or an empty string.
-std::string Guard(Tracee& tracee, const FileWalls& walls, Observer& observer);
+std::string Guard(Tracee& tracee, const FileAccess& file_access, Observer& observer);
 
 }  // namespace muster::sandbox
 

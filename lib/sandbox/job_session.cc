@@ -31,7 +31,7 @@
 #include "lib/host/file_io.h"
 #include "lib/plan/scenario.h"
 #include "lib/sandbox/confine.h"
-#include "lib/sandbox/lacks.h"
+#include "lib/sandbox/missing_resources.h"
 #include "lib/sandbox/site.h"
 #include "lib/sandbox/store.h"
 #include "lib/steps/machine.h"
@@ -66,8 +66,8 @@ absl::StatusOr<steps::Variables> ParseRecords(std::string_view text) {
   return records;
 }
 
-absl::StatusOr<steps::Legacy> ParsePrintedCommands(std::string_view printed) {
-  steps::Legacy legacy;
+absl::StatusOr<steps::StepResult> ParsePrintedCommands(std::string_view printed) {
+  steps::StepResult step_result;
   std::string token;  // Set while commands are stopped.
   for (const std::string_view line : absl::StrSplit(printed, absl::ByAnyChar("\r\n"))) {
     const std::optional<steps::WorkflowCommand> command = steps::ParseWorkflowCommand(line, token);
@@ -77,14 +77,14 @@ absl::StatusOr<steps::Legacy> ParsePrintedCommands(std::string_view printed) {
     } else if (command->verb == "stop-commands") {
       token = command->data;
     } else if (command->verb == "add-mask") {
-      legacy.masks.push_back(command->data);
+      step_result.masks.push_back(command->data);
     } else if (command->verb == "set-output" && !command->name.empty()) {
-      legacy.outputs[command->name] = command->data;
+      step_result.outputs[command->name] = command->data;
     } else if (HasWord("set-output set-env add-path", command->verb)) {
       return absl::InvalidArgumentError(Quote(line));
     }
   }
-  return legacy;
+  return step_result;
 }
 
 std::string EndOf(std::string_view printed) {
@@ -99,9 +99,9 @@ namespace {
 
 constexpr std::array kRunnerFiles = {"OUTPUT", "ENV", "PATH", "STEP_SUMMARY", "STATE"};
 
-absl::Status AsStatus(const steps::Legacy& legacy) {
-  return legacy.doubt ? absl::AbortedError("follows a step that " + legacy.doubt->why)
-                      : absl::OkStatus();
+absl::Status AsStatus(const steps::StepResult& step_result) {
+  return step_result.doubt ? absl::AbortedError("follows a step that " + step_result.doubt->why)
+                           : absl::OkStatus();
 }
 
 // The machine's /tmp is not the step's.
@@ -116,40 +116,40 @@ std::string WithOwnTemp(std::string text, const std::string& root) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<steps::Session>> JobSession::Start(
-    Site& site, Memory& memory, steps::Occasion occasion, std::unique_lock<std::mutex> turn) {
+    Site& site, Memory& memory, steps::EventInfo event_info, std::unique_lock<std::mutex> turn) {
   ASSIGN_OR_RETURN(const Store* store, site.StoreOf("", ""));
-  ASSIGN_OR_RETURN(const Origin* origin, site.OriginOf(*store, occasion));
+  ASSIGN_OR_RETURN(const Origin* origin, site.OriginOf(*store, event_info));
   steps::Variables environment = site.Environment();
   steps::Setting setting{.root = site.At(""),
                          .workspace = environment["GITHUB_WORKSPACE"],
                          .temp = environment["RUNNER_TEMP"],
                          .system_temp = environment["TMPDIR"],
                          .sha = origin->sha,
-                         .number = NumberOf(occasion)};
-  if (ShowsChanges(occasion)) {
+                         .number = NumberOf(event_info)};
+  if (ShowsChanges(event_info)) {
     setting.base_sha = origin->base;
     setting.head_sha = origin->head;
   }
   std::unique_ptr<JobSession> session(
-      new JobSession(site, memory, std::move(occasion), std::move(turn)));
+      new JobSession(site, memory, std::move(event_info), std::move(turn)));
   session->setting_ = std::move(setting);
 
-  session->so_far_ = Fingerprint(session->occasion_);
+  session->so_far_ = Fingerprint(session->event_info_);
   session->put_off_.emplace_back(
       [self = session.get(), store] { return self->PrepareWorkspace(*store); });
   return session;
 }
 
-steps::Occasion JobSession::OccasionIn(const std::string& repository) const {
-  if (repository.empty()) return occasion_;
-  return {.base_branch = "main", .second_time = occasion_.second_time};
+steps::EventInfo JobSession::EventInfoIn(const std::string& repository) const {
+  if (repository.empty()) return event_info_;
+  return {.base_branch = "main", .second_time = event_info_.second_time};
 }
 
 absl::Status JobSession::PrepareWorkspace(const Store& store) {
   const std::string number = setting_.number.empty() ? "none" : setting_.number;
   RETURN_IF_ERROR(Prefixed("finds no empty workspace", site_.Tidy()));
-  std::ofstream(site_.At("facts/pull")) << number << " " << occasion_.repository << "\n";
-  std::ofstream(site_.At("facts/files.json")) << PullRequestFiles(store, occasion_);
+  std::ofstream(site_.At("facts/pull")) << number << " " << event_info_.repository << "\n";
+  std::ofstream(site_.At("facts/files.json")) << PullRequestFiles(store, event_info_);
   return absl::OkStatus();
 }
 
@@ -158,12 +158,12 @@ absl::StatusOr<const FileTree*> JobSession::CheckOut(const steps::Checkout& chec
       absl::StripSuffix(ResolveBeside(setting_.workspace + "/", checkout.folder), "/"));
   if (!PathWithin(setting_.workspace, folder))
     return absl::InvalidArgumentError("checks out beyond the workspace");
-  const steps::Occasion occasion = OccasionIn(checkout.repository);
+  const steps::EventInfo event_info = EventInfoIn(checkout.repository);
   ASSIGN_OR_RETURN(const Store* store, site_.StoreOf(checkout.repository, checkout.ref));
-  ASSIGN_OR_RETURN(const Origin* origin, site_.OriginOf(*store, occasion));
+  ASSIGN_OR_RETURN(const Origin* origin, site_.OriginOf(*store, event_info));
 
-  const std::string branch = checkout.on_head_branch ? plan::FullRef(occasion.head_branch) : "";
-  const std::string ref = checkout.at_head ? branch : occasion.ref;
+  const std::string branch = checkout.on_head_branch ? plan::FullRef(event_info.head_branch) : "";
+  const std::string ref = checkout.at_head ? branch : event_info.ref;
   has_history_ |= checkout.depth != 1;
   lacks_files_ |= store->lacks_files;
   const bool on_branch = ref.starts_with(plan::kBranchPrefix);
@@ -173,7 +173,7 @@ absl::StatusOr<const FileTree*> JobSession::CheckOut(const steps::Checkout& chec
       // Only the origin has the files of the base.
       {"STORE", commit == origin->base ? origin->folder : store->folder},
       {"URL", "https://github.com/" +
-                  (checkout.repository.empty() ? occasion.repository : checkout.repository)},
+                  (checkout.repository.empty() ? event_info.repository : checkout.repository)},
       {"COMMIT", commit},
       {"REF", absl::StrReplaceAll(ref, {{plan::kBranchPrefix, "refs/remotes/origin/"},
                                         {"refs/pull/", "refs/remotes/pull/"}})},
@@ -193,7 +193,7 @@ absl::StatusOr<const FileTree*> JobSession::CheckOut(const steps::Checkout& chec
 absl::StatusOr<std::string> JobSession::Download(const std::string& repository,
                                                  const std::string& ref) {
   ASSIGN_OR_RETURN(const Store* store, site_.StoreOf(repository, ref));
-  ASSIGN_OR_RETURN(const Origin* origin, site_.OriginOf(*store, OccasionIn(repository)));
+  ASSIGN_OR_RETURN(const Origin* origin, site_.OriginOf(*store, EventInfoIn(repository)));
   std::string folder = site_.At("job/work/_actions/" + BaseName(store->folder));
   if (!downloaded_.insert(folder).second) return folder;
   lacks_files_ |= store->lacks_files;
@@ -202,7 +202,7 @@ absl::StatusOr<std::string> JobSession::Download(const std::string& repository,
   return folder;
 }
 
-steps::Legacy JobSession::Run(const steps::Launch& launch) {
+steps::StepResult JobSession::Run(const steps::Launch& launch) {
   const size_t key = absl::HashOf(so_far_, launch.shell, launch.script, launch.folder,
                                   launch.variables, launch.unknown_variables, launch.path);
   const size_t in_full =
@@ -210,13 +210,13 @@ steps::Legacy JobSession::Run(const steps::Launch& launch) {
   const size_t known = memory_.contains(key) ? key : in_full;
   if (memory_.contains(known)) {
     so_far_ = known;
-    const steps::Legacy& legacy = memory_[known].legacy;
-    if (legacy.doubt) return legacy;
+    const steps::StepResult& step_result = memory_[known].step_result;
+    if (step_result.doubt) return step_result;
     put_off_.emplace_back([this, launch]() -> absl::Status {
       ASSIGN_OR_RETURN(const Remembered again, Perform(launch));
-      return AsStatus(again.legacy);
+      return AsStatus(again.step_result);
     });
-    return legacy;
+    return step_result;
   }
   const absl::Status ready = CatchUp();
   const absl::StatusOr<Remembered> done = ready.ok() ? Perform(launch) : ready;
@@ -224,7 +224,7 @@ steps::Legacy JobSession::Run(const steps::Launch& launch) {
       done.value_or(Remembered{{.doubt = {{std::string(done.status().message())}}}});
   so_far_ = left.read_seldom_read ? in_full : key;
   memory_[so_far_] = left;
-  return left.legacy;
+  return left.step_result;
 }
 
 absl::Status JobSession::CatchUp() {
@@ -237,11 +237,11 @@ steps::Variables JobSession::EnvironmentOf(const steps::Launch& launch) const {
   environment.insert(launch.place_variables.begin(), launch.place_variables.end());
   for (auto& [name, value] : environment) value = WithOwnTemp(std::move(value), setting_.root);
   // A step that reads one of these without naming it then answers differently.
-  if (occasion_.second_time) {
+  if (event_info_.second_time) {
     for (const std::string& name : launch.unknown_variables) environment.try_emplace(name, "true");
   }
-  environment.try_emplace("TZ", occasion_.second_time ? "UTC-24" : "UTC");
-  environment.try_emplace("PYTHONHASHSEED", occasion_.second_time ? "2" : "1");
+  environment.try_emplace("TZ", event_info_.second_time ? "UTC-24" : "UTC");
+  environment.try_emplace("PYTHONHASHSEED", event_info_.second_time ? "2" : "1");
   environment.merge(site_.Environment());
   for (const std::string& folder : launch.path) environment["PATH"].insert(0, folder + ":");
   for (const std::string name : kRunnerFiles)
@@ -252,11 +252,11 @@ steps::Variables JobSession::EnvironmentOf(const steps::Launch& launch) const {
 
 absl::StatusOr<Remembered> JobSession::Perform(const steps::Launch& launch) {
   const steps::Variables environment = EnvironmentOf(launch);
-  Lacks lacks(
-      launch, occasion_,
+  MissingResources missing(
+      launch, event_info_,
       {site_.At("job/"), site_.At("missing"), site_.At("facts/event.json"),
        absl::StrSplit(environment.at("PATH"), ':'), submodules_, has_history_, lacks_files_});
-  if (std::string lack = lacks.InScript(launch.script); !lack.empty())
+  if (std::string lack = missing.InScript(launch.script); !lack.empty())
     return Remembered{{.doubt = {{std::move(lack)}}}};
   if (site_.options().progress) site_.options().progress(launch.label);
 
@@ -268,38 +268,39 @@ absl::StatusOr<Remembered> JobSession::Perform(const steps::Launch& launch) {
   std::vector<std::string> arguments = absl::StrSplit(launch.shell, ' ', absl::SkipEmpty());
   for (std::string& word : arguments) absl::StrReplaceAll({{"{0}", script}}, &word);
 
-  ASSIGN_OR_RETURN(const Ending ending,
+  ASSIGN_OR_RETURN(const ExitStatus exit_status,
                    site_.RunStep(std::move(arguments), environment,
-                                 ResolveBeside(setting_.workspace + "/", launch.folder), lacks));
-  Remembered left{.read_seldom_read = lacks.ReadSeldomRead()};
-  const absl::Status collected = ending.trouble.empty() ? Collect(ending.printed, left.legacy)
-                                                        : absl::AbortedError(ending.trouble);
+                                 ResolveBeside(setting_.workspace + "/", launch.folder), missing));
+  Remembered left{.read_seldom_read = missing.ReadSeldomRead()};
+  const absl::Status collected = exit_status.trouble.empty()
+                                     ? Collect(exit_status.printed, left.step_result)
+                                     : absl::AbortedError(exit_status.trouble);
   if (!collected.ok()) {
     const auto without_site = [&](std::string_view text) {
       return absl::StrReplaceAll(text, {{setting_.workspace, "."}, {setting_.root, ""}});
     };
-    left.legacy = {
-        .doubt = {{without_site(collected.message()), EndOf(without_site(ending.printed))}}};
+    left.step_result = {
+        .doubt = {{without_site(collected.message()), EndOf(without_site(exit_status.printed))}}};
   }
-  has_history_ = lacks.has_history();
+  has_history_ = missing.has_history();
   return left;
 }
 
-absl::Status JobSession::Collect(std::string_view printed, steps::Legacy& legacy) const {
+absl::Status JobSession::Collect(std::string_view printed, steps::StepResult& step_result) const {
   const auto records = [&](const std::string& name) -> absl::StatusOr<steps::Variables> {
     const absl::StatusOr<std::string> text = ReadFile(site_.At("files/" + name));
     const auto parsed = text.ok() ? ParseRecords(*text) : text.status();
     RETURN_IF_ERROR(Prefixed("leaves a bad $GITHUB_" + name, parsed.status()));
     return *parsed;
   };
-  absl::StatusOr<steps::Legacy> from_commands = ParsePrintedCommands(printed);
+  absl::StatusOr<steps::StepResult> from_commands = ParsePrintedCommands(printed);
   RETURN_IF_ERROR(Prefixed("prints a command that GitHub refuses", from_commands.status()));
-  ASSIGN_OR_RETURN(legacy.outputs, records("OUTPUT"));
-  legacy.outputs.merge(from_commands->outputs);
-  legacy.masks = std::move(from_commands->masks);
-  ASSIGN_OR_RETURN(legacy.env, records("ENV"));
-  legacy.env.erase("NODE_OPTIONS");
-  legacy.path =
+  ASSIGN_OR_RETURN(step_result.outputs, records("OUTPUT"));
+  step_result.outputs.merge(from_commands->outputs);
+  step_result.masks = std::move(from_commands->masks);
+  ASSIGN_OR_RETURN(step_result.env, records("ENV"));
+  step_result.env.erase("NODE_OPTIONS");
+  step_result.path =
       absl::StrSplit(ReadFile(site_.At("files/PATH")).value_or(""), '\n', absl::SkipEmpty());
   return absl::OkStatus();
 }

@@ -27,8 +27,9 @@ class Sandbox final : public steps::Machine {
 
   explicit Sandbox(std::unique_ptr<Site> site) : site_(std::move(site)) {}
 
-  absl::StatusOr<std::unique_ptr<steps::Session>> Start(const steps::Occasion& occasion) override {
-    return JobSession::Start(*site_, memory_, occasion, std::unique_lock(mutex_));
+  absl::StatusOr<std::unique_ptr<steps::Session>> Start(
+      const steps::EventInfo& event_info) override {
+    return JobSession::Start(*site_, memory_, event_info, std::unique_lock(mutex_));
   }
 
  private:

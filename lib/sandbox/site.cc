@@ -27,7 +27,7 @@
 #include "lib/host/git.h"
 #include "lib/host/snapshot.h"
 #include "lib/sandbox/confine.h"
-#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/file_access.h"
 #include "lib/sandbox/guard.h"
 #include "lib/sandbox/job_session.h"
 #include "lib/sandbox/scratch.h"
@@ -58,7 +58,7 @@ absl::StatusOr<Snapshot> OpenRemote(const Options& options, const std::string& r
 
 }  // namespace
 
-size_t Fingerprint(const steps::Occasion& it) {
+size_t Fingerprint(const steps::EventInfo& it) {
   return absl::HashOf(it.event, it.repository, it.ref, it.base_branch, it.head_branch,
                       it.changed_files, it.has_plain_commits, it.second_time);
 }
@@ -68,9 +68,10 @@ Site::Site(Snapshot snapshot, Options options, Scratch scratch)
   std::vector<std::string> private_folders = {snapshot_.root, scratch_.root()};
   for (const auto& [name, folder] : options_.remotes) private_folders.push_back(folder);
   system_ = FindSystemFiles(options_.user_path, private_folders);
-  walls_ = {system_.readable, {scratch_.Folder("files"), "/dev/null"}, {scratch_.Folder("job")}};
+  file_access_ = {
+      system_.readable, {scratch_.Folder("files"), "/dev/null"}, {scratch_.Folder("job")}};
   for (const char* name : {"bin", "missing", "facts", "git"})
-    walls_.readable.push_back(scratch_.Folder(name));
+    file_access_.readable.push_back(scratch_.Folder(name));
   scratch_.Folder("kept");
 }
 
@@ -101,12 +102,13 @@ absl::StatusOr<const Store*> Site::StoreOf(const std::string& repository, const 
   return &*entry->second;
 }
 
-absl::StatusOr<const Origin*> Site::OriginOf(const Store& store, const steps::Occasion& occasion) {
+absl::StatusOr<const Origin*> Site::OriginOf(const Store& store,
+                                             const steps::EventInfo& event_info) {
   const auto [entry, is_new] =
-      origins_.try_emplace(absl::HashOf(store.folder, Fingerprint(occasion)));
+      origins_.try_emplace(absl::HashOf(store.folder, Fingerprint(event_info)));
   if (is_new)
-    entry->second =
-        Origin::Make(store, occasion, scratch_.Folder(absl::StrCat("git/origin", origins_.size())));
+    entry->second = Origin::Make(store, event_info,
+                                 scratch_.Folder(absl::StrCat("git/origin", origins_.size())));
   RETURN_IF_ERROR(Prefixed("needs a history", entry->second.status()));
   return &*entry->second;
 }
@@ -136,11 +138,11 @@ steps::Variables Site::Environment() const {
           {"PYTHONDONTWRITEBYTECODE", "1"}};
 }
 
-absl::StatusOr<Ending> Site::RunStep(std::vector<std::string> arguments,
-                                     const steps::Variables& environment, const std::string& folder,
-                                     Observer& observer) const {
+absl::StatusOr<ExitStatus> Site::RunStep(std::vector<std::string> arguments,
+                                         const steps::Variables& environment,
+                                         const std::string& folder, Observer& observer) const {
   arguments.insert(arguments.begin(), {"/usr/bin/env", "--"});
-  return RunConfined({std::move(arguments), Assignments(environment), folder}, walls_,
+  return RunConfined({std::move(arguments), Assignments(environment), folder}, file_access_,
                      options_.step_timeout, observer);
 }
 
@@ -151,12 +153,14 @@ absl::Status Site::RunOwn(std::string_view script, std::span<const std::string> 
   variables["PATH"] += ":/usr/bin:/bin";
   Command command{{"/bin/sh", "-ec", std::string(script), "sh"}, Assignments(variables), "/"};
   Append(command.arguments, arguments);
-  FileWalls walls = walls_;
-  walls.owned.push_back(At("kept"));
+  FileAccess file_access = file_access_;
+  file_access.owned.push_back(At("kept"));
   Observer nobody;
-  ASSIGN_OR_RETURN(const Ending ending, RunConfined(command, walls, kTimeout, nobody));
-  if (ending.trouble.empty()) return absl::OkStatus();
-  return absl::UnavailableError(ending.printed.empty() ? ending.trouble : EndOf(ending.printed));
+  ASSIGN_OR_RETURN(const ExitStatus exit_status,
+                   RunConfined(command, file_access, kTimeout, nobody));
+  if (exit_status.trouble.empty()) return absl::OkStatus();
+  return absl::UnavailableError(exit_status.printed.empty() ? exit_status.trouble
+                                                            : EndOf(exit_status.printed));
 }
 
 absl::Status Site::CheckOut(const Store& store, const std::string& folder,

@@ -15,7 +15,7 @@
 #include "lib/base/path.h"
 #include "lib/host/snapshot.h"
 #include "lib/sandbox/confine.h"
-#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/file_access.h"
 #include "lib/sandbox/guard.h"
 #include "lib/sandbox/scratch.h"
 #include "lib/sandbox/store.h"
@@ -39,15 +39,15 @@ class Site {
 
   // An empty `repository` is the snapshot's. The rest of these errors start with a verb.
   absl::StatusOr<const Store*> StoreOf(const std::string& repository, const std::string& ref);
-  absl::StatusOr<const Origin*> OriginOf(const Store& store, const steps::Occasion& occasion);
+  absl::StatusOr<const Origin*> OriginOf(const Store& store, const steps::EventInfo& event_info);
 
   // The folders of a step's PATH, and the variables that the runner itself sets.
   std::vector<std::string> Path() const;
   steps::Variables Environment() const;
 
-  absl::StatusOr<Ending> RunStep(std::vector<std::string> arguments,
-                                 const steps::Variables& environment, const std::string& folder,
-                                 Observer& observer) const;
+  absl::StatusOr<ExitStatus> RunStep(std::vector<std::string> arguments,
+                                     const steps::Variables& environment, const std::string& folder,
+                                     Observer& observer) const;
 
   // Puts a store's tree into a folder of the job. `variables` are those of kCheckoutScript.
   absl::Status CheckOut(const Store& store, const std::string& folder, steps::Variables variables);
@@ -68,14 +68,14 @@ class Site {
   Options options_;
   Scratch scratch_;
   SystemFiles system_;
-  FileWalls walls_;
+  FileAccess file_access_;
   std::map<std::string, absl::StatusOr<Store>> stores_;
   std::map<size_t, absl::StatusOr<Origin>> origins_;
   std::vector<std::string> to_keep_;  // The arguments of kTidyScript.
 };
 
 // Equal for occasions that no step can tell apart.
-size_t Fingerprint(const steps::Occasion& it);
+size_t Fingerprint(const steps::EventInfo& it);
 
 }  // namespace muster::sandbox
 

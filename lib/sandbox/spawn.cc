@@ -23,7 +23,7 @@
 #include "lib/host/process.h"
 #include "lib/sandbox/confine.h"
 #include "lib/sandbox/descriptor.h"
-#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/file_access.h"
 
 namespace muster::sandbox {
 
@@ -69,7 +69,7 @@ void AwaitTracer(pid_t parent) {
           "this system forbids ptrace");
 }
 
-void RaiseWalls(const Descriptor& ruleset, const sock_fprog& filter) {
+void Restrict(const Descriptor& ruleset, const sock_fprog& filter) {
   constexpr rlim_t kMostOpenFiles = 1024;
   // The watch on memory in use comes first. This only stops what grows between two looks.
   Require(Limit(RLIMIT_DATA, 2 * kMostMemoryBytes) && Limit(RLIMIT_FSIZE, kMostDiskBytes) &&
@@ -83,9 +83,9 @@ void RaiseWalls(const Descriptor& ruleset, const sock_fprog& filter) {
 
 }  // namespace
 
-absl::StatusOr<pid_t> SpawnConfined(Command command, const FileWalls& walls,
+absl::StatusOr<pid_t> SpawnConfined(Command command, const FileAccess& file_access,
                                     const Descriptor& output) {
-  ASSIGN_OR_RETURN(const Descriptor ruleset, MakeRuleset(walls));
+  ASSIGN_OR_RETURN(const Descriptor ruleset, MakeRuleset(file_access));
   ASSIGN_OR_RETURN(std::vector<sock_filter> program, CallFilter());
   const sock_fprog filter{static_cast<uint16_t>(program.size()), program.data()};
   const std::vector<char*> arguments = NullTerminated(command.arguments);
@@ -97,7 +97,7 @@ absl::StatusOr<pid_t> SpawnConfined(Command command, const FileWalls& walls,
   if (child > 0) return child;
   Require(KeepOnlyStreams(output.get()), "cannot close files");
   AwaitTracer(parent);
-  RaiseWalls(ruleset, filter);
+  Restrict(ruleset, filter);
   Require(chdir(command.folder.c_str()) == 0, "its working-directory does not exist");
   execve(arguments[0], arguments.data(), environment.data());
   Require(false, "cannot start its shell");

@@ -10,7 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/sandbox/descriptor.h"
-#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/file_access.h"
 
 namespace muster::sandbox {
 
@@ -29,7 +29,7 @@ inline constexpr size_t kMostPrintedBytes = size_t{4} << 20;
 
 // Starts a child that the calling thread traces. It stops at once, and when it is let go on, it
 // raises the walls and runs the command, with both output streams going to `output`.
-absl::StatusOr<pid_t> SpawnConfined(Command command, const FileWalls& walls,
+absl::StatusOr<pid_t> SpawnConfined(Command command, const FileAccess& file_access,
                                     const Descriptor& output);
 
 }  // namespace muster::sandbox

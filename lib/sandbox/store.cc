@@ -182,57 +182,58 @@ void Undo(const std::string& path, const Store& store, bool was_added, Importer&
 
 }  // namespace
 
-bool ShowsChanges(const steps::Occasion& occasion) {
-  return occasion.changed_files &&
-         (occasion.event == plan::kPullRequest || occasion.event == plan::kMergeGroup ||
-          (occasion.event == plan::kPush && occasion.ref.starts_with(plan::kBranchPrefix)));
+bool ShowsChanges(const steps::EventInfo& event_info) {
+  return event_info.changed_files &&
+         (event_info.event == plan::kPullRequest || event_info.event == plan::kMergeGroup ||
+          (event_info.event == plan::kPush && event_info.ref.starts_with(plan::kBranchPrefix)));
 }
 
-std::string NumberOf(const steps::Occasion& occasion) {
-  if (!occasion.changed_files || !plan::IsPullRequest(occasion.event)) return "";
+std::string NumberOf(const steps::EventInfo& event_info) {
+  if (!event_info.changed_files || !plan::IsPullRequest(event_info.event)) return "";
   return "1";
 }
 
-absl::StatusOr<Origin> Origin::Make(const Store& store, const steps::Occasion& occasion,
+absl::StatusOr<Origin> Origin::Make(const Store& store, const steps::EventInfo& event_info,
                                     const std::string& folder) {
-  const int64_t time = occasion.second_time ? 1'700'000'000 : 1'600'000'000;
-  const bool merges = occasion.event == plan::kPullRequest;
-  const bool runs_on_base = occasion.event == plan::kPullRequestTarget && occasion.changed_files;
-  const bool has_older_base = ShowsChanges(occasion) || runs_on_base;
+  const int64_t time = event_info.second_time ? 1'700'000'000 : 1'600'000'000;
+  const bool merges = event_info.event == plan::kPullRequest;
+  const bool runs_on_base =
+      event_info.event == plan::kPullRequestTarget && event_info.changed_files;
+  const bool has_older_base = ShowsChanges(event_info) || runs_on_base;
   ASSIGN_OR_RETURN(Importer importer, Importer::Start(folder, store.folder));
 
   // The second time, the base has a longer history and a pull request has two commits.
   std::string tip = store.commit;
-  if (occasion.second_time) tip = importer.Commit(time, {&tip, 1});
+  if (event_info.second_time) tip = importer.Commit(time, {&tip, 1});
   const std::string base = importer.Commit(time + 1, {&tip, 1});
   if (has_older_base) {
-    for (const std::string& path : *occasion.changed_files)
-      Undo(path, store, occasion.second_time, importer);
+    for (const std::string& path : *event_info.changed_files)
+      Undo(path, store, event_info.second_time, importer);
   }
   std::string head = importer.Commit(time + 2, {&base, 1});
   importer.SetTree(store.tree);
-  if (occasion.second_time && merges) head = importer.Commit(time + 3, {&head, 1});
+  if (event_info.second_time && merges) head = importer.Commit(time + 3, {&head, 1});
   std::string sha = runs_on_base ? base : head;
   if (merges) {
     sha = importer.Commit(time + 4, std::array{base, head});
     importer.SetTree(store.tree);
     importer.SetRef("refs/pull/1/head", head);
   }
-  if (!occasion.head_branch.empty()) importer.SetRef(plan::FullRef(occasion.head_branch), head);
-  importer.SetRef(plan::FullRef(occasion.base_branch), has_older_base ? base : head);
-  if (!occasion.ref.empty()) importer.SetRef(occasion.ref, sha);
+  if (!event_info.head_branch.empty()) importer.SetRef(plan::FullRef(event_info.head_branch), head);
+  importer.SetRef(plan::FullRef(event_info.base_branch), has_older_base ? base : head);
+  if (!event_info.ref.empty()) importer.SetRef(event_info.ref, sha);
 
   ASSIGN_OR_RETURN(const std::vector<std::string> ids, importer.Finish());
   const auto id_of = [&](const std::string& mark) { return ids.at(std::stoi(mark.substr(1)) - 1); };
   return Origin{folder, id_of(base), id_of(head), id_of(sha)};
 }
 
-std::string PullRequestFiles(const Store& store, const steps::Occasion& occasion) {
-  std::vector<std::string> paths = occasion.changed_files.value_or(std::vector<std::string>());
+std::string PullRequestFiles(const Store& store, const steps::EventInfo& event_info) {
+  std::vector<std::string> paths = event_info.changed_files.value_or(std::vector<std::string>());
   std::ranges::sort(paths);
-  const Value lines = Value::Number(occasion.second_time ? 100'000 : 1);
+  const Value lines = Value::Number(event_info.second_time ? 100'000 : 1);
   return expr::PrettyJson(Value::Of(expr::Array{Mapped(paths, [&](const std::string& path) {
-    const char* status = occasion.second_time ? "added" : "modified";
+    const char* status = event_info.second_time ? "added" : "modified";
     return Value::Of(expr::Object{{
         {"filename", Value::String(path)},
         {"status", Value::String(store.files->KindOf(path).ok() ? status : "removed")},

@@ -64,7 +64,7 @@ class Importer {
 // A stand-in for the repository on GitHub: a store's tree, with a history made up for an occasion.
 // The changed files are modified in it, and added the second time, since nobody said which.
 struct Origin {
-  static absl::StatusOr<Origin> Make(const Store& store, const steps::Occasion& occasion,
+  static absl::StatusOr<Origin> Make(const Store& store, const steps::EventInfo& event_info,
                                      const std::string& folder);
 
   std::string folder;
@@ -74,13 +74,13 @@ struct Origin {
 };
 
 // Whether comparing its commits gives the files that the event changes.
-bool ShowsChanges(const steps::Occasion& occasion);
+bool ShowsChanges(const steps::EventInfo& event_info);
 
 // The pull request's, or an empty string if its files are not known.
-std::string NumberOf(const steps::Occasion& occasion);
+std::string NumberOf(const steps::EventInfo& event_info);
 
 // GitHub's list of a pull request's files, as far as it is known.
-std::string PullRequestFiles(const Store& store, const steps::Occasion& occasion);
+std::string PullRequestFiles(const Store& store, const steps::EventInfo& event_info);
 
 }  // namespace muster::sandbox
 

@@ -21,7 +21,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
 #include "lib/host/file_io.h"
-#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/file_access.h"
 
 namespace muster::sandbox {
 namespace {
@@ -42,13 +42,13 @@ std::vector<std::string> Matching(const std::string& pattern) {
 }
 
 void AddSubstitutes(SystemFiles& system) {
-  const FileWalls walls{system.readable};
+  const FileAccess file_access{system.readable};
   std::set<std::string> hidden;
   for (const std::string& folder : system.path) {
     std::error_code error;
     for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
       const std::string name = entry.path().filename();
-      if (entry.is_symlink(error) && !walls.CanRead(RealPath(entry.path()))) {
+      if (entry.is_symlink(error) && !file_access.CanRead(RealPath(entry.path()))) {
         hidden.insert(name);
       } else if (hidden.contains(name)) {
         system.substitutes.try_emplace(name, entry.path());

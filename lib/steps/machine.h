@@ -24,7 +24,7 @@ namespace muster::steps {
 using Variables = std::map<std::string, std::string>;
 
 // The event that a job runs for. What is not known is empty.
-struct Occasion {
+struct EventInfo {
   std::string event;
   std::string repository;
   std::string ref;
@@ -81,12 +81,13 @@ struct Launch {
 };
 
 // What a step leaves for the steps after it.
-struct Legacy {
+struct StepResult {
   Variables outputs;
   Variables env;
-  std::vector<std::string> path;     // What it put in front of PATH.
-  std::vector<std::string> masks;    // What it gave to `add-mask`.
-  std::optional<expr::Doubt> doubt;  // Its `why` starts with a verb. Nothing else then counts.
+  std::vector<std::string> path;   // What it put in front of PATH.
+  std::vector<std::string> masks;  // What it gave to `add-mask`.
+  std::optional<expr::UnreliableRun>
+      doubt;  // Its `why` starts with a verb. Nothing else then counts.
 };
 
 // One run of a job, in a workspace that starts empty.
@@ -104,7 +105,7 @@ class Session {
   virtual absl::StatusOr<std::string> Download(const std::string& repository,
                                                const std::string& ref) = 0;
 
-  virtual Legacy Run(const Launch& launch) = 0;
+  virtual StepResult Run(const Launch& launch) = 0;
 };
 
 class Machine {
@@ -112,7 +113,7 @@ class Machine {
   virtual ~Machine() = default;
 
   // It waits until no other session is left. An error's message starts with a verb.
-  virtual absl::StatusOr<std::unique_ptr<Session>> Start(const Occasion& occasion) = 0;
+  virtual absl::StatusOr<std::unique_ptr<Session>> Start(const EventInfo& event_info) = 0;
 };
 
 // How a machine is set up.

@@ -27,10 +27,10 @@ using expr::Condition;
 using expr::Value;
 
 expr::Source SourceNamed(std::string name, const Location& location) {
-  thread_local const auto none = std::make_shared<const expr::Ingredients>();
+  thread_local const auto none = std::make_shared<const expr::InputDigests>();
   return {.name = std::move(name),
           .location = location,
-          .ingredients = none,
+          .input_digests = none,
           .kind = expr::Source::Kind::kStep};
 }
 
@@ -44,12 +44,12 @@ expr::Value ContextAtRunTime(std::string name, const Location& location) {
   return expr::NewUnknownContext(SourceNamed(std::move(name), location), expr::Unknown::Type::kAny);
 }
 
-std::optional<expr::Ingredients> IngredientsOf(const expr::Value& value) {
-  std::optional<expr::Ingredients> all;
+std::optional<expr::InputDigests> InputDigestsOf(const expr::Value& value) {
+  std::optional<expr::InputDigests> all;
   for (const auto& source : expr::SourcesOf(value)) {
-    if (source->ingredients == nullptr) continue;
+    if (source->input_digests == nullptr) continue;
     if (!all) all.emplace();
-    all->insert(source->ingredients->begin(), source->ingredients->end());
+    all->insert(source->input_digests->begin(), source->input_digests->end());
   }
   return all;
 }

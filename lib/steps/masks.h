@@ -22,7 +22,7 @@ expr::Value AtRunTime(std::string name, const Location& location);
 expr::Value ContextAtRunTime(std::string name, const Location& location = {});
 
 // Those of all the value's sources. Nothing if it rests on no such unknown.
-std::optional<expr::Ingredients> IngredientsOf(const expr::Value& value);
+std::optional<expr::InputDigests> InputDigestsOf(const expr::Value& value);
 
 // A value that a step gives to `add-mask`, if `when` holds.
 struct Mask {

@@ -36,11 +36,11 @@
 #include "lib/plan/scenario.h"
 #include "lib/steps/actions.h"
 #include "lib/steps/facts.h"
-#include "lib/steps/footprint.h"
 #include "lib/steps/masks.h"
+#include "lib/steps/referenced_files.h"
+#include "lib/steps/sandbox_run.h"
 #include "lib/steps/script.h"
 #include "lib/steps/script_syntax.h"
-#include "lib/steps/trial.h"
 #include "lib/steps/workspace.h"
 #include "lib/workflow/read_steps.h"
 #include "lib/workflow/template.h"
@@ -86,17 +86,18 @@ bool MayMask(const Step& step) {
 
 class Runner {
  public:
-  Runner(const JobAtWork& at_work, Trial* trial) : at_work_(at_work), trial_(trial) {}
+  Runner(const RunningJob& running, SandboxRun* sandbox_run)
+      : running_(running), sandbox_run_(sandbox_run) {}
 
-  SettledSteps Settle(expr::Scope& scope) && {
+  EvaluatedSteps Settle(expr::Scope& scope) && {
     thread_local const auto contexts =
         Mapped(std::array{"secrets", "job", "runner"},
                [](const char* name) { return expr::Object::Member{name, ContextAtRunTime(name)}; });
     for (const auto& [name, context] : contexts) scope.contexts.Set(name, context);
-    if (trial_ != nullptr) trial_->Prepare(scope);
+    if (sandbox_run_ != nullptr) sandbox_run_->Prepare(scope);
     env_ =
-        WithBindings(at_work_.job.env, scope, WithBindings(at_work_.workflow.env, scope, NewEnv()));
-    RunAll(at_work_.job.steps, true, NewEnv(), scope);
+        WithBindings(running_.job.env, scope, WithBindings(running_.workflow.env, scope, NewEnv()));
+    RunAll(running_.job.steps, true, NewEnv(), scope);
     AddMasksOfPrograms(scope);
     return std::move(settled_);
   }
@@ -115,7 +116,7 @@ class Runner {
     std::vector<Export> exports;
   };
 
-  bool IsRunning() const { return trial_ != nullptr && trial_->going(); }
+  bool IsRunning() const { return sandbox_run_ != nullptr && sandbox_run_->going(); }
 
   Value Fresh() { return ContextAtRunTime(absl::StrCat("step ", ++unknowns_), at_); }
 
@@ -129,24 +130,24 @@ class Runner {
   void AddMasksOfPrograms(const expr::Scope& scope) {
     const auto is_known = [&](const Binding& output) {
       const Value value = Evaluate(output.value, scope);
-      return value.is_unknown() ? expr::AsChoice(value) != nullptr || !IngredientsOf(value)
+      return value.is_unknown() ? expr::AsChoice(value) != nullptr || !InputDigestsOf(value)
                                 : !expr::ToText(value).empty();
     };
-    if (with_programs_.empty() || std::ranges::none_of(at_work_.job.outputs, is_known)) return;
+    if (with_programs_.empty() || std::ranges::none_of(running_.job.outputs, is_known)) return;
     for (const Step* step : with_programs_) {
-      const Template* folder = at_work_.Option(*step, &workflow::RunOptions::working_directory);
-      const Footprint& footprint = at_work_.workspace.FootprintOf(
+      const Template* folder = running_.Option(*step, &workflow::RunOptions::working_directory);
+      const ReferencedFiles& referenced = running_.workspace.FilesReferencedBy(
           *step, folder == nullptr ? "" : expr::Display(Evaluate(*folder, scope)),
-          at_work_.workflow);
+          running_.workflow);
       at_ = step->location;
-      if (MentionsMasking(footprint.text)) settled_.masks.push_back({Fresh(), true, at_});
+      if (MentionsMasking(referenced.text)) settled_.masks.push_back({Fresh(), true, at_});
     }
   }
 
   // An empty `env` context, whose names mind case as the runner's system does.
   expr::Object NewEnv() const {
-    if (at_work_.system == JobAtWork::System::kWindows) return {};
-    const bool minds_case = at_work_.system == JobAtWork::System::kUnix;
+    if (running_.system == RunningJob::System::kWindows) return {};
+    const bool minds_case = running_.system == RunningJob::System::kUnix;
     return {.in_other_case = std::make_shared<Value>(
                 minds_case ? Value() : AtRunTime("the runner's system", {}))};
   }
@@ -210,8 +211,8 @@ class Runner {
     env_ = Apply(it.env, it.when, std::move(env_));
     if (held_ != nullptr) {
       held_->push_back(it);
-    } else if (trial_ != nullptr) {
-      trial_->AddToPath(it.path);
+    } else if (sandbox_run_ != nullptr) {
+      sandbox_run_->AddToPath(it.path);
     }
   }
 
@@ -226,13 +227,13 @@ class Runner {
       for (const Export& it : held.exports) Publish(it);
       if (!steps[position].id.empty()) done.Set(steps[position].id, held.result);
     };
-    scope.failure = at_work_.may_fail ? expr::Truth(Fresh()) : false;
+    scope.failure = running_.may_fail ? expr::Truth(Fresh()) : false;
     scope.success = !scope.failure;
     for (size_t i = 0; i < steps.size(); ++i) {
       const Step& step = steps[i];
       if (depth_ == 0) job_step_ = &step;
       at_ = job_step_->location;
-      if (depth_ == 0 && trial_ != nullptr) trial_->Advance(step);
+      if (depth_ == 0 && sandbox_run_ != nullptr) sandbox_run_->Advance(step);
       // Only a step with an id adds to the context.
       if (std::exchange(shown, done.members.size()) != done.members.size() || i == 0)
         scope.contexts.Set("steps", Value::Of(done));
@@ -276,7 +277,7 @@ class Runner {
     const expr::Object own = WithBindings(step.env, scope, outer);
     if (!step.env.empty()) scope.contexts.Set("env", Value::Of(Overlaid(env_, own)));
     const Condition runs =
-        step.condition ? expr::Truth(Evaluate(*step.condition, scope)).Settled() : true;
+        step.condition ? expr::Truth(Evaluate(*step.condition, scope)).Decided() : true;
     const size_t masks = settled_.masks.size();
     const Value outputs =
         Value::Of(runs.is_false() || step.OnlyWaits() ? expr::Object()
@@ -285,7 +286,7 @@ class Runner {
       if (step.cancelled) mask.when = mask.when & expr::Truth(Fresh());
     }
     if (step.id.empty()) return {};
-    const bool may_fail = at_work_.may_fail || (step.continues_on_error && !IsRunning());
+    const bool may_fail = running_.may_fail || (step.continues_on_error && !IsRunning());
     const Value outcome =
         expr::Choose(runs, may_fail ? Fresh() : Value::String("success"), Value::String("skipped"));
     return Value::Of(
@@ -300,7 +301,7 @@ class Runner {
       effect =
           step.run ? Run(step, reached & runs, scope) : Use(step, reached & runs, own_env, scope);
     if (!effect && IsRunning() && RoleOf(step.uses) != Role::kCheckout && !CanBeLeftOut(step.uses))
-      trial_->End(UsesAnAction(step));
+      sandbox_run_->End(UsesAnAction(step));
     if (!effect) {
       effect = {{.spoiled = true}, {.spoiled = !LeavesVariablesAlone(step.uses)}};
       if (MayMask(step)) effect->masks.push_back({Fresh(), true, at_});
@@ -321,17 +322,17 @@ class Runner {
     // A script that may stop half way has not written all that it says.
     std::optional<ScriptEffect> read = step.continues_on_error ? std::nullopt : Read(step, scope);
     if (!IsRunning()) return read;
-    std::optional<ScriptEffect> ran =
-        trial_->Run(step, runs, read && ChangesNoFile(*read, AnalyzeStep(step, &scope)), scope);
+    std::optional<ScriptEffect> ran = sandbox_run_->Run(
+        step, runs, read && ChangesNoFile(*read, AnalyzeStep(step, &scope)), scope);
     return ran ? ran : read;
   }
 
   // Empty for PowerShell, which Windows starts by default.
   std::string ShellOf(const Step& step, const expr::Scope& scope) {
-    if (const Template* shell = at_work_.Option(step, &workflow::RunOptions::shell))
+    if (const Template* shell = running_.Option(step, &workflow::RunOptions::shell))
       return expr::Display(Evaluate(*shell, scope));
-    if (at_work_.may_be_on_windows) return "";
-    return at_work_.job.in_container ? "sh" : "bash";
+    if (running_.may_be_on_windows) return "";
+    return running_.job.in_container ? "sh" : "bash";
   }
 
   std::optional<ScriptEffect> Read(const Step& step, const expr::Scope& scope) {
@@ -381,7 +382,7 @@ class Runner {
   std::optional<ScriptEffect> Use(const Step& step, const Condition& runs,
                                   const expr::Object& own_env, const expr::Scope& scope) {
     const expr::Object inputs = WithBindings(step.with, scope, {});
-    if (inputs.rest && IsRunning()) trial_->End("has inputs that are not known");
+    if (inputs.rest && IsRunning()) sandbox_run_->End("has inputs that are not known");
     if (inputs.rest) return std::nullopt;
     if (RoleOf(step.uses) == Role::kCheckout) CheckOut(inputs, runs, scope);
     if (const std::optional<std::string> folder = workflow::LocalActionFolder(step.uses))
@@ -389,12 +390,12 @@ class Runner {
     if (step.id.empty()) return std::nullopt;
     const Value github = ReadContext("github", scope);
     const std::optional<ActionResult> result = RunKnownAction(
-        {step.uses, step.uses_location, inputs, github, at_work_.changed_files,
+        {step.uses, step.uses_location, inputs, github, running_.changed_files,
          [&](const std::string& path) {
            const auto [files, within] = Locate(path);
-           return files != nullptr ? at_work_.workspace.Text(*files, within) : nullptr;
+           return files != nullptr ? running_.workspace.Text(*files, within) : nullptr;
          },
-         IsFirstRun(at_work_.workflow, github)});
+         IsFirstRun(running_.workflow, github)});
     if (!result) return std::nullopt;
     Append(settled_.reasons, result->reasons);
     return EffectOf(result->outputs);
@@ -409,8 +410,8 @@ class Runner {
 
   void CheckOut(const expr::Object& inputs, const Condition& runs, const expr::Scope& scope) {
     if (runs.is_false()) return;
-    const FileTree* files = IsRunning() ? trial_->CheckOut(runs, inputs, scope) : nullptr;
-    if (files == nullptr && ChecksOutThisChange(inputs, scope)) files = &at_work_.workspace.files();
+    const FileTree* files = IsRunning() ? sandbox_run_->CheckOut(runs, inputs, scope) : nullptr;
+    if (files == nullptr && ChecksOutThisChange(inputs, scope)) files = &running_.workspace.files();
     checkouts_[ResolveBeside("/", InputText(inputs, "path"))] = files;
   }
 
@@ -431,9 +432,9 @@ class Runner {
   std::optional<ScriptEffect> UseLocal(bool is_own, const std::string& path,
                                        const expr::Object& given, const Condition& runs,
                                        const expr::Object& own_env, expr::Scope scope) {
-    const auto [files, folder] = is_own ? std::pair(at_work_.OwnRepository(), path) : Locate(path);
+    const auto [files, folder] = is_own ? std::pair(running_.OwnRepository(), path) : Locate(path);
     const workflow::LocalAction* action =
-        files != nullptr ? at_work_.workspace.Action(*files, folder) : nullptr;
+        files != nullptr ? running_.workspace.Action(*files, folder) : nullptr;
     if (action == nullptr || !action->steps || depth_ >= kDeepestAction) return std::nullopt;
     expr::Object inputs = WithBindings(action->defaults, scope, {});
     for (const auto& [name, value] : given.members) inputs.Set(name, value);
@@ -445,7 +446,7 @@ class Runner {
       if (!is_own)
         action_path =
             Value::String(JoinPath(github.Find("workspace")->string(), JoinPath(".", path)));
-      if (is_own && action->names_its_path) action_path = trial_->Download(path);
+      if (is_own && action->names_its_path) action_path = sandbox_run_->Download(path);
       github.Set("action_path", action_path);
       scope.contexts.Set("github", Value::Of(std::move(github)));
     }
@@ -455,8 +456,8 @@ class Runner {
     return EffectOf(WithBindings(action->outputs, scope, {}));
   }
 
-  const JobAtWork& at_work_;
-  Trial* trial_;
+  const RunningJob& running_;
+  SandboxRun* sandbox_run_;
   expr::Object env_;
   const Step* job_step_ = nullptr;       // The step of the job itself that is at work.
   Location at_;                          // Its place.
@@ -465,7 +466,7 @@ class Runner {
   std::map<std::string, const FileTree*, std::greater<>> checkouts_;
   std::vector<const Template*>
       scripts_;  // Those so far, which may have rewritten a file that they name.
-  SettledSteps settled_;
+  EvaluatedSteps settled_;
   std::vector<Export>* held_ = nullptr;  // Set during a step in the background.
   int steps_ = 0;
   int depth_ = 0;
@@ -474,8 +475,9 @@ class Runner {
 
 }  // namespace
 
-SettledSteps SettleSteps(const JobAtWork& at_work, expr::Scope& scope, Trial* trial) {
-  return Runner(at_work, trial).Settle(scope);
+EvaluatedSteps EvaluateSteps(const RunningJob& running, expr::Scope& scope,
+                             SandboxRun* sandbox_run) {
+  return Runner(running, sandbox_run).Settle(scope);
 }
 
 }  // namespace muster::steps

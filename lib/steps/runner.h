@@ -8,7 +8,7 @@
 #include "lib/expr/evaluate.h"
 #include "lib/plan/definition.h"
 #include "lib/steps/masks.h"
-#include "lib/steps/trial.h"
+#include "lib/steps/sandbox_run.h"
 #include "lib/steps/workspace.h"
 
 namespace muster::steps {
@@ -16,15 +16,16 @@ namespace muster::steps {
 // For --why: what decided the outputs of known actions, by their names.
 using Reasons = std::vector<std::pair<std::string, plan::Reason>>;
 
-struct SettledSteps {
+struct EvaluatedSteps {
   Reasons reasons;
   std::vector<Mask> masks;
 };
 
-// Settles what a job's steps leave behind: each is run if the `trial` gets that far, and else is
-// read, is a known action, or stays unknown. It adds `steps`, `env` and the runner's other contexts
-// to the scope.
-SettledSteps SettleSteps(const JobAtWork& at_work, expr::Scope& scope, Trial* trial = nullptr);
+// Settles what a job's steps leave behind: each is run if the `sandbox_run` gets that far, and else
+// is read, is a known action, or stays unknown. It adds `steps`, `env` and the runner's other
+// contexts to the scope.
+EvaluatedSteps EvaluateSteps(const RunningJob& running, expr::Scope& scope,
+                             SandboxRun* sandbox_run = nullptr);
 
 }  // namespace muster::steps
 

@@ -126,7 +126,7 @@ bool ScriptOutput::Log(std::span<const Value> parts, const Condition& when) {
   if (!is_known && absl::StrContains(JoinMapped(parts, "", expr::Display), '%')) return false;
   const Value data = WithStart(command->data, parts);
   // After other text on its line, it may be no command.
-  const bool starts_line = (line_is_open_ & when).Settled().is_false();
+  const bool starts_line = (line_is_open_ & when).Decided().is_false();
   if (command->verb == "add-mask") {
     const Condition counts =
         starts_line ? true : expr::Truth(AtRunTime("whether a mask starts its line", step_));

@@ -133,7 +133,7 @@ void AddCommands(std::string_view printed, Result& result) {
 Value ValueOf(const Writes& writes, const std::string& name) {
   Value value = expr::Choose(writes.spoiled, AtRunTime("spoiled", {}), Value::String(""));
   for (const Writes::Write& write : writes.later) {
-    if (write.name == name) value = expr::Choose(write.when.Settled(), write.value, value);
+    if (write.name == name) value = expr::Choose(write.when.Decided(), write.value, value);
   }
   return value;
 }

@@ -14,7 +14,7 @@
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
 #include "lib/steps/facts.h"
-#include "lib/steps/footprint.h"
+#include "lib/steps/referenced_files.h"
 #include "lib/workflow/read_steps.h"
 #include "lib/workflow/workflow.h"
 
@@ -44,10 +44,10 @@ const StepFacts& Workspace::FactsOf(const workflow::Step& step) {
   return entry->second;
 }
 
-const Footprint& Workspace::FootprintOf(const workflow::Step& step,
-                                        const std::string& working_directory,
-                                        const workflow::Workflow& workflow) {
-  const auto [entry, is_new] = footprints_.try_emplace({&step, working_directory});
+const ReferencedFiles& Workspace::FilesReferencedBy(const workflow::Step& step,
+                                                    const std::string& working_directory,
+                                                    const workflow::Workflow& workflow) {
+  const auto [entry, is_new] = referenced_files_.try_emplace({&step, working_directory});
   if (is_new)
     entry->second =
         TraceStep(step, working_directory, files_, workflow.remote ? &workflow.home : nullptr);

@@ -13,7 +13,7 @@
 #include "lib/expr/evaluate.h"
 #include "lib/expr/value.h"
 #include "lib/steps/facts.h"
-#include "lib/steps/footprint.h"
+#include "lib/steps/referenced_files.h"
 #include "lib/workflow/read_steps.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
@@ -41,8 +41,9 @@ class Workspace {
   // Without a scope.
   const StepFacts& FactsOf(const workflow::Step& step);
 
-  const Footprint& FootprintOf(const workflow::Step& step, const std::string& working_directory,
-                               const workflow::Workflow& workflow);
+  const ReferencedFiles& FilesReferencedBy(const workflow::Step& step,
+                                           const std::string& working_directory,
+                                           const workflow::Workflow& workflow);
 
  private:
   using Place = std::pair<const FileTree*, std::string>;
@@ -52,12 +53,13 @@ class Workspace {
   bool traces_;
   absl::flat_hash_map<Place, const SourceFile*> texts_;
   absl::node_hash_map<Place, std::optional<workflow::LocalAction>> actions_;
-  absl::node_hash_map<std::pair<const workflow::Step*, std::string>, Footprint> footprints_;
+  absl::node_hash_map<std::pair<const workflow::Step*, std::string>, ReferencedFiles>
+      referenced_files_;
   absl::node_hash_map<const workflow::Step*, StepFacts> facts_;
 };
 
 // A job as its steps see it.
-struct JobAtWork {
+struct RunningJob {
   enum class System { kUnknown, kUnix, kWindows };
 
   // A step's `shell` or `working-directory`, or else the nearest default, of which a composite

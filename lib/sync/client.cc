@@ -155,8 +155,8 @@ std::string NextLink(const Response& response) {
 
 }  // namespace
 
-Client::Client(Access access, std::string_view repository, Surroundings& surroundings)
-    : access_(std::move(access)), surroundings_(surroundings) {
+Client::Client(Access access, std::string_view repository, ClockAndConsole& clock)
+    : access_(std::move(access)), clock_(clock) {
   access_.api_url = std::string(absl::StripSuffix(access_.api_url, "/"));
   repository_url_ = UrlOf(repository);
 }
@@ -176,8 +176,8 @@ absl::Status Client::Wait(int64_t seconds, std::string_view reason) {
     return absl::ResourceExhaustedError(
         absl::StrCat(reason, " for another ", Count((seconds + 59) / 60, "minute")));
   }
-  surroundings_.Say(absl::StrCat(reason, "; waiting ", Count(seconds, "second")));
-  surroundings_.Sleep(seconds);
+  clock_.Say(absl::StrCat(reason, "; waiting ", Count(seconds, "second")));
+  clock_.Sleep(seconds);
   return absl::OkStatus();
 }
 
@@ -206,7 +206,7 @@ absl::Status Client::AwaitQuota() {
   constexpr std::string_view kReason = "the last tenth of GitHub's hourly quota is left to others";
   if (requests_ == 0) AskForQuota();
   if (!refill_) return absl::OkStatus();
-  RETURN_IF_ERROR(Wait(*refill_ - surroundings_.Now(), kReason));
+  RETURN_IF_ERROR(Wait(*refill_ - clock_.Now(), kReason));
   AskForQuota();  // Our clock may be ahead of GitHub's.
   return refill_ ? absl::ResourceExhaustedError(kReason) : absl::OkStatus();
 }
@@ -244,7 +244,7 @@ std::optional<int64_t> Client::RateLimit(const Response& response, int earlier_f
   if (const std::optional<int64_t> seconds = NumberIn(response, "retry-after")) return seconds;
   const std::optional<int64_t> reset = NumberIn(response, "x-ratelimit-reset");
   if (reset && NumberIn(response, "x-ratelimit-remaining") == 0)
-    return std::max<int64_t>(*reset - surroundings_.Now(), 0) + 1;
+    return std::max<int64_t>(*reset - clock_.Now(), 0) + 1;
   if (response.status == 429 || absl::StrContainsIgnoreCase(response.body, "rate limit"))
     return int64_t{60} << earlier_failures;
   return std::nullopt;
@@ -270,8 +270,8 @@ absl::StatusOr<Page> Client::Get(const std::string& url) {
   absl::Status failure;
   for (int tries = 0; tries < kMaxTries; ++tries) {
     if (absl::IsUnavailable(failure)) {
-      surroundings_.Say(absl::StrCat(failure.message(), "; trying again"));
-      surroundings_.Sleep(int64_t{1} << (tries - 1));
+      clock_.Say(absl::StrCat(failure.message(), "; trying again"));
+      clock_.Sleep(int64_t{1} << (tries - 1));
     }
     std::string last_url = url;
     absl::StatusOr<Response> response = FollowRedirects(last_url);

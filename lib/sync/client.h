@@ -47,9 +47,9 @@ std::optional<std::string> OriginOf(const std::string& url);
 std::string ResolveUrl(const std::string& base, const std::string& link);
 
 // The clock and the user, so that tests need not wait.
-class Surroundings {
+class ClockAndConsole {
  public:
-  virtual ~Surroundings() = default;
+  virtual ~ClockAndConsole() = default;
   virtual history::Time Now() = 0;
   virtual void Sleep(int64_t seconds) = 0;
   virtual void Say(std::string_view progress) = 0;
@@ -73,7 +73,7 @@ struct Page {
 class Client {
  public:
   // `repository` is OWNER/NAME.
-  Client(Access access, std::string_view repository, Surroundings& surroundings);
+  Client(Access access, std::string_view repository, ClockAndConsole& clock);
 
   // The error is ResourceExhausted where the budget or a rate limit says to go on later, NotFound
   // for what is gone and PermissionDenied for what the token may not read. None holds the token.
@@ -100,7 +100,7 @@ class Client {
   std::string Redacted(std::string_view text) const;
 
   Access access_;
-  Surroundings& surroundings_;
+  ClockAndConsole& clock_;
   std::string repository_url_;
   Http http_;
   int requests_ = 0;

@@ -127,7 +127,7 @@ absl::Status JobFetcher::Explain(int64_t job) {
   absl::StatusOr<Page> page = context_.client.Get(absl::StrCat(
       context_.client.repository_url(), "/check-runs/", job, "/annotations?per_page=100"));
   if (absl::IsPermissionDenied(page.status())) {
-    context_.surroundings.Say(
+    context_.clock.Say(
         "warning: the token lacks `checks: read`, so the reasons for cancelled jobs are not "
         "fetched");
     may_read_checks_ = false;

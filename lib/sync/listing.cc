@@ -28,7 +28,7 @@ absl::Status Context::SetState(std::string_view name, history::Database::Cell va
 void Context::Miss(std::string_view kind, int64_t id, const absl::Status& cause) {
   const std::string what = id == 0 ? absl::StrCat("a ", kind) : absl::StrCat(kind, " ", id);
   if (missed.insert(what).second)
-    surroundings.Say(absl::StrCat("warning: could not read ", what, ": ", cause.message()));
+    clock.Say(absl::StrCat("warning: could not read ", what, ": ", cause.message()));
 }
 
 absl::StatusOr<Listing> Listing::Of(std::string_view page, std::string_view key) {

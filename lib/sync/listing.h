@@ -29,7 +29,7 @@ struct Context {
 
   history::Store& store;
   Client& client;
-  Surroundings& surroundings;
+  ClockAndConsole& clock;
   history::Time since = 0;       // Work on older runs is left to a later sync.
   std::set<std::string> missed;  // Such as "run 12".
 };

@@ -56,7 +56,7 @@ absl::Status ReachBack(Context& context, RunLister& lister, std::optional<Time> 
   RETURN_IF_ERROR(context.database().Run(R"(
       DELETE FROM sync_state WHERE name IN ('since', 'last_pass', 'last_full_pass')
         AND (SELECT value FROM sync_state WHERE name = 'since') > ?)",
-                                         {context.surroundings.Now()}));
+                                         {context.clock.Now()}));
   ASSIGN_OR_RETURN(const Time reach, context.State("since"));
   ASSIGN_OR_RETURN(const Time last_pass, context.State("last_pass"));
   context.since = std::max<Time>(since.value_or(reach), 0);
@@ -76,7 +76,7 @@ absl::Status ReachBack(Context& context, RunLister& lister, std::optional<Time> 
 // Returns the time from which runs may have changed. A quick pass does not list all of them.
 absl::StatusOr<Time> StartPass(const Context& context, RunLister& lister) {
   history::Database& database = context.database();
-  const Time now = context.surroundings.Now();
+  const Time now = context.clock.Now();
   ASSIGN_OR_RETURN(const Time reach, context.State("since"));
   ASSIGN_OR_RETURN(const Time last_pass, context.State("last_pass"));
   ASSIGN_OR_RETURN(Time last_full, context.State("last_full_pass"));
@@ -123,7 +123,7 @@ class Syncer {
         request_.since ? std::optional(history::StartOf(*request_.since)) : std::nullopt;
     RETURN_IF_ERROR(database.Transaction([&] { return ReachBack(context_, lister_, since); }));
     ASSIGN_OR_RETURN(const Time last_pass, context_.State("last_pass"));
-    if (context_.surroundings.Now() - last_pass < kStale) RETURN_IF_ERROR(Work());
+    if (context_.clock.Now() - last_pass < kStale) RETURN_IF_ERROR(Work());
     RETURN_IF_ERROR(database.Transaction([&]() -> absl::Status {
       ASSIGN_OR_RETURN(may_change_, StartPass(context_, lister_));
       return absl::OkStatus();
@@ -141,8 +141,7 @@ class Syncer {
     if (lister_.seen_from() == 0) return absl::OkStatus();
     if (context_.since > 0) progress.runs_before = history::DayOf(context_.since);
     if (lister_.seen_from() > std::max(may_change_, context_.since))
-      progress.reruns_before =
-          day_after(std::min(lister_.seen_from(), context_.surroundings.Now()));
+      progress.reruns_before = day_after(std::min(lister_.seen_from(), context_.clock.Now()));
     if (searched_to > context_.since) progress.searched_before = day_after(searched_to);
     return absl::OkStatus();
   }
@@ -175,7 +174,7 @@ class Syncer {
     if (requests < shown_at_ + kRequestsPerLine) return absl::OkStatus();
     shown_at_ = requests;
     ASSIGN_OR_RETURN(const std::string contents, context_.store.Contents());
-    context_.surroundings.Say(
+    context_.clock.Say(
         absl::StrCat(requests, " of ", request_.access.max_requests, " requests; ", contents));
     return absl::OkStatus();
   }
@@ -205,10 +204,10 @@ absl::Status Check(const Request& request, absl::CivilDay today) {
 }  // namespace
 
 absl::StatusOr<Progress> Sync(const Request& request, history::Store& store,
-                              Surroundings& surroundings) {
-  RETURN_IF_ERROR(Check(request, history::DayOf(surroundings.Now())));
-  Client client(request.access, request.repository, surroundings);
-  Context context{store, client, surroundings};
+                              ClockAndConsole& clock) {
+  RETURN_IF_ERROR(Check(request, history::DayOf(clock.Now())));
+  Client client(request.access, request.repository, clock);
+  Context context{store, client, clock};
   Syncer syncer(request, context);
   absl::Status status = syncer.Run();
   if (absl::IsNotFound(status))

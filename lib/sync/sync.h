@@ -33,7 +33,7 @@ struct Progress {
 // Brings a store up to date, the newest runs first. Whatever ends it, the next call goes on from
 // there.
 absl::StatusOr<Progress> Sync(const Request& request, history::Store& store,
-                              Surroundings& surroundings);
+                              ClockAndConsole& clock);
 
 }  // namespace muster::sync
 

@@ -380,8 +380,8 @@ absl::StatusOr<Library> Library::Load(const std::shared_ptr<const FileTree>& fil
     file.workflow->withheld_permissions = WithheldPermissions(*file.workflow);
     Trigger* trigger = FindByName(file.workflow->triggers, plan::kWorkflowRun);
     if (trigger == nullptr) continue;
-    trigger->leaders = FindLeaders(*trigger, usable);
-    for (const auto& [name, workflow] : trigger->leaders)
+    trigger->upstreams = FindUpstreams(*trigger, usable);
+    for (const auto& [name, workflow] : trigger->upstreams)
       file.digest = absl::HashOf(file.digest, name, workflow);
   }
   return library;

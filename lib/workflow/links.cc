@@ -36,20 +36,21 @@ bool Follows(const Trigger& trigger, std::string_view name) {
   return last != nullptr && !last->name.starts_with('!');
 }
 
-std::vector<plan::Leader> FindLeaders(const Trigger& trigger,
-                                      std::span<const Workflow* const> workflows) {
-  std::vector<plan::Leader> leaders;
+std::vector<plan::UpstreamWorkflow> FindUpstreams(const Trigger& trigger,
+                                                  std::span<const Workflow* const> workflows) {
+  std::vector<plan::UpstreamWorkflow> upstreams;
   for (const Workflow* workflow : workflows) {
-    if (Follows(trigger, workflow->title())) leaders.push_back({workflow->title(), workflow->path});
+    if (Follows(trigger, workflow->title()))
+      upstreams.push_back({workflow->title(), workflow->path});
   }
   for (const Word& pattern : trigger.workflows) {
     const auto fits = [&](const Workflow* it) {
       return FitsWorkflowName(pattern.name, it->title());
     };
     if (!pattern.name.starts_with('!') && std::ranges::none_of(workflows, fits))
-      leaders.push_back({pattern.name});
+      upstreams.push_back({pattern.name});
   }
-  return leaders;
+  return upstreams;
 }
 
 namespace {

@@ -18,8 +18,8 @@ bool FitsWorkflowName(std::string_view pattern, std::string_view name);
 bool Follows(const Trigger& trigger, std::string_view name);
 
 // The workflows that it follows, and the entries that fit none of them.
-std::vector<plan::Leader> FindLeaders(const Trigger& trigger,
-                                      std::span<const Workflow* const> workflows);
+std::vector<plan::UpstreamWorkflow> FindUpstreams(const Trigger& trigger,
+                                                  std::span<const Workflow* const> workflows);
 
 // What the workflows that `workflow` calls ask for beyond what their callers give. Its calls must
 // be linked.

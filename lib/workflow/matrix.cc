@@ -285,7 +285,7 @@ class Expander {
         for (const auto& [key, value] : filter.extras) setters[i][FoldCase(key)] = &include;
       }
       if (!is_sure && ++doubtful > kMostDoubtfulIncludes) return false;
-      matched = matched.Settled();
+      matched = matched.Decided();
       include.replaced = is_sure && matched.is_true() && !filter.extras.empty();
       if (!matched.is_true()) AppendRow(filter, !matched, include);
     }

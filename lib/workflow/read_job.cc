@@ -227,7 +227,7 @@ void Define(const yaml::Node& node, const yaml::Node& root, JobSpec& job) {
       {"permissions", DigestOf(job.permissions ? node : root, {"permissions"})},
       {"inputs", inputs},
       {"script", scripts},
-      {plan::kGatePart, DigestOf(node, {"if", "needs"})},
+      {plan::kIfPart, DigestOf(node, {"if", "needs"})},
   };
 }
 

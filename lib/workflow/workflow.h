@@ -84,7 +84,8 @@ struct Trigger {
   std::optional<GlobFilter> tags;
   std::optional<GlobFilter> paths;
   std::vector<Word> workflows;
-  std::vector<plan::Leader> leaders;  // What `workflows` names. Set when the library is linked.
+  std::vector<plan::UpstreamWorkflow>
+      upstreams;  // What `workflows` names. Set when the library is linked.
   std::vector<Schedule> schedules;
   std::vector<Input> inputs;
   std::vector<Input> secrets;

@@ -72,7 +72,7 @@ bool AgreesWithFillings(const expr::Node& node) {
                                    expr::NewUnknownText({"github.ref"}, "refs/heads/")));
   if (!open.ok()) return !open.status().message().empty();
   if (expr::Describe(*open).empty()) return false;
-  const expr::Condition truth = expr::Truth(*open).Settled();
+  const expr::Condition truth = expr::Truth(*open).Decided();
   std::mt19937 random(kFillings);
   for (int i = 0; i < kFillings; ++i) {
     const absl::StatusOr<Value> filled = expr::Evaluate(node, Filled(node, random));

@@ -4,10 +4,10 @@
 #include "absl/strings/str_split.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
-#include "lib/checks/debts.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/exclusions.h"
+#include "lib/checks/finding_list.h"
 #include "lib/checks/findings.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
 #include "lib/planner/project.h"
 #include "tests/fuzz/target.h"  // What this defines.
 #include "tests/support/project.h"
@@ -24,12 +24,12 @@ bool HoldsFor(const std::string& input) {
                                    {".github/workflows/b.yml", texts[1]},
                                    {".github/muster.txtpb", texts[2]}};
   const planner::Project project = LoadProject(files, {.recover = true});
-  const auto inspection = checks::Inspection::Of({project, {}, {{"a"}}});
-  if (!inspection.ok()) return true;
-  for (const checks::Finding& finding : checks::RunChecks(**inspection).open) {
+  const auto context = checks::CheckContext::Of({project, {}, {{"a"}}});
+  if (!context.ok()) return true;
+  for (const checks::Finding& finding : checks::RunChecks(**context).open) {
     if (FormatDiagnostic(finding).empty() || !finding.location.known()) return false;
   }
-  checks::ListDebts(**inspection);
+  checks::ListExclusions(**context);
   return DifferenceFromShortCuts(project).empty();
 }
 

@@ -30,7 +30,7 @@ std::string SourcesText(const expr::Sources& sources) {
   return JoinMapped(sources, ", ", [](const auto& it) {
     return absl::StrCat(
         it->name, " ", it->hint, " ", it->location.ToString(), " #",
-        absl::HashOf(it->ingredients == nullptr ? expr::Ingredients() : *it->ingredients));
+        absl::HashOf(it->input_digests == nullptr ? expr::InputDigests() : *it->input_digests));
   });
 }
 
@@ -42,7 +42,7 @@ std::vector<std::string> Lines(const plan::Plan& plan) {
                                  " on ", job.RunnerText(), " ", job.runner_location.ToString(),
                                  " for ", job.TimeoutText(), " with ",
                                  expr::Describe(job.Matrix())));
-    for (const plan::Level& level : job.levels) lines.push_back(level.gate.ToString());
+    for (const plan::Level& level : job.levels) lines.push_back(level.run_if.ToString());
     for (const auto& [part, value] : job.unevaluated)
       lines.push_back(absl::StrCat(part, ": ", expr::Display(value)));
     for (const plan::Setting& setting : plan::SettingsOf(job))
@@ -52,7 +52,7 @@ std::vector<std::string> Lines(const plan::Plan& plan) {
     lines.push_back(absl::StrCat(run.workflow, " if ", run.starts.ToString(), " visits ",
                                  JoinMapped(run.visits, " ", &plan::Visit::job_ids), "\n",
                                  run.problems.ToString()));
-    for (const auto& [name, workflow] : run.leaders)
+    for (const auto& [name, workflow] : run.upstreams)
       lines.push_back(absl::StrCat("after ", name, " in ", workflow));
   }
   lines.emplace_back("the end");

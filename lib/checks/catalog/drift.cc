@@ -20,8 +20,8 @@
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/resolver.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/expr/value.h"
 #include "lib/filter/keys.h"
 #include "lib/filter/rules.h"
@@ -53,7 +53,7 @@ std::vector<std::string_view> NamesIn(std::string_view text, const RE2& pattern)
 
 // Removes the names that a registry ignores. False if its patterns are too many to tell.
 bool RemoveIgnored(const catalog::Registry& registry, std::vector<std::string_view>& names,
-                   Sink& found) {
+                   FindingList& found) {
   if (registry.ignore.empty()) return true;
   const auto as_value = [](std::string_view name) {
     return filter::Dimension::Value{std::string(name)};
@@ -75,7 +75,7 @@ bool RemoveIgnored(const catalog::Registry& registry, std::vector<std::string_vi
 }
 
 void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const RE2& pattern,
-             const SourceFile& file, catalog::HintBudget& budget, Sink& found) {
+             const SourceFile& file, catalog::HintBudget& budget, FindingList& found) {
   std::vector<std::string_view> drifted = NamesIn(file.text(), pattern);
   if (drifted.empty()) {
     found.Warning(registry.location, SubjectOfRegistry(registry),
@@ -103,11 +103,11 @@ void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const
   }
 }
 
-void CheckRegistryDrift(const Inspection& inspection, Sink& found) {
+void CheckRegistryDrift(const CheckContext& context, FindingList& found) {
   catalog::HintBudget budget;
-  for (const catalog::Registry& registry : inspection.catalog().upkeep.registries) {
+  for (const catalog::Registry& registry : context.catalog().tool_settings.registries) {
     const RE2 pattern("(?m)" + registry.pattern, RE2::Quiet);
-    const absl::StatusOr<std::string> bytes = inspection.project.files->Read(registry.file);
+    const absl::StatusOr<std::string> bytes = context.project.files->Read(registry.file);
     if (!pattern.ok() || pattern.NumberOfCapturingGroups() != 1) {
       found.Warning(registry.location, SubjectOfRegistry(registry),
                     absl::StrCat("this registry's `pattern` ",
@@ -119,7 +119,7 @@ void CheckRegistryDrift(const Inspection& inspection, Sink& found) {
           absl::StrCat("cannot read ", Quote(registry.file), ": ", bytes.status().message()));
     } else if (Diagnostics undecodable;
                const auto file = DecodeSource(registry.file, *bytes, undecodable)) {
-      Compare(inspection.catalog().axis(registry.axis), registry, pattern, *file, budget, found);
+      Compare(context.catalog().axis(registry.axis), registry, pattern, *file, budget, found);
     } else {
       found.Warning(undecodable.all()[0].location, SubjectOfRegistry(registry),
                     undecodable.all()[0].message);
@@ -127,9 +127,9 @@ void CheckRegistryDrift(const Inspection& inspection, Sink& found) {
   }
 }
 
-void CheckUndeclaredFlow(const Inspection& inspection, Sink& found) {
+void CheckUndeclaredFlow(const CheckContext& context, FindingList& found) {
   std::vector<std::string> declared;
-  if (const catalog::Axis* flows = FindByName(inspection.catalog().axes, catalog::kFlow)) {
+  if (const catalog::Axis* flows = FindByName(context.catalog().axes, catalog::kFlow)) {
     for (const catalog::AxisValue& flow : flows->values)
       Append(declared, std::array{flow.name, flow.printed()});
   }
@@ -137,7 +137,7 @@ void CheckUndeclaredFlow(const Inspection& inspection, Sink& found) {
   const absl::flat_hash_set<std::string_view> known(declared.begin(), declared.end());
   absl::flat_hash_map<std::string, std::string> hints;  // Many rows have the same flow.
   catalog::HintBudget budget;
-  for (const plan::Visit* visit : inspection.matrices.visits()) {
+  for (const plan::Visit* visit : context.matrices.visits()) {
     for (const plan::MatrixRow& row : visit->matrix->rows) {
       const expr::Value* flow = row.values.Find(catalog::kFlow);
       if (flow == nullptr || !flow->is_string() || known.contains(flow->string())) continue;
@@ -152,9 +152,9 @@ void CheckUndeclaredFlow(const Inspection& inspection, Sink& found) {
 
 // One catalog may serve branches with different workflows, so a workflow that is absent is fine.
 template <typename Fact>
-void Require(const Inspection& inspection, const Fact& fact, Sink& found) {
+void Require(const CheckContext& context, const Fact& fact, FindingList& found) {
   if (fact.workflow.empty() || fact.job.empty()) return;
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     if (!plan::NamesWorkflow(fact.workflow, workflow->path) ||
         FindFolded(workflow->jobs, fact.job) != nullptr)
       continue;
@@ -164,11 +164,11 @@ void Require(const Inspection& inspection, const Fact& fact, Sink& found) {
   }
 }
 
-void CheckMissingJob(const Inspection& inspection, Sink& found) {
-  const catalog::WorkflowFacts& facts = inspection.catalog().facts;
-  for (const catalog::Feed& feed : facts.feeds) Require(inspection, feed, found);
+void CheckMissingJob(const CheckContext& context, FindingList& found) {
+  const catalog::WorkflowFacts& facts = context.catalog().facts;
+  for (const catalog::Feed& feed : facts.feeds) Require(context, feed, found);
   for (const catalog::Assumption& assumption : facts.assumptions)
-    Require(inspection, assumption, found);
+    Require(context, assumption, found);
 }
 
 }  // namespace

@@ -17,8 +17,8 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/glob/glob.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
@@ -37,8 +37,8 @@ Subject SubjectOf(const FeedFault& fault) {
       {"workflow", fault.feed->workflow}, {"job", fault.feed->job}, {"matrix", fault.feed->matrix}};
 }
 
-void FindFeedsWithoutGather(const Inspection& inspection, Sink& found) {
-  for (const FeedFault& fault : inspection.feed_faults) {
+void FindFeedsWithoutGather(const CheckContext& context, FindingList& found) {
+  for (const FeedFault& fault : context.feed_faults) {
     if (fault.kind == FeedFault::Kind::kNoChangedFiles) continue;
     const catalog::Feed& feed = *fault.feed;
     found.Warning(feed.location, SubjectOf(fault),
@@ -50,8 +50,8 @@ void FindFeedsWithoutGather(const Inspection& inspection, Sink& found) {
   }
 }
 
-void FindAffectedWithoutFiles(const Inspection& inspection, Sink& found) {
-  for (const FeedFault& fault : inspection.feed_faults) {
+void FindAffectedWithoutFiles(const CheckContext& context, FindingList& found) {
+  for (const FeedFault& fault : context.feed_faults) {
     if (fault.kind != FeedFault::Kind::kNoChangedFiles) continue;
     found.Warning(fault.job->location, SubjectOf(fault),
                   absl::StrCat(planner::Describe(fault), ", so every row of matrix ",
@@ -62,10 +62,10 @@ void FindAffectedWithoutFiles(const Inspection& inspection, Sink& found) {
 }
 
 // Changes of one file each that start the workflow, and may well affect no row.
-std::vector<plan::Scenario> UnrelatedChanges(const plan::Plan& plan, const Inspection& inspection) {
+std::vector<plan::Scenario> UnrelatedChanges(const plan::Plan& plan, const CheckContext& context) {
   constexpr size_t kMostSamples = 8;
   std::vector<std::string> files = {"unrelated.file"};
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     const workflow::Trigger* trigger = workflow->On(plan.scenario.event);
     const auto is_fed = [&](const plan::Job& job) {
       return job.workflow == workflow->path &&
@@ -84,22 +84,22 @@ std::vector<plan::Scenario> UnrelatedChanges(const plan::Plan& plan, const Inspe
   });
 }
 
-void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const Inspection& inspection,
-                   Sink& found, absl::flat_hash_set<const plan::Definition*>& told) {
-  for (const catalog::Feed& feed : inspection.catalog().facts.feeds) {
-    const Location& rows = inspection.catalog().FindMatrix(feed.matrix)->location;
+void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const CheckContext& context,
+                   FindingList& found, absl::flat_hash_set<const plan::Definition*>& told) {
+  for (const catalog::Feed& feed : context.catalog().facts.feeds) {
+    const Location& rows = context.catalog().FindMatrix(feed.matrix)->location;
     const auto is_refusal = [&](const Diagnostic& it) {
       return it.severity == Severity::kError && it.location == rows;
     };
     if (std::ranges::none_of(run.problems.all(), is_refusal) ||
-        Contains(inspection.feed_faults, &feed, &FeedFault::feed))
+        Contains(context.feed_faults, &feed, &FeedFault::feed))
       continue;
     for (const auto& visit : run.visits) {
       // A matrix that fails leaves no job behind.
       const auto is_from_it = [&](const plan::Job& job) {
         return Contains(job.levels, visit, &plan::Level::visit);
       };
-      const WrittenJob* written = inspection.written.Of(visit.get());
+      const WrittenJob* written = context.written.Of(visit.get());
       if (!visit->matrix_is_unknown || written == nullptr ||
           std::ranges::any_of(plan.jobs, is_from_it) ||
           !told.insert(visit->definition.get()).second)
@@ -118,28 +118,28 @@ void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const Inspectio
   }
 }
 
-void FindUnguardedMatrices(const Inspection& inspection, Sink& found) {
+void FindUnguardedMatrices(const CheckContext& context, FindingList& found) {
   std::vector<plan::Scenario> scenarios;
-  for (const plan::Plan& plan : inspection.plans) {
+  for (const plan::Plan& plan : context.plans) {
     const auto depends_on_files = [](const plan::Job& job) {
       return job.unevaluated.contains(std::string(plan::kPathsPart));
     };
     const plan::Scenario& scenario = plan.scenario;
-    if (!inspection.catalog().facts.feeds.empty() && !scenario.open && scenario.matrix.empty() &&
+    if (!context.catalog().facts.feeds.empty() && !scenario.open && scenario.matrix.empty() &&
         !Contains(scenarios, scenario.event, &plan::Scenario::event) &&
         std::ranges::any_of(plan.jobs, depends_on_files))
-      Append(scenarios, UnrelatedChanges(plan, inspection));
+      Append(scenarios, UnrelatedChanges(plan, context));
   }
   if (scenarios.empty()) return;
   const absl::StatusOr<std::vector<plan::Plan>> plans =
-      planner::MakePlans(inspection.project, scenarios);
+      planner::MakePlans(context.project, scenarios);
   if (!plans.ok()) {
     found.CannotTell();
     return;
   }
   absl::flat_hash_set<const plan::Definition*> told;
   for (const plan::Plan& plan : *plans) {
-    for (const plan::Run& run : plan.runs) ReportEmptied(plan, run, inspection, found, told);
+    for (const plan::Run& run : plan.runs) ReportEmptied(plan, run, context, found, told);
   }
 }
 

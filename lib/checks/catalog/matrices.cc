@@ -12,8 +12,8 @@
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/expr/describe.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/limits.h"
@@ -24,9 +24,9 @@ namespace {
 // What the workflows' own matrices hold, by key in folded case.
 using Cells = absl::flat_hash_map<std::string, absl::flat_hash_set<std::string>>;
 
-Cells CellsOfWorkflows(const Inspection& inspection) {
+Cells CellsOfWorkflows(const CheckContext& context) {
   Cells cells;
-  for (const plan::Visit* visit : inspection.matrices.visits()) {
+  for (const plan::Visit* visit : context.matrices.visits()) {
     for (const plan::MatrixRow& row : visit->matrix->rows) {
       if (!row.values.is_object()) continue;
       for (const auto& [key, cell] : row.values.object().members)
@@ -36,25 +36,24 @@ Cells CellsOfWorkflows(const Inspection& inspection) {
   return cells;
 }
 
-void CheckUncoveredValue(const Inspection& inspection, Sink& found) {
-  if (!inspection.usage.complete || inspection.catalog().matrices.empty()) return;
+void CheckUncoveredValue(const CheckContext& context, FindingList& found) {
+  if (!context.usage.complete || context.catalog().matrices.empty()) return;
   absl::flat_hash_set<std::string_view> in_use;
-  for (const catalog::Matrix& matrix : inspection.catalog().matrices) {
+  for (const catalog::Matrix& matrix : context.catalog().matrices) {
     in_use.insert(matrix.axes.begin(), matrix.axes.end());
     if (matrix.HasAxis(catalog::kBackend)) in_use.insert(catalog::kBackend);
   }
-  Cells cells = CellsOfWorkflows(inspection);
-  for (const catalog::Axis& axis : inspection.catalog().axes) {
+  Cells cells = CellsOfWorkflows(context);
+  for (const catalog::Axis& axis : context.catalog().axes) {
     if (!in_use.contains(axis.name)) continue;
     const absl::flat_hash_set<std::string>& in_workflows = cells[FoldCase(axis.name)];
     for (const catalog::AxisValue& value : axis.values) {
-      if (inspection.usage.covered.contains(&value) || in_workflows.contains(value.name) ||
+      if (context.usage.covered.contains(&value) || in_workflows.contains(value.name) ||
           in_workflows.contains(value.printed()))
         continue;
-      const auto culprit = inspection.usage.excluded_by.find(&value);
+      const auto culprit = context.usage.excluded_by.find(&value);
       found.Warning(
-          culprit == inspection.usage.excluded_by.end() ? value.location
-                                                        : culprit->second->location,
+          culprit == context.usage.excluded_by.end() ? value.location : culprit->second->location,
           {{"axis", axis.name}, {"value", value.name}},
           absl::StrCat(axis.name, " ", Quote(value.name), " is left with no job on any event"));
     }
@@ -63,35 +62,35 @@ void CheckUncoveredValue(const Inspection& inspection, Sink& found) {
 
 using Size = catalog::Usage::Size;
 
-void CheckEmptyMatrix(const Inspection& inspection, Sink& found) {
-  for (const auto& [matrix, sizes] : inspection.usage.sizes) {
+void CheckEmptyMatrix(const CheckContext& context, FindingList& found) {
+  for (const auto& [matrix, sizes] : context.usage.sizes) {
     const bool always = std::ranges::all_of(sizes, [](const Size& size) { return size.jobs == 0; });
-    std::vector<std::string> occasions;
+    std::vector<std::string> scenarios;
     for (const Size& size : sizes) {
       // Filters that leave an event no rows are policy.
-      if (size.jobs == 0 && size.excluded > 0) occasions.push_back(size.occasion);
+      if (size.jobs == 0 && size.excluded > 0) scenarios.push_back(size.scenario);
     }
-    if (!always && occasions.empty()) continue;
+    if (!always && scenarios.empty()) continue;
     found.Warning(
         matrix->location, {{"matrix", matrix->name}},
         absl::StrCat("matrix ", Quote(matrix->name), " is empty on ",
-                     always ? "every event" : Enumerate(occasions) + " once its excludes apply"));
+                     always ? "every event" : Enumerate(scenarios) + " once its excludes apply"));
   }
 }
 
-void CheckOversizedMatrix(const Inspection& inspection, Sink& found) {
-  found.PassOnAll(inspection.usage.refusals);
+void CheckOversizedMatrix(const CheckContext& context, FindingList& found) {
+  found.PassOnAll(context.usage.refusals);
   absl::flat_hash_map<std::string_view, int> last_part;
-  for (const catalog::Feed& feed : inspection.catalog().facts.feeds)
+  for (const catalog::Feed& feed : context.catalog().facts.feeds)
     last_part[feed.matrix] = std::max(last_part[feed.matrix], feed.part);
-  for (const auto& [matrix, sizes] : inspection.usage.sizes) {
+  for (const auto& [matrix, sizes] : context.usage.sizes) {
     const int64_t parts = std::max(last_part[matrix->name], 1);
     const catalog::Usage::Size& largest =
         *std::ranges::max_element(sizes, {}, &catalog::Usage::Size::jobs);
     if (largest.jobs <= parts * plan::kMaxMatrixJobs) continue;
     found.Error(matrix->location, {{"matrix", matrix->name}},
                 absl::StrCat("matrix ", Quote(matrix->name), " has ", largest.jobs, " jobs on ",
-                             largest.occasion, ", and GitHub allows ", plan::kMaxMatrixJobs,
+                             largest.scenario, ", and GitHub allows ", plan::kMaxMatrixJobs,
                              parts > 1 ? absl::StrCat(" in each of its ", parts, " parts") : "",
                              "; add a filter, or use gather --split with a feed for each `part`"));
   }

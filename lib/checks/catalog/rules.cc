@@ -10,20 +10,20 @@
 #include "lib/base/date.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 
 namespace muster::checks {
 namespace {
 
-void CheckInvalidCatalog(const Inspection& inspection, Sink& found) {
-  found.PassOnAll(inspection.catalog_problems);
+void CheckInvalidCatalog(const CheckContext& context, FindingList& found) {
+  found.PassOnAll(context.catalog_problems);
 }
 
-void CheckIdleRule(const Inspection& inspection, Sink& found) {
-  if (!inspection.usage.complete) return;
-  for (const filter::Rule& rule : inspection.catalog().rules) {
-    const catalog::Usage::OfRule use = inspection.usage.Of(rule);
+void CheckIdleRule(const CheckContext& context, FindingList& found) {
+  if (!context.usage.complete) return;
+  for (const filter::Rule& rule : context.catalog().rules) {
+    const catalog::Usage::OfRule use = context.usage.Of(rule);
     if (use.decided) continue;
     std::string_view why = "changes nothing: earlier rules already remove its rows";
     if (rule.kind == filter::Rule::Kind::kOverride)
@@ -38,14 +38,13 @@ void CheckIdleRule(const Inspection& inspection, Sink& found) {
   }
 }
 
-void CheckOverrideConflict(const Inspection& inspection, Sink& found) {
-  for (const auto& [rules, clash] : inspection.usage.clashes) {
+void CheckOverrideConflict(const CheckContext& context, FindingList& found) {
+  for (const auto& [rules, clash] : context.usage.clashes) {
     const auto& [loser, winner] = rules;
-    const int64_t winner_rows = inspection.usage.Of(*winner).rows;
+    const int64_t winner_rows = context.usage.Of(*winner).rows;
     // An exception after the general case is the usual way to write them, as is overriding an
     // import.
-    const bool refines =
-        clash.rows == winner_rows && winner_rows < inspection.usage.Of(*loser).rows;
+    const bool refines = clash.rows == winner_rows && winner_rows < context.usage.Of(*loser).rows;
     if (refines || loser->location.path() != winner->location.path()) continue;
     Subject subject = SubjectOf(*winner);
     subject["earlier"] = Describe(loser->where);
@@ -57,10 +56,10 @@ void CheckOverrideConflict(const Inspection& inspection, Sink& found) {
   }
 }
 
-void CheckExpiredExclude(const Inspection& inspection, Sink& found) {
-  for (const filter::Rule& rule : inspection.catalog().rules) {
+void CheckExpiredExclude(const CheckContext& context, FindingList& found) {
+  for (const filter::Rule& rule : context.catalog().rules) {
     const std::optional<absl::CivilDay> last_day = ParseDate(rule.expires);
-    if (!last_day || *last_day >= inspection.today) continue;
+    if (!last_day || *last_day >= context.today) continue;
     Subject subject = SubjectOf(rule);
     subject["expires"] = rule.expires;
     found.Warning(
@@ -70,8 +69,8 @@ void CheckExpiredExclude(const Inspection& inspection, Sink& found) {
   }
 }
 
-void CheckExcludeWithoutIssue(const Inspection& inspection, Sink& found) {
-  for (const filter::Rule& rule : inspection.catalog().rules) {
+void CheckExcludeWithoutIssue(const CheckContext& context, FindingList& found) {
+  for (const filter::Rule& rule : context.catalog().rules) {
     if (rule.kind != filter::Rule::Kind::kExclude ||
         !absl::StripAsciiWhitespace(rule.issue).empty())
       continue;

@@ -14,9 +14,9 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
+#include "lib/checks/check_context.h"
 #include "lib/checks/expressions/analysis.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/finding_list.h"
 #include "lib/cron/cron.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/expr/syntax.h"
@@ -143,7 +143,7 @@ const Node* OtherSide(const Read& read) {
   return (compares && other.kind == Node::Kind::kLiteral) || is_bare ? &other : nullptr;
 }
 
-void CheckJob(const WrittenJob& written, Sink& found) {
+void CheckJob(const WrittenJob& written, FindingList& found) {
   std::vector<std::pair<const Read*, Verdict>> impossible;
   absl::flat_hash_set<std::pair<const workflow::Expression*, std::string>> sound;
   for (const Read& read : written.reads) {
@@ -177,12 +177,12 @@ void CheckJob(const WrittenJob& written, Sink& found) {
   }
 }
 
-void CheckImpossibleComparison(const Inspection& inspection, Sink& found) {
-  for (const WrittenJob& written : inspection.written) CheckJob(written, found);
+void CheckImpossibleComparison(const CheckContext& context, FindingList& found) {
+  for (const WrittenJob& written : context.written) CheckJob(written, found);
 }
 
-void CheckImpossibleCron(const Inspection& inspection, Sink& found) {
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+void CheckImpossibleCron(const CheckContext& context, FindingList& found) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     if (workflow->On(plan::kWorkflowCall) != nullptr) continue;
     std::vector<std::string> crons;
     if (const workflow::Trigger* trigger = workflow->On(plan::kSchedule)) {
@@ -203,10 +203,10 @@ void CheckImpossibleCron(const Inspection& inspection, Sink& found) {
   }
 }
 
-void CheckImpossibleEvent(const Inspection& inspection, Sink& found) {
+void CheckImpossibleEvent(const CheckContext& context, FindingList& found) {
   std::vector<std::string> events = NamesOf(plan::Events());
   events.emplace_back("dynamic");  // Of workflows that GitHub makes itself.
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const Comparison& comparison : ComparisonsWith(*workflow, "github.event_name")) {
       const std::string event = absl::AsciiStrToLower(comparison.text);
       const Subject subject = {{"event", comparison.text}};

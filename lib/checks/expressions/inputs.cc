@@ -16,9 +16,9 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
+#include "lib/checks/check_context.h"
 #include "lib/checks/expressions/analysis.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/finding_list.h"
 #include "lib/evaluate/job_scope.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/syntax.h"
@@ -38,11 +38,11 @@ namespace {
 using expr::Value;
 
 // The first ordinary plan of a schedule, or else of a push or a pull request, that starts it.
-const plan::Plan* PlanWithoutInputs(const Inspection& inspection,
+const plan::Plan* PlanWithoutInputs(const CheckContext& context,
                                     const workflow::Workflow& workflow) {
   for (const std::string_view event : {plan::kSchedule, plan::kPush, plan::kPullRequest}) {
     if (workflow.On(event) == nullptr) continue;
-    for (const plan::Plan& plan : inspection.plans) {
+    for (const plan::Plan& plan : context.plans) {
       if (!plan.scenario.open && plan.scenario.event == event &&
           plan.RunOf(workflow.path) != nullptr)
         return &plan;
@@ -116,17 +116,17 @@ std::string Problem(const Read& read, const workflow::Input& input, std::string_
   return absl::StrCat(
       "a ", event, " has no inputs, so ", read.node->ToString(),
       " is empty there and not its default ", expr::Describe(input.fallback->constant),
-      read.IsInGate() ? absl::StrCat(", and job ", Quote(written.job->name), " is skipped") : "");
+      read.IsInJobIf() ? absl::StrCat(", and job ", Quote(written.job->name), " is skipped") : "");
 }
 
 std::string Fallback(const Read& read, const workflow::Input& input, std::string_view event) {
-  return read.IsInGate() || input.type == "boolean"
+  return read.IsInJobIf() || input.type == "boolean"
              ? absl::StrCat("github.event_name == '", event, "'")
              : expr::Describe(input.fallback->constant);
 }
 
 void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspace& workspace,
-              Sink& found) {
+              FindingList& found) {
   const plan::Run& run = *plan.RunOf(written.workflow->path);
   const bool is_reached = Contains(run.visits, written.job->definition, &plan::Visit::definition);
   const bool is_nightly = plan.scenario.event == plan::kSchedule;
@@ -134,7 +134,7 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspac
   for (const Read& read : written.reads) {
     const workflow::Input* input = InputWithDefault(read, *written.workflow);
     if (input == nullptr) continue;
-    const bool is_gate = read.IsInGate();
+    const bool is_gate = read.IsInJobIf();
     if (is_gate ? is_reached : !is_reached || !IsPastedBare(read)) continue;
     if (IsGuarded(read, written)) continue;
     if (read.within->key == "if" && !RunsOnlyWithDefault(read, *input, plan, written, workspace))
@@ -150,14 +150,14 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspac
   }
 }
 
-void CheckInputWithoutEvent(const Inspection& inspection, Sink& found) {
+void CheckInputWithoutEvent(const CheckContext& context, FindingList& found) {
   const workflow::Workflow* workflow = nullptr;
   const plan::Plan* plan = nullptr;
-  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+  steps::Workspace workspace(*context.project.files, *context.project.sources,
                              /*traces=*/false);
-  for (const WrittenJob& written : inspection.written) {
+  for (const WrittenJob& written : context.written) {
     if (std::exchange(workflow, written.workflow) != written.workflow)
-      plan = workflow->inputs_read.empty() ? nullptr : PlanWithoutInputs(inspection, *workflow);
+      plan = workflow->inputs_read.empty() ? nullptr : PlanWithoutInputs(context, *workflow);
     if (plan != nullptr) CheckJob(written, *plan, workspace, found);
   }
 }
@@ -173,7 +173,7 @@ bool Reads(const workflow::Workflow& workflow, const std::string& input, bool or
          });
 }
 
-void CheckRemoteCall(const workflow::Call& call, Sink& found) {
+void CheckRemoteCall(const workflow::Call& call, FindingList& found) {
   if (call.callee == nullptr || !call.callee->remote) return;
   for (const workflow::Binding& passed : call.with) {
     const workflow::Input* input =
@@ -184,8 +184,8 @@ void CheckRemoteCall(const workflow::Call& call, Sink& found) {
   }
 }
 
-void CheckUnreadInput(const Inspection& inspection, Sink& found) {
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+void CheckUnreadInput(const CheckContext& context, FindingList& found) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
       for (const workflow::Input& input : trigger.inputs) {
         if (Reads(*workflow, input.name, /*or_callees=*/trigger.name == plan::kWorkflowDispatch))

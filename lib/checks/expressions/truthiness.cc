@@ -4,9 +4,9 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
+#include "lib/checks/check_context.h"
 #include "lib/checks/expressions/analysis.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/finding_list.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
@@ -17,8 +17,8 @@ namespace {
 
 using expr::Node;
 
-void CheckAlwaysTrueIf(const Inspection& inspection, Sink& found) {
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+void CheckAlwaysTrueIf(const CheckContext& context, FindingList& found) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::JobSpec& job : workflow->jobs) {
       const expr::Node* node = job.condition ? job.condition->expression.get() : nullptr;
       if (node == nullptr || node->kind != expr::Node::Kind::kText) continue;
@@ -37,7 +37,7 @@ bool IsFalsy(const Node& node) {
   return node.kind == Node::Kind::kLiteral && !expr::IsTruthy(node.literal);
 }
 
-void CheckBranches(const Node& node, Subject subject, Sink& found) {
+void CheckBranches(const Node& node, Subject subject, FindingList& found) {
   if (node.kind != Node::Kind::kOr || IsFalsy(node.operands.back())) return;
   for (const Node& choice : std::span(node.operands).first(node.operands.size() - 1)) {
     if (choice.kind != Node::Kind::kAnd || !IsFalsy(choice.operands.back())) continue;
@@ -50,8 +50,8 @@ void CheckBranches(const Node& node, Subject subject, Sink& found) {
   }
 }
 
-void CheckFalsyBranch(const Inspection& inspection, Sink& found) {
-  for (const WrittenJob& written : inspection.written) {
+void CheckFalsyBranch(const CheckContext& context, FindingList& found) {
+  for (const WrittenJob& written : context.written) {
     for (const workflow::Expression& it : written.job->expressions) {
       // In a condition, `&& false` switches a part off.
       if (it.key != "if")
@@ -61,7 +61,7 @@ void CheckFalsyBranch(const Inspection& inspection, Sink& found) {
         });
     }
   }
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     const auto inspect = [&](const Node& root) {
       root.Walk([&](const Node& node) { CheckBranches(node, {}, found); });
     };
@@ -74,7 +74,7 @@ void CheckFalsyBranch(const Inspection& inspection, Sink& found) {
 }
 
 // `is_tested` says that only the node's truth counts.
-void CheckTested(const Node& node, bool is_tested, const WrittenJob& written, Sink& found) {
+void CheckTested(const Node& node, bool is_tested, const WrittenJob& written, FindingList& found) {
   if (node.PathRoot() != nullptr) {
     if (!is_tested || !SpellsBoolean(node.Path(), *written.workflow, *written.job)) return;
     found.Warning(node.location, written.About("text", node.ToString()),
@@ -103,8 +103,8 @@ bool AlsoCompares(const Node& root) {
   return compares;
 }
 
-void CheckTextAsBoolean(const Inspection& inspection, Sink& found) {
-  for (const WrittenJob& written : inspection.written) {
+void CheckTextAsBoolean(const CheckContext& context, FindingList& found) {
+  for (const WrittenJob& written : context.written) {
     for (const workflow::Expression& it : written.job->expressions) {
       if (!AlsoCompares(*it.root)) CheckTested(*it.root, it.key == "if", written, found);
     }

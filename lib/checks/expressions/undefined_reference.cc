@@ -16,8 +16,8 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/syntax.h"
@@ -67,7 +67,7 @@ std::optional<Gap> InNeeds(const WrittenJob& written, const Read& read) {
   for (const auto* needs : {&job->needs, &job->indirect_needs}) {
     for (const size_t need : *needs) {
       if (EqualsFolded(workflow->jobs[need].name, read.path[1]) &&
-          (needs == &job->needs || read.IsInGate()))
+          (needs == &job->needs || read.IsInJobIf()))
         return InJob(workflow->jobs[need], read.path);
     }
   }
@@ -114,15 +114,15 @@ bool AddKeys(const expr::Value& matrix, Names& keys) {
 // The keys of each job's rows, where they are the same whoever calls.
 class MatrixKeys {
  public:
-  explicit MatrixKeys(const Inspection& inspection) {
-    for (const plan::Plan& plan : inspection.plans) {
+  explicit MatrixKeys(const CheckContext& context) {
+    for (const plan::Plan& plan : context.plans) {
       for (const plan::Run& run : plan.runs) {
         for (const auto& visit : run.visits) {
           if (visit->matrix_is_unknown) unknown_.insert(visit->definition.get());
         }
       }
     }
-    for (const plan::Visit* visit : inspection.matrices.visits())
+    for (const plan::Visit* visit : context.matrices.visits())
       expanded_[visit->definition.get()].push_back(visit->matrix.get());
   }
 
@@ -170,7 +170,7 @@ bool HasUnreadAxis(const WrittenJob& written) {
 }
 
 // Whether the read is in an output of its job that no expression names in turn.
-bool FillsIdleOutput(const Read& read, const WrittenJob& written, const Inspection& inspection) {
+bool FillsIdleOutput(const Read& read, const WrittenJob& written, const CheckContext& context) {
   const auto* output = FindLast(written.job->outputs, [&](const workflow::Binding& it) {
     return it.value.location.begin <= read.node->location.begin;
   });
@@ -184,7 +184,7 @@ bool FillsIdleOutput(const Read& read, const WrittenJob& written, const Inspecti
              return a == "*" || EqualsFolded(a, b);
            }).in1 == other.path.end();
   };
-  return std::ranges::none_of(inspection.written, [&](const WrittenJob& it) {
+  return std::ranges::none_of(context.written, [&](const WrittenJob& it) {
     return it.workflow == written.workflow && std::ranges::any_of(it.reads, may_read);
   });
 }
@@ -212,8 +212,8 @@ bool DoesNoHarm(const Read& read, const Gap& gap, const WrittenJob& written) {
   return read.parent != nullptr || !(shapes_jobs || absl::StrContains(gap.name, "version"));
 }
 
-void CheckJob(const Inspection& inspection, const WrittenJob& written, MatrixKeys& matrix_keys,
-              Sink& found) {
+void CheckJob(const CheckContext& context, const WrittenJob& written, MatrixKeys& matrix_keys,
+              FindingList& found) {
   std::optional<std::optional<Names>> keys;
   OrderedMap<std::string, std::pair<const Read*, Gap>> gaps;
   for (const Read& read : written.reads) {
@@ -236,7 +236,7 @@ void CheckJob(const Inspection& inspection, const WrittenJob& written, MatrixKey
   }
   for (const auto& [name, worst] : gaps) {
     const auto& [read, gap] = worst;
-    found.Report(DoesNoHarm(*read, gap, written) || FillsIdleOutput(*read, written, inspection)
+    found.Report(DoesNoHarm(*read, gap, written) || FillsIdleOutput(*read, written, context)
                      ? Severity::kNote
                      : Severity::kWarning,
                  read->node->location, written.About("name", name), Message(*read->node, gap));
@@ -244,7 +244,7 @@ void CheckJob(const Inspection& inspection, const WrittenJob& written, MatrixKey
 }
 
 void CheckOutputs(const workflow::Workflow& workflow, const workflow::Binding& output,
-                  Sink& found) {
+                  FindingList& found) {
   output.value.ForEachExpression([&](const expr::Node& root) {
     root.Walk([&](const expr::Node& node) {
       const Names path = node.Path();
@@ -258,11 +258,10 @@ void CheckOutputs(const workflow::Workflow& workflow, const workflow::Binding& o
   });
 }
 
-void Run(const Inspection& inspection, Sink& found) {
-  MatrixKeys matrix_keys(inspection);
-  for (const WrittenJob& written : inspection.written)
-    CheckJob(inspection, written, matrix_keys, found);
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+void Run(const CheckContext& context, FindingList& found) {
+  MatrixKeys matrix_keys(context);
+  for (const WrittenJob& written : context.written) CheckJob(context, written, matrix_keys, found);
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
       for (const workflow::Binding& output : trigger.outputs)
         CheckOutputs(*workflow, output, found);

@@ -15,8 +15,8 @@
 #include "lib/base/path.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/evaluate/job_scope.h"
 #include "lib/expr/describe.h"
@@ -72,15 +72,15 @@ std::string Message(const Job& a, const Job& b, const plan::Level& level) {
                           : ", which leaves out what tells them apart");
 }
 
-void CheckNameCollision(const Inspection& inspection, Sink& found) {
+void CheckNameCollision(const CheckContext& context, FindingList& found) {
   absl::flat_hash_set<std::string> told;
-  for (const plan::Plan& plan : inspection.plans) {
+  for (const plan::Plan& plan : context.plans) {
     if (!plan.scenario.matrix.empty()) continue;
     absl::flat_hash_map<std::pair<std::string_view, std::string_view>, const Job*> first_with_name;
     for (const Job& job : plan.jobs) {
       if (!job.counts() || !job.name_is_known) continue;
       // GitHub shows the workflow's name beside a check's, but branch protection ignores it.
-      const bool required = FindByName(inspection.required_checks, job.name) != nullptr &&
+      const bool required = FindByName(context.required_checks, job.name) != nullptr &&
                             plan::IsPullRequest(plan.scenario.event);
       const Job& other =
           *first_with_name
@@ -120,9 +120,9 @@ std::vector<size_t> UploadsOf(const workflow::JobSpec& job, steps::Workspace& wo
   return uploads;
 }
 
-void CheckPlan(const plan::Plan& plan, const Inspection& inspection, steps::Workspace& workspace,
-               absl::flat_hash_set<const Step*>& told, Sink& found) {
-  const WrittenJobs& all = inspection.written;
+void CheckPlan(const plan::Plan& plan, const CheckContext& context, steps::Workspace& workspace,
+               absl::flat_hash_set<const Step*>& told, FindingList& found) {
+  const WrittenJobs& all = context.written;
   std::optional<evaluate::ScenarioContexts> contexts;
   absl::flat_hash_map<std::pair<std::string_view, std::string>, const plan::Job*> uploaders;
   for (const plan::Job& job : plan.jobs) {
@@ -130,7 +130,7 @@ void CheckPlan(const plan::Plan& plan, const Inspection& inspection, steps::Work
     const std::vector<size_t> uploads =
         written == nullptr ? std::vector<size_t>() : UploadsOf(*written->job, workspace);
     if (uploads.empty()) continue;
-    if (!contexts) contexts.emplace(plan.scenario, inspection.project.repository);
+    if (!contexts) contexts.emplace(plan.scenario, context.project.repository);
     const auto scope =
         evaluate::JobScope::Of(job, *all.Of(job.levels.front().visit.get())->workflow, *contexts);
     for (const size_t position : scope ? uploads : std::span<const size_t>()) {
@@ -154,12 +154,12 @@ void CheckPlan(const plan::Plan& plan, const Inspection& inspection, steps::Work
   }
 }
 
-void CheckArtifactCollision(const Inspection& inspection, Sink& found) {
+void CheckArtifactCollision(const CheckContext& context, FindingList& found) {
   absl::flat_hash_set<const Step*> told;
-  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+  steps::Workspace workspace(*context.project.files, *context.project.sources,
                              /*traces=*/false);
-  for (const plan::Plan& plan : inspection.plans) {
-    if (!plan.scenario.open) CheckPlan(plan, inspection, workspace, told, found);
+  for (const plan::Plan& plan : context.plans) {
+    if (!plan.scenario.open) CheckPlan(plan, context, workspace, told, found);
   }
 }
 

@@ -15,8 +15,8 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
@@ -30,8 +30,8 @@ namespace {
 
 using plan::Matrix;
 
-void CheckAllRowsExcluded(const Inspection& inspection, Sink& found) {
-  for (const plan::Visit* visit : inspection.matrices.visits()) {
+void CheckAllRowsExcluded(const CheckContext& context, FindingList& found) {
+  for (const plan::Visit* visit : context.matrices.visits()) {
     const plan::Matrix& matrix = *visit->matrix;
     if (!matrix.all_excluded || matrix.excludes.empty()) continue;
     found.Warning(
@@ -41,7 +41,7 @@ void CheckAllRowsExcluded(const Inspection& inspection, Sink& found) {
   }
 }
 
-void Report(const expr::Value& entry, std::string_view why, Sink& found) {
+void Report(const expr::Value& entry, std::string_view why, FindingList& found) {
   found.Warning(entry.origin(), {{"exclude", expr::Describe(entry)}},
                 absl::StrCat("the exclude ", expr::Describe(entry), " never matches", why));
 }
@@ -101,7 +101,7 @@ std::string DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
 
 // A matrix that is partly unknown is never expanded, but its fixed axes can still be held against
 // it.
-void CheckAsWritten(const workflow::JobSpec& job, Sink& found) {
+void CheckAsWritten(const workflow::JobSpec& job, FindingList& found) {
   if (!job.strategy || job.constant_matrix != nullptr) return;
   const expr::Value matrix = evaluate::ValueAt(job.strategy->Skeleton(), "matrix");
   const expr::Value* excludes = matrix.Find("exclude");
@@ -117,20 +117,20 @@ void CheckAsWritten(const workflow::JobSpec& job, Sink& found) {
   }
 }
 
-void CheckDeadExclude(const Inspection& inspection, Sink& found) {
-  for (const WrittenEntry<Matrix::Exclude>& written : inspection.matrices.excludes()) {
+void CheckDeadExclude(const CheckContext& context, FindingList& found) {
+  for (const WrittenEntry<Matrix::Exclude>& written : context.matrices.excludes()) {
     if (written.in_doubt ||
         std::ranges::any_of(written.uses, [](const auto& use) { return use.entry->may_match; }))
       continue;
     Report(written.uses.front().entry->entry, Explanation(written), found);
   }
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::JobSpec& job : workflow->jobs) CheckAsWritten(job, found);
   }
 }
 
-void CheckReplacedInclude(const Inspection& inspection, Sink& found) {
-  for (const WrittenEntry<plan::Matrix::Include>& written : inspection.matrices.includes()) {
+void CheckReplacedInclude(const CheckContext& context, FindingList& found) {
+  for (const WrittenEntry<plan::Matrix::Include>& written : context.matrices.includes()) {
     if (written.in_doubt ||
         !std::ranges::all_of(written.uses, [](const auto& use) { return use.entry->replaced; }))
       continue;
@@ -157,8 +157,8 @@ bool IsException(const Matrix& matrix, const Matrix::Include& include) {
   return narrower;
 }
 
-void CheckIncludeUndoesExclude(const Inspection& inspection, Sink& found) {
-  for (const WrittenEntry<Matrix::Include>& written : inspection.matrices.includes()) {
+void CheckIncludeUndoesExclude(const CheckContext& context, FindingList& found) {
+  for (const WrittenEntry<Matrix::Include>& written : context.matrices.includes()) {
     const auto use = std::ranges::find_if(
         written.uses, [](const auto& it) { return it.entry->undoes != nullptr; });
     if (use == written.uses.end() || IsException(*use->matrix, *use->entry)) continue;
@@ -169,7 +169,7 @@ void CheckIncludeUndoesExclude(const Inspection& inspection, Sink& found) {
   }
 }
 
-void ReportRepeatedValues(const plan::Matrix& matrix, Sink& found) {
+void ReportRepeatedValues(const plan::Matrix& matrix, FindingList& found) {
   for (const std::string& axis : matrix.axes) {
     absl::flat_hash_set<std::string> seen;
     for (const expr::Value& value : matrix.source.Find(axis)->array().items) {
@@ -181,8 +181,8 @@ void ReportRepeatedValues(const plan::Matrix& matrix, Sink& found) {
   }
 }
 
-void CheckDuplicateRow(const Inspection& inspection, Sink& found) {
-  for (const plan::Visit* visit : inspection.matrices.visits()) {
+void CheckDuplicateRow(const CheckContext& context, FindingList& found) {
+  for (const plan::Visit* visit : context.matrices.visits()) {
     absl::flat_hash_set<std::string> seen;
     for (const plan::MatrixRow& row : visit->matrix->rows) {
       if (!row.exists.is_true() || !row.values.IsFullyKnown() ||
@@ -209,7 +209,7 @@ std::string_view Spelling(const expr::Value& number) {
   return "";
 }
 
-void Inspect(std::string_view key, const expr::Value& value, Sink& found) {
+void Inspect(std::string_view key, const expr::Value& value, FindingList& found) {
   if (value.is_array()) {
     for (const expr::Value& item : value.array().items) Inspect(key, item, found);
   } else if (value.is_object()) {
@@ -229,10 +229,10 @@ void Inspect(std::string_view key, const expr::Value& value, Sink& found) {
                             "; put it in quotes"));
 }
 
-void CheckVersionAsNumber(const Inspection& inspection, Sink& found) {
-  for (const plan::Visit* visit : inspection.matrices.visits())
+void CheckVersionAsNumber(const CheckContext& context, FindingList& found) {
+  for (const plan::Visit* visit : context.matrices.visits())
     Inspect("", visit->matrix->source, found);
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
       for (const workflow::Input& input : trigger.inputs) {
         if (input.type == "string" && input.fallback)

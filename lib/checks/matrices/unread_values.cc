@@ -22,8 +22,8 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/evaluate/job_scope.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
@@ -95,9 +95,9 @@ bool LeavesRowsAlike(const plan::Matrix& matrix, const std::string& axis,
   return false;
 }
 
-void CheckUnreadAxis(const Inspection& inspection, Sink& found) {
-  for (const plan::Visit* visit : inspection.matrices.visits()) {
-    const WrittenJob* written = inspection.written.Of(visit);
+void CheckUnreadAxis(const CheckContext& context, FindingList& found) {
+  for (const plan::Visit* visit : context.matrices.visits()) {
+    const WrittenJob* written = context.written.Of(visit);
     const plan::Matrix& matrix = *visit->matrix;
     for (const std::string& axis :
          written == nullptr ? std::span<const std::string>() : matrix.axes) {
@@ -109,7 +109,7 @@ void CheckUnreadAxis(const Inspection& inspection, Sink& found) {
           std::ranges::any_of(written->reads, reads_it) ||
           NumbersRepeats(axis, values.array().items))
         continue;
-      const auto keys = KeysRead(*written, *inspection.project.files);
+      const auto keys = KeysRead(*written, *context.project.files);
       if (!keys || keys->contains(absl::AsciiStrToLower(axis)) ||
           !LeavesRowsAlike(matrix, axis, *keys))
         continue;
@@ -122,14 +122,14 @@ void CheckUnreadAxis(const Inspection& inspection, Sink& found) {
   }
 }
 
-void CheckUnreadShard(const Inspection& inspection, Sink& found) {
+void CheckUnreadShard(const CheckContext& context, FindingList& found) {
   absl::flat_hash_set<const WrittenJob*> seen;
-  for (const plan::Job& job : inspection.jobs) {
+  for (const plan::Job& job : context.jobs) {
     for (const plan::Level& level : job.levels) {
       if (!level.catalog_key || level.catalog_key->shards < 2) continue;
-      const WrittenJob* written = inspection.written.Of(level.visit.get());
+      const WrittenJob* written = context.written.Of(level.visit.get());
       if (written == nullptr || !seen.insert(written).second) continue;
-      const auto keys = KeysRead(*written, *inspection.project.files);
+      const auto keys = KeysRead(*written, *context.project.files);
       if (!keys || keys->contains(std::string(catalog::kShard))) continue;
       found.Warning(
           level.location, written->About("matrix", level.catalog_key->matrix),
@@ -215,11 +215,11 @@ bool LooksSharded(const plan::Matrix& matrix) {
       });
 }
 
-void CheckMissingShard(const Inspection& inspection, Sink& found) {
-  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+void CheckMissingShard(const CheckContext& context, FindingList& found) {
+  steps::Workspace workspace(*context.project.files, *context.project.sources,
                              /*traces=*/false);
-  for (const plan::Visit* visit : inspection.matrices.visits()) {
-    const WrittenJob* written = inspection.written.Of(visit);
+  for (const plan::Visit* visit : context.matrices.visits()) {
+    const WrittenJob* written = context.written.Of(visit);
     const plan::Matrix& matrix = *visit->matrix;
     // A computed matrix may run a part of the shards on purpose.
     if (written == nullptr || written->job->constant_matrix == nullptr || matrix.rows.size() < 2 ||

@@ -17,8 +17,8 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/evaluate/job_scope.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/source.h"
@@ -30,7 +30,7 @@
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
-#include "lib/required/merge_gate.h"
+#include "lib/required/reported_checks.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
@@ -38,24 +38,24 @@ namespace {
 
 // The trigger of a job's workflow that has a say in which pull requests it runs on. Null if a
 // push to any branch starts it too.
-const workflow::Trigger* TriggerOf(const plan::Job& job, const Inspection& inspection) {
-  const workflow::Workflow& workflow = *inspection.written.Of(job.levels[0].visit.get())->workflow;
+const workflow::Trigger* TriggerOf(const plan::Job& job, const CheckContext& context) {
+  const workflow::Workflow& workflow = *context.written.Of(job.levels[0].visit.get())->workflow;
   const workflow::Trigger* push = workflow.On(plan::kPush);
   if (push != nullptr && push->TakesBranch("topic")) return nullptr;
   return workflow.On(workflow.On(plan::kPullRequest) != nullptr ? plan::kPullRequest
                                                                 : plan::kPullRequestTarget);
 }
 
-void CheckOtherBranches(const Inspection& inspection, const catalog::RequiredCheck& check,
-                        Sink& found) {
+void CheckOtherBranches(const CheckContext& context, const catalog::RequiredCheck& check,
+                        FindingList& found) {
   const required::Reporting reporting =
-      inspection.gates->Find(check.name, required::Gate::kPullRequest);
+      context.reported->Find(check.name, required::MergeStage::kPullRequest);
   std::vector<std::string> patterns = check.other_branches;
-  if (patterns.empty()) patterns.push_back(inspection.project.repository.default_branch);
+  if (patterns.empty()) patterns.push_back(context.project.repository.default_branch);
   for (const std::string& pattern : patterns) {
     const absl::StatusOr<glob::Glob> branches = glob::Glob::Parse(pattern);
     const auto is_shut_out = [&](const plan::Job* job) {
-      const workflow::Trigger* trigger = TriggerOf(*job, inspection);
+      const workflow::Trigger* trigger = TriggerOf(*job, context);
       if (trigger == nullptr || !trigger->branches) return false;
       const auto is_within = [&](const glob::Glob& it) {
         return !trigger->branches->ignores && branches->Fits(it.Sample());
@@ -66,19 +66,20 @@ void CheckOtherBranches(const Inspection& inspection, const catalog::RequiredChe
     if (!branches.ok() || reporting.jobs.empty() ||
         !std::ranges::all_of(reporting.jobs, is_shut_out))
       continue;
-    found.Warning(TriggerOf(*reporting.jobs[0], inspection)->branches->location,
+    found.Warning(TriggerOf(*reporting.jobs[0], context)->branches->location,
                   {{"name", check.name}, {"branch", pattern}},
                   absl::StrCat("no job reports the required check '", check.name,
                                "' on a pull request into ", pattern, "; add that to `branches`"));
   }
 }
 
-std::string Hint(const Inspection& inspection, const std::string& check, required::Gate gate) {
+std::string Hint(const CheckContext& context, const std::string& check,
+                 required::MergeStage stage) {
   const std::vector<const plan::Job*> elsewhere =
-      inspection.gates->Find(check, required::Gate::kPullRequest).jobs;
+      context.reported->Find(check, required::MergeStage::kPullRequest).jobs;
   if (!elsewhere.empty())
     return "; add merge_group to the `on` of " + BaseName(elsewhere[0]->workflow);
-  const std::vector<std::string> names = inspection.gates->KnownNames(gate);
+  const std::vector<std::string> names = context.reported->KnownNames(stage);
   const auto longer = std::ranges::find_if(names, [&](const std::string& name) {
     return name.starts_with(check + " (") || name.starts_with(check + " / ");
   });
@@ -87,29 +88,29 @@ std::string Hint(const Inspection& inspection, const std::string& check, require
              : absl::StrCat("; that job's checks have names such as '", *longer, "'");
 }
 
-void CheckRequiredCheckMissing(const Inspection& inspection, Sink& found) {
-  if (!inspection.gates) return;
+void CheckRequiredCheckMissing(const CheckContext& context, FindingList& found) {
+  if (!context.reported) return;
   const auto folder = std::make_shared<SourceFile>(std::string(kWorkflowFolder), "");
-  for (const catalog::RequiredCheck& check : inspection.required_checks) {
-    for (const required::Gate gate : inspection.gates->InUse(check.in_merge_queue)) {
-      if (inspection.gates->Find(check.name, gate).level != required::Reporting::Level::kNever)
+  for (const catalog::RequiredCheck& check : context.required_checks) {
+    for (const required::MergeStage stage : context.reported->InUse(check.in_merge_queue)) {
+      if (context.reported->Find(check.name, stage).level != required::Reporting::Level::kNever)
         continue;
       found.Warning(check.location.known() ? check.location : Location::WholeFile(*folder),
-                    SubjectOf(check, gate),
+                    SubjectOf(check, stage),
                     absl::StrCat("no job reports the required check '", check.name, "' ",
-                                 required::Describe(gate), Hint(inspection, check.name, gate)));
+                                 required::Describe(stage), Hint(context, check.name, stage)));
     }
-    CheckOtherBranches(inspection, check, found);
+    CheckOtherBranches(context, check, found);
   }
 }
 
-void ReportGap(const required::Reporting& reporting, const Inspection& inspection,
-               const Subject& subject, Sink& found) {
+void ReportGap(const required::Reporting& reporting, const CheckContext& context,
+               const Subject& subject, FindingList& found) {
   std::vector<const workflow::GlobFilter*> filters;
   std::vector<std::string> files = {"any/other.file"};
   for (const plan::Job* job : reporting.jobs) {
     const workflow::Trigger* trigger =
-        inspection.written.Of(job->levels[0].visit.get())->workflow->On(plan::kPullRequest);
+        context.written.Of(job->levels[0].visit.get())->workflow->On(plan::kPullRequest);
     if (trigger == nullptr || !trigger->paths) return;
     AppendUnique(filters, &*trigger->paths);
     Append(files, Mapped(trigger->paths->globs, &glob::Glob::Sample));
@@ -126,11 +127,11 @@ void ReportGap(const required::Reporting& reporting, const Inspection& inspectio
           " starts none of its workflows; give one the others' patterns as `paths-ignore`"));
 }
 
-void CheckRequiredCheckPending(const Inspection& inspection, Sink& found) {
-  if (!inspection.gates) return;
-  for (const catalog::RequiredCheck& check : inspection.required_checks) {
-    for (const required::Gate gate : inspection.gates->InUse(check.in_merge_queue)) {
-      const required::Reporting reporting = inspection.gates->Find(check.name, gate);
+void CheckRequiredCheckPending(const CheckContext& context, FindingList& found) {
+  if (!context.reported) return;
+  for (const catalog::RequiredCheck& check : context.required_checks) {
+    for (const required::MergeStage stage : context.reported->InUse(check.in_merge_queue)) {
+      const required::Reporting reporting = context.reported->Find(check.name, stage);
       if (reporting.level != required::Reporting::Level::kSometimes || !reporting.obstacle)
         continue;
       // A second workflow with the opposite filter is GitHub's own remedy.
@@ -138,7 +139,7 @@ void CheckRequiredCheckPending(const Inspection& inspection, Sink& found) {
         return job->workflow != reporting.jobs[0]->workflow;
       };
       if (std::ranges::any_of(reporting.jobs, elsewhere)) {
-        ReportGap(reporting, inspection, SubjectOf(check, gate), found);
+        ReportGap(reporting, context, SubjectOf(check, stage), found);
         continue;
       }
       // These are not known, but they are the same for every change.
@@ -146,9 +147,9 @@ void CheckRequiredCheckPending(const Inspection& inspection, Sink& found) {
           expr::AllAre(reporting.obstacle->sources, {expr::Source::Kind::kRepository}))
         continue;
       found.Warning(
-          reporting.obstacle->location, SubjectOf(check, gate),
+          reporting.obstacle->location, SubjectOf(check, stage),
           absl::StrCat("the required check '", check.name, "' can stay pending ",
-                       required::Describe(gate), ": ", Ellipsize(reporting.obstacle->text, 300)));
+                       required::Describe(stage), ": ", Ellipsize(reporting.obstacle->text, 300)));
     }
   }
 }
@@ -157,10 +158,10 @@ constexpr std::string_view kDraft = "github.event.pull_request.draft";
 constexpr std::string_view kLabels = "github.event.pull_request.labels";
 
 // The definitions that run on the ordinary pull request, which is no draft and has no label.
-absl::flat_hash_set<const plan::Definition*> OrdinaryJobs(const Inspection& inspection,
+absl::flat_hash_set<const plan::Definition*> OrdinaryJobs(const CheckContext& context,
                                                           const std::string& event) {
   absl::flat_hash_set<const plan::Definition*> jobs;
-  for (const plan::Plan& plan : inspection.plans) {
+  for (const plan::Plan& plan : context.plans) {
     if (plan.scenario.open || plan.scenario.event != event || !plan.scenario.labels.empty())
       continue;
     for (const plan::Run& run : plan.runs) {
@@ -172,7 +173,7 @@ absl::flat_hash_set<const plan::Definition*> OrdinaryJobs(const Inspection& insp
 
 bool GatesOn(const WrittenJob& written, std::string_view path) {
   return std::ranges::any_of(
-      written.reads, [&](const Read& it) { return it.IsInGate() && it.node->IsPath(path); });
+      written.reads, [&](const Read& it) { return it.IsInJobIf() && it.node->IsPath(path); });
 }
 
 bool SkipsDrafts(const WrittenJob& written) {
@@ -186,14 +187,14 @@ bool SkipsDrafts(const WrittenJob& written) {
 }
 
 void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Definition*>& ordinary,
-              const Inspection& inspection, Sink& found) {
+              const CheckContext& context, FindingList& found) {
   if (!Contains(run.activity_types, "synchronize") && !Contains(run.activity_types, "opened"))
     return;
   std::vector<std::string> heard = run.activity_types;
   std::vector<std::string> drafts;
   std::vector<std::string> labels;
   for (const auto& visit : run.visits) {
-    const WrittenJob* written = inspection.written.Of(visit.get());
+    const WrittenJob* written = context.written.Of(visit.get());
     if (written == nullptr) continue;
     // Its other trigger for pull requests may listen.
     for (const workflow::Trigger& trigger : written->workflow->triggers) {
@@ -218,11 +219,11 @@ void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Defini
   }
 }
 
-void CheckMissingActivityType(const Inspection& inspection, Sink& found) {
-  for (const plan::Plan& plan : inspection.plans) {
+void CheckMissingActivityType(const CheckContext& context, FindingList& found) {
+  for (const plan::Plan& plan : context.plans) {
     if (!plan.scenario.open || !plan::IsPullRequest(plan.scenario.event)) continue;
-    const auto ordinary = OrdinaryJobs(inspection, plan.scenario.event);
-    for (const plan::Run& run : plan.runs) CheckRun(run, ordinary, inspection, found);
+    const auto ordinary = OrdinaryJobs(context, plan.scenario.event);
+    for (const plan::Run& run : plan.runs) CheckRun(run, ordinary, context, found);
   }
 }
 
@@ -242,11 +243,11 @@ std::set<std::pair<std::string_view, std::string_view>> SkippedIn(const plan::Pl
   return skipped;
 }
 
-void CheckSkippedByLabel(const Inspection& inspection, Sink& found) {
-  const auto ordinary = std::ranges::find(inspection.plans, plan::kPullRequest,
+void CheckSkippedByLabel(const CheckContext& context, FindingList& found) {
+  const auto ordinary = std::ranges::find(context.plans, plan::kPullRequest,
                                           [](const plan::Plan& it) { return it.scenario.name; });
-  if (!inspection.labeled || ordinary == inspection.plans.end()) return;
-  const auto skipped = SkippedIn(*inspection.labeled);
+  if (!context.labeled || ordinary == context.plans.end()) return;
+  const auto skipped = SkippedIn(*context.labeled);
   absl::flat_hash_set<std::string_view> told;
   for (const bool required : {true, false}) {
     for (const plan::Job& job : ordinary->jobs) {
@@ -254,8 +255,8 @@ void CheckSkippedByLabel(const Inspection& inspection, Sink& found) {
           !skipped.contains({job.workflow, job.levels[0].job_id}))
         continue;
       const bool cancels =
-          Cancels(*inspection.labeled->RunOf(job.workflow), *ordinary->RunOf(job.workflow));
-      if (!(required ? inspection.IsRequired(job) : cancels) || !told.insert(job.workflow).second)
+          Cancels(*context.labeled->RunOf(job.workflow), *ordinary->RunOf(job.workflow));
+      if (!(required ? context.IsRequired(job) : cancels) || !told.insert(job.workflow).second)
         continue;
       found.Warning(
           job.levels[0].visit->definition->condition_location, {{"job", job.levels[0].job_id}},

@@ -20,15 +20,15 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/evaluate/job_scope.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
 #include "lib/plan/scenario.h"
-#include "lib/required/merge_gate.h"
+#include "lib/required/reported_checks.h"
 #include "lib/steps/actions.h"
 #include "lib/steps/facts.h"
 #include "lib/steps/workspace.h"
@@ -42,7 +42,7 @@ using workflow::Step;
 // Trying each failure on each gate is cubic at worst. This is far above any real workflow.
 constexpr int64_t kMostWork = 5'000'000;
 
-struct Gate {
+struct MergeStage {
   const WrittenJob* written = nullptr;
   bool required = false;
 };
@@ -168,7 +168,7 @@ GateVerdict VerdictIfFails(const WrittenJob& gate, std::span<const ResultTests> 
   // One that runs only if something went wrong need not look again, even if it prints the results.
   const bool has_looked = evaluate::JobScope(*gate.workflow, *gate.job).Runs().is_false() ||
                           std::ranges::any_of(gate.reads, [](const Read& it) {
-                            return ReadsResults(it.path) && it.IsInGate();
+                            return ReadsResults(it.path) && it.IsInJobIf();
                           });
   const bool steps_look =
       has_looked ? !std::ranges::all_of(tests, &ResultTests::empty)
@@ -186,21 +186,21 @@ GateVerdict VerdictIfFails(const WrittenJob& gate, std::span<const ResultTests> 
 }
 
 // The jobs that report a required check on a pull request, or call one that does.
-absl::flat_hash_set<const WrittenJob*> RequiredJobs(const Inspection& inspection) {
+absl::flat_hash_set<const WrittenJob*> RequiredJobs(const CheckContext& context) {
   absl::flat_hash_set<const WrittenJob*> jobs;
   for (const catalog::RequiredCheck& check :
-       inspection.gates ? inspection.required_checks : std::vector<catalog::RequiredCheck>()) {
+       context.reported ? context.required_checks : std::vector<catalog::RequiredCheck>()) {
     for (const plan::Job* job :
-         inspection.gates->Find(check.name, required::Gate::kPullRequest).jobs) {
+         context.reported->Find(check.name, required::MergeStage::kPullRequest).jobs) {
       for (const plan::Level& level : job->levels)
-        jobs.insert(inspection.written.Of(level.visit.get()));
+        jobs.insert(context.written.Of(level.visit.get()));
     }
   }
   return jobs;
 }
 
-void Report(const Gate& gate, GateVerdict verdict, std::span<const std::string> missed,
-            Sink& found) {
+void Report(const MergeStage& gate, GateVerdict verdict, std::span<const std::string> missed,
+            FindingList& found) {
   const workflow::JobSpec& job = *gate.written->job;
   const std::string subject =
       absl::StrCat(gate.required ? "the required job " : "the gate ", Quote(job.name));
@@ -225,8 +225,8 @@ void Report(const Gate& gate, GateVerdict verdict, std::span<const std::string> 
                        : ", as its own needs are then only skipped; add that to its `needs`"));
 }
 
-void CheckWorkflow(const workflow::Workflow& workflow, std::span<const Gate> gates,
-                   steps::Workspace& workspace, Sink& found) {
+void CheckWorkflow(const workflow::Workflow& workflow, std::span<const MergeStage> gates,
+                   steps::Workspace& workspace, FindingList& found) {
   const auto size = std::ssize(workflow.jobs);
   if (std::ssize(gates) * size * size > kMostWork) return;
   // A failure blocks the merge if any required job fails for it.
@@ -257,12 +257,12 @@ void CheckWorkflow(const workflow::Workflow& workflow, std::span<const Gate> gat
   }
 }
 
-void CheckLeakyGate(const Inspection& inspection, Sink& found) {
-  const absl::flat_hash_set<const WrittenJob*> required = RequiredJobs(inspection);
-  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+void CheckLeakyGate(const CheckContext& context, FindingList& found) {
+  const absl::flat_hash_set<const WrittenJob*> required = RequiredJobs(context);
+  steps::Workspace workspace(*context.project.files, *context.project.sources,
                              /*traces=*/false);
-  Groups<const workflow::Workflow*, Gate> gates;
-  for (const WrittenJob& written : inspection.written) {
+  Groups<const workflow::Workflow*, MergeStage> gates;
+  for (const WrittenJob& written : context.written) {
     const bool checks_changes = std::ranges::any_of(written.workflow->triggers, [](const auto& it) {
       return plan::IsPullRequest(it.name) || HasWord("merge_group workflow_call push", it.name);
     });
@@ -272,22 +272,22 @@ void CheckLeakyGate(const Inspection& inspection, Sink& found) {
   for (const auto& [workflow, own] : gates) CheckWorkflow(*workflow, own, workspace, found);
 }
 
-void CheckUnawaitedJob(const Inspection& inspection, Sink& found) {
-  if (!inspection.gates) return;
+void CheckUnawaitedJob(const CheckContext& context, FindingList& found) {
+  if (!context.reported) return;
   using Key =
       std::pair<std::string_view, std::string_view>;  // A workflow, and one of its own jobs.
   std::set<Key> awaited;
   std::map<std::string_view, const plan::Job*> gates;
-  for (const catalog::RequiredCheck& check : inspection.required_checks) {
-    for (const auto& [key, job] : inspection.gates->AwaitedBy(check.name)) {
+  for (const catalog::RequiredCheck& check : context.required_checks) {
+    for (const auto& [key, job] : context.reported->AwaitedBy(check.name)) {
       awaited.emplace(job->workflow, job->levels[0].job_id);
       if (job->name == check.name && !job->levels[0].needs().empty())
         gates.try_emplace(job->workflow, job);
     }
   }
-  for (const auto& [key, job] : inspection.gates->AllJobs()) {
+  for (const auto& [key, job] : context.reported->AllJobs()) {
     const auto gate = gates.find(job->workflow);
-    const WrittenJob* written = inspection.written.Of(job->levels[0].visit.get());
+    const WrittenJob* written = context.written.Of(job->levels[0].visit.get());
     if (gate == gates.end() || written == nullptr || written->job->continues_on_error ||
         written->job->checks_status ||
         !awaited.emplace(job->workflow, job->levels[0].job_id).second)

@@ -11,8 +11,8 @@
 #include "lib/base/containers.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/cron/cron.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
@@ -51,7 +51,7 @@ bool ShutsAll(const std::optional<GlobFilter>& filter) {
          filter->globs.back().negated() != filter->ignores;
 }
 
-void CheckFilters(const workflow::Trigger& trigger, Sink& found) {
+void CheckFilters(const workflow::Trigger& trigger, FindingList& found) {
   for (const auto* filter : {&trigger.branches, &trigger.tags, &trigger.paths}) {
     if (*filter && (*filter)->globs.empty()) return;
     for (size_t i = 0; *filter && i < (*filter)->globs.size(); ++i) {
@@ -77,7 +77,7 @@ void CheckFilters(const workflow::Trigger& trigger, Sink& found) {
               : "; correct them, or remove the trigger"));
 }
 
-void CheckCron(const workflow::Schedule& schedule, Sink& found) {
+void CheckCron(const workflow::Schedule& schedule, FindingList& found) {
   const cron::Cron& cron = schedule.cron;
   const auto note = [&](std::string_view what) {
     found.Note(schedule.location, {{"cron", cron.text()}},
@@ -97,8 +97,8 @@ void CheckCron(const workflow::Schedule& schedule, Sink& found) {
   }
 }
 
-void CheckOddTrigger(const Inspection& inspection, Sink& found) {
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+void CheckOddTrigger(const CheckContext& context, FindingList& found) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
       CheckFilters(trigger, found);
       for (const workflow::Schedule& schedule : trigger.schedules) CheckCron(schedule, found);
@@ -129,25 +129,25 @@ bool MayBeRefused(const std::string& name, const workflow::Workflow& follower,
   });
 }
 
-void CheckUnknownLeader(const Inspection& inspection, Sink& found) {
-  if (inspection.narrowed) return;
-  const std::vector<const workflow::Workflow*> workflows = inspection.project.library.Usable();
+void CheckUnknownLeader(const CheckContext& context, FindingList& found) {
+  if (context.narrowed) return;
+  const std::vector<const workflow::Workflow*> workflows = context.project.library.Usable();
   for (const workflow::Workflow* follower : workflows) {
     const workflow::Trigger* trigger = follower->On(plan::kWorkflowRun);
     if (trigger == nullptr) continue;
-    for (const plan::Leader& leader : trigger->leaders) {
-      if (!leader.workflow.empty() || IsGithubs(leader.name) ||
-          MayBeRefused(leader.name, *follower, inspection.project.library))
+    for (const plan::UpstreamWorkflow& upstream : trigger->upstreams) {
+      if (!upstream.workflow.empty() || IsGithubs(upstream.name) ||
+          MayBeRefused(upstream.name, *follower, context.project.library))
         continue;
       const auto by_file = std::ranges::find_if(
-          workflows, [&](const auto* it) { return plan::NamesWorkflow(leader.name, it->path); });
+          workflows, [&](const auto* it) { return plan::NamesWorkflow(upstream.name, it->path); });
       const std::string hint =
           by_file != workflows.end()
               ? absl::StrCat("; that file's name is ", Quote((*by_file)->title()))
-              : DidYouMean(leader.name, Mapped(workflows, &workflow::Workflow::title));
-      found.Warning(FindByName(trigger->workflows, leader.name)->location,
-                    {{"workflow", leader.name}},
-                    absl::StrCat("no workflow is named ", Quote(leader.name),
+              : DidYouMean(upstream.name, Mapped(workflows, &workflow::Workflow::title));
+      found.Warning(FindByName(trigger->workflows, upstream.name)->location,
+                    {{"workflow", upstream.name}},
+                    absl::StrCat("no workflow is named ", Quote(upstream.name),
                                  ", so that never starts this one", hint));
     }
   }

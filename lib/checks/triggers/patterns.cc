@@ -30,8 +30,8 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/glob/glob.h"
 #include "lib/glob/picomatch.h"
 #include "lib/host/snapshot.h"
@@ -183,7 +183,8 @@ std::string LikeName(std::string_view name, std::span<const FileTree::Entry> ent
 
 class Inspector {
  public:
-  Inspector(const FileTree& files, Sink& found) : files_(files), finder_(files), found_(found) {}
+  Inspector(const FileTree& files, FindingList& found)
+      : files_(files), finder_(files), found_(found) {}
 
   bool CanTell() { return finder_.HasSources(); }
 
@@ -263,7 +264,7 @@ class Inspector {
 
   const FileTree& files_;
   FileFinder finder_;
-  Sink& found_;
+  FindingList& found_;
   absl::flat_hash_set<std::pair<std::string_view, std::string>> seen_;
 };
 
@@ -312,19 +313,19 @@ void CheckTrigger(const workflow::GlobFilter& filter, Inspector& inspector) {
   }
 }
 
-void CheckDeadPattern(const Inspection& inspection, Sink& found) {
-  Inspector inspector(*inspection.project.files, found);
+void CheckDeadPattern(const CheckContext& context, FindingList& found) {
+  Inspector inspector(*context.project.files, found);
   if (!inspector.CanTell()) {
     found.CannotTell();
     return;
   }
-  CheckCatalog(inspection.catalog(), inspector);
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+  CheckCatalog(context.catalog(), inspector);
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
       if (trigger.paths) CheckTrigger(*trigger.paths, inspector);
     }
   }
-  for (const steps::ListedPatterns& filter : FiltersOfActions(inspection)) {
+  for (const steps::ListedPatterns& filter : FiltersOfActions(context)) {
     for (const glob::Picomatch& glob : filter.globs) {
       if (glob.text().starts_with("!(")) continue;
       inspector.Check(std::string(absl::StripPrefix(glob.text(), "!")),
@@ -334,7 +335,7 @@ void CheckDeadPattern(const Inspection& inspection, Sink& found) {
   }
 }
 
-void CheckNegations(const workflow::GlobFilter& filter, Sink& found) {
+void CheckNegations(const workflow::GlobFilter& filter, FindingList& found) {
   const std::span<const glob::Glob> globs = filter.globs;
   for (size_t i = 0; i < globs.size(); ++i) {
     if (!globs[i].negated()) continue;
@@ -355,7 +356,7 @@ void CheckNegations(const workflow::GlobFilter& filter, Sink& found) {
   }
 }
 
-void CheckAction(const steps::ListedPatterns& filter, Sink& found) {
+void CheckAction(const steps::ListedPatterns& filter, FindingList& found) {
   const auto negation = std::ranges::find_if(filter.globs, &glob::Picomatch::negated);
   if (!filter.any_is_enough || filter.globs.size() < 2 || negation == filter.globs.end()) return;
   found.Warning(steps::PlaceOf(*negation, filter), {{"filter", filter.name}},
@@ -365,16 +366,15 @@ void CheckAction(const steps::ListedPatterns& filter, Sink& found) {
                              "`predicate-quantifier: every`, or write one pattern"));
 }
 
-void CheckIdleNegation(const Inspection& inspection, Sink& found) {
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+void CheckIdleNegation(const CheckContext& context, FindingList& found) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
       for (const auto* filter : {&trigger.branches, &trigger.tags, &trigger.paths}) {
         if (*filter) CheckNegations(**filter, found);
       }
     }
   }
-  for (const steps::ListedPatterns& filter : FiltersOfActions(inspection))
-    CheckAction(filter, found);
+  for (const steps::ListedPatterns& filter : FiltersOfActions(context)) CheckAction(filter, found);
 }
 
 // Each as a file that an edit would touch, and the pattern that lists it.
@@ -394,8 +394,8 @@ void AddParts(const workflow::Workflow& workflow, Parts& parts) {
   }
 }
 
-void CheckUnlistedCallee(const Inspection& inspection, Sink& found) {
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+void CheckUnlistedCallee(const CheckContext& context, FindingList& found) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     const auto lists_itself = [&](const workflow::Trigger& it) {
       return it.paths && !it.paths->ignores &&
              Contains(it.paths->globs, workflow->path, &glob::Glob::text);

@@ -19,8 +19,8 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
@@ -34,13 +34,13 @@ namespace muster::checks {
 namespace {
 
 // A run, a job or a called workflow that asks for a concurrency group.
-struct Holder {
+struct GroupUse {
   bool cancels() const { return expr::Truth(concurrency->cancels).is_true(); }
   expr::Sources sources() const { return expr::SourcesOf(concurrency->group); }
   const Location& location() const { return concurrency->group.origin(); }
 
   // Whether the other lasts as long as this one, because this is part of it.
-  bool IsWithin(const Holder& other) const {
+  bool IsWithin(const GroupUse& other) const {
     return key.starts_with(other.key) && key != other.key;
   }
 
@@ -54,15 +54,14 @@ struct Holder {
 };
 
 // Those of a plan, each once, and without the skipped.
-std::vector<Holder> HoldersOf(const plan::Plan& plan) {
-  std::vector<Holder> holders;
+std::vector<GroupUse> GroupUsesOf(const plan::Plan& plan) {
+  std::vector<GroupUse> uses;
   absl::flat_hash_set<std::string> keys;
-  const auto add = [&](Holder holder) {
-    if (holder.concurrency == nullptr || !keys.insert(holder.key).second) return;
-    holder.group = FoldCase(expr::Display(holder.concurrency->group));
-    if (expr::AnyIs(holder.sources(), {expr::Source::Kind::kWorkflow}))
-      holder.group += holder.run->workflow;
-    holders.push_back(std::move(holder));
+  const auto add = [&](GroupUse use) {
+    if (use.concurrency == nullptr || !keys.insert(use.key).second) return;
+    use.group = FoldCase(expr::Display(use.concurrency->group));
+    if (expr::AnyIs(use.sources(), {expr::Source::Kind::kWorkflow})) use.group += use.run->workflow;
+    uses.push_back(std::move(use));
   };
   for (const plan::Run& run : plan.runs)
     add({.run = &run, .concurrency = run.concurrency.get(), .key = run.workflow + "\n"});
@@ -81,74 +80,74 @@ std::vector<Holder> HoldersOf(const plan::Plan& plan) {
       add({run, &job, i, level.called_concurrency.get(), "", key += "calls\n"});
     }
   }
-  return holders;
+  return uses;
 }
 
 using Kind = expr::Source::Kind;
 
-expr::Condition WhenItRuns(const Holder& holder) {
-  return holder.job == nullptr ? holder.run->starts : holder.job->condition;
+expr::Condition WhenItRuns(const GroupUse& use) {
+  return use.job == nullptr ? use.run->starts : use.job->condition;
 }
 
-bool RunTogether(const Holder& a, const Holder& b) {
+bool RunTogether(const GroupUse& a, const GroupUse& b) {
   return WhenItRuns(a).Implies(WhenItRuns(b)) || WhenItRuns(b).Implies(WhenItRuns(a));
 }
 
-std::string NameOf(const Holder& holder) {
-  if (holder.job == nullptr) return BaseName(holder.run->workflow);
-  const plan::Level& level = holder.job->levels[holder.level];
+std::string NameOf(const GroupUse& use) {
+  if (use.job == nullptr) return BaseName(use.run->workflow);
+  const plan::Level& level = use.job->levels[use.level];
   return absl::StrCat(
-      holder.concurrency == level.concurrency.get() ? "job " : "the workflow called by ",
+      use.concurrency == level.concurrency.get() ? "job " : "the workflow called by ",
       level.job_id);
 }
 
 class Inspector {
  public:
-  Inspector(std::span<const plan::Plan> plans, Sink& found) : found_(found) {
+  Inspector(std::span<const plan::Plan> plans, FindingList& found) : found_(found) {
     for (const plan::Plan& plan : plans) {
       if (!plan.scenario.open || !plan::IsPullRequest(plan.scenario.event)) continue;
-      for (const Holder& holder : HoldersOf(plan))
-        made_of_[{plan.scenario.event, holder.key}] = holder.sources();
+      for (const GroupUse& use : GroupUsesOf(plan))
+        made_of_[{plan.scenario.event, use.key}] = use.sources();
     }
   }
 
   void Inspect(const plan::Plan& plan) {
     plan_ = &plan;
     graph_.reset();
-    Groups<std::string, Holder> groups;
-    for (Holder& holder : HoldersOf(plan)) groups[holder.group].push_back(std::move(holder));
-    for (const auto& [group, holders] : groups) {
-      for (const Holder& holder : holders) {
-        if (told_.contains(holder.location().ToString())) continue;
-        const std::span<const Holder> earlier(holders.data(), &holder);
-        if (!FindDeadlock(holder, earlier) && !FindRivalJobs(holder, earlier) &&
-            !FindRivalRuns(holder, earlier))
-          FindRivalPulls(holder);
+    Groups<std::string, GroupUse> groups;
+    for (GroupUse& use : GroupUsesOf(plan)) groups[use.group].push_back(std::move(use));
+    for (const auto& [group, uses] : groups) {
+      for (const GroupUse& use : uses) {
+        if (told_.contains(use.location().ToString())) continue;
+        const std::span<const GroupUse> earlier(uses.data(), &use);
+        if (!FindDeadlock(use, earlier) && !FindRivalJobs(use, earlier) &&
+            !FindRivalRuns(use, earlier))
+          FindRivalPulls(use);
       }
     }
   }
 
  private:
-  bool Tell(const Holder& holder, std::string_view what, std::string_view remedy) {
-    told_.insert(holder.location().ToString());
-    found_.Warning(holder.location(), {{"group", holder.concurrency->written}},
+  bool Report(const GroupUse& use, std::string_view what, std::string_view remedy) {
+    told_.insert(use.location().ToString());
+    found_.Warning(use.location(), {{"group", use.concurrency->written}},
                    absl::StrCat("on ", plan_->scenario.name, ", ", what, "; ", remedy));
     return true;
   }
 
-  bool FindDeadlock(const Holder& holder, std::span<const Holder> earlier) {
+  bool FindDeadlock(const GroupUse& use, std::span<const GroupUse> earlier) {
     const auto outer =
-        std::ranges::find_if(earlier, [&](const Holder& it) { return holder.IsWithin(it); });
-    if (outer == earlier.end() || expr::AnyIs(holder.sources(), {Kind::kJob})) return false;
-    return Tell(holder,
-                absl::StrCat(NameOf(holder), " asks for the concurrency group that ",
-                             NameOf(*outer), " holds, so GitHub cancels it as a deadlock"),
-                absl::StrContains(holder.concurrency->written, "github.workflow")
-                    ? "github.workflow is the same in both, so add a word to one group"
-                    : "remove one of the two");
+        std::ranges::find_if(earlier, [&](const GroupUse& it) { return use.IsWithin(it); });
+    if (outer == earlier.end() || expr::AnyIs(use.sources(), {Kind::kJob})) return false;
+    return Report(use,
+                  absl::StrCat(NameOf(use), " asks for the concurrency group that ", NameOf(*outer),
+                               " holds, so GitHub cancels it as a deadlock"),
+                  absl::StrContains(use.concurrency->written, "github.workflow")
+                      ? "github.workflow is the same in both, so add a word to one group"
+                      : "remove one of the two");
   }
 
-  bool AreSideBySide(const Holder& a, const Holder& b) {
+  bool AreSideBySide(const GroupUse& a, const GroupUse& b) {
     const auto one_at_a_time = [](const plan::Level& it) {
       return expr::Display(it.visit->max_parallel) == "1";
     };
@@ -160,52 +159,50 @@ class Inspector {
            !Contains(graph_->AncestorsOf(*b.job), a.job);
   }
 
-  bool FindRivalJobs(const Holder& holder, std::span<const Holder> earlier) {
+  bool FindRivalJobs(const GroupUse& use, std::span<const GroupUse> earlier) {
     constexpr size_t kMostTried = 8;
-    if (holder.job == nullptr || holder.concurrency->queues ||
-        expr::AnyIs(holder.sources(), {Kind::kJob}))
+    if (use.job == nullptr || use.concurrency->queues || expr::AnyIs(use.sources(), {Kind::kJob}))
       return false;
-    std::vector<const Holder*> rivals;
-    for (const Holder& other : earlier.last(std::min(earlier.size(), kMostTried))) {
-      if (other.run == holder.run && AreSideBySide(other, holder)) rivals.push_back(&other);
+    std::vector<const GroupUse*> rivals;
+    for (const GroupUse& other : earlier.last(std::min(earlier.size(), kMostTried))) {
+      if (other.run == use.run && AreSideBySide(other, use)) rivals.push_back(&other);
     }
     // Without cancel-in-progress one runs and one waits, and a third takes that one's place.
-    if (rivals.size() < (holder.cancels() ? 1 : 2) ||
-        (!holder.cancels() && !AreSideBySide(*rivals[0], *rivals[1])))
+    if (rivals.size() < (use.cancels() ? 1 : 2) ||
+        (!use.cancels() && !AreSideBySide(*rivals[0], *rivals[1])))
       return false;
-    if (rivals[0]->job->JobIds() == holder.job->JobIds())
-      return Tell(holder,
-                  absl::StrCat("the rows of ", holder.job->JobIds(),
+    if (rivals[0]->job->JobIds() == use.job->JobIds())
+      return Report(use,
+                    absl::StrCat("the rows of ", use.job->JobIds(),
+                                 " get one concurrency group, so they cancel each other"),
+                    use.cancels() ? "add their matrix values to it"
+                                  : "add their matrix values to it, or `queue: max`");
+    return Report(use,
+                  absl::StrCat(rivals[0]->job->JobIds(), " and ", use.job->JobIds(),
                                " get one concurrency group, so they cancel each other"),
-                  holder.cancels() ? "add their matrix values to it"
-                                   : "add their matrix values to it, or `queue: max`");
-    return Tell(holder,
-                absl::StrCat(rivals[0]->job->JobIds(), " and ", holder.job->JobIds(),
-                             " get one concurrency group, so they cancel each other"),
-                "add what tells them apart to it");
+                  "add what tells them apart to it");
   }
 
-  bool FindRivalRuns(const Holder& holder, std::span<const Holder> earlier) {
+  bool FindRivalRuns(const GroupUse& use, std::span<const GroupUse> earlier) {
     const std::string& event = plan_->scenario.event;
     if (!HasWord("push pull_request pull_request_target merge_group schedule", event) ||
-        expr::AnyIs(holder.sources(),
+        expr::AnyIs(use.sources(),
                     {Kind::kOther, Kind::kJob, Kind::kRun, Kind::kNeeds, Kind::kStep}))
       return false;
-    const auto rival = std::ranges::find_if(earlier, [&](const Holder& it) {
-      return it.run != holder.run && (it.cancels() || holder.cancels()) && RunTogether(it, holder);
+    const auto rival = std::ranges::find_if(earlier, [&](const GroupUse& it) {
+      return it.run != use.run && (it.cancels() || use.cancels()) && RunTogether(it, use);
     });
     return rival != earlier.end() &&
-           Tell(
-               holder,
-               absl::StrCat(BaseName(rival->run->workflow), " and ", BaseName(holder.run->workflow),
-                            " get one concurrency group, so one cancels the other"),
-               rival->run->name == holder.run->name ? "give the workflows different names"
+           Report(use,
+                  absl::StrCat(BaseName(rival->run->workflow), " and ", BaseName(use.run->workflow),
+                               " get one concurrency group, so one cancels the other"),
+                  rival->run->name == use.run->name ? "give the workflows different names"
                                                     : "add ${{ github.workflow }} to it");
   }
 
-  bool IsSameForAllPulls(const Holder& holder) const {
+  bool IsSameForAllPulls(const GroupUse& use) const {
     const std::string& event = plan_->scenario.event;
-    const auto open = made_of_.find({event, holder.key});
+    const auto open = made_of_.find({event, use.key});
     if (open == made_of_.end()) return false;
     const expr::Sources& sources = open->second;
     // Only pull_request has a ref and a commit of its own.
@@ -215,20 +212,19 @@ class Inspector {
             !expr::AnyIs(sources, {Kind::kWorkflow, Kind::kRef, Kind::kCommit}));
   }
 
-  void FindRivalPulls(const Holder& holder) {
-    if (plan_->scenario.activity_type == "closed" || !holder.cancels() ||
-        !IsSameForAllPulls(holder))
+  void FindRivalPulls(const GroupUse& use) {
+    if (plan_->scenario.activity_type == "closed" || !use.cancels() || !IsSameForAllPulls(use))
       return;
-    Tell(
-        holder,
+    Report(
+        use,
         absl::StrCat("different pull requests get one concurrency group, so they cancel each other",
-                     expr::AnyIs(made_of_.at({plan_->scenario.event, holder.key}), {Kind::kRef})
+                     expr::AnyIs(made_of_.at({plan_->scenario.event, use.key}), {Kind::kRef})
                          ? ", as the ref is the default branch"
                          : ""),
         "add ${{ github.event.pull_request.number }} to it");
   }
 
-  Sink& found_;
+  FindingList& found_;
   const plan::Plan* plan_ = nullptr;
   std::optional<plan::Graph> graph_;
   absl::flat_hash_set<std::string> told_;
@@ -236,28 +232,28 @@ class Inspector {
   absl::flat_hash_map<std::pair<std::string, std::string>, expr::Sources> made_of_;
 };
 
-void CheckSharedGroup(const Inspection& inspection, Sink& found) {
-  Inspector inspector(inspection.plans, found);
-  for (const plan::Plan& plan : inspection.plans) {
+void CheckSharedGroup(const CheckContext& context, FindingList& found) {
+  Inspector inspector(context.plans, found);
+  for (const plan::Plan& plan : context.plans) {
     if (!plan.scenario.open && plan.scenario.matrix.empty()) inspector.Inspect(plan);
   }
 }
 
 struct Entry {
-  Holder holder;
+  GroupUse use;
   const plan::Plan* plan;
 };
 
 // A scheduled run has the commit of the last push.
 std::vector<Entry> EntriesOf(const plan::Plan& plan) {
   std::vector<Entry> entries;
-  for (Holder& holder : HoldersOf(plan)) {
-    const auto is_sure = [&](const plan::Level& it) { return holder.run->starts.Implies(it.gate); };
-    if (expr::AllAre(holder.sources(),
+  for (GroupUse& use : GroupUsesOf(plan)) {
+    const auto is_sure = [&](const plan::Level& it) { return use.run->starts.Implies(it.run_if); };
+    if (expr::AllAre(use.sources(),
                      {Kind::kRepository, Kind::kWorkflow, Kind::kRef, Kind::kCommit}) &&
-        (holder.job == nullptr ||
-         std::ranges::all_of(std::span(holder.job->levels).first(holder.level + 1), is_sure)))
-      entries.push_back({std::move(holder), &plan});
+        (use.job == nullptr ||
+         std::ranges::all_of(std::span(use.job->levels).first(use.level + 1), is_sure)))
+      entries.push_back({std::move(use), &plan});
   }
   return entries;
 }
@@ -267,9 +263,8 @@ std::set<std::string> WorkOf(const Entry& entry, std::string_view workflow) {
   std::set<std::string> work;
   for (const plan::Job& job : entry.plan->jobs) {
     const bool is_held =
-        entry.holder.job == nullptr || entry.holder.job->levels[0].job_id == job.levels[0].job_id;
-    if (job.workflow != entry.holder.run->workflow || job.status == plan::Status::kSkipped ||
-        !is_held)
+        entry.use.job == nullptr || entry.use.job->levels[0].job_id == job.levels[0].job_id;
+    if (job.workflow != entry.use.run->workflow || job.status == plan::Status::kSkipped || !is_held)
       continue;
     const auto own = std::ranges::find(job.levels, workflow,
                                        [](const plan::Level& it) { return it.location.path(); });
@@ -280,14 +275,14 @@ std::set<std::string> WorkOf(const Entry& entry, std::string_view workflow) {
 }
 
 void Report(const Entry& nightly, const Entry& push, const std::string& default_branch,
-            Sink& found) {
-  const std::string& workflow = nightly.holder.run->workflow;
-  const Location& at = nightly.holder.location();
-  const std::string& pushed = push.holder.run->workflow;
+            FindingList& found) {
+  const std::string& workflow = nightly.use.run->workflow;
+  const Location& at = nightly.use.location();
+  const std::string& pushed = push.use.run->workflow;
   const bool loses_nothing = WorkOf(nightly, pushed) == WorkOf(push, pushed);
   found.Report(
       loses_nothing ? Severity::kNote : Severity::kWarning, at,
-      {{"group", nightly.holder.concurrency->written}},
+      {{"group", nightly.use.concurrency->written}},
       absl::StrCat("a scheduled run", at.path() == workflow ? "" : " of " + BaseName(workflow),
                    " and a push to ", default_branch,
                    pushed == workflow ? "" : " in " + BaseName(pushed),
@@ -296,22 +291,22 @@ void Report(const Entry& nightly, const Entry& push, const std::string& default_
                    "; add ${{ github.event_name }} to it"));
 }
 
-void CheckScheduleCancelsPush(const Inspection& inspection, Sink& found) {
-  const std::string& default_branch = inspection.project.repository.default_branch;
+void CheckScheduleCancelsPush(const CheckContext& context, FindingList& found) {
+  const std::string& default_branch = context.project.repository.default_branch;
   Groups<std::string, Entry> pushes;
-  for (const plan::Plan& plan : inspection.plans) {
+  for (const plan::Plan& plan : context.plans) {
     if (plan.scenario.open || plan.scenario.event != plan::kPush ||
         plan.scenario.ref != plan::FullRef(default_branch))
       continue;
-    for (const Entry& entry : EntriesOf(plan)) pushes[entry.holder.group].push_back(entry);
+    for (const Entry& entry : EntriesOf(plan)) pushes[entry.use.group].push_back(entry);
   }
   absl::flat_hash_set<std::string> told;
-  for (const plan::Plan& plan : inspection.plans) {
+  for (const plan::Plan& plan : context.plans) {
     if (plan.scenario.open || plan.scenario.event != plan::kSchedule || pushes.empty()) continue;
     for (const Entry& nightly : EntriesOf(plan)) {
-      for (const Entry& push : pushes[nightly.holder.group]) {
-        if ((nightly.holder.cancels() || push.holder.cancels()) &&
-            told.insert(nightly.holder.location().ToString()).second)
+      for (const Entry& push : pushes[nightly.use.group]) {
+        if ((nightly.use.cancels() || push.use.cancels()) &&
+            told.insert(nightly.use.location().ToString()).second)
           Report(nightly, push, default_branch, found);
       }
     }

@@ -5,8 +5,8 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/diagnostics.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/expr/json.h"
 #include "lib/expr/syntax.h"
 #include "lib/plan/plan.h"
@@ -18,31 +18,31 @@ namespace {
 
 using expr::Node;
 
-void CheckInvalidWorkflow(const Inspection& inspection, Sink& found) {
-  for (const workflow::Library::File& file : inspection.project.library.files())
+void CheckInvalidWorkflow(const CheckContext& context, FindingList& found) {
+  for (const workflow::Library::File& file : context.project.library.files())
     found.PassOnErrors(file.problems);
 }
 
-void CheckDoubtfulWorkflow(const Inspection& inspection, Sink& found) {
-  for (const workflow::Library::File& file : inspection.project.library.files()) {
+void CheckDoubtfulWorkflow(const CheckContext& context, FindingList& found) {
+  for (const workflow::Library::File& file : context.project.library.files()) {
     for (const Diagnostic& problem : file.problems.all()) {
       if (problem.severity != Severity::kError) found.PassOn(problem);
     }
   }
 }
 
-void CheckInvalidCall(const Inspection& inspection, Sink& found) {
-  for (const workflow::Library::File& file : inspection.project.library.files())
+void CheckInvalidCall(const CheckContext& context, FindingList& found) {
+  for (const workflow::Library::File& file : context.project.library.files())
     found.PassOnErrors(file.call_problems);
 }
 
-void CheckWithheldPermission(const Inspection& inspection, Sink& found) {
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable())
+void CheckWithheldPermission(const CheckContext& context, FindingList& found) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable())
     found.PassOnAll(workflow->withheld_permissions);
 }
 
 // The texts that `a && 'x' || 'y'` can come to. No scenario reads one that an unknown chooses.
-void CheckJsonTexts(const Node& node, Sink& found) {
+void CheckJsonTexts(const Node& node, FindingList& found) {
   if (node.kind == Node::Kind::kAnd) CheckJsonTexts(node.operands.back(), found);
   for (const Node& operand :
        node.kind == Node::Kind::kOr ? std::span(node.operands) : std::span<const Node>())
@@ -57,9 +57,9 @@ void CheckJsonTexts(const Node& node, Sink& found) {
                   absl::StrCat("this text is not valid JSON: ", status.message())});
 }
 
-void CheckFailsAtRunTime(const Inspection& inspection, Sink& found) {
-  found.PassOnErrors(plan::RunProblems(inspection.plans));
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+void CheckFailsAtRunTime(const CheckContext& context, FindingList& found) {
+  found.PassOnErrors(plan::RunProblems(context.plans));
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const auto& root : workflow->expressions) {
       root->Walk([&](const Node& node) {
         if (node.IsCallOf("fromJSON")) CheckJsonTexts(node.operands[0], found);

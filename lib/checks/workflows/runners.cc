@@ -19,8 +19,8 @@
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/resolver.h"
 #include "lib/checks/check.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/check_context.h"
+#include "lib/checks/finding_list.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
@@ -94,29 +94,29 @@ std::optional<Trouble> Judge(const std::string& label, absl::CivilDay today) {
                  .is_old = today - *image->retired > 365};
 }
 
-bool IsOnlyManual(const Inspection& inspection, const std::string& workflow) {
-  return std::ranges::all_of(inspection.plans, [&](const plan::Plan& it) {
+bool IsOnlyManual(const CheckContext& context, const std::string& workflow) {
+  return std::ranges::all_of(context.plans, [&](const plan::Plan& it) {
     return it.scenario.event == plan::kWorkflowDispatch ||
            it.scenario.event == plan::kWorkflowCall || it.RunOf(workflow) == nullptr;
   });
 }
 
-void CheckRetiredRunner(const Inspection& inspection, Sink& found) {
+void CheckRetiredRunner(const CheckContext& context, FindingList& found) {
   absl::flat_hash_set<std::pair<std::string_view, std::string_view>> seen;
-  for (const plan::Job& job : inspection.jobs) {
+  for (const plan::Job& job : context.jobs) {
     if (!job.runner || job.runner->size() != 1 || !job.runner_group.empty() ||
         !seen.emplace(job.runner_location.path(), job.runner->front()).second)
       continue;
     const std::string label = absl::AsciiStrToLower(job.runner->front());
-    if (const std::optional<Trouble> trouble = Judge(label, inspection.today))
-      found.Report(trouble->is_old && IsOnlyManual(inspection, job.workflow) ? Severity::kNote
-                                                                             : trouble->severity,
+    if (const std::optional<Trouble> trouble = Judge(label, context.today))
+      found.Report(trouble->is_old && IsOnlyManual(context, job.workflow) ? Severity::kNote
+                                                                          : trouble->severity,
                    job.runner_location, {{"label", label}}, trouble->message);
   }
 }
 
-void CheckTimeoutTooLong(const Inspection& inspection, Sink& found) {
-  for (const plan::Job& job : inspection.jobs) {
+void CheckTimeoutTooLong(const CheckContext& context, FindingList& found) {
+  for (const plan::Job& job : context.jobs) {
     if (!job.runner_group.empty() || !job.timeout_location.known()) continue;
     const std::optional<int> limit = job.LimitMinutes();
     if (!limit || limit == job.timeout_minutes) continue;
@@ -148,18 +148,16 @@ absl::flat_hash_set<std::string> KnownLabels(std::span<const std::string> declar
   return known;
 }
 
-void CheckUndeclaredRunner(const Inspection& inspection, Sink& found) {
+void CheckUndeclaredRunner(const CheckContext& context, FindingList& found) {
   std::vector<std::string> declared;
-  for (const catalog::Runner& runner : inspection.catalog().runners)
-    Append(declared, runner.labels);
+  for (const catalog::Runner& runner : context.catalog().runners) Append(declared, runner.labels);
   if (declared.empty()) return;
   absl::flat_hash_set<std::string> told = KnownLabels(declared);
   catalog::HintBudget budget;
   std::vector<std::string> others;
   Location first;
-  for (const plan::Job& job : inspection.jobs) {
-    if (!job.runner || plan::FindHostedRunner(*job.runner) ||
-        inspection.IsRemote(job.runner_location))
+  for (const plan::Job& job : context.jobs) {
+    if (!job.runner || plan::FindHostedRunner(*job.runner) || context.IsRemote(job.runner_location))
       continue;
     for (const std::string& label : *job.runner) {
       if (!told.insert(FoldCase(label)).second) continue;

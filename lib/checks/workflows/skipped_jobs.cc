@@ -12,9 +12,9 @@
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
+#include "lib/checks/check_context.h"
 #include "lib/checks/expressions/analysis.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/finding_list.h"
 #include "lib/expr/source.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/unknown.h"
@@ -32,7 +32,7 @@ using workflow::JobSpec;
 // Whether a test of the repository's name fails here, or is too odd to tell.
 bool IsForAnotherRepository(const WrittenJob& written, const std::optional<std::string>& name) {
   return std::ranges::any_of(written.reads, [&](const Read& read) {
-    if (!read.IsInGate()) return false;
+    if (!read.IsInJobIf()) return false;
     if (read.Under({"github", "event", "repository"})) return true;
     if (!read.Under({"github", "*"}) || !read.path[1].starts_with("repository") || !name)
       return false;
@@ -60,13 +60,13 @@ bool IsForOtherCircumstances(const JobSpec& job) {
 }
 
 struct Reach {
-  explicit Reach(const Inspection& inspection) {
+  explicit Reach(const CheckContext& context) {
     // Another check tells of these, with the cause.
-    for (const plan::Job& job : inspection.jobs) {
+    for (const plan::Job& job : context.jobs) {
       if (job.levels[0].passed_over.is_true())
         reached.insert(job.levels[0].visit->definition.get());
     }
-    for (const plan::Plan& plan : inspection.plans) {
+    for (const plan::Plan& plan : context.plans) {
       for (const plan::Run& run : plan.runs) {
         // After a failure, what would have run cannot be told.
         can_be_judged.try_emplace(run.workflow, true).first->second &=
@@ -80,9 +80,9 @@ struct Reach {
   absl::flat_hash_map<std::string_view, bool> can_be_judged;  // By workflow.
 };
 
-void CheckUnreachableJob(const Inspection& inspection, Sink& found) {
-  Reach reach(inspection);
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+void CheckUnreachableJob(const CheckContext& context, FindingList& found) {
+  Reach reach(context);
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     if (!reach.can_be_judged[workflow->path]) continue;
     std::vector<bool> cut_off(workflow->jobs.size());
     for (const size_t index : workflow->order) {
@@ -92,8 +92,8 @@ void CheckUnreachableJob(const Inspection& inspection, Sink& found) {
       const bool never = !reach.reached.contains(job.definition.get());
       cut_off[index] = never || follows;
       if (!never || follows || IsDisabled(job) || IsForOtherCircumstances(job)) continue;
-      if (IsForAnotherRepository(*inspection.written.Of(*job.definition),
-                                 inspection.project.repository.name))
+      if (IsForAnotherRepository(*context.written.Of(*job.definition),
+                                 context.project.repository.name))
         continue;
       found.Warning(
           job.condition ? job.condition->location : job.location, {{"job", job.name}},
@@ -129,21 +129,21 @@ std::vector<std::string> Suspects(const WrittenJob& written, const plan::Plan& p
 
 // Null if the level's job is not. Short of what is `certain`, a job with no `if` is taken to be
 // meant to run with its needs.
-const WrittenJob* PassedOver(const Inspection& inspection, const plan::Level& level, bool certain) {
+const WrittenJob* PassedOver(const CheckContext& context, const plan::Level& level, bool certain) {
   const WrittenJob* written =
-      level.passed_over.is_false() ? nullptr : inspection.written.Of(level.visit.get());
+      level.passed_over.is_false() ? nullptr : context.written.Of(level.visit.get());
   if (written == nullptr) return nullptr;
   const bool counts = certain ? CanHappen(level.passed_over) : !written->job->condition;
   return counts ? written : nullptr;
 }
 
-void Report(const Inspection& inspection, bool certain,
-            absl::flat_hash_set<const WrittenJob*>& told, Sink& found) {
-  for (const plan::Plan& plan : inspection.plans) {
+void Report(const CheckContext& context, bool certain, absl::flat_hash_set<const WrittenJob*>& told,
+            FindingList& found) {
+  for (const plan::Plan& plan : context.plans) {
     if (plan.scenario.open) continue;
     for (const plan::Job& job : plan.jobs) {
       for (const plan::Level& level : job.levels) {
-        const WrittenJob* written = PassedOver(inspection, level, certain);
+        const WrittenJob* written = PassedOver(context, level, certain);
         if (written == nullptr || !told.insert(written).second) continue;
         const std::vector<std::string> suspects = Suspects(*written, plan, job);
         if (suspects.empty()) continue;
@@ -157,13 +157,13 @@ void Report(const Inspection& inspection, bool certain,
   }
 }
 
-void CheckSkippedThroughAlways(const Inspection& inspection, Sink& found) {
+void CheckSkippedThroughAlways(const CheckContext& context, FindingList& found) {
   const auto is_passed_over = [](const plan::Job& job) {
     return !std::ranges::all_of(job.levels, &expr::Condition::is_false, &plan::Level::passed_over);
   };
-  if (std::ranges::none_of(inspection.jobs, is_passed_over)) return;
+  if (std::ranges::none_of(context.jobs, is_passed_over)) return;
   absl::flat_hash_set<const WrittenJob*> told;
-  for (const bool certain : {true, false}) Report(inspection, certain, told, found);
+  for (const bool certain : {true, false}) Report(context, certain, told, found);
 }
 
 }  // namespace

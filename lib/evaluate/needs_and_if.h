@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_EVALUATE_GATE_H_
-#define MUSTER_LIB_EVALUATE_GATE_H_
+#ifndef MUSTER_LIB_EVALUATE_NEEDS_AND_IF_H_
+#define MUSTER_LIB_EVALUATE_NEEDS_AND_IF_H_
 
 #include <cstddef>
 #include <optional>
@@ -19,32 +19,32 @@
 namespace muster::evaluate {
 
 // A job that is about to be evaluated, once its needs and its `if` are weighed.
-struct Gated {
+struct PreparedJob {
   plan::Job instance;  // Skipped, or with the condition under which it is reached.
   expr::Scope scope;
   expr::Condition passes;  // Its needs and its `if`.
 };
 
 // Decides, job by job, whether those of one workflow are reached.
-class Gatekeeper {
+class NeedsAndIfEvaluator {
  public:
   // Each job starts as a copy of `caller`, which holds what the calls above give.
-  Gatekeeper(const workflow::Workflow& workflow, const plan::Job& caller, expr::Scope scope,
-             RunState& state)
+  NeedsAndIfEvaluator(const workflow::Workflow& workflow, const plan::Job& caller,
+                      expr::Scope scope, RunState& state)
       : workflow_(workflow),
         caller_(caller),
         scope_(std::move(scope)),
         state_(state),
-        endings_(workflow.jobs.size()) {}
+        job_results_(workflow.jobs.size()) {}
 
   // All that the job needs must have ended.
-  Gated Weigh(const workflow::JobSpec& job);
+  PreparedJob Prepare(const workflow::JobSpec& job);
 
   // Completes the ending of a job's rows, which holds given that the job is reached.
-  Ending Finish(const workflow::JobSpec& job, const Gated& gated, Ending rows) const;
+  JobResult Finish(const workflow::JobSpec& job, const PreparedJob& prepared, JobResult rows) const;
 
-  // `ending` must outlive this.
-  void Record(size_t job, const Ending& ending) { endings_[job] = &ending; }
+  // `job_result` must outlive this.
+  void Record(size_t job, const JobResult& job_result) { job_results_[job] = &job_result; }
 
   // The `needs` or `jobs` context, as a job sees it that runs when `viewer` holds.
   expr::Value ContextOf(std::span<const size_t> jobs, const expr::Condition& viewer) const;
@@ -57,11 +57,11 @@ class Gatekeeper {
   };
 
   expr::Value NeedsOf(const workflow::JobSpec& job, const expr::Condition& viewer);
-  expr::Condition WeighFailures(const workflow::JobSpec& job, expr::Scope scope,
-                                plan::Job& instance);
+  expr::Condition EvaluateWithFailures(const workflow::JobSpec& job, expr::Scope scope,
+                                       plan::Job& instance);
   expr::Condition PassedOver(const workflow::JobSpec& job, const expr::Scope& own);
   expr::Value WithIndirectNeeds(const workflow::JobSpec& job, expr::Value needs) const;
-  void Explain(const workflow::JobSpec& job, const expr::Condition& gate,
+  void Explain(const workflow::JobSpec& job, const expr::Condition& needs_allow,
                const expr::Condition& own, const expr::Scope& scope,
                std::vector<plan::Reason>& reasons) const;
 
@@ -69,10 +69,10 @@ class Gatekeeper {
   const plan::Job& caller_;
   expr::Scope scope_;
   RunState& state_;
-  std::vector<const Ending*> endings_;
+  std::vector<const JobResult*> job_results_;
   absl::flat_hash_map<size_t, Entries> entries_;
 };
 
 }  // namespace muster::evaluate
 
-#endif  // MUSTER_LIB_EVALUATE_GATE_H_
+#endif  // MUSTER_LIB_EVALUATE_NEEDS_AND_IF_H_

@@ -1,4 +1,4 @@
-#include "lib/checks/inspection.h"
+#include "lib/checks/check_context.h"
 
 #include <algorithm>
 #include <array>
@@ -29,7 +29,7 @@
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
-#include "lib/required/merge_gate.h"
+#include "lib/required/reported_checks.h"
 #include "lib/workflow/library.h"
 #include "lib/workflow/workflow.h"
 
@@ -162,19 +162,19 @@ plan::SharedJobs DistinctJobs(std::span<const plan::Plan> plans) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Inspection>> Inspection::Of(Request request) {
-  auto inspection = std::make_unique<Inspection>(Inspection{std::move(request)});
-  const planner::Project& project = inspection->project;
-  for (const catalog::Registry& registry : project.catalog->upkeep.registries) {
+absl::StatusOr<std::unique_ptr<CheckContext>> CheckContext::Of(Request request) {
+  auto context = std::make_unique<CheckContext>(CheckContext{std::move(request)});
+  const planner::Project& project = context->project;
+  for (const catalog::Registry& registry : project.catalog->tool_settings.registries) {
     if (absl::Status read = project.files->Read(registry.file).status(); absl::IsDataLoss(read))
       return read;
   }
-  inspection->usage = catalog::UsageOf(*project.catalog);
+  context->usage = catalog::UsageOf(*project.catalog);
 
-  inspection->feed_faults = planner::FindFeedFaults(project);
+  context->feed_faults = planner::FindFeedFaults(project);
   const std::array projects = {&project};
   std::vector<plan::Scenario> scenarios = planner::OrdinaryScenarios(projects);
-  if (inspection->usage.complete && inspection->usage.most_jobs <= plan::kMaxJobsPerRun) {
+  if (context->usage.complete && context->usage.most_jobs <= plan::kMaxJobsPerRun) {
     ASSIGN_OR_RETURN(const std::vector<plan::Scenario> of_matrices,
                      planner::MatrixScenarios(projects, {}));
     Append(scenarios, of_matrices);
@@ -189,24 +189,24 @@ absl::StatusOr<std::unique_ptr<Inspection>> Inspection::Of(Request request) {
                          .event = std::string(plan::kPullRequest),
                          .activity_type = "labeled",
                          .labels = {"any other"}});
-  for (plan::Scenario& scenario : scenarios) plan::AddSettings(inspection->settings, scenario);
-  const bool has_gates = !inspection->required_checks.empty() && !inspection->narrowed;
-  if (has_gates)
+  for (plan::Scenario& scenario : scenarios) plan::AddSettings(context->settings, scenario);
+  const bool has_required = !context->required_checks.empty() && !context->narrowed;
+  if (has_required)
     Append(scenarios,
-           required::MergingScenarios(project.repository.default_branch, inspection->settings));
-  ASSIGN_OR_RETURN(inspection->plans, planner::MakePlans(project, scenarios));
-  if (has_gates) inspection->gates.emplace(inspection->plans);
+           required::MergingScenarios(project.repository.default_branch, context->settings));
+  ASSIGN_OR_RETURN(context->plans, planner::MakePlans(project, scenarios));
+  if (has_required) context->reported.emplace(context->plans);
   if (listens_to_labels) {
-    inspection->labeled = std::move(inspection->plans.back());
-    inspection->plans.pop_back();
+    context->labeled = std::move(context->plans.back());
+    context->plans.pop_back();
   }
-  inspection->jobs = DistinctJobs(inspection->plans);
-  inspection->written = WrittenJobs(project.library.Usable());
-  inspection->matrices = MatrixIndex(inspection->plans);
+  context->jobs = DistinctJobs(context->plans);
+  context->written = WrittenJobs(project.library.Usable());
+  context->matrices = MatrixIndex(context->plans);
   for (const workflow::Library::File& file : project.library.files()) {
-    if (!file.path.starts_with(kWorkflowFolder)) inspection->remote_files.insert(file.path);
+    if (!file.path.starts_with(kWorkflowFolder)) context->remote_files.insert(file.path);
   }
-  return inspection;
+  return context;
 }
 
 }  // namespace muster::checks

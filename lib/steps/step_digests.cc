@@ -1,4 +1,4 @@
-#include "lib/steps/recipe.h"
+#include "lib/steps/step_digests.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -20,8 +20,8 @@
 #include "lib/expr/source.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
-#include "lib/steps/footprint.h"
 #include "lib/steps/masks.h"
+#include "lib/steps/referenced_files.h"
 #include "lib/steps/workspace.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
@@ -36,23 +36,24 @@ using workflow::Template;
 // Walks a job's steps from the last to the first, and keeps those that a later kept one reads.
 class Slicer {
  public:
-  Slicer(const JobAtWork& at_work, const expr::Scope& scope)
-      : at_work_(at_work),
-        workflow_(at_work.workflow),
-        job_(at_work.job),
+  Slicer(const RunningJob& running, const expr::Scope& scope)
+      : running_(running),
+        workflow_(running.workflow),
+        job_(running.job),
         scope_(scope),
-        workspace_(at_work.workspace) {}
+        workspace_(running.workspace) {}
 
-  expr::Ingredients Slice(const workflow::Binding& output) && {
+  expr::InputDigests Slice(const workflow::Binding& output) && {
     AddTemplate(output.value);
     size_t kept = 0;
     std::vector<size_t> seen_by(job_.steps.size());  // How many kept steps come after its wait.
     for (size_t i = job_.steps.size(); i-- > 0;) {
       const Step& step = job_.steps[i];
       for (const size_t awaited : step.awaits) seen_by[awaited] = kept;
-      const Footprint& footprint = workspace_.FootprintOf(step, FolderOf(step), workflow_);
-      if (!IsRead(step, footprint)) continue;
-      AddStep(step, footprint);
+      const ReferencedFiles& referenced =
+          workspace_.FilesReferencedBy(step, FolderOf(step), workflow_);
+      if (!IsRead(step, referenced)) continue;
+      AddStep(step, referenced);
       // A wait that moves changes which steps see the results.
       if (const size_t blind = step.background ? kept - seen_by[i] : 0; blind > 0 || step.cancelled)
         digest_ += absl::HashOf(step.digest, blind, step.cancelled);
@@ -71,7 +72,7 @@ class Slicer {
   }
 
   std::string FolderOf(const Step& step) const {
-    const Template* written = at_work_.Option(step, &workflow::RunOptions::working_directory);
+    const Template* written = running_.Option(step, &workflow::RunOptions::working_directory);
     if (written == nullptr) return "";
     if (const expr::Value folder = Evaluated(*written); folder.is_string()) return folder.string();
     // Such as ${{ github.workspace }}/tools.
@@ -87,7 +88,7 @@ class Slicer {
   }
 
   bool Names(const std::string& variable) const {
-    const bool folds = at_work_.system != JobAtWork::System::kUnix;
+    const bool folds = running_.system != RunningJob::System::kUnix;
     const std::string name = RE2::QuoteMeta(variable);
     if (folds && absl::StrContainsIgnoreCase(text_, "env." + variable) &&
         RE2::PartialMatch(text_, RE2(absl::StrCat(R"((?i)\benv\.)", name, R"(\b)"))))
@@ -96,19 +97,19 @@ class Slicer {
            RE2::PartialMatch(text_, RE2(absl::StrCat(R"(\b)", name, R"(\b)")));
   }
 
-  bool IsRead(const Step& step, const Footprint& footprint) const {
+  bool IsRead(const Step& step, const ReferencedFiles& referenced) const {
     if (!step.id.empty() && (reads_all_steps_ || ids_.contains(absl::AsciiStrToLower(step.id))))
       return true;
-    if (std::ranges::any_of(footprint.made_files,
+    if (std::ranges::any_of(referenced.made_files,
                             [&](const std::string& it) { return made_files_.contains(it); }))
       return true;
     // A masked value can keep any output from being sent.
-    if (MentionsMasking(footprint.text)) return true;
+    if (MentionsMasking(referenced.text)) return true;
     static const LazyRE2 kExports = {"GITHUB_ENV|exportVariable"};
     static const LazyRE2 kAssigned = {
         R"((?:["'\s]([A-Za-z_]\w*)(?:=|<<))|exportVariable\(["'](\w+))"};
-    if (!RE2::PartialMatch(footprint.text, *kExports)) return false;
-    std::string_view rest = footprint.text;
+    if (!RE2::PartialMatch(referenced.text, *kExports)) return false;
+    std::string_view rest = referenced.text;
     bool assigns = false;
     for (std::string name, exported; RE2::FindAndConsume(&rest, *kAssigned, &name, &exported);
          assigns = true) {
@@ -117,11 +118,11 @@ class Slicer {
     return !assigns;  // It exports what no text names.
   }
 
-  void AddStep(const Step& step, const Footprint& footprint) {
+  void AddStep(const Step& step, const ReferencedFiles& referenced) {
     digest_ += absl::HashOf(step.digest, FolderOf(step));
-    text_ += footprint.text;
-    ingredients_.insert(footprint.files.begin(), footprint.files.end());
-    made_files_.insert(footprint.made_files.begin(), footprint.made_files.end());
+    text_ += referenced.text;
+    ingredients_.insert(referenced.files.begin(), referenced.files.end());
+    made_files_.insert(referenced.made_files.begin(), referenced.made_files.end());
     if (step.condition) AddTemplate(*step.condition);
     if (step.run) AddTemplate(*step.run);
     for (const auto* bindings : {&step.with, &step.env}) {
@@ -139,8 +140,8 @@ class Slicer {
     std::string_view rest = text_;
     for (std::string tail; RE2::FindAndConsume(&rest, below, &tail);)
       absl::StrAppend(&paths, "\n", variable.value.Raw(), tail);
-    const Footprint named = TraceStep({.run = Template{.constant = expr::Value::String(paths)}}, "",
-                                      workspace_.files());
+    const ReferencedFiles named = TraceStep(
+        {.run = Template{.constant = expr::Value::String(paths)}}, "", workspace_.files());
     ingredients_.insert(named.files.begin(), named.files.end());
   }
 
@@ -165,14 +166,15 @@ class Slicer {
 
   void AddValue(const std::string& name, const expr::Value& value) {
     ingredients_[name] = absl::HashOf(expr::Describe(value));
-    ingredients_.merge(IngredientsOf(value).value_or(expr::Ingredients()));
+    ingredients_.merge(InputDigestsOf(value).value_or(expr::InputDigests()));
     if (!value.is_string()) return;
     // A caller may pass a whole script.
-    const Footprint named = TraceStep({.run = Template{.constant = value}}, "", workspace_.files());
+    const ReferencedFiles named =
+        TraceStep({.run = Template{.constant = value}}, "", workspace_.files());
     ingredients_.insert(named.files.begin(), named.files.end());
   }
 
-  const JobAtWork& at_work_;
+  const RunningJob& running_;
   const workflow::Workflow& workflow_;
   const workflow::JobSpec& job_;
   const expr::Scope& scope_;
@@ -182,14 +184,14 @@ class Slicer {
   absl::flat_hash_set<std::string> made_files_;
   bool reads_all_steps_ = false;
   size_t digest_ = 0;
-  expr::Ingredients ingredients_;
+  expr::InputDigests ingredients_;
 };
 
 }  // namespace
 
-expr::Ingredients RecipeOf(const workflow::Binding& output, const JobAtWork& at_work,
-                           const expr::Scope& scope) {
-  return at_work.workspace.traces() ? Slicer(at_work, scope).Slice(output) : expr::Ingredients();
+expr::InputDigests DigestSteps(const workflow::Binding& output, const RunningJob& running,
+                               const expr::Scope& scope) {
+  return running.workspace.traces() ? Slicer(running, scope).Slice(output) : expr::InputDigests();
 }
 
 }  // namespace muster::steps

@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_SANDBOX_LACKS_H_
-#define MUSTER_LIB_SANDBOX_LACKS_H_
+#ifndef MUSTER_LIB_SANDBOX_MISSING_RESOURCES_H_
+#define MUSTER_LIB_SANDBOX_MISSING_RESOURCES_H_
 
 #include <set>
 #include <span>
@@ -15,7 +15,7 @@
 namespace muster::sandbox {
 
 // Notices when a step reaches for something that a runner would have, and the copy has not.
-class Lacks final : public Observer {
+class MissingResources final : public Observer {
  public:
   struct Places {
     std::string job;      // All that the step owns.
@@ -27,8 +27,8 @@ class Lacks final : public Observer {
     bool lacks_files = false;             // What stands in for them has another size.
   };
 
-  Lacks(const steps::Launch& launch, const steps::Occasion& occasion, Places places)
-      : launch_(launch), occasion_(occasion), places_(std::move(places)) {}
+  MissingResources(const steps::Launch& launch, const steps::EventInfo& event_info, Places places)
+      : launch_(launch), event_info_(event_info), places_(std::move(places)) {}
 
   // No call shows that a variable is read, so a script that names one is taken to read it.
   std::string InScript(std::string_view text);
@@ -47,7 +47,7 @@ class Lacks final : public Observer {
   std::string InWordsSoFar() const;
 
   const steps::Launch& launch_;
-  const steps::Occasion& occasion_;
+  const steps::EventInfo& event_info_;
   Places places_;
   absl::flat_hash_set<std::string> words_;
   std::set<std::string> members_;  // Such as "pull_request.body".
@@ -57,4 +57,4 @@ class Lacks final : public Observer {
 
 }  // namespace muster::sandbox
 
-#endif  // MUSTER_LIB_SANDBOX_LACKS_H_
+#endif  // MUSTER_LIB_SANDBOX_MISSING_RESOURCES_H_

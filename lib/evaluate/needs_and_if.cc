@@ -1,4 +1,4 @@
-#include "lib/evaluate/gate.h"
+#include "lib/evaluate/needs_and_if.h"
 
 #include <algorithm>
 #include <array>
@@ -56,10 +56,10 @@ std::string DescribeReads(const expr::Node& condition, const expr::Scope& scope)
 }
 
 // Adds what decided those outputs of a need that the condition reads.
-void ExplainOutputs(const expr::Node& condition, const std::string& need, const Ending& ending,
-                    std::vector<plan::Reason>& reasons) {
+void ExplainOutputs(const expr::Node& condition, const std::string& need,
+                    const JobResult& job_result, std::vector<plan::Reason>& reasons) {
   condition.Walk([&](const expr::Node& node) {
-    for (const auto& [output, reason] : ending.reasons) {
+    for (const auto& [output, reason] : job_result.reasons) {
       if (node.IsPath(absl::StrCat("needs.", need, ".outputs.", output)) &&
           !Contains(reasons, reason.text, &plan::Reason::text))
         reasons.push_back(reason);
@@ -83,18 +83,18 @@ void Skip(const JobSpec& job, plan::Job& instance) {
 
 // That both hold. A search is spared if the second adds nothing.
 Condition Narrowed(const Condition& settled, const Condition& also) {
-  return also.is_true() ? settled : (also & settled).Settled();
+  return also.is_true() ? settled : (also & settled).Decided();
 }
 
 // `calls` are the ids of the jobs that call this one's workflow.
-Value EntryWithAnyResult(const std::string& calls, const std::string& name, Ending ending) {
-  if (!ending.assumed_result && !ending.ran.is_false())
-    ending.assumed_result = expr::NewUnknownOneOf(
+Value EntryWithAnyResult(const std::string& calls, const std::string& name, JobResult job_result) {
+  if (!job_result.assumed_result && !job_result.ran.is_false())
+    job_result.assumed_result = expr::NewUnknownOneOf(
         {.name = absl::StrCat("needs.", calls, calls.empty() ? "" : "/", name, ".result"),
          .hint = absl::StrCat("--context needs.", name, ".result=VALUE"),
          .kind = expr::Source::Kind::kNeeds},
         std::array<std::string, 4>{"success", "failure", "cancelled", "skipped"});
-  return NeedsEntry(ending, ending.ran);
+  return NeedsEntry(job_result, job_result.ran);
 }
 
 // A job's ending covers its own needs, so those are left out.
@@ -112,77 +112,78 @@ std::vector<size_t> NearestNeeds(const workflow::Workflow& workflow, const JobSp
 
 }  // namespace
 
-Value Gatekeeper::ContextOf(std::span<const size_t> jobs, const Condition& viewer) const {
+Value NeedsAndIfEvaluator::ContextOf(std::span<const size_t> jobs, const Condition& viewer) const {
   expr::Object context;
   context.members.reserve(jobs.size());
   for (const size_t job : jobs) {
-    const Ending& ending = *endings_[job];
+    const JobResult& job_result = *job_results_[job];
     const bool surely_ran =
-        !ending.ran.known() && state_.inquiry.InFull(viewer).Implies(ending.ran);
+        !job_result.ran.known() && state_.tracker.InFull(viewer).Implies(job_result.ran);
     context.members.emplace_back(workflow_.jobs[job].name,
-                                 NeedsEntry(ending, surely_ran ? true : ending.ran));
+                                 NeedsEntry(job_result, surely_ran ? true : job_result.ran));
   }
   return Value::Of(std::move(context));
 }
 
-Value Gatekeeper::NeedsOf(const JobSpec& job, const Condition& viewer) {
+Value NeedsAndIfEvaluator::NeedsOf(const JobSpec& job, const Condition& viewer) {
   // Proving that a need ran takes a search, which a job that waits for many would repeat for each.
   constexpr size_t kMostProofs = 8;
   if (job.checks_status && job.needs.size() <= kMostProofs) return ContextOf(job.needs, viewer);
   expr::Object context;
   context.members.reserve(job.needs.size());
   for (const size_t need : job.needs) {
-    const Ending& ending = *endings_[need];
-    const bool surely_ran = !job.checks_status && !ending.ran.known();
+    const JobResult& job_result = *job_results_[need];
+    const bool surely_ran = !job.checks_status && !job_result.ran.known();
     std::optional<Value>& plain = entries_[need].plain;
-    if (!surely_ran && !plain) plain = NeedsEntry(ending, ending.ran);
+    if (!surely_ran && !plain) plain = NeedsEntry(job_result, job_result.ran);
     context.members.emplace_back(workflow_.jobs[need].name,
-                                 surely_ran ? NeedsEntry(ending, true) : *plain);
+                                 surely_ran ? NeedsEntry(job_result, true) : *plain);
   }
   return Value::Of(std::move(context));
 }
 
-Gated Gatekeeper::Weigh(const JobSpec& job) {
-  Gated gated;
-  auto& [instance, scope, passes] = gated;
+PreparedJob NeedsAndIfEvaluator::Prepare(const JobSpec& job) {
+  PreparedJob prepared;
+  auto& [instance, scope, passes] = prepared;
   instance.levels.reserve(caller_.levels.size() + 1);
   instance = caller_;
   scope.contexts.members.reserve(kMostContexts);
   scope = scope_;
   const std::vector<size_t> nearest = NearestNeeds(workflow_, job);
-  scope.success =
-      Condition::All(Mapped(nearest, [&](size_t need) { return endings_[need]->all_succeeded; }));
+  scope.success = Condition::All(
+      Mapped(nearest, [&](size_t need) { return job_results_[need]->all_succeeded; }));
   scope.failure =
-      Condition::Any(Mapped(nearest, [&](size_t need) { return endings_[need]->any_failed; }));
-  const Condition gate = job.checks_status ? true : scope.success;
+      Condition::Any(Mapped(nearest, [&](size_t need) { return job_results_[need]->any_failed; }));
+  const Condition needs_allow = job.checks_status ? true : scope.success;
   Condition own = true;
-  if (job.AsksHowNeedsEnded() && state_.inquiry.IsOpen()) {
-    own = WeighFailures(job, scope, instance);
-  } else if (job.condition && !gate.is_false()) {
-    const Condition asked = caller_.condition & gate;
+  if (job.AsksHowNeedsEnded() && state_.tracker.IsOpen()) {
+    own = EvaluateWithFailures(job, scope, instance);
+  } else if (job.condition && !needs_allow.is_false()) {
+    const Condition asked = caller_.condition & needs_allow;
     scope.contexts.Set("needs", WithIndirectNeeds(job, NeedsOf(job, asked)));
     own = expr::Truth(state_.Evaluate(*job.condition, scope, asked));
   }
-  if (state_.explain) Explain(job, gate, own, scope, instance.reasons);
-  passes = (gate & own).Settled();
+  if (state_.explain) Explain(job, needs_allow, own, scope, instance.reasons);
+  passes = (needs_allow & own).Decided();
   instance.levels.push_back({.job_id = job.name,
                              .location = job.location,
-                             .gate = passes,
+                             .run_if = passes,
                              .passed_over = PassedOver(job, scope)});
   instance.condition = Narrowed(passes, caller_.condition);
 
   if (passes.is_false() ||
-      (!passes.known() && Narrowed(instance.condition, state_.inquiry.InFull(true)).is_false())) {
+      (!passes.known() && Narrowed(instance.condition, state_.tracker.InFull(true)).is_false())) {
     Skip(job, instance);
   } else {
     scope.contexts.Set("needs", NeedsOf(job, instance.condition));
   }
-  return gated;
+  return prepared;
 }
 
-Ending Gatekeeper::Finish(const JobSpec& job, const Gated& gated, Ending rows) const {
-  rows.ran = gated.passes & rows.ran;
-  rows.failed = gated.passes & rows.failed;
+JobResult NeedsAndIfEvaluator::Finish(const JobSpec& job, const PreparedJob& prepared,
+                                      JobResult rows) const {
+  rows.ran = prepared.passes & rows.ran;
+  rows.failed = prepared.passes & rows.failed;
   if (const std::optional<std::string> result = state_.knowledge.AssumedResult(job)) {
     rows.assumed_result = Value::String(*result);
     rows.ran = result == "success" || result == "failure";
@@ -190,13 +191,14 @@ Ending Gatekeeper::Finish(const JobSpec& job, const Gated& gated, Ending rows) c
   }
   const bool ran_only_after_success = !job.checks_status && !rows.assumed_result;
   rows.all_succeeded =
-      (ran_only_after_success ? rows.ran : gated.scope.success & rows.ran) & !rows.failed;
-  rows.any_failed = gated.scope.failure | rows.failed;
+      (ran_only_after_success ? rows.ran : prepared.scope.success & rows.ran) & !rows.failed;
+  rows.any_failed = prepared.scope.failure | rows.failed;
   return rows;
 }
 
 // An open scenario stands for runs that go wrong too. Only a job that asks can tell.
-Condition Gatekeeper::WeighFailures(const JobSpec& job, expr::Scope scope, plan::Job& instance) {
+Condition NeedsAndIfEvaluator::EvaluateWithFailures(const JobSpec& job, expr::Scope scope,
+                                                    plan::Job& instance) {
   const Condition fails =
       expr::Truth(expr::NewUnknown({"failure()"}, expr::Unknown::Type::kBoolean));
   scope.success = scope.success & !fails;
@@ -205,7 +207,7 @@ Condition Gatekeeper::WeighFailures(const JobSpec& job, expr::Scope scope, plan:
   for (const size_t need : job.needs) {
     const std::string& name = workflow_.jobs[need].name;
     std::optional<Value>& entry = entries_[need].with_any_result;
-    if (!entry) entry = EntryWithAnyResult(caller_.JobIds(), name, *endings_[need]);
+    if (!entry) entry = EntryWithAnyResult(caller_.JobIds(), name, *job_results_[need]);
     needs.members.emplace_back(name, *entry);
   }
   scope.contexts.Set("needs", WithIndirectNeeds(job, Value::Of(std::move(needs))));
@@ -215,23 +217,23 @@ Condition Gatekeeper::WeighFailures(const JobSpec& job, expr::Scope scope, plan:
   return own;
 }
 
-Condition Gatekeeper::PassedOver(const JobSpec& job, const expr::Scope& own) {
+Condition NeedsAndIfEvaluator::PassedOver(const JobSpec& job, const expr::Scope& own) {
   const auto outlives_skips = [&](size_t need) { return workflow_.jobs[need].AsksHowNeedsEnded(); };
   if (job.checks_status || own.success.is_true() || std::ranges::none_of(job.needs, outlives_skips))
     return false;
   Condition lost =
       !own.success & !own.failure & caller_.condition &
-      Condition::All(Mapped(job.needs, [&](size_t need) { return endings_[need]->ran; }));
-  if (lost.is_false() || !job.condition) return lost.Settled();
+      Condition::All(Mapped(job.needs, [&](size_t need) { return job_results_[need]->ran; }));
+  if (lost.is_false() || !job.condition) return lost.Decided();
   expr::Scope scope = own;
   scope.contexts.Set("needs", WithIndirectNeeds(job, NeedsOf(job, lost)));
   Location ignored;
   return (lost & expr::Truth(workflow::Evaluate(*job.condition, scope, ignored).value_or(Value())))
-      .Settled();
+      .Decided();
 }
 
 // Whether an `if` sees an ancestor that it does not list is not known.
-Value Gatekeeper::WithIndirectNeeds(const JobSpec& job, Value needs) const {
+Value NeedsAndIfEvaluator::WithIndirectNeeds(const JobSpec& job, Value needs) const {
   if (job.indirect_needs.empty()) return needs;
   expr::Object all = needs.object();
   for (const size_t ancestor : job.indirect_needs) {
@@ -255,19 +257,23 @@ Value Gatekeeper::WithIndirectNeeds(const JobSpec& job, Value needs) const {
   return Value::Of(std::move(all));
 }
 
-void Gatekeeper::Explain(const JobSpec& job, const Condition& gate, const Condition& own,
-                         const expr::Scope& scope, std::vector<plan::Reason>& reasons) const {
-  for (const size_t need : gate.is_true() ? std::vector<size_t>() : job.needs) {
-    const Ending& ending = *endings_[need];
-    if (ending.all_succeeded.is_true() || ending.all_succeeded.known() != gate.known()) continue;
-    std::string_view fate = gate.known() ? "follows a job that does not succeed" : "may not run";
-    if (ending.ran.is_false()) fate = "is skipped";
-    if (ending.failed.is_true()) fate = "fails";
+void NeedsAndIfEvaluator::Explain(const JobSpec& job, const Condition& needs_allow,
+                                  const Condition& own, const expr::Scope& scope,
+                                  std::vector<plan::Reason>& reasons) const {
+  for (const size_t need : needs_allow.is_true() ? std::vector<size_t>() : job.needs) {
+    const JobResult& job_result = *job_results_[need];
+    if (job_result.all_succeeded.is_true() ||
+        job_result.all_succeeded.known() != needs_allow.known())
+      continue;
+    std::string_view fate =
+        needs_allow.known() ? "follows a job that does not succeed" : "may not run";
+    if (job_result.ran.is_false()) fate = "is skipped";
+    if (job_result.failed.is_true()) fate = "fails";
     reasons.push_back(
         {absl::StrCat(job.name, " needs ", workflow_.jobs[need].name, ", which ", fate),
          workflow_.jobs[need].location});
   }
-  if (!job.condition || gate.is_false()) return;
+  if (!job.condition || needs_allow.is_false()) return;
   const std::string reads =
       job.condition->expression == nullptr ? "" : DescribeReads(*job.condition->expression, scope);
   reasons.push_back(
@@ -276,7 +282,8 @@ void Gatekeeper::Explain(const JobSpec& job, const Condition& gate, const Condit
        job.condition->location});
   if (job.condition->expression == nullptr) return;
   for (const size_t need : job.needs)
-    ExplainOutputs(*job.condition->expression, workflow_.jobs[need].name, *endings_[need], reasons);
+    ExplainOutputs(*job.condition->expression, workflow_.jobs[need].name, *job_results_[need],
+                   reasons);
 }
 
 }  // namespace muster::evaluate

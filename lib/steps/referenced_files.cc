@@ -1,4 +1,4 @@
-#include "lib/steps/footprint.h"
+#include "lib/steps/referenced_files.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -47,8 +47,8 @@ class Tracer {
   Tracer(const FileTree& files, bool own_actions, bool in_workspace)
       : files_(files), own_actions_(own_actions), in_workspace_(in_workspace) {}
 
-  Footprint footprint() && { return std::move(footprint_); }
-  const std::string& text() const { return footprint_.text; }
+  ReferencedFiles referenced() && { return std::move(referenced_); }
+  const std::string& text() const { return referenced_.text; }
 
   // `folders` are where relative paths in the text may start.
   void Scan(std::string_view text, std::vector<std::string> folders, int depth) {
@@ -57,7 +57,7 @@ class Tracer {
     static const LazyRE2 kWord = {R"(([\w./@+-]+))"};
     std::string code(text);
     RE2::GlobalReplace(&code, *kComment, "");
-    absl::StrAppend(&footprint_.text, code, "\n");
+    absl::StrAppend(&referenced_.text, code, "\n");
     // A name that is only compared with, or is a pattern of `case`, opens no file.
     static const LazyRE2 kCompared = {
         R"((?m)(==|!=|=~|"\s=\s)\s*["']?[\w./*-]+|^\s*([\w./*-]+ *\|[\s\\]*)*[\w./*-]+ *\))"};
@@ -118,7 +118,7 @@ class Tracer {
           folders, depth);
     static const LazyRE2 kDataFile = {R"(\w\.(json|txt|ya?ml|csv|env|out|list)$|^/tmp/.)"};
     if (!found && RE2::PartialMatch(word, *kDataFile))
-      footprint_.made_files.insert(BaseName(std::string(word)));
+      referenced_.made_files.insert(BaseName(std::string(word)));
   }
 
   void ScanImports(std::string_view code, std::span<const std::string> folders, int depth) {
@@ -147,19 +147,19 @@ class Tracer {
   }
 
   bool Add(const std::string& path, int depth) {
-    if (footprint_.files.contains(path)) return true;
+    if (referenced_.files.contains(path)) return true;
     // Edits to workflows and catalogs are compared in their own right.
     const bool is_compared = (path.starts_with(kWorkflowFolder) && workflow::IsWorkflowFile(path) &&
                               path == JoinPath(kWorkflowFolder, BaseName(path))) ||
                              path.ends_with(".txtpb");
-    if (is_compared || footprint_.files.size() >= kMostFiles || !tried_.insert(path).second)
+    if (is_compared || referenced_.files.size() >= kMostFiles || !tried_.insert(path).second)
       return is_compared;
     const absl::StatusOr<std::string> content = files_.Read(path);
     const bool unreadable =
         absl::IsDataLoss(content.status()) || absl::IsOutOfRange(content.status());
     if (!content.ok() && !unreadable) return false;
     // What cannot be read equals nothing in another tree.
-    footprint_.files[path] = unreadable ? absl::HashOf(&files_) : absl::HashOf(*content);
+    referenced_.files[path] = unreadable ? absl::HashOf(&files_) : absl::HashOf(*content);
     if (content.ok() && depth <= kDeepestScript && IsScript(path, *content))
       Scan(*content, {Normal(path, "..")}, depth);
     return true;
@@ -168,15 +168,15 @@ class Tracer {
   const FileTree& files_;
   bool own_actions_;
   bool in_workspace_;
-  Footprint footprint_;
+  ReferencedFiles referenced_;
   absl::flat_hash_set<std::string> tried_;
   size_t words_ = 0;
 };
 
 }  // namespace
 
-Footprint TraceStep(const workflow::Step& step, const std::string& working_directory,
-                    const FileTree& files, const workflow::Workflow::Home* home) {
+ReferencedFiles TraceStep(const workflow::Step& step, const std::string& working_directory,
+                          const FileTree& files, const workflow::Workflow::Home* home) {
   std::string text = step.run ? step.run->Raw() : "";
   if (step.condition) absl::StrAppend(&text, "\n", step.condition->Raw());
   // In prose, `make` or `npm` is just a word.
@@ -191,18 +191,18 @@ Footprint TraceStep(const workflow::Step& step, const std::string& working_direc
   tracer.Scan(text, {working_directory}, 0);
   if (!prose.empty()) tracer.Scan(prose, {working_directory}, 1);
   tracer.AddAction(step.uses);
-  if (home == nullptr || home->files == nullptr) return std::move(tracer).footprint();
+  if (home == nullptr || home->files == nullptr) return std::move(tracer).referenced();
 
   // An action of another repository has its own files, and runs in the workspace.
   Tracer remote(*home->files, /*own_actions=*/true, /*in_workspace=*/false);
   remote.AddAction(step.uses);
   remote.AddActionsIn(tracer.text());
-  const Footprint there = std::move(remote).footprint();
+  const ReferencedFiles there = std::move(remote).referenced();
   tracer.Scan(there.text, {""}, 0);
-  Footprint footprint = std::move(tracer).footprint();
+  ReferencedFiles referenced = std::move(tracer).referenced();
   for (const auto& [path, digest] : there.files)
-    footprint.files[JoinPath(home->repository, path)] = digest;
-  return footprint;
+    referenced.files[JoinPath(home->repository, path)] = digest;
+  return referenced;
 }
 
 }  // namespace muster::steps

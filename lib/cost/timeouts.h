@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_COST_TROUBLES_H_
-#define MUSTER_LIB_COST_TROUBLES_H_
+#ifndef MUSTER_LIB_COST_TIMEOUTS_H_
+#define MUSTER_LIB_COST_TIMEOUTS_H_
 
 #include <cstdint>
 #include <optional>
@@ -52,7 +52,7 @@ struct Timed {
   int limit_minutes = 0;
 };
 
-struct Troubles {
+struct Timeouts {
   std::vector<Stuck> never_finishing;
   int64_t runs_cancelled = 0;       // By those alone.
   std::vector<Timed> by_closeness;  // Each job with a known limit, the closest to it first.
@@ -60,8 +60,8 @@ struct Troubles {
   std::vector<Timed> never_passing;
 };
 
-Troubles FindTroubles(const Ledger& ledger);
+Timeouts FindTimeouts(const Ledger& ledger);
 
 }  // namespace muster::cost
 
-#endif  // MUSTER_LIB_COST_TROUBLES_H_
+#endif  // MUSTER_LIB_COST_TIMEOUTS_H_

@@ -1,4 +1,4 @@
-#include "lib/sandbox/lacks.h"
+#include "lib/sandbox/missing_resources.h"
 
 #include <sys/stat.h>
 
@@ -41,7 +41,7 @@ std::string ContentOf(const PinnedFile& file, size_t most) {
 
 }  // namespace
 
-std::string Lacks::InScript(std::string_view text) {
+std::string MissingResources::InScript(std::string_view text) {
   // Two runs may well agree on a choice among few.
   static const LazyRE2 kChance = {
       R"(\$\{?S?RANDOM\b|\bRANDOM *%|\bshuf |\brandom\.(choices?|sample|shuffle|rand\w*)\(|Math\.random\()"};
@@ -67,13 +67,13 @@ std::string Lacks::InScript(std::string_view text) {
   return InWordsSoFar();
 }
 
-bool Lacks::ReadSeldomRead() const {
+bool MissingResources::ReadSeldomRead() const {
   // The last starts a name that is computed.
   return read_payload_ || words_.contains("GITHUB_WORKFLOW") || words_.contains("GITHUB_JOB") ||
          words_.contains("GITHUB_");
 }
 
-std::string Lacks::InWordsSoFar() const {
+std::string MissingResources::InWordsSoFar() const {
   for (const std::string& name : launch_.unknown_variables) {
     if (words_.contains(name)) return absl::StrCat("reads $", name, ", which is not known");
   }
@@ -89,7 +89,8 @@ std::string Lacks::InWordsSoFar() const {
   return "";
 }
 
-std::string Lacks::Starts(const std::string& caller, std::span<const std::string> arguments) {
+std::string MissingResources::Starts(const std::string& caller,
+                                     std::span<const std::string> arguments) {
   const std::string program = arguments.empty() ? "" : BaseName(arguments[0]);
   if (program == "gh" && absl::StrContains(absl::StrJoin(arguments, " "), ".patch"))
     return "asks gh for a patch";
@@ -98,14 +99,14 @@ std::string Lacks::Starts(const std::string& caller, std::span<const std::string
   places_.has_history |= question.verb == "fetch";
   using About = GitQuestion::About;
   const bool is_made_up = question.about == About::kChanges ||
-                          (question.about == About::kMessages && occasion_.has_plain_commits);
-  if (question.about == About::kTree || (is_made_up && ShowsChanges(occasion_))) return "";
+                          (question.about == About::kMessages && event_info_.has_plain_commits);
+  if (question.about == About::kTree || (is_made_up && ShowsChanges(event_info_))) return "";
   return absl::StrCat("runs git ", question.verb, ", which needs ",
-                      is_made_up && !occasion_.changed_files ? "--changed" : "the real history");
+                      is_made_up && !event_info_.changed_files ? "--changed" : "the real history");
 }
 
 // A pipe or a substitution hides these. Exit code 1 is often just the answer no.
-std::string Lacks::Fails(const std::string& program, int exit_code) {
+std::string MissingResources::Fails(const std::string& program, int exit_code) {
   constexpr int kFatalInGit = 128;
   static const LazyRE2 kInterpreter = {R"((python|node|ruby|java)[\d.]*)"};
   const bool may_have_lacked =
@@ -116,7 +117,7 @@ std::string Lacks::Fails(const std::string& program, int exit_code) {
              : "";
 }
 
-std::string Lacks::Reads(const PinnedFile& file) {
+std::string MissingResources::Reads(const PinnedFile& file) {
   const std::string& path = file.real_path;
   if (path == places_.payload) {
     read_payload_ = true;
@@ -134,15 +135,15 @@ std::string Lacks::Reads(const PinnedFile& file) {
                                                    : "";
 }
 
-std::string Lacks::Misses(const std::string& path, bool to_run_it) {
+std::string MissingResources::Misses(const std::string& path, bool to_run_it) {
   for (const std::string& submodule : places_.submodules) {
     if (path.starts_with(submodule + "/"))
       return absl::StrCat("looks into the submodule ", BaseName(submodule));
   }
   const std::string name = BaseName(path);
   if (name == kOtherQuestion)
-    return occasion_.changed_files ? "asks gh for more than a pull request's files"
-                                   : "asks gh, which knows only the files of --changed";
+    return event_info_.changed_files ? "asks gh for more than a pull request's files"
+                                     : "asks gh, which knows only the files of --changed";
   const bool is_searched = to_run_it || path == JoinPath(places_.missing, name);
   return is_searched && !FindProgram(places_.path, name)
              ? absl::StrCat("needs ", name, ", which this machine lacks outside the home folder")

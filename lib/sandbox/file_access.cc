@@ -1,4 +1,4 @@
-#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/file_access.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -59,17 +59,17 @@ absl::Status Grant(std::span<const std::string> paths, uint64_t rights, const De
 
 }  // namespace
 
-bool FileWalls::CanRead(const std::string& path) const {
+bool FileAccess::CanRead(const std::string& path) const {
   return CanWrite(path) || AnyHolds(readable, path);
 }
 
-bool FileWalls::CanWrite(const std::string& path) const {
+bool FileAccess::CanWrite(const std::string& path) const {
   return Owns(path) || AnyHolds(rewritable, path);
 }
 
-bool FileWalls::Owns(const std::string& path) const { return AnyHolds(owned, path); }
+bool FileAccess::Owns(const std::string& path) const { return AnyHolds(owned, path); }
 
-absl::StatusOr<Descriptor> MakeRuleset(const FileWalls& walls) {
+absl::StatusOr<Descriptor> MakeRuleset(const FileAccess& file_access) {
   if (syscall(kCreateRuleset, nullptr, 0, kAskVersion) < kVersionWithTruncate)
     return absl::UnavailableError(
         "this kernel lacks Landlock as of Linux 6.2, or has it turned off");
@@ -77,9 +77,9 @@ absl::StatusOr<Descriptor> MakeRuleset(const FileWalls& walls) {
       static_cast<int>(syscall(kCreateRuleset, &kEverything, sizeof kEverything, 0)));
   if (!ruleset.valid()) return absl::ErrnoToStatus(errno, "Landlock makes no ruleset");
   constexpr uint64_t kRead = kReadFile | kReadFolder;
-  RETURN_IF_ERROR(Grant(walls.readable, kRead | kExecute, ruleset));
-  RETURN_IF_ERROR(Grant(walls.rewritable, kRead | kWriteFile | kTruncate, ruleset));
-  RETURN_IF_ERROR(Grant(walls.owned, kEverything & ~kMakeDevices, ruleset));
+  RETURN_IF_ERROR(Grant(file_access.readable, kRead | kExecute, ruleset));
+  RETURN_IF_ERROR(Grant(file_access.rewritable, kRead | kWriteFile | kTruncate, ruleset));
+  RETURN_IF_ERROR(Grant(file_access.owned, kEverything & ~kMakeDevices, ruleset));
   return ruleset;
 }
 

@@ -1,4 +1,4 @@
-#include "lib/checks/debts.h"
+#include "lib/checks/exclusions.h"
 
 #include <algorithm>
 #include <initializer_list>
@@ -13,9 +13,9 @@
 #include "absl/strings/strip.h"
 #include "lib/base/date.h"
 #include "lib/base/source.h"
+#include "lib/checks/check_context.h"
 #include "lib/checks/expressions/analysis.h"
-#include "lib/checks/inspection.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/finding_list.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
 #include "lib/filter/rules.h"
@@ -45,44 +45,44 @@ std::string CommentAt(const workflow::Library& library, const Location& place) {
   return comment;
 }
 
-Debt FromComment(const workflow::Library& library, Debt::Kind kind, std::string what,
-                 std::initializer_list<Location> places) {
+Exclusion FromComment(const workflow::Library& library, Exclusion::Kind kind, std::string what,
+                      std::initializer_list<Location> places) {
   static const LazyRE2 kIssue = {R"((https?://\S+/(?:issues|pull)/\d+|(?:[\w.-]+/[\w.-]+)?#\d+))"};
-  Debt debt{kind, std::move(what), *places.begin()};
+  Exclusion exclusion{kind, std::move(what), *places.begin()};
   for (const Location& place : places) {
-    if (debt.reason.empty() && place.known()) debt.reason = CommentAt(library, place);
+    if (exclusion.reason.empty() && place.known()) exclusion.reason = CommentAt(library, place);
   }
-  RE2::PartialMatch(debt.reason, *kIssue, &debt.issue);
-  return debt;
+  RE2::PartialMatch(exclusion.reason, *kIssue, &exclusion.issue);
+  return exclusion;
 }
 
 }  // namespace
 
-std::vector<Debt> ListDebts(const Inspection& inspection) {
-  std::vector<Debt> debts;
-  for (const filter::Rule& rule : inspection.catalog().rules) {
+std::vector<Exclusion> ListExclusions(const CheckContext& context) {
+  std::vector<Exclusion> exclusions;
+  for (const filter::Rule& rule : context.catalog().rules) {
     if (rule.kind != filter::Rule::Kind::kExclude) continue;
-    debts.push_back({Debt::Kind::kCatalogExclude, Describe(rule.where), rule.location, rule.reason,
-                     rule.issue, rule.expires,
-                     ParseDate(rule.expires).value_or(inspection.today) < inspection.today});
+    exclusions.push_back({Exclusion::Kind::kCatalogExclude, Describe(rule.where), rule.location,
+                          rule.reason, rule.issue, rule.expires,
+                          ParseDate(rule.expires).value_or(context.today) < context.today});
   }
-  for (const auto& written : inspection.matrices.excludes()) {
+  for (const auto& written : context.matrices.excludes()) {
     const expr::Value& entry = written.uses.front().entry->entry;
-    if (!inspection.IsRemote(entry.origin()))
-      debts.push_back(FromComment(inspection.project.library, Debt::Kind::kMatrixExclude,
-                                  expr::Describe(entry), {entry.origin()}));
+    if (!context.IsRemote(entry.origin()))
+      exclusions.push_back(FromComment(context.project.library, Exclusion::Kind::kMatrixExclude,
+                                       expr::Describe(entry), {entry.origin()}));
   }
-  for (const workflow::Workflow* workflow : inspection.project.library.Usable()) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::JobSpec& job : workflow->jobs) {
       if (IsDisabled(job))
-        debts.push_back(FromComment(inspection.project.library, Debt::Kind::kDisabledJob, job.name,
-                                    {job.condition->location, job.location}));
+        exclusions.push_back(FromComment(context.project.library, Exclusion::Kind::kDisabledJob,
+                                         job.name, {job.condition->location, job.location}));
     }
   }
-  std::ranges::stable_sort(debts, {}, [](const Debt& it) {
+  std::ranges::stable_sort(exclusions, {}, [](const Exclusion& it) {
     return std::tuple(it.kind, it.location.path(), it.location.line());
   });
-  return debts;
+  return exclusions;
 }
 
 }  // namespace muster::checks

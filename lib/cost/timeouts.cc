@@ -1,4 +1,4 @@
-#include "lib/cost/troubles.h"
+#include "lib/cost/timeouts.h"
 
 #include <algorithm>
 #include <cmath>
@@ -272,14 +272,14 @@ std::optional<Stuck> FindStuck(const Series& series, const Ledger& ledger) {
   return worst;
 }
 
-void CountCancelledRuns(const Ledger& ledger, Troubles& troubles) {
+void CountCancelledRuns(const Ledger& ledger, Timeouts& timeouts) {
   using Attempt = std::pair<int64_t, uint16_t>;
   const auto attempt_of = [](const Entry& entry) {
     return Attempt(entry.job->run_id, entry.job->attempt);
   };
   absl::flat_hash_set<const Entry*> kills;
   absl::flat_hash_set<Attempt> spoiled;
-  for (const Stuck& stuck : troubles.never_finishing) {
+  for (const Stuck& stuck : timeouts.never_finishing) {
     kills.insert(stuck.kills.begin(), stuck.kills.end());
     for (const Entry* kill : stuck.kills) {
       if (kill->job->run_id != 0) spoiled.insert(attempt_of(*kill));
@@ -290,8 +290,8 @@ void CountCancelledRuns(const Ledger& ledger, Troubles& troubles) {
                             (entry.job->result == Result::kCancelled && entry.job->seconds() > 0);
     if (went_wrong && !kills.contains(&entry)) spoiled.erase(attempt_of(entry));
   }
-  troubles.runs_cancelled = std::ssize(spoiled);
-  for (Stuck& stuck : troubles.never_finishing) {
+  timeouts.runs_cancelled = std::ssize(spoiled);
+  for (Stuck& stuck : timeouts.never_finishing) {
     stuck.runs_cancelled = std::ranges::count_if(
         stuck.kills, [&](const Entry* kill) { return spoiled.contains(attempt_of(*kill)); });
   }
@@ -311,31 +311,31 @@ double Closeness(const Timed& timed) {
 
 }  // namespace
 
-Troubles FindTroubles(const Ledger& ledger) {
-  Troubles troubles;
+Timeouts FindTimeouts(const Ledger& ledger) {
+  Timeouts timeouts;
   for (const Series& series : ledger.series) {
     const Timed timed{&series, UsageOf(series.entries), LimitOf(series)};
     const bool has_limit = timed.limit_minutes > 0 && timed.usage.p90;
-    if (has_limit) troubles.by_closeness.push_back(timed);
+    if (has_limit) timeouts.by_closeness.push_back(timed);
     const auto count = [&](Result result) {
       return std::ranges::count(series.entries, result,
                                 [](const Entry* it) { return it->job->result; });
     };
     if (std::optional<Stuck> stuck = FindStuck(series, ledger)) {
-      troubles.never_finishing.push_back(*std::move(stuck));
+      timeouts.never_finishing.push_back(*std::move(stuck));
     } else if (count(Result::kSuccess) == 0 && count(Result::kFailure) >= kFewestFailures) {
-      troubles.never_passing.push_back(timed);
+      timeouts.never_passing.push_back(timed);
     } else if (has_limit && Closeness(timed) >= kCloseToLimit) {
-      troubles.close_to_limit.push_back(timed);
+      timeouts.close_to_limit.push_back(timed);
     }
   }
-  std::ranges::stable_sort(troubles.never_finishing, std::greater(), &Stuck::hours_per_day);
-  std::ranges::stable_sort(troubles.by_closeness, std::greater(), Closeness);
-  std::ranges::stable_sort(troubles.close_to_limit, std::greater(), Closeness);
-  std::ranges::stable_sort(troubles.never_passing, std::greater(),
+  std::ranges::stable_sort(timeouts.never_finishing, std::greater(), &Stuck::hours_per_day);
+  std::ranges::stable_sort(timeouts.by_closeness, std::greater(), Closeness);
+  std::ranges::stable_sort(timeouts.close_to_limit, std::greater(), Closeness);
+  std::ranges::stable_sort(timeouts.never_passing, std::greater(),
                            [](const Timed& it) { return it.usage.seconds; });
-  CountCancelledRuns(ledger, troubles);
-  return troubles;
+  CountCancelledRuns(ledger, timeouts);
+  return timeouts;
 }
 
 }  // namespace muster::cost

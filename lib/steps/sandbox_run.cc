@@ -1,4 +1,4 @@
-#include "lib/steps/trial.h"
+#include "lib/steps/sandbox_run.h"
 
 #include <algorithm>
 #include <array>
@@ -48,20 +48,21 @@ namespace {
 using expr::Value;
 using workflow::RunOptions;
 
-Occasion OccasionOf(const JobAtWork& at_work, const expr::Scope& scope) {
+EventInfo EventInfoOf(const RunningJob& running, const expr::Scope& scope) {
   const auto known = [&](const char* path) {
     const Value value = ReadContext(absl::StrCat("github.", path), scope);
     return value.is_string() ? value.string() : "";
   };
-  Occasion occasion{.event = known("event_name"),
-                    .repository = known("repository"),
-                    .ref = known("ref"),
-                    .base_branch = known("base_ref"),
-                    .head_branch = known("head_ref"),
-                    .has_plain_commits = !known("event.pull_request.title").empty()};
-  if (occasion.base_branch.empty()) occasion.base_branch = known("event.repository.default_branch");
-  if (at_work.changed_files != nullptr) occasion.changed_files = at_work.changed_files->paths();
-  return occasion;
+  EventInfo event_info{.event = known("event_name"),
+                       .repository = known("repository"),
+                       .ref = known("ref"),
+                       .base_branch = known("base_ref"),
+                       .head_branch = known("head_ref"),
+                       .has_plain_commits = !known("event.pull_request.title").empty()};
+  if (event_info.base_branch.empty())
+    event_info.base_branch = known("event.repository.default_branch");
+  if (running.changed_files != nullptr) event_info.changed_files = running.changed_files->paths();
+  return event_info;
 }
 
 // Generators walk over sets, and the order of a matrix's rows changes no job.
@@ -78,22 +79,23 @@ std::string InAnyOrder(const std::string& output) {
                     [&](const expr::Object::Member& it) { return it.name + sorted(it.value); });
 }
 
-RunOutputs RunOnce(const JobAtWork& at_work, Machine& machine, const Occasion& occasion,
+RunOutputs RunOnce(const RunningJob& running, Machine& machine, const EventInfo& event_info,
                    size_t steps, std::span<const workflow::Binding* const> wanted,
                    expr::Scope scope) {
-  const absl::StatusOr<std::unique_ptr<Session>> session = machine.Start(occasion);
+  const absl::StatusOr<std::unique_ptr<Session>> session = machine.Start(event_info);
   if (!session.ok()) return {.doubt = {absl::StrCat("the job ", session.status().message())}};
-  Trial trial(at_work, **session, steps);
-  const SettledSteps settled = SettleSteps(at_work, scope, &trial);
+  SandboxRun sandbox_run(running, **session, steps);
+  const EvaluatedSteps settled = EvaluateSteps(running, scope, &sandbox_run);
 
-  RunOutputs result{.doubt = trial.doubt().value_or(expr::Doubt{"the output cannot be evaluated"}),
-                    .lacked = trial.lacked()};
+  RunOutputs result{
+      .doubt = sandbox_run.doubt().value_or(expr::UnreliableRun{"the output cannot be evaluated"}),
+      .lacked = sandbox_run.lacked()};
   for (const workflow::Binding* output : wanted) {
     Location ignored;
     absl::StatusOr<Value> value = workflow::Evaluate(output->value, scope, ignored);
     if (value.ok()) value = AsSent(*value, settled.masks);
     const expr::Sources unknowns = expr::SourcesOf(value.value_or(Value()));
-    if (!unknowns.empty() && !DecidingStepOf(*value, at_work.job))
+    if (!unknowns.empty() && !DecidingStepOf(*value, running.job))
       result.doubt = {
           absl::StrCat("the output rests on ", unknowns[0]->name, ", which is not known")};
     if (!value.ok() || !value->IsFullyKnown()) continue;
@@ -121,35 +123,35 @@ std::optional<size_t> DecidingStepOf(const Value& value, const workflow::JobSpec
   return last;
 }
 
-std::optional<expr::Doubt> ObstacleTo(size_t step, const workflow::JobSpec& job) {
+std::optional<expr::UnreliableRun> ObstacleTo(size_t step, const workflow::JobSpec& job) {
   for (const workflow::Step& it : std::span(job.steps).first(step + 1)) {
     const bool can_be_passed =
         it.condition || RoleOf(it.uses) == Role::kCheckout || CanBeLeftOut(it.uses);
     if (it.uses.empty() || workflow::LocalActionFolder(it.uses) ||
         (can_be_passed && &it != &job.steps[step]))
       continue;
-    return expr::Doubt{absl::StrCat(it.Title(), " ", UsesAnAction(it))};
+    return expr::UnreliableRun{absl::StrCat(it.Title(), " ", UsesAnAction(it))};
   }
   return std::nullopt;
 }
 
-RunOutputs RunSteps(const JobAtWork& at_work, Machine& machine, size_t steps,
+RunOutputs RunSteps(const RunningJob& running, Machine& machine, size_t steps,
                     std::span<const workflow::Binding* const> wanted, const expr::Scope& scope) {
-  JobAtWork succeeding = at_work;
+  RunningJob succeeding = running;
   succeeding.may_fail = false;
-  Occasion occasion = OccasionOf(at_work, scope);
-  RunOutputs first = RunOnce(succeeding, machine, occasion, steps, wanted, scope);
+  EventInfo event_info = EventInfoOf(running, scope);
+  RunOutputs first = RunOnce(succeeding, machine, event_info, steps, wanted, scope);
   if (first.believed.empty()) return first;
 
-  occasion.second_time = true;
-  const RunOutputs second = RunOnce(succeeding, machine, occasion, steps, wanted, scope);
+  event_info.second_time = true;
+  const RunOutputs second = RunOnce(succeeding, machine, event_info, steps, wanted, scope);
   const size_t differing = std::erase_if(first.believed, [&](const auto& it) {
     const auto again = second.believed.find(it.first);
     return again == second.believed.end() || InAnyOrder(again->second) != InAnyOrder(it.second);
   });
   if (differing > 0)
     first.doubt = {
-        absl::StrCat(at_work.job.steps[steps - 1].Title(), " answers differently a second time")};
+        absl::StrCat(running.job.steps[steps - 1].Title(), " answers differently a second time")};
   return first;
 }
 
@@ -170,9 +172,9 @@ Writes WritesOf(const Variables& written, const Location& step) {
 
 }  // namespace
 
-void Trial::Prepare(expr::Scope& scope) const {
+void SandboxRun::Prepare(expr::Scope& scope) const {
   expr::Object github = WithSetting(ReadContext("github", scope), session_.setting()).object();
-  github.Set("job", Value::String(at_work_.job.name));
+  github.Set("job", Value::String(running_.job.name));
   github.Set("action_path", Value());
   scope.contexts.Set("github", Value::Of(std::move(github)));
   scope.contexts.Set("runner",
@@ -181,36 +183,37 @@ void Trial::Prepare(expr::Scope& scope) const {
                                             ContextAtRunTime("runner")}));
 }
 
-void Trial::Advance(const workflow::Step& step) {
+void SandboxRun::Advance(const workflow::Step& step) {
   ++begun_;
   title_ = step.Title();
   cancelled_ = step.cancelled;
 }
 
-void Trial::End(std::string_view why, std::string log) {
+void SandboxRun::End(std::string_view why, std::string log) {
   if (!doubt_) doubt_ = {absl::StrCat(title_, " ", why), std::move(log)};
 }
 
-std::optional<ScriptEffect> Trial::Run(const workflow::Step& step, const expr::Condition& runs,
-                                       bool harmless, const expr::Scope& scope) {
+std::optional<ScriptEffect> SandboxRun::Run(const workflow::Step& step, const expr::Condition& runs,
+                                            bool harmless, const expr::Scope& scope) {
   const absl::StatusOr<Launch> launch = LaunchOf(step, runs, scope);
-  const Legacy legacy = launch.ok() ? session_.Run(*launch)
-                                    : Legacy{.doubt = {{std::string(launch.status().message())}}};
-  if (!legacy.doubt) {
+  const StepResult step_result =
+      launch.ok() ? session_.Run(*launch)
+                  : StepResult{.doubt = {{std::string(launch.status().message())}}};
+  if (!step_result.doubt) {
     const auto mask = [&](const std::string& it) {
       return Mask{Value::String(it), true, step.location};
     };
-    return ScriptEffect{WritesOf(legacy.outputs, step.location),
-                        WritesOf(legacy.env, step.location), Mapped(legacy.masks, mask),
-                        legacy.path};
+    return ScriptEffect{WritesOf(step_result.outputs, step.location),
+                        WritesOf(step_result.env, step.location), Mapped(step_result.masks, mask),
+                        step_result.path};
   }
-  End(legacy.doubt->why, legacy.doubt->log);
+  End(step_result.doubt->why, step_result.doubt->log);
   if (harmless) passed_over_ = std::exchange(doubt_, std::nullopt);
   return std::nullopt;
 }
 
-const FileTree* Trial::CheckOut(const expr::Condition& runs, const expr::Object& inputs,
-                                const expr::Scope& scope) {
+const FileTree* SandboxRun::CheckOut(const expr::Condition& runs, const expr::Object& inputs,
+                                     const expr::Scope& scope) {
   const auto files = [&]() -> absl::StatusOr<const FileTree*> {
     RETURN_IF_ERROR(RequireKnown(expr::FromCondition(runs)));
     ASSIGN_OR_RETURN(const Checkout checkout, CheckoutOf(inputs, scope));
@@ -220,27 +223,27 @@ const FileTree* Trial::CheckOut(const expr::Condition& runs, const expr::Object&
   return files.value_or(nullptr);
 }
 
-Value Trial::Download(const std::string& folder) {
-  const workflow::Workflow::Home& home = at_work_.workflow.home;
+Value SandboxRun::Download(const std::string& folder) {
+  const workflow::Workflow::Home& home = running_.workflow.home;
   const absl::StatusOr<std::string> root = session_.Download(home.repository, home.ref);
   if (root.ok()) return Value::String(JoinPath(*root, folder));
   End(root.status().message());
   return AtRunTime("github.action_path", {});
 }
 
-absl::Status Trial::RequireKnown(const Value& value) {
+absl::Status SandboxRun::RequireKnown(const Value& value) {
   if (value.IsFullyKnown()) return absl::OkStatus();
   const expr::Sources sources = expr::SourcesOf(value);
   Append(lacked_, sources);
-  const bool from_a_step = sources.empty() || (sources[0]->ingredients != nullptr &&
+  const bool from_a_step = sources.empty() || (sources[0]->input_digests != nullptr &&
                                                absl::StrContains(sources[0]->name, ' '));
   return absl::FailedPreconditionError(
       absl::StrCat("reads ", from_a_step ? "what an earlier step gives" : sources[0]->name,
                    ", which is not known"));
 }
 
-absl::StatusOr<std::string> Trial::TextOf(const workflow::Template* part,
-                                          const expr::Scope& scope) {
+absl::StatusOr<std::string> SandboxRun::TextOf(const workflow::Template* part,
+                                               const expr::Scope& scope) {
   if (part == nullptr) return "";
   Location ignored;
   const absl::StatusOr<Value> value = workflow::Evaluate(*part, scope, ignored);
@@ -249,19 +252,19 @@ absl::StatusOr<std::string> Trial::TextOf(const workflow::Template* part,
   return expr::ToText(*value);
 }
 
-absl::StatusOr<Launch> Trial::LaunchOf(const workflow::Step& step, const expr::Condition& runs,
-                                       const expr::Scope& scope) {
+absl::StatusOr<Launch> SandboxRun::LaunchOf(const workflow::Step& step, const expr::Condition& runs,
+                                            const expr::Scope& scope) {
   RETURN_IF_ERROR(RequireKnown(expr::FromCondition(runs)));
   if (cancelled_) return absl::FailedPreconditionError("runs until a later step cancels it");
-  Launch launch{.label = absl::StrCat(title_, " of ", BaseName(at_work_.workflow.path), ":",
-                                      at_work_.job.name),
+  Launch launch{.label = absl::StrCat(title_, " of ", BaseName(running_.workflow.path), ":",
+                                      running_.job.name),
                 .path = path_};
   ASSIGN_OR_RETURN(launch.script, TextOf(&*step.run, scope));
   ASSIGN_OR_RETURN(launch.folder,
-                   TextOf(at_work_.Option(step, &RunOptions::working_directory), scope));
+                   TextOf(running_.Option(step, &RunOptions::working_directory), scope));
   ASSIGN_OR_RETURN(const std::string shell,
-                   TextOf(at_work_.Option(step, &RunOptions::shell), scope));
-  launch.shell = CommandLine(shell, at_work_.job.in_container);
+                   TextOf(running_.Option(step, &RunOptions::shell), scope));
+  launch.shell = CommandLine(shell, running_.job.in_container);
 
   const expr::Object& env = scope.contexts.Find("env")->object();
   if (env.rest) return absl::FailedPreconditionError("has an `env` that is not known");
@@ -273,18 +276,19 @@ absl::StatusOr<Launch> Trial::LaunchOf(const workflow::Step& step, const expr::C
     }
   }
   // A runner or a container sets these too, and the machine does not.
-  for (const std::string& name : at_work_.job.container_variables) {
+  for (const std::string& name : running_.job.container_variables) {
     if (!launch.variables.contains(name)) launch.unknown_variables.push_back(name);
   }
   Append(launch.unknown_variables,
          std::array{"RUNNER_NAME", "RUNNER_ENVIRONMENT", "RUNNER_TOOL_CACHE", "RUNNER_WORKSPACE",
                     "GITHUB_ACTION_REF", "GITHUB_ACTION_REPOSITORY"});
-  if (at_work_.may_be_on_arm) launch.unknown_variables.emplace_back("RUNNER_ARCH");
+  if (running_.may_be_on_arm) launch.unknown_variables.emplace_back("RUNNER_ARCH");
   DescribeEvent(*scope.contexts.Find("github"), launch);
   return launch;
 }
 
-absl::StatusOr<Checkout> Trial::CheckoutOf(const expr::Object& inputs, const expr::Scope& scope) {
+absl::StatusOr<Checkout> SandboxRun::CheckoutOf(const expr::Object& inputs,
+                                                const expr::Scope& scope) {
   const auto input = [&](const char* name) { return InputText(inputs, name); };
   const auto github = [&](const char* name) {
     return expr::Display(expr::Index(*scope.contexts.Find("github"), Value::String(name)));

@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_REQUIRED_MERGE_GATE_H_
-#define MUSTER_LIB_REQUIRED_MERGE_GATE_H_
+#ifndef MUSTER_LIB_REQUIRED_REPORTED_CHECKS_H_
+#define MUSTER_LIB_REQUIRED_REPORTED_CHECKS_H_
 
 #include <map>
 #include <optional>
@@ -16,10 +16,10 @@
 namespace muster::required {
 
 // Where a required check has to report before a change can merge.
-enum class Gate { kPullRequest, kMergeQueue };
+enum class MergeStage { kPullRequest, kMergeQueue };
 
 // "on a pull request" or "in the merge queue".
-std::string_view Describe(Gate gate);
+std::string_view Describe(MergeStage stage);
 
 // What can keep a check from reporting: a trigger's filter, or the `if` of a job.
 struct Obstacle {
@@ -45,10 +45,10 @@ std::vector<plan::Scenario> MergingScenarios(const std::string& default_branch,
                                              const plan::Scenario& settings);
 
 // The checks that report in those.
-class MergeGates {
+class ReportedChecks {
  public:
   // Takes the plans of those scenarios out of `plans`.
-  explicit MergeGates(std::vector<plan::Plan>& plans);
+  explicit ReportedChecks(std::vector<plan::Plan>& plans);
 
   // The jobs that a check waits for, at any distance, by workflow and job ids.
   std::map<std::string, const plan::Job*> AwaitedBy(std::string_view check) const;
@@ -57,20 +57,20 @@ class MergeGates {
   std::map<std::string, const plan::Job*> AllJobs() const;
 
   // Pull requests, and the merge queue if there is known to be one, or any workflow runs in it.
-  std::vector<Gate> InUse(bool has_merge_queue = false) const;
+  std::vector<MergeStage> InUse(bool has_merge_queue = false) const;
 
   // The result points into this.
-  Reporting Find(std::string_view check, Gate gate) const;
+  Reporting Find(std::string_view check, MergeStage stage) const;
 
   // The names that are sure to be those of checks.
-  std::vector<std::string> KnownNames(Gate gate) const;
+  std::vector<std::string> KnownNames(MergeStage stage) const;
 
   // The names of the checks that come from the same top-level job as `job`.
-  std::vector<std::string> NamesOf(const plan::Job& job, Gate gate) const;
+  std::vector<std::string> NamesOf(const plan::Job& job, MergeStage stage) const;
 
  private:
   struct Source {
-    Gate gate;
+    MergeStage stage;
     bool usual = false;  // Every change passes through this scenario.
     plan::Plan plan;
   };
@@ -82,4 +82,4 @@ class MergeGates {
 
 }  // namespace muster::required
 
-#endif  // MUSTER_LIB_REQUIRED_MERGE_GATE_H_
+#endif  // MUSTER_LIB_REQUIRED_REPORTED_CHECKS_H_

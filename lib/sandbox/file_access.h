@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_SANDBOX_FILE_WALLS_H_
-#define MUSTER_LIB_SANDBOX_FILE_WALLS_H_
+#ifndef MUSTER_LIB_SANDBOX_FILE_ACCESS_H_
+#define MUSTER_LIB_SANDBOX_FILE_ACCESS_H_
 
 #include <string>
 #include <vector>
@@ -10,7 +10,7 @@
 namespace muster::sandbox {
 
 // The files that a process may use, each with all that is below it. Paths are absolute and real.
-struct FileWalls {
+struct FileAccess {
   bool CanRead(const std::string& path) const;
   bool CanWrite(const std::string& path) const;
 
@@ -23,11 +23,11 @@ struct FileWalls {
 };
 
 // A Landlock ruleset. It fails if the kernel has none that can hold these walls.
-absl::StatusOr<Descriptor> MakeRuleset(const FileWalls& walls);
+absl::StatusOr<Descriptor> MakeRuleset(const FileAccess& file_access);
 
 // Confines this thread for good. Safe between fork and exec.
 bool Enforce(const Descriptor& ruleset);
 
 }  // namespace muster::sandbox
 
-#endif  // MUSTER_LIB_SANDBOX_FILE_WALLS_H_
+#endif  // MUSTER_LIB_SANDBOX_FILE_ACCESS_H_

@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_CHECKS_INSPECTION_H_
-#define MUSTER_LIB_CHECKS_INSPECTION_H_
+#ifndef MUSTER_LIB_CHECKS_CHECK_CONTEXT_H_
+#define MUSTER_LIB_CHECKS_CHECK_CONTEXT_H_
 
 #include <algorithm>
 #include <cstddef>
@@ -21,7 +21,7 @@
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/usage.h"
-#include "lib/checks/sink.h"
+#include "lib/checks/finding_list.h"
 #include "lib/expr/syntax.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
@@ -29,7 +29,7 @@
 #include "lib/plan/scenario.h"
 #include "lib/planner/feeds.h"
 #include "lib/planner/project.h"
-#include "lib/required/merge_gate.h"
+#include "lib/required/reported_checks.h"
 #include "lib/steps/change_filter.h"
 #include "lib/steps/workspace.h"
 #include "lib/workflow/workflow.h"
@@ -47,7 +47,7 @@ struct Read {
   }
 
   // Whether it is in the `if` of the job itself.
-  bool IsInGate() const { return within->key == "if" && !within->step; }
+  bool IsInJobIf() const { return within->key == "if" && !within->step; }
   // Whether `||` follows it, with something for when it is empty.
   bool HasFallback() const {
     return parent != nullptr && parent->kind == expr::Node::Kind::kOr &&
@@ -133,8 +133,8 @@ struct Request {
 };
 
 // That, and all that checks share, worked out once.
-struct Inspection : Request {
-  static absl::StatusOr<std::unique_ptr<Inspection>> Of(Request request);
+struct CheckContext : Request {
+  static absl::StatusOr<std::unique_ptr<CheckContext>> Of(Request request);
 
   // Whether every workflow of the repository could be evaluated. A blank file holds none.
   bool is_whole() const {
@@ -157,18 +157,18 @@ struct Inspection : Request {
   WrittenJobs written;
   catalog::Usage usage;
   std::vector<planner::FeedFault> feed_faults;
-  std::optional<required::MergeGates> gates;  // If any check is required.
+  std::optional<required::ReportedChecks> reported;  // If any check is required.
   absl::flat_hash_set<std::string> remote_files;
   absl::flat_hash_set<const catalog::Waiver*> used_waivers;  // Filled before the last checks.
   Diagnostics ignore_problems;                               // So is this.
 };
 
 // The filters of paths-filter and changed-files in the repository's own workflows.
-inline std::vector<steps::ListedPatterns> FiltersOfActions(const Inspection& inspection) {
-  steps::Workspace workspace(*inspection.project.files, *inspection.project.sources,
+inline std::vector<steps::ListedPatterns> FiltersOfActions(const CheckContext& context) {
+  steps::Workspace workspace(*context.project.files, *context.project.sources,
                              /*traces=*/false);
   std::vector<steps::ListedPatterns> filters;
-  for (const WrittenJob& written : inspection.written) {
+  for (const WrittenJob& written : context.written) {
     for (const workflow::Step& step : written.job->steps)
       Append(filters, steps::PatternsOf(step, workspace));
   }
@@ -177,4 +177,4 @@ inline std::vector<steps::ListedPatterns> FiltersOfActions(const Inspection& ins
 
 }  // namespace muster::checks
 
-#endif  // MUSTER_LIB_CHECKS_INSPECTION_H_
+#endif  // MUSTER_LIB_CHECKS_CHECK_CONTEXT_H_

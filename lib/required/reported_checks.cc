@@ -1,4 +1,4 @@
-#include "lib/required/merge_gate.h"
+#include "lib/required/reported_checks.h"
 
 #include <algorithm>
 #include <map>
@@ -48,14 +48,14 @@ std::optional<Obstacle> FindObstacle(const plan::Run& run, const plan::Job& job,
                     expr::SourcesOf(starts)};
   }
   for (const plan::Level& level : job.levels) {
-    if (level.gate.known() || starts.Implies(level.gate)) continue;
+    if (level.run_if.known() || starts.Implies(level.run_if)) continue;
     const plan::Definition& definition = *level.visit->definition;
     const bool keeps_name_when_skipped =
         &level == &job.levels.back() && level.row.is_null() && definition.has_fixed_name;
     if (keeps_name_when_skipped) return std::nullopt;
     return Obstacle{
         absl::StrCat("job ", level.job_id, " can be skipped, and then reports under another name"),
-        definition.condition_location, expr::SourcesOf(starts & level.gate)};
+        definition.condition_location, expr::SourcesOf(starts & level.run_if)};
   }
   return std::nullopt;
 }
@@ -78,8 +78,8 @@ void Weigh(const plan::Plan& plan, bool usual, const plan::Job& job, std::set<st
 
 }  // namespace
 
-std::string_view Describe(Gate gate) {
-  return gate == Gate::kPullRequest ? "on a pull request" : "in the merge queue";
+std::string_view Describe(MergeStage stage) {
+  return stage == MergeStage::kPullRequest ? "on a pull request" : "in the merge queue";
 }
 
 std::vector<plan::Scenario> MergingScenarios(const std::string& default_branch,
@@ -104,7 +104,7 @@ std::vector<plan::Scenario> MergingScenarios(const std::string& default_branch,
   return scenarios;
 }
 
-MergeGates::MergeGates(std::vector<plan::Plan>& plans) {
+ReportedChecks::ReportedChecks(std::vector<plan::Plan>& plans) {
   const auto own = std::ranges::stable_partition(
       plans, [](const plan::Plan& it) { return !it.scenario.for_merging; });
   for (plan::Plan& plan : own) {
@@ -116,12 +116,13 @@ MergeGates::MergeGates(std::vector<plan::Plan>& plans) {
       if (sources_.empty()) Append(broken_prefixes_, file.check_prefixes);
     }
     uses_merge_queue_ |= scenario.event == plan::kMergeGroup && !plan.runs.empty();
-    sources_.push_back({queued ? Gate::kMergeQueue : Gate::kPullRequest, usual, std::move(plan)});
+    sources_.push_back(
+        {queued ? MergeStage::kMergeQueue : MergeStage::kPullRequest, usual, std::move(plan)});
   }
   plans.erase(own.begin(), own.end());
 }
 
-std::map<std::string, const plan::Job*> MergeGates::AwaitedBy(std::string_view check) const {
+std::map<std::string, const plan::Job*> ReportedChecks::AwaitedBy(std::string_view check) const {
   std::map<std::string, const plan::Job*> awaited;
   for (const Source& source : sources_) {
     std::optional<plan::Graph> graph;
@@ -136,7 +137,7 @@ std::map<std::string, const plan::Job*> MergeGates::AwaitedBy(std::string_view c
   return awaited;
 }
 
-std::map<std::string, const plan::Job*> MergeGates::AllJobs() const {
+std::map<std::string, const plan::Job*> ReportedChecks::AllJobs() const {
   std::map<std::string, const plan::Job*> all;
   for (const Source& source : sources_) {
     for (const plan::Job& job : source.plan.jobs) {
@@ -146,16 +147,17 @@ std::map<std::string, const plan::Job*> MergeGates::AllJobs() const {
   return all;
 }
 
-std::vector<Gate> MergeGates::InUse(bool has_merge_queue) const {
-  if (uses_merge_queue_ || has_merge_queue) return {Gate::kPullRequest, Gate::kMergeQueue};
-  return {Gate::kPullRequest};
+std::vector<MergeStage> ReportedChecks::InUse(bool has_merge_queue) const {
+  if (uses_merge_queue_ || has_merge_queue)
+    return {MergeStage::kPullRequest, MergeStage::kMergeQueue};
+  return {MergeStage::kPullRequest};
 }
 
-Reporting MergeGates::Find(std::string_view check, Gate gate) const {
+Reporting ReportedChecks::Find(std::string_view check, MergeStage stage) const {
   Reporting best;
   std::set<std::string> sure;  // The ids of the jobs that always report it.
   for (const Source& source : sources_) {
-    if (source.gate != gate) continue;
+    if (source.stage != stage) continue;
     for (const plan::Job& job : source.plan.jobs) {
       if (!job.name_is_known && job.CouldBeNamed(check) && (source.usual || best.jobs.empty()))
         best.suspect = &job;
@@ -175,21 +177,21 @@ Reporting MergeGates::Find(std::string_view check, Gate gate) const {
   return best;
 }
 
-std::vector<std::string> MergeGates::KnownNames(Gate gate) const {
+std::vector<std::string> ReportedChecks::KnownNames(MergeStage stage) const {
   std::set<std::string> names;
   for (const Source& source : sources_) {
     for (const plan::Job& job : source.plan.jobs) {
-      if (source.gate == gate && job.name_is_known) names.insert(job.name);
+      if (source.stage == stage && job.name_is_known) names.insert(job.name);
     }
   }
   return {names.begin(), names.end()};
 }
 
-std::vector<std::string> MergeGates::NamesOf(const plan::Job& job, Gate gate) const {
+std::vector<std::string> ReportedChecks::NamesOf(const plan::Job& job, MergeStage stage) const {
   std::vector<std::string> names;
   for (const Source& source : sources_) {
     for (const plan::Job& other : source.plan.jobs) {
-      if (source.gate == gate && source.usual && other.workflow == job.workflow &&
+      if (source.stage == stage && source.usual && other.workflow == job.workflow &&
           other.levels[0].job_id == job.levels[0].job_id)
         AppendUnique(names, other.name);
     }

@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_CHECKS_SINK_H_
-#define MUSTER_LIB_CHECKS_SINK_H_
+#ifndef MUSTER_LIB_CHECKS_FINDING_LIST_H_
+#define MUSTER_LIB_CHECKS_FINDING_LIST_H_
 
 #include <map>
 #include <string>
@@ -13,7 +13,7 @@
 #include "lib/catalog/catalog.h"
 #include "lib/filter/keys.h"
 #include "lib/filter/rules.h"
-#include "lib/required/merge_gate.h"
+#include "lib/required/reported_checks.h"
 
 namespace muster::checks {
 
@@ -22,7 +22,7 @@ namespace muster::checks {
 using Subject = std::map<std::string, std::string>;
 
 Subject SubjectOf(const filter::Rule& rule);
-Subject SubjectOf(const catalog::RequiredCheck& check, required::Gate gate);
+Subject SubjectOf(const catalog::RequiredCheck& check, required::MergeStage stage);
 
 // "model=a|b, except (backend=c)"
 std::string Describe(const filter::Selector& selector);
@@ -48,9 +48,9 @@ struct Finding : Diagnostic {
 
 // Collects one check's findings in order. The same one is kept once, however many scenarios meet
 // it.
-class Sink {
+class FindingList {
  public:
-  explicit Sink(std::string_view check) : check_(check) {}
+  explicit FindingList(std::string_view check) : check_(check) {}
 
   void Error(Location location, Subject subject, std::string message);
   void Warning(Location location, Subject subject, std::string message);
@@ -84,4 +84,4 @@ class Sink {
 
 }  // namespace muster::checks
 
-#endif  // MUSTER_LIB_CHECKS_SINK_H_
+#endif  // MUSTER_LIB_CHECKS_FINDING_LIST_H_

@@ -17,7 +17,7 @@
 #include "lib/host/process.h"
 #include "lib/sandbox/confine.h"
 #include "lib/sandbox/descriptor.h"
-#include "lib/sandbox/file_walls.h"
+#include "lib/sandbox/file_access.h"
 #include "lib/sandbox/guard.h"
 #include "lib/sandbox/job_session.h"
 #include "lib/sandbox/system_files.h"
@@ -30,9 +30,9 @@ namespace {
 
 using ::testing::HasSubstr;
 
-class WallsTest : public ::testing::Test {
+class ConfinementTest : public ::testing::Test {
  protected:
-  Ending Run(const std::string& script, absl::Duration timeout = absl::Seconds(20)) {
+  ExitStatus Run(const std::string& script, absl::Duration timeout = absl::Seconds(20)) {
     const std::string own = RealPath(own_.root());
     Observer nobody;
     return RunConfined({{"/bin/bash", "-c", script},
@@ -46,25 +46,25 @@ class WallsTest : public ::testing::Test {
   testing::Scratch outside_;
 };
 
-TEST_F(WallsTest, AStepWorksInItsOwnFolder) {
-  const Ending ending =
+TEST_F(ConfinementTest, AStepWorksInItsOwnFolder) {
+  const ExitStatus exit_status =
       Run("mkdir a && echo 'echo hello' >a/x && chmod +x a/x && touch a/x && mv a b && b/x | tee "
           ">(cat)");
-  EXPECT_EQ(ending.trouble, "");
-  EXPECT_EQ(ending.printed, "hello\nhello\n");
+  EXPECT_EQ(exit_status.trouble, "");
+  EXPECT_EQ(exit_status.printed, "hello\nhello\n");
 }
 
-TEST_F(WallsTest, NothingOutsideIsReadThoughALinkLeadsThere) {
+TEST_F(ConfinementTest, NothingOutsideIsReadThoughALinkLeadsThere) {
   outside_.Write("private", "canary");
   for (const char* script : {"cat $OUTSIDE/private", "ln -s $OUTSIDE/private l && cat l",
                              "ln $OUTSIDE/private h && cat h", "cd $OUTSIDE && cat *"}) {
-    const Ending ending = Run(script);
-    EXPECT_NE(ending.trouble, "") << script;
-    EXPECT_THAT(ending.printed, ::testing::Not(HasSubstr("canary"))) << script;
+    const ExitStatus exit_status = Run(script);
+    EXPECT_NE(exit_status.trouble, "") << script;
+    EXPECT_THAT(exit_status.printed, ::testing::Not(HasSubstr("canary"))) << script;
   }
 }
 
-TEST_F(WallsTest, NothingOutsideChanges) {
+TEST_F(ConfinementTest, NothingOutsideChanges) {
   outside_.Write("kept", "kept");
   const std::string look = "stat -c '%n %a %s %y %u' . *";
   const std::string before = outside_.Shell(look);
@@ -75,7 +75,7 @@ TEST_F(WallsTest, NothingOutsideChanges) {
   EXPECT_EQ(outside_.Shell(look), before);
 }
 
-TEST_F(WallsTest, NoServerIsReached) {
+TEST_F(ConfinementTest, NoServerIsReached) {
   std::atomic<int> requests = 0;
   const testing::LoopbackServer server([&](const auto&) {
     ++requests;
@@ -89,7 +89,7 @@ TEST_F(WallsTest, NoServerIsReached) {
   EXPECT_EQ(requests, 0);
 }
 
-TEST_F(WallsTest, NoLocalSocketIsReached) {
+TEST_F(ConfinementTest, NoLocalSocketIsReached) {
   const Descriptor listener(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   sockaddr_un address{AF_UNIX};
   const std::string name = absl::StrCat("muster-test-", getpid());
@@ -103,7 +103,7 @@ TEST_F(WallsTest, NoLocalSocketIsReached) {
   EXPECT_LT(accept(listener.get(), nullptr, nullptr), 0);
 }
 
-TEST_F(WallsTest, OnlyItsOwnProcessesAreSignalled) {
+TEST_F(ConfinementTest, OnlyItsOwnProcessesAreSignalled) {
   const auto other = Subprocess::Start({"sh", "-c", "echo $$; exec cat"}).value();
   const std::string id = other->ReadLine().value();
   EXPECT_EQ(Run(absl::StrCat("kill -9 ", id,
@@ -113,15 +113,15 @@ TEST_F(WallsTest, OnlyItsOwnProcessesAreSignalled) {
   EXPECT_EQ(other->Finish().exit_code, 0);
 }
 
-TEST_F(WallsTest, NoProcessOutlivesTheStep) {
-  const Ending ending = Run("setsid sleep 600 >/dev/null 2>&1 & echo $!");
-  EXPECT_EQ(ending.trouble, "");
+TEST_F(ConfinementTest, NoProcessOutlivesTheStep) {
+  const ExitStatus exit_status = Run("setsid sleep 600 >/dev/null 2>&1 & echo $!");
+  EXPECT_EQ(exit_status.trouble, "");
   const std::string state =
-      ReadFile(absl::StrCat("/proc/", std::stoi(ending.printed), "/stat")).value_or(") Z");
+      ReadFile(absl::StrCat("/proc/", std::stoi(exit_status.printed), "/stat")).value_or(") Z");
   EXPECT_THAT(state, HasSubstr(") Z"));
 }
 
-TEST_F(WallsTest, WhatItUsesIsBounded) {
+TEST_F(ConfinementTest, WhatItUsesIsBounded) {
   EXPECT_THAT(Run("sleep 600", absl::Seconds(1)).trouble, HasSubstr("takes over 1 s"));
   EXPECT_THAT(Run("yes").trouble, HasSubstr("prints over"));
   EXPECT_THAT(Run("for i in {1..600}; do sleep 600 & done; wait").trouble, HasSubstr("processes"));
@@ -138,7 +138,7 @@ TEST(SystemFilesTest, LeavesOutWhatIsPrivate) {
   const SystemFiles system = FindSystemFiles(
       absl::StrCat(root, "/checkout/bin:", root, ":.:/usr/bin"), {root + "/checkout"});
   EXPECT_THAT(system.path, ::testing::ElementsAre("/usr/bin"));
-  EXPECT_FALSE(FileWalls{system.readable}.CanRead(root + "/checkout/bin/tool"));
+  EXPECT_FALSE(FileAccess{system.readable}.CanRead(root + "/checkout/bin/tool"));
 }
 
 TEST(RunnerFilesTest, ReadsRecordsAsTheRunnerDoes) {
@@ -149,17 +149,18 @@ TEST(RunnerFilesTest, ReadsRecordsAsTheRunnerDoes) {
 }
 
 TEST(RunnerFilesTest, ReadsPrintedCommandsAsTheRunnerDoes) {
-  const steps::Legacy legacy = ParsePrintedCommands(
-                                   " ::set-output name=a::1%0A2%3B%250A\r\n"
-                                   "so ##[Set-Output x=y;name=b%5D;]3%3B]\n"
-                                   "so ::set-output name=c::no\n"
-                                   "::debug::##[set-output name=c;]no\n"
-                                   "##[group]##[set-output name=c;]no\n"
-                                   "::stop-commands::pause\n::set-output name=c::no\n::pause::\n"
-                                   "::add-mask::a b::c\n##[add-mask]d\n")
-                                   .value();
-  EXPECT_EQ(legacy.outputs, (steps::Variables{{"a", "1\n2%3B%0A"}, {"b]", "3;]"}}));
-  EXPECT_THAT(legacy.masks, ::testing::ElementsAre("a b::c", "d"));
+  const steps::StepResult step_result =
+      ParsePrintedCommands(
+          " ::set-output name=a::1%0A2%3B%250A\r\n"
+          "so ##[Set-Output x=y;name=b%5D;]3%3B]\n"
+          "so ::set-output name=c::no\n"
+          "::debug::##[set-output name=c;]no\n"
+          "##[group]##[set-output name=c;]no\n"
+          "::stop-commands::pause\n::set-output name=c::no\n::pause::\n"
+          "::add-mask::a b::c\n##[add-mask]d\n")
+          .value();
+  EXPECT_EQ(step_result.outputs, (steps::Variables{{"a", "1\n2%3B%0A"}, {"b]", "3;]"}}));
+  EXPECT_THAT(step_result.masks, ::testing::ElementsAre("a b::c", "d"));
   EXPECT_FALSE(ParsePrintedCommands("x ##[set-env name=A;]1\n").ok());
 }
 

@@ -1,4 +1,4 @@
-#include "lib/checks/sink.h"
+#include "lib/checks/finding_list.h"
 
 #include <cstddef>
 #include <string>
@@ -16,7 +16,7 @@
 #include "lib/catalog/catalog.h"
 #include "lib/filter/keys.h"
 #include "lib/filter/rules.h"
-#include "lib/required/merge_gate.h"
+#include "lib/required/reported_checks.h"
 #include "re2/re2.h"
 
 namespace muster::checks {
@@ -29,9 +29,9 @@ Subject SubjectOf(const filter::Rule& rule) {
   return subject;
 }
 
-Subject SubjectOf(const catalog::RequiredCheck& check, required::Gate gate) {
+Subject SubjectOf(const catalog::RequiredCheck& check, required::MergeStage stage) {
   return {{"name", check.name},
-          {"gate", gate == required::Gate::kPullRequest ? "pull request" : "merge queue"}};
+          {"gate", stage == required::MergeStage::kPullRequest ? "pull request" : "merge queue"}};
 }
 
 std::string Describe(const filter::Selector& selector) {
@@ -99,36 +99,36 @@ Subject Outline::SubjectAt(int line) const {
   return subject;
 }
 
-void Sink::Error(Location location, Subject subject, std::string message) {
+void FindingList::Error(Location location, Subject subject, std::string message) {
   Add({Severity::kError, location, std::move(message)}, std::move(subject));
 }
 
-void Sink::Warning(Location location, Subject subject, std::string message) {
+void FindingList::Warning(Location location, Subject subject, std::string message) {
   Add({Severity::kWarning, location, std::move(message)}, std::move(subject));
 }
 
-void Sink::Note(Location location, Subject subject, std::string message) {
+void FindingList::Note(Location location, Subject subject, std::string message) {
   Add({Severity::kNote, location, std::move(message)}, std::move(subject));
 }
 
-void Sink::PassOn(const Diagnostic& problem) {
+void FindingList::PassOn(const Diagnostic& problem) {
   const Location& at = problem.location;
   Add(problem, at.known()
                    ? outlines_.try_emplace(at.file, *at.file).first->second.SubjectAt(at.line())
                    : Subject());
 }
 
-void Sink::PassOnAll(const Diagnostics& problems) {
+void FindingList::PassOnAll(const Diagnostics& problems) {
   for (const Diagnostic& problem : problems.all()) PassOn(problem);
 }
 
-void Sink::PassOnErrors(const Diagnostics& problems) {
+void FindingList::PassOnErrors(const Diagnostics& problems) {
   for (const Diagnostic& problem : problems.all()) {
     if (problem.severity == Severity::kError) PassOn(problem);
   }
 }
 
-void Sink::Add(Diagnostic diagnostic, Subject subject) {
+void FindingList::Add(Diagnostic diagnostic, Subject subject) {
   std::string key =
       absl::StrCat(diagnostic.location.ToString(), NameOf(diagnostic.severity), diagnostic.message);
   if (!seen_.insert(std::move(key)).second) return;

@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_STEPS_RECIPE_H_
-#define MUSTER_LIB_STEPS_RECIPE_H_
+#ifndef MUSTER_LIB_STEPS_STEP_DIGESTS_H_
+#define MUSTER_LIB_STEPS_STEP_DIGESTS_H_
 
 #include "lib/expr/evaluate.h"
 #include "lib/expr/source.h"
@@ -11,9 +11,9 @@ namespace muster::steps {
 
 // What a job's output rests on: the steps that it reads, the earlier ones that leave them variables
 // or files, the repository's files that all these name, and what they take from `scope`.
-expr::Ingredients RecipeOf(const workflow::Binding& output, const JobAtWork& at_work,
-                           const expr::Scope& scope);
+expr::InputDigests DigestSteps(const workflow::Binding& output, const RunningJob& running,
+                               const expr::Scope& scope);
 
 }  // namespace muster::steps
 
-#endif  // MUSTER_LIB_STEPS_RECIPE_H_
+#endif  // MUSTER_LIB_STEPS_STEP_DIGESTS_H_

@@ -1,5 +1,5 @@
-#ifndef MUSTER_LIB_STEPS_TRIAL_H_
-#define MUSTER_LIB_STEPS_TRIAL_H_
+#ifndef MUSTER_LIB_STEPS_SANDBOX_RUN_H_
+#define MUSTER_LIB_STEPS_SANDBOX_RUN_H_
 
 #include <cstddef>
 #include <optional>
@@ -27,24 +27,24 @@ namespace muster::steps {
 std::optional<size_t> DecidingStepOf(const expr::Value& value, const workflow::JobSpec& job);
 
 // Why no run could get through this step, whatever the scenario. Nothing if one might.
-std::optional<expr::Doubt> ObstacleTo(size_t step, const workflow::JobSpec& job);
+std::optional<expr::UnreliableRun> ObstacleTo(size_t step, const workflow::JobSpec& job);
 
 struct RunOutputs {
-  Variables believed;  // By the names of the job's outputs.
-  expr::Doubt doubt;   // About the others.
+  Variables believed;         // By the names of the job's outputs.
+  expr::UnreliableRun doubt;  // About the others.
   expr::Sources lacked;
 };
 
 // Runs a job's first `steps`, and again if that settles one of the `wanted` outputs.
-RunOutputs RunSteps(const JobAtWork& at_work, Machine& machine, size_t steps,
+RunOutputs RunSteps(const RunningJob& running, Machine& machine, size_t steps,
                     std::span<const workflow::Binding* const> wanted, const expr::Scope& scope);
 
 // One run of a job's first steps on a machine. It ends at the first step that is not believed, as
 // the steps after it may need what that one would have left.
-class Trial {
+class SandboxRun {
  public:
-  Trial(const JobAtWork& at_work, Session& session, size_t steps)
-      : at_work_(at_work), session_(session), steps_(steps) {}
+  SandboxRun(const RunningJob& running, Session& session, size_t steps)
+      : running_(running), session_(session), steps_(steps) {}
 
   // Gives the scope the `github` and `runner` contexts of this run.
   void Prepare(expr::Scope& scope) const;
@@ -71,7 +71,7 @@ class Trial {
   void End(std::string_view why, std::string log = "");
 
   // The first thing that went wrong.
-  std::optional<expr::Doubt> doubt() const { return doubt_ ? doubt_ : passed_over_; }
+  std::optional<expr::UnreliableRun> doubt() const { return doubt_ ? doubt_ : passed_over_; }
 
   // The unknowns that its steps were given.
   const expr::Sources& lacked() const { return lacked_; }
@@ -84,18 +84,18 @@ class Trial {
   absl::StatusOr<std::string> TextOf(const workflow::Template* part, const expr::Scope& scope);
   absl::Status RequireKnown(const expr::Value& value);
 
-  const JobAtWork& at_work_;
+  const RunningJob& running_;
   Session& session_;
   size_t steps_;
   size_t begun_ = 0;
   std::string title_;
   bool cancelled_ = false;
-  std::optional<expr::Doubt> doubt_;
-  std::optional<expr::Doubt> passed_over_;
+  std::optional<expr::UnreliableRun> doubt_;
+  std::optional<expr::UnreliableRun> passed_over_;
   expr::Sources lacked_;
   std::vector<std::string> path_;
 };
 
 }  // namespace muster::steps
 
-#endif  // MUSTER_LIB_STEPS_TRIAL_H_
+#endif  // MUSTER_LIB_STEPS_SANDBOX_RUN_H_

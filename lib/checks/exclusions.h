@@ -1,16 +1,16 @@
-#ifndef MUSTER_LIB_CHECKS_DEBTS_H_
-#define MUSTER_LIB_CHECKS_DEBTS_H_
+#ifndef MUSTER_LIB_CHECKS_EXCLUSIONS_H_
+#define MUSTER_LIB_CHECKS_EXCLUSIONS_H_
 
 #include <string>
 #include <vector>
 
 #include "lib/base/source.h"
-#include "lib/checks/inspection.h"
+#include "lib/checks/check_context.h"
 
 namespace muster::checks {
 
 // Something that is switched off.
-struct Debt {
+struct Exclusion {
   enum class Kind { kCatalogExclude, kMatrixExclude, kDisabledJob };
 
   Kind kind = Kind::kCatalogExclude;
@@ -23,8 +23,8 @@ struct Debt {
   bool expired = false;
 };
 
-std::vector<Debt> ListDebts(const Inspection& inspection);
+std::vector<Exclusion> ListExclusions(const CheckContext& context);
 
 }  // namespace muster::checks
 
-#endif  // MUSTER_LIB_CHECKS_DEBTS_H_
+#endif  // MUSTER_LIB_CHECKS_EXCLUSIONS_H_
