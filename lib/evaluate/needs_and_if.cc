@@ -245,10 +245,12 @@ Value NeedsAndIfEvaluator::WithIndirectNeeds(const JobSpec& job, Value needs) co
                           .kind = expr::Source::Kind::kNeeds,
                           .reader = absl::StrCat(caller_.JobIds(), "/", job.name)};
     };
+    const Condition is_seen = expr::Truth(expr::NewUnknown({.name = absl::StrCat("sees(needs.", other.name, ")"), .hint = absl::StrCat(Quote(other.name), " in the `needs` of ", Quote(job.name)), .location = job.condition->location}, expr::Unknown::Type::kBoolean));
     expr::Object outputs = state_.knowledge.GivenOutputs(workflow_, other);
+    for (expr::Object::Member& output : outputs.members) output.value = expr::Choose(is_seen, output.value, Value());
     outputs.rest = expr::NewUnknownContext(unknown("outputs"), expr::Unknown::Type::kScalar);
     const std::optional<std::string> given = state_.knowledge.AssumedResult(other);
-    const Value result = given ? Value::String(*given)
+    const Value result = given ? expr::Choose(is_seen, Value::String(*given), Value())
                                : expr::NewUnknown(unknown("result"), expr::Unknown::Type::kScalar);
     all.Set(
         other.name,
