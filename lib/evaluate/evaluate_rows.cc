@@ -216,7 +216,7 @@ class RowsEvaluator {
                                        WithMatrix(any_row), state_, inner);
     for (const plan::Job& it : inner) Absorb(it, whole);
     Conclude(whole);
-    if (!job_result.ran.is_false()) job_result.ran = true;
+
     jobs.push_back(state_.Keep(std::move(whole)));
     return job_result;
   }
@@ -262,7 +262,9 @@ class RowsEvaluator {
       }
       if (state_.explain && fed == nullptr) ExplainRow(row, job.reasons);
       scope_.contexts.Set("matrix", fed != nullptr ? fed->values : row.values);
-      Merge(EvaluateRow(workflow_, job_, row, std::move(job), scope_, state_, jobs), merged);
+      Merge(
+          IfItExists(row, EvaluateRow(workflow_, job_, row, std::move(job), scope_, state_, jobs)),
+          merged);
     }
     for (const plan::Matrix::Excluded& excluded : matrix_->excluded) {
       EvaluateAbsent(excluded.row, InstanceFor(excluded.row),
@@ -270,6 +272,16 @@ class RowsEvaluator {
                        excluded.by->entry.origin()}});
     }
     return merged.value_or(JobResult());
+  }
+
+  // A job with steps runs even if every row is excluded, but the jobs of a call may all be skipped.
+  JobResult IfItExists(const plan::MatrixRow& row, JobResult result) const {
+    if (row.exists.is_true()) return result;
+    if (job_.call) result.ran = result.ran & row.exists;
+    result.failed = result.failed & row.exists;
+    for (expr::Object::Member& output : result.outputs.members)
+      output.value = expr::Choose(row.exists, output.value, Value::String(""));
+    return result;
   }
 
   void ExplainRow(const plan::MatrixRow& row, std::vector<plan::Reason>& reasons) const {
