@@ -26,7 +26,7 @@ class PathIndex {
   // In git's order, which is by bytes.
   const std::vector<std::string>& paths() const { return paths_; }
 
-  // Whether a path that has this start and this end passes the test. Others may be tested too.
+  // Returns whether any path with this start and end passes `test`, which may see others too.
   bool AnyOf(std::string_view start, std::string_view end,
              absl::FunctionRef<bool(const std::string&)> test) const;
 
@@ -48,7 +48,7 @@ class Changes {
   const PathIndex& index() const { return index_; }
   const std::vector<std::string>& paths() const { return index_.paths(); }
 
-  // Whether git might yet take an added and a deleted file for one that was renamed.
+  // Returns whether an added and a deleted file may really be one file that was renamed.
   bool may_hide_renames() const { return may_hide_renames_; }
 
  private:
@@ -60,11 +60,11 @@ class Changes {
 // Many scenarios share one list. Null means that the changed files are not known.
 using SharedChanges = std::shared_ptr<const Changes>;
 
-// Files that are only named are taken to be modified.
+// Returns changes in which each of these files is modified.
 SharedChanges ModifiedFiles(std::span<const std::string> paths);
 
-// What happened to each path of an entry of `git diff --name-status`, such as "A" or "R100".
-// Nothing stands for the source of a copy. Empty if that is no status.
+// Returns what happened to each path of a `git diff --name-status` entry, such as "A" or "R100".
+// The source of a copy is nullopt. The result is empty if `status` is not valid.
 std::vector<std::optional<ChangeKind>> KindsOfStatus(std::string_view status);
 
 }  // namespace muster

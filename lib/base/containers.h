@@ -1,3 +1,5 @@
+// Small helpers for ranges, and a map that keeps the order of insertion.
+
 #ifndef MUSTER_LIB_BASE_CONTAINERS_H_
 #define MUSTER_LIB_BASE_CONTAINERS_H_
 
@@ -24,20 +26,20 @@ void Append(std::vector<Item>& items, const Range& more) {
   items.insert(items.end(), std::begin(more), std::end(more));
 }
 
-// For short lists whose order matters.
+// Appends `item` unless it is there already. This is linear, so it suits short lists.
 template <typename Item, typename New>
 void AppendUnique(std::vector<Item>& items, New&& item) {
   if (!Contains(items, item)) items.emplace_back(std::forward<New>(item));
 }
 
-// The first item whose `name` member is `name`, or null.
+// Returns the first item whose `name` member is `name`, or null.
 template <typename Range>
 auto* FindByName(Range& items, std::string_view name) {
   const auto found = std::ranges::find_if(items, [&](const auto& it) { return it.name == name; });
   return found == std::ranges::end(items) ? nullptr : &*found;
 }
 
-// The last item that `fits`, or null.
+// Returns the last item that `fits`, or null.
 template <typename Range, typename Predicate>
 auto* FindLast(Range& items, Predicate fits) {
   const auto found = std::ranges::find_if(items.rbegin(), items.rend(), fits);
@@ -52,7 +54,7 @@ std::vector<std::string> NamesOf(const Range& items) {
   return names;
 }
 
-// The result of `convert` for each item.
+// Returns the result of `convert` for each item.
 template <typename Range, typename Convert>
 auto Mapped(const Range& items, Convert convert) {
   std::vector<std::decay_t<std::invoke_result_t<Convert, decltype(*std::begin(items))>>> results;

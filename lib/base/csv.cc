@@ -27,7 +27,7 @@
 namespace muster {
 namespace {
 
-// Without a currency, and without blanks or apostrophes between the thousands.
+// Removes the currency, and any spaces or apostrophes between the thousands.
 std::string Bare(std::string_view text) {
   return absl::StrReplaceAll(text, {{"US$", ""},
                                     {"USD", ""},
@@ -47,7 +47,7 @@ std::optional<double> WithMark(std::string_view text, char mark) {
   if (bare.starts_with('(') && bare.ends_with(')')) bare = "-" + bare.substr(1, bare.size() - 2);
   if (mark == ',') bare = absl::StrReplaceAll(bare, {{",", "."}, {".", ","}});
   double number = 0;
-  // The format for accounts writes zero as a dash.
+  // The accounting format writes zero as a dash.
   if (bare == "-" || (RE2::FullMatch(bare, *kNumber) &&
                       absl::SimpleAtod(absl::StrReplaceAll(bare, {{",", ""}}), &number) &&
                       std::abs(number) < 1e12))
@@ -61,7 +61,7 @@ std::optional<absl::CivilDay> InOrder(std::string_view text, bool day_first) {
   RE2::Replace(&date, *kTime, "");
   const std::vector<std::string_view> parts =
       absl::StrSplit(date, absl::ByAnyChar("-/., "), absl::SkipEmpty());
-  // A cell that has lost its format counts days.
+  // A date cell that has lost its format holds the spreadsheet's serial number of the day.
   if (int days = 0; date.size() == 5 && absl::SimpleAtoi(date, &days))
     return absl::CivilDay(1899, 12, 30) + days;
   if (parts.size() != 3) return std::nullopt;
@@ -100,8 +100,9 @@ absl::Status ReadCsv(const SourceFile& file, size_t start, char separator,
       std::string_view quoted;
       std::string_view plain;
       if (!RE2::Consume(&rest, cell, &quoted, &plain, &end)) {
-        return absl::InvalidArgumentError(row.location.FileAndLine() +
-                                          ": a quoted cell does not end where it should");
+        return absl::InvalidArgumentError(
+            row.location.FileAndLine() +
+            ": a quoted cell has no closing quote, or has text after it");
       }
       row.cells.push_back(absl::StrCat(absl::StrReplaceAll(quoted, {{"\"\"", "\""}}), plain));
       absl::StripAsciiWhitespace(&row.cells.back());
@@ -125,9 +126,9 @@ absl::StatusOr<double> SheetNumbers::Read(std::string_view text) const {
     return with_point ? *with_point : *with_comma;
   const char mark = marks_.empty() ? usual_mark_ : *marks_.begin();
   if (mark == 0 || marks_.size() > 1) {
-    return absl::InvalidArgumentError(
-        Quote(text) +
-        " may have a decimal mark or a thousands separator; save the file without the latter");
+    return absl::InvalidArgumentError(Quote(text) +
+                                      " may have a decimal mark or a thousands separator; save the "
+                                      "file without thousands separators");
   }
   return mark == '.' ? *with_point : *with_comma;
 }

@@ -1,3 +1,5 @@
+// Reads CSV files, and numbers and dates in the forms that spreadsheets save.
+
 #ifndef MUSTER_LIB_BASE_CSV_H_
 #define MUSTER_LIB_BASE_CSV_H_
 
@@ -24,11 +26,11 @@ struct CsvRow {
 absl::Status ReadCsv(const SourceFile& file, size_t start, char separator,
                      absl::FunctionRef<absl::Status(const CsvRow&)> visit);
 
-// Numbers as a spreadsheet writes them. One file has one decimal mark, which 1,234 alone does not
-// tell, so all are shown to it before any is read.
+// Reads the numbers of one file. "1,234" alone does not show which decimal mark the file uses, so
+// pass every number to See before calling Read.
 class SheetNumbers {
  public:
-  // `usual_mark` holds if no number tells. With 0 there is none.
+  // `usual_mark` applies if no number shows the mark. With 0, an ambiguous number is an error.
   explicit SheetNumbers(char usual_mark) : usual_mark_(usual_mark) {}
 
   void See(std::string_view text);
@@ -39,7 +41,7 @@ class SheetNumbers {
   std::set<char> marks_;
 };
 
-// The same for dates, where 02/03/2026 alone does not tell whether the day comes first.
+// Reads dates in the same way, since 02/03/2026 alone does not show whether the day comes first.
 class SheetDates {
  public:
   void See(std::string_view text);

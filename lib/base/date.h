@@ -1,3 +1,5 @@
+// Parses and prints dates and times.
+
 #ifndef MUSTER_LIB_BASE_DATE_H_
 #define MUSTER_LIB_BASE_DATE_H_
 
@@ -16,7 +18,7 @@ std::optional<absl::CivilDay> ParseDate(std::string_view text);
 // The message for text that ParseDate refuses.
 std::string NotADate(std::string_view text);
 
-// As GitHub writes a time: 2026-01-31T09:30:00Z.
+// Formats a time as GitHub does: 2026-01-31T09:30:00Z.
 std::string Timestamp(int64_t unix_seconds);
 
 }  // namespace muster

@@ -1,3 +1,5 @@
+// Turns the bytes of any input into UTF-8 with LF line ends.
+
 #ifndef MUSTER_LIB_BASE_DECODE_H_
 #define MUSTER_LIB_BASE_DECODE_H_
 
@@ -12,8 +14,7 @@
 
 namespace muster {
 
-// Turns the bytes of any input into UTF-8 with LF line ends, piece by piece. They are UTF-8, or
-// what a byte order mark names. Nothing else is guessed.
+// Decodes piece by piece. The input is UTF-8 unless a byte order mark names another encoding.
 class Decoder {
  public:
   // Moves what it can from `bytes` to the end of `text`. Unless they are the `last`, a few may be
@@ -30,13 +31,11 @@ class Decoder {
   bool after_carriage_return_ = false;
 };
 
-// Decodes a whole file. Or reports where the text goes wrong, and returns null.
+// Decodes a whole file. If that fails, it reports the place and returns null.
 std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_view bytes,
                                                Diagnostics& diagnostics);
 
-
-
-// Where the character at an offset of a file's text starts in its bytes. A CRLF is one character.
+// Converts an offset in a file's text to one in its stored bytes. A CRLF is one character.
 size_t OriginalOffset(const SourceFile& file, size_t offset);
 
 }  // namespace muster

@@ -1,3 +1,5 @@
+// Errors and warnings about the input, as opposed to failures of the tool.
+
 #ifndef MUSTER_LIB_BASE_DIAGNOSTICS_H_
 #define MUSTER_LIB_BASE_DIAGNOSTICS_H_
 
@@ -16,9 +18,8 @@ enum class Severity { kError, kWarning, kNote };
 // "error", "warning" or "note".
 std::string_view NameOf(Severity severity);
 
-// Something that is wrong with the input, as opposed to a failure of the tool.
 struct Diagnostic {
-  // Lets it outlive what was read from its file, as the errors of a file that does not load must.
+  // Shares ownership of the file, so that the errors of a file that fails to load stay valid.
   void KeepFile() {
     if (location.known()) file = location.file->weak_from_this().lock();
   }
@@ -29,8 +30,8 @@ struct Diagnostic {
   std::shared_ptr<const SourceFile> file;  // Set when it is collected.
 };
 
-// "path:line:column: error: message", the source line and an underline, each ending in a line
-// break. Safe to print, whatever the input held.
+// Returns "path:line:column: error: message", the source line and an underline, each ending in a
+// line break. The result is safe to print, whatever the input held.
 std::string FormatDiagnostic(const Diagnostic& diagnostic);
 
 // Collects diagnostics in order. The same one is kept once, however many scenarios meet it.
@@ -44,7 +45,6 @@ class Diagnostics {
   const std::vector<Diagnostic>& all() const { return all_; }
   bool has_errors() const { return errors_ > 0; }
 
-  // All of them, formatted.
   std::string ToString() const;
 
  private:

@@ -62,7 +62,7 @@ absl::StatusOr<std::string> FileTree::Resolve(const std::string& path) const {
 }
 
 absl::StatusOr<std::string> FileTree::ResolveWithin(const std::string& path) const {
-  // The system would stop reading the path there, after all that is checked here.
+  // The system would cut the path at a NUL, and so open a path that was not checked here.
   if (absl::StrContains(path, '\0')) return NoSuchFile();
   ASSIGN_OR_RETURN(std::string resolved, Resolve(path));
   if (LeadsOut(resolved) || absl::StrContainsIgnoreCase(absl::StrCat("/", resolved, "/"), "/.git/"))
@@ -142,7 +142,7 @@ absl::StatusOr<std::vector<FileTree::Entry>> NotingTree::EntriesOf(
   return note->second;
 }
 
-// In this order no path is asked for that has a link on its way in the other tree.
+// Kinds are compared first, so that no path is read through a link in the other tree.
 bool NotingTree::AgreesWith(const FileTree& other) const {
   const auto same_kind = [&](const auto& it) { return Agree(it.second, other.KindOf(it.first)); };
   const auto same_content = [&](const auto& it) {

@@ -1,3 +1,5 @@
+// Read-only files by path: a folder, a git revision, or memory.
+
 #ifndef MUSTER_LIB_BASE_FILE_TREE_H_
 #define MUSTER_LIB_BASE_FILE_TREE_H_
 
@@ -13,11 +15,9 @@
 
 namespace muster {
 
-// Read-only files by path: a folder, a git revision, or memory. No path or link leads out of one,
-// nor into a `.git`, where checkouts keep their credentials.
-//
-// A missing file is NotFound. One that the tree has but cannot give is DataLoss, and no answer may
-// then rest on its absence.
+// No path or link leads out of a tree, nor into a `.git`, where checkouts keep their credentials. A
+// missing file is NotFound. A file that exists but is not available is DataLoss, and callers must
+// not treat it as missing.
 class FileTree {
  public:
   enum class Kind { kFile, kFolder, kLink, kSubmodule, kSpecial };
@@ -32,17 +32,17 @@ class FileTree {
 
   virtual ~FileTree() = default;
 
-  // Where a path leads once its links are followed. It need not exist, and may lie outside.
+  // Follows the links in a path. The result need not exist, and may lie outside the tree.
   absl::StatusOr<std::string> Resolve(const std::string& path) const;
 
-  // A regular file of at most kMaxSourceBytes.
+  // Reads a regular file of at most kMaxSourceBytes.
   absl::StatusOr<std::string> Read(const std::string& path) const;
 
-  // What stands directly in a folder, by name. A missing folder holds nothing.
+  // Returns a folder's entries, sorted by name. A missing folder has none.
   absl::StatusOr<std::vector<Entry>> List(const std::string& folder) const;
 
-  // These take a path with no link on its way. The top is an empty one, and a link's content is its
-  // target.
+  // These take a path whose folders are not links. The root is the empty path, and a link's content
+  // is its target.
   virtual absl::StatusOr<Kind> KindOf(const std::string& path) const = 0;
   virtual absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const = 0;
   virtual absl::StatusOr<std::vector<Entry>> EntriesOf(const std::string& folder) const = 0;
@@ -96,8 +96,8 @@ inline constexpr size_t kMaxSourceBytes = size_t{8} << 20;
 // The error for a file of more than kMaxSourceBytes.
 absl::Status FileTooLarge();
 
-// Another tree, for one thread, with a note of every answer. What was computed from it holds for
-// any tree that gives the same.
+// Wraps a tree for one thread and records every answer. A result that was computed from it also
+// holds for any other tree that gives the same answers.
 class NotingTree final : public FileTree {
  public:
   explicit NotingTree(const FileTree& files) : files_(files) {}
@@ -106,7 +106,7 @@ class NotingTree final : public FileTree {
   absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const override;
   absl::StatusOr<std::vector<Entry>> EntriesOf(const std::string& folder) const override;
 
-  // What could not be read agrees with nothing.
+  // Returns whether `other` gives the same answers. A read error never counts as the same.
   bool AgreesWith(const FileTree& other) const;
 
  private:

@@ -1,3 +1,5 @@
+// Parses a small JSON file. An error has the place of the mistake.
+
 #ifndef MUSTER_LIB_BASE_JSON_FILE_H_
 #define MUSTER_LIB_BASE_JSON_FILE_H_
 
@@ -7,7 +9,6 @@
 
 namespace muster {
 
-// Parses a small JSON file. An error has the place of the mistake.
 absl::StatusOr<nlohmann::json> ParseJsonFile(const SourceFile& file);
 
 }  // namespace muster

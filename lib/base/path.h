@@ -1,3 +1,5 @@
+// Operations on the text of paths. None of them reads the disk.
+
 #ifndef MUSTER_LIB_BASE_PATH_H_
 #define MUSTER_LIB_BASE_PATH_H_
 
@@ -7,7 +9,7 @@
 
 namespace muster {
 
-// Where `relative` leads from the folder that holds `file`.
+// Resolves `relative` against the folder that holds `file`.
 std::string ResolveBeside(const std::string& file, const std::string& relative);
 
 // Either part may be empty.
@@ -15,10 +17,10 @@ std::string JoinPath(std::string_view folder, std::string_view name);
 
 std::string BaseName(const std::string& path);
 
-// Whether a normal path starts elsewhere than below the folder that it is relative to.
+// Returns whether a normalized path is absolute or starts with "..".
 bool LeadsOut(std::string_view path);
 
-// The way from `folder` down to `path`, if there is one. Both are absolute and normal.
+// Returns `path` relative to `folder`, if it lies within it. Both are absolute and normalized.
 std::optional<std::string> PathWithin(const std::string& folder, const std::string& path);
 
 }  // namespace muster

@@ -15,30 +15,30 @@
 
 namespace muster {
 
-// An input file, kept so that messages can quote it. Whatever is read from it owns it: a workflow,
-// a catalog or a project's SourceStore.
+// An input file, kept so that messages can quote it. Its owner is the workflow or catalog that was
+// read from it, or a project's SourceStore.
 class SourceFile : public std::enable_shared_from_this<SourceFile> {
  public:
   // `bytes` are those that `text` was decoded from, if they differ from it.
   SourceFile(std::string path, std::string text, std::string bytes = "");
 
-  // As messages should show it.
+  // Returns the path as messages show it.
   const std::string& path() const { return path_; }
 
-  // UTF-8 with LF line ends. All offsets count its bytes; see OriginalOffset.
+  // The text is UTF-8 with LF line ends. All offsets count its bytes; see OriginalOffset.
   const std::string& text() const { return text_; }
 
   // The file as it is stored.
   const std::string& bytes() const { return bytes_.empty() ? text_ : bytes_; }
 
-  // Counts from 1. Without the line break; empty if there is no such line.
+  // Returns a line without its line break, or "" if there is none. Lines count from 1.
   std::string_view Line(int number) const;
 
   // The number of the line that holds this byte, and its column in characters.
   int LineAt(size_t offset) const;
   int ColumnAt(size_t offset) const;
 
-  // Where a line starts, or the end of the text if there is no such line.
+  // Returns where a line starts, or the end of the text if there is no such line.
   size_t StartOfLine(int number) const;
 
  private:
@@ -60,7 +60,7 @@ struct Location {
   // `part` is a view into the file's text.
   static Location Of(const SourceFile& file, std::string_view part);
 
-  // One character. Empty at the end of a line.
+  // Returns the span of one character, which is empty at the end of a line.
   static Location AtOffset(const SourceFile& file, size_t offset);
 
   static Location WholeFile(const SourceFile& file) { return {&file}; }
@@ -76,17 +76,17 @@ struct Location {
   bool is_span() const { return begin != kNoOffset; }
   std::string_view path() const { return known() ? file->path() : std::string_view(); }
 
-  // These count from 1, columns in characters, and the end is exclusive. 0 if this is no span.
+  // These count from 1, or are 0 for no span. Columns are in characters, and the end is exclusive.
   int line() const { return is_span() ? file->LineAt(begin) : 0; }
   int column() const { return is_span() ? file->ColumnAt(begin) : 0; }
   int end_line() const { return is_span() ? file->LineAt(end) : 0; }
   int end_column() const { return is_span() ? file->ColumnAt(end) : 0; }
 
-  // What is written here, and the whole line on which that starts.
+  // These return the text of the span, and the whole line on which it starts.
   std::string_view text() const;
   std::string_view LineText() const { return is_span() ? file->Line(line()) : ""; }
 
-  // From the start of this span to the end of a later one.
+  // Returns the span from the start of this one to the end of a later one.
   Location Through(const Location& last) const { return {file, begin, last.end}; }
 
   // The part of this span that is on its first line.

@@ -1,3 +1,5 @@
+// Macros that return an error status to the caller.
+
 #ifndef MUSTER_LIB_BASE_STATUS_MACROS_H_
 #define MUSTER_LIB_BASE_STATUS_MACROS_H_
 

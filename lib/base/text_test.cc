@@ -100,7 +100,7 @@ TEST(Diagnostic, UnderlinesASpanToTheEndOfItsFirstLine) {
 }
 
 TEST(Decode, MapsOffsetsBackToTheBytes) {
-  // Each ends with an x, and gives the size of that.
+  // Each input ends with an x, and comes with the number of bytes that the x takes.
   for (const auto& [bytes, size] : std::vector<std::pair<std::string_view, size_t>>{
            {"é\nx", 1},
            {"\xEF\xBB\xBFé\r\n\r\r\n\n🚀x", 1},

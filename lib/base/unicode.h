@@ -1,3 +1,5 @@
+// Works on UTF-8 text: its characters, its width and its letter case.
+
 #ifndef MUSTER_LIB_BASE_UNICODE_H_
 #define MUSTER_LIB_BASE_UNICODE_H_
 
@@ -30,14 +32,14 @@ size_t ValidUtf8Length(std::string_view text);
 
 int CountCodePoints(std::string_view text);
 
-// The same for valid text, which may be cut anywhere.
+// Counts characters faster, for valid text. The text may be cut within a character.
 inline int CountCharacterStarts(std::string_view text) {
   int count = 0;
   for (const char byte : text) count += !ContinuesCharacter(byte);
   return count;
 }
 
-// How many terminal cells `text` takes.
+// Returns how many terminal cells `text` takes.
 int DisplayWidth(std::string_view text);
 
 // Upper-cases character by character, which is how GitHub ignores case.
@@ -51,7 +53,7 @@ inline bool EqualsFolded(std::string_view a, std::string_view b) {
   return a == b || EqualsFoldedInFull(a, b);
 }
 
-// The first item with this name in any case, or null.
+// Returns the first item with this name, ignoring case, or null.
 template <typename Range>
 auto* FindFolded(Range& items, std::string_view name) {
   const auto found =

@@ -1,3 +1,5 @@
+// The version of Muster.
+
 #ifndef MUSTER_LIB_BASE_VERSION_H_
 #define MUSTER_LIB_BASE_VERSION_H_
 

@@ -74,7 +74,7 @@ std::string ClosestSpelling(std::string_view word, std::span<const std::string> 
   for (const std::string& candidate : candidates) {
     if (std::abs(std::ssize(candidate) - std::ssize(word)) >= best_distance) continue;
     const int distance = EditDistance(lower, absl::AsciiStrToLower(candidate));
-    // With every letter changed, or the first and one more, it is another word.
+    // If all letters differ, or the first and one more, it is another word and not a typo.
     const bool is_another =
         distance >= std::ssize(word) || (distance > 1 && candidate.size() == word.size() &&
                                          absl::ascii_tolower(candidate[0]) != lower[0]);

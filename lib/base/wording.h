@@ -1,3 +1,5 @@
+// Helpers for writing messages, and for printing users' text safely.
+
 #ifndef MUSTER_LIB_BASE_WORDING_H_
 #define MUSTER_LIB_BASE_WORDING_H_
 
@@ -11,42 +13,42 @@
 
 namespace muster {
 
-// "1 job", "2 jobs". The plural is the singular with an s unless it is given.
+// Returns "1 job" or "2 jobs". The plural is the singular with an s unless it is given.
 std::string Count(int64_t count, std::string_view singular, std::string_view plural = "");
 
-// "a", "a and b", "a, b and c", and beyond `most` items "a, b and 7 more".
+// Returns "a", "a and b" or "a, b and c", and beyond `most` items "a, b and 7 more".
 std::string Enumerate(std::span<const std::string> items, size_t most = 8);
 
-// Users' text in a message: in single quotes, and cut if it is long.
+// Puts users' text in single quotes for a message, and cuts it if it is long.
 std::string Quote(std::string_view text);
 
-// The candidate that `word` most likely misspells, or an empty string.
+// Returns the candidate that `word` most likely misspells, or an empty string.
 std::string ClosestSpelling(std::string_view word, std::span<const std::string> candidates);
 
-// "; did you mean 'x'?", or an empty string if no candidate is close.
+// Returns "; did you mean 'x'?", or an empty string if no candidate is close.
 std::string DidYouMean(std::string_view word, std::span<const std::string> candidates);
 
-// "unknown KIND 'word'", with a suggestion or else some of the candidates.
+// Returns "unknown KIND 'word'", with a suggestion or else some of the candidates.
 std::string UnknownName(std::string_view kind, std::string_view word,
                         std::span<const std::string> candidates);
 
-// An error with "context: " before its message. Success stays as it is.
+// Puts "context: " before an error's message. An OK status is returned as it is.
 absl::Status Prefixed(std::string_view context, const absl::Status& status);
 
-// Whether `word` is one of `words`, which have spaces between them.
+// Returns whether `word` is in `words`, a list separated by spaces.
 bool HasWord(std::string_view words, std::string_view word);
 
-// Spells out what would act on a terminal or a CI log instead of showing: control characters, line
+// Escapes what would act on a terminal or a CI log instead of showing: control characters, line
 // breaks, text direction marks, invalid UTF-8 and the `##[` that opens a workflow command.
 std::string Printable(std::string_view text);
 
 // Breaks the `::` at the start of any line, which the Actions runner would read as a command.
 std::string DisarmWorkflowCommands(std::string_view lines);
 
-// A JSON string in ASCII, as Python's json.dumps writes it, but never holding `##[`.
+// Returns a JSON string in ASCII, as Python's json.dumps writes it, but with `##[` escaped.
 std::string JsonString(std::string_view text);
 
-// A JSON number, without a fraction if it is whole. `number` must be finite.
+// Returns a JSON number, without a fraction if it is whole. `number` must be finite.
 std::string JsonNumber(double number);
 
 }  // namespace muster

@@ -28,7 +28,7 @@ namespace {
 
 using expr::Value;
 
-// `root`, whose own path is `name`, with `value` at a dotted path below it.
+// Returns `root`, whose own path is `name`, with `value` set at a dotted path below it.
 Value With(const Value& root, const std::string& name, std::string_view path, const Value& value) {
   if (path.empty()) return value;
   const std::pair<std::string_view, std::string_view> split =
@@ -49,7 +49,7 @@ Value ActionOf(const workflow::Trigger& trigger, const plan::Scenario& scenario)
   if (possible.size() == 1) return Value::String(possible[0]);
   const std::vector<std::string> types = ActivityTypes(trigger);
   if (!scenario.open && plan::IsPullRequest(scenario.event)) {
-    // An ordinary update of the pull request, of whichever kind this workflow listens to.
+    // Assume an ordinary update of the pull request, of a type that this workflow listens to.
     const std::vector<std::string> usual = ActivityTypes({.name = scenario.event});
     const auto heard = std::ranges::find_first_of(usual, types);
     return Value::String(heard == usual.end() ? usual.front() : *heard);
@@ -74,7 +74,7 @@ Value PayloadInputs(expr::Object inputs) {
   return inputs.members.empty() ? Value() : Value::Of(std::move(inputs));
 }
 
-// A copy with room for a few more members.
+// Returns a copy with room for a few more members.
 expr::Object Extensible(const expr::Object& object) {
   expr::Object copy{.rest = object.rest};
   copy.members.reserve(object.members.size() + 2);
@@ -82,7 +82,7 @@ expr::Object Extensible(const expr::Object& object) {
   return copy;
 }
 
-// JSON where the text is that, and else a string. A commit's id may look like a number.
+// Reads the text as JSON if it is valid, and else as a string. A commit id can look like a number.
 Value FromFlag(const std::string& text) {
   const absl::StatusOr<Value> json = expr::ParseJson(text);
   const bool plain = json.ok() && (!json->is_number() || expr::ToText(*json) == text);

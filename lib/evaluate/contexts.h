@@ -1,3 +1,5 @@
+// Builds the contexts that a workflow starts with in a scenario.
+
 #ifndef MUSTER_LIB_EVALUATE_CONTEXTS_H_
 #define MUSTER_LIB_EVALUATE_CONTEXTS_H_
 
@@ -18,7 +20,6 @@ struct Repository {
   std::string default_branch = "main";
 };
 
-// The contexts that a workflow starts with.
 struct Contexts {
   expr::Value github;
   expr::Value vars;
@@ -33,10 +34,10 @@ class ScenarioContexts {
 
   const plan::Scenario& scenario() const { return scenario_; }
 
-  // Less what differs from workflow to workflow.
+  // Returns the `github` context without the members that differ between workflows.
   const expr::Value& github() const { return github_; }
 
-  // `github.event.action`, for a workflow with this trigger.
+  // Returns `github.event.action` for a workflow with this trigger.
   expr::Value ActionFor(const workflow::Trigger& trigger) const;
 
   Contexts For(const workflow::Workflow& workflow, const workflow::Trigger& trigger) const;
@@ -48,15 +49,15 @@ class ScenarioContexts {
 
   const plan::Scenario& scenario_;
   expr::Value github_;
-  expr::Value usual_payload_;  // For a trigger that has no say in it.
+  expr::Value usual_payload_;  // For a trigger whose settings do not affect it.
   expr::Value vars_;
   expr::Value results_;
 };
 
-// The activity types that start a workflow. Empty if any does.
+// Returns the activity types that start a workflow, or none if every type does.
 std::vector<std::string> ActivityTypes(const workflow::Trigger& trigger);
 
-// The value at a dotted path, such as "event.action".
+// Returns the value at a dotted path, such as "event.action".
 expr::Value ValueAt(expr::Value root, std::string_view path);
 
 }  // namespace muster::evaluate

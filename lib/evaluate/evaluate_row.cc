@@ -51,7 +51,7 @@ namespace {
 using expr::Value;
 using workflow::Binding;
 
-// Gives a job's outputs their values, which are strings. One that rests on what steps do becomes an
+// Evaluates a job's outputs, which are strings. An output that depends on what steps do becomes an
 // unknown of its own.
 class OutputEvaluator {
  public:
@@ -59,10 +59,10 @@ class OutputEvaluator {
                   JobResult& job_result)
       : site_(site), reached_(reached), state_(state), job_result_(job_result) {}
 
-  // For a job with steps. `row` says where it runs.
+  // Evaluates the outputs of a job with steps. `row` says where it runs.
   void FromSteps(const plan::Job& row, const expr::Scope& scope);
 
-  // For a job that calls a workflow. The scope has the `jobs` context.
+  // Evaluates the outputs of a job that calls a workflow. The scope has the `jobs` context.
   void FromCallee(std::span<const workflow::Binding> declared, const steps::Reasons& reasons,
                   const expr::Scope& scope);
 
@@ -77,7 +77,7 @@ class OutputEvaluator {
   JobResult& job_result_;
 };
 
-// An output that the steps, as they are read, leave unknown.
+// An output that is still unknown after the steps have been analyzed without running them.
 struct OpenOutput {
   const Binding* output;
   expr::InputDigests input_digests;
@@ -103,7 +103,7 @@ steps::RunningJob::System SystemOf(const workflow::JobSpec& job, const plan::Job
   static const LazyRE2 kUnix = {"(?i)ubuntu|linux|mac-?os|darwin"};
   static const LazyRE2 kWindows = {R"((?i)windows|\bwin(\b|\d))"};
   if (job.in_container) return System::kUnix;
-  // What an expression is written with says nothing of its value.
+  // The text of an expression says nothing about its value.
   std::string runner = row.RunnerText();
   if (!row.runner) runner.resize(std::min(runner.find("${{"), runner.size()));
   const bool is_unix = RE2::PartialMatch(runner, *kUnix);
@@ -172,7 +172,7 @@ void OutputEvaluator::FromSteps(const plan::Job& row, const expr::Scope& scope) 
                               Value::String(believed->second).At(job.steps[*step].location));
       continue;
     }
-    // Without the flag, there is no more to say of a step that it would not help with.
+    // Without --run-steps, do not mention a step that the flag could not run anyway.
     const bool is_told = step && (!doubt || state_.wanted_outputs.machine() != nullptr);
     if (Contains(wanted, output)) doubt = ran.doubt;
     Seal(output->name, std::move(input_digests),
@@ -211,7 +211,7 @@ void OutputEvaluator::Seal(const std::string& name, expr::InputDigests input_dig
                           UnknownOutput(site_, name, std::move(input_digests), std::move(step)));
 }
 
-// Those about an output that `output` names, or all if it names none, as through a local action.
+// Keeps the reasons for the step outputs that `output` names, or all if it names none of them.
 void OutputEvaluator::KeepReasons(const steps::Reasons& reasons, const Binding& output) {
   const auto is_named = [&](const auto& it) {
     return absl::StrContainsIgnoreCase(output.value.Raw(), absl::StrCat("outputs.", it.first, " "));
@@ -359,7 +359,7 @@ class RowEvaluator {
         std::make_shared<const expr::Source>(expr::Source{call.target, hint, call.location})};
     if (state_.explain)
       instance_.reasons.push_back(
-          {absl::StrCat("it calls ", call.target, ", which is not at hand"), call.location});
+          {absl::StrCat("it calls ", call.target, ", which is not available"), call.location});
     Conclude(instance_);
     jobs.push_back(state_.Keep(std::move(instance_)));
     return {.ran = true, .outputs = UnknownOutputs(site(), callee_inputs_.object())};

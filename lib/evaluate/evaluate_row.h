@@ -1,3 +1,5 @@
+// Evaluates one matrix row of a job: its name, its runner, its outputs and what it calls.
+
 #ifndef MUSTER_LIB_EVALUATE_EVALUATE_ROW_H_
 #define MUSTER_LIB_EVALUATE_EVALUATE_ROW_H_
 

@@ -66,7 +66,7 @@ CalleeResult EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
   if (callee.On(plan::kWorkflowCall)->outputs.empty()) return job_result;
   for (const JobResult& of_job : job_results) Append(job_result.reasons, of_job.reasons);
   expr::Object context = needs_and_if.ContextOf(callee.order, caller.condition).object();
-  // GitHub has been seen to leave these empty, against its documentation.
+  // GitHub has been seen to leave `jobs.ID.result` empty, contrary to its documentation.
   for (auto& [id, entry] : context.members) {
     expr::Object doubted = entry.object();
     doubted.Set("result",

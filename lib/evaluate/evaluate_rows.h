@@ -1,3 +1,5 @@
+// Evaluates all matrix rows of a job, and all jobs of a called workflow.
+
 #ifndef MUSTER_LIB_EVALUATE_EVALUATE_ROWS_H_
 #define MUSTER_LIB_EVALUATE_EVALUATE_ROWS_H_
 
@@ -28,8 +30,8 @@ CalleeResult EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
                             expr::Scope scope, RunState& state, plan::SharedJobs& jobs);
 
 // Expands the matrix of a job that is not skipped, and appends what each row runs to `jobs`.
-// `instance` is the job so far, and `scope` gets `strategy` and `matrix`. The ending holds given
-// that the job is reached.
+// `instance` is the job so far, and `scope` gets `strategy` and `matrix`. The result assumes that
+// the job is reached.
 JobResult EvaluateRows(const workflow::Workflow& workflow, const workflow::JobSpec& job,
                        plan::Job&& instance, expr::Scope& scope, RunState& state,
                        plan::SharedJobs& jobs);

@@ -41,7 +41,7 @@ struct PullRequest {
 // A label as a payload holds it.
 expr::Value LabelNamed(const std::string& name);
 
-// One fact stands at several paths, and the user gives it at any of them.
+// Returns the last value that the user gave for any of `paths`, which all name the same fact.
 std::optional<std::string> Given(const plan::Scenario& scenario, std::string_view paths) {
   const auto* given =
       FindLast(scenario.context, [&](const auto& it) { return HasWord(paths, it.first); });
@@ -55,7 +55,7 @@ Value Merged(const plan::Scenario& scenario) {
   const expr::Source source = GithubSource("event.pull_request.merged");
   Value merged = expr::NewUnknown(source, expr::Unknown::Type::kBoolean);
   if (scenario.activity_type || !plan::IsPullRequest(scenario.event)) return merged;
-  // Only one that is still open is opened, pushed to or reopened.
+  // A pull request that is being opened, pushed to or reopened is not merged.
   const Value action = UnknownAction(plan::FindEvent(scenario.event)->activity_types);
   expr::Condition is_merged =
       expr::Truth(expr::NewUnknown({"whether it is merged"}, expr::Unknown::Type::kBoolean));
@@ -96,7 +96,7 @@ void AddOrdinary(const plan::Scenario& scenario, PullRequest& request, Object& p
       PayloadPart("pull_request.user",
                   {{"login", Value::String(login)}, {"type", Value::String(bot ? "Bot" : "User")}});
   pull.Set("user", *request.author);
-  // A bot's texts and branches are not plain.
+  // A bot's titles and branch names have special forms, so they stay unknown.
   if (!bot) {
     pull.Set("title", Value::String("Change something"));
     pull.Set("body", Value::String("This says why."));
@@ -201,7 +201,7 @@ class Builder {
     SetRepository();
     for (const std::string_view key : {"run_id", "run_number", "run_attempt", "actor"})
       github_.Set(key, UnknownText(key));
-    // Whoever calls a workflow lends it their event.
+    // A called workflow sees the event of its caller, which is unknown here.
     if (event_ != plan::kWorkflowCall) {
       github_.Set("event_name", Value::String(event_));
       SetBranches();
@@ -217,7 +217,7 @@ class Builder {
   }
   std::string Base() const { return scenario_.base.value_or(repository_.default_branch); }
 
-  // Nothing in an open scenario, or for an event that can come from any ref.
+  // Returns nullopt in an open scenario, or for an event that can come from any ref.
   std::optional<std::string> KnownRef() const {
     if (scenario_.open) return std::nullopt;
     if (scenario_.ref && event_ != plan::kWorkflowRun) return scenario_.ref;
@@ -273,7 +273,7 @@ class Builder {
                                 : name);
   }
 
-  // Once it is merged, a pull request has its base for a ref.
+  // Once a pull request is merged, its ref is the base branch.
   void SetMergeRef(const PullRequest& pull, const Value& base) {
     expr::Condition on_base = expr::Truth(pull.merged);
     if (scenario_.open && event_ == plan::kPullRequest && !scenario_.activity_type)
@@ -395,7 +395,7 @@ Value UnknownText(std::string_view path, std::string_view hint) {
   return expr::NewUnknownText(GithubSource(path, hint));
 }
 
-// GitHub refuses a name that starts with refs/. One with that further on is taken not to occur.
+// GitHub refuses a name that starts with refs/. Muster assumes that none has it further on.
 Value UnknownRefName(expr::Source source) {
   return expr::NewUnknown(
       std::move(source),

@@ -1,3 +1,5 @@
+// Builds the `github` context of a scenario, with unknowns for what the scenario does not say.
+
 #ifndef MUSTER_LIB_EVALUATE_GITHUB_CONTEXT_H_
 #define MUSTER_LIB_EVALUATE_GITHUB_CONTEXT_H_
 
@@ -16,24 +18,24 @@ namespace muster::evaluate {
 
 inline constexpr std::string_view kContextHint = "--context {}=VALUE";
 
-// The `github` context, less what differs from workflow to workflow.
+// Returns the `github` context without the members that differ between workflows.
 expr::Value SharedGithubContext(const plan::Scenario& scenario, const Repository& repository);
 
-// An object of the `github` context with no known members yet. Any other is an unknown that is
-// named after `path`.
+// Returns an object of the `github` context with no known members yet. Reading any other member
+// gives an unknown that is named after `path`.
 expr::Object OpenObject(std::string path);
 
-// An object below `github.event`, of which these members are known.
+// Returns an object below `github.event`, of which only these members are known.
 expr::Value PayloadPart(std::string_view path, std::initializer_list<expr::Object::Member> members);
 
-// What stands at a path below `github`, and the unknown text that is there.
+// These return the source for a path below `github`, and an unknown string with that source.
 expr::Source GithubSource(std::string_view path, std::string_view hint = kContextHint);
 expr::Value UnknownText(std::string_view path, std::string_view hint = kContextHint);
 
-// The same for the name of a branch or a tag.
+// Returns an unknown name of a branch or a tag.
 expr::Value UnknownRefName(expr::Source source);
 
-// `github.event.action`, where it is not known which of these it is. With none, it is any text.
+// Returns an unknown `github.event.action` that is one of `types`, or any text if there are none.
 expr::Value UnknownAction(std::span<const std::string> types);
 
 }  // namespace muster::evaluate

@@ -21,11 +21,12 @@ namespace muster::evaluate {
 
 class JobScope {
  public:
-  // The job in any run. All that its file does not say is unknown.
+  // Describes the job in any run. All that its file does not say is unknown.
   JobScope(const workflow::Workflow& workflow, const workflow::JobSpec& job);
 
-  // A job of a plan, with its scenario, its row, and the inputs that its callers pass. `root` is
-  // the workflow of its run. Nothing for a job that stands for a workflow which was not read.
+  // Describes a job of a plan, with its scenario, its row and the inputs that its callers pass.
+  // `root` is the workflow of its run. Returns nullopt if the job calls a workflow that was not
+  // read.
   static std::optional<JobScope> Of(const plan::Job& job, const workflow::Workflow& root,
                                     const ScenarioContexts& contexts);
 
@@ -35,18 +36,18 @@ class JobScope {
   // Gives `matrix` and `strategy` for a position among the rows of the visit's matrix.
   void AssumeRow(const plan::Visit& visit, size_t row);
 
-  // Lets the job at a position in the workflow end with "failure" or "cancelled". All others
-  // succeed, or are skipped for it. The result of one that follows it and asks for the status is
-  // unknown.
+  // Assumes that the job at position `ended` in the workflow ends with "failure" or "cancelled".
+  // All others succeed, or are skipped because of it. A later job whose `if` has a status check
+  // function gets an unknown result.
   void AssumeResult(size_t ended, std::string_view result);
 
-  // Whether its needs and its `if` let it run.
+  // Returns the condition under which its needs and its `if` let it run.
   expr::Condition Runs() const;
 
-  // The job's own contexts, without `env`.
+  // Returns the job's own contexts, without `env`.
   const expr::Scope& scope() const { return scope_; }
 
-  // With `env` of every level. A variable that an earlier step is seen to set is unknown.
+  // Returns a step's scope, with `env`. A variable that an earlier step may set is unknown.
   expr::Scope AtStep(size_t position, steps::Workspace& workspace) const;
 
  private:
@@ -57,13 +58,13 @@ class JobScope {
   expr::Condition need_failed_ = false;
 };
 
-// An unknown if it fails.
+// Evaluates `part`, and returns an unknown if that fails.
 expr::Value ValueIn(const expr::Scope& scope, const workflow::Template& part);
 
-// Whether the step's `if` holds in its scope.
+// Returns the condition under which the step's `if` holds.
 expr::Condition StepRuns(const workflow::Step& step, const expr::Scope& scope);
 
-// The `strategy` context of one row.
+// Returns the `strategy` context of one row.
 expr::Value StrategyOf(const plan::Visit& visit, const expr::Value& index,
                        const expr::Value& total);
 

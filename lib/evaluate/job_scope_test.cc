@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kBuild = 0;
 constexpr size_t kLint = 2;
 
-// Whether a job with this `if`, which needs test and lint, runs once a job has ended so.
+// Tells whether a job with this `if`, which needs test and lint, runs after the given result.
 std::string Runs(std::string_view condition, size_t ended, std::string_view result) {
   Diagnostics problems;
   const std::unique_ptr<workflow::Workflow> workflow =

@@ -1,3 +1,5 @@
+// What evaluation learns beyond the workflow files: feeds, assumptions and the steps that it runs.
+
 #ifndef MUSTER_LIB_EVALUATE_KNOWLEDGE_H_
 #define MUSTER_LIB_EVALUATE_KNOWLEDGE_H_
 
@@ -35,32 +37,31 @@ class Knowledge {
  public:
   virtual ~Knowledge() = default;
 
-  // The outputs to assume for a job of `workflow`. `callee_inputs` are what it passes if it calls
-  // another. Errors set `blame`.
+  // Returns the outputs to assume for a job of `workflow`. `callee_inputs` are what the job passes
+  // if it calls another workflow. Errors set `blame`.
   virtual absl::StatusOr<expr::Object> AssumedOutputs(const workflow::Workflow& workflow,
                                                       const workflow::JobSpec& job,
                                                       const expr::Scope& scope,
                                                       const expr::Value& callee_inputs,
                                                       Location& blame) = 0;
 
-  // Those of the outputs that the scenario itself gives.
+  // Returns only the outputs that the scenario itself gives.
   virtual expr::Object GivenOutputs(const workflow::Workflow& workflow,
                                     const workflow::JobSpec& job) const = 0;
 
-  // Null if they are not known.
+  // Returns null if the changed files are not known.
   virtual const Changes* ChangedFiles() const = 0;
 
   virtual std::optional<std::string> AssumedResult(const workflow::JobSpec& job) const = 0;
 
-  // Null for a row that no catalog matrix gave.
+  // Returns null for a row that did not come from a catalog's matrix.
   virtual const FedRow* Identify(const expr::Value& row) const = 0;
 
-  // Equal for two that give the same answers in the same scope. It grows as rows are fed.
+  // The key is equal for two objects that answer alike in any scope. It grows as rows are fed.
   virtual const std::string& Key() const = 0;
 };
 
-// Which unknown outputs of one workflow are worth running steps for. They go by the names of their
-// sources.
+// The unknown outputs of one workflow that are worth running steps for, by their sources' names.
 class WantedOutputs {
  public:
   // Outputs that stay unknown though they are wanted, with the reason.
@@ -82,13 +83,13 @@ class WantedOutputs {
 
   bool Wants(const std::string& name) const { return wanted_.contains(name); }
 
-  // Null unless it is barred.
+  // Returns null unless the output is blocked.
   std::shared_ptr<const expr::DecidingStep> BarOf(const std::string& name) const {
     const auto found = barred_.find(name);
     return found == barred_.end() ? nullptr : found->second;
   }
 
-  // Whether more is wanted than when this was last asked.
+  // Returns whether more outputs are wanted than at the last call.
   bool Grew() { return std::exchange(grew_, false); }
 
  private:

@@ -102,7 +102,7 @@ void ReadTracker::LeaveRows() {
   }
 }
 
-// A whole job is kept under how its needs ended and when its run starts.
+// A whole job's key already covers the results of its needs and when its run starts.
 bool ReadTracker::FollowsFromJob(int question) const {
   return question == Questions::kReached ||
          (*questions_)[question].source == Questions::Source::kNeeds;

@@ -1,3 +1,5 @@
+// Reuses the evaluation of a job between scenarios that agree on everything that it reads.
+
 #ifndef MUSTER_LIB_EVALUATE_MEMO_H_
 #define MUSTER_LIB_EVALUATE_MEMO_H_
 
@@ -21,7 +23,8 @@
 
 namespace muster::evaluate {
 
-// Small numbers that stand for values, conditions and sequences of them.
+// Gives numbers to values, conditions and sequences of them. Two get the same number only if they
+// are identical in every detail.
 
 // Two things get one number only if nothing at all tells them apart.
 class Numbering {
@@ -29,11 +32,11 @@ class Numbering {
   // Values that differ only in their origins have one hash, so each `group` is kept apart.
   int64_t Of(int group, const expr::Value& value);
 
-  // Also replaces the condition by the first of its like, so that comparing what is built on it
-  // need not look inside.
+  // This also replaces the condition by the first identical one, so that formulas which are built
+  // on it can be compared by pointer.
   int64_t Of(expr::Condition& condition);
 
-  // For a sequence, and one more item.
+  // Returns the number of the sequence `first` with the item `second` appended.
   int64_t Pair(int64_t first, int64_t second) {
     return pairs_.try_emplace({first, second}, next_++).first->second;
   }
@@ -72,15 +75,15 @@ inline int64_t Numbering::Of(expr::Condition& condition) {
   return number;
 }
 
-// What evaluation has asked in any run of one workflow, by number.
+// Numbers the reads, or questions, that evaluation has made in any run of one workflow.
 class Questions {
  public:
-  // Whether the scenario is open, and under which condition the job is reached.
+  // Two questions always exist: is the scenario open, and when is the job reached?
   enum Fixed { kOpen, kReached, kFixedCount };
 
   enum class Source { kScenario, kInputs, kNeeds };
 
-  // What is the value at a path, or does it equal a literal?
+  // A question asks for the value at a path, or whether that value equals a literal.
   struct Question {
     const expr::Node* path = nullptr;
     const expr::Value* literal = nullptr;
@@ -88,12 +91,12 @@ class Questions {
     Source source = Source::kScenario;
   };
 
-  // Nothing for a context that evaluation makes itself, such as `matrix`.
+  // Returns nullopt for a context that evaluation makes itself, such as `matrix`.
   std::optional<int> NumberOf(const expr::Node& path, const expr::Value* literal);
 
   const Question& operator[](int number) const { return all_[number]; }
 
-  // For the answers.
+  // Returns the numbering of the answers.
   Numbering& numbering() { return numbering_; }
 
  private:
@@ -106,21 +109,21 @@ class Questions {
   Numbering numbering_;
 };
 
-// Evaluation learns of its scenario only through this, which notes each question. A result then
+// Evaluation reads its scenario only through this class, which records each question. A result then
 // holds for every run that gives the same answers.
 class ReadTracker {
  public:
   // Questions in the order that they were first asked, with the number of each answer.
   using Trace = std::vector<std::pair<int, int64_t>>;
 
-  // With no `questions`, nothing is noted.
+  // If `questions` is null, nothing is recorded.
   ReadTracker(Questions* questions, Contexts contexts, bool open, expr::Condition starts);
 
-  // The scope of the run's own jobs, and that of a called workflow's.
+  // These return the scope of the run's own jobs, and that of a called workflow's jobs.
   expr::Scope NewScope();
   expr::Scope NewScope(const expr::Value& callee_inputs);
 
-  // For what is evaluated anew in every run.
+  // Returns a scope whose reads are not recorded, for what is evaluated again in every run.
   const expr::Scope& unnoted() const { return unnoted_; }
 
   bool IsOpen();
@@ -128,7 +131,7 @@ class ReadTracker {
   // Within a job's rows, conditions leave out that the job is reached. This puts it back.
   expr::Condition InFull(const expr::Condition& within);
 
-  // Whether `within` holds whenever the run starts.
+  // Returns whether `within` holds whenever the run starts.
   bool IsCertain(const expr::Condition& within) { return starts_.Implies(InFull(within)); }
 
   const expr::Condition& starts() const { return starts_; }
@@ -137,13 +140,13 @@ class ReadTracker {
   void EnterRows(const expr::Scope& scope, const expr::Condition& reached);
   void LeaveRows();
 
-  // Asks, and notes the answer.
+  // Records the question and its answer in the trace.
   void Ask(int question);
 
-  // The answer alone.
+  // Returns the number of the answer without recording it.
   int64_t AnswerTo(int question);
 
-  // Where questions are noted from now on: the rows' trace within rows, and else the job's.
+  // Returns the current trace: that of the rows after EnterRows, and else that of the job.
   Trace& trace() { return traces_[rows_scope_ == nullptr ? 0 : 1]; }
 
  private:
@@ -173,9 +176,8 @@ class ReadTracker {
   Listener in_call_{*this, true};
 };
 
-// Most jobs come out the same in many scenarios. This keeps each outcome under the answers that its
-// evaluation got, so that a run which gives the same answers can take it over. One serves one
-// workflow.
+// Most jobs come out the same in many scenarios. A memo stores each outcome under the answers that
+// its evaluation got, so that a run with the same answers can reuse it. Each workflow has its own.
 class Memo {
  public:
   struct Entry {
@@ -186,11 +188,11 @@ class Memo {
   Questions& questions() { return questions_; }
   Numbering& numbering() { return questions_.numbering(); }
 
-  // `key` stands for all that the evaluation was given, as opposed to what it asked for. It leaves
-  // the questions on the way in the inquiry's trace.
+  // Returns a reusable outcome, or null. `key` stands for all that the evaluation is given, as
+  // opposed to what it asks for. The questions asked on the way are added to the tracker's trace.
   const Entry* Find(int64_t key, ReadTracker& tracker);
 
-  // With no key, it only keeps the outcome alive.
+  // Stores an outcome. With no key, it is kept alive but never found.
   const Entry& Keep(int job, std::optional<int64_t> key, const ReadTracker::Trace& trace,
                     Outcome outcome);
 

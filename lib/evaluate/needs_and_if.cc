@@ -39,7 +39,7 @@ using workflow::JobSpec;
 // github, inputs, vars, needs, strategy and matrix.
 constexpr size_t kMostContexts = 6;
 
-// "a is 'x' and b is 2", for the known values that a condition reads.
+// Returns ", as a is 'x' and b is 2", for the known values that a condition reads.
 std::string DescribeReads(const expr::Node& condition, const expr::Scope& scope) {
   std::vector<std::string> facts;
   absl::flat_hash_set<const expr::Node*> parts_of_paths;
@@ -81,7 +81,7 @@ void Skip(const JobSpec& job, plan::Job& instance) {
   instance.other_name.clear();
 }
 
-// That both hold. A search is spared if the second adds nothing.
+// Returns the condition that both hold. It skips the search if the second adds nothing.
 Condition Narrowed(const Condition& settled, const Condition& also) {
   return also.is_true() ? settled : (also & settled).Decided();
 }
@@ -97,7 +97,7 @@ Value EntryWithAnyResult(const std::string& calls, const std::string& name, JobR
   return NeedsEntry(job_result, job_result.ran);
 }
 
-// A job's ending covers its own needs, so those are left out.
+// Returns the needs that no other need has among its own, since a job's result covers its needs.
 std::vector<size_t> NearestNeeds(const workflow::Workflow& workflow, const JobSpec& job) {
   if (job.needs.size() < 2) return job.needs;
   absl::flat_hash_set<size_t> covered;
@@ -196,7 +196,7 @@ JobResult NeedsAndIfEvaluator::Finish(const JobSpec& job, const PreparedJob& pre
   return rows;
 }
 
-// An open scenario stands for runs that go wrong too. Only a job that asks can tell.
+// An open scenario also stands for runs in which jobs fail. Only an `if` that asks can see that.
 Condition NeedsAndIfEvaluator::EvaluateWithFailures(const JobSpec& job, expr::Scope scope,
                                                     plan::Job& instance) {
   const Condition fails =
@@ -232,7 +232,7 @@ Condition NeedsAndIfEvaluator::PassedOver(const JobSpec& job, const expr::Scope&
       .Decided();
 }
 
-// Whether an `if` sees an ancestor that it does not list is not known.
+// It is not known whether GitHub shows an `if` the ancestors that `needs` does not list.
 Value NeedsAndIfEvaluator::WithIndirectNeeds(const JobSpec& job, Value needs) const {
   if (job.indirect_needs.empty()) return needs;
   expr::Object all = needs.object();
@@ -279,7 +279,7 @@ void NeedsAndIfEvaluator::Explain(const JobSpec& job, const Condition& needs_all
   const std::string reads =
       job.condition->expression == nullptr ? "" : DescribeReads(*job.condition->expression, scope);
   reasons.push_back(
-      {absl::StrCat("the `if` of ", job.name, own.known() ? " is " : " comes down to ",
+      {absl::StrCat("the `if` of ", job.name, own.known() ? " is " : " simplifies to ",
                     own.ToString(), own.known() ? reads : ""),
        job.condition->location});
   if (job.condition->expression == nullptr) return;

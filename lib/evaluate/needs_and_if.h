@@ -1,3 +1,5 @@
+// Decides from `needs` and `if`, job by job, whether the jobs of one workflow are reached.
+
 #ifndef MUSTER_LIB_EVALUATE_NEEDS_AND_IF_H_
 #define MUSTER_LIB_EVALUATE_NEEDS_AND_IF_H_
 
@@ -18,14 +20,13 @@
 
 namespace muster::evaluate {
 
-// A job that is about to be evaluated, once its needs and its `if` are weighed.
+// A job whose needs and `if` have been evaluated, but whose rows have not.
 struct PreparedJob {
   plan::Job instance;  // Skipped, or with the condition under which it is reached.
   expr::Scope scope;
   expr::Condition passes;  // Its needs and its `if`.
 };
 
-// Decides, job by job, whether those of one workflow are reached.
 class NeedsAndIfEvaluator {
  public:
   // Each job starts as a copy of `caller`, which holds what the calls above give.
@@ -37,16 +38,16 @@ class NeedsAndIfEvaluator {
         state_(state),
         job_results_(workflow.jobs.size()) {}
 
-  // All that the job needs must have ended.
+  // The results of all the job's needs must have been recorded.
   PreparedJob Prepare(const workflow::JobSpec& job);
 
-  // Completes the ending of a job's rows, which holds given that the job is reached.
+  // Turns the result of the rows, which assumes that the job is reached, into the job's result.
   JobResult Finish(const workflow::JobSpec& job, const PreparedJob& prepared, JobResult rows) const;
 
   // `job_result` must outlive this.
   void Record(size_t job, const JobResult& job_result) { job_results_[job] = &job_result; }
 
-  // The `needs` or `jobs` context, as a job sees it that runs when `viewer` holds.
+  // Returns the `needs` or `jobs` context, as seen by a job that runs when `viewer` holds.
   expr::Value ContextOf(std::span<const size_t> jobs, const expr::Condition& viewer) const;
 
  private:

@@ -1,3 +1,5 @@
+// The result of evaluating a job, and how later jobs see it and its outputs.
+
 #ifndef MUSTER_LIB_EVALUATE_OUTCOME_H_
 #define MUSTER_LIB_EVALUATE_OUTCOME_H_
 
@@ -29,17 +31,17 @@ struct JobResult {
   expr::Condition any_failed = false;
 };
 
-// All that one job of a workflow comes to, with its rows and what they call.
+// Everything that evaluating one job produces, with its rows and what they call.
 struct Outcome {
   plan::SharedJobs jobs;
   std::vector<std::shared_ptr<const plan::Visit>> visits;
   std::vector<Diagnostic> problems;
-  expr::Sources assumed;  // What the outputs that were assumed would have rested on.
+  expr::Sources assumed;  // What the assumed outputs would otherwise depend on.
   JobResult job_result;
   int admitted = 0;  // Rows and calls, toward the limit of a run.
 };
 
-// One member of the `needs` or `jobs` context, for a job that ran if `ran` holds.
+// Returns a member of the `needs` or `jobs` context, for a job that ran if `ran` holds.
 expr::Value NeedsEntry(const JobResult& job_result, const expr::Condition& ran);
 
 // Where an output comes from.
@@ -49,19 +51,19 @@ struct OutputSite {
   std::string_view job_ids;
 };
 
-// A job's output as users know it from `needs`.
+// Returns the name by which users read an output: needs.JOB.outputs.NAME.
 std::string OutputName(const OutputSite& site, std::string_view name);
 
-// An unknown that stands for it.
+// Returns an unknown that stands for an output.
 expr::Value UnknownOutput(const OutputSite& site, std::string_view name,
                           expr::InputDigests input_digests,
                           std::shared_ptr<const expr::DecidingStep> step = nullptr);
 
-// What a value rests on. One that no step hides rests on what it is.
+// Returns the digests of what steps compute a value from, or else a digest of the value itself.
 expr::InputDigests InputDigestsOrValue(const OutputSite& site, std::string_view name,
                                        const expr::Value& value);
 
-// The outputs of a job that calls a workflow which is not at hand, and passes it these inputs.
+// Returns the outputs of a job that passes these inputs to a workflow which is not available.
 expr::Object UnknownOutputs(const OutputSite& site, const expr::Object& inputs);
 
 }  // namespace muster::evaluate

@@ -36,8 +36,8 @@ namespace {
 using workflow::JobSpec;
 using workflow::Workflow;
 
-// A job's rows are evaluated as if the job were sure to be reached, so that scenarios can share
-// them.
+// Adds the job's own condition to a row. Rows are evaluated as if the job were sure to be reached,
+// so that scenarios can share them.
 plan::SharedJob Reached(const plan::Job& shared, const plan::Job& instance, RunState& state) {
   const expr::Condition& run_if = instance.levels.front().run_if;
   if (instance.condition.is_true() && instance.unevaluated.empty()) return shared;
@@ -53,7 +53,7 @@ plan::SharedJob Reached(const plan::Job& shared, const plan::Job& instance, RunS
   return state.Keep(std::move(job));
 }
 
-// Evaluates the jobs of the workflow that a run is of, or takes them from the memo.
+// Evaluates the jobs of a run's own workflow, or takes them from the memo.
 class RunEvaluator {
  public:
   RunEvaluator(const Workflow& workflow, const RunSetting& setting, Contexts contexts,
@@ -93,7 +93,7 @@ class RunEvaluator {
       if (admitted <= plan::kMaxJobsPerRun) continue;
       run_.problems.Error(job.location,
                           absl::StrCat("this workflow has more than ", plan::kMaxJobsPerRun,
-                                       " jobs, which is as many as Muster expands"));
+                                       " jobs, which is the most that Muster expands"));
       return;
     }
     jobs.reserve(jobs.size() + entries.size());
@@ -116,7 +116,7 @@ class RunEvaluator {
     tracker_.trace().clear();
     if (const Memo::Entry* known = reuse_ ? memo_.Find(key, tracker_) : nullptr) return *known;
     Outcome outcome = evaluate();
-    // Taking an outcome over would not feed its rows again.
+    // An outcome that fed catalog rows is not reused, since reuse would not feed them again.
     const bool repeatable = reuse_ && knowledge.size() == size;
     return memo_.Keep(IndexOf(job), repeatable ? std::optional(key) : std::nullopt,
                       tracker_.trace(), std::move(outcome));

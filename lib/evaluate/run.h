@@ -1,3 +1,5 @@
+// Evaluates one workflow in one scenario. This is the entry point of the package.
+
 #ifndef MUSTER_LIB_EVALUATE_RUN_H_
 #define MUSTER_LIB_EVALUATE_RUN_H_
 

@@ -23,11 +23,11 @@ using expr::Value;
 bool RunState::Report(const absl::Status& failure, const Location& blame,
                       const expr::Condition& reached) {
   if (in_absent_rows > 0) return false;
-  // A gate that we cannot see through often exists just to keep a missing value from being read.
+  // An `if` that Muster cannot decide often exists just to keep a missing value from being read.
   const bool certain = !absl::IsFailedPrecondition(failure) || tracker.IsCertain(reached);
   pending.problems.push_back(
       {certain ? Severity::kError : Severity::kWarning, blame,
-       absl::StrCat(failure.message(), certain ? "" : ", should the job be reached")});
+       absl::StrCat(failure.message(), certain ? "" : ", if the job is reached")});
   return certain;
 }
 

@@ -1,3 +1,5 @@
+// The state that all parts of one run's evaluation share.
+
 #ifndef MUSTER_LIB_EVALUATE_RUN_STATE_H_
 #define MUSTER_LIB_EVALUATE_RUN_STATE_H_
 
@@ -22,23 +24,22 @@
 
 namespace muster::evaluate {
 
-// What all parts of one run's evaluation share.
 struct RunState {
-  // Records the failure of something that is reached when `reached` holds. True if it is an error.
+  // Records a failure that occurs when `reached` holds. Returns false unless it is an error.
   bool Report(const absl::Status& failure, const Location& blame, const expr::Condition& reached);
 
-  // The value, or else an unknown once the failure has been reported.
+  // Returns the value. If evaluation fails, it reports that and returns an unknown.
   expr::Value Evaluate(const workflow::Template& part, const expr::Scope& scope,
                        const expr::Condition& reached);
 
-  // Null if there is none.
+  // Returns null if there is no `concurrency`.
   std::shared_ptr<const plan::Concurrency> Evaluate(
       const std::optional<workflow::Concurrency>& concurrency, const expr::Scope& scope,
       const expr::Condition& reached);
 
   plan::SharedJob Keep(plan::Job&& finished) { return store.emplace_back(std::move(finished)); }
 
-  // Counts a row or a call toward the run's limit. False once that is passed.
+  // Counts a row or a call toward the run's limit. Returns false once the limit is exceeded.
   bool Admit() { return ++pending.admitted <= plan::kMaxJobsPerRun; }
 
   ReadTracker& tracker;
@@ -54,7 +55,7 @@ struct RunState {
   int in_absent_rows = 0;
 };
 
-// Stands for a value whose evaluation failed.
+// Returns an unknown that stands for a value whose evaluation failed.
 expr::Value FailedValue(const absl::Status& failure, const Location& blame);
 
 }  // namespace muster::evaluate

@@ -33,7 +33,7 @@ std::vector<const glob::Glob*> PlainGlobs(const std::optional<workflow::GlobFilt
   return globs;
 }
 
-// A name that a filter which only ignores lets through.
+// Returns a sample name that passes a `branches-ignore` or `tags-ignore` filter.
 std::optional<std::string> NotIgnored(const std::optional<workflow::GlobFilter>& filter) {
   if (!filter || !filter->ignores) return std::nullopt;
   for (const char* name : {"topic", "v1", "1", "topic/1"}) {
@@ -88,7 +88,7 @@ class ScenarioSet {
   std::map<Key, Scenario> sorted_;
 };
 
-// Of a push, or of the run that a workflow_run follows.
+// Adds a scenario for each other branch of a push, or of the run that a workflow_run follows.
 void AddOtherBranches(const workflow::Trigger& trigger, const std::string& main, ScenarioSet& set) {
   for (const glob::Glob* glob : PlainGlobs(trigger.branches)) {
     if (glob->Sample() == main || (trigger.name == plan::kWorkflowRun && glob->Fits(main)))

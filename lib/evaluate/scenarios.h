@@ -1,3 +1,5 @@
+// Derives scenarios from the triggers of workflows.
+
 #ifndef MUSTER_LIB_EVALUATE_SCENARIOS_H_
 #define MUSTER_LIB_EVALUATE_SCENARIOS_H_
 
@@ -11,15 +13,15 @@
 
 namespace muster::evaluate {
 
-// The ordinary scenarios that some workflows' triggers imply: a pull request, a push to the default
+// Returns the ordinary scenarios that the triggers imply: a pull request, a push to the default
 // branch, each other branch and tag pattern, each cron, and every other event in use.
 std::vector<plan::Scenario> ImpliedScenarios(std::span<const workflow::Workflow* const> workflows,
                                              const Repository& repository);
 
-// Open scenarios that between them stand for every occasion of those events, and for being called.
+// Returns open scenarios that together cover every occurrence of those events, and being called.
 std::vector<plan::Scenario> OpenScenarios(std::span<const workflow::Workflow* const> workflows);
 
-// A name made of the scenario's event, activity type, ref, base and cron.
+// Returns a name made of the scenario's event, activity type, ref, base and cron.
 std::string NameScenario(const plan::Scenario& scenario, const Repository& repository);
 
 }  // namespace muster::evaluate

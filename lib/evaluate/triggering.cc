@@ -36,7 +36,7 @@ namespace {
 using expr::Condition;
 using expr::Value;
 
-// FUNCTION('PATTERN'), which follows from `source`.
+// Returns an unknown condition that prints as FUNCTION('PATTERN') and depends on `source`.
 Condition Fact(std::string_view function, const glob::Glob& glob, const Value& source) {
   return expr::Truth(
       expr::Derive(expr::Unknown::Kind::kNamed,
@@ -118,7 +118,7 @@ Condition FilesPass(const workflow::GlobFilter& filter, const plan::Scenario& sc
       passes = passes | KnownNamePasses(filter, *file, scenario);
     return passes;
   }
-  // One term for each pattern, so that a diff can say which came and went.
+  // Each pattern gets its own term, so that a diff can say which were added and removed.
   const Value files = steps::ChangedFiles(nullptr);
   std::vector<Condition> alternatives = {filter.ignores};
   for (const glob::Glob& glob : filter.globs) {
@@ -201,7 +201,8 @@ class Matcher {
     if (given != nullptr)
       Require(
           !HasSkipMarker(given->second),
-          [] { return std::string("the commit's message skips it"); }, trigger_.location);
+          [] { return std::string("the commit message has a skip instruction"); },
+          trigger_.location);
   }
 
   void MatchUpstream() {
@@ -211,7 +212,7 @@ class Matcher {
           [&] { return absl::StrCat("it follows ", Enumerate(NamesOf(trigger_.workflows))); },
           trigger_.location);
     }
-    // The ordinary run to follow is on the default branch.
+    // In an ordinary scenario, the upstream workflow ran on the default branch.
     constexpr std::string_view kBranch = "event.workflow_run.head_branch";
     MatchName(trigger_.branches, "branch",
               scenario_.open || ValueAt(github_, kBranch).is_scalar() ? kBranch : "ref_name");

@@ -1,3 +1,5 @@
+// Decides whether a scenario passes the filters of a workflow's trigger.
+
 #ifndef MUSTER_LIB_EVALUATE_TRIGGERING_H_
 #define MUSTER_LIB_EVALUATE_TRIGGERING_H_
 
@@ -9,17 +11,17 @@
 
 namespace muster::evaluate {
 
-// Whether an event gets past a trigger's filters, and the one that decided.
+// The condition under which the filters pass, and the filter that decided.
 struct Triggering {
   expr::Condition condition;
   plan::Reason reason;
 };
 
-// The reason has only its place, unless it is to `explain`.
+// Without `explain`, the reason has a location but no text.
 Triggering MatchTrigger(const workflow::Trigger& trigger, const ScenarioContexts& contexts,
                         bool explain);
 
-// Whether a scheduled scenario is this schedule's. One with no cron is every schedule's.
+// Returns whether the scenario is a run of this schedule. With no cron, it matches every schedule.
 bool IsOnSchedule(const plan::Scenario& scenario, const workflow::Schedule& schedule);
 
 }  // namespace muster::evaluate

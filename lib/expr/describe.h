@@ -1,3 +1,5 @@
+// Prints values, known or not, for messages, names and comparisons.
+
 #ifndef MUSTER_LIB_EXPR_DESCRIBE_H_
 #define MUSTER_LIB_EXPR_DESCRIBE_H_
 
@@ -8,23 +10,22 @@
 
 namespace muster::expr {
 
-// As it would be written in an expression, with arrays and objects in brackets on one line.
+// Prints a value as an expression would write it, with arrays and objects on one line.
 std::string Describe(const Value& value);
 
-// As it would appear in a name: text as it is, and ${{ }} around what is unknown.
+// Prints a value as a name would show it: text as it is, and ${{ }} around what is unknown.
 std::string Display(const Value& value);
 
-// Equal for values that hold the same, whatever the order of their keys and the case of their
-// names.
+// Returns a text that is equal for equal values, whatever the order and case of their keys.
 std::string Canonical(const Value& value);
 
-// Whether two values are written alike, wherever that is. They then have one canonical text.
+// Returns whether two values are written alike, in any place. If so, Canonical is equal too.
 bool Alike(const Value& a, const Value& b);
 
 // Nesting can double an unknown's text at each level, so a longer one is cut, and ends in a digest.
 inline constexpr size_t kLongestPrinted = 4000;
 
-// The bytes of text that it holds.
+// Estimates the length of a string or an unknown in bytes. Other values count as 0.
 size_t RoughLength(const Value& value);
 
 // Escapes a quote in a string, or a brace in a format.

@@ -59,7 +59,7 @@ Result Apply(const Function& function, std::span<Value> arguments) {
   return function.apply(arguments);
 }
 
-// `left && right` or `left || right`, where `left` is unknown.
+// Evaluates `left && right` or `left || right`, where `left` is unknown.
 Value Combine(bool is_and, const Value& left, const Value& right) {
   const auto with = [&](const Value& side) { return IsTruthy(side) == is_and ? right : side; };
   if (std::optional<Value> mapped = MapChoice(left, with)) return *std::move(mapped);
@@ -99,8 +99,8 @@ class Evaluator {
   }
 
  private:
-  // The value at a plain path such as github.event.action, with no copy of those on the way. One
-  // that is no member of anything is kept in `made`.
+  // Returns the value at a plain path such as github.event.action, without copying those on the
+  // way. A value that is not a stored member is put in `made`.
   const Value& Lookup(const Node& path, Value& made) const {
     if (path.kind == Node::Kind::kContext) {
       const Value* context = scope_.contexts.Find(path.name);

@@ -1,3 +1,5 @@
+// Evaluates a parsed expression, whose contexts may hold unknowns.
+
 #ifndef MUSTER_LIB_EXPR_EVALUATE_H_
 #define MUSTER_LIB_EXPR_EVALUATE_H_
 
@@ -12,7 +14,7 @@
 
 namespace muster::expr {
 
-// Is told of all that an evaluation takes from its contexts.
+// A listener is told of every value that an evaluation reads from its contexts.
 class ReadListener {
  public:
   virtual ~ReadListener() = default;
@@ -29,7 +31,7 @@ inline constexpr std::string_view kGivenResults = "()";
 struct Scope {
   Object contexts;
 
-  // What success() and failure() answer. Nothing is ever cancelled.
+  // These are the results of success() and failure(). cancelled() is always false.
   Condition success = true;
   Condition failure = false;
 

@@ -86,7 +86,7 @@ absl::StatusOr<Value> ContainsFunction(Arguments arguments) {
     const auto equals = [&](const Value& item) { return Equals(item, arguments[1]); };
     return FromCondition(Condition::Any(Mapped(arguments[0].array().items, equals)));
   }
-  // In a list, a number is not looked for as its text.
+  // The unknown may be an array, in which a number is not searched for as text.
   if (arguments[0].is_unknown() && !IsSurelyScalar(arguments[0]) && !arguments[1].is_string())
     return UnknownCall("contains", arguments, Type::kBoolean);
   return TestText("contains", logic::Test::Kind::kContains, arguments[0], arguments[1]);
@@ -188,7 +188,7 @@ Value IndexUnknown(const Value& base, const Value& key) {
   return NewUnknown(std::move(property), *type);
 }
 
-// Nothing if there is no such member or item.
+// Returns nullopt if there is no such member or item.
 std::optional<Value> Lookup(const Value& base, const Value& key) {
   if (!key.is_scalar()) return std::nullopt;
   if (base.is_unknown()) return IndexUnknown(base, key);
@@ -205,7 +205,7 @@ std::optional<Value> Lookup(const Value& base, const Value& key) {
   return std::nullopt;
 }
 
-// False if the contents are not known.
+// Returns false if the contents are not known.
 bool AppendContents(const Value& container, std::vector<Value>& items) {
   if (container.is_array()) Append(items, container.array().items);
   if (!container.is_object()) return !container.is_unknown() || IsSurelyScalar(container);

@@ -1,3 +1,5 @@
+// The functions of GitHub's expression language, and its index and `*` operators.
+
 #ifndef MUSTER_LIB_EXPR_FUNCTIONS_H_
 #define MUSTER_LIB_EXPR_FUNCTIONS_H_
 
@@ -18,7 +20,7 @@ namespace muster::expr {
 // The most text that an expression may build. GitHub allows a whole workflow as much.
 inline constexpr size_t kMaxTextBytes = size_t{10} << 20;
 
-// Takes the size of these values' text from a budget of bytes, and fails if it does not last.
+// Subtracts the size of these values' text from a budget of bytes, and fails if it runs out.
 absl::Status SpendText(std::span<const Value> parts, size_t& budget);
 
 // Splits format()'s pattern into text and the positions of arguments.
@@ -42,16 +44,16 @@ struct Function {
   absl::StatusOr<Value> (*apply)(std::span<const Value> arguments) = nullptr;
 };
 
-// Ignores case. Null if GitHub has no such function.
+// Finds a function, ignoring case. Returns null if GitHub has no such function.
 const Function* FindFunction(std::string_view name);
 
-// The unknown result of a call that cannot be made.
+// Returns an unknown that stands for the result of a call that cannot be evaluated.
 Value UnknownCall(std::string_view name, std::span<const Value> arguments, Unknown::Type type);
 
-// `base[key]`, which is also `base.key`.
+// Evaluates `base[key]`, which is also `base.key`.
 Value Index(const Value& base, const Value& key);
 
-// `base.*`
+// Evaluates `base.*`.
 Value Wildcard(const Value& base);
 
 }  // namespace muster::expr

@@ -1,4 +1,4 @@
-// What unknowns are the same as, and what they are made of.
+// Compares and hashes values and unknowns, and collects the sources that they depend on.
 
 #include <algorithm>
 #include <bit>

@@ -1,3 +1,5 @@
+// Reads and writes JSON as GitHub's fromJSON and toJSON do.
+
 #ifndef MUSTER_LIB_EXPR_JSON_H_
 #define MUSTER_LIB_EXPR_JSON_H_
 
@@ -14,10 +16,10 @@ namespace muster::expr {
 // single quotes, bare keys, comments and trailing commas. Every value gets the given origin.
 absl::StatusOr<Value> ParseJson(std::string_view text, const Location& origin = {});
 
-// Whether it holds no number that standard JSON lacks.
+// Returns whether the value is free of NaN and infinities, which standard JSON lacks.
 bool IsFinite(const Value& value);
 
-// As toJSON writes it. The value must be fully known.
+// Prints a value as toJSON does. The value must be fully known.
 std::string PrettyJson(const Value& value);
 
 }  // namespace muster::expr

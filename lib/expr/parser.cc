@@ -47,7 +47,7 @@ size_t LeadingSpace(std::string_view text) {
   return text.size();
 }
 
-// The first character and all up to the next of `ends`, or to any white space.
+// Returns the first character and all up to the next of `ends`, or to any white space.
 std::string_view RunFrom(std::string_view rest, const absl::CharSet& ends) {
   size_t end = 1;
   while (end < rest.size() && !ends.contains(rest[end]) &&
@@ -131,7 +131,7 @@ namespace {
 // GitHub does not count parentheses toward its depth, but our stack does.
 constexpr int kMaxNesting = 250;
 
-// From the loosest to the tightest.
+// The levels of precedence, from the loosest to the tightest.
 enum Level { kOrLevel, kAndLevel, kEqualityLevel, kOrderLevel, kUnaryLevel };
 
 Level LevelOf(const Token& token) {
@@ -174,7 +174,7 @@ class Parser {
  private:
   const Token& Peek() const { return error_ ? tokens_.back() : tokens_[next_]; }
 
-  // From the token at `first` to the last that was taken.
+  // Returns the span from the token at `first` to the last that was taken.
   Location Since(size_t first) const {
     return places_[first].Through(places_[std::max(next_, first + 1) - 1]);
   }

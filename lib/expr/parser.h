@@ -1,3 +1,5 @@
+// Tokenizes and parses GitHub's expressions, and text that holds them.
+
 #ifndef MUSTER_LIB_EXPR_PARSER_H_
 #define MUSTER_LIB_EXPR_PARSER_H_
 
@@ -55,10 +57,10 @@ struct SyntaxError {
 
 using Parsed = std::variant<Node, SyntaxError>;
 
-// The span of the character that gives a byte of the text. It is asked about rising offsets.
+// Maps a byte of the text to the span that it is written at. It is called with rising offsets.
 using Locator = absl::FunctionRef<Location(size_t offset)>;
 
-// An empty expression is null.
+// Parses one expression. An empty one gives the literal null.
 Parsed Parse(std::string_view expression, const Vocabulary& vocabulary, Locator locate);
 
 // Parses text that may hold ${{ }}. Text that is exactly one of them keeps its value's type.

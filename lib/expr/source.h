@@ -1,3 +1,5 @@
+// The source of an unknown: something that the files do not say, such as a step's output.
+
 #ifndef MUSTER_LIB_EXPR_SOURCE_H_
 #define MUSTER_LIB_EXPR_SOURCE_H_
 
@@ -13,26 +15,25 @@
 
 namespace muster::expr {
 
-// What a step's output is computed from, such as a script: a name for people, and a digest. What
-// follows a line break in a name only keeps it apart from others.
+// Maps each thing that a step's output is computed from, such as a script, to its digest. The key
+// is a name for people; anything after a line break in it only makes it unique.
 using InputDigests = std::map<std::string, size_t>;
 
-// Why a run of steps is not believed.
+// Why the result of running steps is unreliable.
 struct UnreliableRun {
   std::string why;
   std::string log;  // The end of what the step printed.
 };
 
-// The last step that an output rests on.
+// The last step that an output depends on.
 struct DecidingStep {
   std::string title;
   Location location;
-  std::optional<UnreliableRun> doubt;  // Absent if it was not tried, but could be.
+  std::optional<UnreliableRun> doubt;  // Absent if the step could be run, but was not.
 };
 
-// Something that Muster cannot know from the files, such as a step's output.
 struct Source {
-  // What it tells about, and so what it is the same for.
+  // What the source describes. This tells which jobs and runs see the same value.
   enum class Kind {
     kOther,
     kRepository,  // Its name, its settings and its variables.
@@ -48,25 +49,25 @@ struct Source {
     kInput,
     kChangedFiles,
     kNeeds,  // An output or the result of another job.
-    kStep,   // What only a running job has. Such a name minds case.
+    kStep,   // What only a running job has. Such a name is case-sensitive.
   };
 
   std::string name;
-  std::string hint;  // How the user can settle it.
+  std::string hint;  // How the user can give its value.
   Location location;
   // The steps and files that compute it, so that an edit to them shows. Null if no step does.
   std::shared_ptr<const InputDigests> input_digests;
   std::shared_ptr<const DecidingStep> step;  // Null if --run-steps has no bearing on it.
   Kind kind = Kind::kOther;
-  std::string reader;  // Tells it from another of the same name, which another job reads.
+  std::string reader;  // The job that reads it, if the name means another value to each job.
 };
 
 using Sources = std::vector<std::shared_ptr<const Source>>;
 
-// Adds those whose names are new, in whatever case.
+// Appends the sources whose names are new, ignoring case.
 void MergeSources(Sources& sources, const Sources& more);
 
-// Whether any of them, or all, are of one of these kinds.
+// These return whether any of the sources, or all, are of one of these kinds.
 bool AnyIs(const Sources& sources, std::initializer_list<Source::Kind> kinds);
 bool AllAre(const Sources& sources, std::initializer_list<Source::Kind> kinds);
 

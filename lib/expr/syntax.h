@@ -1,3 +1,5 @@
+// The syntax tree of an expression.
+
 #ifndef MUSTER_LIB_EXPR_SYNTAX_H_
 #define MUSTER_LIB_EXPR_SYNTAX_H_
 
@@ -11,7 +13,6 @@
 
 namespace muster::expr {
 
-// A parsed expression.
 struct Node {
   enum class Kind {
     kLiteral,
@@ -26,20 +27,20 @@ struct Node {
     kText,  // Text with ${{ }} in it: the operands, joined.
   };
 
-  // The names along a path such as github.event.action, in lower case. Empty if this is no path.
+  // Returns the lower-case names in a path such as github.event.action, or none for other nodes.
   std::vector<std::string> Path() const;
 
-  // The context that a path starts from. Null if this is no path.
+  // Returns the context that a path starts from, or null if this is not a path.
   const Node* PathRoot() const;
 
-  // Whether Path() is this, with dots between its names.
+  // Returns whether Path(), joined with dots, equals `dotted`.
   bool IsPath(std::string_view dotted) const;
   bool IsCallOf(std::string_view function) const;
 
   // Calls `visit` on this node and then on all below it.
   void Walk(absl::FunctionRef<void(const Node&)> visit) const;
 
-  // In GitHub's spacing.
+  // Prints the expression with GitHub's spacing.
   std::string ToString() const;
 
   Kind kind = Kind::kLiteral;

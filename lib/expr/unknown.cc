@@ -95,7 +95,7 @@ Condition KnownPasses(const Value& value, const Test& test) {
   return value.is_scalar() && test.Accepts(FoldCase(ToText(value)), 0);
 }
 
-// A test of `known` joined with `rest`, as tests of `rest` alone.
+// Turns a test of `known` joined with `rest` into tests of `rest` alone.
 Condition PassesWithout(std::string_view known, bool at_start, const Value& rest,
                         const Test& test) {
   const std::string_view wanted = test.folded;
@@ -111,7 +111,7 @@ Condition PassesWithout(std::string_view known, bool at_start, const Value& rest
     return has_at(at_start, wanted, known) ? rest_passes(test.kind, known.size()) : false;
   const bool anywhere = test.kind == Test::Kind::kContains;
   if (anywhere && absl::StrContains(known, wanted)) return true;
-  // The wanted text may also lie across the joint.
+  // The wanted text may also start in one part and end in the other.
   Condition passes = Passes(rest, test);
   for (size_t used = 1; used <= wanted.size(); ++used) {
     if (has_at(!at_start, known, wanted.substr(at_start ? 0 : wanted.size() - used, used)))
@@ -142,7 +142,7 @@ std::optional<Condition> MeaningOfText(std::span<const Value> parts, const Test&
                        Concatenate(parts.first(parts.size() - 1)), test);
 }
 
-// A test of an unknown in terms of its operands, where that can be said.
+// Restates a test of an unknown in terms of its operands, if that is possible.
 std::optional<Condition> MeaningOf(const Unknown& unknown, const Test& test) {
   if (unknown.kind == Kind::kText) return MeaningOfText(unknown.operands, test);
   if (unknown.kind == Kind::kSource && !unknown.operands.empty() &&

@@ -48,39 +48,39 @@ struct Unknown final : logic::Variable {
   Source::Kind (*kind_of_property)(std::string_view path) = nullptr;  // If not its own.
 
   Condition when;
-  Condition truth;  // When a choice is truthy.
+  Condition truth;  // The condition under which a choice is truthy.
   int leaves = 1;   // How many values a choice is between.
   bool leaves_are_known = false;
   Value shown;  // The text that a choice was made from, if any.
 };
 
-// An unknown that is a source itself.
+// These return an unknown that stands directly for a source.
 Value NewUnknown(Source source, Unknown::Type type = Unknown::Type::kAny);
 Value NewUnknown(Source source, logic::Domain domain);
 
-// The same for a string that is never empty, such as a commit's id.
+// Returns an unknown string that is never empty, such as a commit's id.
 Value NewUnknownText(Source source);
 
-// The same for a string that is one of these, if there are any.
+// Returns an unknown string that is one of `values`, or any but "" if there are none.
 Value NewUnknownOneOf(Source source, std::span<const std::string> values);
 
-// A source that is shown under its own name, and tested as `definition`.
+// Returns an unknown that is printed under the source's name, but tested as `definition`.
 Value NewAlias(Source source, const Value& definition);
 
-// A context whose properties are sources. "{}" in the hint stands for a property's path.
+// Returns a context whose properties are sources. "{}" in the hint stands for a property's path.
 Value NewUnknownContext(Source source, Unknown::Type property_type,
                         Source::Kind (*kind_of_property)(std::string_view path) = nullptr);
 
-// What an operation makes of operands that are not all known.
+// Returns the result of an operation whose operands are not all known.
 Value Derive(Unknown::Kind kind, std::string name, std::span<const Value> operands,
              Unknown::Type type);
 
 Value FromCondition(const Condition& condition);
 
-// `then` if the condition holds, and else `otherwise`.
+// Returns a value that is `then` if the condition holds, and else `otherwise`.
 Value Choose(const Condition& when, const Value& then, const Value& otherwise);
 
-// Null unless the value is a choice.
+// Returns null unless the value is a choice.
 const Unknown* AsChoice(const Value& value);
 
 // Applies `operation` to each alternative of a choice whose alternatives are few and known.
@@ -88,18 +88,18 @@ const Unknown* AsChoice(const Value& value);
 std::optional<Value> MapChoice(const Value& value,
                                absl::FunctionRef<std::optional<Value>(const Value&)> operation);
 
-// A test with a text for its operand.
+// Returns a test whose operand is a text.
 logic::Test TextTest(logic::Test::Kind kind, std::string_view text);
 
 Condition Passes(const Value& value, const logic::Test& test);
 Condition Truth(const Value& value);
 Condition Equals(const Value& a, const Value& b);
 
-// A string, or an unknown one.
+// These convert values to a string, which may be unknown.
 Value Stringify(const Value& value);
 Value Concatenate(std::span<const Value> parts);
 
-// Whether it is sure to be no array or object.
+// Returns whether the value is certain not to be an array or an object.
 bool IsSurelyScalar(const Value& value);
 
 // Collects the sources of values and conditions, and looks at each part that they share once.
@@ -109,7 +109,7 @@ class SourceCollector {
   void Add(const Condition& condition);
   void Add(const Sources& sources) { all_.insert(all_.end(), sources.begin(), sources.end()); }
 
-  // In order, and each name once.
+  // Returns the sources in order, with each name once.
   Sources Distinct() const;
 
  private:
@@ -122,13 +122,13 @@ class SourceCollector {
 Sources SourcesOf(const Value& value);
 Sources SourcesOf(const Condition& condition);
 
-// Whether two values hold the same, whatever the order of their keys and the case of their names.
+// Returns whether two values are equal, whatever the order and case of their keys.
 bool Same(const Value& a, const Value& b);
 
-// Whether nothing at all tells them apart, such as where they are written.
+// Returns whether they are equal in every detail, including where they are written.
 bool Identical(const Value& a, const Value& b);
 
-// Equal for values that are the same, in any process.
+// The hash is equal for values that are Same, in any process.
 size_t HashOf(const Value& value);
 size_t HashOf(const Unknown& unknown);
 

@@ -143,7 +143,7 @@ TEST(Condition, OrderDoesNotMatter) {
   EXPECT_NE(Truth(*Partly("vars.A && vars.B")), Truth(*Partly("vars.A || vars.B")));
 }
 
-// Whatever the unknowns turn out to be, a settled answer must be the real one.
+// Whatever the unknowns turn out to be, a decided answer must be the real one.
 TEST(Condition, AgreesWithEveryAssignment) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   const std::function<std::string(int)> formula = [&](int depth) -> std::string {

@@ -1,3 +1,5 @@
+// The values of GitHub's expression language, with their conversions and comparisons.
+
 #ifndef MUSTER_LIB_EXPR_VALUE_H_
 #define MUSTER_LIB_EXPR_VALUE_H_
 
@@ -20,8 +22,7 @@ struct Array;
 struct Object;
 struct Unknown;
 
-// A value of GitHub's expression language, or one that is not known. Immutable and cheap to copy.
-// It remembers where it was written, however far it is passed.
+// A value may be unknown. It is immutable and cheap to copy, and remembers where it was written.
 class Value {
  public:
   enum class Kind { kNull, kBoolean, kNumber, kString, kArray, kObject, kUnknown };
@@ -57,10 +58,10 @@ class Value {
 
   std::shared_ptr<const Unknown> shared_unknown() const { return {shared_, &unknown()}; }
 
-  // As Object::Find. Null if this is no object.
+  // Works like Object::Find, but returns null if this is not an object.
   const Value* Find(std::string_view key) const;
 
-  // Whether nothing in it is unknown, at any depth.
+  // Returns whether nothing in it is unknown, at any depth.
   bool IsFullyKnown() const;
 
   const Location& origin() const { return origin_; }
@@ -102,7 +103,7 @@ struct Object {
     Value value;
   };
 
-  // A member, or null. Case counts only with `in_other_case`.
+  // Returns a member, or null. Case is ignored unless `in_other_case` is set.
   const Value* Find(std::string_view name) const;
 
   // Replaces a member in its place, or else adds it.
@@ -114,24 +115,24 @@ struct Object {
   // unknown's properties.
   std::optional<Value> rest;
 
-  // Set if names mind case, as in `env` outside Windows. It is what a name gives that a member has
-  // only in another case: null, or an unknown where the system is not known.
+  // This is set if names are case-sensitive, as in `env` outside Windows. It is the value of a name
+  // that matches a member only in another case: null, or an unknown if the system is not known.
   std::shared_ptr<const Value> in_other_case;
 };
 
 // GitHub's conversions and comparisons. None of them takes an unknown.
 
-// A number as an expression or a string may spell it, or else NaN. Blank text is zero.
+// Parses a number as an expression or a string may spell it, or gives NaN. Blank text is zero.
 double ParseNumber(std::string_view text);
 
-// Like C's %.15G.
+// Prints a number like C's %.15G.
 std::string NumberText(double number);
 
 double ToNumber(const Value& value);
 std::string ToText(const Value& value);
 bool IsTruthy(const Value& value);
 
-// Unordered where every comparison is false: for NaN, and for containers that are not the same one.
+// The result is unordered for NaN and for two different containers: every comparison is false.
 std::partial_ordering Compare(const Value& a, const Value& b);
 
 }  // namespace muster::expr

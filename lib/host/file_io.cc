@@ -230,7 +230,7 @@ absl::StatusOr<std::vector<FileTree::Entry>> DirectoryTree::EntriesOf(
 
 namespace {
 
-// Small enough to stay in the processor's cache while it is parsed.
+// A chunk is small enough to stay in the processor's cache while it is parsed.
 constexpr size_t kChunkBytes = size_t{256} << 10;
 
 }  // namespace

@@ -1,3 +1,5 @@
+// Reads and writes files on disk.
+
 #ifndef MUSTER_LIB_HOST_FILE_IO_H_
 #define MUSTER_LIB_HOST_FILE_IO_H_
 
@@ -16,7 +18,7 @@
 
 namespace muster {
 
-// Errors give the cause without the path. A missing file is NotFound.
+// Reads a whole file. Errors give the cause without the path. A missing file is NotFound.
 absl::StatusOr<std::string> ReadFile(const std::string& path);
 
 // Reads and decodes a file on disk. Errors name the file.
@@ -31,12 +33,12 @@ std::optional<uintmax_t> FileSize(const std::string& path);  // Nothing unless i
 
 bool IsLinkToFile(const std::string& path);
 
-// False for a pipe, since looking into one would use it up.
+// Returns false for a pipe, since reading its start would consume it.
 bool FileStartsWith(const std::string& path, std::string_view start);
 
 std::string AbsolutePath(const std::string& path);
 
-// Absolute, and with no link in the part that exists on disk.
+// Returns an absolute path in which the links that exist on disk are resolved.
 std::string RealPath(const std::string& path);
 
 // Writes all of `bytes` to a file descriptor.
@@ -53,8 +55,8 @@ void NoteInput(const std::string& path);
 // Fails if the run has read this file, under any of its names.
 absl::Status CheckIsNoInput(const std::string& path);
 
-// Gives a file this content in one step: a reader sees the old or the new, never a part. Errors
-// name the file.
+// Replaces a file atomically: a reader sees the old content or the new, never a part. Errors name
+// the file.
 absl::Status ReplaceFile(const std::string& path, std::string_view bytes);
 
 // The files under a folder on disk.
@@ -76,7 +78,7 @@ class TextStream {
   // "-" is stdin. Errors name the file.
   static absl::StatusOr<std::unique_ptr<TextStream>> Open(const std::string& path);
 
-  // Text that is at hand already.
+  // Reads from bytes that are already in memory.
   TextStream(std::string name, std::string bytes)
       : name_(std::move(name)), buffer_(std::move(bytes)), undecoded_(buffer_) {}
   TextStream(const TextStream&) = delete;
@@ -85,7 +87,7 @@ class TextStream {
 
   const std::string& name() const { return name_; }
 
-  // Appends some more to `text`. False at the end. A DataLoss error is about the place where
+  // Appends more to `text`, and returns false at the end. A DataLoss error is about the place where
   // `text` then ends, which only the caller can name.
   absl::StatusOr<bool> ReadMore(std::string& text);
 
@@ -99,7 +101,7 @@ class TextStream {
   Decoder decoder_;
 };
 
-// All of such a file.
+// Reads a whole file, or stdin for "-", through a TextStream.
 absl::StatusOr<SourceFile> ReadText(const std::string& path);
 
 }  // namespace muster

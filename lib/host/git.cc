@@ -63,8 +63,8 @@ std::optional<GitRepository> GitRepository::At(const std::string& folder) {
   if (Exists(top / ".git")) return GitRepository(folder, /*bare=*/false);
   if (!Exists(top / "HEAD") || !Exists(top / "objects") || !Exists(top / "refs"))
     return std::nullopt;
-  // An export of a stranger's files can have that shape too. git would quote where such a link
-  // leads.
+  // Untrusted files can imitate a bare repository. If one of these were a link, git would quote the
+  // file that it leads to in an error.
   std::error_code error;
   if (Exists(top / ".github") || fs::is_symlink(top / "packed-refs", error) ||
       fs::is_symlink(top / "shallow", error))
@@ -96,7 +96,7 @@ absl::StatusOr<GitRepository> GitRepository::Cache(const std::string& folder) {
 
 absl::Status GitRepository::Fetch(const std::string& url, const std::string& ref) const {
   if (ref.find_first_of(":*^") != std::string::npos)
-    return absl::InvalidArgumentError("that is no ref");
+    return absl::InvalidArgumentError("that is not a valid ref");
   return git_.WithTransports()
       .Output({"fetch", "--quiet", "--depth=1", "--no-tags", "--end-of-options", url,
                absl::StrCat("+", ref, ":refs/fetched")})
@@ -205,8 +205,8 @@ absl::StatusOr<SharedChanges> GitRepository::ChangedFiles(
 
 absl::StatusOr<SharedChanges> GitRepository::WithUncommitted(const Changes& committed,
                                                              const std::string& base) const {
-  // Unlike `git diff`, this can be kept from rewriting the index. Looking into a submodule would
-  // start another git, with that one's filters.
+  // Unlike `git diff`, `git status` can be kept from rewriting the index. Looking into a submodule
+  // would start another git, with that submodule's filters.
   ASSIGN_OR_RETURN(const GitCommand unfiltered, git_.WithoutFilters());
   ASSIGN_OR_RETURN(const std::string status,
                    unfiltered.Output({"status", "--porcelain", "-z", "--no-renames",

@@ -1,3 +1,5 @@
+// Reads a git repository through the `git` on PATH. Only a cache is ever changed.
+
 #ifndef MUSTER_LIB_HOST_GIT_H_
 #define MUSTER_LIB_HOST_GIT_H_
 
@@ -14,55 +16,53 @@
 
 namespace muster {
 
-// A git repository, read through the `git` on PATH. Only a cache is ever changed.
 class GitRepository {
  public:
-  // The checkout or bare repository whose top is `folder`, if it is one. A folder that another
-  // checkout tracks is just files, whatever its shape.
+  // Opens the checkout or bare repository whose root is `folder`, if it is one. A folder that
+  // another checkout tracks is just files, even if it looks like a bare repository.
   static std::optional<GitRepository> At(const std::string& folder);
 
-  // The nearest one at or above `folder`.
+  // Opens the nearest repository at or above `folder`.
   static std::optional<GitRepository> Enclosing(const std::string& folder);
 
-  // A bare repository in `folder`, which is made if need be.
+  // Opens a bare repository in `folder`, and creates it if necessary.
   static absl::StatusOr<GitRepository> Cache(const std::string& folder);
 
-  // Brings the commit that `ref` names at `url` into a cache, as refs/fetched.
+  // Fetches the commit that `ref` names at `url` into a cache, as refs/fetched.
   absl::Status Fetch(const std::string& url, const std::string& ref) const;
 
   const std::string& root() const { return root_; }
   bool bare() const { return bare_; }
 
-  // The id of the commit that `revision` names. Errors say how to get a commit that is missing.
+  // Returns the id of the commit that `revision` names. Errors say how to get a missing commit.
   absl::StatusOr<std::string> Resolve(const std::string& revision) const;
-  // The commit that `@ref` in a workflow names: a tag, a branch here or at origin, or a commit's
-  // id.
+  // Resolves the `@ref` of a `uses`: a tag, a branch here or at origin, or a commit's id.
   std::optional<std::string> ResolveRef(const std::string& ref) const;
 
   absl::StatusOr<std::string> MergeBase(const std::string& a, const std::string& b) const;
 
   absl::StatusOr<std::shared_ptr<const GitTree>> Files(const std::string& revision) const;
 
-  // The files on disk of a checkout, without the untracked ones that git ignores.
+  // Returns a checkout's files on disk, without the untracked ones that git ignores.
   std::shared_ptr<const FileTree> WorkingTree() const;
 
-  // The sorted files of a checkout that are tracked, or that `git add` would take.
+  // Returns the sorted files of a checkout that are tracked, or that `git add` would take.
   absl::StatusOr<std::vector<std::string>> UnignoredFiles() const;
 
-  // Whether the index of a checkout has this path on disk, or any below it.
+  // Returns whether git tracks the file at this path on disk, or any file below it.
   bool Tracks(const std::string& path) const;
 
-  // The files that `head` changed since it branched from `base`. With no `head`, those that the
-  // working tree changed, untracked ones too.
+  // Returns the files that `head` changed since it branched from `base`. With no `head`, the
+  // working tree is compared, including untracked files.
   absl::StatusOr<SharedChanges> ChangedFiles(const std::string& base,
                                              const std::optional<std::string>& head) const;
 
-  // What each of the last commits that have a parent changed, the newest first. A merge stands for
-  // all that it brings in.
+  // Returns what each of the last commits changed, the newest first. A merge counts with all that
+  // it brings in, and a commit with no parent is left out.
   absl::StatusOr<std::vector<SharedChanges>> RecentChanges(const std::string& revision,
                                                            int most) const;
 
-  // OWNER/NAME, from the URL of `origin` or else of the first remote.
+  // Returns OWNER/NAME, from the URL of `origin` or else of the first remote.
   std::optional<std::string> HostedName() const;
   std::optional<std::string> DefaultBranch() const;
 

@@ -56,8 +56,8 @@ absl::StatusOr<std::unique_ptr<Subprocess>> GitCommand::Start(
   std::vector<std::string> line = {"git"};
   Append(line, options_);
   Append(line, arguments);
-  // The bare names are what a hook inherits from the git that runs it, perhaps in another
-  // repository.
+  // Names without a value are unset. A hook inherits those from the git that runs it, perhaps in
+  // another repository.
   return Subprocess::Start(
       std::move(line),
       {"GIT_ALLOW_PROTOCOL=" + protocols_, "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0",

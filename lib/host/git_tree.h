@@ -1,4 +1,4 @@
-// The trees that git gives: a commit, and a checkout without its ignored files.
+// Runs git, and presents a commit or a checkout without its ignored files as a FileTree.
 
 #ifndef MUSTER_LIB_HOST_GIT_TREE_H_
 #define MUSTER_LIB_HOST_GIT_TREE_H_
@@ -25,13 +25,13 @@ class GitCommand {
  public:
   GitCommand(const std::string& root, bool bare);
 
-  // The same, for commands that read the working tree and would pass its files through filters.
+  // Returns a copy with filters off, for commands that read the working tree.
   absl::StatusOr<GitCommand> WithoutFilters() const;
 
-  // The same, with git's own transports. Only for a repository that Muster made.
+  // Returns a copy that may fetch. Use it only for a repository that Muster created.
   GitCommand WithTransports() const;
 
-  // What git printed, less the last line break. NotFound if its answer is no.
+  // Returns git's output without the last line break, or NotFound if git exits with 1.
   absl::StatusOr<std::string> Output(std::span<const std::string> arguments) const;
   absl::StatusOr<std::string> Output(std::initializer_list<std::string> arguments) const {
     return Output(std::span(arguments));
@@ -51,7 +51,7 @@ class GitTree final : public FileTree {
  public:
   GitTree(GitCommand git, std::string commit) : git_(std::move(git)), commit_(std::move(commit)) {}
 
-  // The id of the blob, tree or submodule's commit at a path with no link on its way.
+  // Returns the id of the blob, tree or submodule's commit at a path. Links are not followed.
   absl::StatusOr<std::string> IdOf(const std::string& path) const;
 
   absl::StatusOr<Kind> KindOf(const std::string& path) const override;
@@ -94,7 +94,7 @@ class CheckoutTree final : public FileTree {
   // What `git ls-files` says. Both lists are sorted.
   struct Listing {
     std::once_flag made;
-    bool failed = false;  // The folder is then no checkout that git knows, and nothing is ignored.
+    bool failed = false;  // git does not know the folder as a checkout, so nothing is ignored.
     std::vector<std::string> files;
     std::vector<std::string> left_out;
   };

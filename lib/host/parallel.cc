@@ -66,7 +66,7 @@ class Helpers {
       lock.unlock();
       task();
       lock.lock();
-      task_ = nullptr;  // Nothing is left of it for a latecomer.
+      task_ = nullptr;  // All its items are taken, so no other thread needs to start it.
       if (--working_ == 0) changed_.notify_all();
     }
   }

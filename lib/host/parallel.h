@@ -1,3 +1,5 @@
+// Runs work on several threads.
+
 #ifndef MUSTER_LIB_HOST_PARALLEL_H_
 #define MUSTER_LIB_HOST_PARALLEL_H_
 
@@ -14,10 +16,10 @@ namespace muster {
 // throws. The largest go first, so that no thread is left with one of them at the end.
 void ParallelFor(std::span<const size_t> sizes, absl::FunctionRef<void(size_t)> work);
 
-// For items of about one size.
+// Does the same for items of about equal size.
 void ParallelFor(size_t count, absl::FunctionRef<void(size_t)> work);
 
-// Runs `work` on a thread of its own or, if none can be had, once its result is asked for.
+// Runs `work` on a new thread or, if none can be started, when its result is asked for.
 template <typename Work>
 auto InBackground(Work work) {
   return std::async(std::move(work));

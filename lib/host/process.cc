@@ -54,7 +54,7 @@ absl::Status PrepareProcess() {
   std::signal(SIGXFSZ, SIG_IGN);
   // By default the heap grows by a system call for every 128 KB, and a thread's for every page.
   mallopt(M_TOP_PAD, 4 << 20);
-  // `bazel run` starts a program in its runfiles, not where the user stands.
+  // `bazel run` starts a program in its runfiles, not in the user's working directory.
   const std::optional<std::string> folder = Environment("BUILD_WORKING_DIRECTORY");
   if (folder && chdir(folder->c_str()) != 0)
     return absl::ErrnoToStatus(errno, "cannot enter " + *folder);

@@ -1,4 +1,4 @@
-// This process's environment, clock, signals and standard streams.
+// This process's environment, clock, signals and standard streams, and child processes.
 
 #ifndef MUSTER_LIB_HOST_PROCESS_H_
 #define MUSTER_LIB_HOST_PROCESS_H_
@@ -19,10 +19,10 @@
 
 namespace muster {
 
-// An environment variable, unless it is unset or empty.
+// Returns an environment variable, or nullopt if it is unset or empty.
 std::optional<std::string> Environment(const char* name);
 
-// In UTC.
+// Returns the date in UTC.
 absl::CivilDay Today();
 int64_t UnixSeconds();
 void SleepSeconds(int64_t seconds);
@@ -37,13 +37,13 @@ bool IsTerminal(int descriptor);
 // Sets up signals, the heap and the working folder, at the start of a tool.
 absl::Status PrepareProcess();
 
-// The file that this process runs, by the name of the hard link that it was started under.
+// Returns the path of this program, by the name of the hard link that it was started under.
 std::string OwnProgram();
 
 // Runs a program in place of this one. Returns only if that fails.
 absl::Status ReplaceProcess(std::vector<std::string> arguments);
 
-// Pointers into `strings`, as exec takes them.
+// Returns pointers into `strings`, as exec takes them.
 std::vector<char*> NullTerminated(std::vector<std::string>& strings);
 
 // A child process, started without a shell, with pipes to its three standard streams.
@@ -55,7 +55,7 @@ class Subprocess {
     std::string err;
   };
 
-  // One with a session of its own outlives a signal to Muster's process group.
+  // A child with its own session outlives a signal to Muster's process group.
   enum class Session { kShared, kOwn };
 
   // Looks for `arguments[0]` on PATH. `variables` are NAME=VALUE, on top of our own environment. A
@@ -84,7 +84,7 @@ class Subprocess {
  private:
   Subprocess() = default;
 
-  // Waits for more of either output. False once both have ended.
+  // Waits for more on stdout or stderr. Returns false once both have ended.
   bool Fill();
 
   pid_t pid_ = -1;

@@ -103,7 +103,7 @@ bool Exists(const Snapshot& snapshot, std::string_view path) {
   return !LeadsOut(path) && snapshot.files->KindOf(std::string(path)).ok();
 }
 
-// A name can hold blanks and commas, so only a piece that is a whole name shows a list.
+// A name can hold spaces and commas, so those mean a list only if a piece is itself a file.
 bool LooksLikeSeveralFiles(const Snapshot& snapshot, std::string_view text) {
   static constexpr LazyRE2 kOtherForm = {
       R"(\*|^\[\s*(\\?["'].*)?\]$|^([MADT]|R\d*|[MADTR][MD]|\?\?) +\S+[./]|\.[A-Za-z]\w*(\\n|["']?[\s,;:|]+)\S*[./])"};

@@ -1,3 +1,5 @@
+// A repository's files at one moment, and the changed files that a user names in them.
+
 #ifndef MUSTER_LIB_HOST_SNAPSHOT_H_
 #define MUSTER_LIB_HOST_SNAPSHOT_H_
 
@@ -14,7 +16,6 @@
 
 namespace muster {
 
-// A repository's files at one moment.
 struct Snapshot {
   // Where a path from the root leads.
   struct Place {
@@ -25,7 +26,7 @@ struct Snapshot {
   // A path that leaves and comes back in is inside, so that a revision reads its own file there.
   absl::StatusOr<Place> Locate(const std::string& path) const;
 
-  // Reads a regular file on either side of the repository's edge.
+  // Reads a regular file inside or outside the repository.
   absl::StatusOr<std::string> Read(const Place& place) const;
 
   std::shared_ptr<const FileTree> files;
@@ -33,31 +34,31 @@ struct Snapshot {
   std::string root;
   std::optional<std::string> revision;  // Absent for the files on disk.
   std::string name;                     // For messages.
-  std::optional<std::string> catalog;   // A file on disk that stands in for its own.
+  std::optional<std::string> catalog;   // A file on disk that replaces its own catalog.
 };
 
-// Opens a checkout, a bare repository or a plain folder, by default the one around us. With no
-// revision it is the working tree, or HEAD where there is none.
+// Opens a checkout, a bare repository or a plain folder, by default the one around the working
+// directory. With no revision it reads the working tree, or HEAD of a bare repository.
 absl::StatusOr<Snapshot> OpenSnapshot(const std::optional<std::string>& folder,
                                       const std::optional<std::string>& revision);
 
-// A folder as it is, whatever lies around it.
+// Opens a folder as plain files, even if it is inside a git repository.
 Snapshot SnapshotOfFolder(const std::string& folder);
 
 Snapshot SnapshotOfFiles(MemoryTree::Files files);
 
-// Whether a folder has workflows or a catalog, and so stands for itself inside another checkout.
+// Returns whether a folder has workflows or a catalog, and so counts as a repository's root.
 bool HasCiOfItsOwn(const std::string& folder);
 
 inline constexpr std::string_view kWorkflowFolder = ".github/workflows";
 inline constexpr std::string_view kCatalogPath = ".github/muster.txtpb";
 
-// Reads the files that a user names on the command line as paths of the repository.
+// Converts a file name from the command line to a path from the root, as git would print it.
 
 // Spells a file from the repository's root, as git would.
 absl::StatusOr<std::string> ChangedPath(const Snapshot& snapshot, const std::string& given);
 
-// What --changed and --changed-since name together, or null if neither is given. Each of `lists`
+// Returns the files of --changed and --changed-since, or null if neither is given. Each of `lists`
 // has one file on each line, as `git diff` prints them with --name-only or --name-status.
 absl::StatusOr<SharedChanges> ChangedFiles(const Snapshot& snapshot,
                                            std::span<const std::string> lists,

@@ -40,7 +40,7 @@ size_t HashOf(const Test& test) {
 
 }  // namespace
 
-// Each array is indexed by whether the node is to hold.
+// The arrays are indexed by the truth that is asked of the node: 0 to fail, 1 to hold.
 struct Condition::Node {
   std::vector<Condition> parts;  // An atom has none.
   size_t hash = 0;
@@ -59,10 +59,10 @@ struct Condition::AtomNode : Node {
   Atom atom;
 };
 
-// The parts of a conjunction, which can be taken to hold within each other.
+// The parts of a conjunction. Each can be assumed to hold while the others are simplified.
 class Condition::Facts {
  public:
-  // Nothing unless it, or its opposite, is among them.
+  // Returns nullopt unless the condition or its negation is among the facts.
   std::optional<bool> TruthOf(const Condition& condition) const {
     const auto is_it = [&](const Condition& it) {
       return it.node_->hash == condition.node_->hash &&

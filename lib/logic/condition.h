@@ -1,4 +1,4 @@
-// Formulas over tests of variables, and what can be asked of them.
+// Boolean formulas over tests of variables, and questions such as whether one can hold.
 
 #ifndef MUSTER_LIB_LOGIC_CONDITION_H_
 #define MUSTER_LIB_LOGIC_CONDITION_H_
@@ -27,7 +27,7 @@ class Condition {
   // NOLINTNEXTLINE(google-explicit-constructor): a known truth is a condition like any other.
   Condition(bool value = true) : positive_(value) {}
 
-  // True or false if the variable's domain, or the atom's meaning, decides it.
+  // Returns the atom as a formula, or true or false if its domain or its meaning decides it.
   static Condition Of(Atom atom);
 
   // These simplify by the form of their parts alone.
@@ -42,24 +42,24 @@ class Condition {
   friend Condition operator|(const Condition& a, const Condition& b) { return !(!a & !b); }
   Condition operator!() const { return {node_, !positive_}; }
 
-  // Whether they have the same form, in whatever order and letter case.
+  // Compares the form of two formulas, ignoring the order of parts and letter case.
   bool operator==(const Condition& other) const;
 
   bool known() const { return node_ == nullptr; }
   bool is_true() const { return known() && positive_; }
   bool is_false() const { return known() && !positive_; }
 
-  // A formula is an atom or the conjunction of its parts, or else the opposite of one of these.
+  // A formula is an atom or the conjunction of its parts, and is negated unless it is positive.
   bool positive() const { return positive_; }
   const Atom* atom() const;
   std::span<const Condition> parts() const;
   const void* node() const { return node_.get(); }
-  size_t hash() const;         // Its opposite has the complement.
+  size_t hash() const;         // The negation's hash is the bitwise complement.
   uint64_t variables() const;  // Each of its variables sets one bit.
-  size_t size() const;         // How many atoms it takes to print,
-  size_t bytes() const;        // and roughly how many bytes.
+  size_t size() const;         // The number of atoms that printing it takes.
+  size_t bytes() const;        // Roughly the bytes that printing it takes.
 
-  // These search, and each gives the cautious answer if that would take long.
+  // These use a bounded search. If it gives up, CanHold is true and the others are false.
   bool CanHold() const;
   bool Implies(const Condition& other) const {
     return *this == other || !(*this & !other).CanHold();
@@ -68,13 +68,13 @@ class Condition {
     return Implies(other) && other.Implies(*this);
   }
 
-  // True or false if it comes out so for all values, and otherwise itself.
+  // Returns true or false if the formula is so for all values, and otherwise the formula.
   Condition Decided() const;
 
-  // Atoms, or their opposites, that together make it hold. Nothing if none were found.
+  // Returns atoms or negated atoms that together make it hold, or nullopt if none were found.
   std::optional<std::vector<Condition>> Example() const;
 
-  // Its atoms in order, each with the sign that it has in the whole.
+  // Returns its atoms in order, each with the sign that it has in the whole.
   std::vector<Condition> Atoms() const;
 
   // A formula of over a thousand atoms is given as a digest.
@@ -88,7 +88,7 @@ class Condition {
   Condition(std::shared_ptr<const Node> node, bool positive)
       : node_(std::move(node)), positive_(positive) {}
 
-  // That each part is `value`.
+  // Returns the condition that every part equals `value`.
   static Condition Join(std::span<const Condition> parts, bool value);
   static Condition Assemble(std::vector<Condition> parts);
 
@@ -104,8 +104,8 @@ class Condition {
 struct Atom {
   std::shared_ptr<const Variable> variable;
   Test test;
-  // The same in terms of other variables, if this one is made of them. The search uses that, and
-  // the atom is still printed as it was written.
+  // This is the test in terms of other variables, if `variable` is made of them. The search uses
+  // the meaning, while the atom is still printed as it was written.
   std::optional<Condition> meaning;
 };
 

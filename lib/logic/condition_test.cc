@@ -37,7 +37,7 @@ Condition Holds(const std::string& name, const logic::Test& test = {}, const Dom
   return Condition::Of({variable, test});
 }
 
-// That `count` pigeons each sit in one of `count - 1` holes, and no two in the same.
+// Returns the condition that `count` pigeons each have their own hole, out of `count - 1`.
 Condition Pigeons(int count) {
   std::vector<Condition> all;
   const auto sits = [](int pigeon, int hole) { return Holds(absl::StrCat(pigeon, " in ", hole)); };

@@ -23,7 +23,7 @@ namespace {
 constexpr int64_t kMostSteps = 20'000;
 constexpr int kMostCompared = 32;
 
-// That a formula's node is to hold, or to fail.
+// A demand that a formula's node holds, or that it fails.
 struct Goal {
   Goal(const Condition& of, bool as_it_is) : formula(&of), holds(of.positive() == as_it_is) {}
 
@@ -31,10 +31,10 @@ struct Goal {
   bool holds;
 };
 
-// Takes on all that a goal demands, and then tries the alternatives of each disjunction in turn.
+// Assumes all that a goal demands, and then tries the alternatives of each disjunction in turn.
 class Searcher {
  public:
-  // True too once the steps are spent.
+  // Returns true if the condition can hold, and also if the search gave up.
   bool Solve(const Condition& condition) { return Assume({condition, true}) && Branch(0); }
 
   bool gave_up() const { return steps_ > kMostSteps; }
@@ -110,7 +110,7 @@ class Searcher {
     disjunctions_.resize(disjunctions);
   }
 
-  // Whether a part is already taken to hold or to fail, as far as a glance shows.
+  // Returns the truth that is already assumed for a part, if a quick look finds one.
   std::optional<bool> TruthOf(const Condition& part) const {
     if (const auto assumed = assumed_.find(part.node()); assumed != assumed_.end())
       return assumed->second == part.positive();
@@ -123,7 +123,7 @@ class Searcher {
     return std::nullopt;
   }
 
-  // The alternatives that are left to try. None if one is already taken.
+  // Returns one more than the alternatives that are left, or 0 if one already holds.
   size_t Choices(const Condition& disjunction) const {
     size_t choices = disjunction.parts().size() + 1;
     for (const Condition& part : std::views::take(disjunction.parts(), kMostCompared)) {

@@ -10,7 +10,7 @@
 
 namespace muster::logic {
 
-// Neither is set if the search was given up.
+// If the search gave up, neither member is set.
 struct SearchResult {
   bool impossible = false;
   std::optional<std::vector<Condition>> example;  // Empty unless it was asked for.

@@ -25,7 +25,7 @@ bool IsExcluded(const Domain& domain, std::string_view folded) {
          (domain.type == Type::kNumeric && !CouldBeInNumber(folded));
 }
 
-// `value` stands for one text in any case. A pattern minds case, so it may always fail.
+// `value` stands for one text in any case. Patterns are case-sensitive, so they may always fail.
 bool TextAnswers(const Test& value, const Domain& domain, std::span<const Answer> answers) {
   if (IsExcluded(domain, value.folded) || (domain.never_blank && value.folded.empty()) ||
       (domain.type == Type::kNumeric && std::isnan(value.number)))
@@ -77,7 +77,7 @@ bool CanBeText(const Domain& domain, std::span<const Answer> answers) {
   return true;
 }
 
-// Null, a boolean or a number, which all compare as numbers; or a container, which equals nothing.
+// Tries null, booleans and numbers, which compare as numbers, and containers, which equal nothing.
 bool CanBeOther(const Domain& domain, std::span<const Answer> answers) {
   if (domain.type == Type::kText) return false;
   const auto is_equality = [](const Test& it) {

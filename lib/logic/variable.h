@@ -15,8 +15,8 @@ namespace muster::logic {
 
 class Comparer;
 
-// A question about a value. Texts are compared without regard to case. As with loose equality
-// elsewhere, two values that are not both texts are compared as numbers.
+// A question about a value. Texts are compared without regard to case. As in GitHub's loose
+// equality, two values that are not both texts are compared as numbers.
 struct Test {
   enum class Kind {
     kTruthy,
@@ -30,25 +30,25 @@ struct Test {
 
   bool operator==(const Test& other) const;
 
-  // Whether this answer leaves the variable few values. Other answers never contradict each other,
-  // unless its values are listed.
+  // Returns whether this answer restricts the value much, as `x == 'a'` does and `x != 'a'` does
+  // not. Answers that do not narrow can contradict each other only if the domain lists its values.
   bool Narrows(bool answer) const { return (kind == Kind::kTruthy) != answer; }
 
-  // Whether a text passes, given in upper case and as the number that it converts to.
+  // Returns whether a text passes. It is given in upper case, and as the number it converts to.
   bool Accepts(std::string_view other_folded, double other_number) const;
 
   Kind kind = Kind::kTruthy;
   std::string written;  // The operand or the pattern, for printing.
   std::string
       folded;  // The operand in upper case. For a pattern, the plain text that it starts with.
-  double number = 0;  // What that converts to. NaN equals nothing.
+  double number = 0;  // The operand as a number. NaN equals nothing.
   // For a pattern that is more than plain text: whether a text in upper case may fit.
   std::function<bool(std::string_view)> fits;
 };
 
 // The values that a variable can have.
 struct Domain {
-  enum class Type { kAny, kScalar, kText, kNumeric, kBoolean };  // kNumeric may spell its number.
+  enum class Type { kAny, kScalar, kText, kNumeric, kBoolean };  // kNumeric may be text, as "12".
 
   bool operator==(const Domain&) const = default;
 
@@ -63,11 +63,10 @@ struct Answer {
   bool holds = true;
 };
 
-// False only if no value of the domain gives all these answers.
+// Returns false only if no value of the domain gives all these answers.
 bool CanAnswer(const Domain& domain, std::span<const Answer> answers);
 
-// Something that is not known. Whoever makes it knows how it is printed, and what it is the same
-// as.
+// A value that is not known. Subclasses say how it is printed and compared.
 struct Variable {
   Variable() = default;
   Variable(const Variable&) = default;
@@ -76,7 +75,7 @@ struct Variable {
   Variable& operator=(Variable&&) = default;
   virtual ~Variable() = default;
 
-  // Only asked if their hashes are equal.
+  // This is called only if the two hashes are equal.
   virtual bool SameAs(const Variable& other, Comparer& comparer) const = 0;
 
   virtual void Print(const Test& test, bool holds, std::string& text) const = 0;

@@ -1,3 +1,5 @@
+// The most runner time that scheduled jobs can take: each one's timeout, whenever its cron fires.
+
 #ifndef MUSTER_LIB_PLAN_CEILING_H_
 #define MUSTER_LIB_PLAN_CEILING_H_
 
@@ -11,8 +13,6 @@
 
 namespace muster::plan {
 
-// The most runner time that scheduled jobs can take: each one's timeout, as often as its cron
-// fires.
 struct Ceiling {
   struct Share {
     double minutes_per_day = 0;
@@ -29,7 +29,7 @@ struct Ceiling {
 // Only plans of the schedule event count. The result points into them.
 Ceiling CeilingOf(std::span<const Plan> plans);
 
-// The plans of the schedule event in which no run occurs twice.
+// Returns the plans of the schedule event, without those that would count a run twice.
 std::vector<const Plan*> ScheduledPlans(std::span<const Plan> plans);
 
 double RunsPerDay(const Run& run);

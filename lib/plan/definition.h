@@ -1,3 +1,5 @@
+// The parts of a plan that a job's rows share: its definition, its matrix and its concurrency.
+
 #ifndef MUSTER_LIB_PLAN_DEFINITION_H_
 #define MUSTER_LIB_PLAN_DEFINITION_H_
 
@@ -40,7 +42,7 @@ struct Matrix {
   struct Include {
     expr::Value entry;
     bool appended = false;
-    bool replaced = false;  // It has extras, and later includes replace them on every row.
+    bool replaced = false;            // Later includes replace all the values that it adds.
     const Exclude* undoes = nullptr;  // It was appended because this removed its row.
   };
 
@@ -58,7 +60,8 @@ struct Matrix {
   bool all_excluded = false;
 };
 
-// Plans show this part of a job's contents, unless they all skip the job.
+// The key in Definition::contents for a job's `if` and `needs`. A diff compares it only for a job
+// that is always skipped, since plans show the change otherwise.
 inline constexpr std::string_view kIfPart = "gate";
 
 // What a workflow file says of one job, whatever the scenario.
@@ -73,7 +76,7 @@ struct Definition {
   std::map<std::string_view, size_t> contents;
 };
 
-// A definition as a run comes to it, with what holds for all its rows.
+// One use of a definition in a run, with what holds for all its rows.
 struct Visit {
   std::shared_ptr<const Definition> definition;
   std::string job_ids;                   // "caller/callee"
@@ -83,7 +86,7 @@ struct Visit {
   expr::Value max_parallel;  // Null if there is no limit.
 };
 
-// A group of which one member runs at a time.
+// A concurrency group, in which one job or run is in progress at a time.
 struct Concurrency {
   expr::Value group;
   std::string written;  // The group, before its expressions are evaluated.

@@ -152,7 +152,7 @@ bool Job::IsSetting(std::string_view value) const {
 bool Job::CouldBeNamed(std::string_view check) const {
   const size_t open = name.find("${{");
   if (open != std::string::npos) {
-    // An empty value takes the comma after it along.
+    // GitHub leaves out an empty value together with the comma after it.
     std::string_view end = std::string_view(name).substr(name.rfind("}}") + 2);
     end = absl::StripAsciiWhitespace(absl::StripPrefix(end, ","));
     const bool may_end_otherwise =

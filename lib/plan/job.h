@@ -1,3 +1,5 @@
+// One job of a plan: whether it runs, under which name, and on which runner.
+
 #ifndef MUSTER_LIB_PLAN_JOB_H_
 #define MUSTER_LIB_PLAN_JOB_H_
 
@@ -31,7 +33,7 @@ struct CatalogKey {
   std::string matrix;
   std::string target_os;
   bool is_whole = false;  // It is written out, and `axes` are just its keys.
-  // Set if it runs as it does only for some changes, and the files are unknown.
+  // This is set if the row depends on which files changed, and those are unknown.
   std::string affected_by;
 };
 
@@ -40,12 +42,12 @@ struct Level {
   std::span<const std::string> needs() const {
     return visit == nullptr ? std::span<const std::string>() : visit->definition->needs;
   }
-  // With no `product`, every key of the row tells it apart.
+  // Sets `row`, `axes` and `row_key`. With no `product`, all keys of the row identify it.
   void SetRow(expr::Value values, std::vector<std::string> product);
 
   std::string job_id;
   Location location;
-  expr::Value given_name;         // What its `name` comes to, if it has one.
+  expr::Value given_name;         // The value of its `name`, if it has one.
   expr::Value row;                // Null if there is no matrix, or it is not known.
   std::vector<std::string> axes;  // The keys of `row` that come from the matrix's product.
   std::shared_ptr<const CatalogKey> catalog_key;
@@ -53,7 +55,7 @@ struct Level {
   int ordinal = 0;                     // Tells equal rows apart.
   std::shared_ptr<const Visit> visit;  // Null for a catalog's row.
   expr::Condition run_if;              // Its needs and its `if`.
-  // When it is skipped only for a job further up, though its own needs succeed and its `if` holds.
+  // This holds if an indirect need makes it skip, though its own needs succeed and its `if` holds.
   expr::Condition passed_over = false;
   std::shared_ptr<const Concurrency> concurrency;
   std::shared_ptr<const Concurrency> called_concurrency;  // At the top of the file that it calls.
@@ -65,43 +67,43 @@ enum class Status { kRuns, kDepends, kSkipped };
 std::string_view NameOf(Status status);
 
 struct Job {
-  // "caller/callee"
+  // Returns the job id of each level, as in "caller/callee".
   std::string JobIds() const;
 
-  // The workflow, and the job id and row key at each level. Unique within a plan.
+  // Returns the workflow, and the job id and row key of each level. It is unique within a plan.
   std::string Id() const;
-  // The same for all shards of a job, and for the job before it was split.
+  // Returns an id that all shards of a job share with the job before it was split.
   std::string UnshardedId() const;
-  // Which shard it is, and of how many. Both are 1 for a job that is not split.
+  // These tell which shard it is, and of how many. Both are 1 for a job that is not split.
   int shard() const;
   int shards() const;
 
-  // The rows of all levels as one object, the innermost winning. Null if there are none.
+  // Merges the rows of all levels into one object, or null if there are none. Inner levels win.
   expr::Value Matrix() const;
 
-  // The axis values of all levels: by name for a catalog's rows, and else as they print.
+  // Returns the axis values of all levels: by name for a catalog's rows, and else as they print.
   Coordinates AxisValues() const;
-  // Those, and whatever else its rows hold.
+  // Returns the axis values and all other known values of its rows.
   Coordinates RowValues() const;
-  // Whether a matrix value is just its runner or its timeout.
+  // Returns whether a matrix value is just the job's runner label or its timeout.
   bool IsSetting(std::string_view value) const;
-  // Whether a name that is only partly known could turn out to be `check`.
+  // Returns whether a name that is only partly known could turn out to be `check`.
   bool CouldBeNamed(std::string_view check) const;
 
-  // The group and the labels in one string, or else what is left of the expression.
+  // Returns the group and the labels in one string, or else what is left of the expression.
   std::string RunnerText() const;
   std::string TimeoutText() const;
 
-  // When GitHub stops it: at its timeout, or sooner on a hosted runner.
+  // Returns when GitHub stops the job: at its timeout, or sooner on a hosted runner.
   std::optional<int> LimitMinutes() const;
 
-  // The unknowns that leave open whether it runs, or which jobs it stands for.
+  // Returns the unknowns that decide whether it runs, or which jobs it stands for.
   expr::Sources DependsOn() const;
 
-  // Those, and the ones that any other part of it rests on.
+  // Returns DependsOn(), and the unknowns that any other part of the job depends on.
   expr::Sources Unknowns() const;
 
-  // Says which of a catalog's rows its innermost level is.
+  // Records which catalog row its innermost level is.
   void SetCatalogKey(const CatalogKey& key);
 
   const Location& source() const { return levels.front().location; }
@@ -113,15 +115,15 @@ struct Job {
   std::string name;  // The check name, with ${{ }} around what is unknown.
   bool name_is_known = true;
 
-  // GitHub is not known to cut a long name that an expression gives, or a caller's that its matrix
-  // makes long. This is the name if it does not, where that differs.
+  // It is not known whether GitHub cuts a long name that comes from an expression, or from a
+  // caller's matrix. This is the uncut name, if that differs.
   std::string other_name;
 
   Status status = Status::kRuns;
   expr::Condition condition;
   expr::Sources hidden_by;  // What leaves it unexpanded or unresolved.
   bool unexpanded = false;  // It stands for all rows of a matrix that is not known.
-  bool unresolved = false;  // It stands for all jobs of a workflow that is not at hand.
+  bool unresolved = false;  // It stands for all jobs of a workflow that is not available.
 
   std::optional<std::vector<std::string>> runner;
   std::string runner_group;

@@ -17,7 +17,7 @@ namespace muster::plan {
 namespace {
 
 struct Family {
-  std::string_view labels;  // Apart by spaces. # stands for a digit.
+  std::string_view labels;  // Separated by spaces. # stands for a digit.
   HostedRunner runner;
 };
 

@@ -1,3 +1,5 @@
+// GitHub's limits, hosted runners and prices, and Muster's own limits on the size of plans.
+
 #ifndef MUSTER_LIB_PLAN_LIMITS_H_
 #define MUSTER_LIB_PLAN_LIMITS_H_
 
@@ -16,7 +18,7 @@ inline constexpr int kMaxMatrixJobs = 256;
 
 inline constexpr int kDefaultTimeoutMinutes = 360;
 
-// Muster's own. Nested matrices multiply, and so do scenarios and jobs.
+// These limits are Muster's own. Nested matrices multiply, and so do scenarios and jobs.
 inline constexpr int kMaxJobsPerRun = 100'000;
 inline constexpr int kMaxJobsPerFile = 2000;
 inline constexpr int64_t kMaxJobsListed = 5'000'000;   // Over all plans.
@@ -38,10 +40,10 @@ struct Image {
   std::optional<absl::CivilDay> retired;  // The first day without it, as announced.
 };
 
-// Those that exist or did, each system's in the order of their age.
+// Returns current and retired images, the oldest of each system first.
 std::span<const Image> HostedImages();
 
-// Nothing for self-hosted runners, and for larger ones that their owners have named.
+// Returns nullopt for self-hosted runners, and for larger ones that their owners have named.
 std::optional<HostedRunner> FindHostedRunner(std::span<const std::string> labels);
 
 }  // namespace muster::plan

@@ -1,3 +1,5 @@
+// A plan: the runs and jobs of one scenario, and the `needs` between those jobs.
+
 #ifndef MUSTER_LIB_PLAN_PLAN_H_
 #define MUSTER_LIB_PLAN_PLAN_H_
 
@@ -28,14 +30,14 @@ struct UpstreamWorkflow {
   std::string workflow;  // Empty if no file has the name, as with GitHub's own workflows.
 };
 
-// An input of a dispatch that offers a list.
+// A workflow_dispatch input of type `choice`.
 struct Choice {
   std::string name;
   std::vector<std::string> options;
   Location location;
 };
 
-// An output that steps compute, and whose value was taken on the user's word.
+// An output that steps compute, but whose value comes from an assumption or a feed.
 struct AssumedSource {
   std::string job_id;  // Of the run's own job that gives it.
   std::shared_ptr<const expr::Source> source;
@@ -61,7 +63,7 @@ struct Run {
   std::vector<std::shared_ptr<const Visit>> visits;  // Of the definitions that are not skipped.
   std::vector<AssumedSource> assumed;
   std::vector<Job> absent;  // Those of excluded rows, if explanations were asked for.
-  // An error fails the run. A warning would, in a job that may well not be reached.
+  // An error fails the run. A warning is a failure in a job that may not be reached.
   Diagnostics problems;
 };
 
@@ -74,9 +76,8 @@ struct BrokenFile {
   std::vector<std::string> check_prefixes;
 };
 
-// The job graph of one scenario. Its edges are the `needs` of each job's definitions.
 struct Plan {
-  // Null if the workflow does not start.
+  // Returns null if the workflow does not start.
   const Run* RunOf(std::string_view workflow) const;
 
   Scenario scenario;
@@ -86,10 +87,10 @@ struct Plan {
   std::shared_ptr<const std::deque<JobStore>> stores;  // They own `jobs`.
 };
 
-// What would fail in these plans' runs. Each problem is told once, with a scenario that meets it.
+// Returns what would fail in these plans' runs. Each problem appears once, with one scenario.
 Diagnostics RunProblems(std::span<const Plan> plans);
 
-// Why some of these plans' runs would not start.
+// Returns the reasons for which GitHub would refuse to start any of these plans' runs.
 Diagnostics Refusals(std::span<const Plan> plans);
 
 // The edges of a plan, from job to job. It points into the plan.
@@ -97,11 +98,11 @@ class Graph {
  public:
   explicit Graph(const Plan& plan);
 
-  // Every row, and every called job, of what `job` needs. A called job that needs none in its own
-  // file waits for what its caller does.
+  // Returns every row and every called job of what `job` needs. A called job with no `needs` of its
+  // own waits for the needs of its caller.
   std::vector<const Job*> NeedsOf(const Job& job) const;
 
-  // All that must end before `job` starts, at any distance.
+  // Returns all jobs that must end before `job` starts, directly or not.
   std::vector<const Job*> AncestorsOf(const Job& job) const;
 
  private:

@@ -1,3 +1,5 @@
+// How often the jobs of a scenario run, over the files that some commits changed.
+
 #ifndef MUSTER_LIB_PLAN_REPLAY_H_
 #define MUSTER_LIB_PLAN_REPLAY_H_
 
@@ -8,13 +10,12 @@
 
 namespace muster::plan {
 
-// How often the jobs of a scenario run, over the files that some commits changed.
 struct Replay {
   struct Count {
     std::string workflow;
     std::string name;
     int runs = 0;
-    int depends = 0;  // It may run, by something other than the files.
+    int depends = 0;  // How often it depends on an unknown other than the changed files.
   };
 
   int64_t Total(int Count::* part) const {

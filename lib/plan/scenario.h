@@ -1,3 +1,5 @@
+// GitHub's events, and scenarios: an event with the ref, inputs and other settings that it has.
+
 #ifndef MUSTER_LIB_PLAN_SCENARIO_H_
 #define MUSTER_LIB_PLAN_SCENARIO_H_
 
@@ -33,13 +35,13 @@ struct Event {
 // GitHub's events, the everyday ones first.
 const std::vector<Event>& Events();
 
-// Null if there is no such event.
+// Returns null if there is no such event.
 const Event* FindEvent(std::string_view name);
 
 // Fails with a spelling suggestion unless there is such an event.
 absl::Status CheckEvent(std::string_view name);
 
-// True for pull_request and pull_request_target.
+// Returns true for pull_request and pull_request_target.
 bool IsPullRequest(std::string_view event);
 
 using Assignments = std::vector<std::pair<std::string, std::string>>;
@@ -51,7 +53,7 @@ struct AssumedOutput {
   std::string value;
 };
 
-// One occasion on which workflows may run. What is absent takes its default.
+// One situation in which workflows may run. A setting that is absent takes its default.
 struct Scenario {
   std::string name;
   std::string event;
@@ -73,7 +75,7 @@ struct Scenario {
   std::string target_os;
 
   // In an open scenario the activity type, the base, labels and inputs are unknown, and `ref` is
-  // only how the ref starts. It stands for every occasion of its event.
+  // only how the ref starts. It stands for every occurrence of its event.
   bool open = false;
 
   // It only serves to find out which checks report before a merge.
@@ -83,7 +85,7 @@ struct Scenario {
 inline constexpr std::string_view kBranchPrefix = "refs/heads/";
 inline constexpr std::string_view kTagPrefix = "refs/tags/";
 
-// Takes a bare name for a branch.
+// Puts refs/heads/ before a name that does not start with refs/.
 std::string FullRef(std::string_view ref);
 
 // These add one setting as a flag or a catalog spells it, or say what is wrong with it.
@@ -98,7 +100,7 @@ absl::Status AddAssumption(std::string_view text,
 // Adds the context values and assumptions of `settings`.
 void AddSettings(const Scenario& settings, Scenario& scenario);
 
-// Whether `path` is the workflow that a user means by a path or a base name.
+// Returns whether `path` is the workflow that a user means by a path or a base name.
 bool NamesWorkflow(std::string_view given, std::string_view path);
 
 // Fails unless the text is OWNER/NAME.

@@ -1,3 +1,5 @@
+// Lists how a job or a run is set up, apart from its runner and timeout, for comparison.
+
 #ifndef MUSTER_LIB_PLAN_SETTINGS_H_
 #define MUSTER_LIB_PLAN_SETTINGS_H_
 
@@ -11,16 +13,15 @@
 
 namespace muster::plan {
 
-// One thing about how a job runs, beside its runner and its timeout.
 struct Setting {
   std::string name;
   std::string value;    // The same for all spellings of it.
-  std::string written;  // If the value differs between scenarios or rows by its expressions.
+  std::string written;  // The text before evaluation, if expressions can vary the value.
   Location location;
   std::string_view usual;  // Its default, if it has one.
 };
 
-// Those that a job and the calls above it set to something else than the default.
+// Returns the settings that differ from their defaults. A job's include those of its callers.
 std::vector<Setting> SettingsOf(const Job& job);
 
 std::vector<Setting> SettingsOf(const Run& run);

@@ -34,7 +34,7 @@
 namespace muster::planner {
 namespace {
 
-// The arguments of one run of gather. Null if they cannot all be told.
+// The arguments of one run of gather, or nullopt if some of them are not known.
 using Arguments = std::optional<std::vector<std::string>>;
 
 Arguments ReadArguments(std::span<const steps::Word> given) {
@@ -47,7 +47,7 @@ Arguments ReadArguments(std::span<const steps::Word> given) {
   return words;
 }
 
-// Where gather's arguments start in a command, or 0.
+// Returns where gather's arguments start in a command, or 0 if it does not run gather.
 size_t StartOfArguments(std::span<const steps::Word> words) {
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i].text;
@@ -58,7 +58,7 @@ size_t StartOfArguments(std::span<const steps::Word> words) {
   return 0;
 }
 
-// The script may be in any language.
+// Appends the runs of gather in a script, which may be in any language.
 void FindRunsIn(const workflow::Template& script, std::vector<Arguments>& runs) {
   // A wrapper may start it through a variable, a list of arguments or a Bazel target of any name.
   static constexpr LazyRE2 kMention = {

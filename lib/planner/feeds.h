@@ -26,13 +26,13 @@ struct FeedFault {
   const workflow::JobSpec* job = nullptr;
 };
 
-// Only what is sure: a step that may run gather, in a way that its text does not show, is no fault.
+// Returns only certain faults. A step that may run gather in a way its text hides is not one.
 std::vector<FeedFault> FindFeedFaults(const Project& project);
 
-// What the job does, as a clause.
+// Returns a clause such as "job 'plan' of ci.yml never runs gather".
 std::string Describe(const FeedFault& fault);
 
-// The job's output that holds the number of the feed's rows.
+// Returns the name of the job's output that holds the number of the feed's rows.
 std::string CountOutputOf(const catalog::Feed& feed, const workflow::JobSpec& job);
 
 }  // namespace muster::planner

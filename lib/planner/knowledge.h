@@ -1,3 +1,5 @@
+// Gives evaluation the catalog's feeds and assumptions, and the scenario's, which take precedence.
+
 #ifndef MUSTER_LIB_PLANNER_KNOWLEDGE_H_
 #define MUSTER_LIB_PLANNER_KNOWLEDGE_H_
 
@@ -21,8 +23,6 @@
 
 namespace muster::planner {
 
-// Answers a workflow's evaluation from the catalog's feeds and assumptions, and from the
-// scenario's, which win.
 class CatalogKnowledge final : public evaluate::Knowledge {
  public:
   CatalogKnowledge(const catalog::Catalog& catalog, const plan::Scenario& scenario, bool explain);
@@ -55,7 +55,8 @@ class CatalogKnowledge final : public evaluate::Knowledge {
   absl::node_hash_map<std::string, evaluate::FedRow> fed_rows_;  // By their canonical text.
 };
 
-// Whether an entry with this `workflow` and `job`, either of which may be empty, is about a job.
+// Returns whether a feed or an assumption with this `workflow` and `job` applies to a job. Either
+// may be empty; with no job, it applies to the jobs that call the workflow.
 bool SpeaksOf(std::string_view workflow_name, std::string_view job_id,
               const workflow::Workflow& workflow, const workflow::JobSpec& job);
 

@@ -84,8 +84,7 @@ class Budget {
 struct Contexts {
   explicit Contexts(std::span<const plan::Scenario> scenarios);
 
-  // The positions of those whose event, and cron if they have one, is among the workflow's
-  // triggers.
+  // Returns the positions of the scenarios whose event, and cron if any, can trigger the workflow.
   std::vector<size_t> Triggering(const workflow::Workflow& workflow) const;
 
   std::vector<std::optional<evaluate::ScenarioContexts>> by_position;
@@ -119,7 +118,7 @@ class WorkflowPlanner {
   }
 
  private:
-  // Steps are run only for an unknown that some job rests on.
+  // Steps are run only for an unknown that some job depends on.
   bool WantsMore(const Part& part) {
     if (wanted_outputs_.machine() == nullptr) return false;
     for (const plan::Job& job : part.jobs) wanted_outputs_.Want(job.Unknowns());
@@ -145,7 +144,7 @@ class WorkflowPlanner {
   evaluate::Memo memo_;
 };
 
-// Of the jobs from `first` on. A job holds a level for each call, so a deep one counts for more.
+// Weighs the jobs from `first` on. A job holds a level for each call, so a deep one counts more.
 int64_t WeightOf(const plan::JobStore& store, size_t first) {
   int64_t weight = 0;
   for (const plan::Job& job : std::views::drop(store, static_cast<ptrdiff_t>(first)))
@@ -246,7 +245,7 @@ void ForEach(const std::vector<size_t>& sizes, const PlanOptions& options,
   for (size_t i = 0; i < sizes.size() && !options.in_parallel; ++i) work(i);
 }
 
-// One for each workflow and for each plan of a catalog's matrix, so that no two threads share one.
+// Each workflow and each plan of a catalog's matrix has its own store, so threads never share one.
 using Stores = std::deque<plan::JobStore>;
 
 // One project's plans, while they are made.
@@ -258,7 +257,7 @@ struct Draft {
   std::vector<std::vector<Part>> by_root;
 };
 
-// Leaves only the workflows to be evaluated.
+// Fills in the draft, except for the evaluation of its workflows.
 absl::Status Start(const Project& project, std::span<const plan::Scenario> scenarios,
                    const PlanOptions& options, const std::shared_ptr<Stores>& stores,
                    Draft& draft) {
@@ -295,7 +294,7 @@ struct Task {
   plan::JobStore* store = nullptr;
 };
 
-// Tasks that are given the same, unless their steps read files that differ.
+// Tasks for one workflow in several projects. They agree unless their steps read files that differ.
 using Twins = std::vector<Task>;
 
 std::vector<Twins> FindTwins(std::span<Draft> drafts, Stores& stores) {

@@ -1,3 +1,5 @@
+// Makes plans by evaluating every workflow of a project in every scenario.
+
 #ifndef MUSTER_LIB_PLANNER_PLANS_H_
 #define MUSTER_LIB_PLANNER_PLANS_H_
 
@@ -16,7 +18,7 @@ namespace muster::planner {
 
 struct PlanOptions {
   bool explain = false;
-  bool trace = false;  // Whether unknown outputs get their ingredients, which a comparison needs.
+  bool trace = false;  // Whether unknown outputs get the input digests that a diff needs.
   std::map<std::string, evaluate::WantedOutputs::Barred> barred;  // By workflow.
 
   // Neither of these changes a plan.
@@ -24,13 +26,13 @@ struct PlanOptions {
   bool in_parallel = true;
 };
 
-// One plan for each scenario. Fails only past a limit on their size.
+// Returns one plan for each scenario. It fails only if they exceed a limit on their size.
 absl::StatusOr<std::vector<plan::Plan>> MakePlans(const Project& project,
                                                   std::span<const plan::Scenario> scenarios,
                                                   const PlanOptions& options = {});
 
-// The same for each of several projects. They share the jobs of a workflow that is the same in all
-// that it calls and that its steps read.
+// Does the same for several projects. They share the jobs of a workflow if it, all that it calls
+// and all that its steps read are the same.
 absl::StatusOr<std::vector<std::vector<plan::Plan>>> MakePlans(
     std::span<const Project* const> projects, std::span<const plan::Scenario> scenarios,
     const PlanOptions& options);

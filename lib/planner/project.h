@@ -1,3 +1,5 @@
+// Loads a project: the workflows, catalog and repository settings that plans are made from.
+
 #ifndef MUSTER_LIB_PLANNER_PROJECT_H_
 #define MUSTER_LIB_PLANNER_PROJECT_H_
 
@@ -22,15 +24,14 @@
 
 namespace muster::planner {
 
-// Everything that plans are made from. It owns the files that their locations point into, so it
-// must outlive them.
+// A project owns the files that its plans' locations point into, so it must outlive them.
 struct Project {
   std::shared_ptr<const FileTree> files;
   workflow::Library library;
   std::shared_ptr<const catalog::Catalog> catalog;  // Never null, but empty if there is none.
   evaluate::Repository repository;
   Diagnostics substitutions;  // For each ref that a clone lacks, what was read in its place.
-  steps::Machine* machine = nullptr;  // Only with one are steps run.
+  steps::Machine* machine = nullptr;  // Steps are run only if this is set.
   // The files that steps and checks read, such as local actions.
   std::shared_ptr<SourceStore> sources = std::make_shared<SourceStore>();
 };
@@ -39,7 +40,7 @@ struct Project {
 struct LoadOptions {
   std::optional<std::string> repository;
   std::optional<std::string> default_branch;
-  // These count if neither the catalog nor git has a say.
+  // These apply if neither the catalog nor git gives a value.
   std::optional<std::string> fallback_repository;
   std::optional<std::string> fallback_branch;
   std::vector<std::pair<std::string, RemoteRepositories::Address>> remotes;

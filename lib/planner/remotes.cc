@@ -51,7 +51,7 @@ std::shared_ptr<const FileTree> Fetcher::Fetch(const std::string& url, const std
       GitRepository::Cache(absl::StrFormat("%s/%016x.git", cache_, std::hash<std::string>()(key)));
   absl::Status fetched = cache.status();
   if (cache.ok()) {
-    // A commit's id cannot come to mean other files.
+    // A commit's id always means the same files, so it is fetched only once.
     if (cache->Resolve("refs/fetched").value_or("") != ref) fetched = cache->Fetch(url, ref);
     files = cache->Files("refs/fetched").value_or(nullptr);
   }
@@ -160,7 +160,7 @@ absl::StatusOr<Found> RemoteRepositories::OpenFolder(const Address& address,
   if (FindByName(*entries, "HEAD") != nullptr && FindByName(*entries, ".github") == nullptr) {
     warnings_.Warning(
         {}, absl::StrCat(Quote(place.path),
-                         " is among the repository's own files, so it is not opened as a clone"));
+                         " is part of this repository's files, so it is not opened as a clone"));
     return Found();
   }
   return Found{std::make_shared<SubTree>(snapshot_.files, place.path)};
@@ -180,12 +180,12 @@ absl::StatusOr<Found> RemoteRepositories::OpenSubmodule(const std::string& path,
 
 Found RemoteRepositories::Fetch(const Address& address, const std::string& ref) {
   std::string url = address.url;
-  // git would serve a local address itself, from a folder that a stranger may have shaped.
+  // git would serve a local address itself, from a folder whose contents may be untrusted.
   if (const std::optional<std::string> path = LocalPathOf(url); path && !address.from_user) {
     url = RealPath(IsFolder(*path) ? *path : *path + ".git");
     if (!GitRepository::At(url) || PathWithin(RealPath(snapshot_.root), url)) {
       warnings_.Warning({}, absl::StrCat("cannot fetch from ", address.url,
-                                         ": it is no git repository outside this one"));
+                                         ": it is not a git repository outside this one"));
       return {};
     }
   }

@@ -1,3 +1,5 @@
+// Finds or fetches the other repositories whose workflows a project calls.
+
 #ifndef MUSTER_LIB_PLANNER_REMOTES_H_
 #define MUSTER_LIB_PLANNER_REMOTES_H_
 
@@ -21,13 +23,13 @@ namespace muster::planner {
 // Fetches other repositories into a cache, each at most once.
 class Fetcher {
  public:
-  // `server`, such as https://github.com, has the repositories with no address of their own.
+  // `server`, such as https://github.com, is used for repositories with no address of their own.
   Fetcher(std::string cache, std::string server)
       : cache_(std::move(cache)), server_(std::move(server)) {}
 
   const std::string& server() const { return server_; }
 
-  // Null if it cannot be had, with a warning.
+  // Warns and returns null if the ref can be neither fetched nor found in the cache.
   std::shared_ptr<const FileTree> Fetch(const std::string& url, const std::string& ref,
                                         Diagnostics& warnings);
 
@@ -44,7 +46,7 @@ class RemoteRepositories final : public workflow::Remotes {
   struct Address {
     std::string folder;  // Absolute, or from the snapshot's root.
     std::string url;
-    bool from_user = false;  // And not from the catalog, which a stranger may have written.
+    bool from_user = false;  // False if it is from the catalog, which is not trusted.
   };
 
   // Nothing is fetched without a `fetcher`.
@@ -52,14 +54,14 @@ class RemoteRepositories final : public workflow::Remotes {
                      Fetcher* fetcher, Diagnostics& warnings)
       : snapshot_(snapshot), own_(std::move(own)), fetcher_(fetcher), warnings_(warnings) {}
 
-  // Later ones win.
+  // Adds an address. Later ones take precedence.
   void Add(const std::string& repository, Address address) {
     addresses_[FoldCase(repository)].push_back(std::move(address));
   }
 
   absl::StatusOr<Found> Find(const std::string& repository, const std::string& ref) override;
 
-  // For each ref that a clone lacks, what was read in its place.
+  // Returns a warning for each ref that a clone lacks, which says what was read instead.
   const Diagnostics& substitutions() const { return substitutions_; }
 
  private:

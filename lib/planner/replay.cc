@@ -27,7 +27,7 @@ namespace muster::planner {
 absl::StatusOr<std::vector<SharedChanges>> RecentChanges(const Snapshot& snapshot, int most) {
   if (!snapshot.git)
     return absl::InvalidArgumentError(
-        absl::StrCat("--replay needs a git repository, and ", snapshot.name, " is none"));
+        absl::StrCat("--replay needs a git repository, and ", snapshot.name, " is not one"));
   ASSIGN_OR_RETURN(std::vector<SharedChanges> changes,
                    snapshot.git->RecentChanges(snapshot.revision.value_or("HEAD"), most));
   if (changes.empty()) {
@@ -40,7 +40,7 @@ absl::StatusOr<std::vector<SharedChanges>> RecentChanges(const Snapshot& snapsho
 
 absl::StatusOr<plan::Replay> ReplayChanges(const Project& project, const plan::Scenario& scenario,
                                            std::span<const SharedChanges> changes) {
-  // So many plans stay within the limits on what is planned at once.
+  // A batch of this size stays within the limits on what is planned at once.
   constexpr size_t kBatch = 100;
   plan::Replay replay{scenario.name, static_cast<int>(changes.size())};
   absl::flat_hash_set<std::pair<std::string, std::string>> definitions;

@@ -1,3 +1,5 @@
+// Plans a scenario with the files that each recent commit changed, and counts the jobs that run.
+
 #ifndef MUSTER_LIB_PLANNER_REPLAY_H_
 #define MUSTER_LIB_PLANNER_REPLAY_H_
 
@@ -13,7 +15,7 @@
 
 namespace muster::planner {
 
-// The files that each of the snapshot's last commits changed. Fails if it has none to replay.
+// Returns the files that each of the snapshot's last commits changed. Fails if there are none.
 absl::StatusOr<std::vector<SharedChanges>> RecentChanges(const Snapshot& snapshot, int most);
 
 absl::StatusOr<plan::Replay> ReplayChanges(const Project& project, const plan::Scenario& scenario,

@@ -113,7 +113,7 @@ std::vector<Scenario> RecordedScenarios(const Project& project, const Scenario& 
   const std::array projects = {&project};
   std::vector<Scenario> scenarios = OrdinaryScenarios(projects);
   Append(scenarios, OpenScenarios(projects));
-  // A run is recorded under the workflow that called.
+  // GitHub records the jobs of a called workflow under the run of its caller.
   std::erase_if(scenarios, [](const Scenario& it) { return it.event == plan::kWorkflowCall; });
   for (Scenario& scenario : scenarios) plan::AddSettings(settings, scenario);
   return scenarios;

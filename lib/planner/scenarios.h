@@ -1,3 +1,5 @@
+// Lists the scenarios of projects, and checks a scenario's settings against them.
+
 #ifndef MUSTER_LIB_PLANNER_SCENARIOS_H_
 #define MUSTER_LIB_PLANNER_SCENARIOS_H_
 
@@ -12,18 +14,18 @@
 
 namespace muster::planner {
 
-// The scenarios that the projects' triggers imply, and then those that their catalogs name.
+// Returns the scenarios that the projects' triggers imply, and then those that catalogs name.
 std::vector<plan::Scenario> OrdinaryScenarios(std::span<const Project* const> projects);
 std::vector<plan::Scenario> OpenScenarios(std::span<const Project* const> projects);
 
-// Those that history is joined to: the ordinary and the open ones, with the given settings.
+// Returns the scenarios that history is joined to: the ordinary and open ones, with `settings`.
 std::vector<plan::Scenario> RecordedScenarios(const Project& project,
                                               const plan::Scenario& settings);
 
-// Whether a catalog matrix's rows are jobs of a workflow in one of the projects.
+// Returns whether a catalog matrix's rows are jobs of a workflow in one of the projects.
 bool IsFed(std::span<const Project* const> projects, const plan::Scenario& of_matrix);
 
-// One for each catalog matrix, event and system in focus, of any of the projects.
+// Returns a scenario for each catalog matrix, event and system in focus, in any of the projects.
 absl::StatusOr<std::vector<plan::Scenario>> MatrixScenarios(
     std::span<const Project* const> projects, const catalog::Focus& focus);
 

@@ -38,7 +38,7 @@ namespace {
 
 bool IsFile(const std::string& path) { return Exists(path) && !IsFolder(path); }
 
-// No revision is spelled so.
+// Returns whether this is written in a way that only a path can be, and not a revision.
 bool IsPlainlyPath(std::string_view side) {
   return side.starts_with('/') || side.ends_with('/') || side == "." || side == ".." ||
          side.starts_with("./") || absl::StrContains(side, "../");
@@ -72,7 +72,7 @@ absl::StatusOr<Snapshot> OpenFolder(const std::string& folder) {
                                                  " in it; name the repository's root"));
 }
 
-// A catalog stands in for the working tree's own, unless there is nothing but catalogs to compare.
+// The file replaces the working tree's catalog. With `alone`, it is opened without any workflows.
 absl::StatusOr<Snapshot> OpenCatalog(const std::string& file,
                                      const std::optional<std::string>& repo, bool alone) {
   ASSIGN_OR_RETURN(Snapshot snapshot, OpenSnapshot(repo, std::nullopt));
@@ -93,7 +93,7 @@ absl::StatusOr<Snapshot> OpenSide(const std::string& side, std::span<const std::
     absl::StatusOr<Snapshot> revision = OpenSnapshot(repo, side);
     if (revision.ok()) return LooksLikeSide(side) ? Ambiguous(side) : std::move(revision);
     if (!Exists(side))
-      return Prefixed(absl::StrCat(Quote(side), " is no file or folder"), revision.status());
+      return Prefixed(absl::StrCat(Quote(side), " is not a file or folder"), revision.status());
     // A shallow clone may lack the revision that a committed file is named after.
     if (!side.ends_with(".txtpb") && IsTracked(side) && !only_paths())
       return Prefixed(absl::StrCat("write ./", side, " if you mean the path"), revision.status());
@@ -121,13 +121,14 @@ absl::StatusOr<Sides> OpenRange(const std::string& range, const std::optional<st
 absl::StatusOr<Sides> OpenSides(std::span<const std::string> arguments,
                                 const std::optional<std::string>& repo) {
   if (arguments.empty() || arguments.size() > 2) {
-    return absl::InvalidArgumentError("name a base, and at most a head after it; see --help");
+    return absl::InvalidArgumentError("name a base and, optionally, a head; see --help");
   }
   const std::string& base = arguments[0];
   if (absl::StrContains(base, "..") && !IsPlainlyPath(base) &&
       (arguments.size() == 1 || !Exists(base))) {
     if (arguments.size() > 1)
-      return absl::InvalidArgumentError(absl::StrCat(Quote(base), " names both sides already"));
+      return absl::InvalidArgumentError(absl::StrCat(
+          Quote(base), " is a range, which names both sides; remove the second argument"));
     return OpenRange(base, repo);
   }
   Sides sides;
@@ -151,7 +152,7 @@ namespace {
 using Plans = std::vector<std::vector<plan::Plan>>;
 using Options = std::array<PlanOptions, 2>;
 
-// By workflow and name.
+// The outputs whose steps are unreliable, by workflow and name.
 using Doubted =
     std::map<std::pair<std::string, std::string>, std::shared_ptr<const expr::DecidingStep>>;
 

@@ -1,3 +1,5 @@
+// Opens and plans the two sides of a diff: the base and the head.
+
 #ifndef MUSTER_LIB_PLANNER_SIDES_H_
 #define MUSTER_LIB_PLANNER_SIDES_H_
 
@@ -25,12 +27,11 @@ struct Sides {
 absl::StatusOr<Sides> OpenSides(std::span<const std::string> arguments,
                                 const std::optional<std::string>& repo);
 
-// Both sides are one repository, though only one of them may say which.
+// Gives both sides the same repository name and default branch, where only one side knows them.
 void ShareRepository(const Sides& sides, Project& base, Project& head);
 
-// The plans of the same scenarios for a base and a head, to be compared. What is believed of a step
-// on one side alone is believed on neither, since known rows beside an unknown would read as
-// removed.
+// Plans the same scenarios for a base and a head. If running a step is unreliable on one side, its
+// result is used on neither, since known rows beside an unknown would look removed.
 absl::StatusOr<std::vector<std::vector<plan::Plan>>> PlanBothSides(
     const std::array<const Project*, 2>& projects, std::span<const plan::Scenario> scenarios);
 

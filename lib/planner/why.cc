@@ -52,7 +52,7 @@ bool IsAboutLabels(const expr::Sources& sources) {
           absl::EqualsIgnoreCase(sources[0]->name, "github.event.label.name"));
 }
 
-// The flags that would make an atom hold, each with the scenario that it gives.
+// Adds the flags that would make an atom hold, each with the scenario that it gives.
 void AddCandidates(const expr::Condition& atom, const plan::Scenario& scenario,
                    OrderedMap<std::string, plan::Scenario>& candidates) {
   const logic::Test& test = atom.atom()->test;
@@ -77,8 +77,8 @@ void AddCandidates(const expr::Condition& atom, const plan::Scenario& scenario,
   }
 }
 
-// The flag for a label or an input that would start a job which `scenario` skips, if one alone
-// does. `open_plans` suggest the candidates, and each is tried.
+// Returns the flag for one label or input that would start a job which `scenario` skips, if there
+// is one. `open_plans` suggest the candidates, and each is tried.
 std::optional<std::string> FindRemedy(const Project& project, const plan::Scenario& scenario,
                                       const plan::Job& job,
                                       std::span<const plan::Plan> open_plans) {
@@ -167,7 +167,7 @@ class PlanIndex {
   absl::flat_hash_map<std::string, Fate> fates_;
 };
 
-// The matching jobs of all plans, less those that only stand for others among them.
+// Returns the matching jobs of all plans, without those that only stand for others among them.
 std::vector<Job> MatchingJobs(std::span<const plan::Plan> plans, std::string_view text) {
   const std::string wanted = FoldCase(text);
   OrderedMap<std::string, const Job*> by_id;

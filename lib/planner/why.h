@@ -1,3 +1,5 @@
+// Explains why jobs run or do not run.
+
 #ifndef MUSTER_LIB_PLANNER_WHY_H_
 #define MUSTER_LIB_PLANNER_WHY_H_
 
@@ -20,7 +22,7 @@ struct Answer {
   std::string workflow;
   std::vector<std::string> names;
   std::vector<std::string> scenarios;
-  std::optional<plan::Status> status;  // Absent if the jobs do not come into being at all.
+  std::optional<plan::Status> status;  // Absent if the jobs are not created at all.
   std::vector<plan::Reason> reasons;
 };
 
