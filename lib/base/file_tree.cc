@@ -123,19 +123,19 @@ bool Agree(const absl::StatusOr<Answer>& a, const absl::StatusOr<Answer>& b) {
 
 }  // namespace
 
-absl::StatusOr<FileTree::Kind> NotingTree::KindOf(const std::string& path) const {
+absl::StatusOr<FileTree::Kind> RecordingTree::KindOf(const std::string& path) const {
   const auto [note, is_new] = kinds_.try_emplace(path);
   if (is_new) note->second = files_.KindOf(path);
   return note->second;
 }
 
-absl::StatusOr<std::string> NotingTree::ContentOf(const std::string& path, Kind kind) const {
+absl::StatusOr<std::string> RecordingTree::ContentOf(const std::string& path, Kind kind) const {
   const auto [note, is_new] = contents_.try_emplace({path, kind});
   if (is_new) note->second = files_.ContentOf(path, kind);
   return note->second;
 }
 
-absl::StatusOr<std::vector<FileTree::Entry>> NotingTree::EntriesOf(
+absl::StatusOr<std::vector<FileTree::Entry>> RecordingTree::EntriesOf(
     const std::string& folder) const {
   const auto [note, is_new] = folders_.try_emplace(folder);
   if (is_new) note->second = files_.EntriesOf(folder);
@@ -143,7 +143,7 @@ absl::StatusOr<std::vector<FileTree::Entry>> NotingTree::EntriesOf(
 }
 
 // Kinds are compared first, so that no path is read through a link in the other tree.
-bool NotingTree::AgreesWith(const FileTree& other) const {
+bool RecordingTree::AgreesWith(const FileTree& other) const {
   const auto same_kind = [&](const auto& it) { return Agree(it.second, other.KindOf(it.first)); };
   const auto same_content = [&](const auto& it) {
     return Agree(it.second, other.ContentOf(it.first.first, it.first.second));

@@ -98,9 +98,9 @@ absl::Status FileTooLarge();
 
 // Wraps a tree for one thread and records every answer. A result that was computed from it also
 // holds for any other tree that gives the same answers.
-class NotingTree final : public FileTree {
+class RecordingTree final : public FileTree {
  public:
-  explicit NotingTree(const FileTree& files) : files_(files) {}
+  explicit RecordingTree(const FileTree& files) : files_(files) {}
 
   absl::StatusOr<Kind> KindOf(const std::string& path) const override;
   absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const override;

@@ -67,8 +67,8 @@ class OutputEvaluator {
                   const expr::Scope& scope);
 
  private:
-  void Seal(const std::string& name, expr::InputDigests input_digests,
-            std::shared_ptr<const expr::DecidingStep> step);
+  void SetUnknown(const std::string& name, expr::InputDigests input_digests,
+                  std::shared_ptr<const expr::DecidingStep> step);
   void KeepReasons(const steps::Reasons& reasons, const workflow::Binding& output);
 
   OutputSite site_;
@@ -173,12 +173,12 @@ void OutputEvaluator::FromSteps(const plan::Job& row, const expr::Scope& scope) 
       continue;
     }
     // Without --run-steps, do not mention a step that the flag could not run anyway.
-    const bool is_told = step && (!doubt || state_.wanted_outputs.machine() != nullptr);
+    const bool names_step = step && (!doubt || state_.wanted_outputs.machine() != nullptr);
     if (Contains(wanted, output)) doubt = ran.doubt;
-    Seal(output->name, std::move(input_digests),
-         is_told ? std::make_shared<expr::DecidingStep>(job.steps[*step].Title(),
-                                                        job.steps[*step].location, doubt)
-                 : nullptr);
+    SetUnknown(output->name, std::move(input_digests),
+               names_step ? std::make_shared<expr::DecidingStep>(job.steps[*step].Title(),
+                                                                 job.steps[*step].location, doubt)
+                          : nullptr);
   }
 }
 
@@ -196,15 +196,15 @@ void OutputEvaluator::FromCallee(std::span<const Binding> declared, const steps:
     if (state_.wanted_outputs.Wants(OutputName(site_, output.name)))
       state_.wanted_outputs.Want(inner);
     const auto* with_step = FindLast(inner, [](const auto& it) { return it->step != nullptr; });
-    Seal(output.name, *std::move(input_digests),
-         with_step == nullptr ? nullptr : (*with_step)->step);
+    SetUnknown(output.name, *std::move(input_digests),
+               with_step == nullptr ? nullptr : (*with_step)->step);
   }
 }
 
-void OutputEvaluator::Seal(const std::string& name, expr::InputDigests input_digests,
-                           std::shared_ptr<const expr::DecidingStep> step) {
-  if (auto bar = state_.wanted_outputs.BarOf(OutputName(site_, name))) {
-    step = std::move(bar);
+void OutputEvaluator::SetUnknown(const std::string& name, expr::InputDigests input_digests,
+                                 std::shared_ptr<const expr::DecidingStep> step) {
+  if (auto blocker = state_.wanted_outputs.BlockerOf(OutputName(site_, name))) {
+    step = std::move(blocker);
     input_digests[absl::StrCat("what ", step->title, " reads")] = absl::HashOf(step->doubt->why);
   }
   job_result_.outputs.Set(name,

@@ -68,16 +68,16 @@ CalleeResult EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
   expr::Object context = needs_and_if.ContextOf(callee.order, caller.condition).object();
   // GitHub has been seen to leave `jobs.ID.result` empty, contrary to its documentation.
   for (auto& [id, entry] : context.members) {
-    expr::Object doubted = entry.object();
-    doubted.Set("result",
-                expr::NewUnknown({.name = absl::StrCat("jobs.", id, ".result"),
-                                  .hint = absl::StrCat("--assume ", caller.levels.back().job_id,
-                                                       ".OUTPUT=VALUE"),
-                                  .location = caller.levels.back().location,
-                                  .kind = expr::Source::Kind::kNeeds,
-                                  .reader = caller.JobIds()},
-                                 expr::Unknown::Type::kScalar));
-    entry = expr::Value::Of(std::move(doubted));
+    expr::Object with_unknown_result = entry.object();
+    with_unknown_result.Set(
+        "result", expr::NewUnknown({.name = absl::StrCat("jobs.", id, ".result"),
+                                    .hint = absl::StrCat("--assume ", caller.levels.back().job_id,
+                                                         ".OUTPUT=VALUE"),
+                                    .location = caller.levels.back().location,
+                                    .kind = expr::Source::Kind::kNeeds,
+                                    .reader = caller.JobIds()},
+                                   expr::Unknown::Type::kScalar));
+    entry = expr::Value::Of(std::move(with_unknown_result));
   }
   job_result.jobs = expr::Value::Of(std::move(context));
   return job_result;
@@ -86,7 +86,7 @@ CalleeResult EvaluateCallee(const workflow::Workflow& callee, const plan::Job& c
 namespace {
 
 // Records what the jobs behind an unknown matrix are like, so that an edit to them still shows.
-void Absorb(const plan::Job& inner, plan::Job& whole) {
+void FoldInto(const plan::Job& inner, plan::Job& whole) {
   expr::MergeSources(whole.unevaluated_for, inner.Unknowns());
   if (inner.status == plan::Status::kSkipped) return;
   whole.levels.back() = inner.levels[whole.levels.size() - 1];
@@ -214,7 +214,7 @@ class RowsEvaluator {
     plan::SharedJobs inner;
     JobResult job_result = EvaluateRow(workflow_, job_, any_row, plan::Job(instance_),
                                        WithMatrix(any_row), state_, inner);
-    for (const plan::Job& it : inner) Absorb(it, whole);
+    for (const plan::Job& it : inner) FoldInto(it, whole);
     Conclude(whole);
 
     jobs.push_back(state_.Keep(std::move(whole)));
@@ -323,8 +323,8 @@ class RowsEvaluator {
                  (value.is_unknown() || expr::Describe(earlier->value) != expr::Describe(value))) {
         const OutputSite site{workflow_, job_, instance_.levels.back().visit->job_ids};
         expr::InputDigests both = InputDigestsOrValue(site, name, earlier->value);
-        for (const auto& [ingredient, digest] : InputDigestsOrValue(site, name, value)) {
-          if (size_t& sum = both[ingredient]; sum != digest) sum += digest;
+        for (const auto& [input, digest] : InputDigestsOrValue(site, name, value)) {
+          if (size_t& sum = both[input]; sum != digest) sum += digest;
         }
         const expr::Sources sources = expr::SourcesOf(value);
         merged->outputs.Set(name, UnknownOutput(site, name, std::move(both),

@@ -65,18 +65,18 @@ class Knowledge {
 class WantedOutputs {
  public:
   // Outputs that stay unknown though they are wanted, with the reason.
-  using Barred = std::map<std::string, std::shared_ptr<const expr::DecidingStep>>;
+  using Blocked = std::map<std::string, std::shared_ptr<const expr::DecidingStep>>;
 
   // With no machine, nothing is ever wanted.
-  WantedOutputs(steps::Machine* machine, Barred barred)
-      : machine_(machine), barred_(std::move(barred)) {}
+  WantedOutputs(steps::Machine* machine, Blocked blocked)
+      : machine_(machine), blocked_(std::move(blocked)) {}
 
   steps::Machine* machine() const { return machine_; }
 
   void Want(const expr::Sources& sources) {
     for (const auto& source : sources) {
       if (machine_ != nullptr && source->input_digests != nullptr &&
-          source->kind == expr::Source::Kind::kNeeds && !barred_.contains(source->name))
+          source->kind == expr::Source::Kind::kNeeds && !blocked_.contains(source->name))
         grew_ |= wanted_.insert(source->name).second;
     }
   }
@@ -84,9 +84,9 @@ class WantedOutputs {
   bool Wants(const std::string& name) const { return wanted_.contains(name); }
 
   // Returns null unless the output is blocked.
-  std::shared_ptr<const expr::DecidingStep> BarOf(const std::string& name) const {
-    const auto found = barred_.find(name);
-    return found == barred_.end() ? nullptr : found->second;
+  std::shared_ptr<const expr::DecidingStep> BlockerOf(const std::string& name) const {
+    const auto found = blocked_.find(name);
+    return found == blocked_.end() ? nullptr : found->second;
   }
 
   // Returns whether more outputs are wanted than at the last call.
@@ -94,7 +94,7 @@ class WantedOutputs {
 
  private:
   steps::Machine* machine_;
-  Barred barred_;
+  Blocked blocked_;
   absl::flat_hash_set<std::string> wanted_;
   bool grew_ = false;
 };

@@ -57,7 +57,7 @@ std::optional<int> Questions::Intern(const expr::Node& path, const expr::Value* 
 ReadTracker::ReadTracker(Questions* questions, Contexts contexts, bool open, expr::Condition starts)
     : questions_(questions),
       contexts_(std::move(contexts)),
-      unnoted_(ScopeWith(contexts_.inputs, nullptr)),
+      untracked_(ScopeWith(contexts_.inputs, nullptr)),
       open_(open),
       starts_(std::move(starts)) {}
 
@@ -125,7 +125,7 @@ int64_t ReadTracker::AnswerTo(int question) {
   if (source == Questions::Source::kNeeds) {
     value = expr::Evaluate(*path, {rows_scope_->contexts}).value();
   } else if (!value) {
-    value = expr::Evaluate(*path, unnoted_).value();
+    value = expr::Evaluate(*path, untracked_).value();
   }
   if (literal == nullptr) return numbering.Of(question, *value);
   expr::Condition equals = expr::Equals(*value, *literal);

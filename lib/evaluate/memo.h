@@ -124,7 +124,7 @@ class ReadTracker {
   expr::Scope NewScope(const expr::Value& callee_inputs);
 
   // Returns a scope whose reads are not recorded, for what is evaluated again in every run.
-  const expr::Scope& unnoted() const { return unnoted_; }
+  const expr::Scope& untracked() const { return untracked_; }
 
   bool IsOpen();
 
@@ -165,7 +165,7 @@ class ReadTracker {
 
   Questions* questions_;
   Contexts contexts_;
-  expr::Scope unnoted_;
+  expr::Scope untracked_;
   bool open_;
   expr::Condition starts_;
   expr::Condition reached_;

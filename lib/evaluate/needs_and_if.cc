@@ -82,8 +82,8 @@ void Skip(const JobSpec& job, plan::Job& instance) {
 }
 
 // Returns the condition that both hold. It skips the search if the second adds nothing.
-Condition Narrowed(const Condition& settled, const Condition& also) {
-  return also.is_true() ? settled : (also & settled).Decided();
+Condition Narrowed(const Condition& decided, const Condition& also) {
+  return also.is_true() ? decided : (also & decided).Decided();
 }
 
 // `calls` are the ids of the jobs that call this one's workflow.

@@ -72,7 +72,7 @@ class RunEvaluator {
   }
 
   void Evaluate(plan::SharedJobs& jobs) && {
-    run_.concurrency = state_.Evaluate(workflow_.concurrency, tracker_.unnoted(), run_.starts);
+    run_.concurrency = state_.Evaluate(workflow_.concurrency, tracker_.untracked(), run_.starts);
     for (Diagnostic& problem : std::exchange(state_.pending, {}).problems)
       run_.problems.Add(std::move(problem));
     std::vector<const Memo::Entry*> entries(workflow_.jobs.size());

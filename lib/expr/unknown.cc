@@ -33,13 +33,13 @@ constexpr size_t kMostJoinedParts = 16;
 constexpr size_t kLongestOperand = 200;
 
 Value Finish(std::shared_ptr<Unknown> unknown) {
-  constexpr size_t kCountless = size_t{1} << 30;
+  constexpr size_t kSizeCap = size_t{1} << 30;
 
   size_t size = unknown->name.size() + unknown->when.bytes();
   for (const Value& operand : unknown->operands)
     size += 1 + (operand.is_unknown() ? operand.unknown().size : RoughLength(operand));
   unknown->size =
-      unknown->source != nullptr ? unknown->source->name.size() : std::min(size, kCountless);
+      unknown->source != nullptr ? unknown->source->name.size() : std::min(size, kSizeCap);
   unknown->hash = HashOf(*unknown);
   return Value::Of(std::shared_ptr<const Unknown>(std::move(unknown)));
 }

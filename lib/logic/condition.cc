@@ -29,7 +29,7 @@ namespace {
 constexpr size_t kMostSplicedParts = 32;
 constexpr size_t kMostVisibleAtoms = 128;
 
-constexpr size_t kCountless = 1'000'000;
+constexpr size_t kSizeCap = 1'000'000;
 
 size_t HashOf(const Test& test) {
   const size_t operand = test.kind == Test::Kind::kEqualsNumber
@@ -186,8 +186,8 @@ Condition Condition::Assemble(std::vector<Condition> parts) {
   for (const Condition& part : parts) {
     const Node& inner = *part.node_;
     node->hash += MixHashes(part.hash(), 1);  // A sum is the same in any order.
-    node->size = std::min(node->size + inner.size, kCountless);
-    node->bytes = std::min(node->bytes + inner.bytes, kCountless);
+    node->size = std::min(node->size + inner.size, kSizeCap);
+    node->bytes = std::min(node->bytes + inner.bytes, kSizeCap);
     node->visible_size += part.IsOpaque() ? 1 : inner.visible_size;
     const uint64_t contested =
         (inner.narrowed[part.positive_] & node->variables) | (node->narrowed[1] & inner.variables);

@@ -26,7 +26,7 @@
 namespace muster::plan {
 namespace {
 
-std::string LeftOf(const Job& job, std::string_view part) {
+std::string UnevaluatedText(const Job& job, std::string_view part) {
   const auto found = job.unevaluated.find(std::string(part));
   return found == job.unevaluated.end() ? "" : expr::Display(found->second);
 }
@@ -164,14 +164,14 @@ bool Job::CouldBeNamed(std::string_view check) const {
 }
 
 std::string Job::RunnerText() const {
-  if (!runner) return LeftOf(*this, kRunnerPart);
+  if (!runner) return UnevaluatedText(*this, kRunnerPart);
   std::string labels = absl::StrJoin(*runner, ", ");
   if (runner_group.empty()) return labels;
   return absl::StrCat("group ", runner_group, labels.empty() ? "" : ": ", labels);
 }
 
 std::string Job::TimeoutText() const {
-  return timeout_minutes ? absl::StrCat(*timeout_minutes) : LeftOf(*this, kTimeoutPart);
+  return timeout_minutes ? absl::StrCat(*timeout_minutes) : UnevaluatedText(*this, kTimeoutPart);
 }
 
 std::optional<int> Job::LimitMinutes() const {

@@ -50,8 +50,8 @@ void AddToKey(std::string& key, const void* thing, std::initializer_list<std::st
 
 }  // namespace
 
-bool SpeaksOf(std::string_view workflow_name, std::string_view job_id,
-              const workflow::Workflow& workflow, const workflow::JobSpec& job) {
+bool AppliesTo(std::string_view workflow_name, std::string_view job_id,
+               const workflow::Workflow& workflow, const workflow::JobSpec& job) {
   if (!job_id.empty())
     return EqualsFolded(job_id, job.name) &&
            (workflow_name.empty() || plan::NamesWorkflow(workflow_name, workflow.path));
@@ -88,13 +88,13 @@ absl::StatusOr<expr::Object> CatalogKnowledge::AssumedOutputs(const workflow::Wo
                                                               Location& blame) {
   expr::Object outputs;
   for (const catalog::Feed& feed : catalog_.facts.feeds) {
-    if (!SpeaksOf(feed.workflow, feed.job, workflow, job)) continue;
+    if (!AppliesTo(feed.workflow, feed.job, workflow, job)) continue;
     ASSIGN_OR_RETURN(const Value event, Compute(feed.event, job, feed.output, scope, blame));
     blame = feed.location;
     RETURN_IF_ERROR(Feed(feed, job, event, outputs));
   }
   for (const catalog::Assumption& assumption : catalog_.facts.assumptions) {
-    if (!SpeaksOf(assumption.workflow, assumption.job, workflow, job)) continue;
+    if (!AppliesTo(assumption.workflow, assumption.job, workflow, job)) continue;
     expr::Scope own = scope;
     if (assumption.job.empty()) own.contexts.Set("inputs", callee_inputs);
     ASSIGN_OR_RETURN(const Value value,
@@ -109,7 +109,7 @@ expr::Object CatalogKnowledge::GivenOutputs(const workflow::Workflow& workflow,
                                             const workflow::JobSpec& job) const {
   expr::Object outputs;
   for (const plan::AssumedOutput& assumed : scenario_.assumptions) {
-    if (SpeaksOf(assumed.workflow, assumed.job, workflow, job))
+    if (AppliesTo(assumed.workflow, assumed.job, workflow, job))
       outputs.Set(assumed.name, Value::String(assumed.value).At(job.location));
   }
   return outputs;

@@ -57,8 +57,8 @@ class CatalogKnowledge final : public evaluate::Knowledge {
 
 // Returns whether a feed or an assumption with this `workflow` and `job` applies to a job. Either
 // may be empty; with no job, it applies to the jobs that call the workflow.
-bool SpeaksOf(std::string_view workflow_name, std::string_view job_id,
-              const workflow::Workflow& workflow, const workflow::JobSpec& job);
+bool AppliesTo(std::string_view workflow_name, std::string_view job_id,
+               const workflow::Workflow& workflow, const workflow::JobSpec& job);
 
 }  // namespace muster::planner
 

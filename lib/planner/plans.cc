@@ -104,9 +104,9 @@ class WorkflowPlanner {
         options_(options),
         store_(store),
         workspace_(files, *project.sources, options.trace),
-        wanted_outputs_(project.machine, options.barred.contains(workflow.path)
-                                             ? options.barred.at(workflow.path)
-                                             : evaluate::WantedOutputs::Barred()) {}
+        wanted_outputs_(project.machine, options.blocked.contains(workflow.path)
+                                             ? options.blocked.at(workflow.path)
+                                             : evaluate::WantedOutputs::Blocked()) {}
 
   Part Plan(const evaluate::ScenarioContexts& contexts) {
     Part part = Evaluate(contexts);
@@ -315,11 +315,11 @@ std::vector<Twins> FindTwins(std::span<Draft> drafts, Stores& stores) {
 void Evaluate(const Twins& twins, const PlanOptions& options) {
   const Task& first = twins.front();
   const FileTree& files = *first.draft->project->files;
-  const NotingTree noted(files);
-  first.Evaluate(twins.size() > 1 ? noted : files, options);
+  const RecordingTree recorded(files);
+  first.Evaluate(twins.size() > 1 ? recorded : files, options);
   for (const Task& twin : std::span(twins).subspan(1)) {
     const FileTree& own = *twin.draft->project->files;
-    if (!noted.AgreesWith(own)) {
+    if (!recorded.AgreesWith(own)) {
       twin.Evaluate(own, options);
       continue;
     }

@@ -19,7 +19,7 @@ namespace muster::planner {
 struct PlanOptions {
   bool explain = false;
   bool trace = false;  // Whether unknown outputs get the input digests that a diff needs.
-  std::map<std::string, evaluate::WantedOutputs::Barred> barred;  // By workflow.
+  std::map<std::string, evaluate::WantedOutputs::Blocked> blocked;  // By workflow.
 
   // Neither of these changes a plan.
   bool reuse = true;

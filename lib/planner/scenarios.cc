@@ -73,8 +73,8 @@ absl::Status CheckAssumption(std::span<const workflow::Workflow* const> workflow
   bool found = false;
   for (const workflow::Workflow* workflow : workflows) {
     for (const workflow::JobSpec& job : workflow->jobs) {
-      if (SpeaksOf(assumed.workflow, job.name, *workflow, job)) AppendUnique(jobs, job.name);
-      if (!SpeaksOf(assumed.workflow, assumed.job, *workflow, job)) continue;
+      if (AppliesTo(assumed.workflow, job.name, *workflow, job)) AppendUnique(jobs, job.name);
+      if (!AppliesTo(assumed.workflow, assumed.job, *workflow, job)) continue;
       found = true;
       if (job.call && job.call->callee == nullptr) return absl::OkStatus();
       const auto& declared =

@@ -153,18 +153,18 @@ using Plans = std::vector<std::vector<plan::Plan>>;
 using Options = std::array<PlanOptions, 2>;
 
 // The outputs whose steps are unreliable, by workflow and name.
-using Doubted =
+using UnreliableOutputs =
     std::map<std::pair<std::string, std::string>, std::shared_ptr<const expr::DecidingStep>>;
 
-Doubted DoubtedIn(const plan::Plan& plan) {
-  Doubted doubted;
+UnreliableOutputs UnreliableOutputsIn(const plan::Plan& plan) {
+  UnreliableOutputs unreliable;
   for (const plan::Job& job : plan.jobs) {
     for (const auto& source : job.Unknowns()) {
       if (source->step != nullptr && source->step->doubt)
-        doubted[{job.workflow, source->name}] = source->step;
+        unreliable[{job.workflow, source->name}] = source->step;
     }
   }
-  return doubted;
+  return unreliable;
 }
 
 // Whether the plan has the job whose output this is.
@@ -175,16 +175,17 @@ bool HasProducer(const plan::Plan& plan, const std::string& workflow, const std:
          });
 }
 
-void BarOneSided(const plan::Plan& plan, const plan::Plan& other, bool is_base, Options& options) {
-  const Doubted others = DoubtedIn(other);
-  for (const auto& [key, step] : DoubtedIn(plan)) {
+void BlockOneSided(const plan::Plan& plan, const plan::Plan& other, bool is_base,
+                   Options& options) {
+  const UnreliableOutputs others = UnreliableOutputsIn(other);
+  for (const auto& [key, step] : UnreliableOutputsIn(plan)) {
     const auto& [workflow, name] = key;
     if (others.contains(key) || !HasProducer(other, workflow, name)) continue;
     auto mirrored = std::make_shared<expr::DecidingStep>(*step);
     mirrored->doubt->why =
         absl::StrCat(is_base ? "before" : "after", " the change, ", step->doubt->why);
-    options[is_base ? 0 : 1].barred[workflow].try_emplace(name, step);
-    options[is_base ? 1 : 0].barred[workflow].try_emplace(name, mirrored);
+    options[is_base ? 0 : 1].blocked[workflow].try_emplace(name, step);
+    options[is_base ? 1 : 0].blocked[workflow].try_emplace(name, mirrored);
   }
 }
 
@@ -206,10 +207,10 @@ absl::StatusOr<Plans> PlanBothSides(const std::array<const Project*, 2>& project
   Options options = {{{.trace = true}, {.trace = true}}};
   ASSIGN_OR_RETURN(Plans plans, PlanEach(projects, scenarios, options));
   for (size_t i = 0; i < scenarios.size(); ++i) {
-    BarOneSided(plans[0][i], plans[1][i], /*is_base=*/true, options);
-    BarOneSided(plans[1][i], plans[0][i], /*is_base=*/false, options);
+    BlockOneSided(plans[0][i], plans[1][i], /*is_base=*/true, options);
+    BlockOneSided(plans[1][i], plans[0][i], /*is_base=*/false, options);
   }
-  if (options[0].barred.empty()) return plans;
+  if (options[0].blocked.empty()) return plans;
   return PlanEach(projects, scenarios, options);
 }
 

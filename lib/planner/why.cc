@@ -79,9 +79,9 @@ void AddCandidates(const expr::Condition& atom, const plan::Scenario& scenario,
 
 // Returns the flag for one label or input that would start a job which `scenario` skips, if there
 // is one. `open_plans` suggest the candidates, and each is tried.
-std::optional<std::string> FindRemedy(const Project& project, const plan::Scenario& scenario,
-                                      const plan::Job& job,
-                                      std::span<const plan::Plan> open_plans) {
+std::optional<std::string> FindStartingFlag(const Project& project, const plan::Scenario& scenario,
+                                            const plan::Job& job,
+                                            std::span<const plan::Plan> open_plans) {
   OrderedMap<std::string, plan::Scenario> candidates;
   for (const plan::Plan& plan : open_plans) {
     if (!plan.scenario.open || plan.scenario.event != scenario.event) continue;
@@ -225,9 +225,9 @@ absl::StatusOr<std::vector<Answer>> ExplainJobs(const Project& project,
         shared = answer;
         const bool is_off =
             fate.status == plan::Status::kSkipped || plan.RunOf(job.workflow)->starts.is_false();
-        if (const auto remedy =
-                is_off ? FindRemedy(project, plan.scenario, job, plans) : std::nullopt)
-          shared.reasons.push_back({"it would start with " + *remedy});
+        if (const auto flag =
+                is_off ? FindStartingFlag(project, plan.scenario, job, plans) : std::nullopt)
+          shared.reasons.push_back({"it would start with " + *flag});
       }
       shared.names.push_back(fate.status == plan::Status::kSkipped ? job.name
                                                                    : fate.name.value_or(job.name));
