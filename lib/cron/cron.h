@@ -1,3 +1,5 @@
+// Parses the five-field `cron` of a schedule as GitHub does, and tells how often it fires.
+
 #ifndef MUSTER_LIB_CRON_CRON_H_
 #define MUSTER_LIB_CRON_CRON_H_
 
@@ -11,20 +13,19 @@
 
 namespace muster::cron {
 
-// A five-field schedule, as GitHub reads it.
 class Cron {
  public:
   static absl::StatusOr<Cron> Parse(std::string_view text);
 
-  // With single spaces between the fields.
+  // Returns the expression with single spaces between its fields.
   const std::string& text() const { return text_; }
 
   bool FiresEveryMinute() const { return values_[kMinute].all(); }
 
-  // Whether it fires on its days of the month, and on its weekdays too.
+  // Whether both day fields are restricted, so that a day needs to match only one of them.
   bool JoinsDays() const { return either_day_; }
 
-  // The average over the calendar. GitHub starts no two runs within five minutes.
+  // Returns the average over the calendar. GitHub starts no two runs within five minutes.
   double RunsPerDay() const;
 
  private:
@@ -34,10 +35,10 @@ class Cron {
 
   std::string text_;
   std::array<std::bitset<60>, kFields> values_;
-  bool either_day_ = false;  // Both day fields are restricted, so one of them is enough.
+  bool either_day_ = false;
 };
 
-// The text with single spaces between its words.
+// Returns the text with single spaces between its words.
 std::string Normalize(std::string_view text);
 
 }  // namespace muster::cron

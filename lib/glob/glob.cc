@@ -30,7 +30,7 @@ absl::StatusOr<Glob::Piece> Glob::ParsePiece(std::string_view& rest) {
       if (rest.empty()) return absl::InvalidArgumentError("its [ is not closed");
       const char32_t first = ConsumeCodePoint(rest);
       const bool range = rest.size() > 1 && rest[1] != ']' && absl::ConsumePrefix(&rest, "-");
-      // What GitHub makes of a range that runs backwards is not documented. Here it is its start.
+      // GitHub does not document a range that runs backwards. Here it matches its first character.
       piece.ranges.emplace_back(first, range ? std::max(ConsumeCodePoint(rest), first) : first);
     }
     if (piece.ranges.empty()) return absl::InvalidArgumentError("its [] is empty");
@@ -76,7 +76,7 @@ bool Glob::Fits(std::string_view name) const {
   if (pieces_.empty()) return name.empty();
   std::u32string characters;
   while (!name.empty()) characters += ConsumeCodePoint(name);
-  // Whether the pieces so far can match the first i characters.
+  // reached[i] says whether the pieces so far can match the first i characters.
   std::vector<char> reached(characters.size() + 1);
   reached[0] = 1;
   for (const Piece& piece : pieces_) {

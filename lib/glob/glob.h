@@ -1,3 +1,5 @@
+// Matches names against the patterns of a workflow's branch, tag and path filters.
+
 #ifndef MUSTER_LIB_GLOB_GLOB_H_
 #define MUSTER_LIB_GLOB_GLOB_H_
 
@@ -13,29 +15,29 @@
 
 namespace muster::glob {
 
-// A pattern of a branch, tag or path filter. `?` and `+` repeat the character before them.
+// One pattern. As in a regular expression, `?` and `+` apply to the character before them.
 class Glob {
  public:
   static absl::StatusOr<Glob> Parse(std::string_view text);
 
-  // Without the leading `!` of a negated one.
+  // Returns the pattern without the leading `!` of a negated one.
   const std::string& text() const { return text_; }
   bool negated() const { return negated_; }
 
-  // The plain characters that every name which fits starts with, and whether that is all of it.
+  // Every matching name starts with start(). A plain pattern consists of nothing else.
   const std::string& start() const { return start_; }
   bool is_plain() const { return pieces_.empty(); }
 
-  // The plain characters that every name which fits ends with.
+  // Returns the literal text that every matching name ends with.
   std::string End() const;
 
-  // Whether all of `name` fits, negated or not.
+  // Whether the whole of `name` matches. A leading `!` is ignored.
   bool Fits(std::string_view name) const;
 
-  // Whether any of the paths fits and passes the test.
+  // Whether any of the paths matches and passes `test`.
   bool FitsAny(const PathIndex& paths, absl::FunctionRef<bool(const std::string&)> test) const;
 
-  // A name that fits.
+  // Returns an example of a matching name.
   std::string Sample() const;
 
  private:
@@ -54,11 +56,11 @@ class Glob {
 
   std::string text_;
   bool negated_ = false;
-  std::string start_;          // The plain characters that it starts with.
-  std::vector<Piece> pieces_;  // The rest.
+  std::string start_;
+  std::vector<Piece> pieces_;  // The pattern after `start_`.
 };
 
-// The last pattern that fits decides.
+// Whether a list of patterns selects the name. The last pattern that matches decides.
 bool Selects(std::span<const Glob> globs, std::string_view name);
 bool SelectsAny(std::span<const Glob> globs, const PathIndex& paths);
 

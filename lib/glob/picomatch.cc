@@ -32,19 +32,19 @@ bool StartsCharacter(std::string_view path, size_t offset) {
   return offset == path.size() || (path[offset] & 0xC0) != 0x80;
 }
 
-// Whether it has a form that picomatch is known to garble.
+// Whether the pattern has a form that picomatch is known to garble.
 bool IsGarbled(std::string_view pattern) {
   static constexpr LazyRE2 kOdd = {R"("|\*\*\*|//|^\./|\*\*(\{|[@?+!]?\()|[)}]\*\*)"};
   // A pattern with no folder or group takes a shortcut that escapes badly.
   static constexpr LazyRE2 kBadShortcut = {R"([^/()\[\]{}]*(\\|\+\+|\$\$|\^\^)[^/()\[\]{}]*)"};
-  // After a range, it writes the pattern anew and loses text that stands before punctuation.
+  // After a range, picomatch rebuilds the pattern and loses the text before punctuation.
   static constexpr LazyRE2 kSoundRange = {R"([\w/*-]*\{\w\.\.\w\}([\w/*-]*|([\w/*-]*\*)?\.\w+))"};
   static constexpr LazyRE2 kRange = {R"(\{.*\.\.)"};
   return RE2::PartialMatch(pattern, *kOdd) || RE2::FullMatch(pattern, *kBadShortcut) ||
          (RE2::PartialMatch(pattern, *kRange) && !RE2::FullMatch(pattern, *kSoundRange));
 }
 
-// The characters from `first` to `last`, if both are digits or letters of one case, in order.
+// Returns the characters from `first` to `last`, if both are digits or letters of one case.
 std::optional<std::string> Range(char first, char last) {
   for (const std::string_view run :
        {"0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"}) {
@@ -239,7 +239,7 @@ class Picomatch::Parser {
     if (sign == '?') choices.emplace_back();
     if (sign != '*') out.push_back(Choice(choices));
     if (sign == '@' || sign == '?') return true;
-    // Later releases of picomatch take a repeat whose choices overlap for plain text.
+    // Later releases of picomatch treat a repeat whose choices overlap as plain text.
     std::string initials;
     for (const Sequence& word : choices) {
       if (word.size() != 1 || word[0].kind != Kind::kText || IsIn(word[0].text[0], initials))

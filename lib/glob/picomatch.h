@@ -1,3 +1,7 @@
+// Matches paths as JavaScript actions do: with picomatch 2.3 and its `dot` option. The syntax is
+// not that of `on.paths`. Matching takes time in proportion to the path's length times the
+// pattern's.
+
 #ifndef MUSTER_LIB_GLOB_PICOMATCH_H_
 #define MUSTER_LIB_GLOB_PICOMATCH_H_
 
@@ -8,24 +12,22 @@
 
 namespace muster::glob {
 
-// A glob as JavaScript actions read it: picomatch 2.3 with `dot`. It is not the dialect of
-// `on.paths`. Matching takes time in proportion to the path's length times the pattern's.
 class Picomatch {
  public:
   enum class Extglobs { kOff, kOn };
 
-  // Picomatch lets much of a pattern through to a regular expression, with odd results. This
-  // gives nothing for a pattern whose meaning is not sure.
+  // Returns nullopt for a pattern whose meaning is uncertain. Picomatch copies much of a pattern
+  // into a regular expression, with odd results.
   static std::optional<Picomatch> Parse(std::string_view text, Extglobs extglobs);
 
-  // Whether git could list this path, and JavaScript takes each of its characters for a plain one.
+  // Whether git could list this path, and JavaScript treats all its characters as ordinary ones.
   static bool CanJudge(std::string_view path);
 
-  // With the leading `!` of a negated one.
+  // Returns the pattern, including the leading `!` of a negated one.
   const std::string& text() const { return text_; }
   bool negated() const { return negated_; }
 
-  // The plain characters that every path which matches ends with.
+  // Returns the literal text that every matching path ends with.
   std::string End() const;
 
   // A negated pattern matches what the rest of it does not. Requires CanJudge(path).
@@ -47,7 +49,7 @@ class Picomatch {
       kEnd,
       kChoice,
       kRepeat,  // Any number of `choices`, each of which is one text.
-      kUnless,  // Takes nothing, where none of `choices` starts.
+      kUnless,  // A negative lookahead: none of `choices` may start here.
     };
 
     Kind kind = Kind::kText;
@@ -55,8 +57,8 @@ class Picomatch {
     std::vector<Sequence> choices;
   };
 
-  // Where it can start so as to stop at one of `ends`. Going backwards lets a look ahead be
-  // answered for all offsets at once.
+  // Returns the offsets at which a match can start so as to stop at one of `ends`. Working
+  // backwards answers a lookahead for all offsets at once.
   static Offsets Starts(const Sequence& sequence, std::string_view path, Offsets ends);
   static Offsets Starts(const Piece& piece, std::string_view path, const Offsets& ends);
 

@@ -48,7 +48,7 @@
 namespace muster::sandbox {
 namespace {
 
-// These touch only the process itself, what it has opened, or files as far as Landlock lets them.
+// These calls affect only the process itself, what it has opened, or files that Landlock allows.
 constexpr std::string_view kAllowed =
     "alarm arch_prctl brk capget chdir clock_getres clock_gettime clock_nanosleep close "
     "close_range copy_file_range creat dup dup2 dup3 epoll_create epoll_create1 epoll_ctl "
@@ -73,7 +73,7 @@ constexpr std::string_view kTraced =
     "access chmod connect execve faccessat faccessat2 fchmod fchmodat kill open openat stat tgkill "
     "tkill mkdir mkdirat";
 
-// Landlock does not cover these. They seem to succeed, as `touch` and `cp -p` need.
+// Landlock does not cover these. They only pretend to succeed, as `touch` and `cp -p` need.
 constexpr std::string_view kIgnored =
     "chown fchown fchownat futimesat lchown utime utimensat utimes";
 
@@ -135,13 +135,13 @@ class Builder {
   }
 
   void AddFileRules() {
-    // No search for a program uses these flags, and a walk over a tree nothing else.
+    // A search for a program never uses these flags and a tree walk always does, so trace the rest.
     for (const auto& [name, argument] : {std::pair("newfstatat", 3), std::pair("statx", 2)}) {
       Add(kTrace, name, {Is(argument, 0, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW)});
       for (const int flag : {AT_EMPTY_PATH, AT_SYMLINK_NOFOLLOW})
         Add(SCMP_ACT_ALLOW, name, {Is(argument, flag, flag)});
     }
-    // The others could have the kernel signal another process.
+    // Other commands could make the kernel signal another process.
     for (const int command : {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK,
                               F_SETLK, F_SETLKW, F_OFD_SETLK, F_OFD_SETLKW, F_GETPIPE_SZ})
       Add(SCMP_ACT_ALLOW, "fcntl", {Is(1, command)});
@@ -164,7 +164,7 @@ const absl::StatusOr<std::vector<sock_filter>>& CallFilter() {
 
 namespace {
 
-// The threads of a step, which the tracer lists and either thread of ours may end.
+// The threads of a step. The tracer registers them, and the tracer or the meter may kill them.
 class Family {
  public:
   void Add(pid_t id) {
@@ -180,7 +180,7 @@ class Family {
     ids_.erase(id);
   }
 
-  // Only the first call gives the trouble. What follows is its effect.
+  // Kills all threads. Only the first call's reason is kept, as later ones are its effects.
   void End(std::string trouble) {
     const std::scoped_lock lock(mutex_);
     if (!ended_) KillAll(std::move(trouble));
@@ -200,7 +200,7 @@ class Family {
     return pages * getpagesize();
   }
 
-  // Once the tracer is done.
+  // Call this only after the tracer has finished.
   const std::string& trouble() const { return trouble_; }
 
   std::atomic<bool> command_ended = false;
@@ -218,7 +218,7 @@ class Family {
   std::string trouble_;
 };
 
-// What the end of any process tells, even if its parent makes nothing of it.
+// Returns the problem that a process's exit status shows, even if its parent ignores it, or "".
 std::string TroubleOf(int status, bool is_command) {
   constexpr int kCannotRun = 126;
   constexpr int kNotFound = 127;
@@ -237,7 +237,7 @@ class Tracer {
   Tracer(const FileAccess& file_access, Observer& observer, Family& family)
       : file_access_(file_access), observer_(observer), family_(family) {}
 
-  // On the thread that spawned the command, and that has no other children.
+  // This must run on the thread that spawned the command, which must have no other children.
   void Follow(pid_t command) {
     command_ = command;
     int status = 0;
@@ -291,7 +291,7 @@ class Tracer {
   bool attached_ = false;
 };
 
-// Ends a step that uses too much.
+// Kills a step that exceeds a limit on time, output, memory or disk space.
 class Meter {
  public:
   Meter(std::string folder, absl::Duration timeout, Family& family)
@@ -345,7 +345,7 @@ absl::StatusOr<ExitStatus> RunConfined(const Command& command, const FileAccess&
   Family family;
   Meter meter(file_access.owned.front(), timeout, family);
 
-  // The tracer holds the pipe open, so its end tells that every process has ended.
+  // The tracer holds the pipe open, so the end of the pipe means that every process has ended.
   absl::Status started;
   std::thread tracer([&, input = Descriptor(ends[1])] {
     const absl::StatusOr<pid_t> child = SpawnConfined(command, file_access, input);

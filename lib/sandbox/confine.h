@@ -1,3 +1,5 @@
+// Runs a command in the sandbox: filters its system calls, traces it and enforces its limits.
+
 #ifndef MUSTER_LIB_SANDBOX_CONFINE_H_
 #define MUSTER_LIB_SANDBOX_CONFINE_H_
 
@@ -14,18 +16,18 @@
 
 namespace muster::sandbox {
 
-// The seccomp program of a confined process. A system call is allowed, is left to the tracer, or
-// fails as one that the kernel lacks.
+// Returns the seccomp program of a confined process. Each system call is allowed, is passed to the
+// tracer, or fails as if the kernel did not have it.
 const absl::StatusOr<std::vector<sock_filter>>& CallFilter();
 
 struct ExitStatus {
-  // Why it did not end well, as in "fails with exit code 2". Empty if it did.
+  // What went wrong, as in "fails with exit code 2". It is empty after a success.
   std::string trouble;
   std::string printed;
 };
 
-// Runs a command within the walls, and to the end of every process that it starts. They all die
-// with Muster too. It fails if the walls cannot be prepared.
+// Runs a command until every process that it starts has ended. They are also killed if Muster dies.
+// Fails if the sandbox cannot be set up.
 absl::StatusOr<ExitStatus> RunConfined(const Command& command, const FileAccess& file_access,
                                        absl::Duration timeout, Observer& observer);
 

@@ -1,3 +1,5 @@
+// Owns a file descriptor and closes it. A negative number means that there is none.
+
 #ifndef MUSTER_LIB_SANDBOX_DESCRIPTOR_H_
 #define MUSTER_LIB_SANDBOX_DESCRIPTOR_H_
 
@@ -10,7 +12,6 @@
 
 namespace muster::sandbox {
 
-// Owns a file descriptor. A negative one is none.
 class Descriptor {
  public:
   explicit Descriptor(int number = -1) : number_(number) {}
@@ -26,7 +27,7 @@ class Descriptor {
   bool valid() const { return number_ >= 0; }
   int get() const { return number_; }
 
-  // It leads to this very file, whatever becomes of its name.
+  // Returns a path that leads to this file even if it is renamed or replaced.
   std::string Link() const { return absl::StrCat("/proc/self/fd/", number_); }
 
  private:

@@ -52,7 +52,7 @@ absl::Status Grant(std::span<const std::string> paths, uint64_t rights, const De
     const Descriptor file(open(path.c_str(), O_PATH | O_CLOEXEC));
     const PathRule rule{IsFolder(path) ? rights : rights & kForFiles, file.get()};
     if (file.valid() && syscall(kAddRule, ruleset.get(), kPathBeneath, &rule, 0) != 0)
-      return absl::ErrnoToStatus(errno, "Landlock takes no rule for " + path);
+      return absl::ErrnoToStatus(errno, "cannot add a Landlock rule for " + path);
   }
   return absl::OkStatus();
 }
@@ -71,11 +71,10 @@ bool FileAccess::Owns(const std::string& path) const { return AnyHolds(owned, pa
 
 absl::StatusOr<Descriptor> MakeRuleset(const FileAccess& file_access) {
   if (syscall(kCreateRuleset, nullptr, 0, kAskVersion) < kVersionWithTruncate)
-    return absl::UnavailableError(
-        "this kernel lacks Landlock as of Linux 6.2, or has it turned off");
+    return absl::UnavailableError("Landlock is turned off, or this kernel is older than Linux 6.2");
   Descriptor ruleset(
       static_cast<int>(syscall(kCreateRuleset, &kEverything, sizeof kEverything, 0)));
-  if (!ruleset.valid()) return absl::ErrnoToStatus(errno, "Landlock makes no ruleset");
+  if (!ruleset.valid()) return absl::ErrnoToStatus(errno, "cannot create a Landlock ruleset");
   constexpr uint64_t kRead = kReadFile | kReadFolder;
   RETURN_IF_ERROR(Grant(file_access.readable, kRead | kExecute, ruleset));
   RETURN_IF_ERROR(Grant(file_access.rewritable, kRead | kWriteFile | kTruncate, ruleset));

@@ -1,3 +1,5 @@
+// Lists the files that a sandboxed process may use, and enforces that with Landlock.
+
 #ifndef MUSTER_LIB_SANDBOX_FILE_ACCESS_H_
 #define MUSTER_LIB_SANDBOX_FILE_ACCESS_H_
 
@@ -9,12 +11,12 @@
 
 namespace muster::sandbox {
 
-// The files that a process may use, each with all that is below it. Paths are absolute and real.
+// Each path includes everything below it. Paths are absolute and contain no symbolic links.
 struct FileAccess {
   bool CanRead(const std::string& path) const;
   bool CanWrite(const std::string& path) const;
 
-  // Its rights over names and modes too, which it has only in the `owned` folders.
+  // Whether the process may also create, remove and chmod files there.
   bool Owns(const std::string& path) const;
 
   std::vector<std::string> readable;
@@ -22,10 +24,10 @@ struct FileAccess {
   std::vector<std::string> owned;
 };
 
-// A Landlock ruleset. It fails if the kernel has none that can hold these walls.
+// Makes a Landlock ruleset. Fails if the kernel's Landlock is missing or too old.
 absl::StatusOr<Descriptor> MakeRuleset(const FileAccess& file_access);
 
-// Confines this thread for good. Safe between fork and exec.
+// Confines this thread permanently. It is safe to call between fork and exec.
 bool Enforce(const Descriptor& ruleset);
 
 }  // namespace muster::sandbox

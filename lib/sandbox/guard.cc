@@ -40,7 +40,7 @@ namespace {
 
 constexpr size_t kPage = 4096;
 
-// It stops at the end of a page, since the next one may not be there.
+// Reads no further than the end of a page, since the next page may not be mapped.
 std::string ReadMemory(pid_t id, uint64_t address, size_t most) {
   std::string bytes(std::min(most, kPage - address % kPage), '\0');
   const iovec ours{bytes.data(), bytes.size()};
@@ -103,7 +103,7 @@ void Tracee::Answer(int result) {
   user_regs_struct skipped = registers_;
   skipped.orig_rax = ~uint64_t{0};
   skipped.rax = static_cast<int64_t>(result);
-  // A call that cannot be held back must not be made.
+  // If the call cannot be skipped, the thread is killed before it makes it.
   if (ptrace(PTRACE_SETREGS, id_, nullptr, &skipped) != 0) kill(id_, SIGKILL);
 }
 
@@ -125,7 +125,7 @@ bool IsTraced(pid_t id) {
          waitid(P_PID, id, &ignored, WEXITED | WNOHANG | WNOWAIT | __WALL | __WNOTHREAD) == 0;
 }
 
-// Libraries look into these for settings, and do without.
+// Libraries look for settings in these folders, and work without them.
 bool IsOfTheSystem(const std::string& path) {
   static const LazyRE2 kSystem = {"/(dev|etc|proc|sys|usr)(/|$)"};
   std::string_view rest = path;
@@ -178,7 +178,7 @@ class Call {
   }
 
  private:
-  static constexpr const char* kHidden = "hides what it reads";
+  static constexpr const char* kHidden = "uses a path that Muster cannot read";
 
   std::optional<std::string> TextOf(size_t argument) const {
     return tracee_.TextAt(tracee_.Argument(argument));
@@ -201,7 +201,7 @@ class Call {
     return "";
   }
 
-  // Landlock does not cover modes, so this changes them itself, where the step may.
+  // Landlock does not cover modes, so the tracer changes them for the step where it is allowed.
   std::string ChangeMode(int folder, const std::optional<std::string>& path, int mode) {
     const std::optional<PinnedFile> file =
         path ? PinnedFile::At(tracee_.PathFrom(folder, *path)) : std::nullopt;

@@ -1,3 +1,5 @@
+// Handles the system calls that the seccomp filter passes to the tracer.
+
 #ifndef MUSTER_LIB_SANDBOX_GUARD_H_
 #define MUSTER_LIB_SANDBOX_GUARD_H_
 
@@ -16,7 +18,7 @@
 
 namespace muster::sandbox {
 
-// A traced thread that stands at the start of a system call.
+// A traced thread that is stopped at the start of a system call.
 class Tracee {
  public:
   explicit Tracee(pid_t id);
@@ -25,18 +27,18 @@ class Tracee {
   uint64_t Argument(size_t position) const;
   int IntArgument(size_t position) const { return static_cast<int>(Argument(position)); }
 
-  // Its other threads can change these before the kernel reads them, so no wall rests on them.
-  // Nothing if its memory cannot be read.
+  // These read the thread's memory, and TextAt returns nullopt if it cannot. Other threads can
+  // change that memory before the kernel reads it, so the sandbox's safety must not depend on them.
   std::optional<std::string> TextAt(uint64_t address) const;
   std::vector<std::string> TextsAt(uint64_t address) const;
 
-  // A path as it means it, from a descriptor of its own or AT_FDCWD, spelled for use by us.
+  // Converts the thread's path, relative to its descriptor or AT_FDCWD, to one that we can open.
   std::string PathFrom(int folder, const std::string& path) const;
 
-  // The file name of the program that it runs.
+  // Returns the file name of the program that it runs.
   std::string Program() const;
 
-  // The call is not made, and returns this: a value, or an error number negated.
+  // Skips the call and makes it return `result`: a value, or a negated error number.
   void Answer(int result);
 
  private:
@@ -44,17 +46,17 @@ class Tracee {
   user_regs_struct registers_{};
 };
 
-// A file that stays the same, however a step moves its name around.
+// An open file, which stays the same even if a step renames or replaces its path.
 struct PinnedFile {
-  // Nothing if there is none.
+  // Returns nullopt if there is no such file.
   static std::optional<PinnedFile> At(const std::string& path);
 
   Descriptor descriptor;
   std::string real_path;
 };
 
-// Is told what a confined program reaches for. An answer that is not empty says why the program
-// cannot be believed, as in "reads x", and ends it.
+// Is told what a confined program tries to use. A method returns "" to let the program continue.
+// Any other text, such as "reads x", kills it and says why its result is unreliable.
 class Observer {
  public:
   virtual ~Observer() = default;

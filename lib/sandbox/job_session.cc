@@ -44,7 +44,7 @@ absl::StatusOr<steps::Variables> ParseRecords(std::string_view text) {
   constexpr size_t kMostBytes = 1 << 20;
   if (text.size() > kMostBytes) return absl::InvalidArgumentError("more than 1 MiB");
   if (ValidUtf8Length(text) < text.size() || absl::StrContains(text, '\0'))
-    return absl::InvalidArgumentError("bytes that are no text");
+    return absl::InvalidArgumentError("bytes that are not text");
   steps::Variables records;
   const std::vector<std::string_view> lines = absl::StrSplit(text, '\n');
   for (auto line = lines.begin(); line != lines.end(); ++line) {
@@ -59,7 +59,8 @@ absl::StatusOr<steps::Variables> ParseRecords(std::string_view text) {
       continue;
     }
     const auto end = std::find(line + 1, lines.end(), line->substr(block + 2));
-    if (end == lines.end()) return absl::InvalidArgumentError("no end to " + Quote(*line));
+    if (end == lines.end())
+      return absl::InvalidArgumentError("no closing delimiter for " + Quote(*line));
     value = absl::StrJoin(line + 1, end, "\n");
     line = end;
   }
@@ -104,7 +105,7 @@ absl::Status AsStatus(const steps::StepResult& step_result) {
                            : absl::OkStatus();
 }
 
-// The machine's /tmp is not the step's.
+// Redirects paths in /tmp to the job's own folder, since the step may not use the machine's.
 std::string WithOwnTemp(std::string text, const std::string& root) {
   static const LazyRE2 kTemp = {R"((^|[\s"'=<>(])/tmp/)"};
   constexpr std::string_view kAside = "\x01";
@@ -147,7 +148,7 @@ steps::EventInfo JobSession::EventInfoIn(const std::string& repository) const {
 
 absl::Status JobSession::PrepareWorkspace(const Store& store) {
   const std::string number = setting_.number.empty() ? "none" : setting_.number;
-  RETURN_IF_ERROR(Prefixed("finds no empty workspace", site_.Tidy()));
+  RETURN_IF_ERROR(Prefixed("cannot get an empty workspace", site_.Tidy()));
   std::ofstream(site_.At("facts/pull")) << number << " " << event_info_.repository << "\n";
   std::ofstream(site_.At("facts/files.json")) << PullRequestFiles(store, event_info_);
   return absl::OkStatus();
@@ -157,7 +158,7 @@ absl::StatusOr<const FileTree*> JobSession::CheckOut(const steps::Checkout& chec
   const std::string folder(
       absl::StripSuffix(ResolveBeside(setting_.workspace + "/", checkout.folder), "/"));
   if (!PathWithin(setting_.workspace, folder))
-    return absl::InvalidArgumentError("checks out beyond the workspace");
+    return absl::InvalidArgumentError("checks out outside the workspace");
   const steps::EventInfo event_info = EventInfoIn(checkout.repository);
   ASSIGN_OR_RETURN(const Store* store, site_.StoreOf(checkout.repository, checkout.ref));
   ASSIGN_OR_RETURN(const Origin* origin, site_.OriginOf(*store, event_info));
@@ -236,7 +237,7 @@ steps::Variables JobSession::EnvironmentOf(const steps::Launch& launch) const {
   steps::Variables environment = launch.variables;
   environment.insert(launch.place_variables.begin(), launch.place_variables.end());
   for (auto& [name, value] : environment) value = WithOwnTemp(std::move(value), setting_.root);
-  // A step that reads one of these without naming it then answers differently.
+  // A step that reads an unknown variable without naming it then gives a different result.
   if (event_info_.second_time) {
     for (const std::string& name : launch.unknown_variables) environment.try_emplace(name, "true");
   }
@@ -260,7 +261,7 @@ absl::StatusOr<Remembered> JobSession::Perform(const steps::Launch& launch) {
     return Remembered{{.doubt = {{std::move(lack)}}}};
   if (site_.options().progress) site_.options().progress(launch.label);
 
-  // A step cannot replace these files, so no link of its own leads us elsewhere.
+  // A step cannot replace these files, so it cannot redirect these writes with a symbolic link.
   const std::string script = site_.At("facts/script");
   std::ofstream(script) << WithOwnTemp(launch.script, setting_.root);
   std::ofstream(site_.At("facts/event.json")) << launch.payload;
@@ -290,7 +291,7 @@ absl::Status JobSession::Collect(std::string_view printed, steps::StepResult& st
   const auto records = [&](const std::string& name) -> absl::StatusOr<steps::Variables> {
     const absl::StatusOr<std::string> text = ReadFile(site_.At("files/" + name));
     const auto parsed = text.ok() ? ParseRecords(*text) : text.status();
-    RETURN_IF_ERROR(Prefixed("leaves a bad $GITHUB_" + name, parsed.status()));
+    RETURN_IF_ERROR(Prefixed("writes an invalid $GITHUB_" + name, parsed.status()));
     return *parsed;
   };
   absl::StatusOr<steps::StepResult> from_commands = ParsePrintedCommands(printed);

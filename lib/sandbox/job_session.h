@@ -1,3 +1,5 @@
+// Runs the steps of one job in the sandbox, collects what they write, and caches the results.
+
 #ifndef MUSTER_LIB_SANDBOX_JOB_SESSION_H_
 #define MUSTER_LIB_SANDBOX_JOB_SESSION_H_
 
@@ -21,24 +23,24 @@
 
 namespace muster::sandbox {
 
-// The records of $GITHUB_OUTPUT or $GITHUB_ENV. It fails where the runner would.
+// Parses the contents of $GITHUB_OUTPUT or $GITHUB_ENV. Fails where the runner would.
 absl::StatusOr<steps::Variables> ParseRecords(std::string_view text);
 
-// The outputs and masks of the commands that a step prints. It fails on those that the runner
-// refuses.
+// Returns the outputs and masks of the workflow commands that a step printed. Fails on a command
+// that the runner refuses.
 absl::StatusOr<steps::StepResult> ParsePrintedCommands(std::string_view printed);
 
-// The last few lines.
+// Returns the last few lines of a step's log.
 std::string EndOf(std::string_view printed);
 
-// What steps have left, by all that they and the steps before them were given.
+// A step's result. The cache key is a hash of the inputs of the step and of all steps before it.
 struct Remembered {
   steps::StepResult step_result;
   bool read_seldom_read = false;
 };
 using Memory = absl::flat_hash_map<size_t, Remembered>;
 
-// One run of a job at a site. It does no work for as long as `memory` knows every answer.
+// One run of a job. Nothing is checked out or run until a step's result is missing from the cache.
 class JobSession final : public steps::Session {
  public:
   static absl::StatusOr<std::unique_ptr<steps::Session>> Start(Site& site, Memory& memory,
@@ -56,7 +58,7 @@ class JobSession final : public steps::Session {
              std::unique_lock<std::mutex> turn)
       : site_(site), memory_(memory), event_info_(std::move(event_info)), turn_(std::move(turn)) {}
 
-  // What is made up for a checkout of a repository, which is empty for the workflow's own.
+  // Returns the event to simulate for a checkout. `repository` is empty for the workflow's own.
   steps::EventInfo EventInfoIn(const std::string& repository) const;
   absl::Status PrepareWorkspace(const Store& store);
   absl::Status CatchUp();
@@ -69,7 +71,7 @@ class JobSession final : public steps::Session {
   steps::EventInfo event_info_;
   std::unique_lock<std::mutex> turn_;
   steps::Setting setting_;
-  size_t so_far_ = 0;  // Stands for the steps up to here.
+  size_t so_far_ = 0;  // A hash of the inputs of the steps so far.
   std::vector<std::function<absl::Status()>> put_off_;
   std::set<std::string> downloaded_;
   bool has_history_ = false;

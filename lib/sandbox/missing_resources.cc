@@ -29,7 +29,7 @@ bool IsNamedLikeScript(const std::string& path) {
   return RE2::PartialMatch(path, *kScript);
 }
 
-// Empty for what is no small, regular file.
+// Returns up to `most` bytes of a regular file, and an empty string for any other kind.
 std::string ContentOf(const PinnedFile& file, size_t most) {
   struct stat status{};
   fstat(file.descriptor.get(), &status);
@@ -42,7 +42,7 @@ std::string ContentOf(const PinnedFile& file, size_t most) {
 }  // namespace
 
 std::string MissingResources::InScript(std::string_view text) {
-  // Two runs may well agree on a choice among few.
+  // Running twice does not reveal a random choice among few values, so the text is searched.
   static const LazyRE2 kChance = {
       R"(\$\{?S?RANDOM\b|\bRANDOM *%|\bshuf |\brandom\.(choices?|sample|shuffle|rand\w*)\(|Math\.random\()"};
   static const LazyRE2 kWeekday = {R"(\bdate\b.*%[uwaA]|weekday\(|\bget(UTC)?Day\()"};
@@ -55,10 +55,10 @@ std::string MissingResources::InScript(std::string_view text) {
   static const LazyRE2 kDelimiter = {R"((?im)^.*(EOF|delim|mktemp).*$)"};
   std::string code(text);
   RE2::GlobalReplace(&code, *kDelimiter, "");
-  if (RE2::PartialMatch(code, *kChance)) return "leaves something to chance";
+  if (RE2::PartialMatch(code, *kChance)) return "makes a random choice";
   if (RE2::PartialMatch(code, *kWeekday)) return "asks for the day of the week";
   if (places_.lacks_files && RE2::PartialMatch(code, *kSize))
-    return "may ask for the size of a file that is not at hand";
+    return "may ask for the size of a file that is not available";
   std::string_view rest = text;
   for (std::string_view object, key; RE2::FindAndConsume(&rest, *kMember, &object, &key);
        rest = text.substr(key.data() - text.data()))
@@ -68,7 +68,7 @@ std::string MissingResources::InScript(std::string_view text) {
 }
 
 bool MissingResources::ReadSeldomRead() const {
-  // The last starts a name that is computed.
+  // A bare "GITHUB_" is the start of a computed name.
   return read_payload_ || words_.contains("GITHUB_WORKFLOW") || words_.contains("GITHUB_JOB") ||
          words_.contains("GITHUB_");
 }
@@ -105,7 +105,7 @@ std::string MissingResources::Starts(const std::string& caller,
                       is_made_up && !event_info_.changed_files ? "--changed" : "the real history");
 }
 
-// A pipe or a substitution hides these. Exit code 1 is often just the answer no.
+// A pipe or a substitution hides these failures. Exit code 1 often just means "no".
 std::string MissingResources::Fails(const std::string& program, int exit_code) {
   constexpr int kFatalInGit = 128;
   static const LazyRE2 kInterpreter = {R"((python|node|ruby|java)[\d.]*)"};
@@ -129,7 +129,7 @@ std::string MissingResources::Reads(const PinnedFile& file) {
   }
   const std::string start = ContentOf(file, kLackingFile.size() + 1);
   if (start == kLackingFile)
-    return absl::StrCat("reads ", BaseName(path), ", which is not at hand");
+    return absl::StrCat("reads ", BaseName(path), ", which is not available");
   const bool is_script = start.starts_with("#!") || IsNamedLikeScript(path);
   return is_script && scripts_.insert(path).second ? InScript(ContentOf(file, kMaxSourceBytes))
                                                    : "";
@@ -143,10 +143,10 @@ std::string MissingResources::Misses(const std::string& path, bool to_run_it) {
   const std::string name = BaseName(path);
   if (name == kOtherQuestion)
     return event_info_.changed_files ? "asks gh for more than a pull request's files"
-                                     : "asks gh, which knows only the files of --changed";
+                                     : "runs gh, which can only list the files of --changed";
   const bool is_searched = to_run_it || path == JoinPath(places_.missing, name);
   return is_searched && !FindProgram(places_.path, name)
-             ? absl::StrCat("needs ", name, ", which this machine lacks outside the home folder")
+             ? absl::StrCat("needs ", name, ", which is not installed outside the home folder")
              : "";
 }
 

@@ -1,3 +1,6 @@
+// Detects that a step needs something that a real runner has and the sandbox does not, such as a
+// program, a file or git history. The step's result is then unreliable.
+
 #ifndef MUSTER_LIB_SANDBOX_MISSING_RESOURCES_H_
 #define MUSTER_LIB_SANDBOX_MISSING_RESOURCES_H_
 
@@ -14,26 +17,25 @@
 
 namespace muster::sandbox {
 
-// Notices when a step reaches for something that a runner would have, and the copy has not.
 class MissingResources final : public Observer {
  public:
   struct Places {
-    std::string job;      // All that the step owns.
-    std::string missing;  // The last folder of its PATH, which is empty.
+    std::string job;      // The folder that the step owns.
+    std::string missing;  // An empty folder at the end of PATH, which only failed searches reach.
     std::string payload;
     std::vector<std::string> path;
     std::vector<std::string> submodules;  // Those that should have been checked out.
     bool has_history = false;             // A checkout holds more than one commit.
-    bool lacks_files = false;             // What stands in for them has another size.
+    bool lacks_files = false;             // Some files are placeholders of another size.
   };
 
   MissingResources(const steps::Launch& launch, const steps::EventInfo& event_info, Places places)
       : launch_(launch), event_info_(event_info), places_(std::move(places)) {}
 
-  // No call shows that a variable is read, so a script that names one is taken to read it.
+  // Returns why a script is unreliable, or "". Naming a variable counts as reading it.
   std::string InScript(std::string_view text);
 
-  // Whether it read the payload, or a variable that names its workflow or job.
+  // Whether the step read the payload, or a variable that names its workflow or job.
   bool ReadSeldomRead() const;
 
   bool has_history() const { return places_.has_history; }

@@ -1,3 +1,6 @@
+// The entry point of the sandbox, which runs the steps of one snapshot's jobs for --run-steps. Each
+// job gets a private copy of the files.
+
 #ifndef MUSTER_LIB_SANDBOX_SANDBOX_H_
 #define MUSTER_LIB_SANDBOX_SANDBOX_H_
 
@@ -15,10 +18,9 @@
 
 namespace muster::sandbox {
 
-// Runs the steps of one snapshot's jobs, confined, each in a private copy of its files.
 class Sandbox final : public steps::Machine {
  public:
-  // Fails if a wall cannot be raised.
+  // Fails if this system cannot set up the sandbox.
   static absl::StatusOr<std::unique_ptr<steps::Machine>> Make(const Snapshot& snapshot,
                                                               Options options) {
     ASSIGN_OR_RETURN(std::unique_ptr<Site> site, Site::Make(snapshot, std::move(options)));

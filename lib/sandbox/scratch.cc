@@ -16,7 +16,7 @@
 namespace muster::sandbox {
 namespace {
 
-// Its input ends when Muster does. Without a last word, a step may still be dying.
+// Removes the folder when its input ends. If Muster was killed, it first waits for steps to die.
 constexpr const char* kJanitor = R"(
   exec >/dev/null 2>&1
   read -r last_word || sleep 0.2

@@ -1,3 +1,5 @@
+// A private temporary folder that is removed with its object, or soon after Muster is killed.
+
 #ifndef MUSTER_LIB_SANDBOX_SCRATCH_H_
 #define MUSTER_LIB_SANDBOX_SCRATCH_H_
 
@@ -11,7 +13,6 @@
 
 namespace muster::sandbox {
 
-// A private folder that is removed with this object, or soon after Muster is killed.
 class Scratch {
  public:
   static absl::StatusOr<Scratch> Make();

@@ -109,7 +109,7 @@ absl::StatusOr<const Origin*> Site::OriginOf(const Store& store,
   if (is_new)
     entry->second = Origin::Make(store, event_info,
                                  scratch_.Folder(absl::StrCat("git/origin", origins_.size())));
-  RETURN_IF_ERROR(Prefixed("needs a history", entry->second.status()));
+  RETURN_IF_ERROR(Prefixed("needs a git history, which cannot be made", entry->second.status()));
   return &*entry->second;
 }
 
@@ -131,7 +131,7 @@ steps::Variables Site::Environment() const {
           {"TMPDIR", At("job/tmp")},
           {"PATH", absl::StrJoin(Path(), ":")},
           {"LANG", "C.UTF-8"},
-          // Or these would reach beyond the walls, as git does to name a committer.
+          // Without these, programs would look outside the sandbox, as git does for a user name.
           {"EMAIL", "runner@example.invalid"},
           {"GIT_CONFIG_NOSYSTEM", "1"},
           {"GIT_ATTR_NOSYSTEM", "1"},
@@ -170,10 +170,10 @@ absl::Status Site::CheckOut(const Store& store, const std::string& folder,
   variables.insert({{"FOLDER", folder}, {"KEPT", kept}});
   to_keep_.insert(to_keep_.begin(), {folder, kept});
   absl::Status done = RunOwn(kCheckoutScript, {}, variables);
-  // An earlier job may have left the kept tree beyond mending.
+  // An earlier job may have removed permissions from the kept tree, so restore them and retry.
   if (!done.ok())
     done = RunOwn(absl::StrCat(R"(chmod -R u+rwx "$FOLDER";)", kCheckoutScript), {}, variables);
-  return Prefixed("cannot be stood in for", done);
+  return Prefixed("cannot be simulated", done);
 }
 
 absl::Status Site::Export(const Origin& origin, const std::string& folder) const {

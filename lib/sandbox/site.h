@@ -1,3 +1,5 @@
+// The private folder in which one snapshot's jobs run, one at a time, and what they share in it.
+
 #ifndef MUSTER_LIB_SANDBOX_SITE_H_
 #define MUSTER_LIB_SANDBOX_SITE_H_
 
@@ -26,22 +28,21 @@ namespace muster::sandbox {
 
 using Options = steps::MachineOptions;
 
-// The private folder in which one snapshot's jobs run, one at a time, with all that they share.
 class Site {
  public:
-  // Fails unless a program runs within every wall.
+  // Fails unless a program can run with every restriction of the sandbox in place.
   static absl::StatusOr<std::unique_ptr<Site>> Make(Snapshot snapshot, Options options);
 
-  // A path within the site.
+  // Returns the absolute path of a file in the site.
   std::string At(std::string_view name) const { return JoinPath(scratch_.root(), name); }
 
   const Options& options() const { return options_; }
 
-  // An empty `repository` is the snapshot's. The rest of these errors start with a verb.
+  // An empty `repository` means the snapshot's. From here on, error messages start with a verb.
   absl::StatusOr<const Store*> StoreOf(const std::string& repository, const std::string& ref);
   absl::StatusOr<const Origin*> OriginOf(const Store& store, const steps::EventInfo& event_info);
 
-  // The folders of a step's PATH, and the variables that the runner itself sets.
+  // These return the folders of a step's PATH, and the variables that the runner itself sets.
   std::vector<std::string> Path() const;
   steps::Variables Environment() const;
 
@@ -52,10 +53,10 @@ class Site {
   // Puts a store's tree into a folder of the job. `variables` are those of kCheckoutScript.
   absl::Status CheckOut(const Store& store, const std::string& folder, steps::Variables variables);
 
-  // Puts a commit's files, and nothing of git, into a new folder of the job.
+  // Puts a commit's files, without a .git folder, into a new folder of the job.
   absl::Status Export(const Origin& origin, const std::string& folder) const;
 
-  // Leaves an empty workspace.
+  // Empties the workspace.
   absl::Status Tidy();
 
  private:
@@ -74,7 +75,7 @@ class Site {
   std::vector<std::string> to_keep_;  // The arguments of kTidyScript.
 };
 
-// Equal for occasions that no step can tell apart.
+// Returns a hash that is equal for events that no step can tell apart.
 size_t Fingerprint(const steps::EventInfo& it);
 
 }  // namespace muster::sandbox

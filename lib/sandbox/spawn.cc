@@ -45,7 +45,7 @@ bool Limit(int resource, rlim_t most) {
   return setrlimit(resource, &limit) == 0;
 }
 
-// So that root is nobody special.
+// Drops all capabilities, so that even root has no special rights.
 bool DropCapabilities() {
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3};
   std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> none{};
@@ -71,7 +71,7 @@ void AwaitTracer(pid_t parent) {
 
 void Restrict(const Descriptor& ruleset, const sock_fprog& filter) {
   constexpr rlim_t kMostOpenFiles = 1024;
-  // The watch on memory in use comes first. This only stops what grows between two looks.
+  // The meter enforces the memory limit. This one only stops growth between two measurements.
   Require(Limit(RLIMIT_DATA, 2 * kMostMemoryBytes) && Limit(RLIMIT_FSIZE, kMostDiskBytes) &&
               Limit(RLIMIT_CORE, 0) && Limit(RLIMIT_NOFILE, kMostOpenFiles),
           "cannot set limits");

@@ -1,3 +1,5 @@
+// Starts a traced child process with the sandbox's restrictions and resource limits.
+
 #ifndef MUSTER_LIB_SANDBOX_SPAWN_H_
 #define MUSTER_LIB_SANDBOX_SPAWN_H_
 
@@ -16,19 +18,19 @@ namespace muster::sandbox {
 
 struct Command {
   std::vector<std::string> arguments;    // The first is an absolute path.
-  std::vector<std::string> environment;  // All of it, as NAME=VALUE.
+  std::vector<std::string> environment;  // The whole environment, as NAME=VALUE.
   std::string folder;
 };
 
-// What one step may use.
+// These limits apply to each step.
 inline constexpr int64_t kMostMemoryBytes = int64_t{2} << 30;
 inline constexpr int64_t kMostDiskBytes = int64_t{1} << 30;
 inline constexpr int64_t kMostNewFiles = 200'000;
 inline constexpr size_t kMostThreads = 512;
 inline constexpr size_t kMostPrintedBytes = size_t{4} << 20;
 
-// Starts a child that the calling thread traces. It stops at once, and when it is let go on, it
-// raises the walls and runs the command, with both output streams going to `output`.
+// Starts a child that the calling thread traces. The child stops at once. When it is resumed, it
+// confines itself and runs the command, with both output streams going to `output`.
 absl::StatusOr<pid_t> SpawnConfined(Command command, const FileAccess& file_access,
                                     const Descriptor& output);
 

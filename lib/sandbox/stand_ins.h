@@ -1,3 +1,7 @@
+// Shell scripts that stand in for a runner's checkout and `gh`, and the rules for which git
+// commands they can answer. The scripts run confined too, since they work in folders that a step
+// may have changed.
+
 #ifndef MUSTER_LIB_SANDBOX_STAND_INS_H_
 #define MUSTER_LIB_SANDBOX_STAND_INS_H_
 
@@ -7,10 +11,7 @@
 
 namespace muster::sandbox {
 
-// Shell scripts that stand in for what a runner has. They run confined like any step, since they
-// work in folders that a step has had its hands on.
-
-// actions/checkout. A tree that an earlier job left in $KEPT is mended, and not written anew.
+// Stands in for actions/checkout. It reuses a tree that an earlier job left in $KEPT.
 inline constexpr std::string_view kCheckoutScript = R"sh(
 mkdir -p "$FOLDER" "$KEPT" && rm -rf "$FOLDER"
 if [ -d "$KEPT/tree" ]; then mv "$KEPT/tree" "$FOLDER"; else mkdir "$FOLDER"; rm -f "$KEPT/index"; fi
@@ -35,7 +36,7 @@ git clean -qffdx
 [ -n "$SPARSE" ] || ln .git/index "$KEPT/index"
 )sh";
 
-// The runner's download of an action's repository.
+// Stands in for the runner's download of an action's repository.
 inline constexpr std::string_view kExportScript = R"sh(
 rm -rf "$FOLDER" && mkdir -p "$FOLDER" && cd "$FOLDER"
 GIT_INDEX_FILE=$FOLDER.index git --git-dir="$ORIGIN" --work-tree=. read-tree --reset -u "$COMMIT"
@@ -53,8 +54,8 @@ find . -mindepth 1 -delete 2>/dev/null || { chmod -R u+rwx .; find . -mindepth 1
 mkdir -p "$HOME" "$RUNNER_TEMP" "$TMPDIR" "$GITHUB_WORKSPACE"
 )sh";
 
-// gh, for a pull request's files alone. It tells of any other question by looking for
-// kOtherQuestion among the missing programs.
+// Stands in for gh, and can only list a pull request's files. It signals any other request by
+// looking for kOtherQuestion in the folder of missing programs.
 inline constexpr std::string_view kOtherQuestion = "another-question";
 inline constexpr std::string_view kGhScript = R"sh(#!/bin/sh
 root=${0%/bin/gh}
@@ -85,12 +86,12 @@ esac
 jq "$shape" "$root/facts/files.json" | jq -cr "$filter"
 )sh";
 
-// What a step's git command rests on.
+// What a step's git command depends on.
 struct GitQuestion {
   enum class About {
     kTree,
     kChanges,   // Which files the event changes.
-    kMessages,  // And what its commits say.
+    kMessages,  // The changed files and the commit messages.
     kHistory,   // Anything else, which no made-up commit can tell.
   };
 
@@ -98,8 +99,7 @@ struct GitQuestion {
   About about = About::kHistory;
 };
 
-// `arguments` follow the program's name. Without history, no other commit than HEAD is there to
-// name.
+// Classifies a git command by the arguments after "git". Without history, only HEAD exists.
 GitQuestion QuestionOf(std::span<const std::string> arguments, bool has_history);
 
 }  // namespace muster::sandbox

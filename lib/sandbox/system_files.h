@@ -1,3 +1,5 @@
+// Finds the programs, libraries and settings of this machine that a sandboxed step may read.
+
 #ifndef MUSTER_LIB_SANDBOX_SYSTEM_FILES_H_
 #define MUSTER_LIB_SANDBOX_SYSTEM_FILES_H_
 
@@ -10,19 +12,18 @@
 
 namespace muster::sandbox {
 
-// What a step gets of this machine.
 struct SystemFiles {
   std::vector<std::string> readable;  // Programs, libraries, and the settings that they need.
   std::vector<std::string> path;      // The folders of the user's PATH that are among them.
 
-  // Programs to put before those, by name: python, and what a link to a private file hides.
+  // These programs go first on PATH: `python`, and those hidden by a link to a private file.
   std::map<std::string, std::string> substitutes;
 };
 
-// None of it lies in or holds the user's home, or one of the `private_folders`.
+// No path in the result is inside, or contains, the user's home or one of the `private_folders`.
 SystemFiles FindSystemFiles(std::string_view user_path, std::vector<std::string> private_folders);
 
-// Nothing if no folder has a program of this name.
+// Returns nullopt if no folder has a program of this name.
 std::optional<std::string> FindProgram(std::span<const std::string> path, std::string_view name);
 
 }  // namespace muster::sandbox

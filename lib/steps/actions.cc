@@ -36,12 +36,12 @@ using Span = ActionModel::Span;
 constexpr int kAnyNumber = 9999;
 
 struct Action {
-  // In lower case. With a leading `*`, it is a guess from the name, which checks go by, and which
-  // no plan depends on.
+  // The name is in lower case. A row with a leading `*` guesses the role from the name. Checks use
+  // such guesses, but plans never do.
   std::string_view name;
   Role role = Role::kOther;
   ActionModel model;
-  // Of a fork, only these refs are modelled, and the releases that it numbers as the original does.
+  // For a fork, only these refs are modelled, and the releases that it numbers like the original.
   std::vector<ActionModel::Ref> fork_refs;
   std::optional<Span> fork_releases;
 };
@@ -83,7 +83,7 @@ const std::vector<Action>& Actions() {
   return *actions;
 }
 
-// The first row that fits, or one that says nothing.
+// Returns the first row that matches, or an empty row.
 const Action& FindAction(std::string_view uses, bool may_guess = false) {
   static const absl::NoDestructor<Action> kNone;
   const std::string name = absl::AsciiStrToLower(uses.substr(0, uses.find('@')));
@@ -104,7 +104,7 @@ bool IsCommit(std::string_view ref) {
   return RE2::FullMatch(ref, *kCommit);
 }
 
-// The releases that "4", "4.0" or "4.0.2" may stand for.
+// Returns the releases that "4", "4.0" or "4.0.2" may stand for.
 std::optional<Span> ParseNumbers(std::string_view text) {
   const std::vector<std::string_view> numbers = absl::StrSplit(text, '.');
   Span span = {{0, 0, 0}, {kAnyNumber, kAnyNumber, kAnyNumber}};
@@ -116,7 +116,7 @@ std::optional<Span> ParseNumbers(std::string_view text) {
   return span;
 }
 
-// The releases that a commit may be, by the comment after it. With none, it may be any.
+// Returns the releases that the comment after a commit names, or all of them if there is none.
 std::optional<Span> ReleasesInComment(const ActionCall& call, std::string_view commit) {
   static constexpr LazyRE2 kComment = {R"(#(?:.*?[\s@=])??(?:v|(\d+\.))(\d+(?:\.\d+)*)(?:\s|$))"};
   const std::string_view line = call.location.LineText();
@@ -144,7 +144,7 @@ std::optional<Span> ReleasesOfRef(const std::vector<ActionModel::Ref>& known, st
   return absl::ConsumePrefix(&ref, "v") ? ParseNumbers(ref) : std::nullopt;
 }
 
-// The releases that the call may mean.
+// Returns the releases that the call may mean.
 std::optional<Span> ReleasesOf(const Action& action, const ActionCall& call) {
   const std::string_view ref = call.uses.substr(call.uses.find('@') + 1);
   if (action.fork_refs.empty()) return ReleasesOfRef(action.model.refs, ref, call);
@@ -156,7 +156,7 @@ std::optional<Span> ReleasesOf(const Action& action, const ActionCall& call) {
              : std::nullopt;
 }
 
-// Makes unknown each output that another release of the action gives otherwise.
+// Makes an output unknown if another possible release of the action gives a different value.
 void KeepAgreed(const ActionCall& call, const ActionResult& other, ActionResult& result) {
   const Value unset = Value::String("");
   for (const expr::Object::Member& output : other.outputs.members) {
@@ -224,7 +224,7 @@ bool ChecksOutThisChange(const expr::Object& inputs, const expr::Scope& scope) {
     if (InputText(inputs, key).empty()) return true;
     const expr::Value& given = *inputs.Find(key);
     if (given.is_unknown()) {
-      // A choice among them may rest on the event too.
+      // A choice among them may depend on the event too.
       const auto fits = [&](const auto& it) {
         return HasWord(paths, it->name) || it->name == "github.event_name";
       };

@@ -20,7 +20,7 @@
 
 namespace muster::steps {
 
-// What an action is for. A fork has the role of its original.
+// The purpose of an action. A fork has the role of its original.
 enum class Role {
   kOther,
   kCheckout,
@@ -40,36 +40,36 @@ enum class Role {
 // These take a step's `uses`.
 Role RoleOf(std::string_view uses);
 
-// Whether the steps after it can be run without it: it is modelled, sets up a tool for which the
-// machine's own stands in, or leaves nothing behind.
+// Whether later steps can run without the action: it is modelled, sets up a tool that the machine's
+// own replaces, or leaves nothing behind.
 bool CanBeLeftOut(std::string_view uses);
 
-// Whether it sets no variable of the workflow's own.
+// Whether the action is known not to change the workflow's variables.
 bool LeavesVariablesAlone(std::string_view uses);
 
 // Whether an output is 'true' or 'false'.
 bool IsBooleanOutput(std::string_view uses, std::string_view name);
 
-// Why a step with another action ends a run: "uses x, which is not run".
+// Returns why a sandbox run stops at this step: "uses x, which is not run".
 std::string UsesAnAction(const workflow::Step& step);
 
 // Whether a checkout takes the commit that the run is for, or its pull request's head. `inputs` are
 // its `with`, evaluated.
 bool ChecksOutThisChange(const expr::Object& inputs, const expr::Scope& scope);
 
-// An input as text, or an empty string.
+// Returns an input as text, or an empty string if it is not given.
 std::string InputText(const expr::Object& inputs, std::string_view name);
 
 // A step that uses an action, with all that the action can see.
 struct ActionCall {
   std::string_view uses;  // As written: OWNER/NAME@REF.
   Location location;      // Of `uses`. A comment on its line may name the version of a commit.
-  // Its `with`, each value a string or an unknown, and with the place where it is written.
+  // The step's `with`. Each value is a string or an unknown, and knows where it is written.
   const expr::Object& inputs;
   const expr::Value& github;  // The context.
   // The files that the pull request or the push changes. Null if they are not known.
   const Changes* changed_files;
-  // A file of the workspace. Null if it is missing, or if what the workspace holds is not known.
+  // Reads a file of the workspace. Returns null if it is missing, or its content is not known.
   absl::FunctionRef<const SourceFile*(const std::string& path)> read;
 
   // The workflow cannot have run on these commits before.
@@ -77,7 +77,7 @@ struct ActionCall {
 };
 
 struct ActionResult {
-  // Strings or unknowns. One that is left out is unset, unless `outputs.rest` stands for it.
+  // Each is a string or an unknown. A missing one is unset, unless `outputs.rest` stands for it.
   expr::Object outputs;
   // For --why: what decided an output, by its name.
   std::vector<std::pair<std::string, plan::Reason>> reasons;
@@ -87,7 +87,7 @@ using Version = std::array<int, 3>;
 
 // How an action gives its outputs.
 struct ActionModel {
-  // Releases that act alike.
+  // A range of releases that behave alike.
   struct Span {
     Version first;
     Version last;
@@ -101,20 +101,20 @@ struct ActionModel {
 
   std::vector<Span> spans;
   std::vector<Ref> refs;
-  // `version` is the first of a span.
+  // Computes the outputs, or nullopt if it cannot. `version` is the first of a span.
   std::optional<ActionResult> (*run)(const ActionCall& call, Version version) = nullptr;
 };
 
-// Each has a file of its own.
+// These are defined in paths_filter.cc, changed_files.cc and skip_actions.cc.
 ActionModel PathsFilterModel();
 ActionModel ChangedFilesModel();
 ActionModel CiTriggerModel();
 ActionModel SkipDuplicatesModel();
 
-// The changed files as an array of their paths, or as an unknown if `changes` is null.
+// Returns the changed files as an array of their paths, or as an unknown if `changes` is null.
 expr::Value ChangedFiles(const Changes* changes);
 
-// Nothing for an action, a version or a use of it that is not modelled.
+// Returns nullopt for an action, a version or a use of it that is not modelled.
 std::optional<ActionResult> RunKnownAction(const ActionCall& call);
 
 }  // namespace muster::steps

@@ -1,3 +1,5 @@
+// Code shared by the models of actions that filter changed files: inputs, filters and file sets.
+
 #ifndef MUSTER_LIB_STEPS_CHANGE_FILTER_H_
 #define MUSTER_LIB_STEPS_CHANGE_FILTER_H_
 
@@ -21,54 +23,52 @@
 
 namespace muster::steps {
 
-// What the actions that filter changed files share.
-
-// Whether the call has no input but those in `names`, which have spaces between them.
+// Whether all of the call's inputs are among `names`, which are separated by spaces.
 bool HasOnlyInputs(const ActionCall& call, std::string_view names);
 
-// An input without the blanks around it, as an action reads it. Empty if it is not given.
+// Returns an input without surrounding blanks, as an action reads it, or "" if it is not given.
 expr::Value TrimmedInput(const ActionCall& call, std::string_view name);
 
-// A member of the `github` context by its dotted path, or an unknown.
+// Returns a member of the `github` context by its dotted path, or an unknown.
 expr::Value GithubValue(const ActionCall& call, std::string_view path);
 
 bool IsText(const expr::Value& value, std::string_view text);
 
-// Null if the path leaves the workspace, or the file cannot be read.
+// Returns null if the path leaves the workspace, or the file cannot be read.
 const SourceFile* ReadWorkspaceFile(const ActionCall& call, std::string_view path);
 
-// Reads one entry of a YAML mapping from names to filters. False if it is not modelled.
+// Reads one entry of a YAML mapping from names to filters. Returns false if it is not modelled.
 using FilterReader =
     absl::FunctionRef<bool(const std::string& name, const yaml::Node& rules, Location location)>;
 
-// Each gives false unless all is read. The input must be a string. As in JavaScript, the items of a
-// list have their positions for names.
+// These return false unless every filter is read. The input must be a string. As in JavaScript, the
+// items of a list are named by their positions.
 bool ReadFiltersInFile(const SourceFile& file, FilterReader read);
 bool ReadFiltersInInput(const expr::Value& input, FilterReader read);
 
-// What is no list in lists that nest at will.
+// Flattens nested lists, and returns the nodes in them that are not lists.
 std::vector<const yaml::Node*> Flattened(const yaml::Node& node);
 
-// As JSON.stringify writes them. They hold no control characters.
+// Formats a list as JSON.stringify does. The items must have no control characters.
 std::string JsonList(std::span<const std::string> items);
 
 expr::Value TrueOrFalse(const expr::Condition& condition);
 
-// `filter` is how a sentence names it.
+// Says for --why whether a changed file matches. `filter` reads like "filter 'docs'".
 plan::Reason MatchReason(std::string_view filter, std::span<const std::string> matches,
                          Location location);
 
-// With more patterns than this, a filter with exclusions is one fact about unknown files. A fact
-// for each pattern would repeat them all.
+// If the files are unknown, a filter with exclusions and more patterns than this becomes one
+// condition. A condition for each pattern would repeat all the exclusions.
 inline constexpr size_t kMostPatternsApart = 200;
 
 // The files that an action looks at.
 class ChangeSet {
  public:
-  // The pull request's or the push's. Nothing if a name is too odd to be matched for sure.
+  // Returns the event's changed files, or nullopt if a name is too odd to be matched reliably.
   static std::optional<ChangeSet> Given(const ActionCall& call);
 
-  // Other files, which are never known. `inputs` names those that say which they are.
+  // Returns another set of files, which is unknown. `inputs` names the inputs that choose it.
   static ChangeSet Other(const ActionCall& call, std::string_view action,
                          std::span<const std::string_view> inputs);
 
@@ -77,7 +77,7 @@ class ChangeSet {
   // Requires known().
   const Changes& changes() const { return *changes_; }
 
-  // A fact about unknown files, and a text made from them. Both read FUNCTION(ARGUMENTS).
+  // These make a condition and a text from unknown files. Both print as FUNCTION(ARGUMENTS).
   expr::Condition Term(std::string_view function, std::string_view arguments) const;
   expr::Value Text(std::string_view function, std::string_view arguments) const;
 
@@ -94,13 +94,13 @@ struct ListedPatterns {
   std::string name;  // Empty for the plain list of changed-files.
   Location location;
   std::vector<glob::Picomatch> globs;
-  bool any_is_enough = false;  // A negated one then adds all other files, and excludes none.
+  bool any_is_enough = false;  // A negated pattern then adds all other files, and excludes none.
 };
 
-// Empty for any other step, and for filters that cannot be told from the files.
+// Returns a step's filters, or none if it is another kind of step or they cannot be read.
 std::vector<ListedPatterns> PatternsOf(const workflow::Step& step, Workspace& workspace);
 
-// The line that holds a filter's pattern, or else the filter's own.
+// Returns where a pattern is written, or else the location of its filter.
 Location PlaceOf(const glob::Picomatch& glob, const ListedPatterns& filter);
 
 }  // namespace muster::steps

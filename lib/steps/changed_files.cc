@@ -1,3 +1,5 @@
+// Models the outputs of tj-actions/changed-files.
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -61,7 +63,7 @@ constexpr std::string_view kInputs =
 struct Output {
   std::string_view name;
   std::string_view letters;
-  std::string_view summary;  // The X of any_X, only_X and other_X_files, if it has those.
+  std::string_view summary;  // The X in any_X, only_X and other_X_files, if it has those.
 };
 
 constexpr auto kOutputs = std::to_array<Output>({
@@ -95,7 +97,7 @@ struct Options {
   std::string separator = " ";
 };
 
-// The step fails on any other word, and on none.
+// Returns false unless the input is absent or a boolean. Any other value fails the step.
 bool ReadFlag(const ActionCall& call, std::string_view name, bool& flag) {
   if (call.inputs.Find(name) == nullptr) return true;
   const Value input = TrimmedInput(call, name);
@@ -245,7 +247,7 @@ class Writer {
     return expr::Choose(expr::Truth(written), Value::String("[]"), Value::String(""));
   }
 
-  // The files themselves, or their distinct folders.
+  // Returns the files themselves, or with `dir_names` their distinct folders.
   Names Shaped(const Names& files) const {
     if (!options_.folders) return files;
     Names folders;
@@ -261,7 +263,7 @@ class Writer {
     return folders;
   }
 
-  // The action compares the joined lists, so that it cuts a name which holds the separator.
+  // The action compares the joined lists, so it splits a name that contains the separator.
   Names Unmatched(const Names& matched, std::string_view letters) const {
     const auto cut = [&](const Names& names) -> Names {
       if (options_.json) return names;
@@ -326,7 +328,7 @@ class Writer {
     if (explains) result_.reasons.emplace_back(summary + "_keys", match);
   }
 
-  // The options that decide which names are listed, for the text of an unknown.
+  // Describes the options that decide which names are listed, for the text of an unknown.
   std::string Shape() const {
     return absl::StrCat(
         options_.folders ? ", dir_names" : "",
@@ -336,7 +338,7 @@ class Writer {
         options_.quotes_names ? "" : ", unquoted");
   }
 
-  // Those, and the ones that decide how.
+  // Describes those options, and the ones that decide how the list is formatted.
   std::string Format() const {
     const std::string json = options_.escape_json ? ", escaped json" : ", json";
     const std::string separator = options_.separator == " "

@@ -1,3 +1,5 @@
+// Reads and applies the patterns of tj-actions/changed-files.
+
 #ifndef MUSTER_LIB_STEPS_CHANGED_FILES_PATTERNS_H_
 #define MUSTER_LIB_STEPS_CHANGED_FILES_PATTERNS_H_
 
@@ -11,13 +13,13 @@
 
 namespace muster::steps {
 
-// Patterns of tj-actions/changed-files, which apply in order: a plain one adds or restores files,
-// and a negated one removes them. Without a plain one, all files start in.
+// The patterns apply in order: a plain one adds or restores files, and a negated one removes them.
+// If there is no plain one, all files are selected at the start.
 struct PatternList {
-  // In the order in which they were first added.
+  // Returns the selected files, ordered by the pattern that first added each.
   std::vector<std::string> Select(const std::vector<std::string>& files) const;
 
-  // Each plain pattern with the negated ones after it. A file is selected if it matches all of one.
+  // Returns each plain pattern with the negated ones after it. A file must satisfy one such group.
   std::vector<std::string> Ways() const;
 
   std::string name;  // Its key, or empty for the plain list.
@@ -28,10 +30,10 @@ struct PatternList {
 struct PatternRules {
   bool negations_first = false;
   bool rewrites = true;        // A trailing `/` gains `**`, and a lone `**` moves to the front.
-  bool appends_to_key = true;  // Or else a repeated key replaces its list.
+  bool appends_to_key = true;  // If false, a repeated key replaces its list.
 };
 
-// The lists that get outputs, or nothing if some part is unknown or not modelled.
+// Returns the lists that get outputs, or nullopt if some part is unknown or not modelled.
 std::optional<std::vector<PatternList>> ReadPatternLists(const ActionCall& call,
                                                          const PatternRules& rules);
 

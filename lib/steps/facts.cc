@@ -33,7 +33,7 @@ namespace {
 
 using workflow::Template;
 
-// The text of a template, with a hole for each expression that is not known.
+// Returns the text of a template, with a hole for each expression that is not known.
 Word WordOf(const Template& part, const expr::Scope* scope) {
   const expr::Node* whole = part.expression.get();
   if (whole == nullptr) return {expr::ToText(part.constant)};
@@ -52,13 +52,13 @@ Word WordOf(const Template& part, const expr::Scope* scope) {
   return word;
 }
 
-// The variable's name, if the word is no more than that.
+// Returns the variable's name if the word is just one variable, and otherwise "".
 std::string_view VariableIn(const Word& word) {
   return word.text.size() == 1 && !word.holes.empty() ? std::string_view(word.holes[0].variable)
                                                       : "";
 }
 
-// The name before `=`, or an empty string.
+// Returns the name before `=`, or an empty string.
 std::string AssignedName(std::string_view text) {
   static const LazyRE2 kName = {R"(([\w.-]+)(?:\+?=|<<))"};
   std::string name;
@@ -66,7 +66,7 @@ std::string AssignedName(std::string_view text) {
   return name;
 }
 
-// What `echo`, `printf` or `cat` prints. Of a format, only %s is filled in.
+// Returns what `echo`, `printf` or `cat` prints. In a format, only %s is filled in.
 Word Printed(std::string_view program, std::span<const Word> words) {
   if (!words.empty() && HasWord("-e -n --", words[0].text)) words = words.subspan(1);
   Word all;
@@ -280,7 +280,7 @@ bool IsExclusiveUpload(const workflow::Step& step) {
     const workflow::Binding* given = FindFolded(step.with, input);
     return given == nullptr ? by_default : given->value.Raw() == value;
   };
-  // What is uploaded only if it is there, such as a dump, is seldom there twice.
+  // An optional upload, such as a crash dump, seldom happens twice in a run.
   return RE2::PartialMatch(step.uses, *kSinceVersion4) && is("overwrite", "false", true) &&
          is("archive", "true", true) && !is("if-no-files-found", "ignore", false);
 }
@@ -308,7 +308,7 @@ StepFacts AnalyzeScript(const Template& script, const expr::Scope* scope) {
 }
 
 StepFacts AnalyzeStep(const workflow::Step& step, const expr::Scope* scope) {
-  // A command of PowerShell that the parser takes means much the same there.
+  // PowerShell is not listed: a command that the parser accepts means much the same there.
   static const LazyRE2 kOtherLanguage = {R"(^(python|node|perl|ruby|julia|Rscript))"};
   if (step.run) {
     const bool is_other =

@@ -20,8 +20,8 @@ namespace muster::steps {
 
 // A word of a script after the shell has removed its quotes.
 struct Word {
-  // What only a run can tell: a variable, an expression, or with neither, such as a command's
-  // output.
+  // A part that is known only at run time: a variable, an expression, or, if neither is set,
+  // something else such as a command's output.
   struct Hole {
     std::string variable;
     const expr::Node* expression = nullptr;
@@ -39,7 +39,7 @@ struct Assignment {
   Word value;
 };
 
-// Lists hold what the step may do, on any path through its script.
+// The lists hold everything that the step may do, on any path through its script.
 struct StepFacts {
   struct Invocation {
     std::vector<Word> words;   // The program, its arguments, and any here-document.
@@ -52,10 +52,10 @@ struct StepFacts {
   };
 
   Role role = Role::kOther;
-  // False for a script that is beyond the parser. It may then do anything, and its lists are empty.
+  // False if the parser cannot read the script. It may then do anything, and the lists are empty.
   bool is_understood = true;
   std::vector<Invocation> commands;
-  bool runs_programs = false;  // They can read any variable, and what they write is not listed.
+  bool runs_programs = false;  // A program may read any variable, and its writes are not listed.
 
   std::set<std::string> variables_read;
   std::vector<Assignment> variables;  // Of the shell.
@@ -64,8 +64,8 @@ struct StepFacts {
   std::vector<Word> files_read;     // By redirection.
   std::vector<Word> files_written;  // By redirection or `tee`.
 
-  // All that can decide what it does: what it tests or gives to a program, as opposed to what it
-  // only prints, and the values of the variables in those.
+  // The words that can decide what the step does: those that it tests or passes to a program, but
+  // not those that it only prints, and the values of the variables in them.
   std::vector<Word> tested;
   bool handles_empty = false;  // It tests for an empty value, or has a default for one.
   bool can_fail = false;

@@ -27,7 +27,7 @@ constexpr std::string_view kInVariables =
     "repository_owner_id retention_days run_attempt run_id run_number server_url sha "
     "triggering_actor workflow workflow_ref workflow_sha workspace";
 
-// Those that scripts look up, and that a scenario's payload may be silent on.
+// Scripts often look up these keys, and a scenario's payload may not have them.
 constexpr std::string_view kUsualKeys =
     "additions assignees author_association before body changed_files client_payload comment "
     "commits created created_at deleted deletions draft forced head_commit head_sha html_url issue "
@@ -36,7 +36,7 @@ constexpr std::string_view kUsualKeys =
 
 class PayloadWriter {
  public:
-  // Without what is not known.
+  // Returns the value without its unknown members.
   Value Known(const Value& value, std::string_view parent, std::set<std::string>& members) {
     if (!value.is_object()) return value;
     expr::Object known;
@@ -62,7 +62,7 @@ class PayloadWriter {
   std::set<std::string> unknown_;
 };
 
-// Only within objects that are there, and only in place of an unknown.
+// Sets the value at `path`, but only within existing objects and in place of an unknown.
 Value Filled(const Value& root, std::string_view path, const Value& value) {
   if (path.empty()) return root.is_unknown() ? value : root;
   if (!root.is_object()) return root;

@@ -1,3 +1,5 @@
+// Unknowns that only a running job can resolve, and the effect of `add-mask` on a job's outputs.
+
 #ifndef MUSTER_LIB_STEPS_MASKS_H_
 #define MUSTER_LIB_STEPS_MASKS_H_
 
@@ -12,16 +14,16 @@
 
 namespace muster::steps {
 
-// Unknowns that only a running job could settle. Their sources have ingredients, if only empty
-// ones, and for a location the step of the job from which they come.
+// The sources of these unknowns have `input_digests`, perhaps empty, and the location of the job's
+// step that they come from.
 
-// A text.
+// Returns an unknown string.
 expr::Value AtRunTime(std::string name, const Location& location);
 
-// An object, such as `secrets`.
+// Returns an unknown object, such as `secrets`.
 expr::Value ContextAtRunTime(std::string name, const Location& location = {});
 
-// Those of all the value's sources. Nothing if it rests on no such unknown.
+// Merges the digests of the value's sources. Returns nullopt if it depends on no such unknown.
 std::optional<expr::InputDigests> InputDigestsOf(const expr::Value& value);
 
 // A value that a step gives to `add-mask`, if `when` holds.
@@ -37,7 +39,7 @@ bool IsSecret(const expr::Value& value);
 // Whether the text of a script seems to mask a value.
 bool MentionsMasking(std::string_view text);
 
-// What later jobs get of a job's output: nothing if it holds a masked value.
+// Returns a job's output as later jobs get it: empty if it contains a masked value.
 expr::Value AsSent(const expr::Value& output, std::span<const Mask> masks);
 
 }  // namespace muster::steps

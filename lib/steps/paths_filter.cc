@@ -1,3 +1,5 @@
+// Models the outputs of dorny/paths-filter.
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -38,7 +40,7 @@ constexpr Version kWithExcludes = {4, 0, 3};
 
 constexpr size_t kMostFilesFromApi = 3000;
 
-// The action takes a renamed file for one that is deleted and one that is added.
+// The action treats a renamed file as one deleted file and one added file.
 std::string_view TypeOf(ChangeKind kind) {
   switch (kind) {
     case ChangeKind::kAdded:
@@ -81,8 +83,8 @@ struct Filter {
            std::ranges::all_of(required, passes);
   }
 
-  // For each alternative, all that a file needs. One and the same file must pass all of that, so
-  // it cannot be split into further terms.
+  // Describes, for each alternative, all the rules that a file must pass. The same file must pass
+  // them all, so they cannot be split into separate conditions.
   std::vector<std::string> Ways() const {
     const std::string rest = JoinMapped(required, ", ", &Rule::Spelled);
     if (alternatives.empty()) return {rest};
@@ -186,7 +188,7 @@ bool NamesPushedBranch(const ActionCall& call, const Value& name) {
          expr::Describe(name) == expr::Describe(GithubValue(call, "ref_name"));
 }
 
-// Only a push to `base` is compared with what it replaced. Any other branch is compared in whole.
+// Only a push to `base` is compared with what it replaced. Other branches are compared with `base`.
 bool ComparesPush(const ActionCall& call, const Value& base, const Value& ref) {
   if (!IsText(GithubValue(call, "ref_type"), "branch")) return false;
   if (!IsText(ref, "") && !NamesPushedBranch(call, ref)) return false;
@@ -246,7 +248,7 @@ std::string Listed(const std::vector<std::string>& names, std::string_view forma
                            : JoinMapped(names, " ", Escaped);
 }
 
-// These two give the value of `changes`.
+// These two functions return the value of the output `changes`.
 Value SetKnownOutputs(const std::vector<Filter>& filters, const ChangeSet& files,
                       std::string_view format, ActionResult& result) {
   std::vector<std::string> matched;

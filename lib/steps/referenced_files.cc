@@ -73,7 +73,7 @@ class Tracer {
     ScanImports(code, folders, depth);
   }
 
-  // Those that the steps of a composite action use.
+  // Adds the local actions that the steps of a composite action use.
   void AddActionsIn(std::string_view text) {
     static const LazyRE2 kUses = {R"(\buses["']?:\s*["']?([$.][\w./\\@+-]+))"};
     for (std::string uses; RE2::FindAndConsume(&text, *kUses, &uses);) AddAction(uses);
@@ -158,7 +158,7 @@ class Tracer {
     const bool unreadable =
         absl::IsDataLoss(content.status()) || absl::IsOutOfRange(content.status());
     if (!content.ok() && !unreadable) return false;
-    // What cannot be read equals nothing in another tree.
+    // An unreadable file gets a digest that equals none in another tree.
     referenced_.files[path] = unreadable ? absl::HashOf(&files_) : absl::HashOf(*content);
     if (content.ok() && depth <= kDeepestScript && IsScript(path, *content))
       Scan(*content, {Normal(path, "..")}, depth);

@@ -59,7 +59,7 @@ using workflow::Template;
 constexpr int kMostSteps = 1000;
 constexpr int kDeepestAction = 9;
 
-// So it is for a pull request that has just been opened, unless pushing its branch started a run.
+// Whether this is a newly opened pull request, and pushing its branch started no run before.
 bool IsFirstRun(const workflow::Workflow& workflow, const Value& github) {
   const Value action = expr::Index(*github.Find("event"), Value::String("action"));
   const Value branch = expr::Index(github, Value::String("head_ref"));
@@ -144,7 +144,7 @@ class Runner {
     }
   }
 
-  // An empty `env` context, whose names mind case as the runner's system does.
+  // Returns an empty `env` context, which is case-sensitive if the runner's system is.
   expr::Object NewEnv() const {
     if (running_.system == RunningJob::System::kWindows) return {};
     const bool minds_case = running_.system == RunningJob::System::kUnix;
@@ -153,7 +153,7 @@ class Runner {
   }
 
   void Set(expr::Object& values, const std::string& name, Value value) {
-    // Where the system is not known, it may replace those that differ in case alone.
+    // Where the system is not known, it may replace names that differ in case alone.
     if (values.in_other_case != nullptr && values.in_other_case->is_unknown()) {
       for (expr::Object::Member& it : values.members) {
         if (it.name != name && EqualsFolded(it.name, name)) it.value = expr::Stringify(Fresh());
@@ -187,7 +187,7 @@ class Runner {
     }
     if (writes.later.empty()) return values;
     const Value others = Value::Of(expr::Object{.rest = values.rest});
-    absl::flat_hash_set<std::string> names;  // They spare a search for each new one.
+    absl::flat_hash_set<std::string> names;  // This avoids a search for each new name.
     for (const expr::Object::Member& it : values.members) names.insert(FoldCase(it.name));
     for (const auto& [name, value, when] : writes.later) {
       if ((ran & when).is_false()) continue;
@@ -196,7 +196,7 @@ class Runner {
         values.members.push_back({name, expr::Choose(ran & when, value, expr::Index(others, key))});
         continue;
       }
-      // A run does not keep the order of two spellings that are one name.
+      // A sandbox run does not record which of two spellings of a name was written last.
       const bool clashes = IsRunning() && values.in_other_case == nullptr &&
                            FindFolded(values.members, name)->name != name;
       const Value* before = values.Find(name);
@@ -327,7 +327,7 @@ class Runner {
     return ran ? ran : read;
   }
 
-  // Empty for PowerShell, which Windows starts by default.
+  // Returns "" for PowerShell, which is the default on Windows.
   std::string ShellOf(const Step& step, const expr::Scope& scope) {
     if (const Template* shell = running_.Option(step, &workflow::RunOptions::shell))
       return expr::Display(Evaluate(*shell, scope));
@@ -415,8 +415,8 @@ class Runner {
     checkouts_[ResolveBeside("/", InputText(inputs, "path"))] = files;
   }
 
-  // The tree that a path of the workspace leads into, and the way on from there. No tree if the
-  // workspace need not hold that tree's file there.
+  // Returns the checkout that a workspace path leads into, and the path within it. The tree is null
+  // if the workspace may hold something else there.
   std::pair<const FileTree*, std::string> Locate(const std::string& path) const {
     for (const auto& [folder, files] : checkouts_) {
       const std::optional<std::string> found = PathWithin(folder, ResolveBeside("/", path));
@@ -459,13 +459,12 @@ class Runner {
   const RunningJob& running_;
   SandboxRun* sandbox_run_;
   expr::Object env_;
-  const Step* job_step_ = nullptr;       // The step of the job itself that is at work.
-  Location at_;                          // Its place.
-  std::set<const Step*> with_programs_;  // Those of the job that start one that is not read.
-  // By their absolute folders. Null where it is not known what was checked out.
+  const Step* job_step_ = nullptr;       // The current step of the job itself.
+  Location at_;                          // The location of that step.
+  std::set<const Step*> with_programs_;  // The job's steps that start a program.
+  // The keys are absolute folders. A tree is null if it is not known what was checked out.
   std::map<std::string, const FileTree*, std::greater<>> checkouts_;
-  std::vector<const Template*>
-      scripts_;  // Those so far, which may have rewritten a file that they name.
+  std::vector<const Template*> scripts_;  // Earlier scripts, which may rewrite files they name.
   EvaluatedSteps settled_;
   std::vector<Export>* held_ = nullptr;  // Set during a step in the background.
   int steps_ = 0;

@@ -1,3 +1,5 @@
+// Walks through a job's steps as a runner would, to work out their outputs, variables and masks.
+
 #ifndef MUSTER_LIB_STEPS_RUNNER_H_
 #define MUSTER_LIB_STEPS_RUNNER_H_
 
@@ -21,9 +23,9 @@ struct EvaluatedSteps {
   std::vector<Mask> masks;
 };
 
-// Settles what a job's steps leave behind: each is run if the `sandbox_run` gets that far, and else
-// is read, is a known action, or stays unknown. It adds `steps`, `env` and the runner's other
-// contexts to the scope.
+// Each step is run if `sandbox_run` gets that far. Otherwise its script is read, its action is
+// modelled, or its results stay unknown. Adds `steps`, `env` and the runner's other contexts to the
+// scope.
 EvaluatedSteps EvaluateSteps(const RunningJob& running, expr::Scope& scope,
                              SandboxRun* sandbox_run = nullptr);
 

@@ -65,7 +65,7 @@ EventInfo EventInfoOf(const RunningJob& running, const expr::Scope& scope) {
   return event_info;
 }
 
-// Generators walk over sets, and the order of a matrix's rows changes no job.
+// Sorts the lists in an output. Generators iterate over sets, and the order of rows changes no job.
 std::string InAnyOrder(const std::string& output) {
   const auto sorted = [](const Value& value) {
     if (!value.is_array()) return expr::Describe(value);
@@ -97,7 +97,7 @@ RunOutputs RunOnce(const RunningJob& running, Machine& machine, const EventInfo&
     const expr::Sources unknowns = expr::SourcesOf(value.value_or(Value()));
     if (!unknowns.empty() && !DecidingStepOf(*value, running.job))
       result.doubt = {
-          absl::StrCat("the output rests on ", unknowns[0]->name, ", which is not known")};
+          absl::StrCat("the output depends on ", unknowns[0]->name, ", which is not known")};
     if (!value.ok() || !value->IsFullyKnown()) continue;
     const Setting& setting = (*session)->setting();
     const std::string text =
@@ -150,8 +150,8 @@ RunOutputs RunSteps(const RunningJob& running, Machine& machine, size_t steps,
     return again == second.believed.end() || InAnyOrder(again->second) != InAnyOrder(it.second);
   });
   if (differing > 0)
-    first.doubt = {
-        absl::StrCat(running.job.steps[steps - 1].Title(), " answers differently a second time")};
+    first.doubt = {absl::StrCat(running.job.steps[steps - 1].Title(),
+                                " gives a different result when run again")};
   return first;
 }
 

@@ -1,3 +1,5 @@
+// Runs a job's first steps in the sandbox for --run-steps, and decides which outputs are reliable.
+
 #ifndef MUSTER_LIB_STEPS_SANDBOX_RUN_H_
 #define MUSTER_LIB_STEPS_SANDBOX_RUN_H_
 
@@ -23,24 +25,24 @@
 
 namespace muster::steps {
 
-// The position of the last step of a job that a value rests on, once its steps were read.
+// Returns the position of the last step that a value depends on. The steps must have been read.
 std::optional<size_t> DecidingStepOf(const expr::Value& value, const workflow::JobSpec& job);
 
-// Why no run could get through this step, whatever the scenario. Nothing if one might.
+// Returns why no run can get through this step in any scenario, or nullopt if one might.
 std::optional<expr::UnreliableRun> ObstacleTo(size_t step, const workflow::JobSpec& job);
 
 struct RunOutputs {
-  Variables believed;         // By the names of the job's outputs.
-  expr::UnreliableRun doubt;  // About the others.
+  Variables believed;         // The keys are the names of the job's outputs.
+  expr::UnreliableRun doubt;  // Why the other outputs are unreliable.
   expr::Sources lacked;
 };
 
-// Runs a job's first `steps`, and again if that settles one of the `wanted` outputs.
+// Runs a job's first `steps`. If that gives a `wanted` output, runs them again to confirm it.
 RunOutputs RunSteps(const RunningJob& running, Machine& machine, size_t steps,
                     std::span<const workflow::Binding* const> wanted, const expr::Scope& scope);
 
-// One run of a job's first steps on a machine. It ends at the first step that is not believed, as
-// the steps after it may need what that one would have left.
+// One run of a job's first steps on a machine. It ends at the first unreliable step, as later steps
+// may need what that one would have written.
 class SandboxRun {
  public:
   SandboxRun(const RunningJob& running, Session& session, size_t steps)
@@ -54,26 +56,26 @@ class SandboxRun {
 
   bool going() const { return !doubt_ && begun_ <= steps_; }
 
-  // Each of these takes a step that runs if `runs` holds. Without a result, the trial has ended,
+  // These take a step that runs if `runs` holds. If they return no result, the run has ended,
   // unless the step was `harmless`: known to change no file.
   std::optional<ScriptEffect> Run(const workflow::Step& step, const expr::Condition& runs,
                                   bool harmless, const expr::Scope& scope);
   const FileTree* CheckOut(const expr::Condition& runs, const expr::Object& inputs,
                            const expr::Scope& scope);
 
-  // The folder of an action that a step names with `$/`. Unknown if it cannot be had.
+  // Returns the folder of an action that a step names with `$/`, or an unknown on failure.
   expr::Value Download(const std::string& folder);
 
   // Puts folders in front of PATH for the steps that follow.
   void AddToPath(std::span<const std::string> folders) { Append(path_, folders); }
 
-  // `why` starts with a verb.
+  // Ends the run as unreliable. `why` starts with a verb.
   void End(std::string_view why, std::string log = "");
 
-  // The first thing that went wrong.
+  // Returns what ended the run, or else what went wrong in a harmless step.
   std::optional<expr::UnreliableRun> doubt() const { return doubt_ ? doubt_ : passed_over_; }
 
-  // The unknowns that its steps were given.
+  // Returns the unknowns that its steps were given.
   const expr::Sources& lacked() const { return lacked_; }
 
  private:

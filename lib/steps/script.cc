@@ -30,11 +30,11 @@ namespace {
 using expr::Condition;
 using expr::Value;
 
-// They run no other program, and write only where they are told to.
+// These programs run no other program, and write only where they are told to.
 constexpr std::string_view kHarmless =
     "basename cat cut date dirname echo false git grep head jq ls mkdir printf pwd sleep sort tail "
     "test tr true uniq wc yq";
-// They change the shell itself.
+// These commands change the shell itself.
 constexpr std::string_view kBuiltins =
     ". alias break builtin command continue declare enable eval exec exit export getopts let local "
     "mapfile read "
@@ -54,7 +54,7 @@ constexpr std::string_view kSpecialVariables =
     "_ EUID GROUPS IFS LINENO OLDPWD OPTIND PATH PIPESTATUS PPID PS4 PWD RANDOM SECONDS SHELLOPTS "
     "SRANDOM UID";
 
-// The name of the variable, if the word is no more than that.
+// Returns the variable's name if the word is just one variable, and otherwise "".
 std::string_view VariableIn(const ShellWord& word) {
   std::string_view name;
   for (const Piece& piece : word.pieces) {
@@ -100,7 +100,7 @@ class Reader {
   }
 
  private:
-  // What a command runs within.
+  // The condition and the streams that a command runs with.
   struct Frame {
     Frame If(const Condition& also) const { return {when & also, out, err, tested, piped}; }
     Frame Tested() const { return {when, out, err, true, piped}; }
@@ -108,7 +108,7 @@ class Reader {
     Condition when = true;
     Sink out = {.log = true};
     Sink err = {.log = true};
-    bool tested = false;  // Its status is asked for, so -e does not apply.
+    bool tested = false;  // Its exit status is tested, so -e does not apply.
     bool piped = false;   // It runs beside the other parts of a pipe.
   };
 
@@ -165,7 +165,7 @@ class Reader {
            (!first & (command.parts.size() < 3 ? true : Run(command.parts[2], frame.If(!first))));
   }
 
-  // Where writing to the file that a word names leads.
+  // Returns where output goes when it is redirected to the file that a word names.
   Sink Open(const ShellWord& word, bool appends, const Frame& frame) {
     const std::string_view variable = VariableIn(word);
     if (appends && !frame.piped && HasWord("GITHUB_OUTPUT GITHUB_ENV", variable))
@@ -230,7 +230,7 @@ class Reader {
     return all_succeed && !frame.out.other ? true : UnknownStatus();
   }
 
-  // Where its input ends up.
+  // Returns where the input of `tee` ends up.
   Sink Tee(std::span<const ShellWord> words, const Frame& frame) {
     const bool appends = !words.empty() && HasWord("-a --append", words[0].plain());
     Sink all = frame.out;
@@ -375,7 +375,7 @@ class Reader {
     return output_.Echo(parts, frame.out, frame.when) ? true : Refuse();
   }
 
-  // The shell minds case, and expressions do not.
+  // The shell compares case-sensitively, unlike expressions.
   Condition Same(const Value& a, const Value& b) {
     if (!a.is_unknown() && !b.is_unknown()) return expr::ToText(a) == expr::ToText(b);
     const auto each = [&](const Value& it) {

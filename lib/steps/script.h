@@ -1,3 +1,5 @@
+// Works out what a shell script writes to $GITHUB_OUTPUT and $GITHUB_ENV, without running it.
+
 #ifndef MUSTER_LIB_STEPS_SCRIPT_H_
 #define MUSTER_LIB_STEPS_SCRIPT_H_
 
@@ -20,7 +22,7 @@ struct Writes {
     expr::Condition when;
   };
 
-  // When it runs a program that could write anything. What it writes later still wins.
+  // This holds if the step runs a program that could write anything. `later` writes still win.
   expr::Condition spoiled = false;
   std::vector<Write> later;
 };
@@ -42,8 +44,8 @@ struct Script {
   bool traces = false;         // It starts with -x.
 };
 
-// Reads a script for bash or sh, on the assumption that no program makes it fail. Nothing if it
-// cannot be proved what it writes. `variable` gives the value of one that the script has not set.
+// Reads a script for bash or sh, assuming that no program makes it fail. Returns nullopt if its
+// writes cannot be proved. `variable` gives the value of a variable that the script has not set.
 std::optional<ScriptEffect> ReadScript(const Script& script,
                                        absl::FunctionRef<expr::Value(const std::string&)> variable);
 

@@ -78,7 +78,7 @@ bool MentionsWorkflowCommand(std::string_view text) {
 
 namespace {
 
-// The text before the first unknown.
+// Returns the text before the first unknown.
 std::string KnownStart(std::span<const Value> parts) {
   return JoinMapped(std::span(parts.begin(), std::ranges::find_if(parts, &Value::is_unknown)), "",
                     expr::ToText);
@@ -125,7 +125,7 @@ bool ScriptOutput::Log(std::span<const Value> parts, const Condition& when) {
   // An escape could start in one part and end in another.
   if (!is_known && absl::StrContains(JoinMapped(parts, "", expr::Display), '%')) return false;
   const Value data = WithStart(command->data, parts);
-  // After other text on its line, it may be no command.
+  // After other text on its line, it may not count as a command.
   const bool starts_line = (line_is_open_ & when).Decided().is_false();
   if (command->verb == "add-mask") {
     const Condition counts =

@@ -1,3 +1,5 @@
+// Interprets the lines that a script writes as the runner does: as records or workflow commands.
+
 #ifndef MUSTER_LIB_STEPS_SCRIPT_OUTPUT_H_
 #define MUSTER_LIB_STEPS_SCRIPT_OUTPUT_H_
 
@@ -25,7 +27,7 @@ struct WorkflowCommand {
 std::optional<WorkflowCommand> ParseWorkflowCommand(std::string_view line,
                                                     std::string_view token = "");
 
-// Whether text holds the start of a command that bears on outputs or variables.
+// Whether text holds the start of a command that affects outputs or variables.
 bool MentionsWorkflowCommand(std::string_view text);
 
 // Where a stream of a script leads. With `tee`, that is several places.
@@ -41,18 +43,17 @@ struct Sink {
   bool other = false;  // A program or an ordinary file, from which it may come back.
 };
 
-// What the runner makes of the lines that a script writes.
 class ScriptOutput {
  public:
   explicit ScriptOutput(const Location& step) : step_(step) {}
 
-  // Takes the line that `echo` prints for the joined `parts`. False if its effect is not known.
+  // Handles the line that `echo` prints for `parts`. Returns false if its effect is not known.
   bool Echo(std::span<const expr::Value> parts, const Sink& sink, const expr::Condition& when);
 
-  // Something is logged that may lack its line break, if `when` holds.
+  // Notes that text is logged that may lack its line break, if `when` holds.
   void LeaveLineOpen(const expr::Condition& when) { line_is_open_ = line_is_open_ | when; }
 
-  // A program runs that could write anything to the two files.
+  // Notes that a program runs that could write anything to $GITHUB_OUTPUT and $GITHUB_ENV.
   void Spoil(const expr::Condition& when);
 
   ScriptEffect Finish() &&;

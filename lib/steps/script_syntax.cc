@@ -29,7 +29,7 @@ constexpr int kMostLinks = 100;
 constexpr absl::CharSet kEndsWord(" \t\n;|&<>()");
 constexpr absl::CharSet kNotPlain(" \t\n\f\r;|&<>()'\"$`\\\x01");
 
-// After the first thing that it does not know, it acts as if the text had ended.
+// At the first syntax that it does not know, the parser acts as if the text had ended.
 class Parser {
  public:
   Parser(std::string_view text, Grammar grammar) : rest_(text), grammar_(grammar) {
@@ -98,7 +98,7 @@ class Parser {
     return absl::ConsumePrefix(&rest_, symbol);
   }
 
-  // All that comes before the next of these characters.
+  // Returns the text before the next of these characters.
   std::string_view Before(const absl::CharSet& ends) const {
     return {rest_.begin(), std::ranges::find_if(rest_, [&](char c) { return ends.contains(c); })};
   }
@@ -210,7 +210,7 @@ class Parser {
     return choice;
   }
 
-  // Nothing if a simple command comes next.
+  // Returns nullopt if a simple command comes next.
   std::optional<Command> Compound() {
     static const LazyRE2 kFunction = {R"(function +[\w:.-]+(?: *\(\))?|[\w:.-]+ *\(\))"};
     if (TakeWord("if")) return If();
@@ -274,7 +274,7 @@ class Parser {
     return true;
   }
 
-  // The lines after this one, up to the delimiter.
+  // Reads a here-document: the lines after this one, up to the delimiter.
   ShellWord Document(const ShellWord& delimiter) {
     const std::string last = JoinMapped(delimiter.pieces, "", &Piece::text);
     const std::string_view after =
@@ -298,7 +298,7 @@ class Parser {
     return word;
   }
 
-  // Here operators are words.
+  // Within [[ ]], operators are words.
   Command DoubleBrackets() {
     Command test;
     while (!rest_.empty() && (test.words.empty() || test.words.back().plain() != "]]")) {
@@ -337,7 +337,7 @@ class Parser {
     return word;
   }
 
-  // The rest of an array, of arithmetic or of a ${ }, when `open` brackets have been taken.
+  // Reads the rest of an array, of arithmetic or of a ${ }, after `open` opening brackets.
   ShellWord Enclosed(std::string_view opening, std::string_view closing, int open = 1) {
     static constexpr absl::CharSet kSpecial("(){}$`\\\x01");
     ShellWord word{{{.quoted = true}}};
@@ -380,7 +380,7 @@ class Parser {
             absl::StrCat(std::ranges::lower_bound(pasted_, at) - pasted_.begin()), quoted};
   }
 
-  // After its opening bracket, unless it is all that is left of the text.
+  // Reads a command substitution after its opening bracket. Without brackets, it reads to the end.
   Piece Substitution(bool quoted, bool has_brackets = true) {
     const std::string_view start = rest_;
     const Grammar outer = std::exchange(grammar_, Grammar::kFull);

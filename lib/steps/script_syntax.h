@@ -1,3 +1,5 @@
+// Parses shell scripts into a syntax tree. All of Muster uses this one parser.
+
 #ifndef MUSTER_LIB_STEPS_SCRIPT_SYNTAX_H_
 #define MUSTER_LIB_STEPS_SCRIPT_SYNTAX_H_
 
@@ -8,8 +10,6 @@
 #include <vector>
 
 namespace muster::steps {
-
-// The one parser of shell scripts.
 
 // Stands in a script's text for an expression whose value is not known.
 inline constexpr char kPasted = '\x01';
@@ -32,7 +32,7 @@ struct Piece {
 };
 
 struct ShellWord {
-  // The text of a word that is written with no quote or expansion, and else an empty string.
+  // Returns the text of a word that has no quote or expansion, and otherwise an empty string.
   std::string_view plain() const {
     return pieces.size() == 1 && pieces[0].kind == Piece::Kind::kText && !pieces[0].quoted
                ? std::string_view(pieces[0].text)
@@ -50,7 +50,7 @@ struct Command {
     kAnd,
     kOr,
     kNot,
-    kIf,    // Its parts are a test, what follows from it, and perhaps what follows otherwise.
+    kIf,    // Its parts are the test, the `then` branch and perhaps the `else` branch.
     kFor,   // Its words are a variable and its values, and its part is the body.
     kCase,  // Its words are the subject and all patterns, and its parts are the branches.
   };
@@ -74,7 +74,7 @@ enum class Grammar {
   kFull,
 };
 
-// Nothing for a script that holds anything else.
+// Returns nullopt if the script uses syntax outside the grammar.
 std::optional<Command> ParseScript(std::string_view text, Grammar grammar = Grammar::kBasic);
 
 }  // namespace muster::steps

@@ -1,3 +1,5 @@
+// Models two actions that decide whether to skip jobs: ci-trigger and skip-duplicate-actions.
+
 #include <algorithm>
 #include <optional>
 #include <span>
@@ -60,7 +62,7 @@ namespace {
 
 constexpr Version kWithMergeGroups = {5, 3, 1};
 
-// An input that holds a JSON list of strings.
+// Reads an input that holds a JSON list of strings.
 std::optional<std::vector<std::string>> ListOf(const ActionCall& call, const char* name,
                                                const char* fallback = "[]") {
   const std::string text = InputText(call.inputs, name);
@@ -69,7 +71,7 @@ std::optional<std::vector<std::string>> ListOf(const ActionCall& call, const cha
   return Mapped(list.array().items, expr::ToText);
 }
 
-// Nothing if a pattern's meaning is not sure.
+// Returns nullopt if the meaning of a pattern is uncertain.
 std::optional<bool> AnyMatches(std::span<const std::string> patterns, const std::string& file) {
   bool matches = false;
   for (const std::string& text : patterns) {
@@ -80,7 +82,7 @@ std::optional<bool> AnyMatches(std::span<const std::string> patterns, const std:
   return matches;
 }
 
-// If all commits touched only files that do not count, it would look at the runs of the base.
+// If no changed file counts, the action looks at the runs of the base, which are not known.
 bool ChangesWhatCounts(const ActionCall& call) {
   const auto ignored = ListOf(call, "paths_ignore");
   const auto wanted = ListOf(call, "paths");

@@ -115,7 +115,7 @@ class Slicer {
          assigns = true) {
       if (Names(name + exported)) return true;
     }
-    return !assigns;  // It exports what no text names.
+    return !assigns;  // It exports variables whose names are not in its text.
   }
 
   void AddStep(const Step& step, const ReferencedFiles& referenced) {

@@ -1,3 +1,5 @@
+// Hashes what a job's output depends on, so that diff notices edits behind an unknown output.
+
 #ifndef MUSTER_LIB_STEPS_STEP_DIGESTS_H_
 #define MUSTER_LIB_STEPS_STEP_DIGESTS_H_
 
@@ -9,8 +11,8 @@
 
 namespace muster::steps {
 
-// What a job's output rests on: the steps that it reads, the earlier ones that leave them variables
-// or files, the repository's files that all these name, and what they take from `scope`.
+// The digests cover the steps that the output reads, the earlier steps that leave them variables or
+// files, the repository's files that all these name, and what they take from `scope`.
 expr::InputDigests DigestSteps(const workflow::Binding& output, const RunningJob& running,
                                const expr::Scope& scope);
 

@@ -1,3 +1,5 @@
+// What the steps of a job can see: the repository's files, the job itself and its contexts.
+
 #ifndef MUSTER_LIB_STEPS_WORKSPACE_H_
 #define MUSTER_LIB_STEPS_WORKSPACE_H_
 
@@ -20,25 +22,25 @@
 
 namespace muster::steps {
 
-// The files of repositories, as steps find them. It remembers what it has read, for one thread.
+// Reads and caches files, local actions and facts about steps. It is not thread-safe.
 class Workspace {
  public:
-  // With `traces`, an unknown output is followed to the files that it rests on. `sources` keeps
+  // With `traces`, an unknown output is followed to the files that it depends on. `sources` keeps
   // what is read.
   Workspace(const FileTree& files, SourceStore& sources, bool traces)
       : files_(files), sources_(sources), traces_(traces) {}
 
-  // Those of the repository at hand.
+  // Returns the files of the repository that is being analysed.
   const FileTree& files() const { return files_; }
   bool traces() const { return traces_; }
 
-  // Null if it is missing, or is no text.
+  // Returns null if the file is missing or is not text.
   const SourceFile* Text(const FileTree& files, const std::string& path);
 
-  // The action in a folder. Null if there is none that can be read.
+  // Returns the action in a folder, or null if there is none that can be read.
   const workflow::LocalAction* Action(const FileTree& files, const std::string& folder);
 
-  // Without a scope.
+  // Analyses the step without a scope, so its expressions stay unknown.
   const StepFacts& FactsOf(const workflow::Step& step);
 
   const ReferencedFiles& FilesReferencedBy(const workflow::Step& step,
@@ -62,8 +64,8 @@ class Workspace {
 struct RunningJob {
   enum class System { kUnknown, kUnix, kWindows };
 
-  // A step's `shell` or `working-directory`, or else the nearest default, of which a composite
-  // action takes none. Null if there is none.
+  // Returns a step's `shell` or `working-directory`, or else the nearest default, or null. Defaults
+  // do not apply to the steps of a composite action.
   const workflow::Template* Option(
       const workflow::Step& step,
       std::optional<workflow::Template> workflow::RunOptions::* which) const {
@@ -74,7 +76,7 @@ struct RunningJob {
     return nullptr;
   }
 
-  // The files that `$/` leads into. Null if they may not be read.
+  // Returns the files that `$/` refers to, or null if they may not be read.
   const FileTree* OwnRepository() const {
     return workflow.remote ? workflow.home.files.get() : &workspace.files();
   }
@@ -85,11 +87,11 @@ struct RunningJob {
   const Changes* changed_files = nullptr;  // Null if they are not known.
   bool may_be_on_windows = false;
   bool may_fail = false;             // Otherwise its steps are taken to succeed.
-  System system = System::kUnknown;  // Where the runner's labels tell.
+  System system = System::kUnknown;  // Known only if the runner's labels tell.
   bool may_be_on_arm = false;
 };
 
-// A context such as "github.ref", read so that the scope's witness sees it.
+// Reads a context value such as "github.ref", so that the scope's listener sees the read.
 expr::Value ReadContext(const std::string& path, const expr::Scope& scope);
 
 }  // namespace muster::steps

@@ -1,3 +1,5 @@
+// Turns the YAML nodes of one file into templates, bindings and other typed values.
+
 #ifndef MUSTER_LIB_WORKFLOW_FIELD_READER_H_
 #define MUSTER_LIB_WORKFLOW_FIELD_READER_H_
 
@@ -23,8 +25,7 @@
 
 namespace muster::workflow {
 
-// Turns the nodes of one file into typed values. Their shapes were checked before, so it takes what
-// it finds. A node may be null.
+// The schema has checked the nodes already, so this does not check them again. A node may be null.
 class FieldReader {
  public:
   enum class Role { kShapesJobs, kAtRunTime };
@@ -39,7 +40,7 @@ class FieldReader {
     diagnostics_.Warning(at, std::move(message));
   }
 
-  // Reports a failure, which `check` places by setting its argument.
+  // Runs `check` and reports its error, if any, at the location that it stores in `blame`.
   void Check(absl::FunctionRef<absl::Status(Location& blame)> check);
 
   // Reports an id that GitHub refuses. `kind` is "job" or "step".
@@ -48,18 +49,18 @@ class FieldReader {
   Template Read(const yaml::Node& node, Role role = Role::kShapesJobs);
   std::optional<Template> ReadIfPresent(const yaml::Node* node, Role role = Role::kShapesJobs);
 
-  // An `if`, which is an expression even without ${{ }}. Nothing if it is absent or blank.
+  // Reads an `if`, which is an expression even without ${{ }}. Returns nullopt if it is blank.
   std::optional<Template> ReadCondition(const yaml::Node* node, Role role = Role::kShapesJobs);
 
-  // The entries of a mapping. Those whose names an expression gives have an empty one.
+  // Reads the entries of a mapping. A name that comes from an expression is left empty.
   std::vector<Binding> ReadBindings(const yaml::Node* node, Role role = Role::kShapesJobs);
 
   std::optional<Concurrency> ReadConcurrency(const yaml::Node* node);
 
-  // All those of a job.
+  // Returns all the expressions of a job.
   std::vector<Expression> ListExpressions(const yaml::Node& job) const;
 
-  // Gives a workflow what was noted of its expressions.
+  // Stores in the workflow its expressions and the inputs that they read.
   void Finish(Workflow& workflow) &&;
 
  private:
@@ -74,15 +75,15 @@ class FieldReader {
   absl::flat_hash_set<std::string> inputs_read_;
 };
 
-// A scalar as text, or an empty string.
+// Returns a scalar as text, or an empty string for any other node.
 std::string TextOf(const yaml::Node* node);
 
-// One scalar or a list of them.
+// Reads one scalar or a list of scalars.
 std::vector<Word> WordsOf(const yaml::Node* node);
 
 std::span<const yaml::Node::Entry> EntriesOf(const yaml::Node* node);
 
-// The steps that an item of `steps` stands for: those of its `parallel` group, or else itself.
+// Returns the steps of an item of `steps`: those of its `parallel` group, or else the item itself.
 std::vector<const yaml::Node*> StepsOf(const yaml::Node& item);
 
 std::optional<Permissions> ReadPermissions(const yaml::Node* node);

@@ -1,3 +1,5 @@
+// Computes and checks the inputs of dispatched and called workflows.
+
 #ifndef MUSTER_LIB_WORKFLOW_INPUTS_H_
 #define MUSTER_LIB_WORKFLOW_INPUTS_H_
 
@@ -16,15 +18,15 @@ namespace muster::workflow {
 absl::StatusOr<expr::Value> ConvertPassed(const Input& input, const expr::Value& value,
                                           Location& blame);
 
-// The same for a default, or the text of a flag, where 'true' may stand for true.
+// Converts a default or the text of a flag, where 'true' may stand for true.
 expr::Value ConvertLeniently(const Input& input, const expr::Value& value);
 
 Argument ArgumentFor(const Input& input, const Binding* passed);
 
-// The `inputs` of a workflow that the scenario itself starts.
+// Returns the `inputs` context of a workflow that the scenario itself starts.
 expr::Object ScenarioInputs(const Trigger& trigger, const plan::Scenario& scenario);
 
-// Fails if the text is no value for this input.
+// Fails if the text is not a valid value for this input.
 absl::Status CheckInputText(const Input& input, std::string_view text);
 
 }  // namespace muster::workflow

@@ -1,3 +1,5 @@
+// Fills in the runner, timeout and name of a planned job from the evaluated fields.
+
 #ifndef MUSTER_LIB_WORKFLOW_JOB_FIELDS_H_
 #define MUSTER_LIB_WORKFLOW_JOB_FIELDS_H_
 
@@ -12,15 +14,15 @@
 
 namespace muster::workflow {
 
-// From evaluated fields to a plan's job. What is unknown goes to `unevaluated`; errors set `blame`.
+// These store an unknown value in the job's `unevaluated`. Errors set `blame`.
 
 absl::Status SetRunner(const expr::Value& runs_on, plan::Job& job, Location& blame);
 absl::Status SetTimeout(const expr::Value& minutes, plan::Job& job, Location& blame);
 
-// "base (a, b)", at its full length.
+// Returns "base (a, b)", without shortening it.
 std::string NameWithValues(std::string_view base, std::span<const expr::Value> shown);
 
-// Cut to 100 characters, as GitHub does.
+// Shortens a name to 100 characters, as GitHub does.
 std::string CutName(std::string_view name);
 
 }  // namespace muster::workflow

@@ -40,7 +40,7 @@
 namespace muster::workflow {
 namespace {
 
-// GitHub follows no link to a workflow.
+// GitHub does not follow a symbolic link to a workflow.
 absl::Status RefuseLinks(const FileTree& files, const std::string& path) {
   ASSIGN_OR_RETURN(const std::string resolved, files.Resolve(path));
   if (resolved == path) return absl::OkStatus();
@@ -120,7 +120,7 @@ void CheckArguments(const Call& call, const Trigger& declared, Diagnostics& prob
 
 class Library::Linker {
  public:
-  // A repository, and how the paths of its files start.
+  // The files of a repository, and the prefix that their paths are shown with.
   struct Home {
     // A folder is the same at every ref.
     std::string Key(const std::string& path) const {
@@ -143,7 +143,7 @@ class Library::Linker {
 
   using Address = std::pair<Home, std::string>;
 
-  // Parses files side by side, and then those that they call, before they are linked one by one.
+  // Parses files in parallel, and then the files that they call. Linking comes later.
   absl::Status ReadAhead(std::vector<Address> wave) {
     for (bool listed = true; !wave.empty(); listed = false) {
       std::vector<absl::StatusOr<std::string>> bytes(wave.size());
@@ -198,11 +198,11 @@ class Library::Linker {
     bool quotable = true;
     File* file = nullptr;
     bool linking = false;
-    int depth = 0;  // Of the calls below it.
+    int depth = 0;  // The depth of the calls below it.
     std::set<const File*> called;
   };
 
-  // A call into a repository that is at hand.
+  // A call into a repository that is available.
   struct Target {
     Call* call = nullptr;
     Home home;
@@ -290,9 +290,9 @@ class Library::Linker {
     if (target.callee->missing) {
       std::vector<std::string> others;
       if (home.quotable) others = ListWorkflows(*home.files).value_or(others);
-      // A local copy of another repository may be partial, or of another age.
+      // A local copy of another repository may be partial, or at another commit.
       problems.Add({call.read_at_its_ref ? Severity::kError : Severity::kWarning, call.location,
-                    absl::StrCat(call.read_at_its_ref ? "there is no " : "the copy at hand has no ",
+                    absl::StrCat(call.read_at_its_ref ? "there is no " : "the local copy has no ",
                                  home.prefix, call.path,
                                  DidYouMean(BaseName(call.path), Mapped(others, BaseName)))});
       return;
@@ -322,7 +322,7 @@ class Library::Linker {
     return absl::StrCat("calls nest more than ", kMaxCallDepth, " deep from here");
   }
 
-  // Why this call cannot be followed, or an empty string. Counts the call toward the limits.
+  // Returns why the call cannot be followed, or "". Counts the call toward GitHub's limits.
   static std::string Refusal(const Loaded& callee, Loaded& caller) {
     const std::string& path = callee.file->path;
     if (callee.linking) return absl::StrCat("calling ", path, " from here makes a cycle");

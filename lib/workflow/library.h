@@ -1,3 +1,5 @@
+// Loads a repository's workflows and all that they call, and links each call to its callee.
+
 #ifndef MUSTER_LIB_WORKFLOW_LIBRARY_H_
 #define MUSTER_LIB_WORKFLOW_LIBRARY_H_
 
@@ -19,24 +21,23 @@
 
 namespace muster::workflow {
 
-// GitHub's limits, counted in its favour: the first caller is not one of the levels.
+// These are GitHub's limits, read generously: the first caller does not count as a level.
 inline constexpr int kMaxCallDepth = 10;
 inline constexpr size_t kMaxCalledFiles = 50;
 
-// Where other repositories' workflows come from.
+// Finds the files of other repositories, for calls to their workflows.
 class Remotes {
  public:
   struct Found {
-    std::shared_ptr<const FileTree> files;  // Null if the repository is not at hand.
-    bool at_ref = false;                    // These are the files at that very ref.
-    bool quotable = true;  // False for files outside that only the repository itself points to.
+    std::shared_ptr<const FileTree> files;  // Null if the repository is not available.
+    bool at_ref = false;                    // The files are those of the requested ref.
+    bool quotable = true;                   // False for outside files that the user did not name.
   };
 
   virtual ~Remotes() = default;
   virtual absl::StatusOr<Found> Find(const std::string& repository, const std::string& ref) = 0;
 };
 
-// A repository's workflows and all that they call. Each file is read once.
 class Library {
  public:
   struct File {
@@ -46,42 +47,41 @@ class Library {
     // Whether it is empty, or all comments.
     bool is_blank() const { return document != nullptr && document->root().is_null(); }
 
-    // Whether its text holds a word in any case. One that could not be decoded may hold any.
+    // Whether the text contains a word, ignoring case. True if the file could not be decoded.
     bool MayMention(std::string_view word) const;
 
-    // Null if it is refused, unless the library recovers from errors.
+    // Returns null if GitHub would refuse the file, unless the library recovers from errors.
     const Workflow* usable() const { return is_refused() && !recovers ? nullptr : workflow.get(); }
 
     std::string path;
     std::shared_ptr<const SourceFile> source;  // Never null, but empty if it could not be read.
-    std::shared_ptr<const yaml::Document> document;  // Null if it is no YAML.
-    std::unique_ptr<Workflow>
-        workflow;  // Null if the file itself has errors that it does not recover from.
+    std::shared_ptr<const yaml::Document> document;  // Null if it is not YAML.
+    std::unique_ptr<Workflow> workflow;              // Null if it has errors and is not recovered.
     bool recovers = false;
     Diagnostics problems;
     Diagnostics call_problems;
-    size_t own_digest = 0;  // Of its path and its bytes.
-    size_t digest = 0;      // Of those, and of all that linking it brought in.
+    size_t own_digest = 0;  // Covers its path and its bytes.
+    size_t digest = 0;      // Also covers the workflows that it is linked to.
   };
 
-  // Loads the workflows whose paths `wanted` accepts. Fails only if files cannot be had. A
-  // file that `earlier` has too is not parsed again. With `recover`, what can be read of a refused
-  // file is usable.
+  // Loads the workflows whose paths `wanted` accepts. Fails only if files are unavailable. A file
+  // that `earlier` has too is not parsed again. With `recover`, what can be read of a refused file
+  // is usable.
   static absl::StatusOr<Library> Load(const std::shared_ptr<const FileTree>& files,
                                       Remotes& remotes,
                                       absl::FunctionRef<bool(const std::string&)> wanted,
                                       const Library* earlier = nullptr, bool recover = false);
 
-  // The wanted files, by path.
+  // Returns the files that `wanted` accepted, sorted by path.
   const std::vector<const File*>& roots() const { return roots_; }
 
-  // Those and every file that they call.
+  // Returns the roots and every file that they call.
   const std::deque<File>& files() const { return files_; }
 
-  // The roots that GitHub would accept, and those that were recovered.
+  // Returns the roots that GitHub would accept, and those that were recovered.
   std::vector<const Workflow*> Usable() const;
 
-  // The roots that GitHub would refuse.
+  // Returns the roots that GitHub would refuse.
   std::vector<plan::BrokenFile> Broken() const;
 
   Diagnostics Problems() const;
@@ -93,7 +93,7 @@ class Library {
   std::vector<const File*> roots_;
 };
 
-// The paths of the workflow files in a tree.
+// Returns the paths of the workflow files in a tree.
 absl::StatusOr<std::vector<std::string>> ListWorkflows(const FileTree& files);
 
 }  // namespace muster::workflow

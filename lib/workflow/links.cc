@@ -24,7 +24,7 @@
 namespace muster::workflow {
 
 bool FitsWorkflowName(std::string_view pattern, std::string_view name) {
-  // GitHub is not known to mind case, nor what it makes of a name that is no valid pattern.
+  // It is not known whether GitHub compares case, or how it treats an invalid pattern.
   if (EqualsFolded(pattern, name)) return true;
   const absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(pattern);
   return glob.ok() && glob->Fits(name);
@@ -65,7 +65,7 @@ Access AccessTo(const Permissions& permissions, const std::string& scope) {
 
 std::vector<std::string> Withheld(const Permissions& asked, const Permissions& granted) {
   std::vector<std::string> withheld;
-  // Scopes come and go, so `read-all` is held only against those that have long been there.
+  // Scopes come and go, so `read-all` is compared only with the long-standing ones.
   constexpr std::array kOldScopes = {"actions", "checks",        "contents",
                                      "issues",  "pull-requests", "statuses"};
   if (std::ranges::any_of(

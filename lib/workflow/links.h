@@ -1,3 +1,5 @@
+// Relates workflows to each other: what `workflow_run` follows, and the permissions of callees.
+
 #ifndef MUSTER_LIB_WORKFLOW_LINKS_H_
 #define MUSTER_LIB_WORKFLOW_LINKS_H_
 
@@ -11,18 +13,18 @@
 
 namespace muster::workflow {
 
-// Whether one entry of `workflow_run.workflows` fits a workflow's name, negated or not.
+// Whether an entry of `workflow_run.workflows` matches a workflow's name. A `!` is ignored.
 bool FitsWorkflowName(std::string_view pattern, std::string_view name);
 
 // Whether a run of that name starts a workflow with this trigger.
 bool Follows(const Trigger& trigger, std::string_view name);
 
-// The workflows that it follows, and the entries that fit none of them.
+// Returns the workflows that the trigger follows, and the entries that match none of them.
 std::vector<plan::UpstreamWorkflow> FindUpstreams(const Trigger& trigger,
                                                   std::span<const Workflow* const> workflows);
 
-// What the workflows that `workflow` calls ask for beyond what their callers give. Its calls must
-// be linked.
+// Reports the permissions that called workflows ask for and their callers do not grant. The calls
+// of `workflow` must be linked.
 Diagnostics WithheldPermissions(const Workflow& workflow);
 
 }  // namespace muster::workflow

@@ -149,7 +149,7 @@ class Expander {
                              " jobs, and GitHub allows ", plan::kMaxMatrixJobs));
   }
 
-  // False if a list or an entry is not known.
+  // Returns false if a list or an entry is not known.
   bool ReadParts() {
     if (!matrix_->source.is_object() || matrix_->source.object().rest) return false;
     for (const auto& [key, list] : matrix_->source.object().members) {
@@ -222,7 +222,7 @@ class Expander {
 
   // An exclude is tested as soon as its axes have values, which skips all the rows below.
   void Cross(size_t axis, const Condition& exists) {
-    // Axes with one value need no turn of their own, so the depth stays under 32.
+    // Axes with one value need no recursion, so the depth stays under 32.
     size_t end = axis + 1;
     while (end < axes_.size() && axes_[end].size() == 1) ++end;
     for (size_t value = 0; value < axes_[axis].size() && steps_ <= kMaxSteps; ++value) {
@@ -267,7 +267,7 @@ class Expander {
     return row;
   }
 
-  // False if too many includes may or may not match.
+  // Returns false if too many includes may or may not match.
   bool ApplyIncludes() {
     std::vector<Setters> setters(points_.size());
     int doubtful = 0;
@@ -337,7 +337,7 @@ class Expander {
   std::vector<std::span<const Value>> axes_;
   std::vector<Filter> excludes_;
   std::vector<size_t> point_;
-  std::vector<std::vector<size_t>> points_;  // Of the product's rows that are kept.
+  std::vector<std::vector<size_t>> points_;  // The kept rows, as positions on the axes.
   int64_t survivors_ = 0;
   int64_t steps_ = 0;
   bool uncertain_ = false;

@@ -1,3 +1,5 @@
+// Expands a matrix into its rows, applying `exclude` and `include` as GitHub does.
+
 #ifndef MUSTER_LIB_WORKFLOW_MATRIX_H_
 #define MUSTER_LIB_WORKFLOW_MATRIX_H_
 
@@ -20,7 +22,7 @@ struct MatrixOptions {
   int max_jobs = plan::kMaxMatrixJobs;
 };
 
-// Null if unknowns leave the rows open. Errors set `blame`.
+// Returns null if the list of rows depends on an unknown. Errors set `blame`.
 absl::StatusOr<std::shared_ptr<const plan::Matrix>> ExpandMatrix(const expr::Value& matrix,
                                                                  const MatrixOptions& options,
                                                                  Location& blame);

@@ -141,7 +141,7 @@ void ReadStrategy(const yaml::Node& node, JobSpec& job, FieldReader& reader) {
   });
 }
 
-// Takes ./PATH, $/PATH and OWNER/NAME/PATH@REF.
+// Accepts ./PATH, $/PATH and OWNER/NAME/PATH@REF.
 absl::Status ParseTarget(Call& call) {
   std::string_view path = call.target;
   if (absl::StrContains(path, "${{")) return absl::OkStatus();  // The schema refuses it.
@@ -209,7 +209,7 @@ void Define(const yaml::Node& node, const yaml::Node& root, JobSpec& job) {
   size_t steps = 0;
   for (const Step& step : job.steps) steps = absl::HashOf(steps, step.digest, step.awaits);
   const auto inherited = [&](std::string_view key) { return job.call ? 0 : DigestOf(root, {key}); };
-  // What shapes the called jobs is short, and is told through them.
+  // An input that is a script is hashed apart from the short ones, which shape the called jobs.
   size_t scripts = 0;
   size_t inputs = DigestOf(node, {"uses", "secrets"});
   if (const yaml::Node* with = node.Find("with")) {

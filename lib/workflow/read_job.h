@@ -1,3 +1,5 @@
+// Reads the jobs of a workflow, and the `needs` between them.
+
 #ifndef MUSTER_LIB_WORKFLOW_READ_JOB_H_
 #define MUSTER_LIB_WORKFLOW_READ_JOB_H_
 
@@ -10,7 +12,7 @@ namespace muster::workflow {
 // Links the jobs of a workflow by their `needs`, and puts them in order. `jobs` is their mapping.
 void ReadNeeds(const yaml::Node& jobs, Workflow& workflow, FieldReader& reader);
 
-// Reads one entry of `jobs`, but for its `needs`. `root` is the workflow.
+// Reads one entry of `jobs`, except for its `needs`. `root` is the workflow.
 JobSpec ReadJob(const yaml::Node::Entry& entry, const yaml::Node& root, FieldReader& reader);
 
 }  // namespace muster::workflow

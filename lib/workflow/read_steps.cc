@@ -137,7 +137,7 @@ class StepListReader {
     }
   }
 
-  // False if it has ended already.
+  // Returns false if that step has ended already.
   bool Await(size_t position, Step& by) {
     if (running_.erase(position) == 0) return false;
     by.awaits.push_back(position);
@@ -146,7 +146,7 @@ class StepListReader {
 
   FieldReader& reader_;
   std::vector<Step> steps_;
-  absl::flat_hash_map<std::string, size_t> positions_;  // By their ids, with the case folded.
+  absl::flat_hash_map<std::string, size_t> positions_;  // The keys are case-folded ids.
   std::set<size_t> running_;
 };
 

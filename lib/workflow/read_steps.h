@@ -1,3 +1,5 @@
+// Reads the steps of a job, and the `action.yml` of a local action.
+
 #ifndef MUSTER_LIB_WORKFLOW_READ_STEPS_H_
 #define MUSTER_LIB_WORKFLOW_READ_STEPS_H_
 
@@ -16,7 +18,7 @@ namespace muster::workflow {
 
 std::vector<Step> ReadSteps(const yaml::Node* list, FieldReader& reader);
 
-// The `shell` and `working-directory` of a `defaults`.
+// Reads the `shell` and `working-directory` of a `defaults`.
 RunOptions ReadDefaults(const yaml::Node* defaults, FieldReader& reader);
 
 // Whether a condition calls success(), always() or the like.
@@ -24,20 +26,20 @@ bool ChecksStatus(const std::optional<Template>& condition);
 
 // An action in the repository itself.
 struct LocalAction {
-  std::vector<Binding> defaults;  // Of its inputs.
+  std::vector<Binding> defaults;  // The default values of its inputs.
   std::vector<Binding> outputs;
-  std::optional<std::vector<Step>> steps;  // If it is composite.
-  bool names_its_path = false;             // As github.action_path or $GITHUB_ACTION_PATH.
+  std::optional<std::vector<Step>> steps;  // Set only for a composite action.
+  bool names_its_path = false;             // It uses `action_path` or $GITHUB_ACTION_PATH.
 };
 
 // Whether a step's `uses` is $/PATH: an action of the workflow's own repository and commit, which
 // needs no checkout.
 inline bool IsSelfReference(std::string_view uses) { return uses.starts_with("$/"); }
 
-// The PATH of such a `uses`, or of ./PATH in the workspace. Nothing for any other.
+// Returns the PATH of $/PATH or ./PATH, and nullopt for any other `uses`.
 std::optional<std::string> LocalActionFolder(std::string_view uses);
 
-// Nothing if GitHub would refuse it.
+// Returns nullopt if GitHub would refuse the file.
 std::optional<LocalAction> ReadLocalAction(const SourceFile& file);
 
 }  // namespace muster::workflow

@@ -81,7 +81,7 @@ class TriggerReader {
   }
 
  private:
-  // GitHub ignores what an event does not take.
+  // GitHub ignores a key that the event does not support.
   void CheckKeys(const yaml::Node& mapping, std::string_view known) {
     for (const yaml::Node::Entry& entry : mapping.entries) {
       if (HasWord(known, entry.name)) continue;

@@ -1,3 +1,5 @@
+// Reads a workflow's `on`: its events, with their filters, schedules and inputs.
+
 #ifndef MUSTER_LIB_WORKFLOW_READ_TRIGGERS_H_
 #define MUSTER_LIB_WORKFLOW_READ_TRIGGERS_H_
 
@@ -9,7 +11,6 @@
 
 namespace muster::workflow {
 
-// Reads a workflow's `on`.
 std::vector<Trigger> ReadTriggers(const yaml::Node& on, FieldReader& reader);
 
 }  // namespace muster::workflow

@@ -78,7 +78,7 @@ class Errors {
     return CountIn(mapping.location) > in_values;
   }
 
-  // Whether one underlines this word, as that about a repeated key does.
+  // Whether an error underlines this word, as the error about a repeated key does.
   bool Underline(std::string_view word) const { return words_.contains(FoldCase(word)); }
 
  private:
@@ -96,7 +96,7 @@ void CountInputsAsRead(const Node& node, Workflow& workflow) {
   }
 }
 
-// Whether it is in doubt where the job runs, what it calls, or which outputs it has.
+// Whether errors make it uncertain where the job runs, what it calls, or which outputs it has.
 bool IsKindInDoubt(const Node& node, const Errors& errors, bool wholly, const JobSpec& job) {
   const auto has_errors = [&](const char* key) { return errors.In(node.Find(key)); };
   if (job.call)
@@ -188,7 +188,7 @@ void Recover(const Diagnostics& problems, Workflow& workflow) {
 std::vector<std::string> CheckNamePrefixes(const yaml::Node::Entry& job) {
   std::vector<std::string> prefixes = {job.name};
   for (const auto& [name, key, value] : job.value->entries) {
-    // An unknown key may be a slip for `name`.
+    // An unknown key may be a misspelling of `name`.
     if (!value->is_scalar() || (name != "name" && IsWorkflowKey(name))) continue;
     const std::string text = expr::ToText(value->value);
     prefixes.emplace_back(
@@ -273,7 +273,7 @@ std::unique_ptr<Workflow> ReadWorkflow(const std::string& path, std::string_view
   ReadRoot(document->root(), *workflow, reader);
   std::move(reader).Finish(*workflow);
 
-  // What is wrong with a value that YAML lost follows from that.
+  // On a line with a YAML error, any other error is only a consequence, so it is dropped.
   absl::flat_hash_set<int> lost;
   for (const Diagnostic& mistake : of_yaml.all()) lost.insert(mistake.location.line());
   std::vector<Diagnostic> in_order = of_yaml.all();

@@ -1,3 +1,5 @@
+// Reads one workflow file, and recovers what it can from a file with errors.
+
 #ifndef MUSTER_LIB_WORKFLOW_READ_WORKFLOW_H_
 #define MUSTER_LIB_WORKFLOW_READ_WORKFLOW_H_
 
@@ -14,23 +16,25 @@
 
 namespace muster::workflow {
 
-// Makes the most of a workflow that GitHub would refuse, so that its other parts can be checked.
+// Repairs a workflow that GitHub would refuse, so that its other parts can be checked. Sets its
+// `damage`, and turns the values that the errors affect into unknowns. A job whose runner, callee
+// or outputs are affected becomes a call of a workflow that is not available.
 
 // Sets the workflow's `damage`, and turns what the errors leave in doubt into unknowns. A job whose
 // kind or rows are in doubt becomes a call of a workflow that is not available.
 void Recover(const Diagnostics& problems, Workflow& workflow);
 
-// How the names of the checks that a job may report start, once its file is fixed.
+// Returns the possible prefixes of the check names that a job will report once its file is fixed.
 std::vector<std::string> CheckNamePrefixes(const yaml::Node::Entry& job);
 
-// Equal for two nodes that say the same, whatever their layout and the order of their keys.
+// Returns a hash of a node's content, which ignores its layout and the order of its keys.
 size_t DigestOf(const yaml::Node& node);
 
-// The same for the values of those `keys` that a mapping has. Zero if it has none of them.
+// Hashes the values of the given `keys` of a mapping. Returns zero if it has none of them.
 size_t DigestOf(const yaml::Node& mapping, std::initializer_list<std::string_view> keys);
 
-// Reads one file, and reports what GitHub would refuse in it. If there is any such thing, the
-// result is damaged: it holds what could be read. Null if the file is no YAML.
+// Reads one file, and reports what GitHub would refuse in it. After such an error, the result holds
+// what could be read and has its `damage` set. Returns null if the file is not YAML.
 std::unique_ptr<Workflow> ReadWorkflow(const std::string& path, std::string_view bytes,
                                        Diagnostics& diagnostics);
 

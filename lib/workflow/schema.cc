@@ -260,7 +260,7 @@ bool Fits(const yaml::Node& node, const Shape& shape) {
 
 class Conformer {
  public:
-  // How a value is reached.
+  // The key that a value stands under, and the rules that apply there.
   struct Field {
     std::string_view key;
     const Place* place = nullptr;
@@ -351,7 +351,7 @@ class Conformer {
     }
   }
 
-  // False if the node holds no expression.
+  // Returns false if the node holds no expression.
   bool Parse(const yaml::Node& node, Scalar kind, const Field& field) {
     const bool wrapped = HasExpression(node);
     if (!wrapped && (kind != Scalar::kCondition || !node.value.is_string())) return false;

@@ -27,7 +27,7 @@ namespace {
 using expr::Value;
 using Result = absl::StatusOr<Value>;
 
-// A container whose shape is not known, since an unknown may add any number of items to it.
+// Returns an unknown for a container to which an unknown may add any number of items.
 Value Shapeless(const Value& approximation) {
   return expr::Derive(expr::Unknown::Kind::kNamed, expr::Describe(approximation),
                       {&approximation, 1}, expr::Unknown::Type::kAny)

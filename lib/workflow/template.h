@@ -1,3 +1,5 @@
+// A part of a workflow in which any scalar may hold expressions, and its evaluation.
+
 #ifndef MUSTER_LIB_WORKFLOW_TEMPLATE_H_
 #define MUSTER_LIB_WORKFLOW_TEMPLATE_H_
 
@@ -16,19 +18,18 @@
 
 namespace muster::workflow {
 
-// Part of a workflow in which any scalar may hold expressions.
 struct Template {
   enum class Kind { kConstant, kExpression, kSequence, kMapping, kInsert };
 
   bool is_constant() const { return kind == Kind::kConstant; }
 
-  // Its value if every expression were unknown.
+  // Returns the value with an unknown in place of every expression.
   expr::Value Skeleton() const;
 
   // Calls `visit` with each expression in it.
   void ForEachExpression(absl::FunctionRef<void(const expr::Node&)> visit) const;
 
-  // As a name shows it when its job is skipped.
+  // Returns the unevaluated text, as GitHub shows it in the name of a skipped job.
   std::string Raw() const;
 
   Kind kind = Kind::kConstant;
@@ -39,12 +40,12 @@ struct Template {
   std::vector<Template> items;
 };
 
-// A list that one expression gives is spliced into the list around it. Errors are as
-// expr::Evaluate's.
+// Evaluates a template. A list that an expression gives is spliced into the list around it. Errors
+// set `blame`.
 absl::StatusOr<expr::Value> Evaluate(const Template& part, const expr::Scope& scope,
                                      Location& blame);
 
-// The error for a value of the wrong type. `wanted` is such as "`runs-on` takes a label".
+// Returns the error for a value of the wrong type. `wanted` reads like "`runs-on` takes a label".
 absl::Status WrongType(std::string_view wanted, const expr::Value& value, Location& blame);
 
 }  // namespace muster::workflow

@@ -1,3 +1,5 @@
+// The parsed form of a workflow file: its triggers, jobs and steps, with expressions unevaluated.
+
 #ifndef MUSTER_LIB_WORKFLOW_WORKFLOW_H_
 #define MUSTER_LIB_WORKFLOW_WORKFLOW_H_
 
@@ -43,8 +45,8 @@ struct GlobFilter {
   std::string key;
   bool ignores = false;
   std::vector<glob::Glob> globs;
-  std::vector<Location> places;  // Of each of those.
-  // For patterns that GitHub takes in a way that is not known: the most that each could match.
+  std::vector<Location> places;  // The location of each glob.
+  // For each pattern whose meaning is unknown, this has a glob for the most that it could match.
   std::vector<glob::Glob> doubtful;
   Location location;
 };
@@ -72,7 +74,7 @@ struct Binding {
 };
 
 struct Trigger {
-  // A filter of tags alone shuts out every branch.
+  // A trigger that filters only tags runs for no branch.
   bool TakesBranch(std::string_view branch) const {
     return branches ? branches->Admits(branch) : !tags;
   }
@@ -84,8 +86,7 @@ struct Trigger {
   std::optional<GlobFilter> tags;
   std::optional<GlobFilter> paths;
   std::vector<Word> workflows;
-  std::vector<plan::UpstreamWorkflow>
-      upstreams;  // What `workflows` names. Set when the library is linked.
+  std::vector<plan::UpstreamWorkflow> upstreams;  // Set from `workflows` by linking.
   std::vector<Schedule> schedules;
   std::vector<Input> inputs;
   std::vector<Input> secrets;
@@ -109,7 +110,7 @@ struct Argument {
   std::optional<expr::Value> constant;  // Its value, if no expression gives it.
 };
 
-// `uses`, and what goes with it.
+// A job's call of a reusable workflow: its `uses`, `with` and `secrets`.
 struct Call {
   std::string target;      // As written.
   std::string repository;  // Empty for one in the same repository.
@@ -121,7 +122,7 @@ struct Call {
   bool inherits_secrets = false;
   bool unreadable = false;  // It stands for a job with errors, and is never linked.
 
-  // Set when the call is linked. Null for a remote workflow that is not at hand.
+  // Set when the call is linked. Null for a remote workflow that is not available.
   const Workflow* callee = nullptr;
   std::vector<Argument> arguments;
   bool read_at_its_ref = true;
@@ -143,10 +144,10 @@ struct RunOptions {
 // The steps of a `parallel` group are steps of the job, in the background. The last awaits them
 // all.
 struct Step {
-  // It is a `wait`, a `wait-all` or a `cancel`.
+  // Whether it is a `wait`, a `wait-all` or a `cancel`.
   bool OnlyWaits() const { return !run && uses.empty(); }
 
-  // "step 'plan'", by its id or its name, or else by its line.
+  // Names the step for a message, as in "step 'plan'": by its id, its name or else its line.
   std::string Title() const {
     if (id.empty() && name.empty()) return absl::StrCat("the step on line ", location.line());
     return "step " + Quote(id.empty() ? name : id);
@@ -163,13 +164,12 @@ struct Step {
   Location uses_location;
   std::vector<Binding> with;
   std::optional<Template> continues_on_error;
-  size_t digest = 0;  // Of all but its name.
+  size_t digest = 0;  // A hash of everything but its name.
 
   bool in_action = false;  // It is a step of a composite action.
   bool background = false;
   bool cancelled = false;  // A `cancel` names it before anything waits for it.
-  // The positions of the background steps whose results the steps after this one are the first to
-  // see.
+  // The positions of the background steps whose results become visible after this step.
   std::vector<size_t> awaits;
 };
 
@@ -182,7 +182,7 @@ struct Expression {
 
 // A job as it is written.
 struct JobSpec {
-  // Whether an error leaves in doubt when it runs, or which jobs it needs.
+  // Whether an error makes it uncertain when it runs, or which jobs it needs.
   bool HasBrokenCondition() const { return condition && condition->constant.is_unknown(); }
 
   bool AsksHowNeedsEnded() const { return checks_status && !needs.empty(); }
@@ -212,17 +212,17 @@ struct JobSpec {
   std::optional<Call> call;
   std::vector<Expression> expressions;
 
-  bool has_errors = false;  // What they leave in doubt is unknown; see recovery.h.
+  bool has_errors = false;  // The fields that they affect are unknown; see Recover().
 };
 
 struct Workflow {
-  // How far the errors of its file reach. Each level takes in those before it.
+  // How far the errors of its file reach. Each level includes those before it.
   enum class Damage { kNone, kSomeParts, kTriggerSettings, kEvents };
 
   const std::string& title() const { return name.empty() ? path : name; }
   const Trigger* On(std::string_view event) const { return FindByName(triggers, event); }
 
-  // The positions of all the jobs that a job waits for, in the order of the file.
+  // Returns the positions of all the jobs that a job needs, directly or not, in ascending order.
   std::vector<size_t> AncestorsOf(const JobSpec& job) const;
 
   std::string path;  // From the repository's root; a remote one's starts with OWNER/NAME.
@@ -230,7 +230,7 @@ struct Workflow {
   std::shared_ptr<const yaml::Document> document;
   Damage damage = Damage::kNone;
   bool remote = false;
-  // Where a remote one's `$/` leads. The files are null if they may not be read.
+  // The repository that `$/` means in a remote workflow. `files` is null if it may not be read.
   struct Home {
     std::shared_ptr<const FileTree> files;
     std::string repository;
@@ -250,7 +250,7 @@ struct Workflow {
 
   // The inputs that any expression reads, in lower case. "*" if one reads them as a whole.
   absl::flat_hash_set<std::string> inputs_read;
-  // Why none of its runs would start, though each file is valid. Set when the library is linked.
+  // The errors about permissions that keep its runs from starting. Linking sets them.
   Diagnostics withheld_permissions;
 };
 

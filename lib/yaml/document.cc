@@ -61,7 +61,7 @@ class Document::Builder {
         nodes_(document.nodes_),
         comments_(document.comments_) {}
 
-  // False if it came to a mistake that it could not go past.
+  // Returns false if an error stopped the parse.
   bool Build(Diagnostics& mistakes) && {
     nodes_.clear();
     comments_.clear();
@@ -126,7 +126,7 @@ class Document::Builder {
     std::string anchor;
     Built built;
     absl::flat_hash_set<std::string> later_keys;
-    bool drops_entry = false;  // Its newest key came before.
+    bool drops_entry = false;  // The latest key is a duplicate.
   };
 
   void Fail(Location at, std::string message) {
@@ -134,7 +134,7 @@ class Document::Builder {
     stopped_ = true;
   }
 
-  // Marks come in order. That of a block scalar's end is past the line breaks after it.
+  // Events must come in order. A block scalar's end mark is past the line breaks after it.
   Location SpanOf(const yaml_event_t& event) {
     const size_t begin = cursor_.MoveTo(event.start_mark.index);
     const std::string_view written =
@@ -147,7 +147,7 @@ class Document::Builder {
     const std::string_view text = std::string_view(file_.text()).substr(0, end);
     for (size_t at = text.find('#', scanned_); at != std::string_view::npos;
          at = text.find('#', at + 1)) {
-      // An anchor's name may hold one.
+      // A '#' within a word, as in an anchor's name, starts no comment.
       if (at > 0 && !absl::StrContains(" \t\n[]{},'\"", text[at - 1])) continue;
       comments_.push_back(Location::Between(file_, at, file_.text().size()).FirstLine());
       at = comments_.back().end;
@@ -199,7 +199,7 @@ class Document::Builder {
   }
 
   void Close(const yaml_event_t& event) {
-    // Without a bracket, it ends with its last item.
+    // A container without a closing bracket ends with its last item.
     if (event.end_mark.index > event.start_mark.index) last_end_ = SpanOf(event).end;
     const Container closed = std::move(open_.back());
     closed.node->location.end = last_end_;
@@ -217,7 +217,7 @@ class Document::Builder {
       Fail(at, absl::StrCat("this is nested more than ", kMaxDepth, " deep"));
   }
 
-  // Whether the newest key of a mapping came before. Only a long mapping is worth a set.
+  // Whether the latest key of a mapping is a duplicate. Only a long mapping is worth a set.
   static bool RepeatsKey(Container& mapping) {
     constexpr size_t kShort = 16;
     const std::vector<Node::Entry>& entries = mapping.node->entries;
@@ -257,7 +257,7 @@ class Document::Builder {
   std::deque<Node>& nodes_;
   std::vector<Location>& comments_;
   uint32_t scanned_ = 0;   // The comments before this offset are known.
-  uint32_t last_end_ = 0;  // Of the newest scalar, alias or closing bracket.
+  uint32_t last_end_ = 0;  // The end of the latest scalar, alias or closing bracket.
   std::vector<Container> open_;
   absl::flat_hash_map<std::string, Built> anchors_;
   size_t weight_ = 0;

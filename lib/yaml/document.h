@@ -1,3 +1,5 @@
+// Parses YAML as GitHub does, into a tree of nodes that know their place in the file.
+
 #ifndef MUSTER_LIB_YAML_DOCUMENT_H_
 #define MUSTER_LIB_YAML_DOCUMENT_H_
 
@@ -33,7 +35,7 @@ struct Node {
   bool is_mapping() const { return kind == Kind::kMapping; }
   bool is_null() const { return is_scalar() && value.is_null(); }
 
-  // The value under a key, which is case-sensitive, or null.
+  // Returns the value of a key, which is case-sensitive, or null if there is no such key.
   const Node* Find(std::string_view key) const;
 
   Kind kind = Kind::kScalar;
@@ -44,21 +46,21 @@ struct Node {
   std::vector<Entry> entries;
 };
 
-// YAML as GitHub reads it: one document, core scalars, anchors, and no duplicate keys in any case.
+// One document, with core scalars and anchors. Keys that differ only in case count as duplicates.
 class Document {
  public:
-  // Reports the first mistake and returns null. With `recover`, it reports and goes on past a
-  // repeated key, which is left out, and a wrong tag, whose value is null. The file must outlive
-  // it.
+  // Reports the first error and returns null. With `recover`, it reports a repeated key or a wrong
+  // tag and continues: the key is left out, and the tagged value is null. The file must outlive the
+  // document.
   static std::unique_ptr<Document> Parse(const SourceFile& file, Diagnostics& diagnostics,
                                          bool recover = false);
 
   const Node& root() const { return nodes_.front(); }
 
-  // In order, each from its '#' to the end of its line.
+  // Returns the comments in order, each from its '#' to the end of its line.
   const std::vector<Location>& comments() const { return comments_; }
 
-  // Nowhere if that line has none.
+  // Returns an unknown location if the line has no comment.
   Location CommentOn(int line) const;
 
  private:

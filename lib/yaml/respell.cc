@@ -56,9 +56,9 @@ size_t Cursor::MoveTo(size_t characters) {
 
 namespace {
 
-// Only a scanner can tell the alias `*os.1` from the same letters in a script. So this blots out
-// whatever looks like such a spelling, in ways that move the bounds of no quote, comment or block,
-// and libyaml scans that. The result is ASCII, so its characters count the bytes of `text`.
+// Only a scanner can tell the alias `*os.1` from the same letters in a script. So this overwrites
+// ("blots") whatever looks like such a spelling, without moving any quote, comment or block, for
+// libyaml to scan. The result is ASCII, so a position in it is a byte offset in `text`.
 std::string Blotted(std::string_view text) {
   std::string blotted(text);
   std::ranges::replace_if(blotted, [](char c) { return !absl::ascii_isascii(c); }, '_');
@@ -99,8 +99,8 @@ class Respeller {
   }
 
  private:
-  // The rest has a real mistake. The blots let libyaml get as far as that, and the `@`, which
-  // starts no token, makes sure that they never become a workflow's values.
+  // The rest of the text has a real error. The blots let libyaml get as far as that error, and the
+  // `@`, which starts no token, ensures that they never become a workflow's values.
   void KeepBlots() {
     for (; done_ < text_.size(); ++done_) {
       if (absl::ascii_isascii(text_[done_]) && text_[done_] != blotted_[done_])
@@ -186,7 +186,7 @@ class Respeller {
 
   std::string_view text_;
   std::string blotted_;
-  size_t done_ = 0;  // Bytes that have their edits.
+  size_t done_ = 0;  // The edits before this offset are made.
   std::vector<size_t> indents_ = {0};
   int flow_depth_ = 0;
   absl::flat_hash_map<std::string_view, size_t> anchors_;

@@ -1,3 +1,5 @@
+// Rewrites valid YAML that libyaml rejects, and maps positions in the result back to the file.
+
 #ifndef MUSTER_LIB_YAML_RESPELL_H_
 #define MUSTER_LIB_YAML_RESPELL_H_
 
@@ -20,17 +22,17 @@ struct Edit {
 
 std::string Edited(std::string_view text, std::span<const Edit> edits);
 
-// Walks through a file as it is written, led by places in its edited text.
+// Converts positions in the edited text to offsets in the original file.
 class Cursor {
  public:
   Cursor(const SourceFile& file, std::span<const Edit> edits) : text_(file.text()), edits_(edits) {}
 
-  // Goes forward until this many characters of the edited text are behind it. Returns the offset.
+  // Advances past this many characters of the edited text, and returns the offset in the file.
   size_t MoveTo(size_t characters);
 
  private:
   std::string_view text_;
-  std::span<const Edit> edits_;  // Those ahead.
+  std::span<const Edit> edits_;  // The edits that are not yet passed.
   size_t offset_ = 0;
   size_t characters_ = 0;
 };

@@ -91,7 +91,7 @@ void ScalarLocator::Restart() {
 
 void ScalarLocator::Advance(size_t bytes) { rest_.remove_prefix(std::min(bytes, rest_.size())); }
 
-// Of the escape that comes next, or 0.
+// Returns the length of the escape that comes next, or 0 if none does.
 size_t ScalarLocator::EscapeLength() const {
   if (style_ == '\'') return rest_.starts_with("''") ? 2 : 0;
   if (style_ != '"' || rest_.size() < 2 || rest_[0] != '\\') return 0;
@@ -109,7 +109,7 @@ void ScalarLocator::SkipBlanks() {
   }
 }
 
-// Of the next characters of the value, up to `offset`, that are written as they are.
+// Returns how many of the value's next bytes, up to `offset`, are written without an escape.
 size_t ScalarLocator::PlainLength(size_t offset) const {
   const std::string_view ahead = value_.substr(matched_, offset - matched_);
   size_t length = std::ranges::mismatch(ahead, rest_).in1 - ahead.begin();

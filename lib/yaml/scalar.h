@@ -1,3 +1,5 @@
+// Gives YAML scalars their types, and finds where a byte of a string is written in the file.
+
 #ifndef MUSTER_LIB_YAML_SCALAR_H_
 #define MUSTER_LIB_YAML_SCALAR_H_
 
@@ -11,21 +13,21 @@
 
 namespace muster::yaml {
 
-// What a scalar means under YAML 1.2's core schema, in which `yes` and `on` are strings.
+// Returns a scalar's value under YAML 1.2's core schema, in which `yes` and `on` are strings.
 absl::StatusOr<expr::Value> ResolveScalar(std::string_view text, bool plain, std::string_view tag);
 
 // Finds where each byte of a string scalar's value is written, through quotes, escapes and folded
-// lines. Quickest when asked about rising offsets.
+// lines. It is fastest when the offsets increase.
 class ScalarLocator {
  public:
   ScalarLocator(std::string_view value, const Location& scalar) : value_(value), scalar_(scalar) {
     Restart();
   }
 
-  // The character or escape that gives this byte. For white space, the next that gives none.
+  // Returns the character or escape that gives this byte. White space maps to what follows it.
   Location operator()(size_t offset);
 
-  // How far it has read in the file: at first, past any anchor, tag and block header.
+  // Returns the offset reached in the file. It starts past any anchor, tag and block header.
   size_t offset() const { return scalar_.end - rest_.size(); }
 
  private:
