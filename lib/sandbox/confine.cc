@@ -131,7 +131,7 @@ class Builder {
     constexpr uint64_t kTypeMask = 0xF;
     for (const int type : {SOCK_STREAM, SOCK_SEQPACKET})
       Add(SCMP_ACT_ALLOW, "socket socketpair", {Is(0, AF_UNIX), Is(1, type, kTypeMask)});
-    for (const int family : {AF_INET, AF_INET6}) Add(kTrace, "socket", {Is(0, family)});
+    for (const int threads : {AF_INET, AF_INET6}) Add(kTrace, "socket", {Is(0, threads)});
   }
 
   void AddFileRules() {
@@ -165,7 +165,7 @@ const absl::StatusOr<std::vector<sock_filter>>& CallFilter() {
 namespace {
 
 // The threads of a step. The tracer registers them, and the tracer or the meter may kill them.
-class Family {
+class ThreadSet {
  public:
   void Add(pid_t id) {
     const std::scoped_lock lock(mutex_);
@@ -234,8 +234,8 @@ std::string TroubleOf(int status, bool is_command) {
 
 class Tracer {
  public:
-  Tracer(const FileAccess& file_access, Observer& observer, Family& family)
-      : file_access_(file_access), observer_(observer), family_(family) {}
+  Tracer(const FileAccess& file_access, Observer& observer, ThreadSet& threads)
+      : file_access_(file_access), observer_(observer), threads_(threads) {}
 
   // This must run on the thread that spawned the command, which must have no other children.
   void Follow(pid_t command) {
@@ -249,22 +249,22 @@ class Tracer {
 
  private:
   void Note(std::string trouble) {
-    if (!trouble.empty()) family_.End(std::move(trouble));
+    if (!trouble.empty()) threads_.End(std::move(trouble));
   }
 
   void Ended(pid_t id, int status) {
-    family_.Remove(id);
+    threads_.Remove(id);
     Note(TroubleOf(status, id == command_));
     const auto program = programs_.extract(id);
     if (program && WIFEXITED(status) && WEXITSTATUS(status) != 0)
       Note(observer_.Fails(program.mapped(), WEXITSTATUS(status)));
-    if (id == command_) family_.command_ended = true;
+    if (id == command_) threads_.command_ended = true;
   }
 
   void Stopped(pid_t id, int status) {
     constexpr intptr_t kOptions = PTRACE_O_EXITKILL | PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXEC |
                                   PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
-    family_.Add(id);
+    threads_.Add(id);
     if (!std::exchange(attached_, true) && ptrace(PTRACE_SETOPTIONS, id, nullptr, kOptions) != 0)
       Note("cannot be traced");
     const int event = status >> 16;
@@ -277,7 +277,7 @@ class Tracer {
     if (uint64_t former = 0; event == PTRACE_EVENT_EXEC &&
                              ptrace(PTRACE_GETEVENTMSG, id, nullptr, &former) == 0 &&
                              std::cmp_not_equal(former, id))
-      family_.Remove(static_cast<pid_t>(former));
+      threads_.Remove(static_cast<pid_t>(former));
     // Each new thread starts with a SIGSTOP, which is not the step's own.
     const intptr_t signal = event != 0 || WSTOPSIG(status) == SIGSTOP ? 0 : WSTOPSIG(status);
     ptrace(PTRACE_CONT, id, nullptr, signal);
@@ -285,7 +285,7 @@ class Tracer {
 
   const FileAccess& file_access_;
   Observer& observer_;
-  Family& family_;
+  ThreadSet& threads_;
   absl::flat_hash_map<pid_t, std::string> programs_;
   pid_t command_ = 0;
   bool attached_ = false;
@@ -294,27 +294,27 @@ class Tracer {
 // Kills a step that exceeds a limit on time, output, memory or disk space.
 class Meter {
  public:
-  Meter(std::string folder, absl::Duration timeout, Family& family)
-      : folder_(std::move(folder)), timeout_(timeout), family_(family), free_(FreeSpace()) {}
+  Meter(std::string folder, absl::Duration timeout, ThreadSet& threads)
+      : folder_(std::move(folder)), timeout_(timeout), threads_(threads), free_(FreeSpace()) {}
 
-  void Look(size_t printed) {
+  void Measure(size_t printed) {
     constexpr absl::Duration kForStragglers = absl::Seconds(1);
     const absl::Time now = absl::Now();
-    if (!family_.command_ended) last_seen_running_ = now;
-    if (now - last_seen_running_ > kForStragglers) family_.End("");
+    if (!threads_.command_ended) last_seen_running_ = now;
+    if (now - last_seen_running_ > kForStragglers) threads_.End("");
     if (last_seen_running_ - start_ > timeout_)
-      family_.End(
+      threads_.End(
           absl::StrCat("takes over ", absl::ToInt64Seconds(timeout_), " s (--step-timeout)"));
     if (printed > kMostPrintedBytes)
-      family_.End(absl::StrCat("prints over ", kMostPrintedBytes >> 20, " MiB"));
+      threads_.End(absl::StrCat("prints over ", kMostPrintedBytes >> 20, " MiB"));
     if (now - last_count_ < absl::Milliseconds(kPeriodMilliseconds)) return;
     last_count_ = now;
-    if (family_.MemoryBytes() > kMostMemoryBytes)
-      family_.End(absl::StrCat("uses over ", kMostMemoryBytes >> 30, " GiB of memory"));
+    if (threads_.MemoryBytes() > kMostMemoryBytes)
+      threads_.End(absl::StrCat("uses over ", kMostMemoryBytes >> 30, " GiB of memory"));
     // Free space also counts files that are deleted but open.
     const auto [bytes, files] = FreeSpace();
     if (free_.first - bytes > kMostDiskBytes || free_.second - files > kMostNewFiles)
-      family_.End("writes too much to the disk");
+      threads_.End("writes too much to the disk");
   }
 
   static constexpr int kPeriodMilliseconds = 20;
@@ -328,7 +328,7 @@ class Meter {
 
   std::string folder_;
   absl::Duration timeout_;
-  Family& family_;
+  ThreadSet& threads_;
   std::pair<int64_t, int64_t> free_;
   absl::Time start_ = absl::Now();
   absl::Time last_seen_running_ = start_;
@@ -342,20 +342,20 @@ absl::StatusOr<ExitStatus> RunConfined(const Command& command, const FileAccess&
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "cannot make a pipe");
   const Descriptor output(ends[0]);
-  Family family;
-  Meter meter(file_access.owned.front(), timeout, family);
+  ThreadSet threads;
+  Meter meter(file_access.owned.front(), timeout, threads);
 
   // The tracer holds the pipe open, so the end of the pipe means that every process has ended.
   absl::Status started;
   std::thread tracer([&, input = Descriptor(ends[1])] {
     const absl::StatusOr<pid_t> child = SpawnConfined(command, file_access, input);
     started = child.status();
-    if (child.ok()) Tracer(file_access, observer, family).Follow(*child);
+    if (child.ok()) Tracer(file_access, observer, threads).Follow(*child);
   });
 
   ExitStatus exit_status;
   std::array<char, 1 << 16> buffer{};
-  for (bool open = true; open; meter.Look(exit_status.printed.size())) {
+  for (bool open = true; open; meter.Measure(exit_status.printed.size())) {
     pollfd stream{output.get(), POLLIN};
     if (poll(&stream, 1, Meter::kPeriodMilliseconds) <= 0) continue;
     const ssize_t count = read(output.get(), buffer.data(), buffer.size());
@@ -364,7 +364,7 @@ absl::StatusOr<ExitStatus> RunConfined(const Command& command, const FileAccess&
   }
   tracer.join();
   RETURN_IF_ERROR(started);
-  exit_status.trouble = family.trouble();
+  exit_status.trouble = threads.trouble();
   return exit_status;
 }
 

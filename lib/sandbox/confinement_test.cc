@@ -1,4 +1,4 @@
-// Each wall is tried on a file, a process or a server that the test itself makes.
+// Each restriction is tested on a file, a process or a server that the test itself makes.
 
 #include <sys/socket.h>
 #include <sys/stat.h>

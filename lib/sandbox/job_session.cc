@@ -117,7 +117,7 @@ std::string WithOwnTemp(std::string text, const std::string& root) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<steps::Session>> JobSession::Start(
-    Site& site, Memory& memory, steps::EventInfo event_info, std::unique_lock<std::mutex> turn) {
+    Site& site, StepCache& cache, steps::EventInfo event_info, std::unique_lock<std::mutex> lock) {
   ASSIGN_OR_RETURN(const Store* store, site.StoreOf("", ""));
   ASSIGN_OR_RETURN(const Origin* origin, site.OriginOf(*store, event_info));
   steps::Variables environment = site.Environment();
@@ -132,11 +132,11 @@ absl::StatusOr<std::unique_ptr<steps::Session>> JobSession::Start(
     setting.head_sha = origin->head;
   }
   std::unique_ptr<JobSession> session(
-      new JobSession(site, memory, std::move(event_info), std::move(turn)));
+      new JobSession(site, cache, std::move(event_info), std::move(lock)));
   session->setting_ = std::move(setting);
 
-  session->so_far_ = Fingerprint(session->event_info_);
-  session->put_off_.emplace_back(
+  session->inputs_hash_ = Fingerprint(session->event_info_);
+  session->deferred_.emplace_back(
       [self = session.get(), store] { return self->PrepareWorkspace(*store); });
   return session;
 }
@@ -185,8 +185,8 @@ absl::StatusOr<const FileTree*> JobSession::CheckOut(const steps::Checkout& chec
   for (const std::string& path :
        checkout.submodules ? store->submodules : std::vector<std::string>())
     submodules_.push_back(JoinPath(folder, path));
-  so_far_ = absl::HashOf(so_far_, folder, variables, checkout.submodules);
-  put_off_.emplace_back(
+  inputs_hash_ = absl::HashOf(inputs_hash_, folder, variables, checkout.submodules);
+  deferred_.emplace_back(
       [this, store, folder, variables] { return site_.CheckOut(*store, folder, variables); });
   return store->files.get();
 }
@@ -198,38 +198,39 @@ absl::StatusOr<std::string> JobSession::Download(const std::string& repository,
   std::string folder = site_.At("job/work/_actions/" + BaseName(store->folder));
   if (!downloaded_.insert(folder).second) return folder;
   lacks_files_ |= store->lacks_files;
-  so_far_ = absl::HashOf(so_far_, folder);
-  put_off_.emplace_back([this, origin, folder] { return site_.Export(*origin, folder); });
+  inputs_hash_ = absl::HashOf(inputs_hash_, folder);
+  deferred_.emplace_back([this, origin, folder] { return site_.Export(*origin, folder); });
   return folder;
 }
 
 steps::StepResult JobSession::Run(const steps::Launch& launch) {
-  const size_t key = absl::HashOf(so_far_, launch.shell, launch.script, launch.folder,
+  const size_t key = absl::HashOf(inputs_hash_, launch.shell, launch.script, launch.folder,
                                   launch.variables, launch.unknown_variables, launch.path);
   const size_t in_full =
       absl::HashOf(key, launch.place_variables, launch.payload, launch.unknown_keys);
-  const size_t known = memory_.contains(key) ? key : in_full;
-  if (memory_.contains(known)) {
-    so_far_ = known;
-    const steps::StepResult& step_result = memory_[known].step_result;
+  const size_t known = cache_.contains(key) ? key : in_full;
+  if (cache_.contains(known)) {
+    inputs_hash_ = known;
+    const steps::StepResult& step_result = cache_[known].step_result;
     if (step_result.doubt) return step_result;
-    put_off_.emplace_back([this, launch]() -> absl::Status {
-      ASSIGN_OR_RETURN(const Remembered again, Perform(launch));
+    deferred_.emplace_back([this, launch]() -> absl::Status {
+      ASSIGN_OR_RETURN(const CachedStep again, Perform(launch));
       return AsStatus(again.step_result);
     });
     return step_result;
   }
-  const absl::Status ready = CatchUp();
-  const absl::StatusOr<Remembered> done = ready.ok() ? Perform(launch) : ready;
-  const Remembered left =
-      done.value_or(Remembered{{.doubt = {{std::string(done.status().message())}}}});
-  so_far_ = left.read_seldom_read ? in_full : key;
-  memory_[so_far_] = left;
-  return left.step_result;
+  const absl::Status ready = RunDeferred();
+  const absl::StatusOr<CachedStep> done = ready.ok() ? Perform(launch) : ready;
+  const CachedStep outcome =
+      done.value_or(CachedStep{{.doubt = {{std::string(done.status().message())}}}});
+  inputs_hash_ = outcome.read_payload_or_names ? in_full : key;
+  cache_[inputs_hash_] = outcome;
+  return outcome.step_result;
 }
 
-absl::Status JobSession::CatchUp() {
-  for (; !put_off_.empty(); put_off_.erase(put_off_.begin())) RETURN_IF_ERROR(put_off_.front()());
+absl::Status JobSession::RunDeferred() {
+  for (; !deferred_.empty(); deferred_.erase(deferred_.begin()))
+    RETURN_IF_ERROR(deferred_.front()());
   return absl::OkStatus();
 }
 
@@ -251,14 +252,14 @@ steps::Variables JobSession::EnvironmentOf(const steps::Launch& launch) const {
   return environment;
 }
 
-absl::StatusOr<Remembered> JobSession::Perform(const steps::Launch& launch) {
+absl::StatusOr<CachedStep> JobSession::Perform(const steps::Launch& launch) {
   const steps::Variables environment = EnvironmentOf(launch);
   MissingResources missing(
       launch, event_info_,
       {site_.At("job/"), site_.At("missing"), site_.At("facts/event.json"),
        absl::StrSplit(environment.at("PATH"), ':'), submodules_, has_history_, lacks_files_});
   if (std::string lack = missing.InScript(launch.script); !lack.empty())
-    return Remembered{{.doubt = {{std::move(lack)}}}};
+    return CachedStep{{.doubt = {{std::move(lack)}}}};
   if (site_.options().progress) site_.options().progress(launch.label);
 
   // A step cannot replace these files, so it cannot redirect these writes with a symbolic link.
@@ -272,19 +273,19 @@ absl::StatusOr<Remembered> JobSession::Perform(const steps::Launch& launch) {
   ASSIGN_OR_RETURN(const ExitStatus exit_status,
                    site_.RunStep(std::move(arguments), environment,
                                  ResolveBeside(setting_.workspace + "/", launch.folder), missing));
-  Remembered left{.read_seldom_read = missing.ReadSeldomRead()};
+  CachedStep outcome{.read_payload_or_names = missing.ReadPayloadOrNames()};
   const absl::Status collected = exit_status.trouble.empty()
-                                     ? Collect(exit_status.printed, left.step_result)
+                                     ? Collect(exit_status.printed, outcome.step_result)
                                      : absl::AbortedError(exit_status.trouble);
   if (!collected.ok()) {
     const auto without_site = [&](std::string_view text) {
       return absl::StrReplaceAll(text, {{setting_.workspace, "."}, {setting_.root, ""}});
     };
-    left.step_result = {
+    outcome.step_result = {
         .doubt = {{without_site(collected.message()), EndOf(without_site(exit_status.printed))}}};
   }
   has_history_ = missing.has_history();
-  return left;
+  return outcome;
 }
 
 absl::Status JobSession::Collect(std::string_view printed, steps::StepResult& step_result) const {

@@ -34,18 +34,18 @@ absl::StatusOr<steps::StepResult> ParsePrintedCommands(std::string_view printed)
 std::string EndOf(std::string_view printed);
 
 // A step's result. The cache key is a hash of the inputs of the step and of all steps before it.
-struct Remembered {
+struct CachedStep {
   steps::StepResult step_result;
-  bool read_seldom_read = false;
+  bool read_payload_or_names = false;
 };
-using Memory = absl::flat_hash_map<size_t, Remembered>;
+using StepCache = absl::flat_hash_map<size_t, CachedStep>;
 
 // One run of a job. Nothing is checked out or run until a step's result is missing from the cache.
 class JobSession final : public steps::Session {
  public:
-  static absl::StatusOr<std::unique_ptr<steps::Session>> Start(Site& site, Memory& memory,
+  static absl::StatusOr<std::unique_ptr<steps::Session>> Start(Site& site, StepCache& cache,
                                                                steps::EventInfo event_info,
-                                                               std::unique_lock<std::mutex> turn);
+                                                               std::unique_lock<std::mutex> lock);
 
   const steps::Setting& setting() const override { return setting_; }
   absl::StatusOr<const FileTree*> CheckOut(const steps::Checkout& checkout) override;
@@ -54,25 +54,25 @@ class JobSession final : public steps::Session {
   steps::StepResult Run(const steps::Launch& launch) override;
 
  private:
-  JobSession(Site& site, Memory& memory, steps::EventInfo event_info,
-             std::unique_lock<std::mutex> turn)
-      : site_(site), memory_(memory), event_info_(std::move(event_info)), turn_(std::move(turn)) {}
+  JobSession(Site& site, StepCache& cache, steps::EventInfo event_info,
+             std::unique_lock<std::mutex> lock)
+      : site_(site), cache_(cache), event_info_(std::move(event_info)), lock_(std::move(lock)) {}
 
   // Returns the event to simulate for a checkout. `repository` is empty for the workflow's own.
   steps::EventInfo EventInfoIn(const std::string& repository) const;
   absl::Status PrepareWorkspace(const Store& store);
-  absl::Status CatchUp();
-  absl::StatusOr<Remembered> Perform(const steps::Launch& launch);
+  absl::Status RunDeferred();
+  absl::StatusOr<CachedStep> Perform(const steps::Launch& launch);
   steps::Variables EnvironmentOf(const steps::Launch& launch) const;
   absl::Status Collect(std::string_view printed, steps::StepResult& step_result) const;
 
   Site& site_;
-  Memory& memory_;
+  StepCache& cache_;
   steps::EventInfo event_info_;
-  std::unique_lock<std::mutex> turn_;
+  std::unique_lock<std::mutex> lock_;
   steps::Setting setting_;
-  size_t so_far_ = 0;  // A hash of the inputs of the steps so far.
-  std::vector<std::function<absl::Status()>> put_off_;
+  size_t inputs_hash_ = 0;  // A hash of the inputs of the steps so far.
+  std::vector<std::function<absl::Status()>> deferred_;
   std::set<std::string> downloaded_;
   bool has_history_ = false;
   bool lacks_files_ = false;

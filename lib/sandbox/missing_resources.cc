@@ -67,7 +67,7 @@ std::string MissingResources::InScript(std::string_view text) {
   return InWordsSoFar();
 }
 
-bool MissingResources::ReadSeldomRead() const {
+bool MissingResources::ReadPayloadOrNames() const {
   // A bare "GITHUB_" is the start of a computed name.
   return read_payload_ || words_.contains("GITHUB_WORKFLOW") || words_.contains("GITHUB_JOB") ||
          words_.contains("GITHUB_");
@@ -127,8 +127,8 @@ std::string MissingResources::Reads(const PinnedFile& file) {
   for (const std::string& submodule : places_.submodules) {
     if (path == submodule) return absl::StrCat("looks into the submodule ", BaseName(path));
   }
-  const std::string start = ContentOf(file, kLackingFile.size() + 1);
-  if (start == kLackingFile)
+  const std::string start = ContentOf(file, kPlaceholderFile.size() + 1);
+  if (start == kPlaceholderFile)
     return absl::StrCat("reads ", BaseName(path), ", which is not available");
   const bool is_script = start.starts_with("#!") || IsNamedLikeScript(path);
   return is_script && scripts_.insert(path).second ? InScript(ContentOf(file, kMaxSourceBytes))

@@ -36,7 +36,7 @@ class MissingResources final : public Observer {
   std::string InScript(std::string_view text);
 
   // Whether the step read the payload, or a variable that names its workflow or job.
-  bool ReadSeldomRead() const;
+  bool ReadPayloadOrNames() const;
 
   bool has_history() const { return places_.has_history; }
 

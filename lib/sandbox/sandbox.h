@@ -31,12 +31,12 @@ class Sandbox final : public steps::Machine {
 
   absl::StatusOr<std::unique_ptr<steps::Session>> Start(
       const steps::EventInfo& event_info) override {
-    return JobSession::Start(*site_, memory_, event_info, std::unique_lock(mutex_));
+    return JobSession::Start(*site_, cache_, event_info, std::unique_lock(mutex_));
   }
 
  private:
   std::unique_ptr<Site> site_;
-  Memory memory_;
+  StepCache cache_;
   std::mutex mutex_;
 };
 

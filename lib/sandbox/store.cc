@@ -73,8 +73,8 @@ class Copier {
       return Copy(path);
     } else if ((entry.kind == Kind::kFile || entry.kind == Kind::kLink) && (listed || !only_)) {
       const std::string content =
-          files_.ContentOf(path, entry.kind).value_or(std::string(kLackingFile));
-      store_.lacks_files |= content == kLackingFile;
+          files_.ContentOf(path, entry.kind).value_or(std::string(kPlaceholderFile));
+      store_.lacks_files |= content == kPlaceholderFile;
       bytes_ += std::ssize(content);
       const char* file_mode = entry.executable ? "100755" : "100644";
       importer_.SetFile(path, entry.kind == Kind::kLink ? "120000" : file_mode, content);

@@ -20,7 +20,7 @@
 namespace muster::sandbox {
 
 // The placeholder for a file that the clone lacks or that is too large.
-inline constexpr std::string_view kLackingFile = "muster: this file is not available\n";
+inline constexpr std::string_view kPlaceholderFile = "muster: this file is not available\n";
 
 // One tree in a bare repository of our own, which has nothing else of the real one.
 struct Store {

@@ -89,7 +89,7 @@ class Runner {
   Runner(const RunningJob& running, SandboxRun* sandbox_run)
       : running_(running), sandbox_run_(sandbox_run) {}
 
-  EvaluatedSteps Settle(expr::Scope& scope) && {
+  EvaluatedSteps EvaluateJob(expr::Scope& scope) && {
     thread_local const auto contexts =
         Mapped(std::array{"secrets", "job", "runner"},
                [](const char* name) { return expr::Object::Member{name, ContextAtRunTime(name)}; });
@@ -99,7 +99,7 @@ class Runner {
         WithBindings(running_.job.env, scope, WithBindings(running_.workflow.env, scope, NewEnv()));
     RunAll(running_.job.steps, true, NewEnv(), scope);
     AddMasksOfPrograms(scope);
-    return std::move(settled_);
+    return std::move(result_);
   }
 
  private:
@@ -140,7 +140,7 @@ class Runner {
           *step, folder == nullptr ? "" : expr::Display(Evaluate(*folder, scope)),
           running_.workflow);
       at_ = step->location;
-      if (MentionsMasking(referenced.text)) settled_.masks.push_back({Fresh(), true, at_});
+      if (MentionsMasking(referenced.text)) result_.masks.push_back({Fresh(), true, at_});
     }
   }
 
@@ -278,11 +278,11 @@ class Runner {
     if (!step.env.empty()) scope.contexts.Set("env", Value::Of(Overlaid(env_, own)));
     const Condition runs =
         step.condition ? expr::Truth(Evaluate(*step.condition, scope)).Decided() : true;
-    const size_t masks = settled_.masks.size();
+    const size_t masks = result_.masks.size();
     const Value outputs =
         Value::Of(runs.is_false() || step.OnlyWaits() ? expr::Object()
                                                       : RunOne(step, reached, runs, own, scope));
-    for (Mask& mask : std::span(settled_.masks).subspan(masks)) {
+    for (Mask& mask : std::span(result_.masks).subspan(masks)) {
       if (step.cancelled) mask.when = mask.when & expr::Truth(Fresh());
     }
     if (step.id.empty()) return {};
@@ -312,7 +312,7 @@ class Runner {
     if (step.run) scripts_.push_back(&*step.run);
     if (!step.uses.empty() && !env_.rest && !IsRunning()) env_.rest = Fresh();
     for (const Mask& mask : effect->masks)
-      settled_.masks.push_back({mask.value, reached & runs & mask.when, at_});
+      result_.masks.push_back({mask.value, reached & runs & mask.when, at_});
     Publish({std::move(effect->env), std::move(effect->path), reached & runs});
     return Apply(effect->outputs, runs, {});
   }
@@ -397,7 +397,7 @@ class Runner {
          },
          IsFirstRun(running_.workflow, github)});
     if (!result) return std::nullopt;
-    Append(settled_.reasons, result->reasons);
+    Append(result_.reasons, result->reasons);
     return EffectOf(result->outputs);
   }
 
@@ -465,7 +465,7 @@ class Runner {
   // The keys are absolute folders. A tree is null if it is not known what was checked out.
   std::map<std::string, const FileTree*, std::greater<>> checkouts_;
   std::vector<const Template*> scripts_;  // Earlier scripts, which may rewrite files they name.
-  EvaluatedSteps settled_;
+  EvaluatedSteps result_;
   std::vector<Export>* held_ = nullptr;  // Set during a step in the background.
   int steps_ = 0;
   int depth_ = 0;
@@ -476,7 +476,7 @@ class Runner {
 
 EvaluatedSteps EvaluateSteps(const RunningJob& running, expr::Scope& scope,
                              SandboxRun* sandbox_run) {
-  return Runner(running, sandbox_run).Settle(scope);
+  return Runner(running, sandbox_run).EvaluateJob(scope);
 }
 
 }  // namespace muster::steps

@@ -85,7 +85,7 @@ RunOutputs RunOnce(const RunningJob& running, Machine& machine, const EventInfo&
   const absl::StatusOr<std::unique_ptr<Session>> session = machine.Start(event_info);
   if (!session.ok()) return {.doubt = {absl::StrCat("the job ", session.status().message())}};
   SandboxRun sandbox_run(running, **session, steps);
-  const EvaluatedSteps settled = EvaluateSteps(running, scope, &sandbox_run);
+  const EvaluatedSteps evaluated = EvaluateSteps(running, scope, &sandbox_run);
 
   RunOutputs result{
       .doubt = sandbox_run.doubt().value_or(expr::UnreliableRun{"the output cannot be evaluated"}),
@@ -93,7 +93,7 @@ RunOutputs RunOnce(const RunningJob& running, Machine& machine, const EventInfo&
   for (const workflow::Binding* output : wanted) {
     Location ignored;
     absl::StatusOr<Value> value = workflow::Evaluate(output->value, scope, ignored);
-    if (value.ok()) value = AsSent(*value, settled.masks);
+    if (value.ok()) value = AsSent(*value, evaluated.masks);
     const expr::Sources unknowns = expr::SourcesOf(value.value_or(Value()));
     if (!unknowns.empty() && !DecidingStepOf(*value, running.job))
       result.doubt = {

@@ -62,8 +62,8 @@ class Slicer {
     for (const auto* env : {&job_.env, &workflow_.env}) {
       for (const workflow::Binding& variable : *env) AddIfRead(variable);
     }
-    ingredients_[absl::StrCat(OfThisJob("steps"), "\n", output.name)] = digest_;
-    return std::move(ingredients_);
+    input_digests_[absl::StrCat(OfThisJob("steps"), "\n", output.name)] = digest_;
+    return std::move(input_digests_);
   }
 
  private:
@@ -121,7 +121,7 @@ class Slicer {
   void AddStep(const Step& step, const ReferencedFiles& referenced) {
     digest_ += absl::HashOf(step.digest, FolderOf(step));
     text_ += referenced.text;
-    ingredients_.insert(referenced.files.begin(), referenced.files.end());
+    input_digests_.insert(referenced.files.begin(), referenced.files.end());
     made_files_.insert(referenced.made_files.begin(), referenced.made_files.end());
     if (step.condition) AddTemplate(*step.condition);
     if (step.run) AddTemplate(*step.run);
@@ -132,7 +132,7 @@ class Slicer {
 
   void AddIfRead(const workflow::Binding& variable) {
     if (!Names(variable.name)) return;
-    ingredients_.try_emplace("env." + variable.name, absl::HashOf(variable.value.Raw()));
+    input_digests_.try_emplace("env." + variable.name, absl::HashOf(variable.value.Raw()));
     AddTemplate(variable.value);
     // It may name a file, or the folder of one, as in $FOLDER/plan.sh.
     std::string paths = variable.value.Raw();
@@ -142,7 +142,7 @@ class Slicer {
       absl::StrAppend(&paths, "\n", variable.value.Raw(), tail);
     const ReferencedFiles named = TraceStep(
         {.run = Template{.constant = expr::Value::String(paths)}}, "", workspace_.files());
-    ingredients_.insert(named.files.begin(), named.files.end());
+    input_digests_.insert(named.files.begin(), named.files.end());
   }
 
   void AddTemplate(const Template& part) {
@@ -165,13 +165,13 @@ class Slicer {
   }
 
   void AddValue(const std::string& name, const expr::Value& value) {
-    ingredients_[name] = absl::HashOf(expr::Describe(value));
-    ingredients_.merge(InputDigestsOf(value).value_or(expr::InputDigests()));
+    input_digests_[name] = absl::HashOf(expr::Describe(value));
+    input_digests_.merge(InputDigestsOf(value).value_or(expr::InputDigests()));
     if (!value.is_string()) return;
     // A caller may pass a whole script.
     const ReferencedFiles named =
         TraceStep({.run = Template{.constant = value}}, "", workspace_.files());
-    ingredients_.insert(named.files.begin(), named.files.end());
+    input_digests_.insert(named.files.begin(), named.files.end());
   }
 
   const RunningJob& running_;
@@ -184,7 +184,7 @@ class Slicer {
   absl::flat_hash_set<std::string> made_files_;
   bool reads_all_steps_ = false;
   size_t digest_ = 0;
-  expr::InputDigests ingredients_;
+  expr::InputDigests input_digests_;
 };
 
 }  // namespace

@@ -143,12 +143,12 @@ constexpr Shape kUsesStep{.keys = kUsesKeys, .noun = "a step with `uses`"};
 constexpr Shape kWaitStep{.keys = kWaitKeys, .noun = "a step with `wait`"};
 constexpr Shape kWaitAllStep{.keys = kWaitAllKeys, .noun = "a step with `wait-all`"};
 constexpr Shape kCancelStep{.keys = kCancelKeys, .noun = "a step with `cancel`"};
-constexpr Shape kIdleStep{.values = &kAny, .noun = "a step", .missing = "a step needs `run` or `uses`"};
-constexpr Shape kIdleMember{.values = &kAny, .noun = "a step", .missing = "a step in `parallel` needs `run` or `uses`; it cannot wait, cancel or be another group"};
+constexpr Shape kIncompleteStep{.values = &kAny, .noun = "a step", .missing = "a step needs `run` or `uses`"};
+constexpr Shape kIncompleteMember{.values = &kAny, .noun = "a step", .missing = "a step in `parallel` needs `run` or `uses`; it cannot wait, cancel or be another group"};
 
 const Shape* MemberShape(const yaml::Node& step) {
   if (step.Find("run") != nullptr) return &kScriptStep;
-  return step.Find("uses") != nullptr ? &kUsesStep : &kIdleMember;
+  return step.Find("uses") != nullptr ? &kUsesStep : &kIncompleteMember;
 }
 constexpr Shape kMember{.variant = MemberShape};
 constexpr Shape kMembers{.items = &kMember};
@@ -157,10 +157,10 @@ constexpr Shape kGroup{.keys = kGroupKeys, .noun = "a step with `parallel`"};
 
 const Shape* StepShape(const yaml::Node& step) {
   if (step.Find("parallel") != nullptr) return &kGroup;
-  if (const Shape* shape = MemberShape(step); shape != &kIdleMember) return shape;
+  if (const Shape* shape = MemberShape(step); shape != &kIncompleteMember) return shape;
   if (step.Find("wait") != nullptr) return &kWaitStep;
   if (step.Find("wait-all") != nullptr) return &kWaitAllStep;
-  return step.Find("cancel") != nullptr ? &kCancelStep : &kIdleStep;
+  return step.Find("cancel") != nullptr ? &kCancelStep : &kIncompleteStep;
 }
 constexpr Shape kStep{.variant = StepShape};
 constexpr Shape kSteps{.items = &kStep};
