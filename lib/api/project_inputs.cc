@@ -84,8 +84,8 @@ absl::StatusOr<std::vector<catalog::RequiredCheck>> RequiredOptions::Checks(
 
 namespace {
 
-absl::StatusOr<plan::Scenario> TheOne(const ScenarioOptions& given,
-                                      std::span<const planner::Project* const> projects) {
+absl::StatusOr<plan::Scenario> NamedScenario(const ScenarioOptions& given,
+                                             std::span<const planner::Project* const> projects) {
   plan::Scenario scenario;
   if (given.named) {
     const std::vector<plan::Scenario> all = planner::OrdinaryScenarios(projects);
@@ -124,7 +124,7 @@ absl::StatusOr<plan::Scenario> ScenarioOptions::ToReplay(
   }
   ScenarioOptions given = *this;
   if (!names_one()) given.event = plan::kPullRequest;
-  ASSIGN_OR_RETURN(plan::Scenario scenario, TheOne(given, projects));
+  ASSIGN_OR_RETURN(plan::Scenario scenario, NamedScenario(given, projects));
   RETURN_IF_ERROR(Refine(scenario));
   return scenario;
 }
@@ -149,7 +149,7 @@ absl::StatusOr<std::vector<plan::Scenario>> ScenarioOptions::Choose(
 
   std::vector<plan::Scenario> scenarios(1);
   if (names_one()) {
-    ASSIGN_OR_RETURN(scenarios[0], TheOne(*this, projects));
+    ASSIGN_OR_RETURN(scenarios[0], NamedScenario(*this, projects));
   }
   // Only what the flags add is checked, since a catalog may speak of workflows that are not loaded.
   plan::Scenario flagged{.event = scenarios[0].event};

@@ -85,7 +85,7 @@ class CostCommand final : public Command {
     ASSIGN_OR_RETURN(const std::unique_ptr<api::CostResult> result,
                      api::Cost(snapshot, options_, console));
     RETURN_IF_ERROR(Write(format_ == "json" ? JsonOf(*result) : TextOf(*result), console));
-    const Outcome outcome = result->report ? Judge(*result->report, console) : Outcome::kFine;
+    const Outcome outcome = result->report ? OutcomeOf(*result->report, console) : Outcome::kFine;
     return result->project.library.Problems().has_errors() ? Outcome::kProblems : outcome;
   }
 
@@ -130,7 +130,7 @@ class CostCommand final : public Command {
     return Format(render::CostDocument(*result.report, top).All());
   }
 
-  Outcome Judge(const cost::Report& report, Console& console) const {
+  Outcome OutcomeOf(const cost::Report& report, Console& console) const {
     const double hours = cost::Hours(report.totals.seconds) / report.ledger.days();
     const double usd = report.totals.usd() / report.ledger.days() * cost::kDaysPerMonth;
     std::vector<std::string> failures;

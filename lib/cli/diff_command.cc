@@ -76,11 +76,11 @@ class DiffCommand final : public Command {
                                          /*for_comment=*/format_ == "markdown"),
                     format_, max_bytes_.value_or(render::kCommentBytes));
     }
-    return Judge(*report, console);
+    return OutcomeOf(*report, console);
   }
 
  private:
-  Outcome Judge(const diff::Report& report, Console& console) const {
+  Outcome OutcomeOf(const diff::Report& report, Console& console) const {
     bool problems = report.omits_the_change() ||
                     std::ranges::any_of(report.at_risk, &diff::CheckAtRisk::blocks) ||
                     (exit_code_ && report.has_changes());

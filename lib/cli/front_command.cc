@@ -57,7 +57,7 @@ std::string Help() {
 }
 
 // Returns only if it fails.
-absl::Status Become(std::vector<std::string> words) {
+absl::Status ExecTool(std::vector<std::string> words) {
   if (FindByName(kTools, words[0]) == nullptr) {
     std::vector<std::string> known = NamesOf(kTools);
     known.insert(known.end(), {"completions", "help"});
@@ -82,12 +82,12 @@ absl::Status Run(const std::vector<std::string>& words, Console& console) {
     console.Print(script);
   } else if (HasWord("help --help -h", words[0])) {
     if (words.size() > 1 && !HasWord("completions help", words[1]))
-      return Become({words[1], "--help"});
+      return ExecTool({words[1], "--help"});
     console.Print(Help());
   } else if (words[0] == "--version") {
     console.Print(absl::StrCat("muster ", kVersion, "\n"));
   } else {
-    return Become(words);
+    return ExecTool(words);
   }
   return console.status();
 }

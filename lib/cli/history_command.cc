@@ -44,7 +44,7 @@ class RealClockAndConsole final : public sync::ClockAndConsole {
 };
 
 // The end of a sync's closing line.
-std::string Verdict(const sync::Progress& progress) {
+std::string DescribeCompleteness(const sync::Progress& progress) {
   if (!progress.stopped_by.empty()) {
     return absl::StrCat(". It is not complete: ", progress.stopped_by,
                         ". The next sync goes on from here.");
@@ -155,7 +155,7 @@ class HistoryCommand final : public Command {
     ASSIGN_OR_RETURN(const sync::Progress progress, sync::Sync(request, *store, clock));
     ASSIGN_OR_RETURN(const std::string contents, store->Contents());
     console.Print(absl::StrCat("After ", Count(progress.requests, "request"), " the history holds ",
-                               contents, Verdict(progress), "\n"));
+                               contents, DescribeCompleteness(progress), "\n"));
     return Outcome::kFine;
   }
 

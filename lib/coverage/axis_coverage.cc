@@ -24,7 +24,7 @@ namespace {
 using AxisValue = std::pair<std::string, std::string>;
 using Kind = Remainder::Kind;
 
-struct Sighting {
+struct JobInScenario {
   std::string_view scenario;
   const plan::Job* job;
   bool open = false;
@@ -66,18 +66,18 @@ plan::Coordinates CoveredValues(const plan::Job& job) {
 }
 
 // The values that the remaining jobs have and the lost ones had not, on the axis with the most.
-std::vector<std::string> Partners(const std::string& own_axis, std::span<const Sighting> lost,
-                                  std::span<const Sighting> left) {
+std::vector<std::string> Partners(const std::string& own_axis, std::span<const JobInScenario> lost,
+                                  std::span<const JobInScenario> left) {
   absl::flat_hash_set<std::string> lost_axes;
   absl::flat_hash_set<AxisValue> seen;
-  for (const Sighting& it : lost) {
+  for (const JobInScenario& it : lost) {
     for (const AxisValue& value : TestedValues(*it.job)) {
       lost_axes.insert(value.first);
       seen.insert(value);
     }
   }
   Groups<std::string, std::string> partners;
-  for (const Sighting& it : left) {
+  for (const JobInScenario& it : left) {
     for (const auto& [axis, value] : TestedValues(*it.job)) {
       if (axis != own_axis && lost_axes.contains(axis) && seen.emplace(axis, value).second)
         partners[axis].push_back(value);
@@ -107,43 +107,45 @@ void AddGaps(const plan::Job& job, Gaps& gaps) {
   }
 }
 
-std::pair<Kind, std::vector<std::string>> Judge(const std::string& axis,
-                                                std::span<const Sighting> lost,
-                                                std::span<const Sighting> left, const Gaps& gaps) {
-  const auto may_hide = [&](const Sighting& it) {
+std::pair<Kind, std::vector<std::string>> FindWhatRemains(const std::string& axis,
+                                                          std::span<const JobInScenario> lost,
+                                                          std::span<const JobInScenario> left,
+                                                          const Gaps& gaps) {
+  const auto may_hide = [&](const JobInScenario& it) {
     return gaps.contains({DefinitionOf(*it.job), ""}) ||
            gaps.contains({DefinitionOf(*it.job), axis});
   };
   if (left.empty())
     return {std::ranges::any_of(lost, may_hide) ? Kind::kUnknown : Kind::kNothing, {}};
   absl::flat_hash_set<std::string_view> affected;
-  for (const Sighting& it : lost) affected.insert(it.scenario);
-  std::vector<Sighting> beside;
+  for (const JobInScenario& it : lost) affected.insert(it.scenario);
+  std::vector<JobInScenario> beside;
   std::vector<std::string> names;
   absl::flat_hash_set<std::string_view> named;
   const auto name = [&](std::string_view it) {
     if (named.insert(it).second) names.emplace_back(it);
   };
-  for (const Sighting& it : left) {
+  for (const JobInScenario& it : left) {
     if (affected.contains(it.scenario)) beside.push_back(it);
   }
   if (beside.empty()) {
-    const bool only_open = std::ranges::all_of(left, &Sighting::open);
-    for (const Sighting& it : left) {
+    const bool only_open = std::ranges::all_of(left, &JobInScenario::open);
+    for (const JobInScenario& it : left) {
       if (it.open == only_open) name(it.scenario);
     }
     return {Kind::kElsewhere, names};
   }
   // What is left of the same jobs says more than a like-named axis elsewhere.
   Definitions definitions;
-  for (const Sighting& it : lost) definitions.insert(DefinitionOf(*it.job));
-  std::vector<Sighting> nearest = beside;
-  std::erase_if(nearest,
-                [&](const Sighting& it) { return !definitions.contains(DefinitionOf(*it.job)); });
+  for (const JobInScenario& it : lost) definitions.insert(DefinitionOf(*it.job));
+  std::vector<JobInScenario> nearest = beside;
+  std::erase_if(nearest, [&](const JobInScenario& it) {
+    return !definitions.contains(DefinitionOf(*it.job));
+  });
   if (!nearest.empty()) beside = nearest;
   names = Partners(axis, lost, beside);
   if (!names.empty()) return {Kind::kPartners, names};
-  for (const Sighting& it : beside) name(it.job->levels[0].job_id);
+  for (const JobInScenario& it : beside) name(it.job->levels[0].job_id);
   return {Kind::kJobs, names};
 }
 
@@ -151,7 +153,7 @@ std::pair<Kind, std::vector<std::string>> Judge(const std::string& axis,
 
 std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
                                       std::span<const ScenarioJobs> remaining) {
-  Groups<AxisValue, Sighting> losses;
+  Groups<AxisValue, JobInScenario> losses;
   for (const auto& [scenario, jobs, open] : lost) {
     for (const plan::Job* job : jobs) {
       for (const AxisValue& value : TestedValues(*job))
@@ -160,7 +162,7 @@ std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
   }
   if (losses.empty()) return {};
 
-  absl::flat_hash_map<AxisValue, std::vector<Sighting>> left;
+  absl::flat_hash_map<AxisValue, std::vector<JobInScenario>> left;
   Gaps gaps;
   for (const auto& [scenario, jobs, open] : remaining) {
     for (const plan::Job* job : jobs) {
@@ -173,8 +175,8 @@ std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
   }
 
   Groups<std::tuple<Kind, std::string, std::vector<std::string>>, std::string> alike;
-  for (const auto& [value, sightings] : losses) {
-    const auto [kind, cover] = Judge(value.first, sightings, left[value], gaps);
+  for (const auto& [value, lost_jobs] : losses) {
+    const auto [kind, cover] = FindWhatRemains(value.first, lost_jobs, left[value], gaps);
     alike[{kind, value.first, cover}].push_back(value.second);
   }
   std::vector<Remainder> remainders = Mapped(alike, [](const auto& group) {

@@ -66,26 +66,26 @@ void AddRenamed(std::span<const ScenarioDiff> diffs, Visits& old_visits) {
 }
 
 // Parts of jobs, by the job's place, whose effect on other jobs is reported.
-absl::flat_hash_set<std::pair<std::string, std::string_view>> Told(
+absl::flat_hash_set<std::pair<std::string, std::string_view>> ReportedParts(
     std::span<const ScenarioDiff> diffs) {
-  absl::flat_hash_set<std::pair<std::string, std::string_view>> told;
+  absl::flat_hash_set<std::pair<std::string, std::string_view>> reported;
   for (const ScenarioDiff& diff : diffs) {
     for (const Recomputed& it : diff.recomputed) {
-      for (const std::string& edited : it.edited) told.emplace(edited, "steps");
-      told.emplace(it.source->location.ToString(), "inputs");
+      for (const std::string& edited : it.edited) reported.emplace(edited, "steps");
+      reported.emplace(it.source->location.ToString(), "inputs");
     }
-    const auto tell_inputs = [&](std::span<const plan::Level> levels) {
-      for (const plan::Level& level : levels) told.emplace(level.location.ToString(), "inputs");
+    const auto note_inputs = [&](std::span<const plan::Level> levels) {
+      for (const plan::Level& level : levels) reported.emplace(level.location.ToString(), "inputs");
     };
-    for (const Change& change : diff.changed) tell_inputs(change.after->levels);
+    for (const Change& change : diff.changed) note_inputs(change.after->levels);
     // A new row shows what was passed down to its matrix, but not what it passes on.
     for (const plan::Job* job : diff.added) {
       const plan::Level* row =
           FindLast(job->levels, [](const plan::Level& it) { return !it.row.is_null(); });
-      tell_inputs(row == nullptr ? job->levels : std::span(job->levels.data(), row));
+      note_inputs(row == nullptr ? job->levels : std::span(job->levels.data(), row));
     }
   }
-  return told;
+  return reported;
 }
 
 }  // namespace
@@ -95,7 +95,7 @@ std::vector<InnerEdit> FindInnerEdits(std::span<const plan::Plan> before,
                                       std::span<const ScenarioDiff> diffs) {
   Visits old_visits = VisitsOf(before);
   AddRenamed(diffs, old_visits);
-  const auto told = Told(diffs);
+  const auto reported = ReportedParts(diffs);
   absl::flat_hash_set<const plan::Definition*> listed;
   std::vector<InnerEdit> edits;
   for (const auto& [key, visit] : VisitsOf(after)) {
@@ -108,10 +108,10 @@ std::vector<InnerEdit> FindInnerEdits(std::span<const plan::Plan> before,
     for (const auto& [part, digest] : edit.job->contents) {
       if ((*old)->definition->contents.at(part) == digest) continue;
       if (part == plan::kIfPart && !(IsSkipped(**old) && IsSkipped(*visit))) continue;
-      const std::string ingredient = absl::StrCat(
+      const std::string digest_name = absl::StrCat(
           part, " of ", BaseName(std::string(edit.job->location.path())), ":", edit.job->id);
-      if (!told.contains({edit.job->location.ToString(), part}) &&
-          !told.contains({ingredient, part}))
+      if (!reported.contains({edit.job->location.ToString(), part}) &&
+          !reported.contains({digest_name, part}))
         edit.parts.emplace_back(part);
     }
     if (!edit.parts.empty() && listed.insert(edit.job.get()).second)
@@ -149,11 +149,11 @@ class Shown {
 
 // A gate reads differently for each event, so seeing it change on one says nothing of another.
 std::string KeyOf(const Edit& edit, const std::string& event) {
-  return edit.is_gate() ? event + edit.Signature() : edit.Signature();
+  return edit.is_of_condition() ? event + edit.Signature() : edit.Signature();
 }
 
 void NoteEdit(const Edit& edit, const plan::Job& job, const std::string& event, Shown& shown) {
-  if (edit.is_gate()) shown.Add(job, event);
+  if (edit.is_of_condition()) shown.Add(job, event);
   shown.Add(job, KeyOf(edit, event));
   shown.Add(job, edit.subject);
   if (edit.aspect == Aspect::kMatrix || edit.aspect == Aspect::kName) shown.Add(job, "rows");
@@ -186,7 +186,7 @@ Shown ShownBy(const ScenarioDiff& diff) {
 bool IsShown(const Edit& edit, const plan::Job& job, const std::string& event, const Shown& shown) {
   if (shown.Has(job, KeyOf(edit, event))) return true;
   // No sample of refs shows all that a trigger's first filter shuts out.
-  if (edit.is_gate())
+  if (edit.is_of_condition())
     return shown.Has(job, event) && !(edit.of_run && event == plan::kPush &&
                                       (edit.before == "true" || edit.after == "true"));
   if (edit.aspect == Aspect::kUnevaluated)
@@ -202,9 +202,9 @@ bool IsOfTags(const plan::Scenario& scenario) {
   return scenario.event == plan::kPush && scenario.ref.value_or("").starts_with(plan::kTagPrefix);
 }
 
-class Sifter {
+class OpenScenarioFilter {
  public:
-  explicit Sifter(std::span<const ScenarioDiff> ordinary) : ordinary_(ordinary) {
+  explicit OpenScenarioFilter(std::span<const ScenarioDiff> ordinary) : ordinary_(ordinary) {
     for (const ScenarioDiff& diff : ordinary) {
       const Shown shown = ShownBy(diff);
       anywhere_.AddAll(shown);
@@ -272,8 +272,8 @@ class Sifter {
 
 void KeepAllUnexplained(std::span<const ScenarioDiff> ordinary, std::vector<ScenarioDiff>& open) {
   if (open.empty()) return;
-  Sifter sifter(ordinary);
-  for (ScenarioDiff& diff : open) sifter.KeepUnexplained(diff);
+  OpenScenarioFilter filter(ordinary);
+  for (ScenarioDiff& diff : open) filter.KeepUnexplained(diff);
   std::erase_if(open, [](const ScenarioDiff& diff) { return diff.identical(); });
 }
 

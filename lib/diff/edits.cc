@@ -138,9 +138,9 @@ std::vector<std::string> Missing(std::span<const std::string> items,
 }
 
 std::string Edit::Signature() const {
-  if (!came.empty() || !went.empty())
-    return absl::StrCat(subject, "\n+", absl::StrJoin(came, "\n"), "\n-",
-                        absl::StrJoin(went, "\n"));
+  if (!added_items.empty() || !removed_items.empty())
+    return absl::StrCat(subject, "\n+", absl::StrJoin(added_items, "\n"), "\n-",
+                        absl::StrJoin(removed_items, "\n"));
   return absl::StrCat(subject, "\n", before.value_or(""), "\n", after.value_or(""));
 }
 
@@ -206,7 +206,7 @@ void AddListEdit(std::string subject, std::span<const std::string> before,
             Missing(after, before),
             Missing(before, after),
             at};
-  if (!edit.came.empty() || !edit.went.empty()) edits.push_back(std::move(edit));
+  if (!edit.added_items.empty() || !edit.removed_items.empty()) edits.push_back(std::move(edit));
 }
 
 // What is written reads the same in every scenario and row, so it is told once.
@@ -281,16 +281,16 @@ std::vector<Edit> EditsBetween(const plan::Run& before, const plan::Run& after) 
   }
   AddListEdit("required input", before.required_inputs, after.required_inputs,
               after.trigger_location, edits);
-  const std::vector<std::string> went = NamesOf(UpstreamsOnlyOf(before, after));
-  const std::vector<std::string> came = NamesOf(UpstreamsOnlyOf(after, before));
+  const std::vector<std::string> removed_items = NamesOf(UpstreamsOnlyOf(before, after));
+  const std::vector<std::string> added_items = NamesOf(UpstreamsOnlyOf(after, before));
   // A name that came to match no file has only gone.
   std::vector<plan::UpstreamWorkflow> in_force = UpstreamsOnlyOf(after, before);
   std::erase_if(in_force, [&](const plan::UpstreamWorkflow& it) {
-    return it.workflow.empty() && Contains(went, it.name);
+    return it.workflow.empty() && Contains(removed_items, it.name);
   });
   std::vector<plan::UpstreamWorkflow> was_in_force = UpstreamsOnlyOf(before, after);
   std::erase_if(was_in_force, [&](const plan::UpstreamWorkflow& it) {
-    return it.workflow.empty() && Contains(came, it.name);
+    return it.workflow.empty() && Contains(added_items, it.name);
   });
   AddListEdit("workflow_run", NamesOf(was_in_force), NamesOf(in_force), after.trigger_location,
               edits);

@@ -28,7 +28,7 @@ struct Edit {
     kSetting,  // Such as its concurrency group.
   };
 
-  bool is_gate() const { return aspect == Aspect::kCondition || aspect == Aspect::kStatus; }
+  bool is_of_condition() const { return aspect == Aspect::kCondition || aspect == Aspect::kStatus; }
 
   // Equal for edits that read the same.
   std::string Signature() const;
@@ -40,8 +40,8 @@ struct Edit {
 
   // The items of a list, or the terms of a condition. If both are empty, the same terms are joined
   // differently.
-  std::vector<std::string> came;
-  std::vector<std::string> went;
+  std::vector<std::string> added_items;
+  std::vector<std::string> removed_items;
 
   Location location;    // Of the new value, where that is known.
   bool of_run = false;  // It is the workflow's own, and so touches all its jobs.

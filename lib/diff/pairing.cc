@@ -153,15 +153,15 @@ void PairLeftovers(const Jobs& before, const Jobs& after, Partners& partners) {
   const auto definition = [](const Job* job) {
     return absl::StrCat(job->workflow, ":", job->JobIds());
   };
-  absl::flat_hash_set<std::string> unsettled;
+  absl::flat_hash_set<std::string> with_unpaired;
   for (const Job* job : before) {
-    if (!partners.contains(job)) unsettled.insert(definition(job));
+    if (!partners.contains(job)) with_unpaired.insert(definition(job));
   }
-  if (unsettled.empty()) return;
+  if (with_unpaired.empty()) return;
   std::map<std::string, std::array<Rows, 2>> groups;
   for (const Jobs* side : {&before, &after}) {
     for (const Job* job : *side) {
-      if (!unsettled.contains(definition(job))) continue;
+      if (!with_unpaired.contains(definition(job))) continue;
       Row row = Analyse(*job, partners.contains(job));
       groups[definition(job) + row.firm][side == &before ? 0 : 1].push_back(std::move(row));
     }

@@ -38,13 +38,14 @@ using required::ReportedChecks;
 
 using Level = required::Reporting::Level;
 
-std::vector<WeakenedCheck> FindLoosened(const ReportedChecks& before, const ReportedChecks& after,
-                                        std::span<const catalog::RequiredCheck> checks) {
+std::vector<WeakenedCheck> FindWeakenedChecks(const ReportedChecks& before,
+                                              const ReportedChecks& after,
+                                              std::span<const catalog::RequiredCheck> checks) {
   std::map<std::string, const plan::Job*> uncovered = after.AllJobs();
   for (const catalog::RequiredCheck& check : checks) {
     for (const auto& [key, job] : after.AwaitedBy(check.name)) uncovered.erase(key);
   }
-  std::vector<WeakenedCheck> loosened;
+  std::vector<WeakenedCheck> weakened_checks;
   for (const catalog::RequiredCheck& check : checks) {
     const std::vector<const plan::Job*> reporters =
         after.Find(check.name, MergeStage::kPullRequest).jobs;
@@ -53,9 +54,9 @@ std::vector<WeakenedCheck> FindLoosened(const ReportedChecks& before, const Repo
     for (const auto& [key, job] : before.AwaitedBy(check.name)) {
       if (uncovered.contains(key)) weakened.jobs.push_back(job->JobIds());
     }
-    if (!weakened.jobs.empty()) loosened.push_back(std::move(weakened));
+    if (!weakened.jobs.empty()) weakened_checks.push_back(std::move(weakened));
   }
-  return loosened;
+  return weakened_checks;
 }
 
 std::vector<CheckAtRisk> FindChecksAtRisk(const ReportedChecks& before, const ReportedChecks& after,
@@ -187,7 +188,7 @@ void CompareScenarios(Report& report) {
 }
 
 // Each part reads only the plans and their differences.
-void Digest(Report& report) {
+void AddSummaries(Report& report) {
   const std::array<std::function<void()>, 5> parts = {
       [&] { report.remainders = Coverage(report); },
       [&] { report.groups = Summarise(report.scenarios, report.after); },
@@ -211,14 +212,15 @@ bool Report::Changes(std::string_view file) const {
 
 std::unique_ptr<Report> Compare(Request request) {
   auto report = std::make_unique<Report>(std::move(request.before), std::move(request.after));
-  const required::ReportedChecks gates_before(report->before);
-  const required::ReportedChecks gates_after(report->after);
-  report->at_risk = FindChecksAtRisk(gates_before, gates_after, request.required_checks);
-  report->loosened = FindLoosened(gates_before, gates_after, request.required_checks);
+  const required::ReportedChecks reported_before(report->before);
+  const required::ReportedChecks reported_after(report->after);
+  report->at_risk = FindChecksAtRisk(reported_before, reported_after, request.required_checks);
+  report->weakened_checks =
+      FindWeakenedChecks(reported_before, reported_after, request.required_checks);
   DropLocallyCalled(*report);
   CompareScenarios(*report);
   report->partial = request.narrowed || !report->omissions.empty();
-  Digest(*report);
+  AddSummaries(*report);
   report->unknowns = Unknowns(*report);
   return report;
 }

@@ -51,9 +51,9 @@ std::vector<CheckAtRisk> FindChecksAtRisk(const required::ReportedChecks& before
                                           std::span<const catalog::RequiredCheck> checks);
 
 // It leaves out a job that another of the checks still covers.
-std::vector<WeakenedCheck> FindLoosened(const required::ReportedChecks& before,
-                                        const required::ReportedChecks& after,
-                                        std::span<const catalog::RequiredCheck> checks);
+std::vector<WeakenedCheck> FindWeakenedChecks(const required::ReportedChecks& before,
+                                              const required::ReportedChecks& after,
+                                              std::span<const catalog::RequiredCheck> checks);
 
 struct Request {
   // The plans of the same scenarios. Open ones follow the ordinary, and those for merging are there
@@ -98,7 +98,7 @@ struct Report {
   bool partial = false;  // Jobs outside of it may cover what it says is lost.
   std::vector<CutOff> cut_off;
   std::vector<CheckAtRisk> at_risk;
-  std::vector<WeakenedCheck> loosened;
+  std::vector<WeakenedCheck> weakened_checks;
   std::vector<coverage::Remainder> remainders;
   plan::Ceiling ceiling_before;
   plan::Ceiling ceiling_after;

@@ -126,7 +126,7 @@ ScenarioDiff ComparePlans(const plan::Plan& before, const plan::Plan& after) {
       of_run->second =
           EditsBetween(*before.RunOf(old_job->workflow), *after.RunOf(new_job->workflow));
     for (Edit& edit : edits) {
-      edit.of_run = edit.is_gate() && !new_job->workflow.empty() &&
+      edit.of_run = edit.is_of_condition() && !new_job->workflow.empty() &&
                     OnlyItsStartDiffers(*old_job, *new_job, before, after);
     }
     Append(edits, of_run->second);

@@ -28,18 +28,18 @@ using Kind = Group::Kind;
 using plan::Job;
 
 // What happens to one job.
-struct Fate {
+struct JobChange {
   Kind kind = Kind::kChanged;
   Change change;
   std::vector<std::string> scenarios;
   std::vector<std::string> destinations;
 };
-using Fates = OrderedMap<std::string, Fate>;
+using JobChanges = OrderedMap<std::string, JobChange>;
 
-void Note(Kind kind, const Change& change, const std::string& scenario, Fates& fates) {
-  Fate& fate = fates[change.job().Id()];
-  if (fate.scenarios.empty()) fate = {kind, change};
-  fate.scenarios.push_back(scenario);
+void Note(Kind kind, const Change& change, const std::string& scenario, JobChanges& entries) {
+  JobChange& entry = entries[change.job().Id()];
+  if (entry.scenarios.empty()) entry = {kind, change};
+  entry.scenarios.push_back(scenario);
 }
 
 // The jobs whose number of shards changes. Their first shard speaks for the others.
@@ -52,35 +52,35 @@ absl::flat_hash_set<std::string> Resharded(const ScenarioDiff& diff) {
 }
 
 // Turns the removal of a job that is added elsewhere into a move, and empties the addition.
-void FindMoves(Fates& removed, Fates& added) {
+void FindMoves(JobChanges& removed, JobChanges& added) {
   const auto portable_id = [](const Job& job) {
     return absl::StrCat(job.Id().substr(job.workflow.size()), "\n", job.name);
   };
-  absl::flat_hash_map<std::string, std::vector<Fate*>> arrivals;
-  for (auto& [id, fate] : added) arrivals[portable_id(*fate.change.after)].push_back(&fate);
+  absl::flat_hash_map<std::string, std::vector<JobChange*>> arrivals;
+  for (auto& [id, entry] : added) arrivals[portable_id(*entry.change.after)].push_back(&entry);
   absl::flat_hash_map<std::string, int> departures;
-  for (const auto& [id, fate] : removed) ++departures[portable_id(*fate.change.before)];
+  for (const auto& [id, entry] : removed) ++departures[portable_id(*entry.change.before)];
 
-  for (auto& [id, fate] : removed) {
-    const std::string portable = portable_id(*fate.change.before);
-    Fate* arrival = added.Find(id) != nullptr ? &added[id] : nullptr;
+  for (auto& [id, entry] : removed) {
+    const std::string portable = portable_id(*entry.change.before);
+    JobChange* arrival = added.Find(id) != nullptr ? &added[id] : nullptr;
     if (arrival == nullptr && departures[portable] == 1 && arrivals[portable].size() == 1)
       arrival = arrivals[portable][0];
     if (arrival == nullptr || arrival->scenarios.empty()) continue;
-    fate.kind = Kind::kMoved;
-    fate.destinations = std::exchange(arrival->scenarios, {});
-    fate.change.after = arrival->change.after;
-    fate.change.edits = EditsBetween(*fate.change.before, *fate.change.after);
+    entry.kind = Kind::kMoved;
+    entry.destinations = std::exchange(arrival->scenarios, {});
+    entry.change.after = arrival->change.after;
+    entry.change.edits = EditsBetween(*entry.change.before, *entry.change.after);
     // Conditions and groups on different events are not comparable.
-    std::erase_if(fate.change.edits, [](const Edit& edit) {
-      return edit.is_gate() || edit.aspect == Edit::Aspect::kSetting;
+    std::erase_if(entry.change.edits, [](const Edit& edit) {
+      return edit.is_of_condition() || edit.aspect == Edit::Aspect::kSetting;
     });
   }
 }
 
-void FindSurvivors(Fates& removed, std::span<const plan::Plan> after) {
+void FindSurvivors(JobChanges& removed, std::span<const plan::Plan> after) {
   absl::flat_hash_set<std::string_view> job_ids;
-  for (const auto& [id, fate] : removed) job_ids.insert(fate.change.before->levels[0].job_id);
+  for (const auto& [id, entry] : removed) job_ids.insert(entry.change.before->levels[0].job_id);
   for (const plan::Plan& plan : after) {
     for (const Job* job : plan.scenario.open ? Jobs() : PresentJobs(plan)) {
       if (!job_ids.contains(job->levels[0].job_id)) continue;
@@ -91,17 +91,17 @@ void FindSurvivors(Fates& removed, std::span<const plan::Plan> after) {
   }
 }
 
-std::vector<Group> GroupFates(std::initializer_list<const Fates*> all) {
+std::vector<Group> GroupJobChanges(std::initializer_list<const JobChanges*> all) {
   using Names = std::vector<std::string>;
   OrderedMap<std::tuple<Kind, std::string, Names, Names>, Group> groups;
-  for (const Fates* fates : all) {
-    for (const auto& [id, fate] : *fates) {
-      if (fate.scenarios.empty()) continue;
-      const Change& change = fate.change;
+  for (const JobChanges* entries : all) {
+    for (const auto& [id, entry] : *entries) {
+      if (entry.scenarios.empty()) continue;
+      const Change& change = entry.change;
       const std::string workflows = absl::StrCat(
           change.job().workflow, "\n", change.before != nullptr ? change.before->workflow : "");
-      Group& group = groups[{fate.kind, workflows, fate.scenarios, fate.destinations}];
-      if (group.jobs.empty()) group = {fate.kind, fate.scenarios, fate.destinations};
+      Group& group = groups[{entry.kind, workflows, entry.scenarios, entry.destinations}];
+      if (group.jobs.empty()) group = {entry.kind, entry.scenarios, entry.destinations};
       group.jobs.push_back(change);
     }
   }
@@ -179,33 +179,33 @@ class EditGroups {
 
 std::vector<Group> Summarise(std::span<const ScenarioDiff> diffs,
                              std::span<const plan::Plan> after) {
-  Fates removed;
-  Fates added;
-  Fates moved;
+  JobChanges removed;
+  JobChanges added;
+  JobChanges moved;
   EditGroups changed;
   for (const ScenarioDiff& diff : diffs) {
     const absl::flat_hash_set<std::string> resharded = Resharded(diff);
-    const auto speaks = [&](const Job& job) {
+    const auto is_listed = [&](const Job& job) {
       return job.shard() == 1 || !resharded.contains(job.UnshardedId());
     };
     for (const Job* job : diff.removed) {
-      if (speaks(*job)) Note(Kind::kRemoved, {.before = job}, diff.scenario.name, removed);
+      if (is_listed(*job)) Note(Kind::kRemoved, {.before = job}, diff.scenario.name, removed);
     }
     for (const Job* job : diff.added) {
-      if (speaks(*job)) Note(Kind::kAdded, {.after = job}, diff.scenario.name, added);
+      if (is_listed(*job)) Note(Kind::kAdded, {.after = job}, diff.scenario.name, added);
     }
     for (const Change& change : diff.changed) {
       if (change.before->workflow != change.after->workflow) {
         Note(Kind::kMoved, change, diff.scenario.name, moved);
         moved[change.after->Id()].destinations.push_back(diff.scenario.name);
-      } else if (speaks(*change.after)) {
+      } else if (is_listed(*change.after)) {
         changed.Add(change, diff.scenario.name);
       }
     }
   }
   FindMoves(removed, added);
   FindSurvivors(removed, after);
-  std::vector<Group> groups = GroupFates({&removed, &added, &moved});
+  std::vector<Group> groups = GroupJobChanges({&removed, &added, &moved});
   Append(groups, std::move(changed).Groups());
   return groups;
 }

@@ -176,10 +176,11 @@ Section RecordsSection(const Report& report) {
   if (report.ledger.joiner.empty())
     items.push_back({{"No workflows are at hand, so there are no axes and no known limits."}});
   for (const auto& [kind, count] : report.joins) {
-    constexpr std::array kFates = {" joined a job", " joined a matrix or a call that is not known",
-                                   " fit several jobs", " fit no job"};
+    constexpr std::array kMatchTexts = {" joined a job",
+                                        " joined a matrix or a call that is not known",
+                                        " fit several jobs", " fit no job"};
     Line line = {Thousands(count.records), count.records == 1 ? " record" : " records",
-                 kFates.at(static_cast<int>(kind))};
+                 kMatchTexts.at(static_cast<int>(kind))};
     items.push_back({line += kind == cost::Joined::Kind::kJob
                                  ? Line{"."}
                                  : Line{": ", Name(Enumerate(count.names, 2))}});

@@ -192,7 +192,7 @@ double HoursPerDay(const Saving& saving, const cost::Ledger& ledger) {
   return cost::Hours(saving.usage.seconds) / ledger.days();
 }
 
-Line Whereabouts(const cost::Series& series) {
+Line WorkflowPlace(const cost::Series& series) {
   const std::string where =
       absl::StrCat(series.repository, series.repository.empty() ? "" : " ", series.workflow);
   return where.empty() ? Line() : Line{Faint(" ("), Faint(where), Faint(")")};
@@ -225,8 +225,8 @@ Section SavingsSection(const cost::Report& report, size_t most) {
                                  usage.unpriced_seconds > 0 ? "+" : "", " a month")
                   : "unpriced"};
     Line advice = {Evidence(saving), " ", WordingOf(saving.kind).advice};
-    advice +=
-        saving.paste.location.known() ? Place(saving.paste.location) : Whereabouts(*saving.series);
+    advice += saving.paste.location.known() ? Place(saving.paste.location)
+                                            : WorkflowPlace(*saving.series);
     section.body.emplace_back(
         Section{title, {advice += {":"}, Snippet{saving.paste.text}}, /*folded=*/true});
   }
@@ -251,7 +251,7 @@ Section NeverStartingSection(std::span<const cost::JobWithoutRunner> all) {
                          " since ",
                          absl::FormatCivilTime(it.since),
                          "."};
-            return Item{line += Whereabouts(*it.series)};
+            return Item{line += WorkflowPlace(*it.series)};
           })}};
 }
 

@@ -91,14 +91,15 @@ std::vector<std::string> AsWritten(std::span<const std::string> terms) {
 Line EditLine(const Edit& edit, size_t most_items) {
   Line line = {Name(absl::StripSuffix(edit.subject, " of the workflow"))};
   if (edit.aspect == Edit::Aspect::kCondition) line = {edit.of_run ? "trigger" : "condition"};
-  if (!edit.came.empty()) line += Line{Good(" gains ")} + Listed(AsWritten(edit.came), most_items);
-  if (!edit.went.empty())
-    line += Line{edit.came.empty() ? "" : ", and", Bad(" loses ")} +
-            Listed(AsWritten(edit.went), most_items);
+  if (!edit.added_items.empty())
+    line += Line{Good(" gains ")} + Listed(AsWritten(edit.added_items), most_items);
+  if (!edit.removed_items.empty())
+    line += Line{edit.added_items.empty() ? "" : ", and", Bad(" loses ")} +
+            Listed(AsWritten(edit.removed_items), most_items);
   if (edit.aspect == Edit::Aspect::kCondition && (edit.before == "true" || edit.after == "true"))
     return edit.after == "true" ? Line{"now always runs, not only if ", Shortened(*edit.before)}
                                 : Line{"now runs only if ", Shortened(*edit.after)};
-  if (!edit.came.empty() || !edit.went.empty()) return line;
+  if (!edit.added_items.empty() || !edit.removed_items.empty()) return line;
   if (edit.aspect == Edit::Aspect::kShards && edit.before == "1")
     return {"split into ", *edit.after, " shards"};
   if (edit.aspect == Edit::Aspect::kStatus)
@@ -293,7 +294,7 @@ int64_t CountJobs(std::span<const Group> groups, Kind kind, bool of_catalog) {
 
 bool IsLongList(const Edit& edit) {
   return edit.before != "true" && edit.after != "true" &&
-         std::max(edit.came.size(), edit.went.size()) > kMostInLine + 1;
+         std::max(edit.added_items.size(), edit.removed_items.size()) > kMostInLine + 1;
 }
 
 bool CanShareLine(const Group& a, const Group& b) {
@@ -374,18 +375,18 @@ Items RecomputedItems(std::span<const diff::ScenarioDiff> diffs) {
 
 Items InnerEditItems(std::span<const diff::InnerEdit> edits) {
   Groups<std::string, const plan::Definition*> by_part;
-  std::vector<const plan::Definition*> dormant;
+  std::vector<const plan::Definition*> always_skipped;
   for (const auto& [job, parts] : edits) {
     for (const std::string& part : parts)
-      (part == diff::kWholeJob ? dormant : by_part[part]).push_back(job.get());
+      (part == diff::kWholeJob ? always_skipped : by_part[part]).push_back(job.get());
   }
   Line line = {"Edited inside jobs: "};
   for (const auto& [part, jobs] : by_part)
     line += Line{line.spans.size() > 1 ? "; " : "", part, " of "} + Definitions(jobs);
   Items items;
-  if (!dormant.empty())
+  if (!always_skipped.empty())
     items.push_back(
-        {Line{"New, but skipped in every scenario: "} + Definitions(dormant) + Line{"."}});
+        {Line{"New, but skipped in every scenario: "} + Definitions(always_skipped) + Line{"."}});
   if (!by_part.empty()) items.push_back({line += {"."}});
   return items;
 }

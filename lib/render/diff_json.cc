@@ -29,9 +29,9 @@ Json EditJson(const diff::Edit& edit) {
   SetIfKnown(json, "before", edit.before);
   SetIfKnown(json, "after", edit.after);
   if (edit.aspect == diff::Edit::Aspect::kCondition)
-    json.update({{"terms_added", edit.came}, {"terms_removed", edit.went}});
+    json.update({{"terms_added", edit.added_items}, {"terms_removed", edit.removed_items}});
   if (edit.aspect == diff::Edit::Aspect::kList)
-    json.update({{"added", edit.came}, {"removed", edit.went}});
+    json.update({{"added", edit.added_items}, {"removed", edit.removed_items}});
   return json;
 }
 
@@ -86,7 +86,7 @@ Json OmissionJson(const diff::Omission& omission) {
 Json DiffJson(const diff::Report& report) {
   return {{"scenarios", JsonArray(report.scenarios, ScenarioDiffJson)},
           {"required_checks", JsonArray(report.at_risk, AtRiskJson)},
-          {"loosened_gates", JsonArray(report.loosened,
+          {"loosened_gates", JsonArray(report.weakened_checks,
                                        [](const diff::WeakenedCheck& it) {
                                          return Json{{"name", it.check}, {"jobs", it.jobs}};
                                        })},

@@ -69,7 +69,7 @@ Item AtRiskItem(const diff::CheckAtRisk& found) {
   return item;
 }
 
-Item LoosenedItem(const diff::WeakenedCheck& weakened) {
+Item WeakenedItem(const diff::WeakenedCheck& weakened) {
   return {Line{Bad("Required check "), Name(weakened.check), " no longer waits for ",
                Name(Enumerate(weakened.jobs, 4)), ", which could then fail and still merge"} +=
           Place(weakened.location)};
@@ -103,12 +103,12 @@ Items AlarmItems(const diff::Report& report) {
   }
   Append(items, Mapped(report.cut_off, CutOffItem));
   Append(items, Mapped(report.at_risk, AtRiskItem));
-  Append(items, Mapped(report.loosened, LoosenedItem));
+  Append(items, Mapped(report.weakened_checks, WeakenedItem));
   return items;
 }
 
 // The workflows that were broken before the change, one line for each kind.
-Items OldBreakageItems(const diff::Report& report) {
+Items AlreadyBrokenItems(const diff::Report& report) {
   Items items;
   for (const auto& [kind, words] :
        {std::pair(Kind::kDidNotLoad, "Not compared, as it did not load before the change: "),
@@ -373,7 +373,7 @@ Document Opening(const Report& report, bool for_comment) {
     if (remainder.kind == coverage::Remainder::Kind::kNothing && for_comment && !report.partial)
       news.push_back(RemainderItem(remainder));
   }
-  Items asides = OldBreakageItems(report);
+  Items asides = AlreadyBrokenItems(report);
   constexpr size_t kMostCaveats = 2;
   Append(asides, for_comment ? Capped(CaveatItems(report.caveats), kMostCaveats)
                              : CaveatItems(report.caveats));

@@ -225,11 +225,11 @@ Document AnswersDocument(std::span<const planner::Answer> answers) {
          ReasonItems(answer.reasons)});
   }
   Document document;
-  for (const auto& [subject, fates] : by_jobs) {
+  for (const auto& [subject, statuses] : by_jobs) {
     const auto& [workflow, names] = subject;
     Items items = Capped(Mapped(names, [](const std::string& name) { return Item{{Name(name)}}; }),
                          kMostNames);
-    items.back().details = fates;
+    items.back().details = statuses;
     document.emplace_back(Section{{Name(workflow)}, {std::move(items)}});
   }
   return document;

@@ -75,17 +75,18 @@ Items UnknownItems(const expr::Sources& sources, size_t most) {
 }
 
 Document StepsDocument(const expr::Sources& unknowns) {
-  expr::Sources doubted;
+  expr::Sources unreliable;
   std::vector<std::string> untried;
   for (const auto& source : unknowns) {
     const expr::DecidingStep* step = source->step.get();
-    if (step != nullptr && step->doubt) doubted.push_back(source);
+    if (step != nullptr && step->doubt) unreliable.push_back(source);
     if (step != nullptr && !step->doubt)
       AppendUnique(untried,
                    absl::StrCat(step->title, " of ", BaseName(std::string(step->location.path()))));
   }
-  if (!doubted.empty())
-    return {Section{{"Steps that are not believed"}, {UnknownItems(doubted, 12)}, /*folded=*/true}};
+  if (!unreliable.empty())
+    return {
+        Section{{"Steps that are not believed"}, {UnknownItems(unreliable, 12)}, /*folded=*/true}};
   if (untried.empty()) return {};
   return {
       Line{Name("--run-steps"), Faint(" would run "), Faint(Enumerate(untried, 2)), Faint(".")}};

@@ -56,7 +56,7 @@ bool Collect(const json& node, int depth, std::vector<std::string>& names) {
 }
 
 // `ruleset` may also be the list of rules that the API gives for one branch.
-void AddReach(const json& ruleset, catalog::RequiredCheck& check) {
+void AddBranchesAndQueue(const json& ruleset, catalog::RequiredCheck& check) {
   std::vector<std::string> names;
   Collect(ruleset, 0, names);
   if (!Contains(names, check.name)) return;
@@ -89,7 +89,7 @@ absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(const S
     check.file = file.weak_from_this().lock();
     const bool lists_rulesets = document.is_array() && document[0].contains("rules");
     for (const json& ruleset : lists_rulesets ? document : json::array({document}))
-      AddReach(ruleset, check);
+      AddBranchesAndQueue(ruleset, check);
     return check;
   });
 }

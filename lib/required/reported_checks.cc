@@ -61,8 +61,8 @@ std::optional<Obstacle> FindObstacle(const plan::Run& run, const plan::Job& job,
 }
 
 // Takes in a job that has the check's name. Usual scenarios come first.
-void Weigh(const plan::Plan& plan, bool usual, const plan::Job& job, std::set<std::string>& sure,
-           Reporting& reporting) {
+void AddReportingJob(const plan::Plan& plan, bool usual, const plan::Job& job,
+                     std::set<std::string>& sure, Reporting& reporting) {
   reporting.jobs.push_back(&job);
   const plan::Run& run = *plan.RunOf(job.workflow);
   std::optional<Obstacle> obstacle = MissingActivity(run, plan.scenario.event);
@@ -162,7 +162,7 @@ Reporting ReportedChecks::Find(std::string_view check, MergeStage stage) const {
       if (!job.name_is_known && job.CouldBeNamed(check) && (source.usual || best.jobs.empty()))
         best.suspect = &job;
       if (job.name_is_known && (job.name == check || job.other_name == check))
-        Weigh(source.plan, source.usual, job, sure, best);
+        AddReportingJob(source.plan, source.usual, job, sure, best);
     }
   }
   if (!sure.empty()) {
