@@ -9,27 +9,27 @@ inputs:
     description: The sha256 of that release's muster.tar.gz
     required: true
   url:
-    description: Where muster.tar.gz is, if not in this repository's release
+    description: The URL of muster.tar.gz, if it is not in this repository's release
   tool:
-    description: gather, jobs, diff, validate, history, cost or shard. Leave it out only to install
+    description: gather, jobs, diff, validate, history, cost or shard. Leave it out to install Muster without running a tool
   args:
-    description: The tool's arguments, one to a line. No shell reads them, so they take no quotes
+    description: The tool's arguments, one on each line. No shell reads them, so do not quote them
   summary:
     description: Whether to add what the tool prints to the step summary
     default: "false"
   comment:
-    description: Whether to keep what the tool prints in one comment on the pull request, once there is something to tell
+    description: Whether to keep what the tool prints in one comment on the pull request, once there is something to report
     default: "false"
   token:
-    description: For history sync and the comment. No other tool gets it
+    description: The token for history sync and for the comment. No other tool gets it
     default: ${{ github.token }}
 
 outputs:
   matrix:
-    description: The matrix, from gather
+    description: The matrix that gather prints
     value: ${{ steps.run.outputs.matrix }}
   count:
-    description: Its number of rows
+    description: The number of rows in that matrix
     value: ${{ steps.run.outputs.count }}
 
 runs:
@@ -50,7 +50,7 @@ runs:
         MUSTER_SUMMARY: ${{ inputs.summary }}
         MUSTER_TOOL: ${{ inputs.tool }}
       run: '"$GITHUB_ACTION_PATH/action/run.sh"'
-    # A step of its own, so that no process that reads the pull request's files holds the token.
+    # This is a separate step, so that no process that reads the pull request's files holds the token.
     - if: ${{ !cancelled() && steps.run.outputs.comment }}
       shell: bash
       env:

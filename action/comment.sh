@@ -4,11 +4,11 @@
 set -euo pipefail
 
 give_up() {
-  echo "::warning::Muster could not comment. That needs gh, and pull-requests: write, which forks do not get."
+  echo "::warning::Muster could not comment. It needs gh and the permission pull-requests: write, which pull requests from forks do not get."
   exit 0
 }
 
-# gh asks github.com unless it is told otherwise, and takes another variable's token to other servers.
+# gh uses github.com unless GH_HOST is set, and reads the token for other servers from another variable.
 export GH_HOST=${GITHUB_SERVER_URL#*://} GH_ENTERPRISE_TOKEN=$GH_TOKEN
 
 marker="<!-- muster $MUSTER_TOOL in $GITHUB_JOB -->"
@@ -16,7 +16,7 @@ issues=repos/$GITHUB_REPOSITORY/issues
 body=$MUSTER_BODY.comment
 { echo "$marker" && echo && cat "$MUSTER_BODY"; } >"$body"
 
-# Anyone can write the marker, so only a bot's comment counts. A personal token is no bot's.
+# Anyone can write the marker, so only a comment by a bot or by the token's owner counts.
 owner=$(gh api user --jq .login 2>/dev/null) || owner=
 ours=".user.type == \"Bot\" or .user.login == \"$owner\""
 ids=$(gh api --paginate "$issues/$MUSTER_PULL_REQUEST/comments" \

@@ -21,6 +21,6 @@ head -c "$(($2 - ${#note}))" "$markdown" | if [[ $1 == markdown ]]; then
   # Half a line could leave a name outside its backticks.
   LC_ALL=C sed '$d'
 else
-  # The last character may have lost its end.
+  # The cut may have split the last UTF-8 character.
   LC_ALL=C sed -E '$s/[\xc0-\xff][\x80-\xbf]*$//'
 fi

@@ -36,7 +36,7 @@ for argument in "${arguments[@]}"; do
   previous=$argument
 done
 
-# A report that is left standing would pass for this commit's.
+# Without a new text, the comment would keep an earlier commit's report as if it were current.
 if [[ ! -s $result ]]; then
   echo "\`muster-$MUSTER_TOOL\` gave no report for this commit; see the job's log." >"$result"
   format=markdown
@@ -44,7 +44,7 @@ fi
 
 fit() { "$(dirname "${BASH_SOURCE[0]}")/fit.sh" "$format" "$1" "$result"; }
 
-# Whether the tool, asked again, passes and leaves this list of its JSON empty.
+# Runs the tool again for JSON, and succeeds if the tool passes and the list named $1 is empty.
 finds_no() {
   "muster-$MUSTER_TOOL" "${arguments[@]}" --format=json "${@:2}" 2>/dev/null |
     jq --exit-status ".$1 == []" >/dev/null

@@ -3,7 +3,7 @@
 load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_archive")
 
 def _muster_impl(ctx):
-    # The root module comes first, and so has the say.
+    # The root module comes first, so its release is the one that is used.
     releases = [release for module in ctx.modules for release in module.tags.release]
     if not releases:
         fail("Name a release of Muster in MODULE.bazel: muster.release(url = ..., sha256 = ...)")

@@ -17,7 +17,7 @@ _LAYERS = [
     ["cli"],
 ]
 
-# These read plans, and never what a plan was made from.
+# These packages read plans, and may not depend on the packages that make them.
 _READ_ONLY_PLANS = ["cost", "coverage", "diff", "required"]
 _MAKE_PLANS = ["evaluate", "planner", "sandbox", "steps", "workflow", "yaml"]
 
@@ -32,7 +32,7 @@ def _later_layers():
     barred = _READ_ONLY_PLANS if package in _MAKE_PLANS else []
     later = ["//lib/%s:__pkg__" % name for layer in _LAYERS[own + 1:] for name in layer if name not in barred]
 
-    # A program's main function hands the sandbox in, so that each tool can be built without it.
+    # A program's main function passes the sandbox in, so that each tool can be built without it.
     if package == "sandbox":
         later = []
     return later + ["//tests:__subpackages__", "//tools:__pkg__"]

@@ -1,5 +1,5 @@
-// Parsing and evaluation make many small objects on several threads, which mimalloc serves faster
-// than glibc. conda-forge builds it without replacing anything, so this does.
+// Replaces malloc and `new` with mimalloc, which conda-forge's build does not do by itself. Parsing
+// and evaluation make many small objects on several threads, and mimalloc is faster at that.
 
 #include <malloc.h>
 #include <mimalloc.h>
@@ -23,7 +23,7 @@ size_t malloc_usable_size(void* block) noexcept { return mi_usable_size(block); 
 void free(void* block) noexcept { mi_free(block); }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-// These save two calls on every object. mimalloc's own `new` would abort, and not throw.
+// These save two calls on every object. mimalloc's own `new` would abort instead of throwing.
 void* operator new(size_t size) {
   void* block = mi_malloc(size);
   if (block == nullptr) throw std::bad_alloc();

@@ -17,13 +17,13 @@ def muster_presubmit(name, srcs = None, tags = [], **kwargs):
         script = Label("//tools/build_defs:presubmit.sh"),
         tool = kwargs.pop("tool", Label("//tools:validate")),
         data = native.glob([".github/**"]) if srcs == None else srcs,
-        # An exclude expires with no file changing, so the result must not be cached.
+        # An exclude can expire without any file changing, so the result must not be cached.
         tags = tags + ["external"],
         **kwargs
     )
 
 def muster_cost_report(name, history = "history.db", output = "cost.html", **kwargs):
-    """A target that, when run, writes the cost report of the repository where the user stands.
+    """A target that, when run, writes the cost report of the user's current repository.
 
     Args:
       name: The target's name.

@@ -1,3 +1,5 @@
+// The main function of a muster-diff that is built without the sandbox, and so cannot run steps.
+
 #include "lib/cli/command.h"
 #include "lib/cli/project_flags.h"
 

@@ -1,3 +1,5 @@
+// The main function of muster-gather.
+
 #include "lib/cli/command.h"
 
 int main(int argc, char** argv) {

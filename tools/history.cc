@@ -1,3 +1,5 @@
+// The main function of muster-history.
+
 #include "lib/cli/command.h"
 
 int main(int argc, char** argv) {

@@ -1,3 +1,5 @@
+// The main function of muster-jobs.
+
 #include "lib/cli/command.h"
 #include "lib/cli/project_flags.h"
 #include "lib/sandbox/sandbox.h"

@@ -1,4 +1,5 @@
-// These tools share most of their code, so the release holds it once, under each of their names.
+// The main function of `muster`. It contains four tools that share most of their code, and the
+// release links it under each of their names.
 
 #include <array>
 

@@ -1,3 +1,5 @@
+// Tests that the library calls work on files in memory.
+
 #include <string>
 
 #include "gtest/gtest.h"

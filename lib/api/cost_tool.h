@@ -1,4 +1,4 @@
-// `cost`: where runner time and money go, and what could be saved.
+// The library call behind `cost`: where runner time and money go, and what could be saved.
 
 #ifndef MUSTER_LIB_API_COST_TOOL_H_
 #define MUSTER_LIB_API_COST_TOOL_H_
@@ -27,12 +27,12 @@ namespace muster::api {
 
 struct CostOptions {
   planner::LoadOptions project;
-  ScenarioOptions settings;  // Only its context values and assumptions count.
+  ScenarioOptions settings;  // Only its context values and assumptions are used.
   HistoryOptions history;
-  std::vector<std::string> billing;  // Files of usage reports.
+  std::vector<std::string> billing;  // The paths of GitHub's usage reports.
   std::vector<std::string> dimensions;
   std::optional<absl::CivilDay> today;
-  bool demo = false;  // Make a history up.
+  bool demo = false;  // Whether to use a synthetic history.
 };
 
 struct CostResult {
@@ -42,7 +42,7 @@ struct CostResult {
   std::optional<history::History> history;
   std::optional<cost::Ledger> ledger;
 
-  // The first of these that the inputs allow.
+  // Only one of these is set: the first that the inputs allow.
   std::optional<cost::Report> report;
   std::optional<cost::Billed> billed;
   std::optional<plan::Ceiling> ceiling;
@@ -51,7 +51,7 @@ struct CostResult {
 absl::StatusOr<std::unique_ptr<CostResult>> Cost(const Snapshot& snapshot,
                                                  const CostOptions& options, Log& log);
 
-// Adds the files to what `builder` holds.
+// Reads the history files, and adds their records to those that `builder` already holds.
 absl::StatusOr<history::History> ReadHistory(const HistoryOptions& options,
                                              history::HistoryBuilder builder = {});
 

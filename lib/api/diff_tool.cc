@@ -108,8 +108,9 @@ absl::Status CheckExpectations(const DiffOptions& options) {
   for (const std::string& event : options.expect_unchanged) {
     RETURN_IF_ERROR(Prefixed("--expect-unchanged", plan::CheckEvent(event)));
     if (asked.names_one() && asked.focus().event != event) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("--expect-unchanged ", event, ": the other flags leave that event out"));
+      return absl::InvalidArgumentError(absl::StrCat(
+          "--expect-unchanged ", event,
+          ": the other flags select a scenario without that event; remove them or this flag"));
     }
   }
   return absl::OkStatus();
@@ -133,7 +134,7 @@ absl::StatusOr<std::unique_ptr<diff::Report>> Compare(const Projects& projects,
   diff::Request request{.narrowed = !options.project.workflows.empty() ||
                                     options.scenario.names_one() ||
                                     options.scenario.about_matrices()};
-  // A change that deletes the catalog does not lift branch protection.
+  // Deleting the catalog does not remove branch protection, so the base's checks still apply.
   const bool head_has_catalog = !projects[1]->catalog->axes.empty();
   ASSIGN_OR_RETURN(request.required_checks,
                    options.required.Checks(*projects[head_has_catalog ? 1 : 0]->catalog));

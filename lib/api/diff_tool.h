@@ -1,4 +1,4 @@
-// `diff`: what a change does to the jobs.
+// The library call behind `diff`: what a change does to the jobs.
 
 #ifndef MUSTER_LIB_API_DIFF_TOOL_H_
 #define MUSTER_LIB_API_DIFF_TOOL_H_
@@ -21,12 +21,12 @@ namespace muster::api {
 
 struct DiffOptions {
   planner::LoadOptions project;
-  std::optional<std::string> catalog;  // A file, for each side that names none.
+  std::optional<std::string> catalog;  // The catalog file of each side that has none.
   ScenarioOptions scenario;
   StepOptions steps;
   RequiredOptions required;
   HistoryOptions history;
-  std::vector<std::string> expect_unchanged;  // Events, to be compared on every occasion.
+  std::vector<std::string> expect_unchanged;  // Events to compare in all their scenarios.
 };
 
 struct DiffResult {

@@ -83,9 +83,10 @@ absl::StatusOr<std::vector<catalog::Verdict>> Explain(const Catalog& catalog,
     Append(verdicts, found);
   }
   if (verdicts.empty()) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        options.focus.matrix ? "that matrix lacks an axis of " : "no matrix has all the axes of ",
-        Quote(*options.why)));
+    return absl::InvalidArgumentError(
+        absl::StrCat(options.focus.matrix ? "that matrix does not have all the axes of "
+                                          : "no matrix has all the axes of ",
+                     Quote(*options.why)));
   }
   return verdicts;
 }

@@ -1,4 +1,4 @@
-// `gather`: the rows of a catalog's matrices.
+// The library call behind `gather`: the rows of a catalog's matrices.
 
 #ifndef MUSTER_LIB_API_GATHER_TOOL_H_
 #define MUSTER_LIB_API_GATHER_TOOL_H_
@@ -39,8 +39,8 @@ struct GatherResult {
 
   std::shared_ptr<const catalog::Catalog> catalog;
 
-  // The first of these that the options ask for. There is none if the catalog does not load, or the
-  // matrix has too many rows, and the log then says why.
+  // Only the first of these that the options ask for is set. None is set if the catalog does not
+  // load or the matrix has too many rows, and the log then says why.
   std::optional<Import> import;
   std::optional<std::vector<catalog::Verdict>> verdicts;
   std::optional<Rows> rows;

@@ -1,5 +1,5 @@
-// Each tool is one call in this package, which takes options as data and returns data. A result
-// points into itself, so it comes in a unique_ptr. These are the inputs that several calls share.
+// The inputs that several library calls share. Each tool is one call in this package, which takes
+// options and returns data. A result that points into itself is returned in a unique_ptr.
 
 #ifndef MUSTER_LIB_API_INPUTS_H_
 #define MUSTER_LIB_API_INPUTS_H_
@@ -21,8 +21,8 @@
 
 namespace muster::api {
 
-// Is told at once of what a user should know beside the result, even if the call then fails. This
-// one drops it all.
+// Receives warnings and notes as they arise, so the user sees them even if the call then fails.
+// This base class discards them.
 class Log {
  public:
   virtual ~Log() = default;
@@ -39,7 +39,7 @@ struct HistoryOptions {
   bool is_public = false;
 };
 
-// Null if the snapshot has none. Reports one that does not load, and fails.
+// Returns null if there is no catalog. If it does not load, this logs its errors and fails.
 inline absl::StatusOr<std::shared_ptr<const catalog::Catalog>> RequireCatalog(
     const Snapshot& snapshot, Log& log) {
   Diagnostics diagnostics;

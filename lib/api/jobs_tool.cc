@@ -25,9 +25,11 @@ absl::StatusOr<std::unique_ptr<JobsResult>> Jobs(const Snapshot& snapshot, JobsO
                                                  Log& log) {
   ScenarioOptions& asked = options.scenario;
   if (options.why && asked.about_matrices())
-    return absl::InvalidArgumentError("muster-gather --why explains a catalog's rows");
+    return absl::InvalidArgumentError(
+        "--why cannot be used with --matrix or --target-os; use muster-gather --why to explain a "
+        "catalog's rows");
   if (options.why && asked.replay)
-    return absl::InvalidArgumentError("--why does not go with --replay");
+    return absl::InvalidArgumentError("--why cannot be used with --replay");
   auto result = std::make_unique<JobsResult>();
   ASSIGN_OR_RETURN(result->project, Load(snapshot, options.project, log));
   Machines machines(options.steps);

@@ -1,4 +1,4 @@
-// `jobs`: which jobs run, and why.
+// The library call behind `jobs`: which jobs run, and why.
 
 #ifndef MUSTER_LIB_API_JOBS_TOOL_H_
 #define MUSTER_LIB_API_JOBS_TOOL_H_
@@ -24,17 +24,17 @@ struct JobsOptions {
   planner::LoadOptions project;
   ScenarioOptions scenario;
   StepOptions steps;
-  std::optional<std::string> why;  // Explain the jobs whose names hold this.
+  std::optional<std::string> why;  // Explain the jobs whose names contain this.
   bool with_target = false;        // For a pull request, plan its pull_request_target too.
 };
 
 struct JobsResult {
   planner::Project project;
   std::vector<plan::Plan> plans;
-  std::vector<plan::Plan> of_target;  // One, or none.
+  std::vector<plan::Plan> of_target;  // The plan for pull_request_target, if any.
   std::optional<plan::Replay> replay;
   std::vector<planner::Answer> answers;
-  Diagnostics problems;  // The log is told of them too.
+  Diagnostics problems;  // These are also sent to the log.
 };
 
 absl::StatusOr<std::unique_ptr<JobsResult>> Jobs(const Snapshot& snapshot, JobsOptions options,

@@ -58,8 +58,8 @@ void Machines::Equip(planner::Project& project, const Snapshot& snapshot, Log& l
   if (auto machine = options_.make(snapshot, std::move(options)); machine.ok()) {
     project.machine = given_.emplace_back(&project, *std::move(machine)).second.get();
   } else {
-    log.Say(
-        absl::StrCat("no step is run, as none could be confined: ", machine.status().message()));
+    log.Say(absl::StrCat("no step is run, because steps cannot be confined in the sandbox: ",
+                         machine.status().message()));
     options_.make = nullptr;
   }
 }
@@ -120,7 +120,7 @@ absl::StatusOr<plan::Scenario> ScenarioOptions::ToReplay(
     std::span<const planner::Project* const> projects) const {
   if (changed_files || about_matrices()) {
     return absl::InvalidArgumentError(
-        "--replay does not go with --changed, --changed-since, --matrix or --target-os");
+        "--replay cannot be used with --changed, --changed-since, --matrix or --target-os");
   }
   ScenarioOptions given = *this;
   if (!names_one()) given.event = plan::kPullRequest;
@@ -151,7 +151,7 @@ absl::StatusOr<std::vector<plan::Scenario>> ScenarioOptions::Choose(
   if (names_one()) {
     ASSIGN_OR_RETURN(scenarios[0], NamedScenario(*this, projects));
   }
-  // Only what the flags add is checked, since a catalog may speak of workflows that are not loaded.
+  // Only what the flags add is checked, since a catalog may refer to workflows that are not loaded.
   plan::Scenario flagged{.event = scenarios[0].event};
   if (!inputs.empty()) flagged.inputs = scenarios[0].inputs;
   RETURN_IF_ERROR(Refine(flagged));

@@ -1,4 +1,4 @@
-// What the tools that read workflows have in common.
+// The options and loading code that the tools which read workflows share.
 
 #ifndef MUSTER_LIB_API_PROJECT_INPUTS_H_
 #define MUSTER_LIB_API_PROJECT_INPUTS_H_
@@ -28,7 +28,7 @@ absl::StatusOr<planner::Project> Load(const Snapshot& snapshot,
                                       std::shared_ptr<const catalog::Catalog> catalog,
                                       const planner::LoadOptions& options, Log& log);
 
-// Reads its catalog too. Reports one that does not load, and fails.
+// Reads the snapshot's catalog too. If that does not load, this logs its errors and fails.
 absl::StatusOr<planner::Project> Load(const Snapshot& snapshot, const planner::LoadOptions& options,
                                       Log& log);
 
@@ -36,17 +36,17 @@ using MakeMachine = absl::StatusOr<std::unique_ptr<steps::Machine>> (*)(const Sn
                                                                         steps::MachineOptions);
 
 struct StepOptions {
-  MakeMachine make = nullptr;  // Only with this does a repository's code run.
+  MakeMachine make = nullptr;  // No step runs if this is null.
   steps::MachineOptions machine;
 };
 
-// Gives projects a machine for as long as it lasts.
+// Owns the machines that run projects' steps, and takes them from the projects when destroyed.
 class Machines {
  public:
   explicit Machines(StepOptions options) : options_(std::move(options)) {}
   ~Machines();
 
-  // If steps cannot be confined, it says so once and gives none.
+  // Gives `project` a machine. If the sandbox is not available, it logs that once instead.
   void Equip(planner::Project& project, const Snapshot& snapshot, Log& log);
 
  private:
@@ -56,32 +56,32 @@ class Machines {
 
 // The checks that branch protection requires.
 struct RequiredOptions {
-  // These and the catalog's, each once.
+  // Returns these checks and the catalog's, without duplicates.
   absl::StatusOr<std::vector<catalog::RequiredCheck>> Checks(const catalog::Catalog& catalog) const;
 
   std::vector<std::string> names;
-  std::vector<std::string> exports;  // Files of GitHub's JSON.
+  std::vector<std::string> exports;  // The paths of JSON files exported from GitHub.
 };
 
-// Each field is spelled as its flag takes it.
+// The options that choose scenarios. Each field holds its value as the flag takes it.
 struct ScenarioOptions {
-  // Whether they name one scenario. A ref, a cron and the like imply their event.
+  // Whether the options name one scenario. A ref, a cron and the like imply their event.
   bool names_one() const { return named || Event(); }
   std::optional<std::string> Event() const;
 
-  // Whether they ask about the catalog's matrices alone.
+  // Whether the options ask only about the catalog's matrices.
   bool about_matrices() const { return matrix || target_os; }
   catalog::Focus focus() const { return {matrix, Event(), target_os, changed_files}; }
 
-  // That one scenario, or else all the ordinary ones of the projects. It first reads the changed
-  // files, if `changed` or `changed_since` names any.
+  // Returns the scenario that the options name, or else all ordinary scenarios of the projects. It
+  // first reads the changed files, if `changed` or `changed_since` is set.
   absl::StatusOr<std::vector<plan::Scenario>> Choose(
       std::span<const planner::Project* const> projects, const Snapshot& snapshot);
 
-  // The scenario that each replayed commit stands for.
+  // Returns the scenario in which each replayed commit is evaluated.
   absl::StatusOr<plan::Scenario> ToReplay(std::span<const planner::Project* const> projects) const;
 
-  // Adds what holds for every scenario: changed files, context values and assumptions.
+  // Adds the options that apply to every scenario: changed files, context values and assumptions.
   absl::Status Refine(plan::Scenario& scenario) const;
 
   std::optional<std::string> event;

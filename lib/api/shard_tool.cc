@@ -56,7 +56,7 @@ absl::StatusOr<shard::Suite> ReadSuite(const ShardOptions& options, Log& log) {
     tests = durations.Tests();
     if (options.by_file) std::ranges::sort(tests);
   }
-  // Otherwise a collection that crashed would pass on every shard.
+  // An empty list is an error, or every shard would pass after test collection crashed.
   if (tests.empty())
     return absl::InvalidArgumentError(
         options.tests ? "--tests lists no test" : "the durations name no test; give --tests FILE");

@@ -1,4 +1,4 @@
-// `shard`: an even split of a test suite.
+// The library call behind `shard`: an even split of a test suite.
 
 #ifndef MUSTER_LIB_API_SHARD_TOOL_H_
 #define MUSTER_LIB_API_SHARD_TOOL_H_
@@ -16,10 +16,10 @@
 namespace muster::api {
 
 struct ShardOptions {
-  std::vector<std::string> durations;  // Files, as is `tests`.
+  std::vector<std::string> durations;  // These and `tests` are file paths.
   std::optional<std::string> tests;
   std::optional<int> shards;
-  std::optional<int> index;  // Of a shard that must exist, from 1.
+  std::optional<int> index;  // A shard that must exist, counted from 1.
   std::optional<int> workers;
   std::optional<double> target_minutes;
   std::optional<double> setup_minutes;

@@ -31,7 +31,7 @@ namespace {
 
 using Goal = ValidateOptions::Goal;
 
-// Leaves what the user is to see.
+// Removes findings that are in the baseline or in files not asked about, and merges repeats.
 absl::Status Filter(const ValidateOptions& options, const checks::CheckContext& context,
                     checks::Findings& findings) {
   if (options.baseline) {

@@ -1,4 +1,4 @@
-// `validate`: what is wrong with the workflows and the catalog.
+// The library call behind `validate`: what is wrong with the workflows and the catalog.
 
 #ifndef MUSTER_LIB_API_VALIDATE_TOOL_H_
 #define MUSTER_LIB_API_VALIDATE_TOOL_H_
@@ -25,9 +25,9 @@ struct ValidateOptions {
 
   Goal goal = Goal::kFindings;
   planner::LoadOptions project;
-  ScenarioOptions settings;  // Only its context values and assumptions count.
+  ScenarioOptions settings;  // Only its context values and assumptions are used.
   RequiredOptions required;
-  std::vector<std::string> files;  // Report only on these, as the user spells them.
+  std::vector<std::string> files;  // Report only on these paths, given as the user typed them.
   std::optional<std::string> baseline;
   std::optional<absl::CivilDay> today;
 };
@@ -37,7 +37,7 @@ struct ValidateResult {
   std::unique_ptr<checks::CheckContext> context;
   checks::Findings findings;
   std::vector<checks::Exclusion> excludes;
-  bool lacks_excludes = false;  // A file does not load.
+  bool lacks_excludes = false;  // The list is incomplete, because a file does not load.
 };
 
 absl::StatusOr<std::unique_ptr<ValidateResult>> Validate(const Snapshot& snapshot,

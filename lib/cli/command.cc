@@ -108,7 +108,7 @@ void SnapshotFlags::Declare(Flags& flags, bool with_revision) {
   if (with_revision)
     flags.Input("--rev", "REV", rev, "Read this git revision, not the working tree");
   flags.Input("--catalog", "FILE", catalog,
-              absl::StrCat("Default: the repository's ", kCatalogPath));
+              absl::StrCat("The catalog; default: the repository's ", kCatalogPath));
 }
 
 absl::StatusOr<Snapshot> SnapshotFlags::Open() const {
@@ -120,8 +120,8 @@ absl::StatusOr<Snapshot> SnapshotFlags::Open() const {
 void DeclareHistory(Flags& flags, api::HistoryOptions& options) {
   flags.Heading("History");
   flags.List("--history", "FILE", options.paths, "A history file or an export; - is stdin");
-  flags.Date("--since", options.since, "The first day, in UTC");
-  flags.Date("--until", options.until, "The day after the last");
+  flags.Date("--since", options.since, "The first day to include, in UTC");
+  flags.Date("--until", options.until, "The first day to leave out");
   flags.Switch("--public", options.is_public,
                "The repository is public, so standard runners are free");
 }

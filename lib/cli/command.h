@@ -1,4 +1,4 @@
-// The tools as commands: flags in, a call of lib/api, and its result printed.
+// What all commands share. A command parses flags, calls lib/api and prints the result.
 
 #ifndef MUSTER_LIB_CLI_COMMAND_H_
 #define MUSTER_LIB_CLI_COMMAND_H_
@@ -23,28 +23,28 @@
 
 namespace muster::cli {
 
-// Results go to stdout and everything else to stderr.
+// Writes results to stdout and everything else to stderr.
 class Console final : public api::Log {
  public:
   explicit Console(std::string program) : program_(std::move(program)) {}
   ~Console() override { EndProgress(); }
 
-  // A failure to write is kept for `status`.
+  // If the write fails, `status` returns the error.
   void Print(std::string_view result);
 
-  // As Markdown if that is the format, and else as text.
+  // Prints Markdown if that is the format, and plain text otherwise.
   void Print(const render::Document& document, const std::optional<std::string>& format,
              size_t most_markdown_bytes = render::kStepSummaryBytes);
 
   void Report(const Diagnostics& diagnostics) override;
 
-  // One line on stderr, after the program's name.
+  // Writes one line to stderr, after the program's name.
   void Say(std::string_view message) override;
 
-  // Lines on stderr, as they are.
+  // Writes lines to stderr, without the program's name.
   void Tell(std::string_view lines);
 
-  // Shows a step that starts, on any thread, until the next output.
+  // Shows that a step has started, until the next output. Any thread may call it.
   void ShowProgress(std::string_view step);
 
   const absl::Status& status() const { return status_; }
@@ -58,7 +58,7 @@ class Console final : public api::Log {
   std::atomic<int> started_ = 0;
 };
 
-// Whether stdout is a terminal whose user has not declined colour.
+// Whether stdout is a terminal, and the user has not turned colour off.
 bool WantsColor();
 
 // The exit codes.
@@ -77,12 +77,12 @@ class Command {
   virtual std::string summary() const = 0;
   virtual void Declare(Flags& flags) = 0;
 
-  // An error is printed, and counts as kFailed.
+  // If this returns an error, Main prints it and exits with kFailed.
   virtual absl::StatusOr<Outcome> Run(Console& console) = 0;
 };
 
-// For large results. Taking one apart costs a fifth of the time that making it did, just before the
-// process ends anyway.
+// Keeps a large result alive until the process ends. Destroying it would take a fifth of the time
+// that building it took.
 template <typename Result>
 Result& KeepUntilExit(Result result) {
   static auto* const kKept = new std::deque<Result>();
@@ -92,14 +92,14 @@ Result& KeepUntilExit(Result result) {
 // Parses the command line, runs the command and returns the exit code.
 int Main(Command& command, int argc, const char* const* argv);
 
-// Those of diff and jobs are in project_flags.h.
+// The commands diff and jobs are declared in project_flags.h.
 std::unique_ptr<Command> MakeCostCommand();
 std::unique_ptr<Command> MakeGatherCommand();
 std::unique_ptr<Command> MakeHistoryCommand();
 std::unique_ptr<Command> MakeShardCommand();
 std::unique_ptr<Command> MakeValidateCommand();
 
-// --repo, --rev and --catalog.
+// The flags --repo, --rev and --catalog.
 struct SnapshotFlags {
   void Declare(Flags& flags, bool with_revision = true);
 

@@ -1,3 +1,5 @@
+// The command line of `muster cost`.
+
 #include <limits>
 #include <memory>
 #include <optional>
@@ -40,23 +42,24 @@ class CostCommand final : public Command {
 
   std::string summary() const override {
     return "Reports what could be saved, what people wait for, and where runner time and money go. "
-           "With no history, "
-           "gives the ceiling from timeouts and crons.";
+           "With no history, it "
+           "gives the most that scheduled jobs could take, from their timeouts and crons.";
   }
 
   void Declare(Flags& flags) override {
     flags.Choice("--format", {"text", "markdown", "json", "csv", "html"}, format_,
-                 "Default: by the ending of --output, else text");
-    flags.Text("-o,--output", "FILE", output_, "Default: stdout");
+                 "Default: from the extension of --output, else text");
+    flags.Text("-o,--output", "FILE", output_, "Write the report to this file; default: stdout");
     flags.List("--by", "WHAT", options_.dimensions,
-               "workflow, job, event, runner, conclusion, branch, repository or an axis; default: "
+               "Group by workflow, job, event, runner, conclusion, branch, repository or an axis; "
+               "default: "
                "the usual ones");
     flags.Number("--top", "N", top_, 1, std::numeric_limits<int>::max(),
                  "Rows of each table in text and Markdown; default: 10");
     flags.Switch("--fail-on-never-finishing", fail_on_stuck_, "Exit 1 if a job never finishes");
     flags.Amount("--budget-hours", "H", budget_hours_,
-                 "Exit 1 beyond this many runner hours a day");
-    flags.Amount("--budget-usd", "USD", budget_usd_, "Exit 1 beyond this much money a month");
+                 "Exit 1 if jobs take more runner hours a day than this");
+    flags.Amount("--budget-usd", "USD", budget_usd_, "Exit 1 if jobs cost more a month than this");
     flags.Date("--today", options_.today, "For expiry dates in advice; default: today in UTC");
     flags.Switch("--demo", options_.demo, "Report on a synthetic project and history");
     DeclareHistory(flags, options_.history);
@@ -139,9 +142,9 @@ class CostCommand final : public Command {
           Count(std::ssize(report.advice), "job never finishes", "jobs never finish"));
     if (budget_hours_ && hours > *budget_hours_)
       failures.push_back(absl::StrCat(
-          render::Decimal(hours), " runner hours a day are beyond the budget of ", *budget_hours_));
+          render::Decimal(hours), " runner hours a day are over the budget of ", *budget_hours_));
     if (budget_usd_ && usd > *budget_usd_)
-      failures.push_back(absl::StrCat(render::Dollars(usd), " a month is beyond the budget of ",
+      failures.push_back(absl::StrCat(render::Dollars(usd), " a month is over the budget of ",
                                       render::Dollars(*budget_usd_)));
     if (budget_usd_ && report.totals.unpriced_seconds > 0)
       console.Say("warning: --budget-usd cannot count the runners that have no price");

@@ -1,3 +1,5 @@
+// The command line of `muster diff`.
+
 #include <algorithm>
 #include <limits>
 #include <memory>
@@ -86,7 +88,8 @@ class DiffCommand final : public Command {
                     (exit_code_ && report.has_changes());
     for (const std::string& event : options_.expect_unchanged) {
       if (!report.touched_events.contains(event)) continue;
-      console.Say(absl::StrCat("the jobs of ", event, " were expected to stay as they are"));
+      console.Say(absl::StrCat("the jobs of ", event,
+                               " were expected to stay unchanged, but the change affects them"));
       problems = true;
     }
     return problems ? Outcome::kProblems : Outcome::kFine;

@@ -27,7 +27,7 @@ Flags::Flags(const std::string& program, const std::string& summary)
   app_->set_help_flag("-h,--help", "Print this help")->group(heading_);
   app_->set_version_flag("--version", absl::StrCat(program, " ", kVersion), "Print the version")
       ->group(heading_);
-  // For `muster completions`. With no group, the help leaves it out.
+  // `muster completions` uses this flag. It has no group, so the help leaves it out.
   app_->add_flag("--list-flags")->group("");
   app_->allow_extras();
   app_->get_formatter()->enable_footer_formatting(false);
@@ -149,7 +149,7 @@ absl::StatusOr<std::optional<std::string>> Flags::Parse(std::span<const char* co
   return absl::InvalidArgumentError(DescribeExtra(extras.front()));
 }
 
-// A line for each flag: its name, what it takes and its help, between tabs.
+// Returns a line for each flag: its name, what it takes and its help, separated by tabs.
 std::string Flags::Table() const {
   std::string table;
   for (const CLI::Option* option : app_->get_options()) {

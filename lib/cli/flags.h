@@ -1,3 +1,5 @@
+// Declares and parses a tool's flags. It wraps CLI11, to keep that large header out of other files.
+
 #ifndef MUSTER_LIB_CLI_FLAGS_H_
 #define MUSTER_LIB_CLI_FLAGS_H_
 
@@ -17,10 +19,8 @@ class App;
 
 namespace muster::cli {
 
-// A tool's command line. This narrow front for CLI11 keeps its large header out of other files.
-//
-// `names` are as CLI11 takes them: "-e,--event", or a bare word for a positional argument. Targets
-// must outlive the parse.
+// A tool's command line. `names` are as CLI11 takes them: "-e,--event", or a bare word for a
+// positional argument. Each `target` must outlive the call of Parse.
 class Flags {
  public:
   Flags(const std::string& program, const std::string& summary);
@@ -28,11 +28,11 @@ class Flags {
   Flags& operator=(const Flags&) = delete;
   ~Flags();
 
-  // A setting, of which the last value counts.
+  // Declares a setting. If it is given twice, the last value wins.
   void Text(const std::string& names, const std::string& value_name,
             std::optional<std::string>& target, const std::string& help);
 
-  // Something to read, of which a run takes one. A second value is an error, and is never dropped.
+  // Declares a single input. A second, different value is an error, so that none is dropped.
   void Input(const std::string& names, const std::string& value_name,
              std::optional<std::string>& target, const std::string& help);
 
@@ -44,19 +44,17 @@ class Flags {
               std::optional<std::string>& target, const std::string& help);
   void Date(const std::string& names, std::optional<absl::CivilDay>& target,
             const std::string& help);
-  // A finite number that is not negative.
+  // Declares a flag that takes a finite number that is not negative.
   void Amount(const std::string& names, const std::string& value_name,
               std::optional<double>& target, const std::string& help);
   void Switch(const std::string& names, bool& target, const std::string& help);
 
-  // The heading under which --help lists the flags that are declared from now on.
+  // Sets the heading under which --help lists the flags that are declared from now on.
   void Heading(std::string heading) { heading_ = std::move(heading); }
 
-  // Lines for the end of --help.
   void Examples(const std::vector<std::string>& examples);
 
-  // Returns the text to print in place of running, for --help, --version and --list-flags, or else
-  // nothing.
+  // Returns the text to print instead of running, if --help, --version or --list-flags is given.
   absl::StatusOr<std::optional<std::string>> Parse(std::span<const char* const> arguments);
 
  private:

@@ -46,8 +46,8 @@ using render::Section;
 
 std::string Help() {
   return absl::StrCat(
-      "Muster tells which jobs of GitHub Actions will run, before anything is merged.\n\n"
-      "Usage: muster [TOOL [FLAG...]]\nWith no tool, it gives a first answer about the "
+      "Muster tells you which GitHub Actions jobs will run, before anything is merged.\n\n"
+      "Usage: muster [TOOL [FLAG...]]\nWith no tool, it gives an overview of the "
       "repository.\n\n",
       JoinMapped(
           kTools, "",
@@ -56,7 +56,7 @@ std::string Help() {
       "Examples:\n  muster diff main\n  muster help jobs\n  source <(muster completions bash)\n");
 }
 
-// Returns only if it fails.
+// Replaces this process with the tool that `words` names. It returns only if that fails.
 absl::Status ExecTool(std::vector<std::string> words) {
   if (FindByName(kTools, words[0]) == nullptr) {
     std::vector<std::string> known = NamesOf(kTools);
@@ -179,7 +179,7 @@ absl::StatusOr<render::Document> Overview() {
   api::Log quiet;
   ASSIGN_OR_RETURN(const std::unique_ptr<api::ValidateResult> checked,
                    api::Validate(snapshot, {.project = project}, quiet));
-  // A catalog that does not load stops jobs, and is among the findings.
+  // If the catalog does not load, this call fails, and the findings say why.
   const auto jobs =
       api::Jobs(snapshot, {.project = project, .scenario = {.event = "pull_request"}}, quiet);
   return render::Document{
@@ -190,7 +190,7 @@ absl::StatusOr<render::Document> Overview() {
               {Items{{{Name("muster jobs -e pull_request --changed FILE"),
                        "  lists the jobs of a change"}},
                      {{Name("muster diff HEAD"), "  shows what your edits do to them"}},
-                     {{Name("muster validate"), "  has every finding, and ", Name("muster help"),
+                     {{Name("muster validate"), "  lists every finding, and ", Name("muster help"),
                        " every tool"}}}}}};
 }
 

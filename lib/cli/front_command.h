@@ -1,4 +1,4 @@
-// `muster`, which starts the tool that its first argument names.
+// The `muster` program, which starts the tool that its first argument names, or prints an overview.
 
 #ifndef MUSTER_LIB_CLI_FRONT_COMMAND_H_
 #define MUSTER_LIB_CLI_FRONT_COMMAND_H_
@@ -30,17 +30,17 @@ inline constexpr std::array<Tool, 7> kTools = {{
     {"shard", "An even split of a test suite"},
 }};
 
-// The program of a tool. It is beside this one, so that both are of one release.
+// Returns the path of a tool's program. It is next to this one, so both are of the same release.
 std::string ProgramOf(std::string_view tool);
 
-// A script for bash, zsh or fish, made from the flags that the tools list.
+// Returns a completion script for bash, zsh or fish, made from the flags that the tools list.
 absl::StatusOr<std::string> CompletionScript(std::string_view shell);
 
-// A first answer about the repository around us, in one screen. Empty if it has no workflows.
+// Returns a one-screen overview of the current repository, which is empty if it has no workflows.
 absl::StatusOr<render::Document> Overview();
 
-// Runs as the one of its `own` tools that the program's name ends in, and else as `muster`, which
-// runs those without starting another program. Returns the exit code.
+// Returns the exit code. `own` are the tools linked into this program. If the program's name or its
+// first argument names one, that runs in this process. Otherwise the program acts as `muster`.
 int FrontMain(std::span<const std::unique_ptr<Command>> own, int argc, const char* const* argv);
 
 }  // namespace muster::cli

@@ -1,3 +1,5 @@
+// Writes the completion scripts for bash, zsh and fish.
+
 #include <array>
 #include <span>
 #include <string>
@@ -24,7 +26,7 @@ constexpr std::string_view kShells = "bash zsh fish";
 struct Flag {
   std::string name;
   bool takes_value = false;
-  std::string choices;  // With spaces between them.
+  std::string choices;  // The choices are separated by spaces.
   std::string help;
 };
 

@@ -1,3 +1,5 @@
+// The command line of `muster gather`, and the outputs that it writes for GitHub Actions.
+
 #include <algorithm>
 #include <cstddef>
 #include <memory>
@@ -53,12 +55,16 @@ class GatherCommand final : public Command {
   }
 
   void Declare(Flags& flags) override {
-    flags.Text("-e,--event", "EVENT", options_.focus.event, "Default: $GITHUB_EVENT_NAME");
-    flags.Text("--target-os", "OS", options_.focus.target_os, "Default: linux");
-    flags.Input("--matrix", "NAME", options_.focus.matrix, "Default: the first");
+    flags.Text("-e,--event", "EVENT", options_.focus.event,
+               "The event; default: $GITHUB_EVENT_NAME");
+    flags.Text("--target-os", "OS", options_.focus.target_os,
+               "The system to list rows for; default: linux");
+    flags.Input("--matrix", "NAME", options_.focus.matrix,
+                "The catalog's matrix; default: the first");
     flags.Choice("--format", {"json", "text", "markdown"}, format_,
                  "Default: json for a matrix, else text");
-    flags.Text("--why", "AXIS=VALUE,...", options_.why, "Say which rules decided on these rows");
+    flags.Text("--why", "AXIS=VALUE,...", options_.why,
+               "Explain which rules include or exclude these rows");
     flags.Number("--split", "N", options_.split, 1, catalog::kMaxParts,
                  "Spread the rows over outputs NAME_1 to NAME_N, 256 to each");
     flags.List("--changed", "FILE", changed_,

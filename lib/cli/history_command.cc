@@ -1,3 +1,5 @@
+// The command line of `muster history`, with its actions `sync` and `import`.
+
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -43,11 +45,11 @@ class RealClockAndConsole final : public sync::ClockAndConsole {
   Console& console_;
 };
 
-// The end of a sync's closing line.
+// Returns the end of a sync's last line, which says whether the history is complete.
 std::string DescribeCompleteness(const sync::Progress& progress) {
   if (!progress.stopped_by.empty()) {
     return absl::StrCat(". It is not complete: ", progress.stopped_by,
-                        ". The next sync goes on from here.");
+                        ". The next sync continues from here.");
   }
   std::string limits;
   const auto add = [&](std::optional<absl::CivilDay> day, std::string_view what) {
@@ -72,17 +74,18 @@ class HistoryCommand final : public Command {
 
   void Declare(Flags& flags) override {
     flags.List("action", "sync | import FILE", arguments_, "A FILE of - is stdin");
-    flags.Input("--db", "FILE", database_, "The history file; it is made if need be");
+    flags.Input("--db", "FILE", database_, "The history file; it is created if it does not exist");
     flags.Heading("Sync (the token is GH_TOKEN or GITHUB_TOKEN)");
     flags.Input("--repository", "OWNER/NAME", repository_,
                 "Default: from $GITHUB_REPOSITORY, the catalog or the git remote");
     flags.Input("--api-url", "URL", api_url_, "Default: $GITHUB_API_URL, else GitHub's");
     flags.Date("--since", since_,
-               "Default: as far back as any sync before, or at first all that GitHub has");
+               "The first day to fetch; default: as far back as earlier syncs, or at first all "
+               "that GitHub has");
     flags.Number("--max-requests", "N", max_requests_, 1, std::numeric_limits<int>::max(),
-                 "Stop after this many; default: 900");
+                 "Stop after this many requests; default: 900");
     flags.Number("--max-wait", "SECONDS", max_wait_, 0, std::numeric_limits<int>::max(),
-                 "Stop at a rate limit that lasts longer; default: 300");
+                 "Stop if a rate limit lasts longer than this; default: 300");
     input_.Declare(flags, /*with_revision=*/false);
     flags.Examples({"muster-history sync --db history.db --since 2026-08-01",
                     "gh run view 123 --json jobs | muster-history import --db history.db -"});
@@ -90,7 +93,8 @@ class HistoryCommand final : public Command {
 
   absl::StatusOr<Outcome> Run(Console& console) override {
     const std::vector<std::string> actions = {"sync", "import"};
-    if (arguments_.empty()) return absl::InvalidArgumentError("say `sync` or `import`; see --help");
+    if (arguments_.empty())
+      return absl::InvalidArgumentError("give an action, `sync` or `import`; see --help");
     if (!Contains(actions, arguments_[0]))
       return absl::InvalidArgumentError(UnknownName("action", arguments_[0], actions));
     if (database_.value_or("").empty())

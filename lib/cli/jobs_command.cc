@@ -1,3 +1,5 @@
+// The command line of `muster jobs`.
+
 #include <memory>
 #include <optional>
 #include <string>
@@ -36,7 +38,7 @@ class JobsCommand final : public Command {
   void Declare(Flags& flags) override {
     flags.Choice("--format", {"text", "markdown", "json"}, format_, "Default: text");
     flags.Text("--why", "TEXT", options_.why,
-               "Explain the jobs whose names hold this text, absent ones too");
+               "Explain the jobs whose names contain this text, even if they do not run");
     DeclareScenario(flags, options_.scenario);
     project_.Declare(flags);
     steps_.Declare(flags);
@@ -80,8 +82,8 @@ class JobsCommand final : public Command {
   render::Document DocumentOf(const api::JobsResult& result) const {
     if (!result.answers.empty()) return render::AnswersDocument(result.answers);
     if (options_.why)
-      return {
-          render::Line{"In no scenario does a job's name hold ", render::Name(*options_.why), "."}};
+      return {render::Line{"No job in any scenario has a name that contains ",
+                           render::Name(*options_.why), "."}};
     if (result.replay) return render::ReplayDocument(*result.replay);
     if (!options_.scenario.names_one()) return render::ScenariosDocument(result.plans);
     render::Document document;

@@ -32,7 +32,7 @@
 namespace muster::cli {
 namespace {
 
-// What actions/checkout leaves does not say which branch is the default, but the event does.
+// A clone made by actions/checkout does not record the default branch, but the event payload does.
 std::optional<std::string> DefaultBranchOfThisRun() {
   const std::optional<std::string> path = Environment("GITHUB_EVENT_PATH");
   const std::shared_ptr<const SourceFile> file =
@@ -64,7 +64,7 @@ void ProjectFlags::Declare(Flags& flags, bool with_revision) {
   flags.Text("--default-branch", "BRANCH", options_.default_branch,
              "Default: from the catalog or git, else main");
   flags.List("--remote", "OWNER/NAME=DIR", remotes_,
-             "Where that repository's workflows are; a URL is for --fetch-remotes");
+             "Where that repository's workflows are; a URL needs --fetch-remotes");
   flags.Switch("--fetch-remotes", fetch_,
                "Fetch other called workflows with git, at the ref that each call names");
 }
@@ -108,9 +108,9 @@ absl::StatusOr<planner::LoadOptions> ProjectFlags::Options() {
 void StepFlags::Declare(Flags& flags) {
   constexpr int kSixHours = 6 * 60 * 60;
   flags.Heading("Steps");
-  flags.Switch("--run-steps", run_steps, "Run the steps that decide jobs, confined");
+  flags.Switch("--run-steps", run_steps, "Run the steps that decide jobs, confined in a sandbox");
   flags.Number("--step-timeout", "SECONDS", timeout_seconds, 1, kSixHours,
-               "For each of them; default: 30");
+               "The time limit for each step; default: 30");
 }
 
 absl::StatusOr<api::StepOptions> StepFlags::Options(const planner::LoadOptions& project,
@@ -119,7 +119,8 @@ absl::StatusOr<api::StepOptions> StepFlags::Options(const planner::LoadOptions& 
     return absl::InvalidArgumentError("--step-timeout needs --run-steps");
   if (!run_steps) return api::StepOptions();
   if (sandbox == nullptr)
-    return absl::UnimplementedError("--run-steps needs the sandbox, which this build lacks");
+    return absl::UnimplementedError(
+        "--run-steps needs the sandbox, which this build does not include");
   steps::MachineOptions options{.user_path = Environment("PATH").value_or("/usr/bin:/bin")};
   for (const auto& [name, address] : project.remotes) {
     if (!address.folder.empty()) options.remotes.emplace_back(name, address.folder);
@@ -135,16 +136,17 @@ void DeclareScenario(Flags& flags, api::ScenarioOptions& options) {
   flags.Text("-e,--event", "EVENT", options.event,
              "Default: every scenario that the triggers imply");
   flags.Text("--scenario", "NAME", options.named,
-             "An implied scenario, or one that the catalog names");
+             "A scenario that the triggers imply or the catalog names");
   flags.Text("--type", "TYPE", options.type, "The activity type, such as labeled");
   flags.Text("--ref", "REF", options.ref,
              "A branch, or a full ref such as refs/tags/v1; default: the default branch");
   flags.Text("--base", "BRANCH", options.base,
              "A pull request's base; default: the default branch");
-  flags.Text("--cron", "CRON", options.cron, "Default: every scheduled workflow is triggered");
+  flags.Text("--cron", "CRON", options.cron,
+             "The schedule that fires; default: every scheduled workflow is triggered");
   flags.Switch("--fork", options.fork, "The pull request comes from a fork");
   flags.List("--label", "LABEL", options.labels, "A pull request's label");
-  flags.List("--input", "NAME=VALUE", options.inputs, "A dispatch input");
+  flags.List("--input", "NAME=VALUE", options.inputs, "An input of workflow_dispatch");
   flags.List("--changed", "FILE", options.changed,
              "Changed files, one on each line; default: they are unknown");
   flags.Input("--changed-since", "REV", options.changed_since, "Take the changed files from git");
@@ -159,7 +161,7 @@ void DeclareSettings(Flags& flags, api::ScenarioOptions& options) {
   flags.Heading("Scenario");
   flags.List("--context", "PATH=VALUE", options.context, "A context value, such as vars.X");
   flags.List("--assume", "JOB.OUTPUT=VALUE", options.assumptions,
-             "A job's output; WORKFLOW: may come first");
+             "Assume a job's output; put WORKFLOW: in front to limit it to one workflow");
 }
 
 void DeclareRequired(Flags& flags, api::RequiredOptions& options) {

@@ -17,12 +17,12 @@
 
 namespace muster::cli {
 
-// Which repository a tool looks at, and what else is known of it.
+// The flags that choose the repository, its workflows and the other repositories that it calls.
 class ProjectFlags {
  public:
   void Declare(Flags& flags, bool with_revision = true);
 
-  // With what the environment adds. They point into this.
+  // Returns the options from the flags and the environment. They point into this object.
   absl::StatusOr<planner::LoadOptions> Options();
 
   const SnapshotFlags& input() const { return input_; }
@@ -35,7 +35,7 @@ class ProjectFlags {
   std::optional<planner::Fetcher> fetcher_;
 };
 
-// --run-steps, which is the one thing that lets a repository's code run.
+// The flags --run-steps and --step-timeout. Nothing else lets a repository's code run.
 struct StepFlags {
   void Declare(Flags& flags);
   absl::StatusOr<api::StepOptions> Options(const planner::LoadOptions& project,
@@ -47,11 +47,11 @@ struct StepFlags {
 };
 
 void DeclareScenario(Flags& flags, api::ScenarioOptions& options);
-// Only those that settle unknowns, for a tool that always looks at every scenario.
+// Declares only --context and --assume, for a tool that always looks at every scenario.
 void DeclareSettings(Flags& flags, api::ScenarioOptions& options);
 void DeclareRequired(Flags& flags, api::RequiredOptions& options);
 
-// With no `sandbox`, --run-steps says that the build lacks it.
+// If `sandbox` is null, --run-steps fails and says that this build has no sandbox.
 std::unique_ptr<Command> MakeDiffCommand(api::MakeMachine sandbox);
 std::unique_ptr<Command> MakeJobsCommand(api::MakeMachine sandbox);
 

@@ -1,3 +1,5 @@
+// The command line of `muster shard`.
+
 #include <memory>
 #include <optional>
 #include <string>
@@ -42,7 +44,7 @@ class ShardCommand final : public Command {
     flags.Heading("Choosing the number of shards");
     flags.Amount("--target-minutes", "M", options_.target_minutes, "How long a job may take");
     flags.Amount("--setup-minutes", "M", options_.setup_minutes,
-                 "What a job takes before its first test");
+                 "How long a job takes before its first test");
     flags.Number("--workers", "N", options_.workers, 1, 4096,
                  "Tests that run at once, as with pytest -n");
     flags.Examples({"muster-shard --durations report.xml --target-minutes 60 --setup-minutes 12",

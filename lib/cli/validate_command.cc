@@ -1,3 +1,5 @@
+// The command line of `muster validate`.
+
 #include <memory>
 #include <optional>
 #include <span>
@@ -29,7 +31,7 @@
 namespace muster::cli {
 namespace {
 
-// A check's section of docs/checks.md, which is built in.
+// Returns a check's section of docs/checks.md, which is compiled into the program.
 absl::StatusOr<std::string> ManualEntry(std::string_view check) {
   const std::vector<std::string_view> sections = absl::StrSplit(kManual, "\n## ");
   std::vector<std::string> ids;
@@ -57,7 +59,8 @@ class ValidateCommand final : public Command {
     flags.Switch("--strict", strict_, "Exit 1 on warnings too");
     flags.Input("--baseline", "FILE", options_.baseline,
                 "Leave out the findings that this file lists");
-    flags.Text("--write-baseline", "FILE", new_baseline_, "Write today's findings to this file");
+    flags.Text("--write-baseline", "FILE", new_baseline_,
+               "Write the current findings to this file");
     flags.Switch("--list-excludes", list_excludes_, "List every exclude and disabled job instead");
     flags.Date("--today", options_.today, "For expiry dates; default: today in UTC");
     DeclareRequired(flags, options_.required);

@@ -65,7 +65,7 @@ plan::Coordinates CoveredValues(const plan::Job& job) {
   return values;
 }
 
-// The values that the remaining jobs have and the lost ones had not, on the axis with the most.
+// Returns the values that only the remaining jobs have, on the other axis with the most of them.
 std::vector<std::string> Partners(const std::string& own_axis, std::span<const JobInScenario> lost,
                                   std::span<const JobInScenario> left) {
   absl::flat_hash_set<std::string> lost_axes;
@@ -94,7 +94,7 @@ using Definitions = absl::flat_hash_set<Definition>;
 
 Definition DefinitionOf(const plan::Job& job) { return {job.workflow, job.levels[0].job_id}; }
 
-// By definition, the axes whose values are not all known. An empty one stands for all.
+// For each job definition, the axes with an unknown value. An empty name stands for all axes.
 using Gaps = absl::flat_hash_set<std::pair<Definition, std::string>>;
 
 void AddGaps(const plan::Job& job, Gaps& gaps) {
@@ -135,7 +135,7 @@ std::pair<Kind, std::vector<std::string>> FindWhatRemains(const std::string& axi
     }
     return {Kind::kElsewhere, names};
   }
-  // What is left of the same jobs says more than a like-named axis elsewhere.
+  // Other rows of the same jobs are more relevant than an axis of the same name in another job.
   Definitions definitions;
   for (const JobInScenario& it : lost) definitions.insert(DefinitionOf(*it.job));
   std::vector<JobInScenario> nearest = beside;

@@ -1,3 +1,5 @@
+// Finds which matrix values are still tested after some jobs are removed.
+
 #ifndef MUSTER_LIB_COVERAGE_AXIS_COVERAGE_H_
 #define MUSTER_LIB_COVERAGE_AXIS_COVERAGE_H_
 
@@ -13,14 +15,14 @@ namespace muster::coverage {
 struct ScenarioJobs {
   std::string scenario;
   std::vector<const plan::Job*> jobs;
-  bool open = false;  // It counts only where no ordinary scenario has the value.
+  bool open = false;  // An open scenario counts only if no ordinary one has the value.
 };
 
-// What is left for some values of an axis, after they lost jobs.
+// What still tests some values of an axis, after jobs with those values were removed.
 struct Remainder {
   enum class Kind {
     kNothing,
-    kUnknown,    // Nothing that is known, but a matrix that is not known may have them.
+    kUnknown,    // No known job, but an unknown matrix may have the values.
     kElsewhere,  // Jobs in other scenarios only; `cover` names those.
     kPartners,   // Jobs in the same scenarios; `cover` has their values on another axis.
     kJobs,       // The same, where no other axis tells them apart; `cover` names the jobs.
@@ -32,8 +34,8 @@ struct Remainder {
   std::vector<std::string> cover;
 };
 
-// Judges each axis value of the `lost` jobs by the `remaining` ones, the worst news first. Values
-// that only pick a runner or a timeout are not coverage.
+// Returns what the `remaining` jobs still cover of each axis value of the `lost` ones, the worst
+// loss first. Values that only choose a runner or a timeout are ignored.
 std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
                                       std::span<const ScenarioJobs> remaining);
 

@@ -30,7 +30,7 @@ using Visits = OrderedMap<std::pair<std::string_view, std::string_view>, const p
 
 bool IsSkipped(const plan::Visit& visit) { return visit.job_ids.empty(); }
 
-// A job has a skipped visit here only if it has no other.
+// Returns a visit of each job. It is a skipped one only if the job runs in no plan.
 Visits VisitsOf(std::span<const plan::Plan> plans) {
   Visits visits;
   absl::flat_hash_set<const plan::Visit*> seen;
@@ -65,7 +65,7 @@ void AddRenamed(std::span<const ScenarioDiff> diffs, Visits& old_visits) {
   }
 }
 
-// Parts of jobs, by the job's place, whose effect on other jobs is reported.
+// Returns the parts of jobs whose effect on other jobs is already reported, by the job's location.
 absl::flat_hash_set<std::pair<std::string, std::string_view>> ReportedParts(
     std::span<const ScenarioDiff> diffs) {
   absl::flat_hash_set<std::pair<std::string, std::string_view>> reported;
@@ -147,7 +147,7 @@ class Shown {
   absl::flat_hash_set<size_t> keys_;
 };
 
-// A gate reads differently for each event, so seeing it change on one says nothing of another.
+// A condition simplifies differently for each event, so an edit to one is tracked per event.
 std::string KeyOf(const Edit& edit, const std::string& event) {
   return edit.is_of_condition() ? event + edit.Signature() : edit.Signature();
 }
@@ -182,10 +182,10 @@ Shown ShownBy(const ScenarioDiff& diff) {
   return shown;
 }
 
-// What is not known here may be known there, and so read differently.
+// Whether ordinary scenarios show this edit. It may read differently there, as they know more.
 bool IsShown(const Edit& edit, const plan::Job& job, const std::string& event, const Shown& shown) {
   if (shown.Has(job, KeyOf(edit, event))) return true;
-  // No sample of refs shows all that a trigger's first filter shuts out.
+  // Sample refs cannot show everything that a newly added or removed push filter excludes.
   if (edit.is_of_condition())
     return shown.Has(job, event) && !(edit.of_run && event == plan::kPush &&
                                       (edit.before == "true" || edit.after == "true"));
@@ -245,7 +245,7 @@ class OpenScenarioFilter {
     return ids;
   }
 
-  // One event says nothing of another, unless this one would only say the same less clearly.
+  // Each event is judged alone, except for workflow_call and for jobs with an unknown matrix.
   const Shown& ShownFor(const plan::Job& job, const plan::Scenario& scenario) {
     return IsVague(job) || scenario.event == plan::kWorkflowCall ? anywhere_
                                                                  : by_event_[scenario.event];
@@ -253,7 +253,7 @@ class OpenScenarioFilter {
 
   void DropShown(Jobs& jobs, const std::string& kind, const plan::Scenario& scenario,
                  Side other_side) {
-    // Branches speak for tags only of a job that comes or goes on all of them.
+    // A change on branches covers tags only if no push runs the job on the other side.
     const Ids on_other_side = !jobs.empty() && IsOfTags(scenario) ? PushedJobs(other_side) : Ids();
     std::erase_if(jobs, [&](const plan::Job* job) {
       const std::string id = job->Id();

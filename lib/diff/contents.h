@@ -1,3 +1,5 @@
+// Finds the changes that ordinary plans do not show: edits inside jobs, and in open scenarios.
+
 #ifndef MUSTER_LIB_DIFF_CONTENTS_H_
 #define MUSTER_LIB_DIFF_CONTENTS_H_
 
@@ -13,22 +15,22 @@
 
 namespace muster::diff {
 
-// The one part of a new job that no scenario runs, as behind a guard for another repository.
+// The only entry of `parts` for a new job that every scenario skips.
 inline constexpr std::string_view kWholeJob = "all";
 
 // A job with an edit to a part that plans leave out, such as its steps or its container.
 struct InnerEdit {
-  std::shared_ptr<const plan::Definition> job;  // After the change.
+  std::shared_ptr<const plan::Definition> job;  // The job after the change.
   std::vector<std::string> parts;
 };
 
-// It leaves out what `diffs` already tell. The plans are those of the same scenarios on each side.
+// Leaves out edits whose effect `diffs` already show. Both sides have plans of the same scenarios.
 std::vector<InnerEdit> FindInnerEdits(std::span<const plan::Plan> before,
                                       std::span<const plan::Plan> after,
                                       std::span<const ScenarioDiff> diffs);
 
-// Removes from open scenarios' diffs what the ordinary ones already show, and those with no more.
-// What is left are changes behind a label, an input or a branch that no ordinary scenario has.
+// Removes from the diffs of open scenarios what ordinary ones already show, and drops empty diffs.
+// The changes that remain need a label, an input or a branch that no ordinary scenario has.
 void KeepAllUnexplained(std::span<const ScenarioDiff> ordinary, std::vector<ScenarioDiff>& open);
 
 }  // namespace muster::diff

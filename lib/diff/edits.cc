@@ -46,7 +46,7 @@ std::set<std::string> RunnerKey(const Job& job) {
   return labels;
 }
 
-// Names of variables do not mind case, so values can be the same though they print differently.
+// Variable names are case-insensitive, so two values can be equal though they print differently.
 bool IsLeftAlike(const Job& before, const Job& after, std::string_view part) {
   const auto was = before.unevaluated.find(std::string(part));
   const auto is = after.unevaluated.find(std::string(part));
@@ -54,7 +54,7 @@ bool IsLeftAlike(const Job& before, const Job& after, std::string_view part) {
          expr::Same(was->second, is->second);
 }
 
-// The atoms of `condition` that `other` lacks, as they are printed.
+// Returns the text of each atom of `condition` that is not in `other`.
 std::vector<std::string> MissingAtoms(const expr::Condition& condition,
                                       const expr::Condition& other) {
   const auto hash = [](const expr::Condition& it) { return it.hash(); };
@@ -101,7 +101,7 @@ void AddCellEdits(const std::string& path, const expr::Value* before, const expr
   if (before != nullptr && after != nullptr &&
       (expr::Same(*before, *after) || expr::Canonical(*before) == expr::Canonical(*after)))
     return;
-  // The cell that gives the new runner, timeout or shard is no second change.
+  // A matrix value that sets the new runner, timeout or shard is not reported a second time.
   for (const Edit& edit : edits) {
     if (edit.aspect == Aspect::kShards && (path == "matrix.shard" || path == "matrix.shards"))
       return;
@@ -209,7 +209,7 @@ void AddListEdit(std::string subject, std::span<const std::string> before,
   if (!edit.added_items.empty() || !edit.removed_items.empty()) edits.push_back(std::move(edit));
 }
 
-// What is written reads the same in every scenario and row, so it is told once.
+// Prefers the source text, which is the same in every scenario and row, and so is reported once.
 void AddSettingEdit(const Setting* before, const Setting* after, std::vector<Edit>& edits) {
   const bool both = before != nullptr && after != nullptr;
   if (both && before->value == after->value) return;
@@ -265,7 +265,8 @@ std::vector<plan::UpstreamWorkflow> UpstreamsOnlyOf(const plan::Run& run, const 
 std::vector<Edit> EditsBetween(const plan::Run& before, const plan::Run& after) {
   std::vector<Edit> edits;
   AddSettingEdits(plan::SettingsOf(before), plan::SettingsOf(after), edits);
-  // Only the workflow's own name can then have changed it, which keeps the same runs together.
+  // If the expression is unchanged, only the workflow's name changed the group, which has no
+  // effect.
   if (before.concurrency != nullptr && after.concurrency != nullptr &&
       before.concurrency->written == after.concurrency->written)
     std::erase_if(edits,
@@ -283,7 +284,7 @@ std::vector<Edit> EditsBetween(const plan::Run& before, const plan::Run& after) 
               after.trigger_location, edits);
   const std::vector<std::string> removed_items = NamesOf(UpstreamsOnlyOf(before, after));
   const std::vector<std::string> added_items = NamesOf(UpstreamsOnlyOf(after, before));
-  // A name that came to match no file has only gone.
+  // A name that no longer matches a workflow counts only as removed, and the reverse only as added.
   std::vector<plan::UpstreamWorkflow> in_force = UpstreamsOnlyOf(after, before);
   std::erase_if(in_force, [&](const plan::UpstreamWorkflow& it) {
     return it.workflow.empty() && Contains(removed_items, it.name);

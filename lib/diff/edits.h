@@ -1,3 +1,5 @@
+// Finds how two versions of a job, or of a workflow run, differ.
+
 #ifndef MUSTER_LIB_DIFF_EDITS_H_
 #define MUSTER_LIB_DIFF_EDITS_H_
 
@@ -24,13 +26,13 @@ struct Edit {
     kCondition,
     kUnevaluated,
     kPlace,    // Its workflow or its id.
-    kList,     // Its needs, or its run's inputs or leaders.
+    kList,     // Its needs, or its run's inputs or upstream workflows.
     kSetting,  // Such as its concurrency group.
   };
 
   bool is_of_condition() const { return aspect == Aspect::kCondition || aspect == Aspect::kStatus; }
 
-  // Equal for edits that read the same.
+  // Returns a text that is equal for edits that read the same.
   std::string Signature() const;
 
   Aspect aspect = Aspect::kName;
@@ -38,30 +40,29 @@ struct Edit {
   std::optional<std::string> before;
   std::optional<std::string> after;
 
-  // The items of a list, or the terms of a condition. If both are empty, the same terms are joined
-  // differently.
+  // The list items or condition terms that were added and removed. If both are empty for a
+  // condition, the same terms are combined differently.
   std::vector<std::string> added_items;
   std::vector<std::string> removed_items;
 
-  Location location;    // Of the new value, where that is known.
-  bool of_run = false;  // It is the workflow's own, and so touches all its jobs.
+  Location location;    // Where the new value is, if that is known.
+  bool of_run = false;  // The edit is to the workflow, and so affects all its jobs.
 };
 
-// Empty if the two are alike in all that a plan knows. The order of labels and terms does not
-// count.
+// Returns no edits if plans cannot tell the two apart. The order of labels and terms is ignored.
 std::vector<Edit> EditsBetween(const plan::Job& before, const plan::Job& after);
 
-// Those of `items` that `others` lacks.
+// Returns the `items` that are not in `others`.
 std::vector<std::string> Missing(std::span<const std::string> items,
                                  std::span<const std::string> others);
 
 // Appends the edits to what a job waits for and to how it runs.
 void AddGraphEdits(const plan::Job& before, const plan::Job& after, std::vector<Edit>& edits);
 
-// The edits to a run, which hold for each of its jobs.
+// Returns the edits to a workflow run, which apply to each of its jobs.
 std::vector<Edit> EditsBetween(const plan::Run& before, const plan::Run& after);
 
-// The leaders of `run` that `other` lacks. One whose file or name is kept is the same.
+// Returns the upstream workflows of `run` that match none of `other` by file or by name.
 std::vector<plan::UpstreamWorkflow> UpstreamsOnlyOf(const plan::Run& run, const plan::Run& other);
 
 }  // namespace muster::diff

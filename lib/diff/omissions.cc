@@ -14,7 +14,7 @@ namespace {
 
 using Kind = Omission::Kind;
 
-// An error of the run that the same workflow did not have before.
+// Returns an error of the run that the same workflow did not have before, or null.
 const Diagnostic* NewError(const plan::Run& run, const plan::Plan& before) {
   for (const Diagnostic& problem : run.problems.all()) {
     if (problem.severity != Severity::kError) continue;

@@ -1,3 +1,5 @@
+// Leaves out of a comparison the workflows that cannot be evaluated on one side.
+
 #ifndef MUSTER_LIB_DIFF_OMISSIONS_H_
 #define MUSTER_LIB_DIFF_OMISSIONS_H_
 
@@ -10,29 +12,29 @@
 
 namespace muster::diff {
 
-// A workflow that is left out on both sides, since one of them could not be evaluated.
+// A workflow that is left out on both sides, because it could not be evaluated on one.
 struct Omission {
   enum class Kind {
     kWouldNotStart,   // It does not load, or is refused, after the change.
-    kWouldFail,       // In some scenarios.
-    kDidNotLoad,      // Before the change.
-    kBrokenAsBefore,  // This alone is none of the change's doing.
+    kWouldFail,       // It would fail in some scenarios.
+    kDidNotLoad,      // It did not load before the change.
+    kBrokenAsBefore,  // It was already broken, so the change is not the cause.
   };
 
   Kind kind = Kind::kWouldNotStart;
   std::string workflow;
   Diagnostic cause;
-  std::vector<std::string> scenarios;  // Those in which it would fail.
+  std::vector<std::string> scenarios;  // The scenarios in which it would fail.
 };
 
-// Keeps a broken workflow from reading as one whose jobs were all removed, or all added.
+// Keeps a broken workflow from looking as if all its jobs were removed or added.
 class Omitter {
  public:
-  // Takes out of one scenario's plans the workflows that do not load on a side, and those whose run
-  // the change makes fail. Returns those that would have started here.
+  // Removes from one scenario's plans the workflows that do not load on one side, or that the
+  // change makes fail. Returns those of them that this scenario would have started.
   std::vector<std::string> Omit(plan::Plan& before, plan::Plan& after);
 
-  // The worst first.
+  // Returns the omissions, the most serious first.
   std::vector<Omission> omissions() const;
 
  private:

@@ -26,14 +26,14 @@ namespace {
 
 using plan::Job;
 
-// Comparing more pairs of rows than this would take long, and could only be a rewrite.
+// Comparing more pairs of rows than this is slow, and only a rewritten matrix would need it.
 constexpr size_t kMostComparisons = 1'000'000;
 
 // A job as the search for a best match sees it.
 struct Row {
   const Job* job = nullptr;
   bool paired = false;
-  std::string firm;                          // What it cannot change and stay the same job.
+  std::string firm;                          // The values that must be equal in a match.
   std::map<std::string, std::string> loose;  // Every other value that identifies it, by path.
 };
 using Rows = std::vector<Row>;
@@ -74,7 +74,7 @@ bool Has(const Row& row, const std::pair<const std::string, std::string>& value)
   return found != row.loose.end() && found->second == value.second;
 }
 
-// The unpaired row that has the most values in common with `row`, unless there is a tie.
+// Returns the unpaired row that has the most values in common with `row`, or null for a tie.
 Row* BestMatch(const Row& row, Rows& others) {
   Row* best = nullptr;
   std::pair<int, int> most(-1, 0);
@@ -93,8 +93,8 @@ Row* BestMatch(const Row& row, Rows& others) {
   return best;
 }
 
-// Whether `row`, one of `siblings`, is recognisable in `other`. Sharing a backend with it is not
-// enough where ten other rows do too.
+// Whether `other` has enough in common with `row` to be the same job. A shared value is not enough
+// if one of `siblings` shares it too.
 bool IsRecognisable(const Row& row, const Rows& siblings, const Row& other) {
   const auto kept_or_setting = [&](const auto& it) {
     return Has(other, it) || row.job->IsSetting(it.second) || !other.loose.contains(it.first);
@@ -174,7 +174,7 @@ void PairLeftovers(const Jobs& before, const Jobs& after, Partners& partners) {
 Pairing PairJobs(const Jobs& before, const Jobs& after) {
   Partners partners;
   partners.reserve(before.size() + after.size());
-  // The first shard carries on the job that was split.
+  // When a job is split into shards, the first shard is paired with the old job.
   PairBy(
       before, after, [](const Job& job) { return job.shard() > 1 ? job.Id() : job.UnshardedId(); },
       partners);

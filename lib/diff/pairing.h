@@ -1,3 +1,5 @@
+// Decides which job after a change is the same job as one before it.
+
 #ifndef MUSTER_LIB_DIFF_PAIRING_H_
 #define MUSTER_LIB_DIFF_PAIRING_H_
 

@@ -1,3 +1,5 @@
+// Compares how often each job would run over recent commits, before and after a change.
+
 #ifndef MUSTER_LIB_DIFF_REPLAY_H_
 #define MUSTER_LIB_DIFF_REPLAY_H_
 
@@ -9,21 +11,20 @@
 
 namespace muster::diff {
 
-// The same commits, replayed before and after a change.
 struct Replay {
   struct Change {
     plan::Replay::Count before;
     plan::Replay::Count after;
   };
-  // The parts of all commits that start a job.
+  // The fraction of the commits that start a job.
   struct Shares {
     double before = 0;
     double after = 0;
   };
 
-  // The jobs whose counts differ, those that differ most first. Both counts have the names.
+  // Returns the jobs whose counts differ, the largest difference first. Both counts are named.
   std::vector<Change> Changes() const;
-  // Nothing if an unknown leaves open how much more or less often the job runs.
+  // Returns nothing if, on either side, whether the job runs depends on an unknown.
   std::optional<Shares> SharesOf(const plan::Job& old_job, const plan::Job& new_job) const;
 
   plan::Replay before;

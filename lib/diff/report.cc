@@ -65,7 +65,7 @@ std::vector<CheckAtRisk> FindChecksAtRisk(const ReportedChecks& before, const Re
   for (const catalog::RequiredCheck& check : checks) {
     for (const MergeStage stage :
          (after.InUse().size() > before.InUse().size() ? after : before).InUse()) {
-      // A queue that is new will wait for all that pull requests did.
+      // A new merge queue waits for every check that pull requests waited for.
       const required::Reporting was = before.Find(
           check.name, Contains(before.InUse(), stage) ? stage : MergeStage::kPullRequest);
       const required::Reporting is = after.Find(check.name, stage);
@@ -94,7 +94,8 @@ void AddCalledFiles(const Plan& plan, absl::flat_hash_set<std::string_view>& cal
   }
 }
 
-// Being called stands for callers in other repositories. Those here are compared themselves.
+// The open workflow_call scenario stands for callers in other repositories. A workflow that is
+// called from this repository is compared through its callers instead.
 void DropLocallyCalled(Report& report) {
   absl::flat_hash_set<std::string_view> called;
   for (const std::vector<Plan>* plans : {&report.before, &report.after}) {
@@ -187,7 +188,7 @@ void CompareScenarios(Report& report) {
   Append(report.scenarios, open);
 }
 
-// Each part reads only the plans and their differences.
+// The parts can run in parallel, because each reads only the plans and their differences.
 void AddSummaries(Report& report) {
   const std::array<std::function<void()>, 5> parts = {
       [&] { report.remainders = Coverage(report); },

@@ -1,3 +1,5 @@
+// Compares the plans of two versions of a repository. This is the entry point of the package.
+
 #ifndef MUSTER_LIB_DIFF_REPORT_H_
 #define MUSTER_LIB_DIFF_REPORT_H_
 
@@ -25,9 +27,9 @@
 
 namespace muster::diff {
 
-// A required check that reports less surely than it did.
+// A required check that is less certain to report than it was.
 struct CheckAtRisk {
-  // Whether merges would wait for it. Otherwise that can no longer be told.
+  // Whether the check is known to block some merges. If not, it is unknown whether it reports.
   bool blocks() const { return now != required::Reporting::Level::kUnknown; }
 
   std::string check;
@@ -38,41 +40,41 @@ struct CheckAtRisk {
   std::vector<std::string> new_names;  // What the job that reported it is called now.
 };
 
-// A required check that no longer waits for jobs which still run, so they can fail and merge.
+// A required check that no longer waits for some jobs, so a change can merge although they fail.
 struct WeakenedCheck {
   std::string check;
   std::vector<std::string> jobs;
   Location location;
 };
 
-// A check that did not report before either is none of the change's doing.
+// Leaves out a check that did not report before the change either.
 std::vector<CheckAtRisk> FindChecksAtRisk(const required::ReportedChecks& before,
                                           const required::ReportedChecks& after,
                                           std::span<const catalog::RequiredCheck> checks);
 
-// It leaves out a job that another of the checks still covers.
+// Leaves out a job that another required check still waits for.
 std::vector<WeakenedCheck> FindWeakenedChecks(const required::ReportedChecks& before,
                                               const required::ReportedChecks& after,
                                               std::span<const catalog::RequiredCheck> checks);
 
 struct Request {
-  // The plans of the same scenarios. Open ones follow the ordinary, and those for merging are there
-  // if any check is required.
+  // Both sides have plans of the same scenarios, with the open ones after the ordinary ones. If any
+  // check is required, they include those of required::MergingScenarios.
   std::vector<plan::Plan> before;
   std::vector<plan::Plan> after;
   std::vector<catalog::RequiredCheck> required_checks;
-  bool narrowed = false;  // To some workflows or scenarios.
+  bool narrowed = false;  // Only some workflows or scenarios are compared.
 };
 
-// A workflow that follows another by a name which that one no longer has.
+// A workflow whose `workflow_run` trigger uses a name that its upstream workflow no longer has.
 struct CutOff {
   std::string workflow;
-  std::string upstream;  // The name.
+  std::string upstream;  // The name that no longer matches.
   std::vector<std::string> jobs;
   Location location;
 };
 
-// All that a change does. It points into its own plans.
+// Everything that a change does. Its members point into its own plans.
 struct Report {
   bool has_changes() const { return !touched_events.empty(); }
 
@@ -95,7 +97,7 @@ struct Report {
   std::set<std::string> touched_events;
 
   std::vector<Omission> omissions;
-  bool partial = false;  // Jobs outside of it may cover what it says is lost.
+  bool partial = false;  // Jobs that were not compared may cover what is reported as lost.
   std::vector<CutOff> cut_off;
   std::vector<CheckAtRisk> at_risk;
   std::vector<WeakenedCheck> weakened_checks;
@@ -103,10 +105,10 @@ struct Report {
   plan::Ceiling ceiling_before;
   plan::Ceiling ceiling_after;
 
-  // What the listed jobs rest on, and then what keeps other jobs from being listed at all.
+  // The unknowns that the listed jobs depend on, then those that keep other jobs from being listed.
   expr::Sources unknowns;
 
-  Diagnostics caveats;  // Why the answer may not be GitHub's, which the plans do not show.
+  Diagnostics caveats;  // Reasons why the answer may differ from what GitHub does.
 };
 
 std::unique_ptr<Report> Compare(Request request);

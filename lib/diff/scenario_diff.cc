@@ -30,7 +30,7 @@ std::vector<std::string> EditedBetween(const expr::Source& before, const expr::S
   std::vector<std::pair<std::string, size_t>> differing;
   std::ranges::set_symmetric_difference(*before.input_digests, *after.input_digests,
                                         std::back_inserter(differing));
-  // What an edited step starts or stops reading is no second edit.
+  // A file that an edited step starts or stops reading is not reported as a second edit.
   const auto is_in_both = [&](const auto& it) {
     return before.input_digests->contains(it.first) && after.input_digests->contains(it.first);
   };
@@ -43,7 +43,7 @@ std::vector<std::string> EditedBetween(const expr::Source& before, const expr::S
   return names;
 }
 
-// The unknowns of a job, and the outputs that were assumed for the jobs that it needs.
+// Returns the unknowns of a job, and the outputs that were assumed for the jobs that it needs.
 expr::Sources DependenciesOf(const plan::Job& job, const plan::Run* run) {
   expr::Sources sources = job.Unknowns();
   for (const auto& [producer, source] :
@@ -55,7 +55,7 @@ expr::Sources DependenciesOf(const plan::Job& job, const plan::Run* run) {
   return sources;
 }
 
-// The outputs that paired jobs of two plans rest on, and whose ingredients differ.
+// Returns the outputs that paired jobs depend on and whose input digests differ.
 std::vector<Recomputed> FindRecomputed(const Pairing& pairing, const plan::Plan& before,
                                        const plan::Plan& after) {
   const bool assumes =
@@ -90,7 +90,7 @@ bool OnlyItsStartDiffers(const plan::Job& old_job, const plan::Job& job, const p
                             &plan::Level::run_if);
 }
 
-// A job that both plans share is its own partner, and has no edits.
+// A job object that both plans share is unchanged, so it need not be paired.
 Jobs UnsharedJobs(const plan::Plan& plan, const plan::Plan& other) {
   absl::flat_hash_set<const plan::Job*> others(other.jobs.size());
   for (const plan::Job& job : other.jobs) others.insert(&job);

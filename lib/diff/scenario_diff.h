@@ -1,3 +1,5 @@
+// Compares the plans of one scenario before and after a change.
+
 #ifndef MUSTER_LIB_DIFF_SCENARIO_DIFF_H_
 #define MUSTER_LIB_DIFF_SCENARIO_DIFF_H_
 
@@ -23,11 +25,10 @@ struct Change {
   std::vector<Edit> edits;
 };
 
-// An output whose steps, or what they read, were edited. The jobs that rest on it may differ in any
-// way.
+// An unknown output whose steps, or what they read, were edited. Jobs that use it may differ.
 struct Recomputed {
   std::shared_ptr<const expr::Source> source;
-  std::vector<std::string> edited;  // Its ingredients that differ.
+  std::vector<std::string> edited;  // The names of the steps and files that differ.
   Jobs jobs;
 };
 

@@ -27,7 +27,6 @@ namespace {
 using Kind = Group::Kind;
 using plan::Job;
 
-// What happens to one job.
 struct JobChange {
   Kind kind = Kind::kChanged;
   Change change;
@@ -42,7 +41,7 @@ void Note(Kind kind, const Change& change, const std::string& scenario, JobChang
   entry.scenarios.push_back(scenario);
 }
 
-// The jobs whose number of shards changes. Their first shard speaks for the others.
+// Returns the jobs whose number of shards changes. Only their first shard is listed.
 absl::flat_hash_set<std::string> Resharded(const ScenarioDiff& diff) {
   absl::flat_hash_set<std::string> ids;
   for (const Change& change : diff.changed) {
@@ -112,7 +111,7 @@ std::vector<Group> GroupJobChanges(std::initializer_list<const JobChanges*> all)
   return sorted;
 }
 
-// Gathers edits that read the same, or that come from one place.
+// Groups edits that read the same, or that come from the same location.
 class EditGroups {
  public:
   void Add(const Change& change, const std::string& scenario) {

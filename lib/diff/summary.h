@@ -1,3 +1,5 @@
+// Groups the differences of all scenarios, so that a report lists each change once.
+
 #ifndef MUSTER_LIB_DIFF_SUMMARY_H_
 #define MUSTER_LIB_DIFF_SUMMARY_H_
 
@@ -12,7 +14,7 @@
 
 namespace muster::diff {
 
-// Jobs of one workflow that come, go or move in the same scenarios, or all that one edit touches.
+// Jobs of one workflow added, removed or moved in the same scenarios, or all that one edit changes.
 struct Group {
   enum class Kind { kRemoved, kAdded, kMoved, kChanged };
 
@@ -20,15 +22,15 @@ struct Group {
   bool of_runs() const { return !edits.empty() && std::ranges::all_of(edits, &Edit::of_run); }
 
   Kind kind = Kind::kChanged;
-  std::vector<std::string> scenarios;  // For a move, those that it leaves.
+  std::vector<std::string> scenarios;  // For a move, the scenarios that the jobs leave.
   // Where moved jobs go, or where removed ones still run.
   std::vector<std::string> destinations;
-  // For changed jobs, what that edit comes to. It is more than one if it differs from row to row.
+  // For changed jobs, the effect of the edit. There are several if it differs from row to row.
   std::vector<Edit> edits;
   std::vector<Change> jobs;
 };
 
-// Tells each change once, for people. `after` are the new plans of the same scenarios.
+// `after` holds the new plans of the same scenarios as `diffs`.
 std::vector<Group> Summarise(std::span<const ScenarioDiff> diffs,
                              std::span<const plan::Plan> after);
 

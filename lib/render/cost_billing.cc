@@ -30,7 +30,7 @@ Json BillJson(const cost::Bill& bill, Json json = Json::object()) {
   return json;
 }
 
-// A workflow has its repository before it if the bill has several.
+// A workflow's name starts with its repository if the bill covers several repositories.
 Span NameOf(const cost::BillLine& line, const cost::Billed& billed) {
   if (line.workflow.empty()) return line.repository.empty() ? Strong("all") : Name(line.repository);
   return Name(billed.by_repository.size() > 1 && !line.repository.empty()
@@ -77,8 +77,9 @@ Section BilledSection(const cost::Billed& billed, bool has_history, size_t most_
   };
   if (billed.by_repository.size() > 1) add_lines(billed.by_repository, "repository");
   if (const std::optional<cost::Reconciled>& both = billed.reconciled) {
-    body.emplace_back(Line{"Beside the history, from ", absl::FormatCivilTime(both->first_day),
-                           " to ", absl::FormatCivilTime(both->last_day), ":"});
+    body.emplace_back(Line{"Compared with the history, from ",
+                           absl::FormatCivilTime(both->first_day), " to ",
+                           absl::FormatCivilTime(both->last_day), ":"});
     AddCut({{"billed minutes>", "computed>", "billed cost>", "computed>", "workflow"},
             Mapped(both->lines,
                    [&](const cost::BillLine& it) -> std::vector<Span> {
@@ -89,7 +90,8 @@ Section BilledSection(const cost::Billed& billed, bool has_history, size_t most_
   } else {
     if (has_history)
       body.emplace_back(
-          Line{Notice("The history has none of its days and repositories to set beside it.")});
+          Line{Notice("The bill cannot be compared with the history, which covers none of its days "
+                      "and repositories.")});
     add_lines(billed.by_workflow, "workflow");
   }
   if (!billed.by_workflow.empty() && billed.minutes_without_workflow != 0) {

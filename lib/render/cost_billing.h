@@ -1,3 +1,5 @@
+// Renders GitHub's usage report, and its comparison with the history.
+
 #ifndef MUSTER_LIB_RENDER_COST_BILLING_H_
 #define MUSTER_LIB_RENDER_COST_BILLING_H_
 

@@ -159,7 +159,7 @@ std::string CsvText(std::string_view text) {
   const std::string printable = Printable(text);
   const std::string_view start = absl::StripLeadingAsciiWhitespace(printable).substr(0, 1);
   const bool formula = !start.empty() && absl::StrContains("=+-@", start);
-  // Such as 3.10, 1e5 or 3/4.
+  // A spreadsheet would turn text such as 3.10, 1e5 or 3/4 into a number or a date.
   const bool number = !start.empty() &&
                       printable.find_first_not_of("0123456789.,:/-eE% ") == std::string::npos &&
                       printable.find_first_of("0123456789") != std::string::npos;

@@ -1,3 +1,5 @@
+// Renders the cost report as JSON and as CSV.
+
 #ifndef MUSTER_LIB_RENDER_COST_JSON_H_
 #define MUSTER_LIB_RENDER_COST_JSON_H_
 
@@ -14,7 +16,7 @@ std::string CostJson(const cost::Report& report);
 // Adds the figures of `usage` to `json`.
 Json UsageJson(const cost::Usage& usage, Json json = Json::object());
 
-// A row for each share of each breakdown. A spreadsheet takes no cell for a formula.
+// Writes a row for each share of each breakdown, escaped so that no cell is read as a formula.
 std::string CostCsv(const cost::Report& report);
 
 }  // namespace muster::render

@@ -79,8 +79,8 @@ std::vector<std::string> Largest(const std::map<std::string, double>& hours, siz
   return names;
 }
 
-// Charts in plain HTML, which reflows on a narrow screen and needs no script. Each is empty if the
-// report has nothing for it.
+// The charts are plain HTML, which reflows on a narrow screen and needs no script. Each function
+// returns an empty string if the report has no data for its chart.
 std::string HoursByDayChart(const Report& report) {
   if (report.days.size() < 2) return "";
   constexpr size_t kMostColumns = 120;
@@ -173,7 +173,7 @@ std::string LimitsChart(const Report& report) {
                       rows);
 }
 
-// Models by backends, or else the two axes that share the most runner time.
+// Shows hours by model and backend, or else by the two axes that share the most runner time.
 std::string HeatMap(const Report& report) {
   constexpr size_t kMostRows = 16;
   constexpr size_t kMostColumns = 16;

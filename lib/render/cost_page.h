@@ -1,3 +1,5 @@
+// Renders the cost report as one HTML page with charts, which loads no files and runs no scripts.
+
 #ifndef MUSTER_LIB_RENDER_COST_PAGE_H_
 #define MUSTER_LIB_RENDER_COST_PAGE_H_
 
@@ -8,10 +10,9 @@
 
 namespace muster::render {
 
-// One HTML page that loads nothing and runs nothing.
 std::string CostPage(const cost::Report& report);
 
-// The same frame around another document.
+// Renders another document in the same page layout.
 std::string CostPage(const Document& document);
 
 }  // namespace muster::render

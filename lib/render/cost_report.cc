@@ -84,8 +84,8 @@ Items Totals(const Report& report) {
                       Length(totals.p90_queue), " (p90)."}});
   if (const std::optional<cost::Trend>& trend = report.trend) {
     items.push_back({{absl::StrCat(
-        "The last ", trend->days, " days took ", Decimal(trend->latest), " hours a day, against ",
-        Decimal(trend->before), " in the ", trend->days, " before",
+        "The last ", trend->days, " days took ", Decimal(trend->latest),
+        " hours a day, compared with ", Decimal(trend->before), " in the ", trend->days, " before",
         trend->before > 0
             ? absl::StrFormat(" (%+.0f%%).", 100 * (trend->latest / trend->before - 1))
             : ".")}});
@@ -159,7 +159,7 @@ void AddCounts(const char* lead, std::initializer_list<std::pair<int64_t, const 
 Section RecordsSection(const Report& report) {
   const history::History& history = report.ledger.history;
   Items items;
-  AddCounts("Records set aside: ",
+  AddCounts("Records not counted: ",
             {{history.set_aside.duplicates, "duplicate"},
              {history.set_aside.repeated_by_rerun, "repeated by a re-run"},
              {history.set_aside.unfinished, "unfinished"},
@@ -174,11 +174,11 @@ Section RecordsSection(const Report& report) {
   AddCounts("The figures are too low, since the history lacks the jobs of ",
             {{history.runs_without_jobs, "of its runs"}}, items);
   if (report.ledger.joiner.empty())
-    items.push_back({{"No workflows are at hand, so there are no axes and no known limits."}});
+    items.push_back({{"No workflows are available, so matrix axes and timeouts are not known."}});
   for (const auto& [kind, count] : report.joins) {
-    constexpr std::array kMatchTexts = {" joined a job",
-                                        " joined a matrix or a call that is not known",
-                                        " fit several jobs", " fit no job"};
+    constexpr std::array kMatchTexts = {" matched a job",
+                                        " matched a matrix or a call that is not known",
+                                        " matched several jobs", " matched no job"};
     Line line = {Thousands(count.records), count.records == 1 ? " record" : " records",
                  kMatchTexts.at(static_cast<int>(kind))};
     items.push_back({line += kind == cost::Joined::Kind::kJob
@@ -243,11 +243,11 @@ Document CeilingDocument(const plan::Ceiling& ceiling, const cost::Prices& price
                          : absl::StrCat("Ceiling: scheduled jobs can take at most ",
                                         Decimal(ceiling.hours_per_day()), " runner hours a day.");
   Document document = {Line{Strong(headline)},
-                       Line{"A ceiling is timeouts times cron frequency, and is not spend. For "
+                       Line{"The ceiling is timeouts times cron frequency, not actual spend. For "
                             "that, give --history FILE."}};
   if (!table.rows.empty()) Append(document, Document{std::move(table), Line{prices.Basis()}});
   if (ceiling.unknown > 0)
-    document.emplace_back(Line{Notice("Left out, as not known: "),
+    document.emplace_back(Line{Notice("Left out because the time is not known: "),
                                Count(ceiling.unknown, "job or matrix", "jobs or matrices"), "."});
   return document;
 }

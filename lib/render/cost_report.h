@@ -1,3 +1,5 @@
+// Renders the cost report as a document.
+
 #ifndef MUSTER_LIB_RENDER_COST_REPORT_H_
 #define MUSTER_LIB_RENDER_COST_REPORT_H_
 
@@ -10,7 +12,7 @@
 
 namespace muster::render {
 
-// The parts of a cost report, which the page puts charts between.
+// The parts of a cost report. The HTML page puts its charts between them.
 struct CostParts {
   Document All() const;
 
@@ -23,7 +25,7 @@ struct CostParts {
 // Tables show their `most_rows` largest rows, and the rest in one.
 CostParts CostDocument(const cost::Report& report, size_t most_rows);
 
-// For a repository with no history.
+// Renders the most that scheduled jobs could cost, for a repository with no history.
 Document CeilingDocument(const plan::Ceiling& ceiling, const cost::Prices& prices);
 
 }  // namespace muster::render

@@ -36,7 +36,7 @@ using cost::Advice;
 using cost::Saving;
 using cost::Stuck;
 
-// Jobs after these get no advice in a report for people: it would be the same.
+// Only this many jobs get advice in a document, because it would repeat for the others.
 constexpr size_t kMostAdvised = 10;
 
 std::string_view EvidenceText(cost::Evidence evidence) {
@@ -72,7 +72,8 @@ Line AdviceLine(const Stuck& stuck, const Advice& advice) {
       return MeasureLine(stuck, advice);
     case Advice::Kind::kRaise:
       if (!advice.possible)
-        return {Strong("2. Raise the timeout"), ": its runner allows none that is high enough."};
+        return {Strong("2. Raise the timeout"),
+                ": its runner does not allow a timeout that is high enough."};
       if (!advice.timeout_minutes)
         return {Strong("2. Raise the timeout"),
                 " to fit that run. Its cost is not known until then; the job would give a result "
@@ -130,9 +131,9 @@ Section NeverFinishingSection(const cost::Report& report) {
   const std::vector<Stuck>& all = report.timeouts.never_finishing;
   Section section{{"Never finishes"}};
   if (report.timeouts.runs_cancelled > 0) {
-    section.body.emplace_back(Line{
-        Count(report.timeouts.runs_cancelled, "run reads", "runs read"),
-        " as cancelled for this reason alone. A killed run is a lower bound, not a duration."});
+    section.body.emplace_back(Line{Count(report.timeouts.runs_cancelled, "run shows", "runs show"),
+                                   " as cancelled only for this reason. The time of a killed job "
+                                   "is a lower bound on what it needs."});
   }
   for (size_t i = 0; i < all.size(); ++i) {
     Section job{{Name(all[i].series->name)}, {Facts(all[i])}};
@@ -153,20 +154,20 @@ struct Wording {
   const char* title;
   const char* advice;
   const char* kind;
-  const char* lacking;  // Without it, a record cannot show this kind.
+  const char* lacking;  // What a record needs in order to show this kind of saving.
 };
 
 const Wording& WordingOf(Kind kind) {
   static constexpr std::array<Wording, 4> kWordings = {{
       {"HANGS", " sometimes hangs", "Give it a lower timeout", "hangs",
-       "both a known limit and the reason for the cancel"},
-      {"NOT_CANCELLED", " goes on after a newer run",
+       "both a known limit and the reason for the cancellation"},
+      {"NOT_CANCELLED", " keeps running after a newer run starts",
        "Give the workflow a concurrency group that cancels, except on the default branch",
-       "runs that go on after a newer one", "a run record with the branch and the fork"},
+       "runs that continue after a newer one starts", "a run record with the branch and the fork"},
       {"DUPLICATE", " tests commits twice",
        "Start it on a push only for the default branch and tags", "commits that are tested twice",
        "a run record with the commit"},
-      {"FLAKY", " is flaky", "Mend or retry the step that fails. This shows the latest failure",
+      {"FLAKY", " is flaky", "Fix or retry the step that fails. This shows the latest failure",
        "flaky jobs", "the number of the attempt"},
   }};
   return kWordings.at(static_cast<size_t>(kind));
@@ -179,7 +180,7 @@ std::string Evidence(const Saving& saving) {
       return absl::StrCat("It ran to its limit in ", runs, ", and never took over ",
                           Duration(static_cast<double>(saving.longest_success)), " to pass.");
     case Kind::kNotCancelled:
-      return absl::StrCat(runs, " went on after a newer one of the same branch was created.");
+      return absl::StrCat(runs, " kept running after a newer one of the same branch was created.");
     case Kind::kDuplicate:
       return absl::StrCat(runs, " on a push tested a commit that its pull request tested too.");
     case Kind::kFlaky:
@@ -232,10 +233,11 @@ Section SavingsSection(const cost::Report& report, size_t most) {
   }
   if (all.size() > most)
     section.body.emplace_back(Line{Faint(absl::StrCat("and ", all.size() - most, " more"))});
-  if (all.empty()) section.body.emplace_back(Line{"Nothing that these records can show."});
+  if (all.empty()) section.body.emplace_back(Line{"These records show nothing to save."});
   const Items unknown = Mapped(report.savings.unknown, [](const auto& it) {
-    return Item{{Notice("Not known"), ": ", WordingOf(it.first).kind, ", as ", Thousands(it.second),
-                 it.second == 1 ? " job lacks " : " jobs lack ", WordingOf(it.first).lacking, "."}};
+    return Item{{Notice("Not known"), ": ", WordingOf(it.first).kind, ", because ",
+                 Thousands(it.second), it.second == 1 ? " job lacks " : " jobs lack ",
+                 WordingOf(it.first).lacking, "."}};
   });
   if (!unknown.empty()) section.body.emplace_back(unknown);
   return section;
@@ -244,7 +246,7 @@ Section SavingsSection(const cost::Report& report, size_t most) {
 Section NeverStartingSection(std::span<const cost::JobWithoutRunner> all) {
   return {{"Never gets a runner"}, {Mapped(all, [](const cost::JobWithoutRunner& it) {
             Line line = {Name(it.series->name),
-                         " waited in vain for ",
+                         " did not get ",
                          it.runner.empty() ? Span("a runner") : Name(it.runner),
                          " ",
                          Count(it.count, "time"),
@@ -290,12 +292,13 @@ Section WaitsSection(std::span<const cost::Wait> all, size_t most) {
   const auto time = [](int64_t seconds) { return Duration(static_cast<double>(seconds)); };
   Items items = Mapped(all, [&](const cost::Wait& wait) {
     Items last = Mapped(wait.last, [&](const cost::LastJob& it) {
-      return Item{{Name(it.name), " is last in ", Thousands(it.runs),
+      return Item{{Name(it.name), " finishes last in ", Count(it.runs, "run"),
                    it.median_lead ? absl::StrCat(", by ", time(*it.median_lead)) : ""}};
     });
-    return Item{{Name(WaitTitle(wait)), ": ", Strong(time(wait.median)), " (median) or ",
-                 time(wait.p90), " (p90), in ", Count(wait.runs, "run"), " that passed at once"},
-                Capped(std::move(last), kMostLastJobs)};
+    return Item{
+        {Name(WaitTitle(wait)), ": ", Strong(time(wait.median)), " (median) or ", time(wait.p90),
+         " (p90), in ", Count(wait.runs, "run"), " that passed on the first attempt"},
+        Capped(std::move(last), kMostLastJobs)};
   });
   return {{"What people wait for"}, {Capped(std::move(items), most)}};
 }

@@ -1,3 +1,5 @@
+// Renders the cost report's advice: jobs that never finish or start, savings, and waiting times.
+
 #ifndef MUSTER_LIB_RENDER_COST_SAVINGS_H_
 #define MUSTER_LIB_RENDER_COST_SAVINGS_H_
 
@@ -14,20 +16,18 @@
 
 namespace muster::render {
 
-// The jobs that never finish, each with its evidence and what to do about it.
 Section NeverFinishingSection(const cost::Report& report);
 
-// What to change, and what the records cannot show.
+// Lists what to change, and which savings the records cannot show.
 Section SavingsSection(const cost::Report& report, size_t most);
 Section NeverStartingSection(std::span<const cost::JobWithoutRunner> all);
 
 // Adds `savings`, `savings_unknown` and `never_starting`.
 void SetSavings(const cost::Report& report, Json& json);
 
-// "unit sometimes hangs", "ci.yml tests commits twice" and so on.
+// Returns a title such as "unit sometimes hangs" or "ci.yml tests commits twice".
 Line SavingTitle(const cost::Saving& saving);
 
-// "ci.yml on push"
 std::string WaitTitle(const cost::Wait& wait);
 
 Section WaitsSection(std::span<const cost::Wait> all, size_t most);

@@ -1,3 +1,5 @@
+// Renders what still tests a matrix value after jobs are removed.
+
 #ifndef MUSTER_LIB_RENDER_COVERAGE_ITEMS_H_
 #define MUSTER_LIB_RENDER_COVERAGE_ITEMS_H_
 
@@ -7,7 +9,7 @@
 
 namespace muster::render {
 
-// "model dl3 still runs on xnnpack"
+// Returns an item such as "model dl3 still runs on xnnpack".
 Item RemainderItem(const coverage::Remainder& remainder);
 
 Json RemainderJson(const coverage::Remainder& remainder);

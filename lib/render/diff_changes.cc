@@ -45,7 +45,7 @@ constexpr size_t kMostInLine = 3;
 constexpr size_t kMostInDetail = 50;
 constexpr int kLongestValue = 200;
 
-// Two long texts without what they start and end with alike, cut between words.
+// Shortens two long texts by dropping most of the words that both start or end with.
 std::pair<std::string, std::string> Differing(const std::string& before, const std::string& after) {
   constexpr size_t kContext = 3;
   if (before.size() + after.size() <= kLongestValue) return {before, after};
@@ -67,7 +67,6 @@ std::pair<std::string, std::string> Differing(const std::string& before, const s
 
 Span Shortened(const std::string& text) { return Name(Ellipsize(text, kLongestValue)); }
 
-// Each name is a span of its own.
 Line Listed(std::span<const std::string> names, size_t most = kMostInLine) {
   const size_t shown = names.size() > most + 1 ? most : names.size();
   Line line;
@@ -81,7 +80,7 @@ Line Listed(std::span<const std::string> names, size_t most = kMostInLine) {
 
 Line operator+(Line line, const Line& more) { return line += more; }
 
-// An exclusion reads best as in `paths`.
+// Writes an excluded path with a leading `!`, as in a `paths` filter.
 std::vector<std::string> AsWritten(std::span<const std::string> terms) {
   return Mapped(terms, [](const std::string& term) {
     return absl::StrReplaceAll(term, {{"changes_outside('", "changes('!"}});
@@ -112,7 +111,7 @@ Line EditLine(const Edit& edit, size_t most_items) {
                             : Line{" is no longer ", Shortened(edit.before.value_or(""))};
 }
 
-// What a name leaves out that tells the job from others.
+// Returns what tells the job from others, if its name does not.
 Line Unnamed(const plan::Job& job) {
   if (job.unexpanded) return {Notice(" (matrix not known)")};
   const plan::Coordinates values = job.unresolved ? job.AxisValues() : plan::Coordinates();
@@ -122,7 +121,7 @@ Line Unnamed(const plan::Job& job) {
           Name(Ellipsize(absl::StrCat(values[0].first, " ", values[0].second), 40))};
 }
 
-// What there is to say of a job beside its name.
+// Returns the details that follow a job's name.
 Item AboutJob(const diff::Change& change) {
   const plan::Job& job = change.job();
   Item item;
@@ -171,7 +170,7 @@ Items JobItems(const Group& group) {
   Items items;
   for (const auto& [key, rows] : definitions) {
     if (rows.size() > 1 && rows.size() >= std::ranges::max(Mapped(rows, RowsOfDefinition))) {
-      // The group's own line then says as much.
+      // The group's own line already says this.
       if (definitions.size() == 1 && rows[0]->job().levels.size() == 1) break;
       items.push_back({Line{absl::StrCat(rows.size(), " jobs of "), Name(key.second)} +
                        Place(rows[0]->job().source())});
@@ -192,7 +191,7 @@ bool FitsInLine(const Group& group) {
           std::ranges::all_of(group.jobs, is_plain));
 }
 
-// "test", "8 jobs of test" or "43 jobs".
+// Returns a phrase such as "test", "8 jobs of test" or "43 jobs".
 Line JobsByDefinition(std::span<const plan::Job* const> jobs) {
   OrderedMap<std::string, bool> ids;
   for (const plan::Job* job : jobs) ids[job->levels[0].job_id] = true;
@@ -202,7 +201,7 @@ Line JobsByDefinition(std::span<const plan::Job* const> jobs) {
          (ids.size() > kMostInLine + 1 ? Line() : Line{" of "} + names);
 }
 
-// " with python 3.15", if all rows have that.
+// Returns a phrase such as " with python 3.15" if all rows have that value.
 Line SharedValues(const Group& group) {
   plan::Coordinates shared = group.jobs[0].job().AxisValues();
   for (const diff::Change& change : group.jobs) {
@@ -235,7 +234,7 @@ Line On(std::span<const std::string> scenarios) {
   return Line{Faint(" on ")} + Listed(scenarios, 2);
 }
 
-// Long values that differ only in what is cut away read the same.
+// Drops edits that read the same once their long values are shortened.
 std::vector<const Edit*> DistinctEdits(const Group& group) {
   absl::flat_hash_set<std::string> texts;
   std::vector<const Edit*> distinct;
@@ -255,7 +254,7 @@ Line ChangedLine(const Group& group, size_t variants, std::span<const Edit> furt
   line += edit.aspect == Edit::Aspect::kName && group.jobs.size() == 1
               ? Line{Notice("check renamed from "), Name(*edit.before)}
               : EditLine(edit, kMostInLine);
-  if (variants > 1) line += {Faint(absl::StrCat(" and ", variants - 1, " like it"))};
+  if (variants > 1) line += {Faint(absl::StrCat(" and ", variants - 1, " more like it"))};
   for (const Edit& other : further) line += Line{"; "} + EditLine(other, kMostInLine);
   return line + Line{Faint(",")} + On(group.scenarios) + Place(edit.location);
 }
@@ -306,7 +305,7 @@ bool CanShareLine(const Group& a, const Group& b) {
          std::ranges::equal(a.jobs, b.jobs, {}, &diff::Change::after, &diff::Change::after);
 }
 
-// "ci.yml:lint and ci.yml:test", or "43 jobs of ci.yml".
+// Returns a phrase such as "ci.yml:lint and ci.yml:test" or "43 jobs of ci.yml".
 Line Definitions(std::span<const plan::Definition* const> jobs) {
   std::vector<std::string> files;
   std::vector<std::string> names;
@@ -382,7 +381,9 @@ Items InnerEditItems(std::span<const diff::InnerEdit> edits) {
   }
   Line line = {"Edited inside jobs: "};
   for (const auto& [part, jobs] : by_part)
-    line += Line{line.spans.size() > 1 ? "; " : "", part, " of "} + Definitions(jobs);
+    line += Line{line.spans.size() > 1 ? "; " : "",
+                 part == plan::kIfPart ? "condition or needs" : part, " of "} +
+            Definitions(jobs);
   Items items;
   if (!always_skipped.empty())
     items.push_back(

@@ -1,3 +1,5 @@
+// Renders the added, removed, moved and changed jobs of a diff report.
+
 #ifndef MUSTER_LIB_RENDER_DIFF_CHANGES_H_
 #define MUSTER_LIB_RENDER_DIFF_CHANGES_H_
 
@@ -11,14 +13,14 @@
 
 namespace muster::render {
 
-// For each group a line that tells what happens, and under it the jobs that the line does not name.
-// Several edits to the same jobs share a line.
+// Returns a line for each group that says what happens, and under it the jobs that the line does
+// not name. Several edits to the same jobs share a line.
 Items GroupItems(std::span<const diff::Group> groups);
 
-// One for each set of edited scripts and steps, with the jobs that may differ for it.
+// Returns an item for each set of edited scripts and steps, with the jobs that may then differ.
 Items RecomputedItems(std::span<const diff::ScenarioDiff> diffs);
 
-// "2 jobs removed, 1 changed", or an empty string.
+// Returns a text such as "2 jobs removed, 1 changed", or an empty string.
 std::string CountChanges(std::span<const diff::Group> groups);
 
 Items InnerEditItems(std::span<const diff::InnerEdit> edits);

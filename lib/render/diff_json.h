@@ -1,3 +1,5 @@
+// Renders a diff report as JSON.
+
 #ifndef MUSTER_LIB_RENDER_DIFF_JSON_H_
 #define MUSTER_LIB_RENDER_DIFF_JSON_H_
 

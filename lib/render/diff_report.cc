@@ -58,7 +58,7 @@ Item AtRiskItem(const diff::CheckAtRisk& found) {
   } else if (found.now == Level::kSometimes) {
     item.line += {" would no longer always report ", where, ", so some changes could not merge"};
   } else {
-    item.line += {" may no longer report ", where, ": that now rests on something unknown"};
+    item.line += {" may no longer report ", where, ": that now depends on something unknown"};
   }
   item.line += Place(found.was_at);
   if (!found.new_names.empty())
@@ -77,7 +77,7 @@ Item WeakenedItem(const diff::WeakenedCheck& weakened) {
 
 Item CutOffItem(const diff::CutOff& cut) {
   return {Line{Name(BaseName(cut.workflow)), Bad(" would no longer start"), " after ",
-               Name(cut.upstream), ", as no workflow has that name now. It runs ",
+               Name(cut.upstream), ", because no workflow has that name now. It runs ",
                Name(Enumerate(cut.jobs, 3))} += Place(cut.location)};
 }
 
@@ -95,7 +95,7 @@ Item OmissionItem(const diff::Omission& omission) {
   return {line += Place(omission.cause.location)};
 }
 
-// What would stop runs or merges, or let a failure through. The worst comes first.
+// Lists what would stop runs or merges, or let a failure through, the most serious first.
 Items AlarmItems(const diff::Report& report) {
   Items items;
   for (const diff::Omission& omission : report.omissions) {
@@ -107,12 +107,11 @@ Items AlarmItems(const diff::Report& report) {
   return items;
 }
 
-// The workflows that were broken before the change, one line for each kind.
 Items AlreadyBrokenItems(const diff::Report& report) {
   Items items;
   for (const auto& [kind, words] :
-       {std::pair(Kind::kDidNotLoad, "Not compared, as it did not load before the change: "),
-        std::pair(Kind::kBrokenAsBefore, "Broken before this change, and still: ")}) {
+       {std::pair(Kind::kDidNotLoad, "Not compared, because it did not load before the change: "),
+        std::pair(Kind::kBrokenAsBefore, "Broken before this change, and still broken: ")}) {
     std::vector<std::string> files;
     for (const diff::Omission& omission : report.omissions) {
       if (omission.kind == kind) files.push_back(BaseName(omission.workflow));
@@ -142,7 +141,7 @@ Document ForecastDocument(const cost::Forecast& forecast) {
                               }),
                        10);
   for (const auto& [why, names] : forecast.left_out) {
-    items.push_back({{Notice("Left out, as "), why, ": ",
+    items.push_back({{Notice("Left out, because "), why, ": ",
                       Name(Enumerate(std::vector(names.begin(), names.end()), 3))}});
   }
   if (items.empty()) return {title};
@@ -168,7 +167,7 @@ Json ForecastJson(const cost::Forecast& forecast) {
 
 namespace {
 
-// "8", or "2 to 8" with those that may run.
+// Returns "8", or "2 to 8" if the job may run in further commits.
 std::string Times(int64_t runs, int64_t depends) {
   return depends == 0 ? Thousands(runs)
                       : absl::StrCat(Thousands(runs), " to ", Thousands(runs + depends));
@@ -185,7 +184,7 @@ Document ReplayDocument(const diff::Replay& replay) {
   const std::vector<diff::Replay::Change> changes = replay.Changes();
   Line title = {Strong("Replay: "), "the last ", Count(replay.before.commits, "commit"), " would "};
   if (changes.empty()) return {title += {"start each job as often as before."}};
-  title += {"run ", Total(replay.after), " jobs, in place of ", Total(replay.before)};
+  title += {"run ", Total(replay.after), " jobs, instead of ", Total(replay.before)};
   Items items = Mapped(changes, [](const diff::Replay::Change& it) {
     return Item{{Name(it.after.name), ": ", Times(it.before.runs, it.before.depends), " → ",
                  Times(it.after.runs, it.after.depends), Faint(" ("),
@@ -228,7 +227,7 @@ Line Headline(const Report& report) {
     text = "No other change to the jobs that could be evaluated";
   if (report.omits_the_change())
     absl::StrAppend(&text, "; ", Count(std::ssize(report.omissions), "workflow"), " not compared");
-  // A script may read files that no text names.
+  // An unknown matrix may have changed unseen, since its script could read any file.
   absl::flat_hash_set<std::string> unknown;
   for (const plan::Plan& plan : report.after) {
     for (const plan::Job& job : plan.jobs) {
@@ -329,15 +328,14 @@ std::optional<Section> CeilingSection(const Report& report) {
   }
   const int unknown = report.ceiling_after.unknown;
   if (table.rows.empty() && unknown == report.ceiling_before.unknown) return std::nullopt;
-  Section section{
-      {"Time ceiling, in runner hours a day"},
-      {Line{Faint(
-          "Timeouts times cron frequency: the most that scheduled jobs could take, not spend.")}},
-      /*folded=*/true};
+  Section section{{"Time ceiling, in runner hours a day"},
+                  {Line{Faint("This is the most that scheduled jobs could take (timeouts times "
+                              "cron frequency), not actual spend.")}},
+                  /*folded=*/true};
   if (!table.rows.empty()) section.body.emplace_back(std::move(table));
   if (unknown + report.ceiling_before.unknown > 0) {
     section.body.emplace_back(
-        Line{absl::StrCat("Left out, as not known: ",
+        Line{absl::StrCat("Left out because the time is not known: ",
                           Count(report.ceiling_before.unknown, "job or matrix", "jobs or matrices"),
                           " before and ", unknown, " after.")});
   }
@@ -352,7 +350,7 @@ void AddItems(Items items, Document& document) {
   if (!items.empty()) document.emplace_back(std::move(items));
 }
 
-// Each list gets what room the ones before it leave. What does not fit goes to `folded`.
+// Returns the lines that fit in `room`, and reduces it. The rest and all details go to `folded`.
 Items Fit(Items items, size_t& room, Items& folded) {
   const size_t kept = items.size() <= room ? items.size() : room - 1;
   for (size_t i = 0; i < items.size(); ++i) {
@@ -380,7 +378,8 @@ Document Opening(const Report& report, bool for_comment) {
   Append(asides, InnerEditItems(report.inner_edits));
   Items folded;
   if (for_comment) {
-    size_t room = kMostOpenLines - 2 - asides.size();  // Less the headline, and one for the news.
+    // Two lines are kept for the headline and the first change.
+    size_t room = kMostOpenLines - 2 - asides.size();
     alarms = Fit(std::move(alarms), room, folded);
     news = Fit(std::move(news), ++room, folded);
   }

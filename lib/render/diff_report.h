@@ -1,3 +1,5 @@
+// Renders a diff report as a document, and its forecast and replay as documents and as JSON.
+
 #ifndef MUSTER_LIB_RENDER_DIFF_REPORT_H_
 #define MUSTER_LIB_RENDER_DIFF_REPORT_H_
 
@@ -15,7 +17,7 @@ Json ForecastJson(const cost::Forecast& forecast);
 Document ReplayDocument(const diff::Replay& replay);
 Json ReplayJson(const diff::Replay& replay);
 
-// A comment has at most ten lines before its first fold.
+// With `for_comment`, at most ten lines come before the first collapsed section.
 Document DiffDocument(const diff::Report& report, const Document& forecast, bool for_comment);
 
 }  // namespace muster::render

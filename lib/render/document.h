@@ -1,3 +1,6 @@
+// The format-neutral form of a report, and its writers for text and HTML. The writers escape every
+// span, so a report need not tell its own words from those that came from a user's file.
+
 #ifndef MUSTER_LIB_RENDER_DOCUMENT_H_
 #define MUSTER_LIB_RENDER_DOCUMENT_H_
 
@@ -11,9 +14,6 @@
 #include "lib/base/containers.h"
 
 namespace muster::render {
-
-// Reports are built once as a Document and then written as text or Markdown. The writers escape
-// every span, so no report needs to tell its own words from those that came from a file.
 
 enum class Style { kPlain, kName, kStrong, kFaint, kGood, kBad, kNotice };
 
@@ -72,16 +72,15 @@ using Document = std::vector<Block>;
 struct Section {
   Line title;
   Document body;
-  bool folded = false;  // In Markdown.
+  bool folded = false;  // Whether it starts collapsed in Markdown and HTML.
 };
 
-// A document for a terminal or a log.
 std::string ToText(const Document& document, bool color);
 
-// Text for an element or a quoted attribute.
+// Escapes text for an HTML element or a quoted attribute.
 std::string HtmlText(std::string_view text);
 
-// The elements of a document, for a page's body.
+// Writes a document as the elements of a page's body.
 std::string ToHtml(const Document& document);
 
 }  // namespace muster::render

@@ -22,7 +22,7 @@ using catalog::MatrixCount;
 using catalog::MatrixScenario;
 using catalog::Verdict;
 
-// "push and schedule (linux, macos)", with events that share their systems told together.
+// Returns a phrase such as "push and schedule (linux, macos)", grouping events by their systems.
 std::string DescribeScenarios(std::span<const MatrixScenario> scenarios) {
   Groups<std::string, std::string> systems_by_event;
   for (const MatrixScenario& scenario : scenarios)

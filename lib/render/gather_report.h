@@ -1,3 +1,5 @@
+// Renders the results of `gather`: a matrix's rows, job counts, and the answers to --why.
+
 #ifndef MUSTER_LIB_RENDER_GATHER_REPORT_H_
 #define MUSTER_LIB_RENDER_GATHER_REPORT_H_
 

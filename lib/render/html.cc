@@ -1,3 +1,5 @@
+// Writes a Document as HTML.
+
 #include <array>
 #include <cstddef>
 #include <string>

@@ -1,3 +1,5 @@
+// The JSON for jobs, scenarios, unknowns and ceilings, which several tools share.
+
 #ifndef MUSTER_LIB_RENDER_JOB_JSON_H_
 #define MUSTER_LIB_RENDER_JOB_JSON_H_
 
@@ -13,7 +15,6 @@ namespace muster::render {
 
 Json JobJson(const plan::Job& job, const plan::Graph& graph);
 
-// The members that say which occasion a scenario is.
 Json ScenarioJson(const plan::Scenario& scenario);
 
 Json CaveatJson(const Diagnostic& caveat);

@@ -157,11 +157,12 @@ Document JobsDocument(const plan::Plan& plan) {
   if (!unknowns.empty()) document.emplace_back(Section{{"Unknowns"}, {UnknownItems(unknowns, 30)}});
   if (plan::IsPullRequest(plan.scenario.event) && plan.scenario.matrix.empty() &&
       !plan.jobs.empty()) {
-    document.emplace_back(Line{Faint(absl::StrCat(
-        "Assumed, unless a flag says otherwise: from ",
-        plan.scenario.from_fork ? "a contributor, on a branch of a fork"
-                                : "a member, on a branch of this repository",
-        ", with a plain title, description, branch name and commits, no label, and no draft."))});
+    document.emplace_back(Line{
+        Faint(absl::StrCat("Assumed, unless a flag says otherwise: the pull request is from ",
+                           plan.scenario.from_fork ? "a contributor, on a branch of a fork"
+                                                   : "a member, on a branch of this repository",
+                           ", has a plain title, description, branch name and commits, has no "
+                           "label, and is not a draft."))});
   }
   document.emplace_back(Conclusion(plan));
   return document;

@@ -1,3 +1,5 @@
+// Renders the results of `jobs`: job lists, counts by scenario, replays and the answers to --why.
+
 #ifndef MUSTER_LIB_RENDER_JOBS_REPORT_H_
 #define MUSTER_LIB_RENDER_JOBS_REPORT_H_
 
@@ -15,13 +17,12 @@ namespace muster::render {
 Document ReplayDocument(const plan::Replay& replay);
 Json ReplayJson(const plan::Replay& replay);
 
-// The jobs of one scenario, by workflow.
 Document JobsDocument(const plan::Plan& plan);
 
-// What a pull request starts beside its own event. Empty if that is nothing.
+// Names the workflows that a pull request also starts through pull_request_target, if any.
 Document AlsoStartedDocument(const plan::Plan& plan);
 
-// One line for each scenario.
+// Counts the jobs, with one line for each scenario.
 Document ScenariosDocument(std::span<const plan::Plan> plans);
 
 Json JobsJson(std::span<const plan::Plan> plans);

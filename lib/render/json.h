@@ -1,3 +1,5 @@
+// Helpers for writing JSON output.
+
 #ifndef MUSTER_LIB_RENDER_JSON_H_
 #define MUSTER_LIB_RENDER_JSON_H_
 
@@ -14,10 +16,10 @@ namespace muster::render {
 // Keeps members in the order they were added.
 using Json = nlohmann::ordered_json;
 
-// Indented, with a final line break, and safe to print in a CI log.
+// Returns indented JSON with a final line break, which is safe to print in a CI log.
 std::string Dump(const Json& json);
 
-// Without a fraction if it is whole.
+// Returns a JSON number, which has no fraction if it is whole.
 Json Number(double number);
 
 template <typename Range, typename Convert>
@@ -27,7 +29,7 @@ Json JsonArray(const Range& items, Convert convert) {
   return array;
 }
 
-// Unknown values are left out.
+// Sets a member, unless the value is empty or absent.
 void SetIfKnown(Json& object, const char* key, std::string_view text);
 template <typename Value>
 void SetIfKnown(Json& object, const char* key, const std::optional<Value>& value) {

@@ -1,3 +1,5 @@
+// Writes a Document as GitHub's Markdown, in which users' text cannot act as markup.
+
 #ifndef MUSTER_LIB_RENDER_MARKDOWN_H_
 #define MUSTER_LIB_RENDER_MARKDOWN_H_
 
@@ -9,22 +11,22 @@
 
 namespace muster::render {
 
-// A line for GitHub's Markdown, also within a table or a list. Whatever could act as markup, a
-// mention, a link or an emoji is set as code.
+// Writes a line that is also safe within a table or a list. Whatever could act as markup, a
+// mention, a link or an emoji is written as code.
 std::string InlineMarkdown(const Line& line);
 
-// The same for places where GitHub reads HTML only, such as <summary>.
+// Does the same for places where GitHub reads only HTML, such as <summary>.
 std::string InlineHtml(const Line& line);
 
 // Replaces what is special in HTML, and whatever Markdown would read inside inline HTML.
 std::string HtmlEntities(std::string_view text);
 
-// A little under GitHub's limits, which leaves room for a marker or a footer.
+// These are a little under GitHub's limits, which leaves room for a marker or a footer.
 inline constexpr size_t kCommentBytes = 65'000;
 inline constexpr size_t kStepSummaryBytes = 1'000'000;
 
-// A document in GitHub's Markdown, of at most `most_bytes`. A longer one ends after a whole line,
-// with its folds closed and a note of how much is missing.
+// Writes at most `most_bytes`. A longer document is cut after a whole line, with its <details>
+// elements closed and a note of how much is missing.
 std::string ToMarkdown(const Document& document, size_t most_bytes);
 
 }  // namespace muster::render

@@ -62,10 +62,10 @@ std::string HintOf(const expr::Source& source) {
 Items UnknownItems(const expr::Sources& sources, size_t most) {
   const auto item_of = [](const auto& source) {
     Item item{{Name(Ellipsize(source->name, 120))}};
-    if (!source->hint.empty()) item.line += {Faint(": settle it with "), Name(HintOf(*source))};
+    if (!source->hint.empty()) item.line += {Faint(": set it with "), Name(HintOf(*source))};
     if (source->step == nullptr || !source->step->doubt) return item;
     const auto& [why, log] = *source->step->doubt;
-    Item& doubt = item.details.emplace_back(Line{Notice("not believed: "), why} +=
+    Item& doubt = item.details.emplace_back(Line{Notice("unreliable: "), why} +=
                                             Place(source->step->location));
     for (const std::string_view line : absl::StrSplit(log, '\n', absl::SkipEmpty()))
       doubt.details.push_back({{Faint("| "), Name(line)}});
@@ -85,8 +85,8 @@ Document StepsDocument(const expr::Sources& unknowns) {
                    absl::StrCat(step->title, " of ", BaseName(std::string(step->location.path()))));
   }
   if (!unreliable.empty())
-    return {
-        Section{{"Steps that are not believed"}, {UnknownItems(unreliable, 12)}, /*folded=*/true}};
+    return {Section{
+        {"Steps whose results are unreliable"}, {UnknownItems(unreliable, 12)}, /*folded=*/true}};
   if (untried.empty()) return {};
   return {
       Line{Name("--run-steps"), Faint(" would run "), Faint(Enumerate(untried, 2)), Faint(".")}};

@@ -1,3 +1,5 @@
+// Phrases, lists and number formats that several reports share.
+
 #ifndef MUSTER_LIB_RENDER_PHRASES_H_
 #define MUSTER_LIB_RENDER_PHRASES_H_
 
@@ -9,6 +11,7 @@
 
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "lib/expr/source.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/render/document.h"
@@ -18,36 +21,34 @@ namespace muster::render {
 // What a table shows for a value that is not known.
 inline constexpr std::string_view kUnknownCell = "?";
 
-// A faint " (path:line)", or nothing for a place that is not known.
+// Returns a faint " (path:line)", or nothing if the location is not known.
 Line Place(const Location& location);
 
-// What a reader must know before trusting a report.
+// Lists what a reader must know before trusting a report.
 Items CaveatItems(const Diagnostics& caveats);
 
 Items ReasonItems(std::span<const plan::Reason> reasons);
 
-// The first `most` items, and then one that counts the rest.
+// Returns the first `most` items, and then one that counts the rest.
 Items Capped(Items items, size_t most);
 
-// The flag that settles an unknown, or an empty string.
+// Returns the flag that gives an unknown a value, or an empty string.
 std::string HintOf(const expr::Source& source);
 
-// Each unknown with its hint.
 Items UnknownItems(const expr::Sources& sources, size_t most);
 
-// Of these unknowns: why runs of their steps are not believed, or that --run-steps could settle
-// them.
+// Says why the runs of these unknowns' steps are unreliable, or which steps --run-steps would run.
 Document StepsDocument(const expr::Sources& unknowns);
 
-// A whole number with commas between its thousands.
+// Formats a whole number with commas between its thousands.
 std::string Thousands(int64_t number);
 
-// With two decimals, or fewer for a large number. Only zero reads as zero.
+// Formats a number with two decimals, or fewer if it is large. Only zero is shown as zero.
 std::string Decimal(double number);
-// The same with a plus for a rise.
+// Does the same, with a plus sign before a positive number.
 std::string Signed(double number);
 
-// "42 s", "7.5 min" or "181 min". Timeouts are in minutes, so no time is in hours.
+// Returns "42 s", "7.5 min" or "181 min". It never uses hours, because timeouts are in minutes.
 std::string Duration(double seconds);
 
 }  // namespace muster::render

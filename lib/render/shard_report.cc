@@ -29,15 +29,16 @@ Document TargetLines(const shard::Sizing& sizing, const shard::Budget& budget) {
   const int64_t count = std::ssize(sizing.split.shards);
   Document lines = {Line{Strong(Count(count, "shard")), ": the longest job takes ",
                          Duration(sizing.longest_job_seconds),
-                         sizing.fits ? Good(", within") : Bad(", beyond"), " the target of ",
+                         sizing.fits ? Good(", within") : Bad(", over"), " the target of ",
                          Duration(budget.target_seconds), "."}};
   if (count > 1) {
-    lines.emplace_back(budget.setup_seconds == 0
-                           ? Line{"The extra runner minutes are each further job's set-up; give "
-                                  "that with --setup-minutes."}
-                           : Line{"Setting up ", Count(count - 1, "more job"), " takes ",
-                                  Decimal(shard::ExtraSeconds(count, budget) / 60),
-                                  " extra runner minutes a run."});
+    lines.emplace_back(
+        budget.setup_seconds == 0
+            ? Line{"Each extra shard costs one more job set-up. To count those minutes, give "
+                   "--setup-minutes."}
+            : Line{"Setting up ", Count(count - 1, "more job"), " takes ",
+                   Decimal(shard::ExtraSeconds(count, budget) / 60),
+                   " extra runner minutes a run."});
   }
   if (sizing.too_long.empty()) return lines;
   lines.emplace_back(Capped(Mapped(sizing.too_long,

@@ -1,3 +1,5 @@
+// Renders how `shard` splits a test suite.
+
 #ifndef MUSTER_LIB_RENDER_SHARD_REPORT_H_
 #define MUSTER_LIB_RENDER_SHARD_REPORT_H_
 
@@ -18,7 +20,7 @@ Document SplitDocument(const shard::Suite& suite, const shard::Sizing& sizing,
 std::string SplitJson(const shard::Suite& suite, const shard::Sizing& sizing,
                       const shard::Budget& budget, std::optional<int> index);
 
-// How far the longest shard is from the best that any split could do, in a sentence.
+// Returns a sentence on how far the longest shard is from the best that any split could do.
 std::string DistanceToBound(const shard::Suite& suite, const shard::Split& split);
 
 }  // namespace muster::render

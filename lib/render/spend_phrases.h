@@ -1,3 +1,5 @@
+// Formats amounts of money, and changes in runner time and cost.
+
 #ifndef MUSTER_LIB_RENDER_SPEND_PHRASES_H_
 #define MUSTER_LIB_RENDER_SPEND_PHRASES_H_
 
@@ -9,16 +11,16 @@
 
 namespace muster::render {
 
-// "$1,234" or "$0.18", with a sign if it is a change.
+// Returns "$1,234" or "$0.18", with a sign if it is a change.
 std::string Dollars(double usd, bool is_change = false);
 
-// "$12.40", with a plus if some of the time has no price, or "unpriced".
+// Returns "$12.40", with a plus after it if some of the time has no price, or "unpriced".
 std::string Money(const cost::Usage& usage);
 
-// "+3.02 runner hours a day, +$12.40 a month", saying what has no price.
+// Returns "+3.02 runner hours a day, +$12.40 a month", and says what has no price.
 std::string DailyChange(const cost::Spend& change);
 
-// Adds a change a day to `json`, as hours a day and money a month.
+// Adds a daily change to `json`, as hours a day and money a month.
 void SetDailyChange(const cost::Spend& change, Json& json);
 
 }  // namespace muster::render

@@ -1,3 +1,5 @@
+// Writes a Document as plain text, with colours for a terminal.
+
 #include <algorithm>
 #include <cstddef>
 #include <string_view>
@@ -51,7 +53,7 @@ class TextWriter {
 
  private:
   void Write(const Line& line) {
-    // Text is escaped in runs, since what is harmless in two spans may not be once they meet.
+    // Adjacent spans are escaped together, because two harmless ones can form a workflow command.
     std::string shown;
     std::string run;
     for (const Span& span : line.spans) {

@@ -182,7 +182,7 @@ Json RuleJson(const checks::Check* check) {
           {"help", MessageJson(check->help)}};
 }
 
-// Tells a finding from the others of its check and file, wherever its line moves.
+// Identifies a finding among those of its check and file, even if its line moves.
 class Fingerprints {
  public:
   std::string Next(const checks::Finding& finding) {

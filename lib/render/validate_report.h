@@ -1,3 +1,5 @@
+// Renders the findings and exclusions of `validate` in each output format.
+
 #ifndef MUSTER_LIB_RENDER_VALIDATE_REPORT_H_
 #define MUSTER_LIB_RENDER_VALIDATE_REPORT_H_
 
@@ -10,19 +12,19 @@
 
 namespace muster::render {
 
-// Each finding with its source line and a caret, and then the counts.
+// Prints each finding with its source line and a caret, and then the counts.
 std::string FindingsText(const checks::Findings& findings);
 
 Document FindingsDocument(const checks::Findings& findings);
 std::string FindingsJson(const checks::Findings& findings);
 
-// Workflow commands that make GitHub show each finding at its line.
+// Returns workflow commands that make GitHub show each finding at its line.
 std::string FindingsAnnotations(const checks::Findings& findings);
 
 Document ExclusionsDocument(std::span<const checks::Exclusion> exclusions);
 std::string ExclusionsJson(std::span<const checks::Exclusion> exclusions);
 
-// SARIF 2.1.0, as code scanning takes it.
+// Returns SARIF 2.1.0 for GitHub's code scanning.
 std::string FindingsSarif(const checks::Findings& findings);
 
 }  // namespace muster::render

@@ -1,3 +1,5 @@
+// Tests how the text and Markdown writers align, escape and cut a document.
+
 #include <string>
 
 #include "gmock/gmock.h"

@@ -33,7 +33,7 @@ bool IsForAnotherApp(const json& check) {
   });
 }
 
-// True if the node, or one below it, has the shape of an export.
+// Adds the required checks to `names`. Returns whether the node or a descendant is an export.
 bool Collect(const json& node, int depth, std::vector<std::string>& names) {
   if (!node.is_structured() || depth > kMaxDepth) return false;
   if (node.contains("enforcement") && node["enforcement"] != "active") return true;

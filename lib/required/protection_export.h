@@ -1,3 +1,5 @@
+// Reads required status checks from the JSON that GitHub exports.
+
 #ifndef MUSTER_LIB_REQUIRED_PROTECTION_EXPORT_H_
 #define MUSTER_LIB_REQUIRED_PROTECTION_EXPORT_H_
 
@@ -9,9 +11,8 @@
 
 namespace muster::required {
 
-// Reads the required checks from GitHub's JSON for a ruleset, a list of rules or a branch's
-// protection. It leaves out those of a ruleset that is not active, and those that must come from
-// another app than Actions.
+// Reads a ruleset, a list of rules or a branch's protection. It leaves out the checks of a ruleset
+// that is not active, and those that must come from an app other than GitHub Actions.
 absl::StatusOr<std::vector<catalog::RequiredCheck>> ReadProtectionExport(const SourceFile& file);
 
 }  // namespace muster::required

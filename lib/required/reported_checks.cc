@@ -40,7 +40,7 @@ std::optional<Obstacle> MissingActivity(const plan::Run& run, const std::string&
   return std::nullopt;
 }
 
-// Only in a usual scenario does an open trigger condition mean that a filter stands in the way.
+// A trigger condition that is not always true is an obstacle only in a usual scenario.
 std::optional<Obstacle> FindObstacle(const plan::Run& run, const plan::Job& job, bool usual) {
   const expr::Condition& starts = run.starts;
   if (usual && !starts.is_true()) {
@@ -60,7 +60,7 @@ std::optional<Obstacle> FindObstacle(const plan::Run& run, const plan::Job& job,
   return std::nullopt;
 }
 
-// Takes in a job that has the check's name. Usual scenarios come first.
+// Records a job that has the check's name. The jobs of usual scenarios must be added first.
 void AddReportingJob(const plan::Plan& plan, bool usual, const plan::Job& job,
                      std::set<std::string>& sure, Reporting& reporting) {
   reporting.jobs.push_back(&job);
@@ -68,7 +68,8 @@ void AddReportingJob(const plan::Plan& plan, bool usual, const plan::Job& job,
   std::optional<Obstacle> obstacle = MissingActivity(run, plan.scenario.event);
   if (!obstacle) obstacle = FindObstacle(run, job, usual);
   if (!obstacle && usual) sure.insert(job.Id());
-  // The usual scenario fills in who sends a pull request, from where and how.
+  // The usual scenario assumes an ordinary pull request, so an obstacle for other ones still
+  // counts.
   if (!obstacle || (sure.contains(job.Id()) &&
                     !expr::AnyIs(obstacle->sources, {expr::Source::Kind::kPullRequest})))
     return;

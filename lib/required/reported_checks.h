@@ -1,3 +1,5 @@
+// Finds out whether a required status check reports on pull requests and in the merge queue.
+
 #ifndef MUSTER_LIB_REQUIRED_REPORTED_CHECKS_H_
 #define MUSTER_LIB_REQUIRED_REPORTED_CHECKS_H_
 
@@ -18,7 +20,7 @@ namespace muster::required {
 // Where a required check has to report before a change can merge.
 enum class MergeStage { kPullRequest, kMergeQueue };
 
-// "on a pull request" or "in the merge queue".
+// Returns "on a pull request" or "in the merge queue".
 std::string_view Describe(MergeStage stage);
 
 // What can keep a check from reporting: a trigger's filter, or the `if` of a job.
@@ -28,44 +30,44 @@ struct Obstacle {
   expr::Sources sources;
 };
 
-// Whether a check reports. One that is skipped does, but one whose job never comes into being
-// leaves the merge waiting.
+// Whether a check reports. A skipped job reports its check, but a job that is never created leaves
+// the merge waiting.
 struct Reporting {
   enum class Level { kNever, kUnknown, kSometimes, kAlways };
 
   Level level = Level::kNever;
-  std::vector<const plan::Job*> jobs;  // Those that have its name.
-  const plan::Job* suspect = nullptr;  // One whose name is not known, and could be it.
+  std::vector<const plan::Job*> jobs;  // The jobs that have the check's name.
+  const plan::Job* suspect = nullptr;  // A job whose unknown name could be the check's.
   std::optional<Obstacle> obstacle;
 };
 
-// The scenarios that a change passes on its way to the default branch. `settings` holds the context
-// values and assumptions that apply to all.
+// Returns the scenarios that a change goes through on its way to the default branch. `settings`
+// holds the context values and assumptions that apply to all of them.
 std::vector<plan::Scenario> MergingScenarios(const std::string& default_branch,
                                              const plan::Scenario& settings);
 
-// The checks that report in those.
+// The checks that report in the scenarios of MergingScenarios.
 class ReportedChecks {
  public:
-  // Takes the plans of those scenarios out of `plans`.
+  // Moves the plans of those scenarios out of `plans`.
   explicit ReportedChecks(std::vector<plan::Plan>& plans);
 
-  // The jobs that a check waits for, at any distance, by workflow and job ids.
+  // Returns a check's jobs and all that they need, directly or not, by workflow and job ids.
   std::map<std::string, const plan::Job*> AwaitedBy(std::string_view check) const;
 
-  // Every job that such a change can meet, in the same way.
+  // Returns every job that may run in those scenarios, with the same keys.
   std::map<std::string, const plan::Job*> AllJobs() const;
 
-  // Pull requests, and the merge queue if there is known to be one, or any workflow runs in it.
+  // Returns the stages in use. The merge queue is one if `has_merge_queue` or a workflow runs in
+  // it.
   std::vector<MergeStage> InUse(bool has_merge_queue = false) const;
 
-  // The result points into this.
+  // The result points into this object.
   Reporting Find(std::string_view check, MergeStage stage) const;
 
-  // The names that are sure to be those of checks.
   std::vector<std::string> KnownNames(MergeStage stage) const;
 
-  // The names of the checks that come from the same top-level job as `job`.
+  // Returns the names of the checks that come from the same top-level job as `job`.
   std::vector<std::string> NamesOf(const plan::Job& job, MergeStage stage) const;
 
  private:
@@ -76,7 +78,7 @@ class ReportedChecks {
   };
 
   std::vector<Source> sources_;
-  std::vector<std::string> broken_prefixes_;  // Of the checks that refused files may report.
+  std::vector<std::string> broken_prefixes_;  // How the check names of invalid workflows start.
   bool uses_merge_queue_ = false;
 };
 

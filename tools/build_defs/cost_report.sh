@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The body of muster_cost_report.
+# The script that a muster_cost_report target runs.
 set -euo pipefail
 cost=$PWD/$TOOL
 cd "${BUILD_WORKING_DIRECTORY:-.}"

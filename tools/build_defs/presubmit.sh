@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The body of muster_presubmit.
+# The script that a muster_presubmit test runs.
 set -euo pipefail
 validate=$PWD/$TOOL
 cd "$PACKAGE"

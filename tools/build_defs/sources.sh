@@ -5,7 +5,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 PATH=$(third_party/conda/provision.sh linters)/bin:$PATH
 
-# Files that git tracks or would track, less those deleted since.
+# Files that git tracks or would track, except those that were deleted.
 list_files() {
   local file
   git ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do
