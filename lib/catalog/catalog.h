@@ -1,3 +1,6 @@
+// A loaded catalog. Its types mirror proto/muster/v1/catalog.proto, which documents each field,
+// with imports merged, names checked and source locations added.
+
 #ifndef MUSTER_LIB_CATALOG_CATALOG_H_
 #define MUSTER_LIB_CATALOG_CATALOG_H_
 
@@ -24,7 +27,7 @@ namespace muster::catalog {
 
 struct Remote {
   std::string name;
-  std::string path;  // Relative to what the catalog's own path is relative to.
+  std::string path;  // It has the same base folder as the catalog's own path.
   std::string url;
 };
 
@@ -52,9 +55,9 @@ struct RequiredCheck {
   std::string name;
   Location location;
 
-  // What an exported ruleset says of it.
+  // These are set only for a check that comes from an exported ruleset.
   bool in_merge_queue = false;
-  std::vector<std::string> other_branches;  // Patterns, beside the default branch.
+  std::vector<std::string> other_branches;  // Patterns, besides the default branch.
   std::shared_ptr<const SourceFile> file;   // The export, which `location` points into.
 };
 
@@ -112,26 +115,23 @@ inline constexpr std::string_view kBackend = "backend";
 inline constexpr std::string_view kFlow = "flow";
 inline constexpr std::string_view kSuite = "suite";
 
-// What rules can select by, beside axes.
+// What rules can select by, besides axes.
 inline constexpr std::string_view kMatrix = "matrix";
 inline constexpr std::string_view kEvent = "event";
 inline constexpr std::string_view kTargetOs = "target_os";
-// No axis can have this name. Its values are "true" and "false".
+// The dimension that a selector's `affected` tests, as "true" or "false". No axis can be so named.
 inline constexpr std::string_view kAffected = "affected?";
 
-// What overrides can set, beside columns of the user's own.
+// What overrides can set, besides the user's own columns.
 inline constexpr std::string_view kRunner = "runner";
 inline constexpr std::string_view kTimeout = "timeout";
 inline constexpr std::string_view kShards = "shards";
 
 inline constexpr std::string_view kShard = "shard";
 
-// The types below are proto/muster/v1/catalog.proto with imports merged, names checked and
-// positions added. The comments there apply.
-
 struct Paths {
   std::vector<glob::Glob> globs;
-  std::vector<Location> places;  // Of each of those.
+  std::vector<Location> places;  // Where each glob is written.
 };
 
 struct AxisValue {
@@ -149,7 +149,7 @@ struct AxisValue {
 };
 
 struct Axis {
-  // The position of a value, if the axis has it.
+  // Returns the position of a value, if the axis has it.
   std::optional<int> IndexOf(std::string_view value) const;
 
   std::string name;
@@ -182,7 +182,7 @@ struct WrittenRow {
 };
 
 struct Matrix {
-  // Whether its rows have a value on this axis. A flow implies a backend.
+  // Returns whether its rows have a value on this axis. A flow implies a backend.
   bool HasAxis(std::string_view axis) const;
 
   std::string name;
@@ -205,7 +205,7 @@ struct Catalog {
     std::shared_ptr<const Index> index;
   };
 
-  // Null if there is none of that name.
+  // These return null if nothing has that name.
   const Axis* FindAxis(std::string_view name) const;
   const Runner* FindRunner(std::string_view name) const;
   const Matrix* FindMatrix(std::string_view name) const;
@@ -223,8 +223,8 @@ struct Catalog {
   std::vector<filter::Rule> rules;
   WorkflowFacts facts;
   ToolSettings tool_settings;
-  std::vector<std::shared_ptr<const SourceFile>> files;  // Those that it was read from.
-  size_t digest = 0;                                     // Of those.
+  std::vector<std::shared_ptr<const SourceFile>> files;  // The files that it was read from.
+  size_t digest = 0;                                     // A hash of those files.
 
   absl::flat_hash_map<std::string, size_t> axis_positions;
   absl::flat_hash_map<std::string, size_t> runner_positions;

@@ -18,21 +18,21 @@
 namespace muster::catalog {
 namespace {
 
-// Numbers the combinations of some values of a population's rows. A group is a choice of axes, and
-// a row has one combination in each.
+// Numbers the tuples (combinations of `strength` values) in a population. A group is a choice of
+// `strength` axes, and each row has exactly one tuple in each group.
 class Tuples {
  public:
-  // Nothing if there are too many.
+  // Returns nullopt if there are too many tuples.
   static std::optional<Tuples> In(const Population& population, int strength);
 
   int size() const { return static_cast<int>(holders_.size()); }
-  // By group.
+  // Returns the row's tuple in each group.
   std::vector<int> Of(size_t row) const;
-  // Some of the rows that hold a combination. Empty if none does.
+  // Returns some of the rows that have the tuple, or none if no row has it.
   std::span<const int> RowsWith(int tuple) const { return holders_[tuple]; }
-  // The row that differs from this one just by holding the combination, if there is one.
+  // Returns the row that results from giving `row` the tuple's values, if that row exists.
   std::optional<int> Edited(int row, int tuple) const;
-  // No cover has fewer rows than this.
+  // Returns a lower bound for the number of rows in a cover.
   size_t MostInOneGroup() const;
 
  private:
@@ -50,7 +50,7 @@ class Tuples {
   std::vector<int> sizes_;  // By axis.
   std::vector<Group> groups_;
   std::vector<std::vector<int>> holders_;
-  absl::flat_hash_map<int64_t, int> rows_;  // By their codes.
+  absl::flat_hash_map<int64_t, int> rows_;  // Keyed by CodeOf.
 };
 
 constexpr int64_t kMaxTuples = 1'000'000;
@@ -133,12 +133,11 @@ size_t Tuples::MostInOneGroup() const {
 }
 
 constexpr size_t kMaxCells = 32'000'000;
-// In combinations looked at, for the whole search.
+// The whole search may look at this many tuples.
 constexpr int64_t kWork = 20'000'000;
 
-// A greedy cover, which then loses one row at a time while a local search can mend what that
-// uncovers. A combination gains weight for as long as it is uncovered, which leads out of dead
-// ends.
+// Builds a greedy cover, then removes one row at a time for as long as a local search can cover the
+// lost tuples again. A tuple gains weight while it is uncovered, which avoids dead ends.
 class Search {
  public:
   Search(const Population& population, const Tuples& tuples)
@@ -214,7 +213,7 @@ class Search {
     members_.erase(members_.begin() + member);
   }
 
-  // Of replacing one row by another. Either may be empty.
+  // Returns the weight gained by replacing one row's tuples with another's. Either may be empty.
   int64_t Gain(std::span<const int> out, std::span<const int> in) {
     int64_t gain = 0;
     const size_t groups = std::max(out.size(), in.size());
@@ -254,7 +253,7 @@ class Search {
   std::vector<int> counts_;
   std::vector<int64_t> weights_;
   std::vector<int> uncovered_;
-  std::vector<int> places_;  // In that list.
+  std::vector<int> places_;  // Each tuple's index in `uncovered_`.
   int64_t work_ = 0;
   int64_t step_ = 0;
   std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed): it must never differ.

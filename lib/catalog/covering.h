@@ -1,3 +1,5 @@
+// Chooses the rows of a catalog's sample: a small covering array, as in pairwise testing.
+
 #ifndef MUSTER_LIB_CATALOG_COVERING_H_
 #define MUSTER_LIB_CATALOG_COVERING_H_
 
@@ -26,17 +28,16 @@ struct Population {
   bool overflowed = false;
 };
 
-// For each row, whether it stays. Those that do hold every combination of `strength` values that
-// any row holds.
+// Returns whether each row stays in the sample. The rows that stay include every combination of
+// `strength` values that any row has.
 //
-// Rows are check names, so the result must never change: it rests on whole numbers, a generator
-// that the standard defines and a count of work, not a clock.
+// Rows become check names, so the result must never change. It depends only on integers, a random
+// generator that the C++ standard defines and a count of steps, never on a clock.
 absl::StatusOr<std::vector<bool>> Cover(const Population& population, int strength);
 
-// Remembers samples, since most scenarios ask for the same ones. Threads may share it.
+// Caches the results of Cover, since most scenarios ask for the same ones. Threads may share it.
 class Sampler {
  public:
-  // As Cover.
   absl::StatusOr<std::vector<bool>> Choose(const Population& population, int strength) {
     const std::scoped_lock lock(mutex_);
     const auto [found, is_new] = samples_.try_emplace(absl::HashOf(

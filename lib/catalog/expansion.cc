@@ -147,7 +147,7 @@ Expansion::Expansion(const Catalog& catalog, const Matrix& matrix, const MatrixS
   }
 }
 
-// Where the matrix's `where` asks for something that only one axis has, it leaves few values of it.
+// Narrows an axis to the values that the matrix's `where` requires, to avoid trying the others.
 void Expansion::ChooseValues() {
   for (const filter::Keys& need : members_.needs()) {
     if (need.empty() && !values_.empty()) values_.front() = {};
@@ -168,7 +168,7 @@ void Expansion::ChooseValues() {
   if (flow_) PairFlowsWithBackends();
 }
 
-// Leaves the same backends on their axis as the flows on theirs belong to.
+// Narrows the flow and backend axes so that the remaining flows belong to the remaining backends.
 void Expansion::PairFlowsWithBackends() {
   const size_t all_flows = index_.backend_of_flow.size();
   if (values_[*flow_].size() < all_flows) {
@@ -338,7 +338,7 @@ void Expansion::Cross(size_t axis, Visitor visit) {
     return;
   }
   allowed_steps_ += kStepsPerRow;
-  // Otherwise that must wait until it is known whether the row is affected.
+  // If a selector tests `affected`, Visit applies the matrix's `where` instead.
   if (!index_.asks_affected && !members_.Picks(row_)) return;
   if (!written_.empty() &&
       written_points_.contains({point_.begin(), point_.begin() + std::ssize(matrix_.axes)})) {

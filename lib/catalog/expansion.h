@@ -1,3 +1,5 @@
+// Expands a catalog matrix into its rows for one event and target OS, and applies the rules.
+
 #ifndef MUSTER_LIB_CATALOG_EXPANSION_H_
 #define MUSTER_LIB_CATALOG_EXPANSION_H_
 
@@ -22,70 +24,69 @@
 
 namespace muster::catalog {
 
-// When a matrix is gathered.
+// The event, target OS and changed files that a matrix is gathered for.
 struct MatrixScenario {
   std::string event;
   std::string target_os;        // Empty for a matrix that lists none.
   SharedChanges changed_files;  // Null if they are not known.
 };
 
-// The four everyday events, and any other that the catalog's patterns name.
+// Returns the four most common events, and any other that the catalog's patterns name.
 std::vector<std::string> EventsInUse(const Catalog& catalog);
 
-// The matrix's systems, or one empty string if it lists none.
+// Returns the matrix's `target_os` list, or one empty string if it has none.
 std::vector<std::string> SystemsOf(const Matrix& matrix);
 
-// The system that is meant when the user names none: linux, or else the matrix's first.
+// Returns the target OS to use when the user names none: linux, or else the matrix's first.
 std::string DefaultSystem(const Matrix& matrix);
 
-// These fail with a spelling suggestion.
+// These fail for an unknown name, and suggest a spelling.
 absl::StatusOr<const Matrix*> FindMatrix(const Catalog& catalog, std::string_view name);
 absl::Status CheckSystem(const Matrix& matrix, const std::string& target_os);
 
 // Expanding more combinations than this is refused.
 inline constexpr int64_t kMaxCombinations = 100'000'000;
 
-// The work that rules may take, in steps of about one pattern tried: so many for each row, and a
-// spare that the catalog's matrices and their systems share equally.
+// Rules may take this many steps for each row, plus an equal share of the spare steps for each
+// matrix and target OS. A step is about one pattern tried.
 inline constexpr int64_t kStepsPerRow = 2000;
 inline constexpr int64_t kSpareSteps = 20'000'000;
 
-// Why these matrices are too much to expand together, if they are. One that is too large by itself
-// does not count, as its own expansion says so.
+// Returns an error if these matrices are too large to expand together. A matrix that is too large
+// by itself does not count, since its own expansion reports that.
 std::optional<Diagnostic> RefuseTogether(const Catalog& catalog,
                                          std::span<const Matrix* const> matrices);
 
-// A refusal, with its place before its message.
+// Converts such an error to a status whose message starts with the location.
 absl::Status AsStatus(const Diagnostic& refusal);
 
-// A combination of a matrix's axes, and what the rules made of it. Valid only during a visit.
+// A possible row of a matrix, and what the rules decided about it. It is valid only during a visit.
 struct Candidate {
   filter::Point point;  // Empty for a row that is written as a whole.
   const WrittenRow* written = nullptr;
   const filter::Decision& decision;
   bool is_affected = true;
-  bool rests_on_files =
-      false;  // They are unknown, and a rule would judge it otherwise if unaffected.
+  bool rests_on_files = false;  // The changed files are unknown, and could alter the decision.
 };
 
-// One matrix on one occasion. Rows are visited and never stored, so memory does not grow with the
-// product.
+// Expands one matrix in one scenario. occasion. Rows are visited and never stored, so memory does
+// not grow with the product.
 class Expansion {
  public:
   using Visitor = absl::FunctionRef<void(const Candidate&)>;
 
-  // The occasion's event must exist, and its system be one of the matrix's. The catalog must
-  // hold the matrix, and outlive this.
+  // The scenario's event must exist, and its target OS must be one of the matrix's. The catalog
+  // must contain the matrix and outlive this object.
   Expansion(const Catalog& catalog, const Matrix& matrix, const MatrixScenario& scenario);
 
   // Visits the matrix's rows in order, including those that rules remove. Fails before the first
   // visit if there are more than kMaxCombinations, and stops if the rules take too many steps.
   absl::Status ForEachCandidate(Visitor visit);
 
-  // Counts a visitor's own work on the rules. False if there has now been too much.
+  // Adds a visitor's own work to the count of steps. Returns false once the limit is passed.
   bool Afford(size_t steps);
 
-  // The product of the axes, and about how much of it the matrix's `where` leaves to try.
+  // These return the product of the axes, and about how much of it `where` leaves to try.
   double CountCombinations() const;
   double CountTries() const;
 
@@ -93,17 +94,17 @@ class Expansion {
   const Matrix& matrix() const { return matrix_; }
   const MatrixScenario& scenario() const { return scenario_; }
 
-  // The matrix's axes, then the backend if flows imply it. Points start with these.
+  // Returns the matrix's axes, then the backend if flows imply it. Points start with these.
   const std::vector<const Axis*>& axes() const { return axes_; }
 
-  // The value of a row on one of those axes.
+  // Returns the value of a row on one of those axes.
   const AxisValue& ValueOf(const Candidate& candidate, size_t axis) const {
     return axes_[axis]->values[candidate.point[axis]];
   }
 
-  // Those of the matrix, of the row and of its values, where they have any.
+  // Returns the non-empty `paths` of the matrix, the row and the row's values.
   std::vector<const Paths*> PathsOf(const Candidate& candidate) const;
-  // The winning override's setting, else the matrix's default, else null.
+  // Returns the winning override's setting, else the matrix's default, else null.
   const filter::Setting* SettingOf(const Candidate& candidate, std::string_view name) const;
 
  private:
@@ -120,7 +121,7 @@ class Expansion {
   // Tries each value of this axis and the later ones.
   void Cross(size_t axis, Visitor visit);
 
-  // The values of an axis that fit the flow or backend already chosen.
+  // Returns the values of an axis that fit the flow or backend already chosen.
   std::span<const int> Choices(size_t axis) const;
 
   const Catalog& catalog_;
@@ -136,13 +137,13 @@ class Expansion {
   int64_t allowed_steps_;
   std::vector<int> point_;
 
-  // Positions in a point.
+  // The positions of these axes in a point.
   std::optional<size_t> model_;
   std::optional<size_t> backend_;
   std::optional<size_t> flow_;
 
-  std::vector<std::span<const int>> values_;  // By axis: those that are worth a try.
-  std::vector<std::vector<int>> restricted_;  // What some of them point into.
+  std::vector<std::span<const int>> values_;  // By axis: the values that `where` may accept.
+  std::vector<std::vector<int>> restricted_;  // Storage for some of those spans.
   std::vector<const WrittenRow*> written_;
   absl::flat_hash_set<std::vector<int>> written_points_;
 };

@@ -76,7 +76,7 @@ const AxisValue* Queried(const Catalog& catalog, const plan::Coordinates& query,
   return term == query.end() ? nullptr : &axis.values[*axis.IndexOf(term->second)];
 }
 
-// Why the matrix has no such combination, before any rule applies.
+// Explains why the matrix has no such combination, before any rule applies.
 plan::Reason ExplainAbsence(const Catalog& catalog, const Matrix& matrix,
                             const plan::Coordinates& query) {
   const AxisValue* model = Queried(catalog, query, kModel);

@@ -1,3 +1,5 @@
+// Explains why a row of a catalog matrix runs or does not run, as `gather --why` prints it.
+
 #ifndef MUSTER_LIB_CATALOG_EXPLAIN_H_
 #define MUSTER_LIB_CATALOG_EXPLAIN_H_
 
@@ -15,7 +17,7 @@
 
 namespace muster::catalog {
 
-// What became of one row on some occasions, and why.
+// Whether one row runs in some scenarios, and why.
 struct Verdict {
   std::string matrix;
   plan::Coordinates key;
@@ -27,16 +29,16 @@ struct Verdict {
 // Reads "model=dl3,backend=portable". A value may be given by its label.
 absl::StatusOr<plan::Coordinates> ParseRowQuery(const Catalog& catalog, std::string_view text);
 
-// Explains each row of the matrix that has all the values of `query`, row by row. Occasions with
-// the same answer share a verdict.
+// Explains each row of the matrix that has all the values of `query`. Scenarios with the same
+// answer share a verdict.
 absl::StatusOr<std::vector<Verdict>> ExplainRows(const Catalog& catalog, const Matrix& matrix,
                                                  std::span<const MatrixScenario> scenarios,
                                                  const plan::Coordinates& query);
 
-// The rules that removed a row, or else what put it in and gave it its settings.
+// Returns the rules that removed a row, or else what put it in and gave it its settings.
 std::vector<plan::Reason> ReasonsFor(const Expansion& expansion, const Candidate& candidate);
 
-// A rule's reason, issue and expiry in one line.
+// Returns a rule's reason, issue and expiry in one line.
 std::string NoteOf(const filter::Rule& rule);
 
 }  // namespace muster::catalog

@@ -1,3 +1,5 @@
+// Lookup tables that all expansions of a catalog share, so that each pays only for its own rows.
+
 #ifndef MUSTER_LIB_CATALOG_INDEX_H_
 #define MUSTER_LIB_CATALOG_INDEX_H_
 
@@ -15,16 +17,15 @@
 
 namespace muster::catalog {
 
-// What all expansions of a catalog share, so that each costs only as much as its own rows.
 struct Index {
   static constexpr size_t kAffectedPosition = 2;  // In a row, after its axes.
 
-  // Made on first use, and kept in the catalog.
+  // Returns the catalog's index, which is built on first use.
   static const Index& Of(const Catalog& catalog);
 
   explicit Index(const Catalog& catalog);
 
-  // A row of a matrix with these axes, which come first in it and have no values yet.
+  // Returns an empty row of the matrix. `axes` are its first dimensions, and have no values yet.
   filter::RowKeys StartRow(const Catalog& catalog, const std::vector<const Axis*>& axes,
                            const Matrix& matrix, const MatrixScenario& scenario) const;
 

@@ -38,7 +38,7 @@ namespace {
 
 constexpr size_t kMaxImportDepth = 100;
 
-// Paths are from the snapshot's root, or from where we stand for a catalog that the user named.
+// Paths are relative to the snapshot's root, or to the working directory if --catalog is given.
 class Loader {
  public:
   explicit Loader(const Snapshot& snapshot)
@@ -87,7 +87,7 @@ class Loader {
   struct File {
     std::string name;
     std::string identity;
-    bool quotable = true;  // It is the repository's own, or lies beside what the user named.
+    bool quotable = true;  // Errors may quote it: it is in the repository, or beside --catalog.
     std::string bytes;
   };
 
@@ -95,7 +95,7 @@ class Loader {
 
   absl::StatusOr<File> Open(const std::string& path, bool is_top = false) const {
     ASSIGN_OR_RETURN(const Snapshot::Place place, snapshot_.Locate(FromRoot(path)));
-    // What the user names outside the repository may be a pipe.
+    // A file that the user names outside the repository may be a pipe.
     const bool users_own = is_top && users_folder_;
     ASSIGN_OR_RETURN(std::string bytes, users_own ? ReadFile(path) : snapshot_.Read(place));
     const bool is_link = IsLinkToFile(path);
@@ -191,12 +191,12 @@ class Loader {
   Diagnostics parse_errors_;
   Diagnostics mistakes_;
   absl::flat_hash_map<std::string, Diagnostic>
-      withheld_;  // What stands for any error in such a file.
+      withheld_;  // By path: the error for an unquotable file.
   Resolver resolver_;
   std::vector<File> open_;
   absl::flat_hash_set<std::string> loaded_;
   std::vector<std::string> paths_;  // Imports first.
-  std::vector<ParsedFile> parsed_;  // Those of them that have no parse error.
+  std::vector<ParsedFile> parsed_;  // The files that have no syntax error.
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+// Loads a catalog and its imports from a snapshot of a repository.
+
 #ifndef MUSTER_LIB_CATALOG_LOAD_H_
 #define MUSTER_LIB_CATALOG_LOAD_H_
 
@@ -10,9 +12,9 @@
 
 namespace muster::catalog {
 
-// Reads the snapshot's catalog and all that it imports. Null if there is none. If anything in them
-// is wrong it is null too, and reports each file's first parse error and then every mistake of
-// meaning, in reading order. Fails if the files cannot be had.
+// Returns the snapshot's catalog, or null if it has none or the catalog is invalid. For an invalid
+// one, reports each file's first syntax error and then every other error, in reading order. Fails
+// if the files cannot be read.
 absl::StatusOr<std::shared_ptr<const Catalog>> LoadCatalog(const Snapshot& snapshot,
                                                            Diagnostics& diagnostics);
 

@@ -152,7 +152,7 @@ namespace {
 
 constexpr int kMaxNesting = 50;
 
-// The mistake that comes first in the file, of those that were offered.
+// Keeps only the error that comes first in the file.
 class FirstMistake final : public google::protobuf::io::ErrorCollector {
  public:
   explicit FirstMistake(const SourceFile& file) : file_(file), positions_(file) {}
@@ -206,7 +206,7 @@ void CheckFields(const Outline& message, const Descriptor& type, FirstMistake& m
   }
 }
 
-// Checked first, since a newer file's unknown fields are not the user's mistake.
+// This runs first, since a newer file's unknown fields are not the user's mistake.
 bool CheckVersion(const Outline& outline, Diagnostics& diagnostics) {
   const Outline& field = outline.Field("version");
   uint64_t version = 0;

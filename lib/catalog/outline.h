@@ -1,3 +1,5 @@
+// Parses one catalog file, and records where each field is written so that errors can point at it.
+
 #ifndef MUSTER_LIB_CATALOG_OUTLINE_H_
 #define MUSTER_LIB_CATALOG_OUTLINE_H_
 
@@ -20,14 +22,13 @@ namespace muster::catalog {
 // Where each field of a textproto is written. protobuf's own record of positions cannot point at
 // the items of a list, and is lost when a file does not parse.
 struct Outline {
-  // Reads as much of the file as makes sense, whatever mistakes it holds.
+  // Reads as much of the file as it can, even if the file has syntax errors.
   static Outline Of(const SourceFile& file);
 
-  // One value of a field. If it is not written, the answer is this message itself, which is then
-  // the best place for a message about it.
+  // Returns one value of a field. If the field is absent, returns this message itself, which is
+  // then the best place to report an error.
   const Outline& Field(std::string_view name, int index = 0) const;
 
-  // Every value of a field.
   std::span<const Outline> All(std::string_view name) const;
 
   Location location;       // Of a scalar, or of a message with its name.
@@ -41,7 +42,7 @@ class TokenPositions {
  public:
   explicit TokenPositions(const SourceFile& file) : file_(&file) {}
 
-  // The offset in the file. Quickest when called in reading order.
+  // Returns the offset in the file. It is fastest when called in reading order.
   size_t At(int line, int column);
 
  private:

@@ -1,3 +1,5 @@
+// The passes that turn parsed files into a Catalog. The loader runs each pass over all the files.
+
 #ifndef MUSTER_LIB_CATALOG_READ_CATALOG_H_
 #define MUSTER_LIB_CATALOG_READ_CATALOG_H_
 
@@ -18,7 +20,7 @@
 
 namespace muster::catalog {
 
-// The runner and timeout that a matrix or an override gives.
+// Reads the runner and timeout that a matrix or an override gives.
 template <typename Message>
 std::vector<filter::Setting> ReadRunnerAndTimeout(const Message& message, const Outline& outline,
                                                   Resolver& resolver) {
@@ -39,7 +41,7 @@ std::vector<filter::Setting> ReadRunnerAndTimeout(const Message& message, const 
   return settings;
 }
 
-// The `text`, `number`, `flag` or `json` of a column or a cell, if it has one.
+// Reads the `text`, `number`, `flag` or `json` of a column or a cell, if it has one.
 template <typename Message>
 std::optional<filter::Setting> ReadCell(const Message& message, const Outline& outline,
                                         Resolver& resolver) {
@@ -66,7 +68,8 @@ void LinkBackends(const v1::Catalog& file, const Outline& outline, Resolver& res
 // Adds what a file says about workflows. Every file's matrices must have been read.
 void ReadFacts(const v1::Catalog& file, const Outline& outline, Resolver& resolver);
 
-// Adds a file's filters, excludes and overrides. Every file's matrices must have been read.
+// Adds a file's samples, filters, excludes and overrides. Every file's matrices must have been
+// read.
 void ReadRules(const v1::Catalog& file, const Outline& outline, Resolver& resolver);
 
 // Adds a file's waivers, registries and prices. Every file's definitions must have been read.

@@ -1,3 +1,5 @@
+// Reads and checks a catalog's matrices, with their rows and columns. See read_catalog.h.
+
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -32,7 +34,7 @@ bool IsNamedLikeShard(const Column& column) {
   return EqualsFolded(column.name, kShard) || EqualsFolded(column.name, kShards);
 }
 
-// What a column of this matrix can print.
+// Returns what a column of this matrix can print.
 std::vector<std::string> ColumnSources(const Matrix& matrix) {
   std::vector<std::string> sources = matrix.axes;
   if (matrix.HasAxis(kBackend)) AppendUnique(sources, kBackend);
@@ -234,7 +236,7 @@ class MatrixReader {
   const Outline& outline_;
   Resolver& resolver_;
   Matrix matrix_;
-  bool axes_are_known_ = true;  // If not, what follows from that one mistake goes unreported.
+  bool axes_are_known_ = true;  // If false, follow-on errors are not reported.
 };
 
 }  // namespace

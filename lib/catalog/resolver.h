@@ -1,3 +1,5 @@
+// Resolves names while a catalog is read, and reads selectors, paths and JSON fields.
+
 #ifndef MUSTER_LIB_CATALOG_RESOLVER_H_
 #define MUSTER_LIB_CATALOG_RESOLVER_H_
 
@@ -26,7 +28,7 @@ namespace muster::catalog {
 // Bounds the search for spelling suggestions, which costs the unknown names times the known ones.
 class HintBudget {
  public:
-  // The names to hold `word` against: all of them, or none once the budget is spent.
+  // Returns the names to compare `word` with: all of them, or none once the budget is spent.
   std::span<const std::string> Afford(std::string_view word, std::span<const std::string> names) {
     if (left_ <= 0) return {};
     const int64_t length = std::max<int64_t>(std::ssize(word), kShortWord);
@@ -56,28 +58,28 @@ class Resolver {
 
   void Error(const Location& at, std::string message);
 
-  // Reports a failure at this place.
+  // Reports `status` at this location, unless it is OK.
   void Check(const Location& at, const absl::Status& status);
 
-  // Reports each of these fields that a message of some kind lacks. True if it has them all.
+  // Reports each of these fields that the message lacks. Returns true if it has them all.
   bool RequireFields(std::string_view kind, const Outline& message,
                      std::initializer_list<std::string_view> fields);
 
-  // A file that did not load may define names, so their use elsewhere is not held against anyone.
+  // A file that did not load may define names, so uses of them are not reported as unknown.
   void ExcuseNamesIn(const Outline& broken_file);
   void ExcuseAllNames() { excuse_all_ = true; }
   bool IsExcused(std::string_view name) const { return excuse_all_ || excused_.contains(name); }
 
-  // Checks a new name of some kind. False if it is malformed or taken.
+  // Defines a name of some kind. Returns false if it is malformed or already defined.
   bool Define(std::string_view kind, const std::string& name, const Location& at);
 
   // Notes a name that may be declared many times, such as a tag.
   void Declare(std::string_view kind, const std::string& name, const Location& at);
 
-  // Lets Require tell who writes a value's label what its name is.
+  // Records a value's label, so that Require can suggest the name to a user who writes the label.
   void NoteLabel(std::string_view kind, const std::string& label, const std::string& name);
 
-  // Reports the first value of a field that is beyond kMaxListed. True if there is none.
+  // Reports an error and returns false if a field has more than kMaxListed values.
   bool CheckCount(const Outline& parent, std::string_view field);
 
   // Checks that a name of this kind was defined or declared.
@@ -88,11 +90,11 @@ class Resolver {
                                 std::string_view field);
 
   Paths ReadPaths(const Outline& parent);
-  // Nothing if `parent` lacks the field, or it is not valid.
+  // Returns nullopt if `parent` lacks the field, or its JSON is invalid.
   std::optional<expr::Value> ReadJson(const Outline& parent, std::string_view field = "json");
   filter::Selector ReadSelector(const v1::Selector& message, const Outline& outline);
 
-  // What the check of `shards` against the matrices' own columns keeps from rule to rule.
+  // State for the check that a sharded matrix has no column named `shard` or `shards`.
   struct ShardColumns {
     std::vector<size_t> matrices;  // Those that have such a column.
     size_t comparisons = 0;
@@ -117,7 +119,7 @@ class Resolver {
   ShardColumns shard_columns_;
 };
 
-// The kind of name that the values of an axis have.
+// Returns the `kind` under which an axis's values are defined, such as "model" or "os value".
 std::string KindOfValue(std::string_view axis);
 
 }  // namespace muster::catalog

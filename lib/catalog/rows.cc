@@ -146,7 +146,7 @@ absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix
     }
     gathered.count += shards;
   }));
-  // Too many rows are for the caller to report.
+  // If there are too many rows, the caller reports that instead.
   if (gathered.count <= most) RETURN_IF_ERROR(fits);
   return gathered;
 }

@@ -1,3 +1,5 @@
+// Builds the rows that gather prints for a catalog matrix, and formats them as JSON or text.
+
 #ifndef MUSTER_LIB_CATALOG_ROWS_H_
 #define MUSTER_LIB_CATALOG_ROWS_H_
 
@@ -40,37 +42,37 @@ struct Gathered {
 // The most that the rows or reasons of one matrix may take in memory.
 inline constexpr size_t kMaxListedMebibytes = 128;
 
-// Fails if `bytes` is more.
+// Fails if `bytes` is over that limit.
 absl::Status CheckListedBytes(const Matrix& matrix, size_t bytes);
 
 // Counts all of the rows that the rules leave, and keeps the first `most`.
 absl::StatusOr<Gathered> GatherRows(const Catalog& catalog, const Matrix& matrix,
                                     const MatrixScenario& scenario, int64_t most);
 
-// How many jobs a row becomes.
+// Returns how many jobs a row becomes.
 int ShardsOf(const Expansion& expansion, const Candidate& candidate);
 
 // `shard` counts from 1.
 Row MakeRow(const Expansion& expansion, const Candidate& candidate, int shard);
 
-// The row's value on each axis of its matrix.
+// Returns the row's value on each axis of its matrix.
 plan::Coordinates KeyOf(const Expansion& expansion, const Candidate& candidate);
 
-// "model=dl3, backend=portable"
+// Returns text such as "model=dl3, backend=portable".
 std::string DescribeKey(const plan::Coordinates& key);
 
-// GitHub's {"include": [...]} on one line, spaced as Python's json.dumps does.
+// Returns GitHub's {"include": [...]} on one line, spaced as Python's json.dumps does.
 std::string MatrixJson(std::span<const Row> rows);
 
-// A row as a workflow sees it.
+// Returns a row as the `matrix` context of a workflow sees it.
 expr::Value RowValue(const Row& row);
 
 expr::Value ValueOf(const filter::Setting& setting);
 
-// Spaced as Python's json.dumps does.
+// Returns JSON that is spaced as Python's json.dumps does.
 std::string OneLineJson(const expr::Value& value);
 
-// A value for people: as in JSON, but with no quotes or brackets around it.
+// Formats a value for people: as in JSON, but with no quotes or brackets around it.
 std::string CellText(const expr::Value& value);
 
 }  // namespace muster::catalog

@@ -59,7 +59,7 @@ void NoteOverride(const Expansion& expansion, const Candidate& candidate, size_t
       Usage::Clash& clash = usage.clashes[{earlier, rule}];
       if (clash.rows++ == 0) clash = {1, setting.name, DescribeKey(KeyOf(expansion, candidate))};
     }
-    // Of two overrides that say the same, the later is the idle one.
+    // If two overrides set the same value, the later one has no effect.
     const bool holds = expansion.SettingOf(candidate, setting.name)->value == setting.value;
     if (holds && (before == nullptr || before->value != setting.value))
       usage.rules[rule].decided = true;
@@ -77,7 +77,7 @@ void Note(Expansion& expansion, const Candidate& candidate, Usage::Size& size, U
   size.jobs += ShardsOf(expansion, candidate);
   for (size_t axis = 0; axis < candidate.point.size(); ++axis)
     usage.covered.insert(&expansion.ValueOf(candidate, axis));
-  // Each setting is held against those of every other override of the row.
+  // Each setting is compared with those of every other override of the row.
   size_t settings = 0;
   for (const Rule* rule : decision.overrides) settings += rule->settings.size();
   if (!expansion.Afford(settings * decision.overrides.size())) return;
@@ -85,7 +85,7 @@ void Note(Expansion& expansion, const Candidate& candidate, Usage::Size& size, U
     NoteOverride(expansion, candidate, i, usage);
 }
 
-// Counts of a part of the rows would make false conflicts.
+// Returns only the error, since counts over some of the rows would suggest false conflicts.
 Usage Refused(const Diagnostic& refusal) {
   Usage usage{.complete = false};
   usage.refusals.Add(refusal);
@@ -101,7 +101,7 @@ Usage UsageOf(const Catalog& catalog) {
   Usage usage;
   for (const Matrix& matrix : catalog.matrices) {
     std::vector<MatrixScenario> scenarios = Focus().MatrixScenarios(catalog, matrix);
-    // A rule about affected rows shows its use only where some are not.
+    // A rule that tests `affected` has an effect only when some rows are not affected.
     if (Index::Of(catalog).asks_affected)
       Append(scenarios, Focus{.changed_files = ModifiedFiles({})}.MatrixScenarios(catalog, matrix));
     for (const MatrixScenario& scenario : scenarios) {

@@ -1,3 +1,5 @@
+// Expands a whole catalog to count its jobs, and to find which rules and values have an effect.
+
 #ifndef MUSTER_LIB_CATALOG_USAGE_H_
 #define MUSTER_LIB_CATALOG_USAGE_H_
 
@@ -19,8 +21,8 @@
 
 namespace muster::catalog {
 
-// What a catalog's rules and values come to, over all of its matrices, events and systems. It
-// points into the catalog.
+// The effect of a catalog's rules and values over all of its matrices, events and target systems.
+// It points into the catalog.
 struct Usage {
   struct OfRule {
     bool matched = false;
@@ -53,13 +55,13 @@ struct Usage {
   absl::flat_hash_map<const AxisValue*, const filter::Rule*>
       excluded_by;  // The last exclude of its rows.
 
-  bool complete = true;  // Otherwise some matrices were too large to expand.
+  bool complete = true;  // False if a matrix was too large to expand.
   Diagnostics refusals;
 };
 
 Usage UsageOf(const Catalog& catalog);
 
-// How many jobs a matrix has on one occasion.
+// How many jobs a matrix has in one scenario.
 struct MatrixCount {
   std::string matrix;
   MatrixScenario scenario;
@@ -71,7 +73,7 @@ struct Focus {
   // Fails if the matrix does not exist, or no matrix in focus has the system.
   absl::StatusOr<std::vector<const Matrix*>> Matrices(const Catalog& catalog) const;
 
-  // By system, then event.
+  // Returns the scenarios in focus, ordered by target OS and then by event.
   std::vector<MatrixScenario> MatrixScenarios(const Catalog& catalog, const Matrix& of) const;
 
   std::optional<std::string> matrix;

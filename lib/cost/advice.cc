@@ -121,7 +121,7 @@ const plan::CatalogKey* CatalogKeyOf(const plan::Job& job) {
   return level == job.levels.end() || level->catalog_key->is_whole ? nullptr : &*level->catalog_key;
 }
 
-// The innermost level with a matrix, or else the job itself.
+// Returns the innermost level with a matrix, or else the job itself.
 const plan::Level& RowLevel(const plan::Job& job) {
   const plan::Level* level =
       FindLast(job.levels, [](const plan::Level& it) { return it.row.is_object(); });
@@ -160,7 +160,7 @@ void AddTests(const std::string& path, const expr::Value& value, std::vector<std
     AddTests(absl::StrCat(path, ".", name), member, tests);
 }
 
-// An expression that is true for the level's row alone.
+// Returns an expression that is true for the level's row alone.
 std::string RowTest(const plan::Job& job, const plan::Level& level) {
   std::vector<expr::Object::Member> members = KeyMembers(level);
   const auto is_timeout = [&](const auto& it) {
@@ -173,7 +173,7 @@ std::string RowTest(const plan::Job& job, const plan::Level& level) {
   return absl::StrJoin(tests, " && ");
 }
 
-// The timeout that all rows of its matrix have, if they share one.
+// Returns the timeout of the job's matrix rows, if they all have the same one.
 std::optional<int> SharedTimeout(const plan::Job& job, std::span<const plan::Plan> plans) {
   const auto differs = [&](const plan::Job& other) {
     return other.counts() && other.timeout_minutes != job.timeout_minutes &&

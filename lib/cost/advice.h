@@ -1,3 +1,5 @@
+// Advises what to do about a job that never finishes, and writes the lines to paste.
+
 #ifndef MUSTER_LIB_COST_ADVICE_H_
 #define MUSTER_LIB_COST_ADVICE_H_
 
@@ -18,13 +20,13 @@
 
 namespace muster::cost {
 
-// What the records cannot show: how long a job takes before its first test.
+// The assumed time from a job's start to its first test, which the records do not show.
 inline constexpr int kAssumedSetupMinutes = 5;
 
 // Text to paste, and where.
 struct Paste {
   std::string text;
-  Location location;  // Nowhere for the catalog.
+  Location location;  // Unset if the text belongs in the catalog.
 };
 
 // One thing to do about a job that never finishes.
@@ -35,19 +37,19 @@ struct Advice {
   bool possible = true;
   std::optional<int> timeout_minutes;  // Absent until a run has been measured.
   int64_t shards = 0;
-  // The change in runner time: once for measuring, and else a day.
+  // The change in runner time: a one-off amount for kMeasure, and otherwise an amount per day.
   Spend spend;
-  bool at_least = false;  // It rests on killed runs alone, as does `shards`.
+  bool at_least = false;  // `spend` and `shards` are lower bounds, taken from killed runs.
   std::vector<coverage::Remainder> remainders;
   std::optional<Paste> paste;  // Absent if the job is in no plan.
 };
 
-// In the order in which to try them.
+// Returns the options in the order in which to try them.
 std::vector<Advice> Advise(const Stuck& stuck, std::span<const plan::Plan> plans,
                            absl::CivilDay today);
 
-// The narrowest edits that affect just this job: a rule for the catalog if its row came from there,
-// and else lines for its workflow.
+// These return the smallest edit that affects only this job: a catalog rule if its row comes from
+// the catalog, and otherwise lines for its workflow.
 Paste TimeoutRule(const plan::Job& job, int minutes, std::span<const plan::Plan> plans,
                   std::string_view reason);
 Paste ShardRule(const plan::Job& job, int64_t shards);

@@ -64,8 +64,8 @@ Attempts::Attempts(const Ledger& jobs) : ledger(jobs) {
 
 namespace {
 
-// Whether most of the push's time went into jobs that the pull request ran too. Many a workflow
-// skips its jobs on one of the two.
+// Returns whether most of the push's time went into jobs that the pull request ran too. Many
+// workflows skip their jobs on one of the two events.
 bool Repeats(const Attempt& push, const Attempt& pull_request) {
   absl::flat_hash_set<uint32_t> ran;
   for (const Entry* entry : pull_request.entries) {
@@ -139,7 +139,7 @@ std::vector<std::pair<const Attempt*, history::Time>> Overlaps::Overtaken() cons
   absl::flat_hash_map<decltype(lane(Attempt())), std::vector<history::Time>> creations;
   std::vector<const Attempt*> candidates;
   for (const Attempt& attempt : attempts_.all) {
-    // A run that skips all, as one for a label may, stands in for no other.
+    // A run that skips every job, as one started by a label may, does not replace an older run.
     if (!IsOfTopic(attempt) || !KnowsLane(attempt.run) || !attempt.TookTime()) continue;
     creations[lane(attempt)].push_back(attempt.run->created);
     if (!Contains(attempt.entries, history::Cause::kSuperseded, &Entry::cause))
@@ -171,7 +171,7 @@ struct Samples {
 bool PassedAtOnce(const Attempt& attempt, const history::History& history) {
   if (attempt.first().attempt > 1 || history.partial_runs.contains(attempt.first().run_id))
     return false;
-  // A run passes in spite of a job that may fail.
+  // The run's own result decides, since a job with `continue-on-error` can fail in a passing run.
   if (attempt.run != nullptr)
     return attempt.run->attempt <= 1 && attempt.run->result == Result::kSuccess;
   return std::ranges::all_of(attempt.entries, [](const Entry* it) {

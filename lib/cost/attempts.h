@@ -1,3 +1,5 @@
+// Groups jobs by run attempt, to find redundant runs and how long people wait for a workflow.
+
 #ifndef MUSTER_LIB_COST_ATTEMPTS_H_
 #define MUSTER_LIB_COST_ATTEMPTS_H_
 
@@ -16,13 +18,13 @@
 
 namespace muster::cost {
 
-// A job that takes no longer than this only sums up the others.
+// A job that takes no longer than this is assumed to be a gate, which only sums up other jobs.
 inline constexpr int64_t kSummarySeconds = 30;
 
 // The jobs of one attempt of a run.
 struct Attempt {
   const history::PastJob& first() const { return *entries.front()->job; }
-  // When its run was created or re-run, or else when its first job was.
+  // Returns when its run was created or re-run, or else when its first job was.
   history::Time Start() const;
   bool TookTime() const;
 
@@ -37,7 +39,7 @@ struct Attempts {
   Attempts& operator=(const Attempts&) = delete;
   ~Attempts() = default;
 
-  // Any of its jobs tells the workflow and the repository.
+  // Returns the series of one of the attempt's jobs, which names the workflow and the repository.
   const Series& SeriesOf(const Attempt& attempt) const {
     return ledger.series[attempt.entries.front()->series];
   }
@@ -47,17 +49,19 @@ struct Attempts {
   std::vector<Attempt> all;
 };
 
-// Runs that another run makes needless. None is on a default branch, where every commit counts.
+// Finds runs that another run makes redundant. It skips default branches, where every commit
+// counts.
 class Overlaps {
  public:
   Overlaps(const Attempts& attempts, std::string default_branch);
 
-  // Push runs of a commit that a pull request of their branch tests too.
+  // Returns push runs of a commit that a pull request of their branch tests too.
   std::vector<const Attempt*> Duplicates() const;
-  // Those that went on after a newer run of their branch and fork, with when that was created.
+  // Returns attempts that ran on after a newer run of their branch was created, each with that
+  // time.
   std::vector<std::pair<const Attempt*, history::Time>> Overtaken() const;
 
-  // Whether a run's record tells its branch and its fork. It may be null.
+  // Returns whether a run's record names its branch and its fork. `run` may be null.
   bool KnowsLane(const history::PastRun* run) const;
   const std::string& DefaultBranchOf(const history::PastJob& job) const;
 
@@ -68,11 +72,11 @@ class Overlaps {
   const Attempts& attempts_;
   const history::Texts& texts_;
   std::string default_branch_;
-  // By repository. Only its default branch has scheduled runs.
+  // Each repository's default branch, known because only that branch has scheduled runs.
   absl::flat_hash_map<history::Texts::Id, history::Texts::Id> scheduled_;
 };
 
-// A job that ends some runs.
+// A job that is the last to finish in some runs.
 struct LastJob {
   std::string name;
   int64_t runs = 0;
@@ -90,7 +94,7 @@ struct Wait {
   std::vector<LastJob> last;  // The most frequent first.
 };
 
-// Those with the most waiting in all come first.
+// Returns the waits, with the largest total waiting time first.
 std::vector<Wait> FindWaits(const Attempts& attempts);
 
 }  // namespace muster::cost

@@ -35,7 +35,7 @@ namespace {
 
 using history::Charge;
 
-// What a row is a sum over, the widest first.
+// The columns that a report groups its rows by, from the broadest to the narrowest.
 constexpr std::array kParts = {&Charge::owner, &Charge::repository, &Charge::workflow,
                                &Charge::sku,   &Charge::user,       &Charge::cost_center};
 using Parts = std::bitset<kParts.size()>;
@@ -69,7 +69,7 @@ struct Share {
 
 using Shares = std::map<int, Share>;  // By report.
 
-// Splits the rows by what all their reports name, for as long as that tells more.
+// Groups rows by the columns that all reports fill in, then drops the less detailed reports' rows.
 absl::Status FindOverlap(const Shares& shares, Parts split_by, std::set<const Charge*>& dropped) {
   if (shares.size() < 2) return absl::OkStatus();
   Parts common = Parts().set();
@@ -123,7 +123,7 @@ absl::StatusOr<double> DropOverlap(std::vector<Charge>& charges) {
   return minutes;
 }
 
-// How many charges are the same in every way as an earlier one of their report.
+// Counts the charges that are identical to an earlier one in the same report.
 int64_t CountRepeatedRows(std::span<const Charge> charges) {
   std::set<std::tuple<int, absl::CivilDay, std::string, double, double>> seen;
   return std::ranges::count_if(charges, [&](const Charge& it) {
@@ -172,7 +172,7 @@ struct Period {
   absl::CivilDay last = absl::CivilDay::min();
 };
 
-// Tells which repository of the history a charge is of.
+// Finds the repository in the history that a charge belongs to.
 class Matcher {
  public:
   Matcher(const history::History& history, const Billed& billed, std::string_view own)

@@ -1,3 +1,5 @@
+// Sums GitHub's usage reports, and compares the billed minutes with those computed from history.
+
 #ifndef MUSTER_LIB_COST_BILLING_H_
 #define MUSTER_LIB_COST_BILLING_H_
 
@@ -29,10 +31,10 @@ struct BillLine {
   std::string repository;  // OWNER/NAME, or as much of that as the report says.
   std::string workflow;
   Bill billed;
-  Usage computed;  // Only beside the history.
+  Usage computed;  // Set only in a comparison with the history.
 };
 
-// The bill beside the history, over the days and the repositories that both cover.
+// The bill compared with the history, over the days and the repositories that both cover.
 struct Reconciled {
   absl::CivilDay first_day;
   absl::CivilDay last_day;
@@ -42,7 +44,7 @@ struct Reconciled {
 struct Billed {
   Bill total;
   std::vector<BillLine> by_repository;  // The largest first.
-  std::vector<BillLine> by_workflow;    // The same.
+  std::vector<BillLine> by_workflow;    // The largest first.
   double minutes_without_workflow = 0;
   double overlap_minutes = 0;  // Left out, since another report has them too.
   int64_t repeated_rows = 0;   // Counted, though an earlier row of their report is the same.
@@ -52,8 +54,8 @@ struct Billed {
 // Sums the charges of any number of files, each charge once. `until` is exclusive. Fails if it
 // needs a date that is not clear, if reports disagree, or if no charge is within the dates.
 //
-// `ledger` may be null. If its history names no repository, it is taken to be of the only one that
-// was billed, or else of `repository`.
+// `ledger` may be null. If its history names no repository, it is assumed to belong to the only one
+// that was billed, or else to `repository`.
 absl::StatusOr<Billed> SumCharges(std::vector<std::vector<history::Charge>> files,
                                   std::optional<absl::CivilDay> since,
                                   std::optional<absl::CivilDay> until, const Ledger* ledger,

@@ -1,3 +1,5 @@
+// A synthetic project with four weeks of synthetic history, for `cost --demo`.
+
 #ifndef MUSTER_LIB_COST_DEMO_H_
 #define MUSTER_LIB_COST_DEMO_H_
 
@@ -10,10 +12,9 @@
 
 namespace muster::cost {
 
-// A made-up project and four made-up weeks of its history, to show what a report is like.
 MemoryTree::Files DemoFiles();
 
-// `plans` must be of those files.
+// `plans` must be made from DemoFiles().
 absl::Status AddDemoHistory(std::span<const plan::Plan> plans, history::Sink& sink);
 
 }  // namespace muster::cost

@@ -40,15 +40,15 @@ class Rates {
   Rates(const Ledger& ledger, std::span<const plan::Scenario> scenarios,
         const std::string& default_branch);
 
-  // Runs a day, or nothing if the history has no run of this workflow in the scenario.
+  // Returns runs per day, or nullopt if the history has no run of this workflow in the scenario.
   std::optional<double> OfWorkflow(const std::string& scenario, const std::string& workflow) const;
-  // The same for the scenario's busiest workflow, which is how often its event occurs at least.
+  // Returns the rate of the scenario's busiest workflow, a lower bound for the rate of its event.
   std::optional<double> OfScenario(const std::string& scenario) const;
 
-  // Whether a recorded job belongs to the scenario.
+  // Returns whether a recorded job belongs to the scenario.
   bool Holds(const std::string& scenario, const Entry& entry) const;
 
-  // Whether the records say which event started their runs.
+  // Returns whether the records say which event started their runs.
   bool knows_events() const { return !scenario_of_run_.empty(); }
 
  private:
@@ -121,7 +121,7 @@ struct Length {
   std::string estimate;
 };
 
-// The mean of `entries` under this job's limit. A killed run would use all of a higher one.
+// Returns the mean of `entries` under this job's timeout. A killed run would use all of a new one.
 Length MeanUnder(const plan::Job& job, const Entries& entries, bool limit_changes) {
   Length mean;
   const double limit = 60.0 * job.timeout_minutes.value_or(0);
@@ -184,7 +184,7 @@ class Forecaster {
     return entries_.contains(key) ? entries_.at(key) : none_;
   }
 
-  // Its own runs, also from before it was sharded or moved.
+  // Returns the job's runs, including those from before it was sharded or moved.
   const Entries& RunsOf(const plan::Job& job) const {
     for (const std::string& key : {job.Id(), job.UnshardedId(), "name " + job.name}) {
       if (!Find(key).empty()) return Find(key);
@@ -220,7 +220,7 @@ class Forecaster {
                   "it has no history, and is taken at its timeout"};
   }
 
-  // Runs a day. A job's own rate is best, since it holds the odds of its path filter and its gate.
+  // Returns runs per day. A job's own rate is best, since it reflects its path filter and its `if`.
   std::optional<double> RateOf(const diff::ScenarioDiff& diff, const diff::Change& change) const {
     const plan::Job& job = change.before != nullptr ? *change.before : *change.after;
     const std::string& scenario = diff.scenario.name;
@@ -244,13 +244,13 @@ class Forecaster {
     return of_event || diff.before.jobs() == 0 ? of_event : 0;
   }
 
-  // What the replay makes of an edit that may let more or fewer changes through.
+  // Returns the share of replayed commits that start the job, before and after an edit.
   std::optional<Shares> SharesOf(const diff::ScenarioDiff& diff, const diff::Change& change) const {
     if (replay_ == nullptr || replay_->before.scenario != diff.scenario.name ||
         !Edits(change, {Aspect::kCondition, Aspect::kUnevaluated}))
       return std::nullopt;
     const std::optional<Shares> shares = replay_->SharesOf(*change.before, *change.after);
-    // Then the edit is to something else than what starts the job.
+    // Equal shares mean that the edit is not about what starts the job.
     if (shares && shares->before == shares->after && Edits(change, {Aspect::kUnevaluated}))
       return std::nullopt;
     return shares;

@@ -1,3 +1,5 @@
+// Forecasts how a change to the workflows alters runner time and cost, for `diff --history`.
+
 #ifndef MUSTER_LIB_COST_FORECAST_H_
 #define MUSTER_LIB_COST_FORECAST_H_
 
@@ -14,7 +16,7 @@
 
 namespace muster::cost {
 
-// What a change does to runner time a day.
+// The change in runner time per day.
 struct Forecast {
   struct Item {
     const plan::Job* job = nullptr;
@@ -22,12 +24,12 @@ struct Forecast {
     std::string estimate;  // What was assumed. Empty if all of it was measured.
   };
 
-  // False if jobs change, and the history allows no figure for any of them.
+  // Returns false if jobs change but the history gives no figure for any of them.
   bool known() const { return !items.empty() || left_out.empty(); }
 
   Spend change;
   std::vector<Item> items;  // The largest first.
-  // Jobs whose change is not in the figure, by why not.
+  // The jobs that the forecast leaves out, keyed by the reason.
   std::map<std::string, std::set<std::string>> left_out;
 };
 

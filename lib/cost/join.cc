@@ -64,7 +64,7 @@ std::optional<NamePattern::Match> NamePattern::Fit(std::span<const std::string_v
       const std::string_view b = absl::StripSuffix(*other, kCut);
       if (own->kind == Word::Kind::kFixed && !a.starts_with(b) && !b.starts_with(a))
         return std::nullopt;
-      // Each call level is cut on its own.
+      // GitHub truncates each part of a "caller / callee" name separately.
       own = std::ranges::find(own + 1, words_.end(), "/", &Word::text);
       other = std::find(other + 1, words.end(), "/");
       continue;
@@ -83,7 +83,7 @@ namespace {
 
 using Kind = Joined::Kind;
 
-// Takes in one more job that fits.
+// Records a matching job. A second, different job makes the match ambiguous.
 void Offer(Kind kind, const plan::Job& job, std::vector<int> limits, Joined& joined) {
   if (joined.kind == Kind::kNothing) {
     joined = {kind, &job, std::move(limits)};
@@ -99,7 +99,7 @@ std::vector<int> LimitsOf(std::optional<int> minutes) {
 }  // namespace
 
 Joiner::Joiner(std::span<const plan::Plan> plans) {
-  // Skipped jobs and open scenarios name only what no ordinary job does.
+  // Names from skipped jobs and open scenarios count only if no ordinary job has them.
   for (const bool as_last_resort : {false, true}) {
     for (const plan::Plan& plan : plans) {
       for (const plan::Job& job : plan.jobs) {

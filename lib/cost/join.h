@@ -1,3 +1,5 @@
+// Matches the job names that GitHub recorded to the jobs that the workflows plan.
+
 #ifndef MUSTER_LIB_COST_JOIN_H_
 #define MUSTER_LIB_COST_JOIN_H_
 
@@ -24,9 +26,9 @@ class NamePattern {
   bool has_wildcard() const;
 
   struct Match {
-    std::optional<int> timeout_minutes;  // As that name has it.
+    std::optional<int> timeout_minutes;  // The timeout that the matched name contains.
   };
-  // It allows for either name being cut at 100 characters.
+  // Matches the words of a recorded name. Either name may have been truncated to 100 characters.
   std::optional<Match> Fit(std::span<const std::string_view> words) const;
 
   static std::vector<std::string_view> WordsOf(std::string_view name);
@@ -63,10 +65,10 @@ class Joiner {
 
   bool empty() const { return paths_.empty(); }
 
-  // The path of the workflow that a record has this path or name for, or else an empty string.
+  // Returns the path of a record's workflow, given its path or name. It is empty if not known.
   std::string PathOf(const std::string& path, const std::string& name) const;
 
-  // An empty `workflow` is any.
+  // An empty `workflow` matches any workflow.
   Joined Join(const std::string& workflow, const std::string& name) const;
 
  private:
@@ -77,7 +79,7 @@ class Joiner {
   };
 
   void Add(const plan::Job& job, const std::string& name, bool as_last_resort);
-  // By wildcards, and else by the known start of a name.
+  // Matches by wildcards, and else by the known start of a name.
   Joined JoinLoosely(const std::string& name, absl::FunctionRef<bool(const plan::Job&)> belongs,
                      bool in_any_workflow) const;
 

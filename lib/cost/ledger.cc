@@ -41,7 +41,7 @@ struct Kind {
   Texts::Id runner = 0;
   int32_t price = -1;
   std::vector<int> limits;
-  int most_minutes = 0;  // That a hosted runner allows.
+  int most_minutes = 0;  // The hosted runner's own limit, or 0.
 };
 
 using Names = absl::flat_hash_set<Texts::Id>;
@@ -105,7 +105,7 @@ class Builder {
            {},
            ledger_.history.repositories.size() > 1 ? texts_[job.repository] : ""});
 
-    // gh gives no labels. The plan's are right, unless the name shows that they have changed.
+    // `gh` exports no labels. Use the plan's, unless the name shows that they have changed.
     std::vector<std::string> labels = absl::StrSplit(texts_[job.labels], '\n', absl::SkipEmpty());
     if (labels.empty() && joined.job != nullptr && joined.job->runner &&
         (joined.kind == Joined::Kind::kPart || joined.job->name == texts_[job.name]))
@@ -148,8 +148,8 @@ class Builder {
   absl::flat_hash_map<std::pair<Texts::Id, std::string>, uint32_t> positions_;
 };
 
-// Names that fit a job only through a wildcard, and ran beside it. They were other rows of its
-// matrix.
+// Returns names that match a job only through a wildcard, yet ran in the same run as it. They were
+// other rows of its matrix, not earlier names of the job.
 Names FindStrangers(const Ledger& ledger) {
   Names strangers;
   for (const Series& series : ledger.series) {

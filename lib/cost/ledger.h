@@ -1,3 +1,5 @@
+// The ledger, which all cost figures come from: each past job with its planned job and its price.
+
 #ifndef MUSTER_LIB_COST_LEDGER_H_
 #define MUSTER_LIB_COST_LEDGER_H_
 
@@ -20,16 +22,16 @@ namespace muster::cost {
 // How we know that a job ran out of time.
 enum class Evidence : uint8_t { kNone, kAnnotation, kKnownLimit, kRepeatedDuration };
 
-// A finished job, and what follows for it from the plans, the prices and the other jobs.
+// A finished job, with what the plans, the prices and the other jobs say about it.
 struct Entry {
   bool killed() const { return cause == history::Cause::kTimeout; }
 
   const history::PastJob* job = nullptr;
   uint32_t series = 0;
   history::Texts::Id event = 0;
-  history::Texts::Id runner = 0;  // In the ledger's texts.
-  int32_t price = -1;             // Of a minute; negative if there is none.
-  int32_t limit_minutes = 0;  // The one that it was killed at, or else ran under; 0 if not known.
+  history::Texts::Id runner = 0;  // An id in Ledger::runners.
+  int32_t price = -1;             // Millionths of a dollar per minute; negative if unpriced.
+  int32_t limit_minutes = 0;      // The timeout that it was killed at or ran under; 0 if unknown.
   history::Cause cause = history::Cause::kUnknown;
   Evidence evidence = Evidence::kNone;
 };
@@ -46,15 +48,15 @@ struct Series {
 
 // History joined to plans. It points into both.
 struct Ledger {
-  // `plans` may be empty. If the history has their `repository` and others, only its jobs join
-  // them.
+  // `plans` may be empty. If the history covers several repositories, and `repository` is one of
+  // them, only its jobs are matched to the plans.
   Ledger(const history::History& records, std::span<const plan::Plan> plans, const Prices& prices,
          std::string_view repository = "");
   Ledger(const Ledger&) = delete;
   Ledger& operator=(const Ledger&) = delete;
   ~Ledger() = default;
 
-  // What a rate is taken over.
+  // Returns the number of days that daily rates are averaged over.
   double days() const { return static_cast<double>(std::max<int64_t>(history.days, 1)); }
 
   const history::History& history;
@@ -64,7 +66,7 @@ struct Ledger {
   std::vector<Series> series;
 };
 
-// Drops the jobs that the records do not ascribe to a workflow that these plans run.
+// Drops the jobs whose records do not name a workflow that these plans run.
 void KeepWorkflows(std::span<const plan::Plan> plans, history::History& history);
 
 }  // namespace muster::cost

@@ -42,7 +42,7 @@ std::string Prices::Basis() const {
 
 void Spend::Add(double more_hours, std::optional<int64_t> price_per_minute,
                 std::optional<double> billed_hours) {
-  // Terms that cancel leave a trace of rounding.
+  // Terms that cancel out can leave a tiny rounding error.
   const auto sum = [](double a, double b) { return std::abs(a + b) < 1e-9 ? 0 : a + b; };
   hours = sum(hours, more_hours);
   if (price_per_minute) {

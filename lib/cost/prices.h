@@ -1,3 +1,5 @@
+// Runner prices, and sums of runner time with their cost.
+
 #ifndef MUSTER_LIB_COST_PRICES_H_
 #define MUSTER_LIB_COST_PRICES_H_
 
@@ -14,7 +16,6 @@
 
 namespace muster::cost {
 
-// The mean length of a month.
 inline constexpr double kDaysPerMonth = 30.44;
 
 // What a minute of a runner costs: by the catalog, and else by GitHub's list.
@@ -23,15 +24,15 @@ class Prices {
   Prices(std::vector<catalog::Price> own, bool is_public)
       : own_(std::move(own)), is_public_(is_public) {}
 
-  // In millionths of a dollar. Nothing for a runner with no price, which is not a free one.
-  // `workflow` is a path.
+  // Returns the price in millionths of a dollar, or nullopt if the runner has no known price, which
+  // does not mean free. `workflow` is a path.
   std::optional<int64_t> PerMinute(std::span<const std::string> labels,
                                    std::string_view workflow = "") const;
   std::optional<int64_t> PerMinute(const plan::Job& job) const {
     return job.runner ? PerMinute(*job.runner) : std::nullopt;
   }
 
-  // Where they come from, in a sentence.
+  // Returns a sentence that says where the prices come from.
   std::string Basis() const;
 
  private:

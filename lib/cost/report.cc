@@ -37,7 +37,7 @@ std::vector<Day> DaysOf(const Ledger& ledger) {
 }
 
 std::optional<Trend> TrendOf(std::span<const Day> days) {
-  // Whole weeks, if there are two, since weekends are quiet.
+  // Compare whole weeks if there are two, since weekends are quiet.
   const size_t half = std::min<size_t>(days.size() / 2, 7);
   if (half < 2) return std::nullopt;
   const auto mean_hours = [&](std::span<const Day> some) {

@@ -1,3 +1,5 @@
+// Collects all the figures of a cost report as data. lib/render formats them.
+
 #ifndef MUSTER_LIB_COST_REPORT_H_
 #define MUSTER_LIB_COST_REPORT_H_
 
@@ -36,20 +38,20 @@ struct Trend {
   double latest = 0;
 };
 
-// Time that bought no result, or the same result twice.
+// Runner time that gave no result, or gave the same result twice.
 struct Waste {
   std::string_view id;
   std::string_view title;
   Usage usage;
 };
 
-// The names that one kind of join was made for.
+// The records and job names that have one Joined::Kind.
 struct JoinCount {
   int64_t records = 0;
   std::vector<std::string> names;  // The most costly first.
 };
 
-// It points into the ledger.
+// A report points into its ledger.
 struct Report {
   const Ledger& ledger;
   std::string price_basis;

@@ -31,7 +31,7 @@ namespace {
 using history::Result;
 using Kind = Saving::Kind;
 
-// Each saving cuts the end off some jobs, and the next one finds only what is left of them.
+// Counts each second once: a saving cuts the end off some jobs, and later ones see only the rest.
 class Cutter {
  public:
   explicit Cutter(const Ledger& ledger)
@@ -40,7 +40,7 @@ class Cutter {
 
   void Drop(const Entry& entry) { left_[&entry - ledger_.entries.data()] = 0; }
 
-  // Null if nothing is left beyond `kept` seconds.
+  // Counts the job's time beyond `kept` seconds as saved. Returns null if there is none left.
   Saving* Cut(Kind kind, const Entry& entry, int64_t kept) {
     int64_t& left = left_[&entry - ledger_.entries.data()];
     if (left <= kept) return nullptr;
@@ -70,7 +70,7 @@ class Cutter {
       savings_;
 };
 
-// A summary job fails because another one did.
+// Returns whether the job looks like a gate that failed only because an earlier job did.
 bool OnlyReports(const Entry& entry, const Attempt& attempt) {
   return entry.job->seconds() <= kSummarySeconds &&
          std::ranges::any_of(attempt.entries, [&](const Entry* other) {

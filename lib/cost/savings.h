@@ -1,3 +1,5 @@
+// Finds runner time that an edit could save: hangs, flaky jobs, duplicate and outdated runs.
+
 #ifndef MUSTER_LIB_COST_SAVINGS_H_
 #define MUSTER_LIB_COST_SAVINGS_H_
 
@@ -25,7 +27,7 @@ struct Saving {
   Usage usage;
   int64_t runs = 0;
   int64_t latest_run = 0;  // Its id, or zero.
-  int limit_minutes = 0;   // To propose, for a job that hangs.
+  int limit_minutes = 0;   // The timeout to propose for a job that hangs.
   int64_t longest_success = 0;
   Paste paste;
 
@@ -33,9 +35,9 @@ struct Saving {
 };
 
 struct Savings {
-  // The largest first. No second is in two of them, or in a job that never finishes.
+  // The largest comes first. No time counts twice, and jobs that never finish are left out.
   std::vector<Saving> found;
-  // For each kind, how many jobs have records that cannot show it.
+  // For each kind, the number of jobs whose records lack the fields needed to detect it.
   std::map<Saving::Kind, int64_t> unknown;
 };
 

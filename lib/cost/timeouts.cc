@@ -31,7 +31,7 @@ using history::Time;
 
 // How long a cancel takes to end a job.
 constexpr Time kCancelDelay = 120;
-// Early cancels are alike by chance too often.
+// Short cancelled jobs often have the same duration by chance.
 constexpr int64_t kShortestInferredLimit = 300;
 constexpr int64_t kShortestAgainstKnownLimit = 1800;
 constexpr size_t kFewestRepeats = 3;
@@ -91,8 +91,8 @@ void FindFailFast(Ledger& ledger) {
 }
 
 // `cancels` had no success between them. Those that are nearly as long as the longest hit a limit,
-// if there are enough of them and the job has not lately `survived` for longer.
-// A short limit is believed only if no other is known, and the job has never ended after it.
+// if there are enough of them and the job has not recently `survived` for longer. A short limit is
+// inferred only if no other is known, and the job has never ended after it.
 void FindRepeats(std::vector<Entry*> cancels, int64_t survived, int64_t longest_ever) {
   std::ranges::sort(cancels, std::greater(), [](const Entry* it) { return it->job->seconds(); });
   // One longer run, say a try with a higher limit, does not hide the others.
@@ -154,7 +154,7 @@ namespace {
 constexpr size_t kFewestSuccesses = 3;
 constexpr int64_t kLimitStep = 300;
 
-// With no limit known, the longest cancels hit one if several end just after the same round time.
+// Returns the longest cancelled jobs if several end just after the same round time, a likely limit.
 std::vector<const Entry*> AtOneLimit(std::vector<const Entry*> cancels) {
   constexpr int64_t kWindDown = 90;
   if (cancels.empty()) return cancels;
@@ -204,7 +204,7 @@ namespace {
 constexpr double kCloseToLimit = 0.8;
 constexpr int kFewestFailures = 3;
 
-// Whether the job has missed several of its usual turns, as when it was removed or renamed.
+// Returns whether the job has missed several of its usual runs, as when it was removed or renamed.
 bool HasStopped(const Series& series, std::span<const Entry* const> entries, const Ledger& ledger) {
   const Time last = entries.back()->job->time();
   const Time interval = (last - entries.front()->job->time()) / (std::ssize(entries) - 1);
@@ -297,7 +297,7 @@ void CountCancelledRuns(const Ledger& ledger, Timeouts& timeouts) {
   }
 }
 
-// Today's limit where the plans have one, since that is the one that the next run gets.
+// Prefers the limit in the current plans, since the next run gets that one.
 int LimitOf(const Series& series) {
   if (series.job != nullptr && series.job->timeout_minutes) return *series.job->LimitMinutes();
   const auto* known =

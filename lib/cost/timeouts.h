@@ -1,3 +1,5 @@
+// Infers why jobs were cancelled, and finds jobs that hang, never finish or are near their timeout.
+
 #ifndef MUSTER_LIB_COST_TIMEOUTS_H_
 #define MUSTER_LIB_COST_TIMEOUTS_H_
 
@@ -17,14 +19,14 @@ namespace muster::cost {
 // repeats.
 void InferCauses(Ledger& ledger);
 
-// The timeout, in minutes, at which a job of this length was most likely killed.
+// Returns the timeout, in minutes, at which a job of this length was most likely killed.
 int LimitBehind(int64_t seconds);
 
 // A job that is usually quick, and sometimes runs to its limit.
 struct Hang {
   std::vector<const Entry*> kills;
   int64_t longest_success = 0;
-  int limit_minutes = 0;  // To propose. No run that passed comes near it.
+  int limit_minutes = 0;  // The timeout to propose, well above every passing run.
 };
 
 std::optional<Hang> FindHang(const Series& series);
@@ -35,14 +37,14 @@ struct Stuck {
   std::vector<const Entry*> kills;
   std::set<Evidence> evidence;
   absl::CivilDay since;
-  bool since_the_start = false;  // Of the history, so it may be older.
+  bool since_the_start = false;  // It never passed in the history, so it may have begun earlier.
   double runs_per_day = 0;
   double hours_per_day = 0;
   int limit_minutes = 0;
   std::optional<int> hosted_limit_minutes;
   int64_t longest_kill = 0;
   std::optional<int64_t> measured;  // The longest success beyond the limit.
-  int64_t runs_cancelled = 0;       // In which nothing else went wrong than jobs of this kind.
+  int64_t runs_cancelled = 0;       // Runs in which only such jobs went wrong.
 };
 
 // A job with how long it takes.
@@ -54,7 +56,7 @@ struct Timed {
 
 struct Timeouts {
   std::vector<Stuck> never_finishing;
-  int64_t runs_cancelled = 0;       // By those alone.
+  int64_t runs_cancelled = 0;       // Runs cancelled by those jobs alone.
   std::vector<Timed> by_closeness;  // Each job with a known limit, the closest to it first.
   std::vector<Timed> close_to_limit;
   std::vector<Timed> never_passing;

@@ -43,7 +43,7 @@ std::function<std::string_view(const Entry&)> ValueReader(const Ledger& ledger,
   const history::Texts& texts = ledger.history.texts;
   if (by == "event") return [&](const Entry& it) -> Text { return texts[it.event]; };
   if (by == "runner") return [&](const Entry& it) -> Text { return ledger.runners[it.runner]; };
-  // A matrix may have an axis of one of the names below, and then that is meant.
+  // A matrix axis wins over a built-in dimension below that has the same name.
   std::vector<std::string> of_series = Mapped(ledger.series, [&](const Series& it) {
     return by == "workflow" ? it.workflow : AxisValueOf(it, by);
   });
@@ -144,7 +144,7 @@ Breakdown BreakDown(const Ledger& ledger, const std::string& by) {
 
 namespace {
 
-// One that is cancelled sooner may just not have had its turn.
+// A job that is cancelled sooner than this may only have been queued behind others.
 constexpr history::Time kLongWait = 3600;
 constexpr int64_t kFewestWaits = 2;
 

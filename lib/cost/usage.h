@@ -1,3 +1,5 @@
+// Sums runner time and cost, in total or by a dimension, and finds jobs that never get a runner.
+
 #ifndef MUSTER_LIB_COST_USAGE_H_
 #define MUSTER_LIB_COST_USAGE_H_
 
@@ -22,7 +24,7 @@ struct Quantile {
   bool at_least = false;
 };
 
-// What some jobs took.
+// The time and cost of a set of jobs.
 struct Usage {
   double usd() const { return static_cast<double>(usd_micros) / 1e6; }
   // Adds a job's time from its second `from` to its second `to`.
@@ -37,14 +39,14 @@ struct Usage {
   int64_t unpriced_seconds = 0;
   int64_t killed = 0;
 
-  // Over the jobs that ran to their end or to their limit.
+  // These cover only the jobs that ran to their end or to their limit.
   std::optional<Quantile> median;
   std::optional<Quantile> p90;
   std::optional<Quantile> median_queue;
   std::optional<Quantile> p90_queue;
 };
 
-// By the nearest rank. There must be some.
+// Returns an iterator to a percentile, by the nearest-rank method. `samples` must not be empty.
 template <typename Number>
 auto NearestRank(std::vector<Number>& samples, size_t percent) {
   const auto rank =
@@ -60,7 +62,7 @@ class UsageCounter {
 
  private:
   Usage usage_;
-  // Twice the seconds, and one more for a killed run, which sorts it after its equals.
+  // Each sample is twice the seconds, plus one for a killed run, so that it sorts after its equals.
   std::vector<uint32_t> durations_;
   std::vector<uint32_t> waits_;
 };
@@ -79,12 +81,12 @@ struct Breakdown {
   std::vector<Share> shares;  // The largest first. They add up to the total.
 };
 
-// What usage can be broken down by: what records say of a job, and each axis of a joined one.
+// Returns the values that --by accepts: the fields of a record, and the axes of the matched jobs.
 std::vector<std::string> Dimensions(const Ledger& ledger);
 
 Breakdown BreakDown(const Ledger& ledger, const std::string& by);
 
-// A series' value on an axis, or an empty string.
+// Returns a series' value on an axis, or an empty string.
 std::string AxisValueOf(const Series& series, std::string_view axis);
 
 // A job that keeps waiting for a runner that does not come.
@@ -95,7 +97,7 @@ struct JobWithoutRunner {
   absl::CivilDay since;
 };
 
-// The most frequent first.
+// Returns such jobs, the most frequent first.
 std::vector<JobWithoutRunner> FindNeverStarting(const Ledger& ledger);
 
 }  // namespace muster::cost

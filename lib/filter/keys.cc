@@ -25,7 +25,7 @@ Pattern Pattern::Parse(std::string_view text, Location location) {
 bool Pattern::has_wildcard() const { return glob.find_first_of("*?") != std::string::npos; }
 
 bool Pattern::Fits(std::string_view name) const {
-  // Only the latest star ever needs to take more, so there is no deep backtracking.
+  // Only the latest `*` ever needs to match more text, so there is no deep backtracking.
   std::optional<std::string_view> after_star;
   std::string_view name_at_star;
   std::string_view rest = glob;

@@ -1,3 +1,5 @@
+// Patterns and selectors, and the integer keys that make it fast to match them against rows.
+
 #ifndef MUSTER_LIB_FILTER_KEYS_H_
 #define MUSTER_LIB_FILTER_KEYS_H_
 
@@ -23,7 +25,7 @@ struct Pattern {
 
   bool has_wildcard() const;
 
-  // Whether `name` fits the glob, negated or not.
+  // Returns whether `name` matches the glob, ignoring `negated`.
   bool Fits(std::string_view name) const;
 
   std::string glob;
@@ -35,7 +37,7 @@ using Patterns = std::vector<Pattern>;
 
 bool HasPlainPattern(const Patterns& patterns);
 
-// True if `name` fits a plain pattern, or there is none, and fits no negated pattern.
+// Returns true if `name` matches a plain pattern (or there is none) and no negated pattern.
 bool Matches(const Patterns& patterns, const std::string& name);
 
 // Something in which rows differ: an axis, but also the event or the target OS.
@@ -56,8 +58,8 @@ using Point = std::span<const int>;
 
 // Picks the rows that match every term and the tags, and that no exception picks.
 //
-// It applies only to a matrix that has each dimension that it names, and carries one of its tags.
-// Elsewhere it picks nothing, even if it only negates.
+// It applies only to a matrix that has every dimension that it names and one of its tags. In other
+// matrices it picks nothing, even if all of its patterns are negated.
 struct Selector {
   struct Term {
     std::string dimension;
@@ -72,14 +74,15 @@ struct Selector {
   std::vector<Selector> exceptions;
 };
 
-// How often patterns may be held against names and tags. A plain name is looked up, and is free.
+// The limit on comparisons of patterns with names and tags. Looking up a plain name is free.
 inline constexpr int64_t kMaxComparisons = 10'000'000;
 
 // Stands for the values of one dimension that fit some glob, by their name or by a tag.
 using Key = int;
 using Keys = std::vector<Key>;
 
-// Turns patterns into keys, so that a glob meets a name once, however many selectors have it.
+// Turns patterns into keys, so that a glob is compared with a name once, whichever selectors use
+// it.
 class KeyTable {
  public:
   struct Meaning {
@@ -89,14 +92,14 @@ class KeyTable {
 
   explicit KeyTable(const Space& space);
 
-  // These add the keys of a pattern, negated or not, to `keys`. What fits nothing has none.
+  // These add a pattern's keys to `keys`, ignoring `negated`. One that matches nothing has none.
   void AddForName(std::string_view dimension, const Pattern& pattern, Keys& keys);
   void AddForTag(const Pattern& pattern, Keys& keys);
 
   // Adds the key that every value of a dimension has.
   void AddForAny(std::string_view dimension, Keys& keys);
 
-  // Set once kMaxComparisons is passed. The keys are then incomplete.
+  // Returns an error once kMaxComparisons is exceeded. The keys are then incomplete.
   const std::optional<Diagnostic>& refusal() const { return refusal_; }
 
   size_t size() const { return meanings_.size(); }
@@ -104,7 +107,7 @@ class KeyTable {
   const std::string& DimensionOf(Key key) const { return names_[meanings_[key].dimension]; }
   std::span<const Key> KeysOf(int dimension, int value) const { return keys_[dimension][value]; }
 
-  // The part of its dimension's values that a key stands for.
+  // Returns the fraction of its dimension's values that a key stands for.
   double ShareOf(Key key) const;
 
  private:
@@ -159,7 +162,7 @@ class RowKeys {
 
   size_t size() const { return count_; }
 
-  // The work done so far, in keys looked at and what others have added.
+  // Returns the work done so far: the keys looked at, plus what callers gave to AddSteps.
   int64_t steps() const { return steps_; }
   void AddSteps(size_t steps) { steps_ += static_cast<int64_t>(steps); }
 

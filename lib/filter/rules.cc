@@ -26,7 +26,7 @@ SelectorIndex::SelectorIndex() = default;
 
 SelectorIndex::SelectorIndex(std::vector<Matcher> matchers, const KeyTable& table)
     : matchers_(std::move(matchers)) {
-  // A key is a poor place if many rows have it, or many selectors need it.
+  // A key is a poor one to index by if many rows have it, or many selectors need it.
   absl::flat_hash_map<Key, double> crowding;
   for (const Matcher& matcher : matchers_) {
     for (const Keys& keys : matcher.needs()) {
@@ -86,7 +86,7 @@ Matcher::Matcher(const Selector& first, const Selector& second, KeyTable& table)
     AddTags(selector->tags, table);
     for (const Selector& written : selector->exceptions) {
       Matcher exception(written, table);
-      // The usual exception asks for one thing, and so only forbids it.
+      // Most exceptions have a single condition, which can simply be forbidden.
       if (exception.needs_.size() == 1 && exception.forbidden_.empty() &&
           exception.exceptions_.empty()) {
         Append(forbidden_, exception.needs_.front());

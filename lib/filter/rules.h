@@ -1,3 +1,5 @@
+// A catalog's filters, excludes, overrides and samples, and what they decide about one row.
+
 #ifndef MUSTER_LIB_FILTER_RULES_H_
 #define MUSTER_LIB_FILTER_RULES_H_
 
@@ -17,8 +19,8 @@ class Matcher;
 
 // Matches a row against many selectors at once.
 //
-// Each selector is filed under the rarest thing that it asks of a row, and a row tries only those
-// that are filed under its own keys. So a rule for one model costs the other models nothing.
+// Each selector is indexed by the rarest keys that it requires, and a row tries only the selectors
+// indexed by its own keys. So a rule for one model costs the other models nothing.
 class SelectorIndex {
  public:
   SelectorIndex();
@@ -52,7 +54,7 @@ class Matcher {
 
   bool Picks(RowKeys& row) const;
 
-  // A row must have a key of each of these.
+  // A row must have at least one key from each of these lists.
   const std::vector<Keys>& needs() const { return needs_; }
 
  private:
@@ -66,7 +68,7 @@ class Matcher {
   SelectorIndex exceptions_;
 };
 
-// Any value, as it is written.
+// Any JSON value, kept as text.
 struct Json {
   bool operator==(const Json&) const = default;
 
@@ -89,10 +91,10 @@ struct Rule {
     kDrop,      // Removes the rows of `where` that `subject` picks.
     kExclude,   // Removes the rows of `where`.
     kOverride,  // Gives `settings` to the rows of `where`.
-    kSample,    // Thins out the rows of `where`, but for those that `subject` picks if it `keeps`.
+    kSample,    // Samples the rows of `where`. If `keeps`, those that `subject` picks stay.
   };
 
-  // "filter", "exclude", "override" or "sample".
+  // Returns "filter", "exclude", "override" or "sample".
   std::string_view noun() const;
 
   Kind kind = Kind::kExclude;
@@ -107,33 +109,32 @@ struct Rule {
   bool keeps = false;
 };
 
-// What the rules made of one row. Each list is in the order of the rules.
+// What the rules decided about one row. Each list is in the order of the rules.
 struct Decision {
   bool removed() const { return !removed_by.empty(); }
 
-  // The last override that has this setting, or null.
+  // Returns the last override that has this setting, or null.
   const Rule* Winner(std::string_view setting) const;
 
   std::vector<const Rule*> removed_by;
   std::vector<const Rule*> kept_by;  // The keep filters that judged the row and let it stay.
   std::vector<const Rule*> overrides;
-  const Rule* sample = nullptr;  // The last one that judges the row.
-  bool is_pinned = false;        // By that one's `keep`.
-  std::vector<int> picks;        // The positions of them all.
+  const Rule* sample = nullptr;  // The last sample that applies to the row.
+  bool is_pinned = false;        // That sample's `keep` picks the row.
+  std::vector<int> picks;        // The positions of all the rules that apply.
 };
 
-// Applies rules to rows.
 class RuleSet {
  public:
   // `rules` must outlive this.
   RuleSet(std::span<const Rule> rules, KeyTable& table);
 
-  // Overwrites `decision`, whose memory can so serve many rows.
+  // Overwrites `decision`, so that its memory can be reused for many rows.
   void Decide(RowKeys& row, Decision& decision) const;
 
  private:
   std::span<const Rule> rules_;
-  SelectorIndex index_;  // The rows that each rule has a say on.
+  SelectorIndex index_;  // Picks the rows that each rule applies to.
   absl::flat_hash_map<int, Matcher>
       kept_;  // The subjects of keep filters and samples, by position.
 };

@@ -42,8 +42,8 @@ std::string_view Database::Row::Text(int column) const {
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& path, bool create) {
   constexpr int kWaitForLockMilliseconds = 10'000;
   std::unique_ptr<Database> database(new Database(path));
-  // A name such as ":memory:" means something else to SQLite. Reading needs the right to write, if
-  // there is one, to undo what a killed process left.
+  // The "./" stops SQLite from giving a name such as ":memory:" its special meaning. Even a reader
+  // asks for write access, to roll back a transaction that a killed process left.
   NoteInput(path);
   const std::string file = path.starts_with('/') ? path : "./" + path;
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
@@ -60,8 +60,8 @@ Database::~Database() {
 }
 
 absl::Status Database::CheckWhole() {
-  // This read undoes what a killed process left. SQLite notices the loss of whole pages, but takes
-  // the missing end of one for zeros.
+  // This read rolls back what a killed process left. SQLite notices missing pages, but reads the
+  // missing end of a page as zeros.
   RETURN_IF_ERROR(Run("PRAGMA schema_version"));
   ASSIGN_OR_RETURN(const int64_t page_bytes, Number("PRAGMA page_size"));
   return FileSize(path_).value_or(0) % page_bytes == 0 ? absl::OkStatus() : Damaged(path_);

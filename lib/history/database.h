@@ -1,3 +1,5 @@
+// A thin wrapper around SQLite, whose errors name the file.
+
 #ifndef MUSTER_LIB_HISTORY_DATABASE_H_
 #define MUSTER_LIB_HISTORY_DATABASE_H_
 
@@ -19,7 +21,6 @@ struct sqlite3_stmt;
 
 namespace muster::history {
 
-// A narrow front for SQLite. Errors name the file.
 class Database {
  public:
   using Cell = std::variant<std::monostate, int64_t, std::string_view>;
@@ -36,7 +37,7 @@ class Database {
     sqlite3_stmt* statement_;
   };
 
-  // Refuses a file that is cut off.
+  // Fails if the file is truncated.
   static absl::StatusOr<std::unique_ptr<Database>> Open(const std::string& path, bool create);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
@@ -44,13 +45,13 @@ class Database {
 
   const std::string& path() const { return path_; }
 
-  // Any number of statements, with no parameters.
+  // Runs any number of statements, with no parameters.
   absl::Status Script(const std::string& sql);
-  // `sql` must be a literal: its compiled form is kept.
+  // `sql` must be a string literal, since the prepared statement is cached by its address.
   absl::Status Run(const char* sql, std::initializer_list<Cell> parameters = {});
   absl::Status Query(const char* sql, std::initializer_list<Cell> parameters,
                      absl::FunctionRef<absl::Status(const Row&)> visit);
-  // The first cell of the result, or zero.
+  // Returns the first cell of the result, or zero.
   absl::StatusOr<int64_t> Number(const char* sql, std::initializer_list<Cell> parameters = {});
 
   // Keeps all of `work`'s changes, or none, even if the process is killed.

@@ -26,7 +26,7 @@ constexpr int kMaxDepth = 8;
 // Finds the end of a value by its brackets and quotes, across any number of reads.
 class Scanner {
  public:
-  // True once `length` is the value's.
+  // Returns true once `length` covers the whole value.
   bool Scan(std::string_view text) {
     while (length < text.size()) {
       if (in_string_) {
@@ -243,7 +243,7 @@ class ExportReader {
   }
 
  private:
-  // `run` is the one around a job, where `gh run view` gives it.
+  // `run` is the run that encloses a job in the output of `gh run view`, or null.
   absl::Status ReadObject(dom::object object, const RunRecord* run) {
     RETURN_IF_ERROR(fields_.Read(object));
     if (fields_.wrapped) return ReadObject(*fields_.wrapped, nullptr);

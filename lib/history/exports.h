@@ -1,3 +1,5 @@
+// Reads runs and jobs from JSON exports of any size, as GitHub's API and `gh` write them.
+
 #ifndef MUSTER_LIB_HISTORY_EXPORTS_H_
 #define MUSTER_LIB_HISTORY_EXPORTS_H_
 
@@ -14,25 +16,25 @@
 
 namespace muster::history {
 
-// Cuts a stream of JSON into objects that are small enough to parse, without holding all of it. It
-// steps into arrays, and into an object that is too large, for the arrays in that.
+// Splits a stream of JSON into objects that are small enough to parse, without keeping all of it in
+// memory. It descends into arrays, and into the arrays of an object that is too large.
 class JsonSplitter {
  public:
   static constexpr size_t kMaxObjectBytes = size_t{32} << 20;
   // An object is followed by this many readable bytes, which simdjson needs.
   static constexpr size_t kPadding = 64;
 
-  // What a visitor makes of some text that may be an object.
+  // A visitor's result for some text that may be an object.
   struct Verdict {
     bool is_json = true;
-    std::string complaint;  // If it is, but makes no sense.
-    size_t offset = 0;      // Of the complaint.
+    std::string complaint;  // Set if it is JSON but not a valid record.
+    size_t offset = 0;      // Where in the text that error is.
   };
   using Visitor = absl::FunctionRef<Verdict(std::string_view)>;
 
   JsonSplitter(TextStream& stream, Visitor visit) : stream_(stream), visit_(visit) {}
 
-  // Errors have the file and line.
+  // Visits every object. Errors name the file and line.
   absl::Status Split();
 
  private:
@@ -43,11 +45,11 @@ class JsonSplitter {
 
   // Skips blanks, and returns the next byte, or 0 at the end.
   char Peek();
-  // Reads more. False at the end, or after an error, which is kept.
+  // Reads more input. Returns false at the end, or after an error, which is kept in `failure_`.
   bool Fill();
   std::string_view rest() const { return std::string_view(buffer_).substr(position_); }
-  // The length of the value that starts here, or of the part of it that is there. Nothing if it is
-  // too large.
+  // Returns the length of the value that starts here, or of as much of it as the file has. Returns
+  // nullopt if it is too large.
   std::optional<size_t> Measure();
   Verdict Visit(size_t length);
 
@@ -64,7 +66,7 @@ class JsonSplitter {
 };
 
 // Reads REST pages of runs or jobs, arrays, JSON Lines, webhook payloads and `gh run view --json`,
-// any of them back to back. After an error, which has the file and line, `sink` holds a part.
+// in any sequence. Errors name the file and line, and `sink` may have received earlier records.
 absl::Status ReadExport(TextStream& stream, Sink& sink);
 
 // Reads one run or job. If the record is at fault, and not `sink`, the error is InvalidArgument.

@@ -57,7 +57,7 @@ int64_t DropRepeats(std::vector<PastJob>& jobs) {
   }
   if (first_attempts.empty()) return 0;
   for (const PastJob& job : jobs) {
-    // A record that names no attempt is as old as any.
+    // A record with no attempt number counts as the earliest attempt.
     if (const auto found = first_attempts.find(key(job)); found != first_attempts.end())
       found->second = std::min(found->second, job.attempt);
   }
@@ -80,7 +80,7 @@ void CountTimeless(History& history) {
   }
 }
 
-// A job is of its run's repository, and else of the only one that any record names.
+// A job belongs to its run's repository, or else to the only one that any record names.
 void AssignRepositories(History& history) {
   for (PastJob& job : history.jobs) {
     if (const PastRun* run = history.RunOf(job); run != nullptr && run->repository != 0)
@@ -197,7 +197,7 @@ History HistoryBuilder::Finish(std::optional<absl::CivilDay> since,
   history_.set_aside.repeated_by_rerun = DropRepeats(jobs);
   std::ranges::sort(jobs, {}, [](const PastJob& job) { return std::pair(job.time(), job.id); });
 
-  // Days for which nothing was recorded are not days on which nothing ran.
+  // Rates count only the days that the records span, since jobs may have run on the others too.
   const auto dated = std::ranges::find_if(jobs, [](const PastJob& job) { return job.time() != 0; });
   if (dated != jobs.end()) {
     history_.first_day = DayOf(std::max(from, dated->time()));

@@ -1,3 +1,5 @@
+// The runs and jobs of any number of files, merged in memory with each job once, for cost reports.
+
 #ifndef MUSTER_LIB_HISTORY_HISTORY_H_
 #define MUSTER_LIB_HISTORY_HISTORY_H_
 
@@ -19,7 +21,7 @@
 
 namespace muster::history {
 
-// Each distinct text once, under a small number. The empty text is 0.
+// Interns strings: each distinct one is stored once under a small id. The empty string is 0.
 class Texts {
  public:
   using Id = uint32_t;
@@ -35,9 +37,9 @@ class Texts {
 
 enum class Result : uint8_t { kUnfinished, kSuccess, kFailure, kCancelled, kSkipped, kOther };
 
-// Small, since there may be millions.
+// A recorded job. It is kept small, since there may be millions.
 struct PastJob {
-  // How long it held a runner. Zero if it had none, or if its times make no sense.
+  // Returns how long it held a runner, or zero if it had none or its times make no sense.
   int64_t seconds() const {
     return ran() && started != 0 ? std::max<Time>(completed - started, 0) : 0;
   }
@@ -59,8 +61,8 @@ struct PastJob {
   Texts::Id repository = 0;
   uint16_t attempt = 0;
   Result result = Result::kUnfinished;
-  Cause cause = Cause::kUnknown;  // As GitHub gave it.
-  uint16_t limit_minutes = 0;     // The same.
+  Cause cause = Cause::kUnknown;  // From GitHub's own record, not inferred.
+  uint16_t limit_minutes = 0;     // From the annotation, or 0.
   bool without_runner = false;
 };
 
@@ -93,17 +95,18 @@ struct History {
     int64_t unknown = 0;
   };
 
-  // Null if there is no record of it.
+  // Returns null if there is no record of the job's run.
   const PastRun* RunOf(const PastJob& job) const;
   Texts::Id BranchOf(const PastJob& job) const;
 
   std::vector<PastJob> jobs;  // Finished ones, each once, by time.
   absl::flat_hash_map<int64_t, PastRun> runs;
   absl::flat_hash_set<int64_t> partial_runs;  // Some of their jobs were set aside.
-  std::set<Texts::Id> repositories;           // Those that jobs are known to be of.
+  std::set<Texts::Id> repositories;           // Those that jobs are known to belong to.
   Texts texts;
 
-  // The days that the records span, within those asked for. None if no record has a time.
+  // The days that the records span, within the requested dates. `days` is 0 if no record has a
+  // time.
   absl::CivilDay first_day;
   int64_t days = 0;
 

@@ -79,7 +79,7 @@ bool Get(element value, int64_t& number) {
          number >= 0;
 }
 
-// GitHub's own form, read without the general parser, which would take most of the time.
+// Parses GitHub's own time format. The general parser would take most of an import's time.
 std::optional<absl::CivilSecond> ParsePlainTime(std::string_view text) {
   constexpr std::string_view kShape = "0000-00-00T00:00:00Z";
   const auto fits = [](char c, char shape) {
@@ -110,7 +110,7 @@ bool GetTime(element value, Time& time) {
   return time < StartOf(absl::CivilDay(2200));
 }
 
-// Strings, or the `message` of each object.
+// Reads an array of strings, or the `message` of each object.
 bool GetLines(element value, std::string& lines) {
   simdjson::dom::array items;
   if (value.get(items) != SUCCESS) return false;
@@ -122,7 +122,7 @@ bool GetLines(element value, std::string& lines) {
   return true;
 }
 
-// An address ends in OWNER/NAME/actions/runs/ID or the like. gh gives a job's run only there.
+// A URL ends in OWNER/NAME/actions/runs/ID or the like. `gh` gives a job's run id only there.
 bool GetAddress(element url, Fields& fields) {
   constexpr std::string_view kRuns = "/actions/runs/";
   std::string_view text;
@@ -227,7 +227,7 @@ absl::Status Fields::Read(simdjson::dom::object object) {
   }
   job.id = id;
   is_run = !is_job && (!event.empty() || !path.empty() || updated != 0 || job.created != 0);
-  // GitHub's GraphQL API shouts these.
+  // GitHub's GraphQL API writes these in upper case.
   absl::AsciiStrToLower(&job.status);
   absl::AsciiStrToLower(&job.conclusion);
   return absl::OkStatus();

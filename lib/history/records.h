@@ -1,3 +1,5 @@
+// Runs and jobs as GitHub records them, and how they are read from JSON objects and annotations.
+
 #ifndef MUSTER_LIB_HISTORY_RECORDS_H_
 #define MUSTER_LIB_HISTORY_RECORDS_H_
 
@@ -12,7 +14,7 @@
 
 namespace muster::history {
 
-// Seconds since 1970. Zero, like an empty text or a zero id, stands for what a record does not say.
+// Seconds since 1970. In a record, a zero time, a zero id or an empty string means "not given".
 using Time = int64_t;
 
 inline constexpr Time kDay = 86'400;
@@ -56,7 +58,7 @@ struct RunRecord {
   std::string head_repository;  // Another one for a pull request from a fork.
 };
 
-// Takes records in any order, and any number of times.
+// Receives records in any order. The same record may arrive several times.
 class Sink {
  public:
   virtual ~Sink() = default;
@@ -69,7 +71,7 @@ enum class Cause : uint8_t { kUnknown, kTimeout, kSuperseded, kFailFast, kManual
 
 Cause CauseIn(std::string_view annotations);
 
-// The timeout that they name, or zero.
+// Returns the timeout in minutes that the annotations name, or zero.
 int LimitIn(std::string_view annotations);
 
 Time StartOf(absl::CivilDay day);
@@ -92,9 +94,9 @@ struct Fields {
   std::string head_repository;
   Time updated = 0;
 
-  std::optional<simdjson::dom::object> wrapped;  // By a webhook.
+  std::optional<simdjson::dom::object> wrapped;  // The record in a webhook payload.
   std::optional<simdjson::dom::array> list;
-  std::string message;  // Of an error.
+  std::string message;  // Set if the object is an API error.
 };
 
 }  // namespace muster::history

@@ -21,13 +21,13 @@
 namespace muster::history {
 namespace {
 
-// The version of a history file. Fails for another program's database, and for a newer version.
+// Returns the file's schema version. Fails for another program's database or a newer version.
 absl::StatusOr<int64_t> VersionOf(Database& database);
 
 constexpr int kApplicationId = 0x4D555354;  // "MUST"
 
-// Each makes the next version from the one before. Times are seconds since 1970, and NULL is what
-// no record has said.
+// Each script makes the next version from the one before. Times are seconds since 1970, and NULL
+// means that no record gave the value.
 constexpr std::array kMigrations = {
     R"(
   CREATE TABLE runs (
@@ -53,7 +53,7 @@ constexpr std::array kMigrations = {
 )"};
 constexpr int64_t kVersion = kMigrations.size();
 
-// Zero for an empty database.
+// Returns zero for an empty database.
 absl::StatusOr<int64_t> VersionToMigrate(Database& database) {
   ASSIGN_OR_RETURN(const int64_t tables, database.Number("SELECT count(*) FROM sqlite_schema"));
   return tables == 0 ? 0 : VersionOf(database);

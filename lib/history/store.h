@@ -1,3 +1,5 @@
+// The history file: runs and jobs as GitHub gave them, each once, in SQLite.
+
 #ifndef MUSTER_LIB_HISTORY_STORE_H_
 #define MUSTER_LIB_HISTORY_STORE_H_
 
@@ -13,10 +15,9 @@
 
 namespace muster::history {
 
-// The history file: runs and jobs as GitHub gave them, each once, in SQLite.
 class Store final : public Sink {
  public:
-  // Whether a file on disk is a database, as opposed to an export.
+  // Returns whether a file on disk is a database, as opposed to an export.
   static bool IsDatabase(const std::string& path);
 
   // Refuses another program's database, and one of a newer version, without changing them.
@@ -25,14 +26,14 @@ class Store final : public Sink {
 
   explicit Store(std::unique_ptr<Database> database) : database_(std::move(database)) {}
 
-  // A finished job is never replaced by an unfinished one, nor a run by an older state of it. What
-  // a record does not say is kept from the last that did.
+  // A finished job is never replaced by an unfinished one, nor a run by an older state of it. A
+  // field that the new record lacks keeps its stored value.
   absl::Status Add(const JobRecord& job) override;
   absl::Status Add(const RunRecord& run) override;
 
   absl::Status CopyTo(Sink& sink);
 
-  // "12 runs and 340 jobs"
+  // Returns text such as "12 runs and 340 jobs".
   absl::StatusOr<std::string> Contents();
 
   Database& database() { return *database_; }

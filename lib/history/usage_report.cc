@@ -25,7 +25,7 @@
 namespace muster::history {
 namespace {
 
-// In lower case, and only its letters.
+// Returns only the letters of the text, in lower case.
 std::string Plain(std::string_view title) {
   std::string plain = absl::AsciiStrToLower(title);
   std::erase_if(plain, [](char c) { return !absl::ascii_isalpha(c); });
@@ -68,13 +68,13 @@ std::string_view Cell(const CsvRow& row, Column column) {
   return column && *column < row.cells.size() ? row.cells[*column] : std::string_view();
 }
 
-// The header tells the separator.
+// Matches the header row, and captures the separator that it uses.
 const RE2& Header() {
   static const LazyRE2 kHeader = {R"re((?im)^((?:[^\n]*[,;\t|])?[" ]*quantity[" ]*([,;\t|])))re"};
   return *kHeader;
 }
 
-// How many minutes the row's unit is. Zero if the row is of storage, of another product or a total.
+// Returns the minutes in the row's unit, or zero for storage, another product or a total.
 absl::StatusOr<double> MinutesPerUnit(const CsvRow& row, const Columns& at) {
   static const LazyRE2 kActions = {"(github)?actions.*"};
   // In 2021 the unit was the runner's system.
@@ -87,7 +87,7 @@ absl::StatusOr<double> MinutesPerUnit(const CsvRow& row, const Columns& at) {
   const bool is_actions = RE2::FullMatch(product.empty() ? sku : product, *kActions);
   if (absl::StrContains(Plain(Cell(row, at.date)) + product, "total")) return 0;
   if (!is_actions) {
-    // Only Actions is billed by the minute. A row that says nothing else of itself is a total.
+    // Only Actions is billed by the minute. A row with no product, SKU or repository is a total.
     const bool is_charge = !at.product || !sku.empty() || !Cell(row, at.repository).empty();
     return product.empty() && is_minute && is_charge ? 1 : 0;
   }

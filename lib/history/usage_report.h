@@ -1,3 +1,5 @@
+// Reads the CSV usage reports that GitHub's billing pages export.
+
 #ifndef MUSTER_LIB_HISTORY_USAGE_REPORT_H_
 #define MUSTER_LIB_HISTORY_USAGE_REPORT_H_
 
@@ -14,14 +16,14 @@ namespace muster::history {
 // One row of GitHub's usage report: a sum of Actions minutes, never a job.
 struct Charge {
   std::string place;                   // FILE:LINE
-  int report = 0;                      // Counts from 0 in a file, which may hold several.
-  absl::StatusOr<absl::CivilDay> day;  // Only some uses need it.
+  int report = 0;                      // Its report's index in the file, which may hold several.
+  absl::StatusOr<absl::CivilDay> day;  // A bad date is an error only if it is needed.
 
-  // What the row is a sum over. Each is empty if the report does not say.
+  // The columns that the report groups by. Each is empty if the report lacks it.
   std::string owner;
   std::string repository;  // Without its owner.
   std::string workflow;
-  std::string sku;  // The old forms have other names for them, which are left out.
+  std::string sku;  // Empty for the old formats, which name SKUs differently.
   std::string user;
   std::string cost_center;
 
@@ -30,8 +32,8 @@ struct Charge {
   std::optional<double> net_usd;  // The old forms do not say what was free.
 };
 
-// Reads the detailed, the summarised or an old form, as GitHub or a spreadsheet saves it. Fails if
-// it has no minutes of Actions, or a row of Actions in a unit that is not known.
+// Reads the detailed, the summarised or an old format, as GitHub or a spreadsheet saves it. Fails
+// if it has no Actions minutes, or an Actions row in an unknown unit.
 absl::StatusOr<std::vector<Charge>> ReadUsageReport(const SourceFile& file);
 
 }  // namespace muster::history

@@ -83,10 +83,10 @@ struct Row {
   }
 
   Leaves leaves;
-  Paths shown;  // Those that its name has.
+  Paths shown;  // The values that appear in its check name.
 };
 
-// An expression that holds for this row, and for none whose name is made of other values.
+// Returns an expression that is true for this row, and false for rows named by other keys.
 std::string TestFor(const Row& row, std::span<const Row> all) {
   std::vector<std::string> terms;
   std::vector<const Row*> rivals;
@@ -95,7 +95,7 @@ std::string TestFor(const Row& row, std::span<const Row> all) {
     if (other.shown != row.shown) rivals.push_back(&other);
     for (const auto& [path, value] : other.leaves) AppendUnique(paths, path);
   }
-  // `==` takes 0, '', false and null for the same, so those may need their JSON compared.
+  // `==` treats 0, '', false and null as equal, so those may need their JSON compared.
   for (const bool as_json : {false, true}) {
     const auto form = [&](const Value& it) {
       return as_json ? Value::Of(expr::PrettyJson(it)) : it;
@@ -178,8 +178,8 @@ std::string Typed(const Value& value) {
   return (value.is_number() ? "number: " : "flag: ") + catalog::OneLineJson(value);
 }
 
-// Whether an exclude or an include that has `pattern` means this value. An object may be given in
-// part.
+// Returns whether `pattern`, from an exclude or an include, matches this value. A pattern may give
+// only some keys of an object.
 bool Fits(const Value& value, const Value& pattern) {
   if (!value.is_object() || !pattern.is_object())
     return expr::Compare(value, pattern) == 0 || expr::Canonical(value) == expr::Canonical(pattern);
@@ -239,7 +239,7 @@ struct Axis {
     }
   }
 
-  // Nothing if no value fits.
+  // Returns a selector term for the values that match `pattern`, or nullopt if none does.
   std::optional<std::string> Term(const Value& pattern) const {
     std::vector<std::string> fitting;
     for (size_t i = 0; i < values.size(); ++i) {
@@ -259,7 +259,7 @@ struct Axis {
   bool is_built_in = false;
 };
 
-// The one axis that all merging includes name, as when they are a table of its values. Or empty.
+// Returns the axis if all includes that extend rows name just that one, and otherwise "".
 std::string KeyOfTable(const plan::Matrix& matrix) {
   std::set<std::vector<std::string>> named;
   for (const plan::Matrix::Include& include : matrix.includes) {
@@ -307,7 +307,7 @@ class Writer {
   }
 
  private:
-  // Nothing if the entry fits no row.
+  // Returns a selector for an exclude or include entry, or nullopt if it matches no row.
   std::optional<std::string> Selector(const Value& entry) const {
     if (axes_.empty()) return std::nullopt;
     std::string selector;
@@ -388,7 +388,7 @@ absl::StatusOr<Imported> WriteCatalog(const Source& source) {
     return absl::FailedPreconditionError(
         "the matrix cannot be imported: JSON has no such number as one of its own");
   absl::StatusOr<Imported> imported = Tried(source, Writer(source, /*with_axes=*/true).Write());
-  // Some keys and values have no place among the catalog's axes and columns.
+  // Some keys and values cannot be written as axes and columns, so fall back to whole rows.
   if (!imported.ok()) imported = Tried(source, Writer(source, /*with_axes=*/false).Write());
   RETURN_IF_ERROR(Prefixed("the matrix cannot be imported", imported.status()));
   return imported;

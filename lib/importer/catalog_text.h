@@ -1,3 +1,5 @@
+// Writes the catalog for an imported matrix, and the job `name` that keeps its check names.
+
 #ifndef MUSTER_LIB_IMPORTER_CATALOG_TEXT_H_
 #define MUSTER_LIB_IMPORTER_CATALOG_TEXT_H_
 
@@ -12,7 +14,7 @@
 
 namespace muster::importer {
 
-// GitHub names a gathered row by all of its values. Where that would rename a check, this is a
+// GitHub names a gathered row by all of its values. If that would rename a check, returns a
 // template for the job's `name` that gives every row the name that it had.
 std::optional<std::string> NameThatKeepsChecks(const Source& source,
                                                std::span<const expr::Value> gathered);
@@ -22,7 +24,7 @@ struct Imported {
   std::vector<expr::Value> rows;  // As gather prints them.
 };
 
-// A catalog that has been gathered, and gives the source's rows in their order.
+// Returns a catalog, after checking that it gathers the source's rows in their order.
 absl::StatusOr<Imported> WriteCatalog(const Source& source);
 
 }  // namespace muster::importer

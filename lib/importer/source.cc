@@ -58,7 +58,7 @@ absl::Status NotKnown(const workflow::JobSpec& job, const plan::Plan& plan,
       job, absl::StrCat("its matrix rests on ", names.empty() ? "an unknown" : Enumerate(names)));
 }
 
-// Adds what one plan makes of the job's matrix to what the others did.
+// Sets `matrix` from one plan. Fails if it is unknown there, or differs from an earlier plan's.
 absl::Status Agree(const workflow::JobSpec& job, const plan::Plan& plan, const plan::Visit& visit,
                    Matrix& matrix) {
   if (visit.matrix_is_unknown || (visit.matrix != nullptr && !visit.matrix->source.IsFullyKnown()))
@@ -138,7 +138,7 @@ absl::StatusOr<Source> FindSource(const Snapshot& snapshot, std::string_view giv
 
 namespace {
 
-// A double-quoted YAML scalar that neither a terminal nor a runner acts on.
+// Returns a double-quoted YAML scalar that neither a terminal nor a runner acts on.
 std::string YamlString(std::string_view text) {
   std::string quoted = "\"";
   while (!text.empty()) {

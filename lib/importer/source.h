@@ -1,3 +1,5 @@
+// Finds the job that `gather --import` names, and writes the workflow lines that feed it.
+
 #ifndef MUSTER_LIB_IMPORTER_SOURCE_H_
 #define MUSTER_LIB_IMPORTER_SOURCE_H_
 
@@ -22,17 +24,17 @@ struct Source {
   std::string job;
   std::string gather_job;  // An id that the workflow does not have yet.
   std::vector<std::string> needs;
-  // What its checks' names start with. Absent if an expression makes them, and no values follow.
+  // The start of its check names. It is absent if `name` has an expression, so no values are added.
   std::optional<std::string> base_name;
   std::shared_ptr<const plan::Matrix> matrix;
   std::string condition;                   // Its `if`, or empty.
   std::shared_ptr<const SourceFile> file;  // The values of `matrix` point into it.
 };
 
-// Finds WORKFLOW:JOB. Fails unless its rows are known, and the same on every occasion.
+// Finds WORKFLOW:JOB. Fails unless its rows are known, and are the same in every scenario.
 absl::StatusOr<Source> FindSource(const Snapshot& snapshot, std::string_view given);
 
-// What to write in the workflow, so that it takes these rows from gather and no check is renamed.
+// Returns the workflow lines that make the job take its rows from gather and keep its check names.
 std::string FeedingLines(const Source& source, std::span<const expr::Value> gathered);
 
 }  // namespace muster::importer

@@ -72,7 +72,7 @@ std::string WithoutColor(std::string_view text) {
   return plain += text;
 }
 
-// Why a line cannot be part of a list of tests, or an empty string.
+// Returns why a line cannot be part of a list of tests, or an empty string.
 std::string_view Objection(std::string_view text, bool from_pytest) {
   const bool counts_a_file = absl::StrContains(text, ".py: ") && !absl::StrContains(text, "::") &&
                              absl::ascii_isdigit(text.back());
@@ -81,7 +81,7 @@ std::string_view Objection(std::string_view text, bool from_pytest) {
   return text.starts_with('-') && !from_pytest ? "pytest would take this for an option" : "";
 }
 
-// The count in a last line such as "3/5 tests collected (2 deselected) in 0.01s".
+// Returns the count in a last line such as "3/5 tests collected (2 deselected) in 0.01s".
 std::optional<size_t> CountIn(std::string_view line) {
   const std::vector<std::string_view> words =
       absl::StrSplit(line, absl::ByAnyChar(" =,"), absl::SkipEmpty());
@@ -94,7 +94,7 @@ std::optional<size_t> CountIn(std::string_view line) {
              : std::nullopt;
 }
 
-// The file of a line that Playwright or Vitest lists, which may start with a project.
+// Returns the file of a line that Playwright or Vitest lists, which may start with a project.
 std::optional<std::string> FileListedIn(std::string_view line) {
   static const LazyRE2 kListed = {
       R"((?:\[[^\]]*\] (?:› )?)?(.+?\.[cm]?[jt]sx?)(?::\d+:\d+ › .*| > .*)?)"};
@@ -122,8 +122,8 @@ absl::Status ErrorAt(const SourceFile& file, ptrdiff_t index, std::string_view w
   return absl::InvalidArgumentError(absl::StrCat(file.path(), ":", index + 1, ": ", why));
 }
 
-// Whether a line in a list of scripts is something else that a tool printed, or has a label before
-// its file, as the output of several workspaces does.
+// Returns whether a line in a list of test files is other output of a tool, or has a label before
+// its file, as in the output of several workspaces.
 bool IsStray(std::string_view text, const std::optional<std::string>& listed) {
   static const LazyRE2 kLabelled = {R"(: |\(y\) )"};
   static const LazyRE2 kPath = {R"(\S+|.*::.*|[^:]*\w\.[a-z]+)"};

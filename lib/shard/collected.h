@@ -1,3 +1,5 @@
+// Reads the list of tests that a test runner prints.
+
 #ifndef MUSTER_LIB_SHARD_COLLECTED_H_
 #define MUSTER_LIB_SHARD_COLLECTED_H_
 

@@ -129,7 +129,7 @@ absl::Status ReadJsonDurations(const SourceFile& file,
       absl::StrCat(file.path(), ": ", simdjson::error_message(error)));
 }
 
-// "./a/b/c" has "a/b/c", "b/c" and "c".
+// For "./a/b/c", returns "a/b/c", "b/c" and "c".
 std::vector<std::string_view> EndingsOf(std::string_view path) {
   std::vector<std::string_view> endings = {absl::StripPrefix(path, "./")};
   while (absl::StrContains(endings.back(), '/'))
@@ -262,7 +262,7 @@ void UnitTimes::Close(std::optional<Micros> suite_time) {
     rest -= time;
     ++ran;
   }
-  // Files that ran at once in a suite may be on different shards next time.
+  // Files that ran in parallel in a suite may be on different shards next time.
   if (ran == 0 || (rest < 0 && ran > 1)) return;
   for (auto& [unit, time] : units_) {
     if (time != kSkipped) time += rest / ran;

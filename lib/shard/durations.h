@@ -1,3 +1,5 @@
+// Collects how long tests, files and packages took, from the reports of test runners.
+
 #ifndef MUSTER_LIB_SHARD_DURATIONS_H_
 #define MUSTER_LIB_SHARD_DURATIONS_H_
 
@@ -18,26 +20,26 @@
 
 namespace muster::shard {
 
-// Whole numbers add up the same in any order, so all runners come to the same split.
+// Integers add up the same in any order, so every runner computes the same split.
 using Micros = int64_t;
 
 inline constexpr Micros kSecond = 1'000'000;
 
 inline double Seconds(Micros time) { return static_cast<double>(time) / kSecond; }
 
-// What a reader gives for a test that was skipped, which says nothing of its length.
+// The time of a skipped test, which says nothing about how long the test takes.
 inline constexpr Micros kSkipped = -1;
 
 // How long tests took. Where several files time a test, their mean counts. One that was only ever
 // skipped takes no time.
 class Durations {
  public:
-  // Takes pytest-split's file, JUnit XML or pytest-json-report's output. Errors have the place.
+  // Reads pytest-split's file, JUnit XML or pytest-json-report's output. Errors name the location.
   absl::Status Add(const SourceFile& file);
 
   std::optional<Micros> Find(const std::string& test) const;
 
-  // The ids of all timed tests. pytest's JUnit XML holds none, so its are rebuilt from class names.
+  // Returns the ids of all timed tests. For pytest's JUnit XML they are rebuilt from class names.
   std::vector<std::string> Tests() const;
   // Fails if some tests have no name that their runner would take.
   absl::Status CheckNamed() const;
@@ -61,7 +63,7 @@ class Durations {
       by_junit_name_;  // With the likely id.
 };
 
-// Nothing for what cannot be a test's duration.
+// Returns nullopt if the number cannot be a test's duration.
 std::optional<Micros> FromSeconds(double seconds);
 
 // The end of the message for such a value.
@@ -75,8 +77,8 @@ class UnitTimes {
   // An empty `unit` is for a test that has none.
   void AddTest(std::string_view unit, std::string_view name, Micros time);
 
-  // Call it once, after all that the suite holds is added. Only a suite's own time has its set-up,
-  // and shows which of its tests ran at once.
+  // Call this once, after adding everything in the suite. Only the suite's own time includes its
+  // set-up, and shows whether its tests ran in parallel.
   void Close(std::optional<Micros> suite_time);
 
   // Adds a closed suite that is inside this one.
@@ -85,7 +87,7 @@ class UnitTimes {
   std::map<std::string, Micros> ByUnit() const;
 
  private:
-  // Its own time holds that of its subtests, unless they are parallel.
+  // A Go test's own time includes that of its subtests, unless they are parallel.
   struct GoTest {
     Micros own = kSkipped;
     Micros longest_subtest = kSkipped;
@@ -98,7 +100,7 @@ class UnitTimes {
   Micros longest_test_ = 0;
 };
 
-// A sum stays `kSkipped` until a time is added that is not.
+// Adds `time` to `sum`, unless it is kSkipped. A sum of only skipped tests stays kSkipped.
 void AddTo(Micros& sum, Micros time);
 
 }  // namespace muster::shard

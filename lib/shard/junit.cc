@@ -72,9 +72,9 @@ std::optional<Micros> TimeOf(const pugi::xml_node& node) {
                                                                     : std::nullopt;
 }
 
-// What a suite tells of the tests in it.
+// What the enclosing suites say about a test.
 struct Scope {
-  // That of a suite which is directly in this one.
+  // Returns the scope of a suite that is directly inside this one.
   Scope Inside(const pugi::xml_node& suite) const {
     Scope inner{suite.attribute("name").value(), file, script};
     if (const std::string_view own = suite.attribute("file").value(); !own.empty())
@@ -90,7 +90,7 @@ struct Scope {
   bool is_go = false;
 };
 
-// The file or package of a case. Nothing for pytest, and empty if the report does not tell.
+// Returns a case's file or package: nullopt for pytest, and empty if the report does not say.
 std::optional<std::string_view> UnitOf(const pugi::xml_node& test, const Scope& scope) {
   const std::string_view suite = scope.name;
   const std::string_view class_name = test.attribute("classname").value();
@@ -149,7 +149,7 @@ class Reader {
  private:
   struct OpenNode {
     pugi::xml_node node;
-    pugi::xml_node next;  // Its child.
+    pugi::xml_node next;  // The next child to read.
     Scope scope;
     UnitTimes times;
   };

@@ -1,3 +1,5 @@
+// Reads test times from the JUnit XML of pytest, Jest, Vitest, Playwright, RSpec and Go.
+
 #ifndef MUSTER_LIB_SHARD_JUNIT_H_
 #define MUSTER_LIB_SHARD_JUNIT_H_
 
@@ -19,19 +21,18 @@ struct JunitCase {
   Micros time = 0;
 };
 
-// Other runners than pytest are split by file or package.
+// pytest is split by test (`cases`), and the other runners by file or package (`units`).
 struct JunitReport {
   std::vector<JunitCase> cases;  // Of pytest, each once.
   std::map<std::string, Micros> units;
-  // What may be a --junit-prefix, since the names of all cases start with it.
+  // The prefixes that all case names share. Any of them may be a --junit-prefix.
   std::vector<std::string> prefixes;
-  bool has_nameless = false;  // Some cases tell no file, so nothing can be run by them.
+  bool has_nameless = false;  // Some cases name no file, so they cannot be selected to run.
 };
 
-// Errors have the place.
 absl::StatusOr<JunitReport> ReadJunit(const SourceFile& file);
 
-// What pytest calls a test in JUnit XML: "tests/a.py::B::c[d]" is "tests.a.B.c[d]".
+// Returns pytest's name for a test in JUnit XML: "tests/a.py::B::c[d]" is "tests.a.B.c[d]".
 std::string JunitName(std::string_view id);
 
 }  // namespace muster::shard

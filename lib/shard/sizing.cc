@@ -19,14 +19,14 @@
 namespace muster::shard {
 namespace {
 
-// Steps, not seconds, so that a slow runner comes to the same split as a fast one.
+// The limits are in steps, not seconds, so that slow and fast runners compute the same split.
 constexpr int64_t kExchangeSteps = 30'000'000;
 constexpr int64_t kSearchSteps = 3'000'000;
 constexpr size_t kMostItemsToSearch = 64;
 
 struct Bin {
   int64_t load = 0;
-  std::vector<size_t> items;  // Rising, which is by falling weight.
+  std::vector<size_t> items;  // Ascending, so the heaviest comes first.
 };
 
 std::vector<Bin> LongestFirst(std::span<const int64_t> weights, int count) {
@@ -50,7 +50,7 @@ void Move(size_t item, int64_t weight, Bin& from, Bin& to) {
   to.load += weight;
 }
 
-// Makes the move or swap that evens two bins out best. False if none helps.
+// Makes the move or swap that best evens out two bins. Returns false if none helps.
 bool Exchange(std::span<const int64_t> weights, Bin& heavy, Bin& light) {
   const int64_t gap = heavy.load - light.load;
   const auto returned = [&](size_t position) {

@@ -1,3 +1,5 @@
+// Balances weights over shards, and chooses how many shards fit a time limit.
+
 #ifndef MUSTER_LIB_SHARD_SIZING_H_
 #define MUSTER_LIB_SHARD_SIZING_H_
 
@@ -14,7 +16,7 @@ namespace muster::shard {
 // another has two, and the result depends on nothing but the arguments.
 std::vector<int> Balance(std::span<const int64_t> weights, int bins);
 
-// No split can have a heaviest bin lighter than this.
+// Returns a weight that the heaviest bin of every split must reach.
 int64_t LowerBound(std::span<const int64_t> weights, int bins);
 
 // How a shard's job runs, and how long it may take.
@@ -24,10 +26,10 @@ struct Budget {
   int workers = 1;
 };
 
-// The fewest shards that could fit this much work, were it to divide evenly.
+// Returns the fewest shards that could fit this much work if it divided evenly.
 int64_t FewestShards(double work_seconds, const Budget& budget);
 
-// The runner time that splitting adds: each further job sets up again.
+// Returns the runner time that splitting adds: each further job sets up again.
 double ExtraSeconds(int64_t shards, const Budget& budget);
 
 double JobSeconds(const Shard& shard, const Budget& budget);
@@ -39,11 +41,11 @@ struct Sizing {
   std::vector<const Suite::Test*> too_long;  // Tests that exceed the target on their own.
 };
 
-// Finds the fewest shards whose real split fits. If none does, the fewest that come as close as
-// any.
+// Finds the fewest shards whose real split fits the target. If no split fits, finds the fewest that
+// come closest.
 Sizing ChooseShards(const Suite& suite, const Budget& budget);
 
-// How the given number of shards does.
+// Splits the suite into `count` shards, and checks the result against the budget.
 Sizing TryShards(const Suite& suite, int count, const Budget& budget);
 
 }  // namespace muster::shard

@@ -35,7 +35,7 @@ void SortAndDropRepeats(std::vector<std::string>& ids, bool keep_order_in_files)
   }
 }
 
-// The end of the tests that share a file with the one at `begin`.
+// Returns the end of the tests that share a file with the one at `begin`.
 size_t EndOfFile(std::span<const Suite::Test> tests, size_t begin) {
   size_t end = begin + 1;
   while (end < tests.size() && FileOf(tests[end].id) == FileOf(tests[begin].id)) ++end;

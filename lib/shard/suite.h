@@ -1,3 +1,5 @@
+// A test suite with a measured or estimated time for each test, and its split into shards.
+
 #ifndef MUSTER_LIB_SHARD_SUITE_H_
 #define MUSTER_LIB_SHARD_SUITE_H_
 
@@ -13,8 +15,8 @@
 namespace muster::shard {
 
 struct Shard {
-  // By id, which keeps a file's tests next to each other. A file that stays together keeps its
-  // order.
+  // The tests are sorted by id, which keeps those of a file next to each other. With --by-file, a
+  // file's tests keep their collected order.
   std::vector<std::string_view> tests;
   std::vector<Micros> times;
   Micros time = 0;
@@ -38,7 +40,7 @@ class Suite {
   // A test with no timing gets the mean of its file, or else of the suite.
   Suite(std::vector<std::string> ids, const Durations& durations, bool keep_files_together);
 
-  // Each shard has the same tests whatever the order of the ids was. It points into this.
+  // The split does not depend on the order of the ids. The result points into this suite.
   Split SplitInto(int count) const;
 
   const std::vector<Test>& tests() const { return tests_; }
@@ -46,7 +48,7 @@ class Suite {
   bool is_timed() const { return estimated_ < std::ssize(tests_); }
   int64_t estimated() const { return estimated_; }
   Micros total() const { return total_; }
-  // How many parts it can be split into at most.
+  // Returns the largest number of parts that the suite can be split into.
   size_t units() const { return units_.size(); }
 
  private:

@@ -66,7 +66,7 @@ size_t OnHeader(char* bytes, size_t /*one*/, size_t count, void* target) {
 
 // NOLINTEND(readability-non-const-parameter)
 
-// Our libcurl does not know where the host keeps them.
+// Finds the CA certificates, since the bundled libcurl does not know where the host keeps them.
 std::optional<std::string> Certificates() {
   for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
     if (auto path = Environment(name)) return path;
@@ -196,7 +196,7 @@ absl::StatusOr<Response> Client::Exchange(const std::string& url) {
   return response;
 }
 
-// This question is free. A server without a rate limit answers it with 404.
+// This request does not count against the quota. A server with no rate limit answers 404.
 void Client::AskForQuota() {
   refill_.reset();
   Exchange(access_.api_url + "/rate_limit").IgnoreError();

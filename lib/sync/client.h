@@ -1,3 +1,5 @@
+// A client for GitHub's REST API, and the HTTP layer under it.
+
 #ifndef MUSTER_LIB_SYNC_CLIENT_H_
 #define MUSTER_LIB_SYNC_CLIENT_H_
 
@@ -15,7 +17,7 @@
 namespace muster::sync {
 
 struct Response {
-  // Empty if there is no such header. `name` is in lower case.
+  // Returns an empty string if there is no such header. `name` must be in lower case.
   std::string Header(const std::string& name) const {
     return headers.contains(name) ? headers.at(name) : "";
   }
@@ -25,7 +27,7 @@ struct Response {
   std::string body;
 };
 
-// GET requests over one reused connection. Redirects are left to the caller, who holds the token.
+// Sends GET requests over one reused connection. The caller, who has the token, follows redirects.
 class Http {
  public:
   Http();
@@ -40,13 +42,13 @@ class Http {
   void* curl_;
 };
 
-// "https://host:443", or nothing unless it is an HTTP or HTTPS URL.
+// Returns an origin such as "https://host:443", or nullopt unless `url` is HTTP or HTTPS.
 std::optional<std::string> OriginOf(const std::string& url);
 
-// Where a link in the page at `base` leads.
+// Returns where a link in the page at `base` leads.
 std::string ResolveUrl(const std::string& base, const std::string& link);
 
-// The clock and the user, so that tests need not wait.
+// The clock and the progress output, which tests replace so that they need not wait.
 class ClockAndConsole {
  public:
   virtual ~ClockAndConsole() = default;
@@ -68,22 +70,22 @@ struct Page {
   std::string next;
 };
 
-// Asks GitHub's REST API one request at a time, through redirects, rate limits and passing faults.
-// It leaves a tenth of the hourly quota to others.
+// Sends one request at a time, follows redirects, waits out rate limits and retries temporary
+// failures. It leaves a tenth of the hourly quota to others.
 class Client {
  public:
   // `repository` is OWNER/NAME.
   Client(Access access, std::string_view repository, ClockAndConsole& clock);
 
-  // The error is ResourceExhausted where the budget or a rate limit says to go on later, NotFound
-  // for what is gone and PermissionDenied for what the token may not read. None holds the token.
+  // Fails with ResourceExhausted if the budget or a rate limit says to continue later, NotFound for
+  // what is gone and PermissionDenied for what the token may not read. No error shows the token.
   absl::StatusOr<Page> Get(const std::string& url);
 
   std::string UrlOf(std::string_view repository) const;
-  // Follows the repository once it is known to have moved, since a redirect costs a request.
+  // This URL changes once the repository is known to have moved, since a redirect costs a request.
   const std::string& repository_url() const { return repository_url_; }
 
-  // Those that count against GitHub's limit.
+  // Returns the number of requests so far that count against GitHub's limit.
   int requests() const { return requests_; }
 
  private:
@@ -93,7 +95,7 @@ class Client {
   absl::StatusOr<Response> Send(const std::string& url);
   void NoteMove(std::string_view from, const std::string& to);
   absl::StatusOr<Response> FollowRedirects(std::string& url);
-  // How long a response says to wait, if it is a rate limit.
+  // Returns how long a response says to wait, if it is a rate limit.
   std::optional<int64_t> RateLimit(const Response& response, int earlier_failures);
   absl::Status Wait(int64_t seconds, std::string_view reason);
   absl::Status Refusal(const std::string& url, const Response& response) const;
@@ -104,7 +106,7 @@ class Client {
   std::string repository_url_;
   Http http_;
   int requests_ = 0;
-  std::optional<history::Time> refill_;  // When the quota starts anew, if our share of it is spent.
+  std::optional<history::Time> refill_;  // When the quota resets, if our share is spent.
 };
 
 }  // namespace muster::sync

@@ -21,10 +21,10 @@
 namespace muster::sync {
 namespace {
 
-// The values of runs.jobs_fetched, beside 0 for those that are yet to be asked for.
+// The values of the column runs.jobs_fetched. 0 means that the jobs have not been requested yet.
 enum Fetched : uint8_t { kWhole = 1, kPutOff, kNotFound, kDeleted };
 
-// As opposed to a fault of the token, the quota or the history file.
+// Returns whether a failure may concern one record, and not the token, the quota or the file.
 bool MayBeOfOneRecord(const absl::Status& failure) {
   return absl::IsNotFound(failure) || absl::IsFailedPrecondition(failure) ||
          absl::IsUnavailable(failure) || absl::IsPermissionDenied(failure);
@@ -53,7 +53,7 @@ absl::StatusOr<std::vector<int64_t>> Untried(const Context& context, const char*
 
 }  // namespace
 
-// Two in a row are an outage.
+// Two failures in a row count as an outage.
 absl::Status JobFetcher::Tolerate(const absl::Status& failure) {
   const bool may_be_outage = absl::IsUnavailable(failure) || absl::IsPermissionDenied(failure);
   return may_be_outage && ++failures_in_a_row_ > 1 ? failure : absl::OkStatus();
@@ -110,7 +110,7 @@ absl::Status JobFetcher::FetchJobs(int64_t run) {
   return absl::OkStatus();
 }
 
-// The longest first: it is the likeliest to have timed out, and so to need an answer of its own.
+// The longest job comes first: it most likely timed out, and so needs a request of its own.
 absl::StatusOr<int64_t> JobFetcher::NextToExplain() {
   if (!may_read_checks_) return 0;
   return context_.database().Number(R"(
@@ -143,7 +143,7 @@ absl::Status JobFetcher::Explain(int64_t job) {
   }
   failures_in_a_row_ = 0;
   const std::string messages = MessagesIn(page->body);
-  // One cancel can end hundreds of jobs at once, and asking about each would use up the hour.
+  // One cancellation can end hundreds of jobs, and a request for each would use up the quota.
   const bool hits_many = Contains(
       std::array{history::Cause::kSuperseded, history::Cause::kManual, history::Cause::kFailFast},
       history::CauseIn(messages));

@@ -1,3 +1,5 @@
+// Fetches the jobs of the listed runs, and the annotations that say why a job was cancelled.
+
 #ifndef MUSTER_LIB_SYNC_JOB_FETCHER_H_
 #define MUSTER_LIB_SYNC_JOB_FETCHER_H_
 
@@ -10,29 +12,29 @@
 
 namespace muster::sync {
 
-// Fetches the jobs of the listed runs, and why those that were cancelled were. What GitHub does not
-// serve is put off to the end of the next sync, so that it holds up nothing else.
+// A request that GitHub fails to serve is retried at the end of the next sync, so it blocks
+// nothing.
 class JobFetcher {
  public:
   explicit JobFetcher(Context& context) : context_(context) {}
 
-  // The newest run that lacks its jobs, or zero.
+  // Returns the newest run that lacks its jobs, or zero.
   absl::StatusOr<int64_t> NextRun();
   absl::Status FetchJobs(int64_t run);
 
-  // A cancelled job that lacks its reason, or zero.
+  // Returns a cancelled job whose annotations have not been fetched, or zero.
   absl::StatusOr<int64_t> NextToExplain();
   absl::Status Explain(int64_t job);
 
-  // Tries again what earlier syncs put off.
+  // Retries the requests that failed in earlier syncs.
   absl::Status RetryPutOff();
 
   bool may_read_checks() const { return may_read_checks_; }
 
  private:
-  // False if some of them could not be read.
+  // Returns false if some of the run's jobs could not be read.
   absl::StatusOr<bool> StoreJobs(int64_t run);
-  // Passes on a failure that ends the sync.
+  // Returns the failure if it should end the sync, and otherwise OK.
   absl::Status Tolerate(const absl::Status& failure);
 
   Context& context_;

@@ -69,7 +69,7 @@ int64_t NumberAt(std::string_view json, std::string_view pointer) {
 
 namespace {
 
-// Zero if there is no such repository.
+// Returns the repository's id, or zero if there is no such repository.
 absl::StatusOr<int64_t> AskForId(Client& client, const std::string& name) {
   const absl::StatusOr<Page> page = client.Get(client.UrlOf(name));
   if (absl::IsNotFound(page.status())) return 0;
@@ -103,7 +103,7 @@ absl::Status CheckName(const Context& context, const std::string& name) {
   ASSIGN_OR_RETURN(const int64_t has_synced_runs, database.Number(R"(
       SELECT EXISTS (SELECT * FROM sync_state WHERE name = 'repository_id')
           OR EXISTS (SELECT * FROM sync_pages WHERE total > 0))"));
-  // Until a run has come, a mistyped name can still be put right.
+  // Until a run has been stored, a mistyped name can still be corrected.
   RETURN_IF_ERROR(has_synced_runs != 0
                       ? CheckRenamed(context, former, name)
                       : database.Script("DELETE FROM sync_queue; DELETE FROM sync_state"));

@@ -1,3 +1,6 @@
+// The state that the parts of a sync share, pages of API records, and the checks that a history
+// file follows one repository. That repository is known by its id, because names change hands.
+
 #ifndef MUSTER_LIB_SYNC_LISTING_H_
 #define MUSTER_LIB_SYNC_LISTING_H_
 
@@ -16,11 +19,10 @@
 
 namespace muster::sync {
 
-// What the parts of one sync share.
 struct Context {
   history::Database& database() const { return store.database(); }
 
-  // What syncs keep in the history file. One that was never set is zero.
+  // These read and write values that are kept between syncs. One that was never set is zero.
   absl::StatusOr<int64_t> State(std::string_view name) const;
   absl::Status SetState(std::string_view name, history::Database::Cell value) const;
 
@@ -34,24 +36,24 @@ struct Context {
   std::set<std::string> missed;  // Such as "run 12".
 };
 
-// A page of runs or jobs, cut into its records. They are not looked into, so that a fault in one
-// spoils no other.
+// A page of runs or jobs, split into records. They are not parsed yet, so that an error in one does
+// not spoil the others.
 struct Listing {
   static absl::StatusOr<Listing> Of(std::string_view page, std::string_view key);
 
   std::vector<std::string> records;
 };
 
-// Whether it is an object or an array that is closed, whatever it holds.
+// Returns whether the text is a closed JSON object or array, without checking its contents.
 bool IsWholeJson(std::string_view text);
 
-// The number at a JSON pointer such as /repository/id, or zero.
+// Returns the number at a JSON pointer such as /repository/id, or zero.
 int64_t NumberAt(std::string_view json, std::string_view pointer);
 
-// Fails unless `name` is that repository's, now or formerly, or the file follows none yet.
+// Fails unless `name` is a current or former name of the file's repository, or it has none yet.
 absl::Status CheckName(const Context& context, const std::string& name);
 
-// Fails if the runs are another repository's. The first ones decide which the file follows.
+// Fails if the runs belong to another repository. The first runs decide which the file follows.
 absl::Status CheckOwner(const Context& context, const Listing& runs);
 
 }  // namespace muster::sync

@@ -55,10 +55,10 @@ namespace {
 
 // The last runs of a page are listed again on the next, so that one wrong date skips nothing.
 constexpr int64_t kOverlap = 3;
-// So are this many before them, so that the pages still overlap after a deletion.
+// This many more runs are listed again too, so that the pages still overlap after a deletion.
 constexpr int64_t kMargin = 2;
 
-// Stores the runs from a time on, and notes the dates of all.
+// Stores the runs created from `context.since` on, and collects the creation times of all runs.
 class DatingSink final : public history::Sink {
  public:
   DatingSink(const Context& context, std::vector<Time>& created)

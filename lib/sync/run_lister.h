@@ -1,3 +1,5 @@
+// Lists a repository's workflow runs page by page, without gaps even while the list changes.
+
 #ifndef MUSTER_LIB_SYNC_RUN_LISTER_H_
 #define MUSTER_LIB_SYNC_RUN_LISTER_H_
 
@@ -35,13 +37,13 @@ class ListCursor {
 
   int64_t position() const { return position_; }
 
-  // The page that holds the position and most of what follows. Choosing the size of a page is the
-  // only way to make it overlap the one before.
+  // Returns the page that has the position and as much as possible after it. Choosing the size of a
+  // page is the only way to make it overlap the one before.
   Range Page() const;
 
-  // The place is before that page.
+  // Moves the cursor back, because the wanted place is before Page().
   void Back();
-  // The place is at `position` or after it.
+  // Moves the cursor forward, because the wanted place is at `position` or after it.
   void Forward(int64_t position);
 
  private:
@@ -61,7 +63,7 @@ class ListCursor {
 class RunLister {
  public:
   static constexpr history::Time kNoEnd = std::numeric_limits<history::Time>::max();
-  // The state that says up to which time runs came from a search by date.
+  // The key of the stored time up to which runs came from a search by date.
   static constexpr std::string_view kSearchedTo = "searched_to";
 
   // `depth` is how many runs GitHub lists with no filter.
@@ -71,18 +73,19 @@ class RunLister {
   // Queues the runs that were created from `first` to `last`, both included.
   absl::Status Queue(history::Time first, history::Time last);
 
-  // The end of the latest window that this sync is to read, if there is any.
+  // Returns the end of the latest window that this sync is to read, if there is any.
   absl::StatusOr<std::optional<history::Time>> Newest();
 
   // Reads a page of that window.
   absl::Status ListNext();
 
-  // This sync has seen every run from that time on. Zero if it has seen all that there are.
+  // Returns the time from which this sync has seen every run, or zero if it has seen them all.
   history::Time seen_from() const { return seen_from_; }
 
  private:
   struct RunsPage {
-    // All runs after this time are on the page or before it. Nothing if no run has a date.
+    // Returns a time after which every run is on this page or an earlier one, if any run has a
+    // date.
     std::optional<history::Time> Reached() const;
 
     int64_t size = 0;

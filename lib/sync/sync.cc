@@ -1,3 +1,6 @@
+// A sync works in passes. A pass lists the runs that may be new or changed since the pass before,
+// and can take several syncs.
+
 #include "lib/sync/sync.h"
 
 #include <algorithm>
@@ -27,14 +30,14 @@ using history::kDay;
 using history::Time;
 
 // A run can be re-run for 30 days, and last for 35. It keeps its place in the list meanwhile, so
-// only listing it again shows that. A full pass does, and the others look back over a weekend.
+// only listing it again shows a change. A full pass looks back that far, and a quick pass 3 days.
 constexpr Time kFullLookBack = 35 * kDay;
 constexpr Time kFullPassEvery = 7 * kDay;
 constexpr Time kQuickLookBack = 3 * kDay;
-// A page costs the same however full it is. This many leave room on it for new runs.
+// A page costs one request however full it is. Listing this many again leaves room for new runs.
 constexpr int64_t kRunsAlwaysListed = 90;
 
-// Runs from `horizon` on that have not ended. Those before `listed_from` get a window each.
+// Queues the unfinished runs from `horizon` on. Those before `listed_from` get a window each.
 absl::Status QueueUnfinished(history::Database& database, RunLister& lister, Time horizon,
                              Time listed_from) {
   // A run's status does not say which of its jobs have ended since.
@@ -133,7 +136,7 @@ class Syncer {
     return Work();
   }
 
-  // After a run that did all its work.
+  // Records what was not checked. Call this only after Run has succeeded.
   absl::Status NoteUnchecked(Progress& progress) const {
     const auto day_after = [](Time time) { return history::DayOf(time) + 1; };
     ASSIGN_OR_RETURN(const Time searched_to, context_.State(RunLister::kSearchedTo));
@@ -147,7 +150,7 @@ class Syncer {
   }
 
  private:
-  // The newest first, so that a sync which stops early leaves whole days.
+  // Works on the newest runs first, so that a sync which stops early leaves whole days.
   absl::Status Work() {
     while (true) {
       RETURN_IF_ERROR(ShowProgress());
@@ -183,7 +186,7 @@ class Syncer {
   Context& context_;
   RunLister lister_;
   JobFetcher fetcher_;
-  Time may_change_ = 0;  // Runs from this time on.
+  Time may_change_ = 0;  // Runs created from this time on may have changed.
   int shown_at_ = 0;
 };
 

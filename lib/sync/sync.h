@@ -1,3 +1,5 @@
+// Downloads a repository's runs and jobs from GitHub into a history file, for `history sync`.
+
 #ifndef MUSTER_LIB_SYNC_SYNC_H_
 #define MUSTER_LIB_SYNC_SYNC_H_
 
@@ -14,7 +16,7 @@ namespace muster::sync {
 struct Request {
   std::string repository;  // OWNER/NAME
   Access access;
-  // Default: as far back as any sync before, or at first all there is.
+  // By default a sync goes as far back as any before it, and the first one fetches everything.
   std::optional<absl::CivilDay> since;
   int list_depth = 40'000;  // GitHub refuses a page beyond so many runs.
 };
@@ -23,14 +25,14 @@ struct Progress {
   int requests = 0;
   std::string stopped_by;  // Empty if the sync did all its work.
 
-  // What a sync that did all its work has still not checked. With none, the store is up to date.
+  // What a finished sync has still not checked. If none of these is set, the store is up to date.
   std::optional<absl::CivilDay> runs_before;
   std::optional<absl::CivilDay> reruns_before;
   std::optional<absl::CivilDay> searched_before;  // Those runs came from a list that can be stale.
   bool lacks_reasons = false;                     // For cancelled jobs.
 };
 
-// Brings a store up to date, the newest runs first. Whatever ends it, the next call goes on from
+// Brings a store up to date, the newest runs first. However it stops, the next call continues from
 // there.
 absl::StatusOr<Progress> Sync(const Request& request, history::Store& store,
                               ClockAndConsole& clock);
