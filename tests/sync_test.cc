@@ -508,7 +508,7 @@ TEST_F(SyncTest, StopsBeforeALongRateLimit) {
           "{}",
           {{"X-RateLimit-Remaining", "0"}, {"X-RateLimit-Reset", absl::StrCat(clock_.now + 1799)}}};
   };
-  EXPECT_EQ(Sync().value().stopped_by, "GitHub's rate limit holds for another 30 minutes");
+  EXPECT_EQ(Sync().value().stopped_by, "GitHub's rate limit applies for another 30 minutes");
   EXPECT_EQ(github_.requests.size(), 2);
   ASSERT_TRUE(Sync().ok());
   ExpectEverythingOnce();

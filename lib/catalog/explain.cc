@@ -140,7 +140,8 @@ absl::StatusOr<plan::Coordinates> ParseRowQuery(const Catalog& catalog, std::str
       return absl::InvalidArgumentError(UnknownName(name, wanted, NamesOf(axis->values)));
     }
     if (Queried(catalog, query, name) != nullptr) {
-      return absl::InvalidArgumentError(absl::StrCat("a row has only one ", name));
+      return absl::InvalidArgumentError(
+          absl::StrCat("a row has only one ", name, ", so name that axis only once"));
     }
     query.emplace_back(name, value->name);
   }
@@ -191,14 +192,14 @@ std::vector<plan::Reason> ReasonsFor(const Expansion& expansion, const Candidate
     constexpr std::array kUnits = {"value", "pair of values", "triple of values",
                                    "such combination"};
     absl::StrAppend(&reasons.back().text, " of strength ", candidate.decision.sample->strength,
-                    ": the rows that stay hold each ",
+                    ": the remaining rows cover each ",
                     kUnits.at(std::min(candidate.decision.sample->strength, 4) - 1),
-                    " of this one");
+                    " in this row");
   }
   if (!candidate.is_affected) {
     const std::vector<const Paths*> paths = expansion.PathsOf(candidate);
     reasons.push_back(paths.empty() ? plan::Reason{"it has no `paths`, so no change affects it"}
-                                    : plan::Reason{"no changed file fits its `paths`",
+                                    : plan::Reason{"no changed file matches its `paths`",
                                                    paths.back()->places.front()});
   }
   if (candidate.decision.removed()) return reasons;

@@ -158,8 +158,8 @@ class Loader {
           .location = imported_at.known() ? imported_at : Location::WholeFile(*unquoted),
           .message =
               absl::StrCat(Quote(file.name),
-                           " is no valid catalog. It is not part of the repository, so it is "
-                           "not quoted; to see why, give its own path to --catalog")};
+                           " is not a valid catalog. It is not part of the repository, so it is "
+                           "not quoted; to see its errors, pass its path to --catalog")};
     }
     Diagnostics withheld;
     Diagnostics& errors = file.quotable ? parse_errors_ : withheld;

@@ -200,7 +200,7 @@ void CheckFields(const Outline& message, const Descriptor& type, FirstMistake& m
       if (field->message_type() != nullptr) {
         CheckFields(value, *field->message_type(), mistakes);
       } else if (ValidUtf8Length(value.text) != value.text.size()) {
-        mistakes.Offer(value.location, "the escapes in this string do not spell UTF-8");
+        mistakes.Offer(value.location, "the escapes in this string are not valid UTF-8");
       }
     }
   }

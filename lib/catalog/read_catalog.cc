@@ -63,9 +63,10 @@ void ReadValues(const Messages& messages, const Outline& parent, std::string_vie
                            .json = resolver.ReadJson(at),
                            .extras = resolver.ReadJson(at, "extras")});
     if (const auto& extras = axis.values.back().extras; extras && !extras->is_object())
-      resolver.Error(extras->origin(), "`extras` is an object");
+      resolver.Error(extras->origin(), "`extras` must be a JSON object");
     if (at.fields.contains("json") && at.fields.contains("label"))
-      resolver.Error(at.Field("json").location, "a value has a `label` or `json`, not both");
+      resolver.Error(at.Field("json").location,
+                     "a value can have a `label` or `json`, but not both");
   });
 }
 
@@ -195,7 +196,7 @@ void ReadFeed(const v1::Feed& message, const Outline& at, Resolver& resolver) {
   if (feed.event.literal.is_string())
     resolver.Check(feed.event.location, plan::CheckEvent(feed.event.literal.string()));
   if (message.has_part() && (message.part() == 0 || message.part() > kMaxParts)) {
-    resolver.Error(at.Field("part").location, absl::StrCat("a part is from 1 to ", kMaxParts));
+    resolver.Error(at.Field("part").location, absl::StrCat("`part` must be from 1 to ", kMaxParts));
   }
   resolver.catalog().facts.feeds.push_back(std::move(feed));
 }
@@ -322,7 +323,7 @@ void CheckShardColumns(const filter::Selector& where, const Location& at, Resolv
 
 void ReadShards(uint32_t shards, const Location& at, Rule& rule, Resolver& resolver) {
   if (shards == 0 || shards > plan::kMaxMatrixJobs)
-    resolver.Error(at, absl::StrCat("`shards` is from 1 to ", plan::kMaxMatrixJobs));
+    resolver.Error(at, absl::StrCat("`shards` must be from 1 to ", plan::kMaxMatrixJobs));
   CheckShardColumns(rule.where, at, resolver);
   rule.settings.push_back({std::string(kShards), static_cast<double>(shards), at});
 }
@@ -348,7 +349,8 @@ Rule ReadOverride(const v1::Override& message, const Outline& at, Resolver& reso
     }
   });
   if (rule.settings.empty() && message.columns().empty()) {
-    resolver.Error(at.location, "this override sets nothing");
+    resolver.Error(at.location,
+                   "this override sets nothing; add a runner, a timeout, shards or a column");
   }
   return rule;
 }
@@ -400,7 +402,7 @@ void ReadToolSettings(const v1::Catalog& file, const Outline& outline, Resolver&
     if (std::isnan(price.usd_per_minute()) || price.usd_per_minute() < 0 ||
         price.usd_per_minute() > 1000) {
       resolver.Error(at.Field("usd_per_minute").location,
-                     "a price is from 0 to 1000 dollars a minute");
+                     "a price must be from 0 to 1000 dollars a minute");
       return;
     }
     tool_settings.prices.push_back({filter::Pattern::Parse(absl::AsciiStrToLower(price.runner())),

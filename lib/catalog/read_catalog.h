@@ -34,7 +34,7 @@ std::vector<filter::Setting> ReadRunnerAndTimeout(const Message& message, const 
     const Location& at = outline.Field("timeout_minutes").location;
     if (message.timeout_minutes() == 0 ||
         message.timeout_minutes() > std::numeric_limits<int>::max()) {
-      resolver.Error(at, "a timeout is from 1 to 2147483647 minutes");
+      resolver.Error(at, "a timeout must be from 1 to 2147483647 minutes");
     }
     settings.push_back({std::string(kTimeout), static_cast<double>(message.timeout_minutes()), at});
   }
@@ -54,7 +54,8 @@ std::optional<filter::Setting> ReadCell(const Message& message, const Outline& o
     return setting(filter::Json{resolver.ReadJson(outline) ? message.json() : "null"}, "json");
   if (!message.has_number()) return std::nullopt;
   if (!std::isfinite(message.number())) {
-    resolver.Error(outline.Field("number").location, "JSON has no such number");
+    resolver.Error(outline.Field("number").location,
+                   "a number must be finite, because JSON has no infinity or NaN");
   }
   return setting(message.number(), "number");
 }

@@ -175,9 +175,10 @@ class MatrixReader {
     if (!row.json) return;
     const auto has = [&](std::string_view field) { return at.fields.contains(field); };
     if (!row.json->is_object()) {
-      resolver_.Error(row.json->origin(), "a row's `json` is an object");
+      resolver_.Error(row.json->origin(), "a row's `json` must be a JSON object");
     } else if (has(kModel) || has(kBackend) || has(kFlow) || has(kSuite) || has("axis")) {
-      resolver_.Error(row.json->origin(), "a row has `json` or values on the axes, not both");
+      resolver_.Error(row.json->origin(),
+                      "a row can have `json` or values on the axes, but not both");
     } else {
       row.values.clear();
       matrix_.rows.push_back(std::move(row));
@@ -261,10 +262,11 @@ void CheckColumnsAreFilled(Resolver& resolver) {
           FindByName(matrix.defaults, column.name) != nullptr || overridden.contains(column.name)) {
         continue;
       }
-      resolver.Error(column.location,
-                     absl::StrCat("column ", Quote(column.name),
-                                  " is no axis of the matrix, and has no default and no override",
-                                  DidYouMean(column.name, ColumnSources(matrix))));
+      resolver.Error(
+          column.location,
+          absl::StrCat("column ", Quote(column.name),
+                       " is not an axis of the matrix, and has no default and no override",
+                       DidYouMean(column.name, ColumnSources(matrix))));
     }
   }
 }

@@ -73,8 +73,8 @@ bool Resolver::CheckSpelling(std::string_view kind, const std::string& name, con
           absl::StrCat("this name has ", name.size(), " bytes, and the limit is ", kMaxNameBytes));
   } else if (name.starts_with('!') || std::ranges::any_of(name, is_forbidden)) {
     Error(at, absl::StrCat(Quote(name),
-                           " cannot be a name, which has no '*', '?', control "
-                           "character or leading '!'; a label may hold any text"));
+                           " cannot be a name: names cannot contain '*', '?' or control "
+                           "characters, or start with '!'. A label may be any text"));
   } else {
     return true;
   }
@@ -157,7 +157,8 @@ std::optional<expr::Value> Resolver::ReadJson(const Outline& parent, std::string
   const Outline& json = parent.Field(field);
   absl::StatusOr<expr::Value> value = expr::ParseJson(json.text, json.location);
   if (value.ok() && !expr::IsFinite(*value))
-    value = absl::InvalidArgumentError("JSON has no such number");
+    value =
+        absl::InvalidArgumentError("a number must be finite, because JSON has no infinity or NaN");
   Check(json.location, value.status());
   return value.ok() ? std::optional(*value) : std::nullopt;
 }

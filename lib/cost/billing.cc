@@ -263,7 +263,7 @@ absl::Status KeepDays(std::vector<Charge>& charges, std::optional<absl::CivilDay
                 [&](const Charge& it) { return *it.day < since || (until && *it.day >= *until); });
   if (!charges.empty()) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      absl::StrCat("--since and --until leave nothing of the bill, which goes from ",
+      absl::StrCat("--since and --until leave nothing of the usage report, which covers  ",
                    absl::FormatCivilTime(all.first), " to ", absl::FormatCivilTime(all.last)));
 }
 

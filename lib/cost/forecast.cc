@@ -204,7 +204,7 @@ class Forecaster {
       Length length = MeanUnder(
           job, entries, job.timeout_minutes != measured.timeout_minutes && job.shards() == shards);
       if (job.RunnerText() != measured.RunnerText() && length.estimate.empty())
-        length.estimate = "it is taken to be as fast on its new runner";
+        length.estimate = "it is assumed to be as fast on its new runner";
       if (job.shards() == shards) return length;
       const double setup = std::min(kAssumedSetupMinutes * 60.0, length.seconds / 4);
       const double seconds = setup + (length.seconds - setup) * shards / job.shards();
@@ -212,12 +212,12 @@ class Forecaster {
     }
     if (!Find(Definition(job)).empty()) {
       Length length = MeanUnder(job, Find(Definition(job)), /*limit_changes=*/false);
-      length.estimate = "it has no history, and is taken to be like the other rows of its matrix";
+      length.estimate = "it has no history, and is assumed to be like the other rows of its matrix";
       return length;
     }
     if (!job.timeout_minutes || job.unexpanded) return std::nullopt;
     return Length{60.0 * *job.timeout_minutes, 60.0 * *job.timeout_minutes,
-                  "it has no history, and is taken at its timeout"};
+                  "it has no history, and is assumed to run until its timeout"};
   }
 
   // Returns runs per day. A job's own rate is best, since it reflects its path filter and its `if`.
@@ -270,13 +270,13 @@ class Forecaster {
   void Add(const diff::ScenarioDiff& diff, const diff::Change& change) {
     if (!diff.scenario.matrix.empty()) {
       if (ledger_.joiner.empty())
-        LeaveOut(change, "they are catalog rows, and no workflow is at hand; pass --repo");
+        LeaveOut(change, "they are catalog rows, and no workflow is available; pass --repo");
       return;
     }
     const std::optional<Shares> shares = SharesOf(diff, change);
     if (diff.scenario.open ||
         (Edits(change, {Aspect::kCondition, Aspect::kUnevaluated}) && !shares))
-      LeaveOut(change, "how often they run rests on unknowns");
+      LeaveOut(change, "how often they run depends on unknowns");
     if (diff.scenario.open ||
         (!change.edits.empty() && !shares &&
          !Edits(change, {Aspect::kRunner, Aspect::kTimeout, Aspect::kShards})))
@@ -298,7 +298,7 @@ class Forecaster {
       if (side == nullptr) continue;
       if (std::optional<Length> length = LengthOf(*side, job, event)) {
         if (is_replayed && length->estimate.empty())
-          length->estimate = "pull requests are taken to be like the replayed commits";
+          length->estimate = "pull requests are assumed to be like the replayed commits";
         Book(change.job(), *side, *length, rate);
       } else {
         LeaveOut(change, "they have neither a history nor a known timeout");

@@ -22,7 +22,7 @@ namespace {
 
 absl::Status Damaged(const std::string& path) {
   return absl::DataLossError(
-      path + ": the file is cut off or damaged; restore a copy, or remove it and sync anew");
+      path + ": the file is cut off or damaged; restore a copy, or remove it and sync again");
 }
 
 }  // namespace

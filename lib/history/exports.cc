@@ -271,7 +271,8 @@ class ExportReader {
     for (const dom::element item : list) {
       dom::object record;
       if (item.get(record) != simdjson::SUCCESS)
-        return absl::InvalidArgumentError("a list of jobs or runs holds something else");
+        return absl::InvalidArgumentError(
+            "a list of jobs or runs has an item that is not an object");
       RETURN_IF_ERROR(ReadObject(record, &run));
       if (run.id == 0 && !run.event.empty()) run.id = fields_.job.run_id;
     }

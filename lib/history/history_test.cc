@@ -172,7 +172,7 @@ TEST(Store, RefusesAnotherProgramsDatabase) {
       Database::Open(path, /*create=*/true).value()->Script("CREATE TABLE notes (text)").ok());
   const std::string before = ReadFile(path).value();
   EXPECT_THAT(Store::Open(path, /*create=*/true).status().message(),
-              HasSubstr("no history file of Muster's"));
+              HasSubstr("not a Muster history file"));
   EXPECT_EQ(ReadFile(path).value(), before);
 }
 

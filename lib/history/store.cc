@@ -64,7 +64,7 @@ absl::StatusOr<int64_t> VersionOf(Database& database) {
   ASSIGN_OR_RETURN(const int64_t application, database.Number("PRAGMA application_id"));
   if (application != kApplicationId || version < 1) {
     return absl::FailedPreconditionError(database.path() +
-                                         " is a database, but no history file of Muster's");
+                                         " is a database, but not a Muster history file");
   }
   if (version > kVersion) {
     return absl::FailedPreconditionError(

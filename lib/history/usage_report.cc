@@ -110,9 +110,9 @@ class Reader {
         (!columns_ || !numbers_.Read(Cell(row, columns_->quantity)).ok()))
       return TakeHeader(row);
     if (row.cells.size() == 1 && RE2::PartialMatch(row.cells[0], Header())) {
-      return absl::InvalidArgumentError(
-          row.location.FileAndLine() +
-          ": this header has another separator than the first; give each report its own --billing");
+      return absl::InvalidArgumentError(row.location.FileAndLine() +
+                                        ": this header uses a different separator from the first; "
+                                        "give each report its own --billing");
     }
     const auto filled =
         std::ranges::count_if(row.cells, [](const auto& it) { return !it.empty(); });
@@ -125,7 +125,7 @@ class Reader {
          absl::EqualsIgnoreCase(Cell(row, at.product), "actions"))) {
       return absl::InvalidArgumentError(
           absl::StrCat(row.location.FileAndLine(), ": this row has ", row.cells.size(),
-                       " cells and the header ", at.count,
+                       " cells, but the header has ", at.count,
                        used > at.count ? "; a decimal comma needs quotes or another separator"
                                        : "; is the file cut off?"));
     }
@@ -145,7 +145,7 @@ class Reader {
   absl::StatusOr<std::vector<Charge>> Finish(const std::string& path) const {
     if (rows_.empty()) {
       return absl::InvalidArgumentError(absl::StrCat(
-          path, ": this report has no minutes of Actions",
+          path, ": this report has no Actions minutes",
           others_.empty() ? ", and no other row"
                           : ", only " + Enumerate(std::vector(others_.begin(), others_.end()), 4)));
     }
@@ -221,7 +221,7 @@ absl::StatusOr<std::vector<Charge>> ReadUsageReport(const SourceFile& file) {
   std::string_view separator;
   if (!RE2::PartialMatch(file.text(), Header(), &header, &separator)) {
     return absl::InvalidArgumentError(
-        file.path() + ": this is no usage report of GitHub's: no row has the title `quantity`");
+        file.path() + ": this is not a GitHub usage report: it has no `quantity` column");
   }
   Reader reader(separator[0]);
   RETURN_IF_ERROR(ReadCsv(file, header.data() - file.text().data(), separator[0],

@@ -386,7 +386,7 @@ absl::StatusOr<Imported> Tried(const Source& source, std::string text) {
 absl::StatusOr<Imported> WriteCatalog(const Source& source) {
   if (!expr::IsFinite(source.matrix->source))
     return absl::FailedPreconditionError(
-        "the matrix cannot be imported: JSON has no such number as one of its own");
+        "the matrix cannot be imported: it contains infinity or NaN, which JSON cannot express");
   absl::StatusOr<Imported> imported = Tried(source, Writer(source, /*with_axes=*/true).Write());
   // Some keys and values cannot be written as axes and columns, so fall back to whole rows.
   if (!imported.ok()) imported = Tried(source, Writer(source, /*with_axes=*/false).Write());

@@ -54,8 +54,8 @@ absl::Status NotKnown(const workflow::JobSpec& job, const plan::Plan& plan,
     for (const auto& source : row.unexpanded ? row.hidden_by : row.Unknowns())
       AppendUnique(names, source->name);
   }
-  return Refusal(
-      job, absl::StrCat("its matrix rests on ", names.empty() ? "an unknown" : Enumerate(names)));
+  return Refusal(job, absl::StrCat("its matrix depends on  ",
+                                   names.empty() ? "an unknown" : Enumerate(names)));
 }
 
 // Sets `matrix` from one plan. Fails if it is unknown there, or differs from an earlier plan's.
@@ -82,7 +82,9 @@ absl::StatusOr<Matrix> Evaluated(const planner::Project& project, const workflow
       }
     }
   }
-  if (matrix == nullptr) return Refusal(job, "nothing here starts it, so its matrix is not known");
+  if (matrix == nullptr)
+    return Refusal(job,
+                   "no event or caller in this repository starts it, so its matrix is not known");
   return matrix;
 }
 
@@ -133,7 +135,7 @@ absl::StatusOr<Source> FindSource(const Snapshot& snapshot, std::string_view giv
     source.file = workflow->source;
     return source;
   }
-  return absl::FailedPreconditionError(file + " does not load; muster-validate says why");
+  return absl::FailedPreconditionError(file + " does not load; run muster-validate to see why");
 }
 
 namespace {

@@ -77,8 +77,10 @@ std::string_view Objection(std::string_view text, bool from_pytest) {
   const bool counts_a_file = absl::StrContains(text, ".py: ") && !absl::StrContains(text, "::") &&
                              absl::ascii_isdigit(text.back());
   if (text.starts_with("<Module ") || text.starts_with("<Dir ") || (counts_a_file && !from_pytest))
-    return "this is no test's id; collect them with exactly one -q";
-  return text.starts_with('-') && !from_pytest ? "pytest would take this for an option" : "";
+    return "this is not a test id; run `pytest --collect-only` with exactly one -q";
+  return text.starts_with('-') && !from_pytest
+             ? "this line starts with '-', so pytest would read it as an option"
+             : "";
 }
 
 // Returns the count in a last line such as "3/5 tests collected (2 deselected) in 0.01s".

@@ -231,7 +231,7 @@ absl::StatusOr<JunitReport> ReadJunit(const SourceFile& file) {
     return ErrorAt(file, parsed.offset,
                    absl::StrCat("this is not valid XML: ", parsed.description()));
   if (!std::string_view(document.document_element().name()).starts_with("testsuite"))
-    return ErrorAt(file, 0, "this is XML, but not JUnit's");
+    return ErrorAt(file, 0, "this is XML, but not a JUnit report");
 
   return Reader(file).Read(document.document_element());
 }

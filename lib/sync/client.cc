@@ -280,7 +280,7 @@ absl::StatusOr<Page> Client::Get(const std::string& url) {
                     ? Prefixed(Redacted(last_url), response.status())
                     : response.status();
     } else if (const std::optional<int64_t> seconds = RateLimit(*response, tries)) {
-      RETURN_IF_ERROR(Wait(*seconds, "GitHub's rate limit holds"));
+      RETURN_IF_ERROR(Wait(*seconds, "GitHub's rate limit applies"));
       failure = absl::ResourceExhaustedError("GitHub keeps answering with a rate limit");
       continue;
     } else if (response->status != 200) {
@@ -290,7 +290,7 @@ absl::StatusOr<Page> Client::Get(const std::string& url) {
       return Page{std::move(response->body), next.empty() ? "" : ResolveUrl(last_url, next)};
     } else {
       failure = absl::UnavailableError(Redacted(last_url) +
-                                       " gave an answer that is cut off, or is not JSON");
+                                       " sent a response that is cut off, or is not JSON");
     }
     if (!absl::IsUnavailable(failure)) break;
   }

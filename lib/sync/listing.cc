@@ -33,7 +33,7 @@ void Context::Miss(std::string_view kind, int64_t id, const absl::Status& cause)
 
 absl::StatusOr<Listing> Listing::Of(std::string_view page, std::string_view key) {
   const auto malformed = [&] {
-    return absl::FailedPreconditionError(absl::StrCat("the answer has no list of `", key, "`"));
+    return absl::FailedPreconditionError(absl::StrCat("the response has no list of `", key, "`"));
   };
   const simdjson::padded_string padded(page);
   simdjson::ondemand::parser parser;

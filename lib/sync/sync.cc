@@ -195,7 +195,8 @@ absl::Status Check(const Request& request, absl::CivilDay today) {
     return absl::InvalidArgumentError(
         "the API's address must be an http or https URL with no user name");
   if (!std::ranges::all_of(request.access.token, absl::ascii_isgraph))
-    return absl::InvalidArgumentError("the token holds a space or a line break");
+    return absl::InvalidArgumentError(
+        "the token contains a space or a line break; check GH_TOKEN or GITHUB_TOKEN");
   if (request.since > today) {
     return absl::InvalidArgumentError(
         absl::StrCat("--since ", absl::FormatCivilTime(*request.since),
