@@ -166,7 +166,7 @@ class Search {
     std::vector<int> best;
     for (work_ = 0; uncovered_.empty() || work_ < kWork; ++step_) {
       if (!uncovered_.empty()) {
-        Mend();
+        CoverOneMore();
         continue;
       }
       best = Mapped(members_, &Member::row);
@@ -227,7 +227,7 @@ class Search {
   }
 
   // Covers one more combination, by the least harmful edit of a row.
-  void Mend() {
+  void CoverOneMore() {
     const int tuple = uncovered_[Below(uncovered_.size())];
     const std::span<const int> holders = tuples_.RowsWith(tuple);
     std::optional<std::tuple<int64_t, int64_t, ptrdiff_t, int>> best;

@@ -73,9 +73,9 @@ std::vector<Advice> Advise(const Stuck& stuck, std::span<const plan::Plan> plans
   const double unfinished_hours =
       std::max(work / 3600 * stuck.runs_per_day - stuck.hours_per_day, 0.0);
 
-  const int sandbox_run = std::min(3 * limit, most);
-  Advice measure{Kind::kMeasure, sandbox_run > limit && !stuck.measured, sandbox_run};
-  measure.spend = spend((sandbox_run - limit) / 60.0);
+  const int measuring_limit = std::min(3 * limit, most);
+  Advice measure{Kind::kMeasure, measuring_limit > limit && !stuck.measured, measuring_limit};
+  measure.spend = spend((measuring_limit - limit) / 60.0);
 
   const int planned = job != nullptr ? std::min(job->timeout_minutes.value_or(0), most) : 0;
   if (planned > limit) measure = {Kind::kMeasure, /*possible=*/false, planned};
@@ -98,7 +98,8 @@ std::vector<Advice> Advise(const Stuck& stuck, std::span<const plan::Plan> plans
   exclude.spend = spend(-stuck.hours_per_day);
 
   if (job != nullptr) {
-    if (measure.possible) measure.paste = TimeoutRule(*job, sandbox_run, plans, "Measuring once.");
+    if (measure.possible)
+      measure.paste = TimeoutRule(*job, measuring_limit, plans, "Measuring once.");
     if (raise.possible && raise.timeout_minutes > planned)
       raise.paste =
           TimeoutRule(*job, *raise.timeout_minutes, plans,

@@ -95,12 +95,12 @@ const std::string& Overlaps::DefaultBranchOf(const history::PastJob& job) const 
   return found == scheduled_.end() ? default_branch_ : texts_[found->second];
 }
 
-bool Overlaps::KnowsLane(const history::PastRun* run) const {
+bool Overlaps::KnowsBranchAndFork(const history::PastRun* run) const {
   return run != nullptr && run->event != 0 && run->branch != 0 && run->created != 0 &&
          (run->head_repository != 0 || !plan::IsPullRequest(EventOf(*run)));
 }
 
-bool Overlaps::IsOfTopic(const Attempt& attempt) const {
+bool Overlaps::IsOnTopicBranch(const Attempt& attempt) const {
   const history::PastRun* run = attempt.run;
   if (run == nullptr || run->branch == 0) return false;
   if (EventOf(*run) != plan::kPush && !plan::IsPullRequest(EventOf(*run))) return false;
@@ -119,7 +119,7 @@ std::vector<const Attempt*> Overlaps::Duplicates() const {
   absl::flat_hash_map<decltype(key(Attempt())), const Attempt*> pull_requests;
   std::vector<const Attempt*> pushes;
   for (const Attempt& attempt : attempts_.all) {
-    if (!IsOfTopic(attempt) || attempt.run->commit == 0 || !attempt.TookTime()) continue;
+    if (!IsOnTopicBranch(attempt) || attempt.run->commit == 0 || !attempt.TookTime()) continue;
     if (EventOf(*attempt.run) == plan::kPullRequest)
       pull_requests.try_emplace(key(attempt), &attempt);
     if (EventOf(*attempt.run) == plan::kPush) pushes.push_back(&attempt);
@@ -140,7 +140,8 @@ std::vector<std::pair<const Attempt*, history::Time>> Overlaps::Overtaken() cons
   std::vector<const Attempt*> candidates;
   for (const Attempt& attempt : attempts_.all) {
     // A run that skips every job, as one started by a label may, does not replace an older run.
-    if (!IsOfTopic(attempt) || !KnowsLane(attempt.run) || !attempt.TookTime()) continue;
+    if (!IsOnTopicBranch(attempt) || !KnowsBranchAndFork(attempt.run) || !attempt.TookTime())
+      continue;
     creations[lane(attempt)].push_back(attempt.run->created);
     if (!Contains(attempt.entries, history::Cause::kSuperseded, &Entry::cause))
       candidates.push_back(&attempt);
@@ -168,7 +169,7 @@ struct Samples {
   std::map<uint32_t, OfLast> by_series;
 };
 
-bool PassedAtOnce(const Attempt& attempt, const history::History& history) {
+bool PassedFirstAttempt(const Attempt& attempt, const history::History& history) {
   if (attempt.first().attempt > 1 || history.partial_runs.contains(attempt.first().run_id))
     return false;
   // The run's own result decides, since a job with `continue-on-error` can fail in a passing run.
@@ -204,7 +205,7 @@ std::vector<Wait> FindWaits(const Attempts& attempts) {
     const Attempt& attempt = attempts.all[i];
     const bool was_rerun =
         i + 1 < attempts.all.size() && attempts.all[i + 1].first().run_id == attempt.first().run_id;
-    if (was_rerun || !attempt.TookTime() || !PassedAtOnce(attempt, ledger.history)) continue;
+    if (was_rerun || !attempt.TookTime() || !PassedFirstAttempt(attempt, ledger.history)) continue;
     const Series& series = attempts.SeriesOf(attempt);
     Add(attempt, groups[{series.repository, series.workflow,
                          ledger.history.texts[attempt.entries.front()->event]}]);

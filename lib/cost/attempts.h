@@ -62,12 +62,12 @@ class Overlaps {
   std::vector<std::pair<const Attempt*, history::Time>> Overtaken() const;
 
   // Returns whether a run's record names its branch and its fork. `run` may be null.
-  bool KnowsLane(const history::PastRun* run) const;
+  bool KnowsBranchAndFork(const history::PastRun* run) const;
   const std::string& DefaultBranchOf(const history::PastJob& job) const;
 
  private:
   std::string_view EventOf(const history::PastRun& run) const { return texts_[run.event]; }
-  bool IsOfTopic(const Attempt& attempt) const;
+  bool IsOnTopicBranch(const Attempt& attempt) const;
 
   const Attempts& attempts_;
   const history::Texts& texts_;

@@ -48,9 +48,9 @@ using Names = absl::flat_hash_set<Texts::Id>;
 
 class Builder {
  public:
-  // Names in `strangers` are joined to nothing.
-  Builder(Ledger& ledger, const Prices& prices, Names strangers, Texts::Id own_repository)
-      : strangers_(std::move(strangers)),
+  // Names in `other_rows` are joined to nothing.
+  Builder(Ledger& ledger, const Prices& prices, Names other_rows, Texts::Id own_repository)
+      : other_rows_(std::move(other_rows)),
         own_repository_(own_repository),
         ledger_(ledger),
         texts_(ledger.history.texts),
@@ -73,7 +73,7 @@ class Builder {
                 kind.runner, kind.price,  kind.limits.empty() ? 0 : std::ranges::max(kind.limits)};
     if (kind.most_minutes > 0)
       entry.limit_minutes = std::min(entry.limit_minutes, kind.most_minutes);
-    if (job.result == history::Result::kCancelled && job.ran()) Judge(kind, entry);
+    if (job.result == history::Result::kCancelled && job.ran()) SetCause(kind, entry);
     return entry;
   }
 
@@ -88,7 +88,7 @@ class Builder {
 
   Kind KindOf(const std::string& workflow, const history::PastJob& job) {
     const bool is_foreign = own_repository_ != 0 && job.repository != own_repository_;
-    const Joined joined = is_foreign || strangers_.contains(job.name)
+    const Joined joined = is_foreign || other_rows_.contains(job.name)
                               ? Joined()
                               : ledger_.joiner.Join(workflow, texts_[job.name]);
     const std::string key = joined.kind == Joined::Kind::kJob
@@ -116,7 +116,7 @@ class Builder {
             hosted ? hosted->max_minutes : 0};
   }
 
-  static void Judge(const Kind& kind, Entry& entry) {
+  static void SetCause(const Kind& kind, Entry& entry) {
     entry.cause = entry.job->cause;
     if (entry.killed()) entry.evidence = Evidence::kAnnotation;
     if (!entry.killed() && entry.cause != history::Cause::kUnknown) return;
@@ -135,10 +135,10 @@ class Builder {
       entry.cause = history::Cause::kTimeout;
       return;
     }
-    if (entry.killed()) entry.limit_minutes = LimitBehind(entry.job->seconds());
+    if (entry.killed()) entry.limit_minutes = LikelyLimit(entry.job->seconds());
   }
 
-  Names strangers_;
+  Names other_rows_;
   Texts::Id own_repository_;
   Ledger& ledger_;
   const Texts& texts_;
@@ -150,8 +150,8 @@ class Builder {
 
 // Returns names that match a job only through a wildcard, yet ran in the same run as it. They were
 // other rows of its matrix, not earlier names of the job.
-Names FindStrangers(const Ledger& ledger) {
-  Names strangers;
+Names FindOtherRows(const Ledger& ledger) {
+  Names other_rows;
   for (const Series& series : ledger.series) {
     if (series.kind != Joined::Kind::kJob) continue;
     absl::flat_hash_map<int64_t, Texts::Id> name_in_run;
@@ -160,17 +160,17 @@ Names FindStrangers(const Ledger& ledger) {
       const Texts::Id other = name_in_run.try_emplace(job.run_id, job.name).first->second;
       if (other == job.name || job.run_id == 0) continue;
       for (const Texts::Id name : {other, job.name}) {
-        if (ledger.history.texts[name] != series.job->name) strangers.insert(name);
+        if (ledger.history.texts[name] != series.job->name) other_rows.insert(name);
       }
     }
   }
-  return strangers;
+  return other_rows;
 }
 
-void Fill(const Prices& prices, Names strangers, Texts::Id own_repository, Ledger& ledger) {
+void Fill(const Prices& prices, Names other_rows, Texts::Id own_repository, Ledger& ledger) {
   ledger.entries.clear();
   ledger.series.clear();
-  Builder builder(ledger, prices, std::move(strangers), own_repository);
+  Builder builder(ledger, prices, std::move(other_rows), own_repository);
   ledger.entries.reserve(ledger.history.jobs.size());
   for (const history::PastJob& job : ledger.history.jobs)
     ledger.entries.push_back(builder.EntryFor(job));
@@ -187,8 +187,8 @@ Ledger::Ledger(const history::History& records, std::span<const plan::Plan> plan
     if (absl::EqualsIgnoreCase(history.texts[id], repository)) own = id;
   }
   Fill(prices, {}, own, *this);
-  if (Names strangers = FindStrangers(*this); !strangers.empty())
-    Fill(prices, std::move(strangers), own, *this);
+  if (Names other_rows = FindOtherRows(*this); !other_rows.empty())
+    Fill(prices, std::move(other_rows), own, *this);
   for (Series& one : series) {
     // A skipped job has its name without the matrix values.
     const auto* ran = FindLast(one.entries, [](const Entry* it) { return it->job->ran(); });

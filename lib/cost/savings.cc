@@ -71,7 +71,7 @@ class Cutter {
 };
 
 // Returns whether the job looks like a gate that failed only because an earlier job did.
-bool OnlyReports(const Entry& entry, const Attempt& attempt) {
+bool IsFailedGate(const Entry& entry, const Attempt& attempt) {
   return entry.job->seconds() <= kSummarySeconds &&
          std::ranges::any_of(attempt.entries, [&](const Entry* other) {
            return other->job->result != Result::kSuccess && other->job->seconds() > 0 &&
@@ -85,7 +85,7 @@ void CutFlaky(const Attempts& attempts, Cutter& cutter) {
     const int64_t run = attempt.first().run_id;
     for (const Entry* entry : attempt.entries) {
       if (entry->job->result == Result::kFailure && passed_later.contains({run, entry->series}) &&
-          !OnlyReports(*entry, attempt))
+          !IsFailedGate(*entry, attempt))
         cutter.Cut(Kind::kFlaky, *entry, 0);
     }
     for (const Entry* entry : attempt.entries) {
@@ -116,7 +116,7 @@ std::map<Kind, int64_t> CountUnknown(const Ledger& ledger, const Overlaps& overl
         entry.limit_minutes == 0)
       ++unknown[Kind::kHangs];
     if (entry.job->attempt == 0 || entry.job->run_id == 0) ++unknown[Kind::kFlaky];
-    if (!overlaps.KnowsLane(run)) ++unknown[Kind::kNotCancelled];
+    if (!overlaps.KnowsBranchAndFork(run)) ++unknown[Kind::kNotCancelled];
     if (run == nullptr || run->event == 0 || run->commit == 0) ++unknown[Kind::kDuplicate];
   }
   return unknown;

@@ -109,7 +109,7 @@ void FindRepeats(std::vector<Entry*> cancels, int64_t survived, int64_t longest_
     for (Entry* entry : alike.first(count)) {
       entry->cause = Cause::kTimeout;
       entry->evidence = Evidence::kRepeatedDuration;
-      entry->limit_minutes = LimitBehind(alike[count - 1]->job->seconds());
+      entry->limit_minutes = LikelyLimit(alike[count - 1]->job->seconds());
     }
     return;
   }
@@ -117,7 +117,7 @@ void FindRepeats(std::vector<Entry*> cancels, int64_t survived, int64_t longest_
 
 }  // namespace
 
-int LimitBehind(int64_t seconds) {
+int LikelyLimit(int64_t seconds) {
   const int minutes = static_cast<int>(std::max<int64_t>((seconds + 10) / 60, 1));
   return minutes < 15 ? minutes : minutes / 5 * 5;
 }
@@ -193,9 +193,9 @@ std::optional<Hang> FindHang(const Series& series) {
   std::erase_if(hang.kills,
                 [&](const Entry* it) { return it->job->seconds() < limit + kLimitStep; });
 
-  const bool is_mended = series.job != nullptr && series.job->timeout_minutes &&
-                         *series.job->timeout_minutes <= hang.limit_minutes;
-  if (is_mended || hang.kills.empty() || hang.kills.size() >= successes.size()) return std::nullopt;
+  const bool is_fixed = series.job != nullptr && series.job->timeout_minutes &&
+                        *series.job->timeout_minutes <= hang.limit_minutes;
+  if (is_fixed || hang.kills.empty() || hang.kills.size() >= successes.size()) return std::nullopt;
   return hang;
 }
 

@@ -20,7 +20,7 @@ namespace muster::cost {
 void InferCauses(Ledger& ledger);
 
 // Returns the timeout, in minutes, at which a job of this length was most likely killed.
-int LimitBehind(int64_t seconds);
+int LikelyLimit(int64_t seconds);
 
 // A job that is usually quick, and sometimes runs to its limit.
 struct Hang {

@@ -148,7 +148,7 @@ namespace {
 constexpr history::Time kLongWait = 3600;
 constexpr int64_t kFewestWaits = 2;
 
-bool WaitedInVain(const history::PastJob& job) {
+bool NeverGotRunner(const history::PastJob& job) {
   return job.without_runner && job.result != history::Result::kSkipped &&
          (job.result == history::Result::kFailure || job.cause == history::Cause::kRunnerLost ||
           job.completed - (job.created != 0 ? job.created : job.time()) >= kLongWait);
@@ -167,7 +167,7 @@ std::vector<JobWithoutRunner> FindNeverStarting(const Ledger& ledger) {
     for (const Entry* entry : series.entries) {
       if (entry->job->seconds() > 0) waits.clear();
       // If the label has served another job since, this one waits for something else.
-      if (WaitedInVain(*entry->job) &&
+      if (NeverGotRunner(*entry->job) &&
           (entry->runner == 0 || last_served[entry->runner] < entry->job->time()))
         waits.push_back(entry);
     }

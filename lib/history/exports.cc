@@ -207,7 +207,7 @@ absl::Status JsonSplitter::ReadValue(int depth) {
     verdict = Visit(length);
   }
   if (!verdict.is_json) return SyntaxError(length);
-  if (!verdict.complaint.empty()) return ErrorAt(verdict.offset, verdict.complaint);
+  if (!verdict.problem.empty()) return ErrorAt(verdict.offset, verdict.problem);
   position_ += length;
   return absl::OkStatus();
 }
@@ -304,8 +304,7 @@ absl::Status ReadRecord(std::string_view json, Sink& sink) {
   const JsonSplitter::Verdict verdict = reader.Read(simdjson::padded_string(json));
   RETURN_IF_ERROR(reader.sink_status());
   if (!verdict.is_json) return absl::InvalidArgumentError("it is not a valid JSON object");
-  return verdict.complaint.empty() ? absl::OkStatus()
-                                   : absl::InvalidArgumentError(verdict.complaint);
+  return verdict.problem.empty() ? absl::OkStatus() : absl::InvalidArgumentError(verdict.problem);
 }
 
 }  // namespace muster::history

@@ -27,8 +27,8 @@ class JsonSplitter {
   // A visitor's result for some text that may be an object.
   struct Verdict {
     bool is_json = true;
-    std::string complaint;  // Set if it is JSON but not a valid record.
-    size_t offset = 0;      // Where in the text that error is.
+    std::string problem;  // Set if it is JSON but not a valid record.
+    size_t offset = 0;    // Where in the text that error is.
   };
   using Visitor = absl::FunctionRef<Verdict(std::string_view)>;
 

@@ -90,12 +90,12 @@ absl::Status BringUpToDate(Database& database) {
 
 using Cell = Database::Cell;
 
-Cell Said(int64_t number) { return number == 0 ? Cell() : Cell(number); }
+Cell OrNull(int64_t number) { return number == 0 ? Cell() : Cell(number); }
 
-Cell Said(const std::string& text) { return text.empty() ? Cell() : Cell(text); }
+Cell OrNull(const std::string& text) { return text.empty() ? Cell() : Cell(text); }
 
 template <typename Value>
-Cell Said(const std::optional<Value>& value) {
+Cell OrNull(const std::optional<Value>& value) {
   return value ? Cell(*value) : Cell();
 }
 
@@ -118,8 +118,8 @@ absl::Status Store::Add(const JobRecord& job) {
         created = ifnull(created, ?6), labels = ifnull(labels, ?7),
         repository = ifnull(repository, ?8)
       WHERE id = ?1)",
-        {job.id, Said(job.run_id), Said(job.attempt), Said(job.workflow_name), Said(job.branch),
-         Said(job.created), Said(job.labels), Said(job.repository)}));
+        {job.id, OrNull(job.run_id), OrNull(job.attempt), OrNull(job.workflow_name),
+         OrNull(job.branch), OrNull(job.created), OrNull(job.labels), OrNull(job.repository)}));
   }
   return database_->Run(
       R"(
@@ -134,10 +134,11 @@ absl::Status Store::Add(const JobRecord& job) {
         runner_id = iif(conclusion IS NULL, ?13, ifnull(?13, runner_id)),
         steps = iif(conclusion IS NULL, ?14, ifnull(?14, steps))
       WHERE ?16 OR (conclusion IS NULL AND status IS NOT 'completed'))",
-      {job.id, Said(job.run_id), Said(job.attempt), job.name, Said(job.workflow_name),
-       Said(job.branch), Said(job.status), Said(job.conclusion), Said(job.created),
-       Said(job.started), Said(job.completed), Said(job.labels), Said(job.runner_id),
-       Said(job.steps), Said(job.annotations), int64_t{job.finished()}, Said(job.repository)});
+      {job.id, OrNull(job.run_id), OrNull(job.attempt), job.name, OrNull(job.workflow_name),
+       OrNull(job.branch), OrNull(job.status), OrNull(job.conclusion), OrNull(job.created),
+       OrNull(job.started), OrNull(job.completed), OrNull(job.labels), OrNull(job.runner_id),
+       OrNull(job.steps), OrNull(job.annotations), int64_t{job.finished()},
+       OrNull(job.repository)});
 }
 
 absl::Status Store::Add(const RunRecord& run) {
@@ -152,9 +153,10 @@ absl::Status Store::Add(const RunRecord& run) {
         repository = ifnull(?12, repository), head_repository = ifnull(?13, head_repository)
       WHERE (ifnull(?2, 0), ?8 IS NOT NULL, ifnull(?10, 0)) >=
             (ifnull(attempt, 0), conclusion IS NOT NULL, ifnull(updated, 0)))",
-      {run.id, Said(run.attempt), Said(run.name), Said(run.path), Said(run.event), Said(run.branch),
-       Said(run.status), Said(run.conclusion), Said(run.created), Said(run.updated),
-       Said(run.commit), Said(run.repository), Said(run.head_repository)});
+      {run.id, OrNull(run.attempt), OrNull(run.name), OrNull(run.path), OrNull(run.event),
+       OrNull(run.branch), OrNull(run.status), OrNull(run.conclusion), OrNull(run.created),
+       OrNull(run.updated), OrNull(run.commit), OrNull(run.repository),
+       OrNull(run.head_repository)});
 }
 
 absl::Status Store::CopyTo(Sink& sink) {

@@ -365,7 +365,7 @@ class Writer {
   std::vector<std::string> runners_;
 };
 
-absl::StatusOr<Imported> Tried(const Source& source, std::string text) {
+absl::StatusOr<Imported> Verified(const Source& source, std::string text) {
   Diagnostics problems;
   ASSIGN_OR_RETURN(
       const auto loaded,
@@ -387,9 +387,9 @@ absl::StatusOr<Imported> WriteCatalog(const Source& source) {
   if (!expr::IsFinite(source.matrix->source))
     return absl::FailedPreconditionError(
         "the matrix cannot be imported: it contains infinity or NaN, which JSON cannot express");
-  absl::StatusOr<Imported> imported = Tried(source, Writer(source, /*with_axes=*/true).Write());
+  absl::StatusOr<Imported> imported = Verified(source, Writer(source, /*with_axes=*/true).Write());
   // Some keys and values cannot be written as axes and columns, so fall back to whole rows.
-  if (!imported.ok()) imported = Tried(source, Writer(source, /*with_axes=*/false).Write());
+  if (!imported.ok()) imported = Verified(source, Writer(source, /*with_axes=*/false).Write());
   RETURN_IF_ERROR(Prefixed("the matrix cannot be imported", imported.status()));
   return imported;
 }

@@ -59,8 +59,8 @@ absl::Status NotKnown(const workflow::JobSpec& job, const plan::Plan& plan,
 }
 
 // Sets `matrix` from one plan. Fails if it is unknown there, or differs from an earlier plan's.
-absl::Status Agree(const workflow::JobSpec& job, const plan::Plan& plan, const plan::Visit& visit,
-                   Matrix& matrix) {
+absl::Status TakeMatrix(const workflow::JobSpec& job, const plan::Plan& plan,
+                        const plan::Visit& visit, Matrix& matrix) {
   if (visit.matrix_is_unknown || (visit.matrix != nullptr && !visit.matrix->source.IsFullyKnown()))
     return NotKnown(job, plan, visit);
   if (visit.matrix == nullptr) return Refusal(job, "it has no matrix");
@@ -78,7 +78,8 @@ absl::StatusOr<Matrix> Evaluated(const planner::Project& project, const workflow
   for (const plan::Plan& plan : plans) {
     for (const plan::Run& run : plan.runs) {
       for (const auto& visit : run.visits) {
-        if (visit->definition == job.definition) RETURN_IF_ERROR(Agree(job, plan, *visit, matrix));
+        if (visit->definition == job.definition)
+          RETURN_IF_ERROR(TakeMatrix(job, plan, *visit, matrix));
       }
     }
   }

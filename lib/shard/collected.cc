@@ -73,7 +73,7 @@ std::string WithoutColor(std::string_view text) {
 }
 
 // Returns why a line cannot be part of a list of tests, or an empty string.
-std::string_view Objection(std::string_view text, bool from_pytest) {
+std::string_view WhyNotATest(std::string_view text, bool from_pytest) {
   const bool counts_a_file = absl::StrContains(text, ".py: ") && !absl::StrContains(text, "::") &&
                              absl::ascii_isdigit(text.back());
   if (text.starts_with("<Module ") || text.starts_with("<Dir ") || (counts_a_file && !from_pytest))
@@ -188,7 +188,7 @@ absl::StatusOr<std::vector<std::string>> ReadCollected(const SourceFile& file) {
   for (const std::string_view& text : lines) {
     // Warnings follow the list, and name tests again.
     if (from_pytest && !tests.empty() && (text.empty() || text.starts_with("=="))) break;
-    if (const std::string_view why = Objection(text, from_pytest); !why.empty())
+    if (const std::string_view why = WhyNotATest(text, from_pytest); !why.empty())
       return refuse(text, why);
     if (!text.empty() && (!from_pytest || absl::StrContains(text, "::")))
       tests.push_back(FileListedIn(text).value_or(std::string(text)));

@@ -60,7 +60,7 @@ class Reader {
         ": this is neither pytest-split's file, JUnit XML nor pytest-json-report's output");
   }
 
-  absl::Status Complain(std::string_view test, std::string_view message) const {
+  absl::Status ErrorAbout(std::string_view test, std::string_view message) const {
     const size_t offset = std::min(file_.text().find(JsonString(test)),
                                    file_.text().find(absl::StrCat("\"", test, "\"")));
     return absl::InvalidArgumentError(absl::StrCat(
@@ -71,14 +71,14 @@ class Reader {
   absl::Status Add(std::string_view test, const absl::InlinedVector<dom::element, 3>& stages,
                    bool skipped = false) const {
     if (test.empty() || test.find_first_of("\r\n") != std::string_view::npos)
-      return Complain(test, "a test's id must be one line");
+      return ErrorAbout(test, "a test's id must be one line");
     Micros total = 0;
     for (const dom::element stage : stages) {
       double seconds = 0;
       const std::optional<Micros> time =
           stage.get(seconds) == SUCCESS ? FromSeconds(seconds) : std::nullopt;
       if (!time)
-        return Complain(test, absl::StrCat("the duration of ", Quote(test), kNotADuration));
+        return ErrorAbout(test, absl::StrCat("the duration of ", Quote(test), kNotADuration));
       total += *time;
     }
     add_(test, skipped || stages.empty() ? kSkipped : total);

@@ -22,10 +22,10 @@ namespace muster::sync {
 namespace {
 
 // The values of the column runs.jobs_fetched. 0 means that the jobs have not been requested yet.
-enum Fetched : uint8_t { kWhole = 1, kPutOff, kNotFound, kDeleted };
+enum Fetched : uint8_t { kWhole = 1, kDeferred, kNotFound, kDeleted };
 
 // Returns whether a failure may concern one record, and not the token, the quota or the file.
-bool MayBeOfOneRecord(const absl::Status& failure) {
+bool MayConcernOneRecord(const absl::Status& failure) {
   return absl::IsNotFound(failure) || absl::IsFailedPrecondition(failure) ||
          absl::IsUnavailable(failure) || absl::IsPermissionDenied(failure);
 }
@@ -95,8 +95,8 @@ absl::Status JobFetcher::FetchJobs(int64_t run) {
   history::Database& database = context_.database();
   tried_runs_.insert(run);
   const absl::StatusOr<bool> whole = StoreJobs(run);
-  if (!whole.ok() && !MayBeOfOneRecord(whole.status())) return whole.status();
-  Fetched fetched = whole.value_or(false) ? kWhole : kPutOff;
+  if (!whole.ok() && !MayConcernOneRecord(whole.status())) return whole.status();
+  Fetched fetched = whole.value_or(false) ? kWhole : kDeferred;
   if (absl::IsNotFound(whole.status())) {
     // It was most likely deleted, so it gets only one more try.
     ASSIGN_OR_RETURN(const int64_t before,
@@ -135,7 +135,7 @@ absl::Status JobFetcher::Explain(int64_t job) {
   }
   if (absl::IsNotFound(page.status())) page = Page{.body = "[]"};
   if (!page.ok()) {
-    if (!MayBeOfOneRecord(page.status())) return page.status();
+    if (!MayConcernOneRecord(page.status())) return page.status();
     RETURN_IF_ERROR(context_.SetState(absl::StrCat("put off ", job), job));
     RETURN_IF_ERROR(Tolerate(page.status()));
     context_.Miss("the annotations of job", job, page.status());
@@ -154,7 +154,7 @@ absl::Status JobFetcher::Explain(int64_t job) {
                                  {job, messages, int64_t{hits_many}});
 }
 
-absl::Status JobFetcher::RetryPutOff() {
+absl::Status JobFetcher::RetryDeferred() {
   constexpr const char* kRuns =
       "SELECT id FROM runs WHERE jobs_fetched IN (2, 3) AND ifnull(created, ?1) >= ?1";
   constexpr const char* kJobs = R"(

@@ -27,7 +27,7 @@ class JobFetcher {
   absl::Status Explain(int64_t job);
 
   // Retries the requests that failed in earlier syncs.
-  absl::Status RetryPutOff();
+  absl::Status RetryDeferred();
 
   bool may_read_checks() const { return may_read_checks_; }
 

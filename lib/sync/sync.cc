@@ -132,7 +132,7 @@ class Syncer {
       return absl::OkStatus();
     }));
     RETURN_IF_ERROR(Work());
-    RETURN_IF_ERROR(fetcher_.RetryPutOff());
+    RETURN_IF_ERROR(fetcher_.RetryDeferred());
     return Work();
   }
 
