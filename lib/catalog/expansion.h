@@ -69,8 +69,7 @@ struct Candidate {
   bool rests_on_files = false;  // The changed files are unknown, and could alter the decision.
 };
 
-// Expands one matrix in one scenario. occasion. Rows are visited and never stored, so memory does
-// not grow with the product.
+// Expands one matrix in one scenario. Rows are visited and never stored, to bound memory.
 class Expansion {
  public:
   using Visitor = absl::FunctionRef<void(const Candidate&)>;

@@ -69,8 +69,7 @@ void LinkBackends(const v1::Catalog& file, const Outline& outline, Resolver& res
 // Adds what a file says about workflows. Every file's matrices must have been read.
 void ReadFacts(const v1::Catalog& file, const Outline& outline, Resolver& resolver);
 
-// Adds a file's samples, filters, excludes and overrides. Every file's matrices must have been
-// read.
+// Adds a file's filters, excludes, samples and overrides. All matrices must have been read.
 void ReadRules(const v1::Catalog& file, const Outline& outline, Resolver& resolver);
 
 // Adds a file's waivers, registries and prices. Every file's definitions must have been read.

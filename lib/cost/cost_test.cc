@@ -50,7 +50,7 @@ TEST(NamePattern, EitherNameMayBeCut) {
   EXPECT_FALSE(Fit("t (a, linux.la... / j", "t (a, small, 90) / other"));
 }
 
-// One run a day of one job, with no workflow at hand. A negative length is a success.
+// One run a day of one job, with no workflow available. A negative length is a success.
 history::History Nightly(const std::vector<int>& minutes) {
   history::HistoryBuilder builder;
   int64_t day = 0;

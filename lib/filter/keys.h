@@ -81,8 +81,7 @@ inline constexpr int64_t kMaxComparisons = 10'000'000;
 using Key = int;
 using Keys = std::vector<Key>;
 
-// Turns patterns into keys, so that a glob is compared with a name once, whichever selectors use
-// it.
+// Turns patterns into keys, so that selectors that share a glob compare it with a name only once.
 class KeyTable {
  public:
   struct Meaning {
