@@ -1,7 +1,6 @@
 #include "lib/cost/usage.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -37,6 +36,25 @@ std::optional<Quantile> Percentile(std::vector<uint32_t>& samples, size_t percen
                                          [](uint32_t sample) { return sample % 2 == 1; })};
 }
 
+std::string_view ConclusionOf(const Entry& entry) {
+  using enum history::Result;
+  switch (entry.job->result) {
+    case kUnfinished:
+      break;
+    case kSuccess:
+      return "success";
+    case kFailure:
+      return "failure";
+    case kCancelled:
+      return "cancelled";
+    case kSkipped:
+      return "skipped";
+    case kOther:
+      return "other";
+  }
+  return "";
+}
+
 std::function<std::string_view(const Entry&)> ValueReader(const Ledger& ledger,
                                                           const std::string& by) {
   using Text = std::string_view;
@@ -48,11 +66,7 @@ std::function<std::string_view(const Entry&)> ValueReader(const Ledger& ledger,
     return by == "workflow" ? it.workflow : AxisValueOf(it, by);
   });
   if (std::ranges::all_of(of_series, &std::string::empty)) {
-    static constexpr std::array kResults = {"",          "success", "failure",
-                                            "cancelled", "skipped", "other"};
-    if (by == "conclusion")
-      return
-          [](const Entry& it) -> Text { return kResults.at(static_cast<size_t>(it.job->result)); };
+    if (by == "conclusion") return ConclusionOf;
     if (by == "repository")
       return [&](const Entry& it) -> Text { return texts[it.job->repository]; };
     if (by == "branch")

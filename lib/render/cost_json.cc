@@ -40,10 +40,54 @@ Json Named(const std::string& name, const std::string& workflow, const std::stri
   return json;
 }
 
+std::string_view JsonWord(cost::Advice::Kind kind) {
+  using enum cost::Advice::Kind;
+  switch (kind) {
+    case kMeasure:
+      return "MEASURE";
+    case kRaise:
+      return "RAISE_TIMEOUT";
+    case kShard:
+      return "SHARD";
+    case kExclude:
+      return "EXCLUDE";
+  }
+  return "";
+}
+
+std::string_view JsonWord(cost::Evidence evidence) {
+  using enum cost::Evidence;
+  switch (evidence) {
+    case kNone:
+      break;
+    case kAnnotation:
+      return "ANNOTATION";
+    case kKnownLimit:
+      return "KNOWN_LIMIT";
+    case kRepeatedDuration:
+      return "REPEATED_DURATION";
+  }
+  return "";
+}
+
+std::string_view JsonWord(cost::Joined::Kind kind) {
+  using enum cost::Joined::Kind;
+  switch (kind) {
+    case kJob:
+      return "joined";
+    case kPart:
+      return "partly_joined";
+    case kAmbiguous:
+      return "ambiguous";
+    case kNothing:
+      return "unjoined";
+  }
+  return "";
+}
+
 Json AdviceJson(const cost::Advice& advice) {
   using Kind = cost::Advice::Kind;
-  constexpr std::array kKinds = {"MEASURE", "RAISE_TIMEOUT", "SHARD", "EXCLUDE"};
-  Json json = {{"kind", kKinds.at(static_cast<int>(advice.kind))}, {"applies", advice.possible}};
+  Json json = {{"kind", JsonWord(advice.kind)}, {"applies", advice.possible}};
   if (!advice.possible || (advice.kind == Kind::kRaise && !advice.timeout_minutes)) return json;
   SetIfKnown(json, "timeout_minutes", advice.timeout_minutes);
   if (advice.shards > 0) json["shards"] = advice.shards;
@@ -60,17 +104,14 @@ Json AdviceJson(const cost::Advice& advice) {
 }
 
 Json StuckJson(const cost::Stuck& stuck, std::span<const cost::Advice> advice) {
-  constexpr std::array kEvidence = {"", "ANNOTATION", "KNOWN_LIMIT", "REPEATED_DURATION"};
   Json json = Named(stuck.series->name, stuck.series->workflow, stuck.series->repository);
-  json.update(
-      {{"hours_per_day", Number(stuck.hours_per_day)},
-       {"since", absl::FormatCivilTime(stuck.since)},
-       {"killed", stuck.kills.size()},
-       {"limit_minutes", stuck.limit_minutes},
-       {"evidence", Mapped(stuck.evidence,
-                           [&](cost::Evidence it) { return kEvidence.at(static_cast<int>(it)); })},
-       {"runs_cancelled", stuck.runs_cancelled},
-       {"advice", JsonArray(advice, AdviceJson)}});
+  json.update({{"hours_per_day", Number(stuck.hours_per_day)},
+               {"since", absl::FormatCivilTime(stuck.since)},
+               {"killed", stuck.kills.size()},
+               {"limit_minutes", stuck.limit_minutes},
+               {"evidence", Mapped(stuck.evidence, [](cost::Evidence it) { return JsonWord(it); })},
+               {"runs_cancelled", stuck.runs_cancelled},
+               {"advice", JsonArray(advice, AdviceJson)}});
   return json;
 }
 
@@ -95,8 +136,7 @@ Json RecordsJson(const Report& report) {
                  {"unknown", history.timeless.unknown}}},
                {"runs_without_jobs", history.runs_without_jobs}};
   for (const auto& [kind, count] : report.joins) {
-    constexpr std::array kKinds = {"joined", "partly_joined", "ambiguous", "unjoined"};
-    Json& entry = json[kKinds.at(static_cast<int>(kind))] = {{"records", count.records}};
+    Json& entry = json[std::string(JsonWord(kind))] = {{"records", count.records}};
     if (kind != cost::Joined::Kind::kJob) entry["names"] = count.names;
   }
   return json;

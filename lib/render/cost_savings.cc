@@ -158,19 +158,23 @@ struct Wording {
 };
 
 const Wording& WordingOf(Kind kind) {
-  static constexpr std::array<Wording, 4> kWordings = {{
-      {"HANGS", " sometimes hangs", "Give it a lower timeout", "hangs",
-       "both a known limit and the reason for the cancellation"},
-      {"NOT_CANCELLED", " keeps running after a newer run starts",
-       "Give the workflow a concurrency group that cancels, except on the default branch",
-       "runs that continue after a newer one starts", "a run record with the branch and the fork"},
-      {"DUPLICATE", " tests commits twice",
-       "Start it on a push only for the default branch and tags", "commits that are tested twice",
-       "a run record with the commit"},
-      {"FLAKY", " is flaky", "Fix or retry the step that fails. This shows the latest failure",
-       "flaky jobs", "the number of the attempt"},
+  static constexpr std::array<std::pair<Kind, Wording>, 4> kWordings = {{
+      {Kind::kHangs,
+       {"HANGS", " sometimes hangs", "Give it a lower timeout", "hangs",
+        "both a known limit and the reason for the cancellation"}},
+      {Kind::kNotCancelled,
+       {"NOT_CANCELLED", " keeps running after a newer run starts",
+        "Give the workflow a concurrency group that cancels, except on the default branch",
+        "runs that continue after a newer one starts", "a run record with the branch and the fork"}},
+      {Kind::kDuplicate,
+       {"DUPLICATE", " tests commits twice",
+        "Start it on a push only for the default branch and tags", "commits that are tested twice",
+        "a run record with the commit"}},
+      {Kind::kFlaky,
+       {"FLAKY", " is flaky", "Fix or retry the step that fails. This shows the latest failure",
+        "flaky jobs", "the number of the attempt"}},
   }};
-  return kWordings.at(static_cast<size_t>(kind));
+  return std::ranges::find(kWordings, kind, &std::pair<Kind, Wording>::first)->second;
 }
 
 std::string Evidence(const Saving& saving) {

@@ -1,8 +1,8 @@
 #include "lib/render/coverage_items.h"
 
-#include <array>
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lib/base/containers.h"
@@ -32,12 +32,31 @@ Item RemainderItem(const coverage::Remainder& remainder) {
   return {line += {listed(remainder.cover, 4)}};
 }
 
+namespace {
+
+std::string_view JsonWord(coverage::Remainder::Kind kind) {
+  using enum coverage::Remainder::Kind;
+  switch (kind) {
+    case kNothing:
+      return "NOTHING";
+    case kUnknown:
+      return "UNKNOWN";
+    case kElsewhere:
+      return "OTHER_SCENARIOS";
+    case kPartners:
+      return "OTHER_VALUES";
+    case kJobs:
+      return "OTHER_JOBS";
+  }
+  return "";
+}
+
+}  // namespace
+
 Json RemainderJson(const coverage::Remainder& remainder) {
-  constexpr std::array kKinds = {"NOTHING", "UNKNOWN", "OTHER_SCENARIOS", "OTHER_VALUES",
-                                 "OTHER_JOBS"};
   return {{"axis", remainder.axis},
           {"values", remainder.values},
-          {"left", kKinds.at(static_cast<int>(remainder.kind))},
+          {"left", JsonWord(remainder.kind)},
           {"cover", remainder.cover}};
 }
 

@@ -1,6 +1,6 @@
 #include "lib/render/diff_json.h"
 
-#include <array>
+#include <string_view>
 
 #include "lib/base/containers.h"
 #include "lib/diff/contents.h"
@@ -62,12 +62,26 @@ Json ScenarioDiffJson(const diff::ScenarioDiff& diff) {
   return json;
 }
 
+std::string_view JsonWord(required::Reporting::Level level) {
+  using enum required::Reporting::Level;
+  switch (level) {
+    case kNever:
+      return "NEVER";
+    case kUnknown:
+      return "UNKNOWN";
+    case kSometimes:
+      return "SOMETIMES";
+    case kAlways:
+      return "ALWAYS";
+  }
+  return "";
+}
+
 Json AtRiskJson(const diff::CheckAtRisk& found) {
-  constexpr std::array kLevels = {"NEVER", "UNKNOWN", "SOMETIMES"};
   return {{"name", found.check},
           {"event", found.stage == required::MergeStage::kPullRequest ? plan::kPullRequest
                                                                       : plan::kMergeGroup},
-          {"reports", kLevels.at(static_cast<int>(found.now))},
+          {"reports", JsonWord(found.now)},
           {"new_names", found.new_names}};
 }
 

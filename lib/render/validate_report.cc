@@ -141,12 +141,26 @@ Document ExclusionsDocument(std::span<const checks::Exclusion> exclusions) {
   });
 }
 
+namespace {
+
+std::string_view JsonWord(checks::Exclusion::Kind kind) {
+  using enum checks::Exclusion::Kind;
+  switch (kind) {
+    case kCatalogExclude:
+      return "CATALOG_EXCLUDE";
+    case kMatrixExclude:
+      return "MATRIX_EXCLUDE";
+    case kDisabledJob:
+      return "DISABLED_JOB";
+  }
+  return "";
+}
+
+}  // namespace
+
 std::string ExclusionsJson(std::span<const checks::Exclusion> exclusions) {
   return Dump({{"excludes", JsonArray(exclusions, [](const checks::Exclusion& exclusion) {
-                  constexpr std::array kKinds = {"CATALOG_EXCLUDE", "MATRIX_EXCLUDE",
-                                                 "DISABLED_JOB"};
-                  Json json = {{"kind", kKinds.at(static_cast<int>(exclusion.kind))},
-                               {"what", exclusion.what}};
+                  Json json = {{"kind", JsonWord(exclusion.kind)}, {"what", exclusion.what}};
                   SetPlace(exclusion.location, json);
                   SetIfKnown(json, "reason", exclusion.reason);
                   SetIfKnown(json, "issue", exclusion.issue);
