@@ -75,6 +75,7 @@ struct WorkflowFacts {
 struct Waiver {
   std::string check;
   std::string file;
+  std::vector<std::string> subject;  // Each part is NAME=VALUE.
   std::string message;
   std::string reason;
   Location location;

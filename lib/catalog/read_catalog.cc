@@ -369,18 +369,41 @@ void ReadRules(const v1::Catalog& file, const Outline& outline, Resolver& resolv
   read_all(file.overrides(), "overrides", ReadOverride);
 }
 
+namespace {
+
+Waiver ReadWaiver(const v1::Waiver& waiver, const Outline& at, Resolver& resolver) {
+  resolver.RequireFields("waiver", at, {"check"});
+  if (absl::StripAsciiWhitespace(waiver.reason()).empty())
+    resolver.Error(at.location, "a waiver needs a `reason`");
+  std::vector<std::string> subject;
+  for (int i = 0; i < waiver.subject_size(); ++i) {
+    const std::string_view part = waiver.subject(i);
+    const size_t equals = part.find('=');
+    const std::string_view name = absl::StripAsciiWhitespace(part.substr(0, equals));
+    if (equals == std::string_view::npos || name.empty()) {
+      resolver.Error(at.Field("subject", i).location,
+                     absl::StrCat("the subject ", Quote(part),
+                                  " is not NAME=VALUE. Write a part of the `subject` that "
+                                  "`validate --format json` prints, such as \"job=test\""));
+      continue;
+    }
+    subject.push_back(absl::StrCat(absl::AsciiStrToLower(name), "=",
+                                   absl::StripAsciiWhitespace(part.substr(equals + 1))));
+  }
+  return {waiver.check(),   waiver.file(),   std::move(subject),
+          waiver.message(), waiver.reason(), at.location};
+}
+
+}  // namespace
+
 void ReadToolSettings(const v1::Catalog& file, const Outline& outline, Resolver& resolver) {
   ToolSettings& tool_settings = resolver.catalog().tool_settings;
   if (file.repository().has_public_()) tool_settings.is_public = file.repository().public_();
 
-  ForEachValue(
-      file.waivers(), outline, "waivers", [&](const v1::Waiver& waiver, const Outline& at) {
-        resolver.RequireFields("waiver", at, {"check"});
-        if (absl::StripAsciiWhitespace(waiver.reason()).empty())
-          resolver.Error(at.location, "a waiver needs a `reason`");
-        tool_settings.waivers.push_back(
-            {waiver.check(), waiver.file(), waiver.message(), waiver.reason(), at.location});
-      });
+  ForEachValue(file.waivers(), outline, "waivers",
+               [&](const v1::Waiver& waiver, const Outline& at) {
+                 tool_settings.waivers.push_back(ReadWaiver(waiver, at, resolver));
+               });
 
   ForEachValue(
       file.registries(), outline, "registries",

@@ -129,7 +129,11 @@ std::set<std::string> NamesIn(std::string_view message) {
   return names;
 }
 
-// A finding that no entry has the very message of.
+size_t CommonPrefixLength(std::string_view a, std::string_view b) {
+  return std::ranges::mismatch(a, b).in1 - a.begin();
+}
+
+// A finding whose message equals that of no entry.
 struct Candidate {
   size_t position = 0;
   std::set<std::string> names;
@@ -156,11 +160,17 @@ void RemoveExcused(std::span<const V1Entry> entries, std::vector<Finding>& findi
     if (unused[{entry.check, entry.file, entry.message}]-- <= 0 || left.empty()) continue;
     const std::optional<Subject> told = ReadSubject(entry);
     const std::set<std::string> names = NamesIn(entry.message);
-    const auto match = std::ranges::find_if(left, [&](const Candidate& it) {
+    const auto fits = [&](const Candidate& it) {
       return told ? IsAbout(findings[it.position], *told)
                   : !names.empty() && std::ranges::includes(it.names, names);
+    };
+    // If several findings fit, the one whose message starts most like the entry's is meant.
+    const auto match = std::ranges::max_element(left, {}, [&](const Candidate& it) {
+      return fits(it)
+                 ? 1 + CommonPrefixLength(AsStored(findings[it.position].message), entry.message)
+                 : 0;
     });
-    if (match == left.end()) continue;
+    if (!fits(*match)) continue;
     excused[match->position] = true;
     left.erase(match);
   }

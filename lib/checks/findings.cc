@@ -13,6 +13,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
@@ -173,10 +175,28 @@ bool MayHaveMissed(const CheckContext& context, std::string_view check, std::str
 
 namespace {
 
+bool HasPart(const Subject& subject, std::string_view part) {
+  const std::pair<std::string, std::string> wanted = absl::StrSplit(part, absl::MaxSplits('=', 1));
+  const auto found = subject.find(wanted.first);
+  return found != subject.end() && found->second == wanted.second;
+}
+
+// Returns whether `text` is in the finding's message or in a value of its subject. A waiver may
+// have been written for an earlier wording, which quoted other names than today's.
+bool Mentions(const Finding& finding, std::string_view text) {
+  return absl::StrContains(finding.message, text) ||
+         absl::StrContains(absl::StrReplaceAll(finding.message, {{"'", ""}, {"`", ""}}), text) ||
+         std::ranges::any_of(finding.subject, [&](const auto& part) {
+           return absl::StrContains(absl::StrCat("'", part.second, "'"), text);
+         });
+}
+
 bool Waives(const catalog::Waiver& waiver, const Finding& finding) {
   return waiver.check == finding.check &&
          (waiver.file.empty() || plan::NamesWorkflow(waiver.file, finding.location.path())) &&
-         absl::StrContains(finding.message, waiver.message);
+         std::ranges::all_of(waiver.subject,
+                             [&](const std::string& it) { return HasPart(finding.subject, it); }) &&
+         Mentions(finding, waiver.message);
 }
 
 bool AsksWhatOthersLeft(const Check* check) {

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
@@ -122,16 +123,20 @@ void CheckUnusedWaiver(const CheckContext& context, FindingList& found) {
   const std::vector<std::string> ids =
       Mapped(AllChecks(), [](const Check* check) { return std::string(check->name); });
   for (const catalog::Waiver& waiver : context.catalog().tool_settings.waivers) {
-    const Subject subject = {
-        {"check", waiver.check}, {"file", waiver.file}, {"message", waiver.message}};
+    Subject subject = {{"check", waiver.check}, {"file", waiver.file}, {"message", waiver.message}};
+    if (!waiver.subject.empty()) subject["subject"] = absl::StrJoin(waiver.subject, ", ");
     if (!Contains(ids, waiver.check)) {
       found.Warning(waiver.location, subject,
                     absl::StrCat("this waiver names an ", UnknownName("check", waiver.check, ids)));
     } else if (!context.used_waivers.contains(&waiver) &&
                !MayHaveMissed(context, waiver.check, waiver.file)) {
       found.Warning(waiver.location, subject,
-                    absl::StrCat("this waiver of ", waiver.check, " is unused; remove it (",
-                                 waiver.reason, ")"));
+                    absl::StrCat("this waiver of ", waiver.check, " is unused (", waiver.reason,
+                                 "). Remove it",
+                                 waiver.message.empty() && waiver.subject.empty()
+                                     ? ""
+                                     : ", or if the finding is still reported, give the waiver "
+                                       "that finding's `subject` and no `message`"));
     }
   }
 }
@@ -139,8 +144,8 @@ void CheckUnusedWaiver(const CheckContext& context, FindingList& found) {
 }  // namespace
 
 const Check kUnusedWaiver = {"unused-waiver", "A waiver silences nothing.",
-                             "Remove the waiver if its finding is mended. Otherwise correct its "
-                             "`check`, `file` or `message`.",
+                             "Remove the waiver if its finding is fixed. Otherwise correct its "
+                             "`check`, `file`, `subject` or `message`.",
                              CheckUnusedWaiver};
 
 }  // namespace muster::checks
