@@ -48,6 +48,10 @@ std::string Describe(const filter::Selector& selector) {
   return absl::StrJoin(parts, ", ");
 }
 
+std::string HintOr(std::string hint, std::string_view advice) {
+  return hint.empty() ? absl::StrCat(". ", advice) : std::move(hint);
+}
+
 namespace {
 
 constexpr int kLongestText = 200;

@@ -27,6 +27,10 @@ Subject SubjectOf(const catalog::RequiredCheck& check, required::MergeStage stag
 // "model=a|b, except (backend=c)"
 std::string Describe(const filter::Selector& selector);
 
+// Returns the end of a message: `hint` (from DidYouMean) if there is one, or else `advice` as a
+// sentence of its own.
+std::string HintOr(std::string hint, std::string_view advice);
+
 // How a file's lines nest. It goes by indentation, since the file may well not parse.
 class Outline {
  public:

@@ -65,7 +65,7 @@ void FoldSymptoms(const WrittenJobs& jobs, std::vector<Finding>& findings) {
       const auto cause = causes.find(node.location);
       if (cause != causes.end() && explained.insert(condition->location).second)
         absl::StrAppend(&cause->second->message, cause->second->message.ends_with('?') ? "" : ".",
-                        " As it is, job ", Quote(written.job->name), " never runs");
+                        " Until this is fixed, job ", Quote(written.job->name), " never runs");
     });
   }
   std::erase_if(findings, [&](const Finding& it) {
@@ -87,7 +87,7 @@ void FoldRepeats(std::vector<Finding>& findings) {
     const std::vector<std::string> lines =
         Mapped(std::span(same).subspan(1),
                [](const Finding* it) { return absl::StrCat(it->location.line()); });
-    absl::StrAppend(&same[0]->message, ". The same holds on line", lines.size() > 1 ? "s " : " ",
+    absl::StrAppend(&same[0]->message, ". The same applies on line", lines.size() > 1 ? "s " : " ",
                     Enumerate(lines, 3));
     for (Finding* repeat : std::span(same).subspan(1)) repeat->message.clear();
   }

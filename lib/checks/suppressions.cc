@@ -85,16 +85,16 @@ Diagnostics IgnoreComments::Problems(const CheckContext& context) const {
     for (const Comment& it : comments) {
       if (it.check.empty()) {
         problems.Warning(it.location,
-                         "this comment names no check; write `# muster: ignore[CHECK] reason`");
+                         "this comment names no check. Write `# muster: ignore[CHECK] reason`");
       } else if (!Contains(ids, it.check)) {
         problems.Warning(it.location,
                          "this comment names an " + UnknownName("check", it.check, ids));
       } else if (!it.used && !MayHaveMissed(context, it.check, path)) {
         problems.Warning(it.location, absl::StrCat("line ", it.line, " has no finding of ",
-                                                   it.check, " to ignore; remove the comment"));
+                                                   it.check, " to ignore. Remove the comment"));
       } else if (!it.has_reason) {
         problems.Warning(it.location, absl::StrCat("this comment gives no reason to ignore ",
-                                                   it.check, "; write one after it"));
+                                                   it.check, ". Write one after the `]`"));
       }
     }
   }
@@ -110,9 +110,9 @@ void CheckUnusedIgnore(const CheckContext& context, FindingList& found) {
 }  // namespace
 
 const Check kUnusedIgnore = {
-    "unused-ignore", "A comment that ignores a finding silences nothing, or gives no reason.",
+    "unused-ignore", "A `# muster: ignore` comment silences nothing, or gives no reason.",
     "Write `# muster: ignore[CHECK] reason` on the finding's line or the one above, and remove it "
-    "once the finding is mended.",
+    "once the finding is fixed.",
     CheckUnusedIgnore};
 
 namespace {

@@ -94,11 +94,13 @@ void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const
         {"axis", axis.name}, {"value", std::string(name)}, {"registry", registry.file}};
     if (const std::optional<int> position = axis.IndexOf(name)) {
       found.Warning(axis.values[*position].location, subject,
-                    absl::StrCat(axis.name, " ", Quote(name), " is not in ", registry.file));
+                    absl::StrCat(axis.name, " ", Quote(name), " is not in ", registry.file,
+                                 ". Add it there, or remove it from the catalog"));
     } else {
       found.Warning(Location::Of(file, name), subject,
                     absl::StrCat(axis.name, " ", Quote(name), " is missing from the catalog",
-                                 DidYouMean(name, budget.Afford(name, defined))));
+                                 HintOr(DidYouMean(name, budget.Afford(name, defined)),
+                                        "Add it there, or to the registry's `ignore`")));
     }
   }
 }
@@ -109,10 +111,12 @@ void CheckRegistryDrift(const CheckContext& context, FindingList& found) {
     const RE2 pattern("(?m)" + registry.pattern, RE2::Quiet);
     const absl::StatusOr<std::string> bytes = context.project.files->Read(registry.file);
     if (!pattern.ok() || pattern.NumberOfCapturingGroups() != 1) {
-      found.Warning(registry.location, SubjectOfRegistry(registry),
-                    absl::StrCat("this registry's `pattern` ",
-                                 pattern.ok() ? "needs exactly one group"
-                                              : "is not valid: " + pattern.error()));
+      found.Warning(
+          registry.location, SubjectOfRegistry(registry),
+          absl::StrCat("this registry's `pattern` ",
+                       pattern.ok()
+                           ? "needs exactly one group, in parentheses, that captures a value's name"
+                           : "is not valid: " + pattern.error()));
     } else if (!bytes.ok()) {
       found.Warning(
           registry.location, SubjectOfRegistry(registry),
@@ -145,7 +149,8 @@ void CheckUndeclaredFlow(const CheckContext& context, FindingList& found) {
       const auto [hint, is_new] = hints.try_emplace(name);
       if (is_new) hint->second = DidYouMean(name, budget.Afford(name, declared));
       found.Warning(flow->origin(), {{"flow", name}},
-                    absl::StrCat("the catalog declares no flow ", Quote(name), hint->second));
+                    absl::StrCat("the catalog declares no flow ", Quote(name),
+                                 HintOr(hint->second, "Add it to the catalog's `flows`")));
     }
   }
 }
@@ -160,7 +165,8 @@ void Require(const CheckContext& context, const Fact& fact, FindingList& found) 
       continue;
     found.Warning(fact.location, {{"workflow", fact.workflow}, {"job", fact.job}},
                   absl::StrCat(fact.workflow, " has no job ", Quote(fact.job),
-                               DidYouMean(fact.job, NamesOf(workflow->jobs))));
+                               HintOr(DidYouMean(fact.job, NamesOf(workflow->jobs)),
+                                      "Set `job` to the id of one of its jobs")));
   }
 }
 
@@ -174,17 +180,17 @@ void CheckMissingJob(const CheckContext& context, FindingList& found) {
 }  // namespace
 
 const Check kRegistryDrift = {"registry-drift",
-                              "The catalog and a file that it points to list different values.",
+                              "The catalog and one of its `registries` list different values.",
                               "Add the value where it is missing, remove it where it is left over, "
                               "or list it in the registry's `ignore`.",
                               CheckRegistryDrift};
 
 const Check kUndeclaredFlow = {
-    "undeclared-flow", "A matrix has a flow that the catalog's flows lack.",
+    "undeclared-flow", "A matrix uses a flow that the catalog does not declare.",
     "Correct the flow's name, or add it to the catalog's `flows`.", CheckUndeclaredFlow};
 
 const Check kMissingJob = {
-    "missing-job", "A feed or an assumption names a job that its workflow lacks.",
+    "missing-job", "A feed or an assumption names a job that is not in its workflow.",
     "Set `job` to the job's id in the workflow, or remove the entry.", CheckMissingJob};
 
 }  // namespace muster::checks

@@ -43,7 +43,7 @@ void FindFeedsWithoutGather(const CheckContext& context, FindingList& found) {
     const catalog::Feed& feed = *fault.feed;
     found.Warning(feed.location, SubjectOf(fault),
                   absl::StrCat(planner::Describe(fault),
-                               ", so an edit to the catalog does not change what it gives. Run "
+                               ", so an edit to the catalog does not change that job's output. Run "
                                "`muster-gather --matrix ",
                                feed.matrix, feed.target_os.empty() ? "" : " --target-os ",
                                feed.target_os, "` in that job, or remove this feed"));
@@ -56,8 +56,8 @@ void FindAffectedWithoutFiles(const CheckContext& context, FindingList& found) {
     found.Warning(fault.job->location, SubjectOf(fault),
                   absl::StrCat(planner::Describe(fault), ", so every row of matrix ",
                                Quote(fault.feed->matrix),
-                               " counts as affected, whatever changes. Pass --changed-since REV, "
-                               "and check out enough history for it"));
+                               " counts as affected by every change. Pass `--changed-since REV` to "
+                               "muster-gather, and check out enough history to reach REV"));
   }
 }
 
@@ -113,7 +113,7 @@ void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const CheckCont
               ", because GitHub refuses an empty matrix. Skip it with `if: needs.", feed.job,
               ".outputs.",
               gather == nullptr ? feed.count_output : planner::CountOutputOf(feed, *gather),
-              " > 0`, and pass that count on in the `outputs` of ", Quote(feed.job)));
+              " > 0`, and add that count to the `outputs` of ", Quote(feed.job)));
     }
   }
 }
@@ -146,8 +146,8 @@ void FindUnguardedMatrices(const CheckContext& context, FindingList& found) {
 }  // namespace
 
 const Check kFeedWithoutGather = {
-    "feed-without-gather", "A fed job never runs gather for the feed's matrix.",
-    "Run muster-gather in the job, with the feed's matrix and system, or remove the feed.",
+    "feed-without-gather", "The job that a feed names never runs gather for the feed's matrix.",
+    "Run muster-gather in the job, with the feed's matrix and target OS, or remove the feed.",
     FindFeedsWithoutGather};
 
 const Check kAffectedWithoutFiles = {
@@ -155,7 +155,7 @@ const Check kAffectedWithoutFiles = {
     "Pass --changed-since or --changed to muster-gather.", FindAffectedWithoutFiles};
 
 const Check kUnguardedMatrix = {
-    "unguarded-matrix", "A change can leave a fed matrix empty, which fails the run.",
+    "unguarded-matrix", "A change can leave a matrix from the catalog empty, which fails the run.",
     "Skip the job when the count that gather writes is 0.", FindUnguardedMatrices};
 
 }  // namespace muster::checks

@@ -55,7 +55,9 @@ void CheckUncoveredValue(const CheckContext& context, FindingList& found) {
       found.Warning(
           culprit == context.usage.excluded_by.end() ? value.location : culprit->second->location,
           {{"axis", axis.name}, {"value", value.name}},
-          absl::StrCat(axis.name, " ", Quote(value.name), " is left with no job on any event"));
+          absl::StrCat(axis.name, " ", Quote(value.name),
+                       " is left with no job on any event. Loosen the rules that remove its rows, "
+                       "or remove it from the catalog"));
     }
   }
 }
@@ -73,8 +75,11 @@ void CheckEmptyMatrix(const CheckContext& context, FindingList& found) {
     if (!always && scenarios.empty()) continue;
     found.Warning(
         matrix->location, {{"matrix", matrix->name}},
-        absl::StrCat("matrix ", Quote(matrix->name), " is empty on ",
-                     always ? "every event" : Enumerate(scenarios) + " once its excludes apply"));
+        absl::StrCat(
+            "matrix ", Quote(matrix->name), " is empty on ",
+            always ? "every event. Loosen the rules that remove its rows, or remove the matrix"
+                   : Enumerate(scenarios) + " once its excludes apply. Narrow them, or use a "
+                                            "filter if that is intended"));
   }
 }
 
@@ -88,11 +93,12 @@ void CheckOversizedMatrix(const CheckContext& context, FindingList& found) {
     const catalog::Usage::Size& largest =
         *std::ranges::max_element(sizes, {}, &catalog::Usage::Size::jobs);
     if (largest.jobs <= parts * plan::kMaxMatrixJobs) continue;
-    found.Error(matrix->location, {{"matrix", matrix->name}},
-                absl::StrCat("matrix ", Quote(matrix->name), " has ", largest.jobs, " jobs on ",
-                             largest.scenario, ", and GitHub allows ", plan::kMaxMatrixJobs,
-                             parts > 1 ? absl::StrCat(" in each of its ", parts, " parts") : "",
-                             "; add a filter, or use gather --split with a feed for each `part`"));
+    found.Error(
+        matrix->location, {{"matrix", matrix->name}},
+        absl::StrCat("matrix ", Quote(matrix->name), " has ", largest.jobs, " jobs on ",
+                     largest.scenario, ", and GitHub allows ", plan::kMaxMatrixJobs,
+                     parts > 1 ? absl::StrCat(" in each of its ", parts, " parts") : "",
+                     ". Add a filter, or use `muster-gather --split` with a feed for each `part`"));
   }
 }
 
@@ -110,7 +116,7 @@ const Check kEmptyMatrix = {"empty-matrix", "A matrix of the catalog has no rows
 
 const Check kOversizedMatrix = {
     "oversized-matrix", "A matrix of the catalog has more jobs than GitHub allows.",
-    "Add a filter or lower the shards, or use gather --split with a feed for each `part`.",
+    "Add a filter, use fewer shards, or use `muster-gather --split` with a feed for each `part`.",
     CheckOversizedMatrix};
 
 }  // namespace muster::checks

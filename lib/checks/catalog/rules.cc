@@ -28,13 +28,14 @@ void CheckIdleRule(const CheckContext& context, FindingList& found) {
     std::string_view why = "changes nothing: earlier rules already remove its rows";
     if (rule.kind == filter::Rule::Kind::kOverride)
       why =
-          "changes nothing: its rows are removed, have these values already, or get others from a "
-          "later override";
+          "changes nothing: its rows are removed, already have these values, or get other values "
+          "from a later override";
     if ((rule.kind == filter::Rule::Kind::kKeep || rule.kind == filter::Rule::Kind::kSample) &&
         !use.removed)
       why = "changes nothing: it keeps every row";
     if (!use.matched) why = "matches no row of any matrix";
-    found.Warning(rule.location, SubjectOf(rule), absl::StrCat("this ", rule.noun(), " ", why));
+    found.Warning(rule.location, SubjectOf(rule),
+                  absl::StrCat("this ", rule.noun(), " ", why, ". Correct it, or remove it"));
   }
 }
 
@@ -49,10 +50,12 @@ void CheckOverrideConflict(const CheckContext& context, FindingList& found) {
     Subject subject = SubjectOf(*winner);
     subject["earlier"] = Describe(loser->where);
     subject["setting"] = clash.setting;
-    found.Warning(winner->location, subject,
-                  absl::StrCat("this override and the one at ", loser->location.FileAndLine(),
-                               " conflict on the ", clash.setting, " of ", clash.example,
-                               "; this one wins only because it comes later"));
+    found.Warning(
+        winner->location, subject,
+        absl::StrCat(
+            "this override and the one at ", loser->location.FileAndLine(), " conflict on the ",
+            clash.setting, " of ", clash.example,
+            "; this one wins only because it comes later. Narrow the `where` of one of them"));
   }
 }
 
@@ -62,10 +65,9 @@ void CheckExpiredExclude(const CheckContext& context, FindingList& found) {
     if (!last_day || *last_day >= context.today) continue;
     Subject subject = SubjectOf(rule);
     subject["expires"] = rule.expires;
-    found.Warning(
-        rule.location, subject,
-        absl::StrCat("this exclude expired on ", rule.expires,
-                     ", and still applies; remove it or set a new date (", rule.reason, ")"));
+    found.Warning(rule.location, subject,
+                  absl::StrCat("this exclude expired on ", rule.expires, " but still applies (",
+                               rule.reason, "). Remove it, or set a later `expires`"));
   }
 }
 
@@ -74,16 +76,16 @@ void CheckExcludeWithoutIssue(const CheckContext& context, FindingList& found) {
     if (rule.kind != filter::Rule::Kind::kExclude ||
         !absl::StripAsciiWhitespace(rule.issue).empty())
       continue;
-    found.Warning(
-        rule.location, SubjectOf(rule),
-        absl::StrCat("this exclude has no `issue`, so nothing tracks it (", rule.reason, ")"));
+    found.Warning(rule.location, SubjectOf(rule),
+                  absl::StrCat("this exclude has no `issue`, so nothing tracks it (", rule.reason,
+                               "). Set `issue` to a link or a number"));
   }
 }
 
 }  // namespace
 
 const Check kInvalidCatalog = {"invalid-catalog", "The catalog does not load.",
-                               "Mend the field that the message names. Until then gather fails, "
+                               "Fix the field that the message names. Until then gather fails, "
                                "and the workflows are checked without the catalog.",
                                CheckInvalidCatalog};
 
@@ -104,7 +106,7 @@ const Check kExpiredExclude = {
 
 const Check kExcludeWithoutIssue = {
     "exclude-without-issue", "An exclude of the catalog names no issue.",
-    "Set the exclude's `issue` to where the work to remove it is tracked.",
+    "Set `issue` to the issue that tracks the work to remove the exclude.",
     CheckExcludeWithoutIssue};
 
 }  // namespace muster::checks

@@ -45,24 +45,25 @@ std::string ByType(const Read& read, const expr::Value& literal, const WrittenJo
   if (!HasWord("true false", text)) return "";
   if (literal.is_string())
     return IsBoolean(*read.node, *written.workflow, *written.job)
-               ? "it is a boolean; drop the quotes"
+               ? "it is a boolean, not a string. Remove the quotes"
                : "";
   // Empty text does equal false.
   const bool never = text == "true" ? IsText(read.path, *written.workflow)
                                     : SpellsBoolean(read.path, *written.workflow, *written.job);
-  return never ? absl::StrCat("it is text; write '", text, "'") : "";
+  return never ? absl::StrCat("it is a string, not a boolean. Write '", text, "'") : "";
 }
 
 std::string ByRef(const std::string& path, const std::string& text, bool is_prefix) {
   const bool is_full =
       text.starts_with("refs/") || (is_prefix && std::string_view("refs/").starts_with(text));
   if (HasWord("github.ref github.event.merge_group.base_ref", path) && !is_full)
-    return absl::StrCat("it starts with refs/heads/ or refs/tags/; write that too, or use ",
-                        path == "github.ref" ? "github.ref_name" : "endsWith");
+    return absl::StrCat(
+        "it is a full ref, which starts with refs/heads/ or refs/tags/. Add that prefix, or use ",
+        path == "github.ref" ? "github.ref_name" : "endsWith()");
   if (HasWord(kBareNames, path) && text.starts_with("refs/"))
-    return "it is a bare name; drop refs/heads/ or refs/tags/";
+    return "it is the short name of a branch or tag. Remove `refs/heads/` or `refs/tags/`";
   if (path == "github.repository" && !is_prefix && !absl::StrContains(text, '/'))
-    return "it is OWNER/NAME; write both, or use github.repository_owner";
+    return "it has the form OWNER/NAME. Write both parts, or use github.repository_owner";
   return "";
 }
 
@@ -117,14 +118,14 @@ Verdict Judge(const Read& read, const expr::Value& literal, bool is_prefix,
   if (std::string why = ByRef(path, text, is_prefix); !why.empty() || is_prefix)
     return {std::move(why)};
   if (path == "github.event_name" && read.within->step && text == plan::kWorkflowCall)
-    return {"a called workflow has its caller's event; pass an input"};
+    return {"a called workflow has its caller's event. Pass an input to tell that it was called"};
   const Names values = ValuesOf(read, path, written);
   if (values.empty() ||
       std::ranges::any_of(values, [&](const std::string& it) { return EqualsFolded(it, text); }))
     return {};
   const bool is_action = path == "github.event.action";
   return {absl::StrCat("it is one of ", Enumerate(Mapped(values, Quote)),
-                       is_action ? "; add that to the trigger's `types`" : ""),
+                       is_action ? ". Add the activity type to the trigger's `types`" : ""),
           read.path[0] == "matrix" || (is_action && read.parent->name == "!=")};
 }
 
@@ -198,7 +199,8 @@ void CheckImpossibleCron(const CheckContext& context, FindingList& found) {
       found.Warning(
           comparison.location, {{"cron", comparison.text}},
           absl::StrCat("the cron is never ", Quote(comparison.text), ": this workflow has ",
-                       crons.empty() ? "no schedule" : Enumerate(Mapped(crons, Quote))));
+                       crons.empty() ? "no schedule" : Enumerate(Mapped(crons, Quote)),
+                       ". Compare with a cron from `on.schedule`, or add this one there"));
     }
   }
 }
@@ -213,18 +215,20 @@ void CheckImpossibleEvent(const CheckContext& context, FindingList& found) {
       if (!Contains(events, event) && !event.empty()) {
         found.Warning(
             comparison.location, subject,
-            absl::StrCat("there is no event ", Quote(comparison.text), DidYouMean(event, events)));
+            absl::StrCat("there is no event ", Quote(comparison.text),
+                         HintOr(DidYouMean(event, events), "Compare with an event from `on`")));
       } else if (event == plan::kWorkflowCall && comparison.decides) {
-        found.Warning(
-            comparison.location, subject,
-            "the event is never 'workflow_call': a called workflow has its caller's event");
+        found.Warning(comparison.location, subject,
+                      "the event is never 'workflow_call': a called workflow has its caller's "
+                      "event. Pass an input to tell that it was called");
       } else if (comparison.decides && workflow->On(plan::kWorkflowCall) == nullptr &&
                  workflow->On(event) == nullptr) {
         found.Report(
             comparison.is_alternative ? Severity::kNote : Severity::kWarning, comparison.location,
             subject,
             absl::StrCat("the event is never ", Quote(comparison.text), ": this workflow runs on ",
-                         Enumerate(NamesOf(workflow->triggers))));
+                         Enumerate(NamesOf(workflow->triggers)),
+                         ". Add the event to `on`, or remove the comparison"));
       }
     }
   }
@@ -232,14 +236,15 @@ void CheckImpossibleEvent(const CheckContext& context, FindingList& found) {
 
 }  // namespace
 
-const Check kImpossibleComparison = {
-    "impossible-comparison", "A comparison comes out the same on every event.",
-    "Compare with a value that it can have, and of its type: a boolean never equals text.",
-    CheckImpossibleComparison};
+const Check kImpossibleComparison = {"impossible-comparison",
+                                     "A comparison always has the same result.",
+                                     "Compare with a value of the same type that the context can "
+                                     "have. A boolean never equals 'true'.",
+                                     CheckImpossibleComparison};
 
 const Check kImpossibleCron = {
     "impossible-cron", "An expression compares with a cron that the workflow does not have.",
-    "Compare with a cron just as `on.schedule` has it, or add this one there.",
+    "Write the cron exactly as it is in `on.schedule`, or add this one there.",
     CheckImpossibleCron};
 
 const Check kImpossibleEvent = {

@@ -114,8 +114,8 @@ bool IsPastedBare(const Read& read) {
 std::string Problem(const Read& read, const workflow::Input& input, std::string_view event,
                     const WrittenJob& written) {
   return absl::StrCat(
-      "a ", event, " has no inputs, so ", read.node->ToString(),
-      " is empty there and not its default ", expr::Describe(input.fallback->constant),
+      "a ", event, " event has no inputs, so ", read.node->ToString(),
+      " is empty on it instead of its default ", expr::Describe(input.fallback->constant),
       read.IsInJobIf() ? absl::StrCat(", and job ", Quote(written.job->name), " is skipped") : "");
 }
 
@@ -145,7 +145,7 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspac
     found.Report(is_meant ? Severity::kNote : Severity::kWarning, read.node->location,
                  written.About("input", input->name),
                  absl::StrCat(Problem(read, *input, plan.scenario.event, written),
-                              is_meant ? "; to run it there, add `|| " : "; add `|| ",
+                              is_meant ? ". To run it on that event too, add `|| " : ". Add `|| ",
                               Fallback(read, *input, plan.scenario.event), "`"));
   }
 }
@@ -180,7 +180,8 @@ void CheckRemoteCall(const workflow::Call& call, FindingList& found) {
         FindFolded(call.callee->On(plan::kWorkflowCall)->inputs, passed.name);
     if (input->required || Reads(*call.callee, passed.name, /*or_callees=*/false)) continue;
     found.Note(passed.location, {{"workflow", BaseName(call.path)}, {"input", passed.name}},
-               absl::StrCat(BaseName(call.path), " never reads input ", Quote(passed.name)));
+               absl::StrCat(BaseName(call.path), " never reads input ", Quote(passed.name),
+                            ". Remove it from `with`"));
   }
 }
 
@@ -191,7 +192,8 @@ void CheckUnreadInput(const CheckContext& context, FindingList& found) {
         if (Reads(*workflow, input.name, /*or_callees=*/trigger.name == plan::kWorkflowDispatch))
           continue;
         found.Note(input.location, {{"trigger", trigger.name}, {"input", input.name}},
-                   absl::StrCat(trigger.name, " input ", Quote(input.name), " is never read"));
+                   absl::StrCat(trigger.name, " input ", Quote(input.name),
+                                " is never read. Use it, or remove it"));
       }
     }
     for (const workflow::JobSpec& job : workflow->jobs) {
@@ -202,11 +204,11 @@ void CheckUnreadInput(const CheckContext& context, FindingList& found) {
 
 }  // namespace
 
-const Check kInputWithoutEvent = {"input-without-event",
-                                  "An input's default is counted on where the event has no inputs.",
-                                  "Defaults hold only for a dispatch or a call. Repeat the default "
-                                  "after `||`, or test github.event_name.",
-                                  CheckInputWithoutEvent};
+const Check kInputWithoutEvent = {
+    "input-without-event", "An input's default does not apply, because the event has no inputs.",
+    "Defaults apply only to workflow_dispatch and workflow_call. Repeat the default "
+    "after `||`, or test github.event_name.",
+    CheckInputWithoutEvent};
 
 const Check kUnreadInput = {
     "unread-input", "No expression reads an input.",

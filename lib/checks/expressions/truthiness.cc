@@ -27,8 +27,9 @@ void CheckAlwaysTrueIf(const CheckContext& context, FindingList& found) {
       });
       if (text == node->operands.end()) continue;
       found.Warning(job.condition->location, {{"job", job.name}},
-                    absl::StrCat("the `if` of job ", Quote(job.name), " is always true: ",
-                                 "the text outside ${{ }} makes it a string; drop the ${{ }}"));
+                    absl::StrCat("the `if` of job ", Quote(job.name),
+                                 " is always true: the text outside ${{ }} makes it a string. "
+                                 "Write the whole condition without ${{ }}"));
     }
   }
 }
@@ -44,9 +45,9 @@ void CheckBranches(const Node& node, Subject subject, FindingList& found) {
     const Node& middle = choice.operands.back();
     subject["choice"] = choice.ToString();
     found.Warning(middle.location, subject,
-                  absl::StrCat("this never gives ", expr::Describe(middle.literal),
-                               ", which is falsy, so what follows `||` is taken either way; turn "
-                               "the test round, or write case()"));
+                  absl::StrCat("this expression never gives ", expr::Describe(middle.literal),
+                               ": that value is falsy, so the value after `||` is used instead. "
+                               "Negate the test and swap the two values, or use case()"));
   }
 }
 
@@ -79,8 +80,8 @@ void CheckTested(const Node& node, bool is_tested, const WrittenJob& written, Fi
     if (!is_tested || !SpellsBoolean(node.Path(), *written.workflow, *written.job)) return;
     found.Warning(node.location, written.About("text", node.ToString()),
                   absl::StrCat(node.ToString(),
-                               " is text, so it counts as true when it is 'false' too; write ",
-                               node.ToString(), " == 'true'"));
+                               " is a string, so even the text 'false' counts as true. Write `",
+                               node.ToString(), " == 'true'`"));
     return;
   }
   for (const Node& operand : node.operands) {
@@ -123,9 +124,10 @@ const Check kFalsyBranch = {"falsy-branch",
                             "The middle of `a && b || c` is falsy, so it always gives c.",
                             "Write `!a && c || b`, or `case(a, b, c)`.", CheckFalsyBranch};
 
-const Check kTextAsBoolean = {"text-as-boolean", "Text that can be 'false' is used as a condition.",
-                              "Outputs and github.event.inputs are text, and any text but the "
-                              "empty one is true. Compare with 'true'.",
+const Check kTextAsBoolean = {"text-as-boolean",
+                              "A string that can be 'false' is used as a condition.",
+                              "Outputs and github.event.inputs are strings, and every string that "
+                              "is not empty counts as true. Compare with 'true'.",
                               CheckTextAsBoolean};
 
 }  // namespace muster::checks

@@ -40,6 +40,7 @@ struct Gap {
   std::string what;  // Such as "job 'plan' has no output".
   std::string name;
   Names others;
+  std::string_view advice = "Correct the name, or define it";
 };
 
 std::optional<Gap> Lacking(std::string what, const std::string& name, Names names) {
@@ -52,7 +53,10 @@ std::optional<Gap> Lacking(std::string what, const std::string& name, Names name
 std::optional<Gap> InJob(const JobSpec& job, const Names& path) {
   const std::string subject = "job " + Quote(job.name);
   if (path.size() > 2 && !HasWord("outputs result", path[2]))
-    return Gap{subject + " has no property", path[2], {"outputs", "result"}};
+    return Gap{subject + " has no property",
+               path[2],
+               {"outputs", "result"},
+               "Read its `outputs` or its `result`"};
   if (path.size() < 4 || path[2] != "outputs" || (job.call && job.call->callee == nullptr))
     return std::nullopt;
   if (job.call && !job.call->read_at_its_ref) return std::nullopt;
@@ -71,8 +75,8 @@ std::optional<Gap> InNeeds(const WrittenJob& written, const Read& read) {
         return InJob(workflow->jobs[need], read.path);
     }
   }
-  return Gap{absl::StrCat("the `needs` of job ", Quote(job->name), " lack"), read.path[1],
-             job->definition->needs};
+  return Gap{absl::StrCat("the `needs` of job ", Quote(job->name), " do not include"), read.path[1],
+             job->definition->needs, "Add that job to `needs`"};
 }
 
 std::optional<Gap> InSteps(const JobSpec& job, const Read& read) {
@@ -91,7 +95,10 @@ std::optional<Gap> InSteps(const JobSpec& job, const Read& read) {
       steps::RoleOf(job.steps[*read.within->step].uses) == steps::Role::kCache)
     return std::nullopt;
   if (running && read.within->step)
-    return Gap{"nothing has waited yet for the background step", read.path[1]};
+    return Gap{"no earlier step waits for the background step",
+               read.path[1],
+               {},
+               "Add a `wait` step for it first"};
   return Lacking(read.within->step ? "no earlier step has the id" : "no step has the id",
                  read.path[1], ids);
 }
@@ -157,7 +164,7 @@ std::string Message(const expr::Node& read, const Gap& gap) {
   const size_t at = absl::AsciiStrToLower(path).rfind(gap.name);
   const std::string written = at == std::string::npos ? gap.name : path.substr(at, gap.name.size());
   return absl::StrCat(path, " is always empty: ", gap.what, " ", Quote(written),
-                      DidYouMean(gap.name, gap.others));
+                      HintOr(DidYouMean(gap.name, gap.others), gap.advice));
 }
 
 bool HasUnreadAxis(const WrittenJob& written) {
@@ -274,7 +281,8 @@ void Run(const CheckContext& context, FindingList& found) {
 const Check kUndefinedReference = {
     "undefined-reference",
     "An expression reads an output, a step, an input or a matrix key that does not exist.",
-    "GitHub gives an empty value and goes on. Correct the name, declare it, or add its job to "
+    "GitHub uses an empty value and reports no error. Correct the name, declare it, or add its job "
+    "to "
     "`needs`.",
     Run};
 

@@ -63,13 +63,16 @@ Subject SubjectOfCollision(const Job& a, const Job& b, const plan::Level& level)
 std::string Message(const Job& a, const Job& b, const plan::Level& level) {
   const std::string name = absl::StrCat("the check name '", b.name, "'");
   if (a.workflow != b.workflow)
-    return absl::StrCat(name, " is required, and collides with a job of ", BaseName(a.workflow));
+    return absl::StrCat(name, " is required, and collides with a job of ", BaseName(a.workflow),
+                        ". Give one of them another `name`");
   if (a.JobIds() != b.JobIds())
-    return absl::StrCat("jobs ", a.JobIds(), " and ", b.JobIds(), " collide on ", name);
-  return absl::StrCat("rows of job ", level.job_id, " collide on ", name,
+    return absl::StrCat("jobs ", Quote(a.JobIds()), " and ", Quote(b.JobIds()), " collide on ",
+                        name, ". Give one of them another `name`");
+  return absl::StrCat("rows of job ", Quote(level.job_id), " collide on ", name,
                       absl::StrContains(b.name, "...")
-                          ? ", which GitHub cuts at 100 characters"
-                          : ", which leaves out what tells them apart");
+                          ? ", which GitHub cuts at 100 characters. Put the matrix values that "
+                            "differ at the start of `name`"
+                          : ". Add the matrix values that differ to `name`");
 }
 
 void CheckNameCollision(const CheckContext& context, FindingList& found) {
@@ -144,12 +147,12 @@ void CheckPlan(const plan::Plan& plan, const CheckContext& context, steps::Works
           first.condition.Implies(job.condition) || job.condition.Implies(first.condition);
       if (&first == &job || !together || !told.insert(&step).second) continue;
 
-      found.Warning(
-          given != nullptr ? given->value.location : step.uses_location,
-          written->About("artifact", given != nullptr ? given->value.Raw() : ""),
-          absl::StrCat("on ", plan.scenario.name, ", ", Quote(first.name), " and ", Quote(job.name),
-                       " both upload the artifact ", Quote(*name),
-                       ", so the later one fails; add what tells them apart to its `name`"));
+      found.Warning(given != nullptr ? given->value.location : step.uses_location,
+                    written->About("artifact", given != nullptr ? given->value.Raw() : ""),
+                    absl::StrCat("on ", plan.scenario.name, ", ", Quote(first.name), " and ",
+                                 Quote(job.name), " both upload the artifact ", Quote(*name),
+                                 ", so the later one fails. Make the artifact's `name` unique, for "
+                                 "example with the job's matrix values"));
     }
   }
 }
@@ -165,13 +168,13 @@ void CheckArtifactCollision(const CheckContext& context, FindingList& found) {
 
 }  // namespace
 
-const Check kNameCollision = {"name-collision", "Two jobs report under one check name.",
-                              "Give each job a `name` of its own. For a matrix, put what tells the "
-                              "rows apart in the first 100 characters.",
+const Check kNameCollision = {"name-collision", "Two jobs report the same check name.",
+                              "Give each job a `name` of its own. For a matrix, put the values "
+                              "that differ between rows in the first 100 characters.",
                               CheckNameCollision};
 
 const Check kArtifactCollision = {"artifact-collision",
-                                  "Two jobs of one run upload an artifact of the same name.",
+                                  "Two jobs of one run upload an artifact with the same name.",
                                   "Put the matrix values into the name, and merge the artifacts "
                                   "with `pattern` when you download them.",
                                   CheckArtifactCollision};

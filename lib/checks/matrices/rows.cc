@@ -34,10 +34,10 @@ void CheckAllRowsExcluded(const CheckContext& context, FindingList& found) {
   for (const plan::Visit* visit : context.matrices.visits()) {
     const plan::Matrix& matrix = *visit->matrix;
     if (!matrix.all_excluded || matrix.excludes.empty()) continue;
-    found.Warning(
-        matrix.excludes.back().entry.origin(), {{"job", visit->definition->id}},
-        absl::StrCat("every row of job ", Quote(visit->definition->id),
-                     " can be excluded; GitHub then runs it once, with no matrix values"));
+    found.Warning(matrix.excludes.back().entry.origin(), {{"job", visit->definition->id}},
+                  absl::StrCat("every row of job ", Quote(visit->definition->id),
+                               " can be excluded; GitHub then runs it once, with no matrix values. "
+                               "To skip the job, give it an `if`"));
   }
 }
 
@@ -64,7 +64,8 @@ std::string Explanation(const WrittenEntry<Matrix::Exclude>& written) {
     for (const Matrix::Include& include : matrix->includes) {
       const expr::Value* value = include.entry.Find(key);
       if (value == nullptr || expr::Canonical(*value) != expr::Canonical(*wanted)) continue;
-      if (Agree(entry, include.entry)) return ": it cannot remove a row that an include adds";
+      if (Agree(entry, include.entry))
+        return ": it cannot remove a row that an include adds. Remove that include instead";
       is_included = true;
     }
     if (const expr::Value* axis = matrix->source.Find(key)) {
@@ -73,9 +74,10 @@ std::string Explanation(const WrittenEntry<Matrix::Exclude>& written) {
     }
   }
   const std::string text = expr::Display(*wanted);
-  if (Contains(values, text)) return ": its values never occur together";
+  if (Contains(values, text)) return ": its values never occur together. Correct it, or remove it";
   return absl::StrCat(": ", key, " is never ", Quote(text),
-                      is_included ? " outside of `include`" : "", DidYouMean(text, values));
+                      is_included ? " outside of `include`" : "",
+                      HintOr(DidYouMean(text, values), "Correct the exclude, or remove it"));
 }
 
 // Why an entry cannot match whatever the rest of the matrix is, or an empty string.
@@ -84,7 +86,8 @@ std::string DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
     const expr::Value* axis = matrix.Find(key);
     if (axis == nullptr)
       return absl::StrCat(": the matrix has no key ", Quote(key),
-                          DidYouMean(key, NamesOf(matrix.object().members)));
+                          HintOr(DidYouMean(key, NamesOf(matrix.object().members)),
+                                 "Correct the exclude, or remove it"));
     if (!axis->IsFullyKnown()) continue;
     const expr::Value exclude =
         expr::Value::Of(expr::Array{{expr::Value::Of(expr::Object{{{key, wanted}}})}});
@@ -137,9 +140,10 @@ void CheckReplacedInclude(const CheckContext& context, FindingList& found) {
     const expr::Value& entry = written.uses.front().entry->entry;
     found.Warning(
         entry.origin(), {{"include", expr::Describe(entry)}},
-        absl::StrCat("the include ", expr::Describe(entry),
-                     " has no effect: it extends the rows that exist, and a later include replaces "
-                     "its values; to get a job for each, make them an axis"));
+        absl::StrCat(
+            "the include ", expr::Describe(entry),
+            " has no effect: it extends the rows that exist, and a later include replaces "
+            "its values. To get a job for each value, list the values under a key of the matrix"));
   }
 }
 
@@ -162,10 +166,11 @@ void CheckIncludeUndoesExclude(const CheckContext& context, FindingList& found) 
     const auto use = std::ranges::find_if(
         written.uses, [](const auto& it) { return it.entry->undoes != nullptr; });
     if (use == written.uses.end() || IsException(*use->matrix, *use->entry)) continue;
-    found.Warning(use->entry->entry.origin(), {{"include", expr::Describe(use->entry->entry)}},
-                  absl::StrCat("the include ", expr::Describe(use->entry->entry),
-                               " brings back a job that the exclude ",
-                               expr::Describe(use->entry->undoes->entry), " removed"));
+    found.Warning(
+        use->entry->entry.origin(), {{"include", expr::Describe(use->entry->entry)}},
+        absl::StrCat("the include ", expr::Describe(use->entry->entry),
+                     " brings back a job that the exclude ",
+                     expr::Describe(use->entry->undoes->entry), " removed. Remove one of the two"));
   }
 }
 
@@ -174,9 +179,9 @@ void ReportRepeatedValues(const plan::Matrix& matrix, FindingList& found) {
     absl::flat_hash_set<std::string> seen;
     for (const expr::Value& value : matrix.source.Find(axis)->array().items) {
       if (seen.insert(expr::Canonical(value)).second) continue;
-      found.Warning(
-          value.origin(), {{"axis", axis}, {"value", expr::Describe(value)}},
-          absl::StrCat(axis, " lists ", expr::Describe(value), " twice, so duplicate jobs run"));
+      found.Warning(value.origin(), {{"axis", axis}, {"value", expr::Describe(value)}},
+                    absl::StrCat(axis, " lists ", expr::Describe(value),
+                                 " twice, so duplicate jobs run. Remove one"));
     }
   }
 }
@@ -191,7 +196,7 @@ void CheckDuplicateRow(const CheckContext& context, FindingList& found) {
       if (row.appended) {
         found.Warning(row.values.origin(), {{"row", expr::Describe(row.values)}},
                       absl::StrCat("the row ", expr::Describe(row.values),
-                                   " is a duplicate, so its job runs twice"));
+                                   " is a duplicate, so its job runs twice. Remove it"));
       } else {
         ReportRepeatedValues(*visit->matrix, found);
       }
@@ -226,7 +231,7 @@ void Inspect(std::string_view key, const expr::Value& value, FindingList& found)
   found.Report(is_harmless ? Severity::kNote : Severity::kWarning, value.origin(),
                {{"key", std::string(key)}, {"number", std::string(written)}},
                absl::StrCat(key, " ", written, " is read as the number ", expr::ToText(value),
-                            "; put it in quotes"));
+                            ". Put it in quotes"));
 }
 
 void CheckVersionAsNumber(const CheckContext& context, FindingList& found) {
@@ -262,24 +267,24 @@ const Check kDeadExclude = {"dead-exclude", "An entry of a matrix's exclude neve
                             "before includes, so they cannot remove a row that an include adds.",
                             CheckDeadExclude};
 
-const Check kReplacedInclude = {"replaced-include",
-                                "Later includes replace every value of an include.",
-                                "An include that fits existing rows extends them, and adds no job. "
-                                "To get a job for each value, make the values an axis.",
-                                CheckReplacedInclude};
+const Check kReplacedInclude = {
+    "replaced-include", "Later includes replace every value of an include.",
+    "An include that matches existing rows extends them, and adds no job. "
+    "To get a job for each value, list the values under a key of the matrix.",
+    CheckReplacedInclude};
 
-const Check kIncludeUndoesExclude = {"include-undoes-exclude",
-                                     "An include brings back a row that an exclude removed.",
-                                     "An include that fits no remaining row becomes a job. Remove "
-                                     "the include if the row is to stay out, or else the exclude.",
-                                     CheckIncludeUndoesExclude};
+const Check kIncludeUndoesExclude = {
+    "include-undoes-exclude", "An include brings back a row that an exclude removed.",
+    "An include that matches no remaining row becomes a job. Remove the include if that job should "
+    "not run, or the exclude if it should.",
+    CheckIncludeUndoesExclude};
 
 const Check kDuplicateRow = {"duplicate-row", "A matrix has the same row twice.",
                              "Remove the repeated value or include, so that the job runs once.",
                              CheckDuplicateRow};
 
 const Check kVersionAsNumber = {
-    "version-as-number", "A version loses its last zero, since it is read as a number.",
+    "version-as-number", "A version loses its last zero, because it is read as a number.",
     "Put the version in quotes. Without them, 3.10 is the number 3.1.", CheckVersionAsNumber};
 
 }  // namespace muster::checks

@@ -115,9 +115,9 @@ void CheckUnreadAxis(const CheckContext& context, FindingList& found) {
         continue;
       found.Warning(
           values.origin(), written->About("axis", axis),
-          absl::StrCat("nothing but its name reads the axis ", Quote(axis), " of job ",
-                       Quote(written->job->name), ", so its rows all do the same; use ${{ matrix.",
-                       axis, " }}, or remove the axis"));
+          absl::StrCat("job ", Quote(written->job->name), " never uses the axis ", Quote(axis),
+                       " except in its name, so its rows all do the same work. Use ${{ matrix.",
+                       axis, " }} in a step or in `runs-on`, or remove the axis"));
     }
   }
 }
@@ -135,7 +135,7 @@ void CheckUnreadShard(const CheckContext& context, FindingList& found) {
           level.location, written->About("matrix", level.catalog_key->matrix),
           absl::StrCat("matrix ", Quote(level.catalog_key->matrix), " splits rows into ",
                        level.catalog_key->shards, " shards, but job ", Quote(level.job_id),
-                       " never reads matrix.shard, so each runs the whole suite; pass "
+                       " never reads matrix.shard, so each shard runs the whole suite. Pass "
                        "matrix.shard and matrix.shards to its tests"));
     }
   }
@@ -232,7 +232,7 @@ void CheckMissingShard(const CheckContext& context, FindingList& found) {
           found.Warning(written->job->strategy->location,
                         written->About("shards", absl::StrCat(count)),
                         absl::StrCat("in job ", Quote(written->job->name), ", ", fault,
-                                     "; make the matrix and the count agree"));
+                                     ". Make the matrix list as many shards as the step counts"));
       }
     }
   }
@@ -240,17 +240,18 @@ void CheckMissingShard(const CheckContext& context, FindingList& found) {
 
 }  // namespace
 
-const Check kUnreadAxis = {"unread-axis", "Nothing but the name reads an axis of a matrix.",
+const Check kUnreadAxis = {"unread-axis", "A job uses an axis of its matrix only in its name.",
                            "Pass the axis to `runs-on` or to a step, or remove it.",
                            CheckUnreadAxis};
 
-const Check kUnreadShard = {"unread-shard", "A job is fed shards, and never reads which one it is.",
-                            "Pass matrix.shard and matrix.shards to muster-shard or to the test "
-                            "runner, or remove `shards` from the override.",
-                            CheckUnreadShard};
+const Check kUnreadShard = {
+    "unread-shard", "The catalog splits a job into shards, but the job never reads matrix.shard.",
+    "Pass matrix.shard and matrix.shards to muster-shard or to the test "
+    "runner, or remove `shards` from the override.",
+    CheckUnreadShard};
 
 const Check kMissingShard = {
-    "missing-shard", "A matrix runs other shards than its command counts.",
+    "missing-shard", "The shards in a matrix do not match the shard count in its command.",
     "List every shard in the matrix. With one axis, ${{ strategy.job-total }} can give the count.",
     CheckMissingShard};
 

@@ -66,10 +66,11 @@ void CheckOtherBranches(const CheckContext& context, const catalog::RequiredChec
     if (!branches.ok() || reporting.jobs.empty() ||
         !std::ranges::all_of(reporting.jobs, is_shut_out))
       continue;
-    found.Warning(TriggerOf(*reporting.jobs[0], context)->branches->location,
-                  {{"name", check.name}, {"branch", pattern}},
-                  absl::StrCat("no job reports the required check '", check.name,
-                               "' on a pull request into ", pattern, "; add that to `branches`"));
+    found.Warning(
+        TriggerOf(*reporting.jobs[0], context)->branches->location,
+        {{"name", check.name}, {"branch", pattern}},
+        absl::StrCat("no job reports the required check '", check.name, "' on a pull request into ",
+                     pattern, ". Add that branch to `branches`"));
   }
 }
 
@@ -78,14 +79,16 @@ std::string Hint(const CheckContext& context, const std::string& check,
   const std::vector<const plan::Job*> elsewhere =
       context.reported->Find(check, required::MergeStage::kPullRequest).jobs;
   if (!elsewhere.empty())
-    return "; add merge_group to the `on` of " + BaseName(elsewhere[0]->workflow);
+    return ". Add merge_group to the `on` of " + BaseName(elsewhere[0]->workflow);
   const std::vector<std::string> names = context.reported->KnownNames(stage);
   const auto longer = std::ranges::find_if(names, [&](const std::string& name) {
     return name.starts_with(check + " (") || name.starts_with(check + " / ");
   });
   return longer == names.end()
-             ? DidYouMean(check, names)
-             : absl::StrCat("; that job's checks have names such as '", *longer, "'");
+             ? HintOr(DidYouMean(check, names),
+                      "Require the name that a job reports, or give a job this `name`")
+             : absl::StrCat("; that job's checks have names such as '", **longer,
+                            "'. Require those instead");
 }
 
 void CheckRequiredCheckMissing(const CheckContext& context, FindingList& found) {
@@ -121,10 +124,10 @@ void ReportGap(const required::Reporting& reporting, const CheckContext& context
   if (gap == files.end()) return;
   found.Warning(
       filters[0]->location, subject,
-      absl::StrCat(
-          "the required check '", subject.at("name"),
-          "' can stay pending on a pull request: a change to ", *gap,
-          " starts none of its workflows; give one the others' patterns as `paths-ignore`"));
+      absl::StrCat("the required check '", subject.at("name"),
+                   "' can stay pending on a pull request: a change to ", *gap,
+                   " starts none of the workflows that report it. In one of them, replace `paths` "
+                   "with a `paths-ignore` that lists the others' patterns"));
 }
 
 void CheckRequiredCheckPending(const CheckContext& context, FindingList& found) {
@@ -149,7 +152,8 @@ void CheckRequiredCheckPending(const CheckContext& context, FindingList& found) 
       found.Warning(
           reporting.obstacle->location, SubjectOf(check, stage),
           absl::StrCat("the required check '", check.name, "' can stay pending ",
-                       required::Describe(stage), ": ", Ellipsize(reporting.obstacle->text, 300)));
+                       required::Describe(stage), ": ", Ellipsize(reporting.obstacle->text, 300),
+                       ". Require a job that reports on every change instead"));
     }
   }
 }
@@ -205,17 +209,22 @@ void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Defini
       AppendUnique(drafts, visit->job_ids);
     if (!runs_ordinarily && GatesOn(*written, kLabels)) AppendUnique(labels, visit->job_ids);
   }
+  const auto add_type = [&](std::string_view type) {
+    return absl::StrCat("Add ", type, " to `types`, along with ", Enumerate(run.activity_types));
+  };
   if (!drafts.empty() && !Contains(heard, "ready_for_review")) {
-    found.Warning(run.trigger_location, {{"type", "ready_for_review"}},
-                  absl::StrCat("a draft skips ", Enumerate(drafts, 3),
-                               ", and marking it as ready starts no run, so it can merge untested; "
-                               "add ready_for_review to `types`"));
+    found.Warning(
+        run.trigger_location, {{"type", "ready_for_review"}},
+        absl::StrCat(
+            "a draft pull request skips ", Enumerate(Mapped(drafts, Quote), 3),
+            ", and marking it as ready for review starts no run, so it can merge untested. ",
+            add_type("ready_for_review")));
   }
   if (!labels.empty() && !Contains(heard, "labeled")) {
-    found.Note(
-        run.trigger_location, {{"type", "labeled"}},
-        absl::StrCat("a label is to start ", Enumerate(labels, 3),
-                     ", but adding one starts no run until the next push; add labeled to `types`"));
+    found.Note(run.trigger_location, {{"type", "labeled"}},
+               absl::StrCat("a label enables ", Enumerate(Mapped(labels, Quote), 3),
+                            ", but adding a label starts no run until the next push. ",
+                            add_type("labeled")));
   }
 }
 
@@ -261,10 +270,10 @@ void CheckSkippedByLabel(const CheckContext& context, FindingList& found) {
       found.Warning(
           job.levels[0].visit->definition->condition_location, {{"job", job.levels[0].job_id}},
           absl::StrCat("adding any label to a pull request ", cancels ? "cancels its run and " : "",
-                       "starts one that skips ", Quote(job.name),
-                       required ? ", which then passes as a required check; test the pull "
-                                  "request's labels, and not the event"
-                                : "; add ${{ github.event.label.name }} to the concurrency group"));
+                       "starts a new run that skips ", Quote(job.name),
+                       required ? ", and a skipped job passes as a required check. Test "
+                                  "github.event.pull_request.labels instead of the event's label"
+                                : ". Add ${{ github.event.label.name }} to the concurrency group"));
     }
   }
 }
@@ -278,21 +287,23 @@ const Check kRequiredCheckMissing = {
     CheckRequiredCheckMissing};
 
 const Check kRequiredCheckPending = {
-    "required-check-pending", "A skip can leave a required check pending.",
-    "A workflow that does not start reports nothing, and a skipped matrix or call reports only its "
-    "bare name. Require a job that always reports and needs the others.",
+    "required-check-pending", "A skipped workflow or job can leave a required check pending.",
+    "A workflow that does not start reports nothing, and a skipped matrix or call reports only the "
+    "job's own name. Require a job that always reports and needs the others.",
     CheckRequiredCheckPending};
 
 const Check kMissingActivityType = {
     "missing-activity-type",
-    "A job waits for a pull request's state, and a change of that starts no run.",
+    "A job tests a pull request's draft state or labels, but changing them starts no run.",
     "List `types` under the trigger: opened, synchronize, reopened, and ready_for_review or "
     "labeled.",
     CheckMissingActivityType};
 
 const Check kSkippedByLabel = {
-    "skipped-by-label", "Any label replaces a pull request's run with one that skips its jobs.",
-    "Run the job on every activity of the workflow, or move what a label starts into a workflow of "
+    "skipped-by-label",
+    "Adding any label replaces a pull request's run with one that skips its jobs.",
+    "Run the job for every activity type of the workflow, or move the jobs that a label starts "
+    "into a workflow of "
     "its own.",
     CheckSkippedByLabel};
 

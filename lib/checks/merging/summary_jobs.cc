@@ -204,25 +204,32 @@ void Report(const MergeStage& gate, GateVerdict verdict, std::span<const std::st
   const workflow::JobSpec& job = *gate.written->job;
   const std::string subject =
       absl::StrCat(gate.required ? "the required job " : "the gate ", Quote(job.name));
-  const std::string fails =
-      absl::StrCat(" when ", missed.size() > 1 ? "one of " : "", Enumerate(missed, 5), " fails");
+  const std::string fails = absl::StrCat(missed.size() > 1 ? "one of " : "",
+                                         Enumerate(Mapped(missed, Quote), 5), " fails");
   if (verdict == GateVerdict::kSkipped) {
-    found.Warning(job.definition->condition_location, gate.written->About("fault", "skipped"),
-                  absl::StrCat(subject, " is skipped", fails,
-                               ", and a skipped check passes; give it `if: always()`, and fail it "
-                               "unless each need succeeded or was meant to be skipped"));
+    found.Warning(
+        job.definition->condition_location, gate.written->About("fault", "skipped"),
+        absl::StrCat(
+            subject, " is skipped if ", fails,
+            ", and a skipped check counts as passed. Give it `if: always()`, and a step that fails "
+            "unless each job in its `needs` succeeded or was meant to be skipped"));
     return;
   }
-  const bool all_direct = std::ranges::all_of(
-      missed, [&](const std::string& it) { return Contains(job.definition->needs, it); });
+  std::vector<std::string> indirect;
+  for (const std::string& name : missed) {
+    if (!Contains(job.definition->needs, name)) indirect.push_back(Quote(name));
+  }
+  const bool all_direct = indirect.empty();
   // A gate that nothing requires may wait for a job without minding how it ends.
   found.Report(
       all_direct && !gate.required ? Severity::kNote : Severity::kWarning,
       job.definition->needs_location, gate.written->About("fault", "passes"),
-      absl::StrCat(subject, " passes", fails,
+      absl::StrCat(subject, " passes even if ", fails,
                    all_direct
-                       ? "; have a step fail it unless each need succeeded"
-                       : ", as its own needs are then only skipped; add that to its `needs`"));
+                       ? ". Add a step that fails unless each job in its `needs` succeeded"
+                       : absl::StrCat(", because the jobs in between are then only skipped. Add ",
+                                      Enumerate(indirect, 5), " to its `needs` and test ",
+                                      indirect.size() > 1 ? "their results" : "its result")));
 }
 
 void CheckWorkflow(const workflow::Workflow& workflow, std::span<const MergeStage> gates,
@@ -299,21 +306,23 @@ void CheckUnawaitedJob(const CheckContext& context, FindingList& found) {
     found.Note(
         job->source(), {{"job", written->job->name}},
         absl::StrCat("no required check waits for job ", Quote(written->job->name),
-                     ", so a pull request can merge while it fails; add it to the `needs` of ",
-                     gate_id));
+                     ", so a pull request can merge even if it fails. Add it to the `needs` of ",
+                     Quote(gate_id)));
   }
 }
 
 }  // namespace
 
-const Check kLeakyGate = {"leaky-gate",
-                          "A required job or a gate stays green when a job before it fails.",
-                          "A skipped check passes. Give a gate `if: always()`, list every job in "
-                          "its `needs`, and fail it when one of them failed or was cancelled.",
-                          CheckLeakyGate};
+const Check kLeakyGate = {
+    "leaky-gate",
+    "A required job, or a gate that sums up other jobs, passes even if a job before it fails.",
+    "A skipped check counts as passed. Give a gate `if: always()`, list every job in "
+    "its `needs`, and fail it when one of them failed or was cancelled.",
+    CheckLeakyGate};
 
 const Check kUnawaitedJob = {
-    "unawaited-job", "No required check waits for a job beside a required gate.",
+    "unawaited-job",
+    "A job is not required, and the required gate of its workflow does not need it.",
     "Add the job to the gate's `needs`, or require it too.", CheckUnawaitedJob};
 
 }  // namespace muster::checks

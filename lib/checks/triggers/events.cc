@@ -33,16 +33,20 @@ std::string Oddity(const std::string& pattern, const GlobFilter& filter) {
   static const LazyRE2 kRegex = {R"(^\^|\$$|\\d|^/.*/$)"};
   const bool of_refs = !filter.key.starts_with("paths");
   if (RE2::PartialMatch(pattern, *kChoice))
-    return "GitHub has no alternatives, so it matches that very text; write a pattern for each";
+    return "matches only that literal text: GitHub's filter patterns have no alternatives such as "
+           "{a,b} or (a|b). Write one pattern for each";
   if (RE2::PartialMatch(pattern, *kAnyCharacter))
-    return "`?` makes the character before it optional, and stands for none itself; write `*` or "
-           "[0-9]";
+    return "has a `?`, which is not a wildcard in GitHub's filter patterns: it makes the character "
+           "before it optional. Write `*` or `[0-9]`";
   if (RE2::PartialMatch(pattern, *kRegex))
-    return "it is no regular expression; write `*`, [0-9] and `+`";
+    return "looks like a regular expression, but GitHub reads it as a filter pattern. Use only "
+           "`*`, `**`, `?`, `+` and ranges such as `[0-9]`";
   if (of_refs && pattern.starts_with("refs/"))
-    return "it is held against bare names; drop refs/heads/ or refs/tags/";
+    return "never matches: branch and tag filters use the short name. Remove `refs/heads/` or "
+           "`refs/tags/`";
   if (of_refs && absl::StrContains(pattern, ' '))
-    return "no ref has a space in its name; write a list";
+    return "never matches: the name of a branch or tag cannot contain a space. Write a list with "
+           "one pattern for each name";
   return "";
 }
 
@@ -59,7 +63,7 @@ void CheckFilters(const workflow::Trigger& trigger, FindingList& found) {
       const std::string oddity = Oddity(pattern, **filter);
       if (!oddity.empty())
         found.Note((*filter)->places[i], {{"event", trigger.name}, {"pattern", pattern}},
-                   absl::StrCat(Quote(pattern), " is not read as it looks: ", oddity));
+                   absl::StrCat(Quote(pattern), " ", oddity));
     }
   }
   const bool takes_tags =
@@ -68,13 +72,11 @@ void CheckFilters(const workflow::Trigger& trigger, FindingList& found) {
       (trigger.branches ? !ShutsAll(trigger.branches) : !trigger.tags) && !ShutsAll(trigger.paths);
   if (takes_tags || takes_branches) return;
   const bool only_ignores_tags = !trigger.branches && trigger.tags;
-  found.Note(
-      trigger.location, {{"event", trigger.name}},
-      absl::StrCat(
-          "no ", trigger.name, " passes these filters",
-          only_ignores_tags
-              ? ", as a filter of tags alone shuts out every branch; write `branches: ['**']`"
-              : "; correct them, or remove the trigger"));
+  found.Note(trigger.location, {{"event", trigger.name}},
+             absl::StrCat("no ", trigger.name, " event passes these filters",
+                          only_ignores_tags ? ", because a trigger that filters only tags does not "
+                                              "run for branches. Add `branches: ['**']`"
+                                            : ". Correct them, or remove the trigger"));
 }
 
 void CheckCron(const workflow::Schedule& schedule, FindingList& found) {
@@ -85,15 +87,15 @@ void CheckCron(const workflow::Schedule& schedule, FindingList& found) {
   };
   if (cron.FiresEveryMinute()) {
     note(
-        absl::StrCat("takes every minute of its hours, and so starts a run every 5; write a minute "
-                     "first, as in '17",
+        absl::StrCat("matches every minute of its hours, so it starts a run every 5 minutes. Put "
+                     "one minute in the first field, as in '17",
                      cron.text().substr(cron.text().find(' ')), "'"));
   } else if (cron.JoinsDays()) {
     note(
-        "fires on its days of the month and also on its weekdays, not only where they meet; keep "
-        "one, and test the other in a step");
+        "runs when either its day of the month or its day of the week matches, not only when both "
+        "do. Keep one of them, and test the other in a step");
   } else if (cron.RunsPerDay() == 0) {
-    note("never fires, as its months have no such day");
+    note("never runs, because its months have no such day. Correct the day or the month");
   }
 }
 
@@ -104,8 +106,8 @@ void CheckOddTrigger(const CheckContext& context, FindingList& found) {
       for (const workflow::Schedule& schedule : trigger.schedules) CheckCron(schedule, found);
       if (trigger.name == plan::kWorkflowRun && trigger.workflows.empty())
         found.Note(trigger.location, {{"event", trigger.name}},
-                   "nothing starts a workflow_run that follows no workflow; list their names under "
-                   "`workflows`");
+                   "this workflow_run trigger never starts a run, because it names no workflow. "
+                   "List the names of the workflows to follow under `workflows`");
     }
   }
 }
@@ -143,26 +145,29 @@ void CheckUnknownLeader(const CheckContext& context, FindingList& found) {
           workflows, [&](const auto* it) { return plan::NamesWorkflow(upstream.name, it->path); });
       const std::string hint =
           by_file != workflows.end()
-              ? absl::StrCat("; that file's name is ", Quote((*by_file)->title()))
+              ? absl::StrCat(". Write the `name` of the workflow in that file, ",
+                             Quote((*by_file)->title()))
               : DidYouMean(upstream.name, Mapped(workflows, &workflow::Workflow::title));
       found.Warning(FindByName(trigger->workflows, upstream.name)->location,
                     {{"workflow", upstream.name}},
                     absl::StrCat("no workflow is named ", Quote(upstream.name),
-                                 ", so that never starts this one", hint));
+                                 ", so this entry never starts a run",
+                                 HintOr(hint, "Write the `name` of the workflow to follow")));
     }
   }
 }
 
 }  // namespace
 
-const Check kOddTrigger = {
-    "odd-trigger", "A trigger does not mean what it seems to say.",
-    "GitHub's patterns have `*`, `**`, `?`, `+`, `[]` and `!`, with their own meanings. A cron's "
-    "fields are minute, hour, day, month and weekday.",
-    CheckOddTrigger};
+const Check kOddTrigger = {"odd-trigger",
+                           "A trigger's filter or cron does not do what it seems to.",
+                           "Filter patterns are neither shell globs nor regular expressions: they "
+                           "have only `*`, `**`, `?`, `+`, `[]` and `!`. A cron's "
+                           "fields are minute, hour, day, month and weekday.",
+                           CheckOddTrigger};
 
-const Check kUnknownLeader = {"unknown-leader", "A workflow_run trigger names no workflow.",
-                              "List the `name` of the workflow to follow, not its file.",
-                              CheckUnknownLeader};
+const Check kUnknownLeader = {
+    "unknown-leader", "A workflow_run trigger names a workflow that does not exist.",
+    "List the `name` of the workflow to follow, not its file.", CheckUnknownLeader};
 
 }  // namespace muster::checks

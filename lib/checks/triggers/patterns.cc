@@ -213,8 +213,8 @@ class Inspector {
                                                                      : Severity::kWarning,
         at, {{"pattern", pattern}},
         absl::StrCat(Quote(pattern), " matches no file, so ",
-                     selects ? "it selects no change" : "it leaves none out",
-                     has_remedy ? "; write " + Quote(*remedy) : "; correct it, or remove it"));
+                     selects ? "no change matches it" : "it excludes nothing",
+                     has_remedy ? ". Write " + Quote(*remedy) : ". Correct it, or remove it"));
   }
 
  private:
@@ -347,23 +347,23 @@ void CheckNegations(const workflow::GlobFilter& filter, FindingList& found) {
     const bool comes_first = std::ranges::all_of(globs.first(i), &glob::Glob::negated) &&
                              !std::ranges::all_of(globs, &glob::Glob::negated);
     if (later == globs.end() && !comes_first) continue;
-    found.Warning(
-        filter.places[i], {{"pattern", "!" + globs[i].text()}},
-        absl::StrCat(
-            Quote("!" + globs[i].text()),
-            " excludes nothing, as the last pattern that matches wins; move it to the end of `",
-            filter.key, "`"));
+    found.Warning(filter.places[i], {{"pattern", "!" + globs[i].text()}},
+                  absl::StrCat(Quote("!" + globs[i].text()),
+                               " excludes nothing, because the last pattern that matches wins. "
+                               "Move it to the end of `",
+                               filter.key, "`"));
   }
 }
 
 void CheckAction(const steps::ListedPatterns& filter, FindingList& found) {
   const auto negation = std::ranges::find_if(filter.globs, &glob::Picomatch::negated);
   if (!filter.any_is_enough || filter.globs.size() < 2 || negation == filter.globs.end()) return;
-  found.Warning(steps::PlaceOf(*negation, filter), {{"filter", filter.name}},
-                absl::StrCat(Quote(negation->text()), " excludes nothing from the filter ",
-                             Quote(filter.name),
-                             ", but adds every other file, as any one pattern is enough; set "
-                             "`predicate-quantifier: every`, or write one pattern"));
+  found.Warning(
+      steps::PlaceOf(*negation, filter), {{"filter", filter.name}},
+      absl::StrCat(
+          Quote(negation->text()), " excludes nothing from the filter ", Quote(filter.name),
+          ". It adds every other file instead, because a file needs to match only one pattern. Set "
+          "`predicate-quantifier: every`, or write one pattern"));
 }
 
 void CheckIdleNegation(const CheckContext& context, FindingList& found) {
@@ -413,10 +413,11 @@ void CheckUnlistedCallee(const CheckContext& context, FindingList& found) {
         missing.push_back(pattern);
     }
     if (missing.empty()) continue;
-    found.Note(trigger->paths->location, {{"event", trigger->name}},
-               absl::StrCat("`paths` lists this workflow but not what it calls, so an edit there "
-                            "is not tried on a ",
-                            trigger->name, "; add ", Enumerate(missing, 4)));
+    found.Note(
+        trigger->paths->location, {{"event", trigger->name}},
+        absl::StrCat(
+            "`paths` lists this workflow but not the workflows and actions that it uses, so a ",
+            trigger->name, " that changes only those starts no run. Add ", Enumerate(missing, 4)));
   }
 }
 
@@ -427,13 +428,14 @@ const Check kDeadPattern = {"dead-pattern", "A pattern of a path filter matches 
                             "needs `/**`. After a move, update every filter that names it.",
                             CheckDeadPattern};
 
-const Check kIdleNegation = {
-    "idle-negation", "A negated pattern excludes nothing.",
-    "In a trigger, put it after what it narrows. In paths-filter, it needs `predicate-quantifier`.",
-    CheckIdleNegation};
+const Check kIdleNegation = {"idle-negation", "A negated pattern excludes nothing.",
+                             "In a trigger, put it after the patterns that it narrows. In "
+                             "paths-filter, set `predicate-quantifier: every`.",
+                             CheckIdleNegation};
 
 const Check kUnlistedCallee = {
-    "unlisted-callee", "A path filter lists its workflow, but not what that calls.",
+    "unlisted-callee",
+    "A path filter lists its workflow, but not the workflows and actions that it uses.",
     "Add the called workflows and the local actions to `paths`.", CheckUnlistedCallee};
 
 }  // namespace muster::checks

@@ -98,7 +98,7 @@ std::string NameOf(const GroupUse& use) {
   const plan::Level& level = use.job->levels[use.level];
   return absl::StrCat(
       use.concurrency == level.concurrency.get() ? "job " : "the workflow called by ",
-      level.job_id);
+      Quote(level.job_id));
 }
 
 class Inspector {
@@ -131,7 +131,7 @@ class Inspector {
   bool Report(const GroupUse& use, std::string_view what, std::string_view remedy) {
     told_.insert(use.location().ToString());
     found_.Warning(use.location(), {{"group", use.concurrency->written}},
-                   absl::StrCat("on ", plan_->scenario.name, ", ", what, "; ", remedy));
+                   absl::StrCat("on ", plan_->scenario.name, ", ", what, ". ", remedy));
     return true;
   }
 
@@ -139,12 +139,13 @@ class Inspector {
     const auto outer =
         std::ranges::find_if(earlier, [&](const GroupUse& it) { return use.IsWithin(it); });
     if (outer == earlier.end() || expr::AnyIs(use.sources(), {Kind::kJob})) return false;
-    return Report(use,
-                  absl::StrCat(NameOf(use), " asks for the concurrency group that ", NameOf(*outer),
-                               " holds, so GitHub cancels it as a deadlock"),
-                  absl::StrContains(use.concurrency->written, "github.workflow")
-                      ? "github.workflow is the same in both, so add a word to one group"
-                      : "remove one of the two");
+    return Report(
+        use,
+        absl::StrCat(NameOf(use), " asks for the concurrency group that ", NameOf(*outer),
+                     " holds, so GitHub cancels it as a deadlock"),
+        absl::StrContains(use.concurrency->written, "github.workflow")
+            ? "Add a word to one of the groups, because github.workflow is the same in both"
+            : "Remove `concurrency` from one of them");
   }
 
   bool AreSideBySide(const GroupUse& a, const GroupUse& b) {
@@ -173,14 +174,15 @@ class Inspector {
       return false;
     if (rivals[0]->job->JobIds() == use.job->JobIds())
       return Report(use,
-                    absl::StrCat("the rows of ", use.job->JobIds(),
-                                 " get one concurrency group, so they cancel each other"),
-                    use.cancels() ? "add their matrix values to it"
-                                  : "add their matrix values to it, or `queue: max`");
-    return Report(use,
-                  absl::StrCat(rivals[0]->job->JobIds(), " and ", use.job->JobIds(),
-                               " get one concurrency group, so they cancel each other"),
-                  "add what tells them apart to it");
+                    absl::StrCat("the rows of job ", Quote(use.job->JobIds()),
+                                 " get the same concurrency group, so they cancel each other"),
+                    use.cancels() ? "Add their matrix values to the group"
+                                  : "Add their matrix values to the group, or set `queue: max`");
+    return Report(
+        use,
+        absl::StrCat("jobs ", Quote(rivals[0]->job->JobIds()), " and ", Quote(use.job->JobIds()),
+                     " get the same concurrency group, so they cancel each other"),
+        "Give each job its own group");
   }
 
   bool FindRivalRuns(const GroupUse& use, std::span<const GroupUse> earlier) {
@@ -195,9 +197,9 @@ class Inspector {
     return rival != earlier.end() &&
            Report(use,
                   absl::StrCat(BaseName(rival->run->workflow), " and ", BaseName(use.run->workflow),
-                               " get one concurrency group, so one cancels the other"),
-                  rival->run->name == use.run->name ? "give the workflows different names"
-                                                    : "add ${{ github.workflow }} to it");
+                               " get the same concurrency group, so one cancels the other"),
+                  rival->run->name == use.run->name ? "Give the workflows different names"
+                                                    : "Add ${{ github.workflow }} to the group");
   }
 
   bool IsSameForAllPulls(const GroupUse& use) const {
@@ -215,13 +217,13 @@ class Inspector {
   void FindRivalPulls(const GroupUse& use) {
     if (plan_->scenario.activity_type == "closed" || !use.cancels() || !IsSameForAllPulls(use))
       return;
-    Report(
-        use,
-        absl::StrCat("different pull requests get one concurrency group, so they cancel each other",
-                     expr::AnyIs(made_of_.at({plan_->scenario.event, use.key}), {Kind::kRef})
-                         ? ", as the ref is the default branch"
-                         : ""),
-        "add ${{ github.event.pull_request.number }} to it");
+    Report(use,
+           absl::StrCat(
+               "different pull requests get the same concurrency group, so they cancel each other",
+               expr::AnyIs(made_of_.at({plan_->scenario.event, use.key}), {Kind::kRef})
+                   ? " (github.ref is the default branch for all of them)"
+                   : ""),
+           "Add ${{ github.event.pull_request.number }} to the group");
   }
 
   FindingList& found_;
@@ -288,7 +290,7 @@ void Report(const Entry& nightly, const Entry& push, const std::string& default_
                    pushed == workflow ? "" : " in " + BaseName(pushed),
                    " get the same concurrency group, so one cancels the other",
                    loses_nothing ? "" : ", though their jobs differ",
-                   "; add ${{ github.event_name }} to it"));
+                   ". Add ${{ github.event_name }} to the group"));
 }
 
 void CheckScheduleCancelsPush(const CheckContext& context, FindingList& found) {
@@ -317,8 +319,8 @@ void CheckScheduleCancelsPush(const CheckContext& context, FindingList& found) {
 
 const Check kSharedGroup = {"shared-group",
                             "Runs or jobs that should all finish share a concurrency group.",
-                            "A group is shared by the whole repository. Put into it what tells the "
-                            "workflows, the rows and the pull requests apart.",
+                            "A group's name applies across the whole repository. Include the "
+                            "workflow, the matrix values and the pull request's number in it.",
                             CheckSharedGroup};
 
 const Check kScheduleCancelsPush = {

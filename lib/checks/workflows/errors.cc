@@ -71,31 +71,33 @@ void CheckFailsAtRunTime(const CheckContext& context, FindingList& found) {
 }  // namespace
 
 const Check kInvalidWorkflow = {"invalid-workflow", "GitHub would refuse the workflow file.",
-                                "Mend the YAML, key or expression that the message names. Until "
+                                "Fix the YAML, key or expression that the message names. Until "
                                 "then none of the file's jobs run.",
                                 CheckInvalidWorkflow};
 
-const Check kDoubtfulWorkflow = {"doubtful-workflow",
-                                 "The workflow holds something that GitHub is not known to accept.",
-                                 "Check the spelling against GitHub's documentation. If GitHub has "
-                                 "added it since this release, waive the finding.",
-                                 CheckDoubtfulWorkflow};
+const Check kDoubtfulWorkflow = {
+    "doubtful-workflow", "The workflow contains something that GitHub is not known to accept.",
+    "Check the spelling against GitHub's documentation. If GitHub has "
+    "added it since this release, waive the finding.",
+    CheckDoubtfulWorkflow};
 
-const Check kInvalidCall = {"invalid-call", "A call does not fit the workflow that it calls.",
+const Check kInvalidCall = {"invalid-call",
+                            "A job does not match the reusable workflow that it calls.",
                             "Make `uses` name a workflow that has a workflow_call trigger, and "
                             "pass the inputs and secrets that it declares, with their types.",
                             CheckInvalidCall};
 
 const Check kWithheldPermission = {
-    "withheld-permission", "A called workflow asks for a permission that its caller withholds.",
+    "withheld-permission",
+    "A called workflow asks for a permission that its caller does not grant.",
     "Grant the permission in the caller's `permissions`, or stop asking for it in the called "
     "workflow.",
     CheckWithheldPermission};
 
 const Check kFailsAtRunTime = {"fails-at-run-time",
-                               "A matrix or an expression fails once a run evaluates it.",
-                               "Mend the value at this place, which may be in a caller of the job "
-                               "that fails. The run starts, but fails when it comes to the value.",
+                               "A matrix or an expression fails when a run evaluates it.",
+                               "Fix the value at this place, which may be in a caller of the job "
+                               "that fails. The run starts, but fails when it evaluates the value.",
                                CheckFailsAtRunTime};
 
 }  // namespace muster::checks

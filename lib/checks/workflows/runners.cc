@@ -49,8 +49,8 @@ std::string Remedy(std::string_view label) {
       successor = &image;
   }
   if (label.starts_with("macos") && label.ends_with("large"))
-    return absl::StrCat("; use ", successor->label, label.substr(label.rfind('-')));
-  return absl::StrCat("; use ", successor->label,
+    return absl::StrCat(". Use ", successor->label, label.substr(label.rfind('-')));
+  return absl::StrCat(". Use ", successor->label,
                       label.starts_with("macos") ? ", or macos-15-intel for x64" : "");
 }
 
@@ -64,7 +64,7 @@ std::optional<Trouble> Misspelt(const std::string& label) {
     return std::nullopt;
   return Trouble{.message =
                      absl::StrCat("GitHub hosts no runner ", Quote(label),
-                                  ", so its jobs wait for good; did you mean ", Quote(meant), "?")};
+                                  ", so its jobs never start; did you mean ", Quote(meant), "?")};
 }
 
 std::optional<Trouble> Judge(const std::string& label, absl::CivilDay today) {
@@ -82,7 +82,7 @@ std::optional<Trouble> Judge(const std::string& label, absl::CivilDay today) {
     if (expr::ParseNumber(version) > expr::ParseNumber(newest->label.substr(system.size())))
       return std::nullopt;
     return Trouble{.message = absl::StrCat("GitHub hosts no runner ", Quote(label),
-                                           ", so its jobs wait for good", Remedy(label))};
+                                           ", so its jobs never start", Remedy(label))};
   }
   if (!image->retired || *image->retired - today > kDaysOfNotice) return std::nullopt;
   const std::string day = absl::FormatCivilTime(*image->retired);
@@ -124,7 +124,7 @@ void CheckTimeoutTooLong(const CheckContext& context, FindingList& found) {
         job.timeout_location, {{"minutes", absl::StrCat(*job.timeout_minutes)}},
         absl::StrCat("a timeout of ", *job.timeout_minutes,
                      " minutes is never reached: GitHub stops a job on its hosted runners after ",
-                     *limit));
+                     *limit, " minutes. Lower `timeout-minutes`, or split the job"));
   }
 }
 
@@ -174,8 +174,10 @@ void CheckUndeclaredRunner(const CheckContext& context, FindingList& found) {
   }
   // A catalog need not list every runner.
   if (others.empty()) return;
-  found.Note(first, {{"label", others[0]}},
-             "the catalog declares no runner " + Enumerate(Mapped(others, Quote)));
+  found.Note(
+      first, {{"label", others[0]}},
+      absl::StrCat("the catalog declares no runner ", Enumerate(Mapped(others, Quote)), ". Add ",
+                   others.size() > 1 ? "them" : "it", " to the catalog's `runners`"));
 }
 
 }  // namespace
@@ -192,9 +194,9 @@ const Check kTimeoutTooLong = {
     CheckTimeoutTooLong};
 
 const Check kUndeclaredRunner = {"undeclared-runner",
-                                 "A job runs on a label that the catalog's runners lack.",
-                                 "Correct the label, or add it to the catalog's `runners`. A job "
-                                 "whose label no runner has never starts.",
+                                 "A job uses a runner label that the catalog does not declare.",
+                                 "Correct the label, or add it to the catalog's `runners`. If no "
+                                 "runner has the label, the job never starts.",
                                  CheckUndeclaredRunner};
 
 }  // namespace muster::checks

@@ -100,7 +100,8 @@ void CheckUnreachableJob(const CheckContext& context, FindingList& found) {
           absl::StrCat(
               "job ", Quote(job.name), " never runs: ",
               job.needs.empty() ? "its `if` is false" : "it or a job that it needs is skipped",
-              " on every event of this workflow (", Enumerate(NamesOf(workflow->triggers)), ")"));
+              " on every event of this workflow (", Enumerate(NamesOf(workflow->triggers)),
+              "). Correct the condition, or write `if: false` to disable the job"));
     }
   }
 }
@@ -147,11 +148,13 @@ void Report(const CheckContext& context, bool certain, absl::flat_hash_set<const
         if (written == nullptr || !told.insert(written).second) continue;
         const std::vector<std::string> suspects = Suspects(*written, plan, job);
         if (suspects.empty()) continue;
-        found.Warning(written->job->definition->needs_location, {{"job", level.job_id}},
-                      absl::StrCat("on ", plan.scenario.name, ", job ", Quote(level.job_id),
-                                   " is skipped with ", Enumerate(suspects, 3),
-                                   " further up, though all that it needs succeeds; add "
-                                   "`!cancelled() && !failure()` to its `if`"));
+        found.Warning(
+            written->job->definition->needs_location, {{"job", level.job_id}},
+            absl::StrCat("on ", plan.scenario.name, ", job ", Quote(level.job_id),
+                         " is skipped whenever ", suspects.size() > 1 ? "one of " : "",
+                         Enumerate(Mapped(suspects, Quote), 3),
+                         " is skipped earlier in the chain, even though the jobs in its own "
+                         "`needs` succeed. Add `!cancelled() && !failure()` to its `if`"));
       }
     }
   }
@@ -168,15 +171,17 @@ void CheckSkippedThroughAlways(const CheckContext& context, FindingList& found) 
 
 }  // namespace
 
-const Check kUnreachableJob = {"unreachable-job", "No scenario can run a job.",
-                               "Mend its `if` or its `needs`, or add the trigger that it waits "
-                               "for. To switch a job off on purpose, write `if: false`.",
+const Check kUnreachableJob = {"unreachable-job", "A job never runs, on any event.",
+                               "Fix its `if` or its `needs`, or add the trigger that it waits "
+                               "for. To disable a job on purpose, write `if: false`.",
                                CheckUnreachableJob};
 
 const Check kSkippedThroughAlways = {
     "skipped-through-always",
-    "A skip passes through a job with always(), and skips the jobs after it.",
-    "A job with no status function in its `if` is skipped if any job before it is, however far up. "
+    "A job is skipped because an earlier job is, even though a job with always() runs between "
+    "them.",
+    "A job with no status function in its `if` is skipped if any job that it needs is skipped, "
+    "directly or through other jobs. "
     "Give it `if: ${{ !cancelled() && !failure() }}`.",
     CheckSkippedThroughAlways};
 
