@@ -45,8 +45,9 @@ struct Wording {
   std::string_view start;
 };
 
-// How release 0.1 began its messages, so this never changes. A group is the part of the subject
-// that has its name, but `said` is users' text that only the message holds.
+// These patterns match the start of release 0.1's messages, so they never change. A named group
+// captures the subject's part of that name, except `said`: it captures the user's own text, which
+// is in no subject and which today's message must still contain.
 constexpr auto kWordings = std::to_array<Wording>({
     {"all-rows-excluded", "every row of job '(?P<job>.*)' can be"},
     {"always-true-if", "the `if` of job '(?P<job>.*)' is always"},
@@ -82,7 +83,7 @@ constexpr auto kWordings = std::to_array<Wording>({
     {"version-as-number", R"((?P<key>.*) (?P<number>\S+) is read as)"},
 });
 
-// A message as version 1 stored it: without positions, hints and lists of what else there is.
+// Returns a message as version 1 stored it, without line numbers, hints and lists of alternatives.
 std::string AsStored(std::string message) {
   static const LazyRE2 kPosition = {R"((\.[a-z]+):\d+(:\d+)?)"};
   static const LazyRE2 kContext = {
@@ -92,7 +93,8 @@ std::string AsStored(std::string message) {
   return message;
 }
 
-// As much of the subject as the message tells, if a check worded it.
+// Returns the parts of the subject that the entry's message names, or nothing if no pattern
+// matches.
 std::optional<Subject> ReadSubject(const V1Entry& entry) {
   for (const Wording& wording : kWordings) {
     if (wording.check != entry.check) continue;
@@ -113,13 +115,13 @@ bool IsAbout(const Finding& finding, const Subject& told) {
     const auto& [name, text] = part;
     if (name == "said") return absl::StrContains(finding.message, text);
     const auto own = finding.subject.find(name);
-    // Quoting cuts long text.
+    // Quote() shortens long text, so the message may have only the start of the value.
     return own != finding.subject.end() &&
            (own->second == text || Quote(own->second) == absl::StrCat("'", text, "'"));
   });
 }
 
-// The quoted words and the file names of a message, which outlast a rewording.
+// Returns the quoted words and the file names in a message, which a rewording keeps.
 std::set<std::string> NamesIn(std::string_view message) {
   static const LazyRE2 kName = {R"(\B'([^']+)'|`([^`]+)`|([\w./-]+\.(?:ya?ml|txtpb)))"};
   std::set<std::string> names;
@@ -194,7 +196,7 @@ std::string EntryLine(const Finding& finding) {
                                                  {"message", finding.message}});
 }
 
-// The name of a member that the entry must have and lacks, or an empty string.
+// Returns the name of a required member that the entry lacks, or an empty string.
 std::string_view MissingMember(const json& entry, bool has_subjects) {
   const auto lacks_text = [&](const char* key) {
     return !entry.contains(key) || !entry[key].is_string();
@@ -222,7 +224,7 @@ void RemoveBySubject(const json& entries, std::vector<Finding>& findings) {
 }  // namespace
 
 std::string WriteBaseline(std::span<const Finding> findings) {
-  // One sorted line for each, so that the file merges well.
+  // Each finding gets one line, in sorted order, so that the file merges well.
   std::vector<std::string> lines = Mapped(findings, EntryLine);
   std::ranges::sort(lines);
   return absl::StrCat("{\"version\": ", kBaselineVersion, ", \"findings\": [",

@@ -1,3 +1,5 @@
+// Writes and applies baselines: files that list known findings, so that only new ones are reported.
+
 #ifndef MUSTER_LIB_CHECKS_BASELINE_H_
 #define MUSTER_LIB_CHECKS_BASELINE_H_
 
@@ -11,13 +13,12 @@
 
 namespace muster::checks {
 
-// A baseline lists findings to be tolerated, by check, file and subject. Each entry excuses one
-// finding, and has its message only for readers.
+// Each entry excuses one finding by its check, file and subject. Its message is only for readers.
 inline constexpr int kBaselineVersion = 2;
 
 std::string WriteBaseline(std::span<const Finding> findings);
 
-// Takes the findings that it lists out of `findings`.
+// Removes the findings that the baseline lists from `findings`, and counts them there.
 absl::Status ApplyBaseline(const SourceFile& baseline, Findings& findings);
 
 }  // namespace muster::checks

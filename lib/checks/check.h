@@ -1,3 +1,13 @@
+// Declares every check of validate. A check is defined in the folder of its topic; to find it,
+// search for its id in quotes. To add one:
+//
+//  1. Write its function and its `Check` in the file of its topic. Give each finding a subject.
+//  2. Declare it here, and list it in AllChecks() in check.cc.
+//  3. In findings.cc, add it to the lists that describe it. They decide whether its findings are
+//     shown for a file with errors, and whether its waivers then count as unused.
+//  4. Add an example that raises it to docs/checks.md, and one that does not to
+//     tests/golden/silent.txt, both in the order of AllChecks().
+
 #ifndef MUSTER_LIB_CHECKS_CHECK_H_
 #define MUSTER_LIB_CHECKS_CHECK_H_
 
@@ -9,12 +19,12 @@
 
 namespace muster::checks {
 
-// One kind of mistake. Each has a file of its own, and an entry in docs/checks.md. Checks run side
-// by side.
+// A check looks for one kind of mistake. Checks run in parallel, so `run` must not change shared
+// state.
 struct Check {
   std::string_view name;  // The id, which never changes.
   std::string_view summary;
-  std::string_view help;  // What to do about it.
+  std::string_view help;  // Says how to fix a finding.
   void (*run)(const CheckContext& context, FindingList& found);
 };
 

@@ -69,19 +69,19 @@ const WrittenJob* WrittenJobs::Of(const plan::Definition& definition) const {
 
 namespace {
 
-// A top-level job, with all that it calls.
+// A workflow and one of its top-level jobs, which stands for the jobs that it calls too.
 using Chain = std::pair<std::string_view, std::string_view>;
 
 Chain ChainOf(const Run& run, const Visit& visit) {
   return {run.workflow, std::string_view(visit.job_ids).substr(0, visit.job_ids.find('/'))};
 }
 
-// Where a matrix was not known at least once.
+// The jobs whose matrix is unknown in at least one scenario.
 struct Doubts {
   bool Cover(const Run& run, const Visit& visit, const Location& written) const {
     const std::string_view file = visit.definition->location.path();
     if (written.path() != file) return chains.contains(ChainOf(run, visit));
-    // What a called workflow holds may be meant for callers that we have not seen.
+    // An entry in a called workflow may be meant for callers in other repositories.
     return jobs.contains(visit.definition.get()) ||
            (file != run.workflow && !started.contains(file));
   }

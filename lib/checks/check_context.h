@@ -1,3 +1,6 @@
+// The input of every check: the project, the plans of its scenarios, and indexes of its jobs,
+// expressions and matrices. It is computed once and shared.
+
 #ifndef MUSTER_LIB_CHECKS_CHECK_CONTEXT_H_
 #define MUSTER_LIB_CHECKS_CHECK_CONTEXT_H_
 
@@ -36,9 +39,9 @@
 
 namespace muster::checks {
 
-// A path such as needs.plan.outputs.rows, in full, where an expression reads it.
+// A place where an expression reads a context, with the full path, such as needs.plan.outputs.rows.
 struct Read {
-  // Whether the path starts with these names. "*" stands for any.
+  // Returns whether the path starts with these names. "*" matches any name.
   bool Under(std::initializer_list<std::string_view> names) const {
     return path.size() >= names.size() &&
            std::ranges::equal(
@@ -46,9 +49,9 @@ struct Read {
                [](std::string_view a, std::string_view b) { return a == "*" || a == b; });
   }
 
-  // Whether it is in the `if` of the job itself.
+  // Returns whether the read is in the job's own `if`, not in a step's.
   bool IsInJobIf() const { return within->key == "if" && !within->step; }
-  // Whether `||` follows it, with something for when it is empty.
+  // Returns whether `||` follows the read and supplies a value for when it is empty.
   bool HasFallback() const {
     return parent != nullptr && parent->kind == expr::Node::Kind::kOr &&
            node != &parent->operands.back();
@@ -60,8 +63,9 @@ struct Read {
   std::vector<std::string> path;  // In lower case.
 };
 
+// A job as it is written in its workflow, before its matrix is expanded.
 struct WrittenJob {
-  // {"job": its id, key: value}
+  // Returns the subject {"job": the job's id, key: value}.
   Subject About(const char* key, std::string value) const {
     return {{"job", job->name}, {key, std::move(value)}};
   }
@@ -80,7 +84,7 @@ class WrittenJobs {
   auto begin() const { return jobs_.begin(); }
   auto end() const { return jobs_.end(); }
 
-  // Null for a catalog's row, and for a job of a file that is not among them.
+  // These return null for a row of the catalog, and for a job in another repository's workflow.
   const WrittenJob* Of(const plan::Visit* visit) const {
     return visit == nullptr ? nullptr : Of(*visit->definition);
   }
@@ -91,7 +95,7 @@ class WrittenJobs {
   absl::flat_hash_map<const plan::Definition*, size_t> positions_;
 };
 
-// An include or an exclude as the user wrote it, with all that became of it.
+// An include or an exclude as the user wrote it, with each expanded matrix that it is part of.
 template <typename Entry>
 struct WrittenEntry {
   struct Use {
@@ -100,16 +104,16 @@ struct WrittenEntry {
   };
 
   std::vector<Use> uses;
-  bool in_doubt = false;  // It may also reach a matrix that is not known.
+  bool in_doubt = false;  // It may also be part of a matrix that is unknown.
 };
 
-// The expanded matrices of some plans, into which it points.
+// Indexes the expanded matrices of some plans. The plans must outlive it.
 class MatrixIndex {
  public:
   MatrixIndex() = default;
   explicit MatrixIndex(std::span<const plan::Plan> plans);
 
-  // One visit for each expansion.
+  // Returns one visit for each distinct expanded matrix.
   const std::vector<const plan::Visit*>& visits() const { return visits_; }
   const std::vector<WrittenEntry<plan::Matrix::Exclude>>& excludes() const { return excludes_; }
   const std::vector<WrittenEntry<plan::Matrix::Include>>& includes() const { return includes_; }
@@ -129,14 +133,14 @@ struct Request {
   std::vector<catalog::RequiredCheck> required_checks;
   plan::Scenario settings;  // Context values and assumptions for every scenario.
   absl::CivilDay today;
-  bool narrowed = false;  // To some of the workflows.
+  bool narrowed = false;  // The user asked for only some of the workflows.
 };
 
-// That, and all that checks share, worked out once.
+// The request, and everything that is computed from it for the checks.
 struct CheckContext : Request {
   static absl::StatusOr<std::unique_ptr<CheckContext>> Of(Request request);
 
-  // Whether every workflow of the repository could be evaluated. A blank file holds none.
+  // Returns whether every workflow of the repository could be evaluated. Blank files do not count.
   bool is_whole() const {
     return !narrowed && std::ranges::none_of(project.library.roots(), [](const auto* it) {
       return it->is_refused() && !it->is_blank();
@@ -148,22 +152,25 @@ struct CheckContext : Request {
 
   bool IsRemote(const Location& location) const { return remote_files.contains(location.path()); }
 
-  // Ordinary scenarios, the catalog's matrices, and then open ones, which back any claim of
-  // "never".
+  // The plans of the ordinary scenarios, of the catalog's matrices, and then of the open scenarios.
+  // Only an open scenario can show that something never happens.
   std::vector<plan::Plan> plans;
-  plan::SharedJobs jobs;              // Of those plans, and each once however many share it.
-  std::optional<plan::Plan> labeled;  // With a label that means nothing, if any workflow listens.
+  plan::SharedJobs jobs;  // The distinct jobs of those plans.
+  // The plan for adding an unrelated label to a pull request, if a workflow runs on `labeled`.
+  std::optional<plan::Plan> labeled;
   MatrixIndex matrices;
   WrittenJobs written;
   catalog::Usage usage;
   std::vector<planner::FeedFault> feed_faults;
-  std::optional<required::ReportedChecks> reported;  // If any check is required.
+  std::optional<required::ReportedChecks> reported;  // Set if any status check is required.
   absl::flat_hash_set<std::string> remote_files;
-  absl::flat_hash_set<const catalog::Waiver*> used_waivers;  // Filled before the last checks.
-  Diagnostics ignore_problems;                               // So is this.
+  // RunChecks fills these two before it runs unused-waiver and unused-ignore.
+  absl::flat_hash_set<const catalog::Waiver*> used_waivers;
+  Diagnostics ignore_problems;
 };
 
-// The filters of paths-filter and changed-files in the repository's own workflows.
+// Returns the filters of the paths-filter and changed-files actions in the repository's own
+// workflows.
 inline std::vector<steps::ListedPatterns> FiltersOfActions(const CheckContext& context) {
   steps::Workspace workspace(*context.project.files, *context.project.sources,
                              /*traces=*/false);

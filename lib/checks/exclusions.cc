@@ -26,7 +26,7 @@
 namespace muster::checks {
 namespace {
 
-// The comment at the end of a line, or else the lines of comment right above it.
+// Returns the comment at the end of a line, or else the comment lines right above it.
 std::string CommentAt(const workflow::Library& library, const Location& place) {
   const auto file = std::ranges::find(library.files(), place.file,
                                       [](const auto& it) { return it.source.get(); });

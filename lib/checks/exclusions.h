@@ -1,3 +1,5 @@
+// Lists what a repository has excluded or disabled, for `validate --list-excludes`.
+
 #ifndef MUSTER_LIB_CHECKS_EXCLUSIONS_H_
 #define MUSTER_LIB_CHECKS_EXCLUSIONS_H_
 
@@ -9,7 +11,7 @@
 
 namespace muster::checks {
 
-// Something that is switched off.
+// An exclude of the catalog or of a matrix, or a job with `if: false`.
 struct Exclusion {
   enum class Kind { kCatalogExclude, kMatrixExclude, kDisabledJob };
 

@@ -1,3 +1,5 @@
+// Defines a finding and its subject, and the list that a check reports its findings to.
+
 #ifndef MUSTER_LIB_CHECKS_FINDING_LIST_H_
 #define MUSTER_LIB_CHECKS_FINDING_LIST_H_
 
@@ -17,32 +19,33 @@
 
 namespace muster::checks {
 
-// What a finding is about, such as {"job": "test"}. It holds no position and none of the message's
-// wording. Baselines store it, so the parts that a released check gives must stay as they are.
+// A subject says what a finding is about, such as {"job": "test"}. It contains no position and none
+// of the message's wording. Baselines and waivers store it, so the subject of a released check must
+// not change.
 using Subject = std::map<std::string, std::string>;
 
 Subject SubjectOf(const filter::Rule& rule);
 Subject SubjectOf(const catalog::RequiredCheck& check, required::MergeStage stage);
 
-// "model=a|b, except (backend=c)"
+// Returns text such as "model=a|b, except (backend=c)".
 std::string Describe(const filter::Selector& selector);
 
 // Returns the end of a message: `hint` (from DidYouMean) if there is one, or else `advice` as a
 // sentence of its own.
 std::string HintOr(std::string hint, std::string_view advice);
 
-// How a file's lines nest. It goes by indentation, since the file may well not parse.
+// Records how a file's lines nest. It uses only indentation, because the file may not parse.
 class Outline {
  public:
   explicit Outline(const SourceFile& file);
 
-  // The line without its comment, and the keys that it stands under:
+  // Returns the line without its comment, and the keys that it is nested in:
   // {"text": "if: matrix.os", "under": "jobs.test"}.
   Subject SubjectAt(int line) const;
 
  private:
   const SourceFile& file_;
-  std::vector<int> parents_;  // By line number; 0 for none.
+  std::vector<int> parents_;  // The parent of each line, or 0 if it has none.
 };
 
 struct Finding : Diagnostic {
@@ -50,8 +53,7 @@ struct Finding : Diagnostic {
   Subject subject;
 };
 
-// Collects one check's findings in order. The same one is kept once, however many scenarios meet
-// it.
+// Collects one check's findings in order. A finding that several scenarios raise is kept once.
 class FindingList {
  public:
   explicit FindingList(std::string_view check) : check_(check) {}
@@ -64,12 +66,13 @@ class FindingList {
     Add({severity, location, std::move(message)}, std::move(subject));
   }
 
-  // For what loading or evaluating found. Its subject is what is written at its place.
+  // These report problems from loading or evaluating. The subject is the text of the problem's
+  // line.
   void PassOn(const Diagnostic& problem);
   void PassOnAll(const Diagnostics& problems);
   void PassOnErrors(const Diagnostics& problems);
 
-  // The check lacks what it looks at, so that what would silence it is not known to be idle.
+  // Records that the check could not run, so that its suppressions are not reported as unused.
   void CannotTell() { can_tell_ = false; }
   bool can_tell() const { return can_tell_; }
 

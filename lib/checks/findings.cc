@@ -96,7 +96,7 @@ void FoldRepeats(std::vector<Finding>& findings) {
 
 namespace {
 
-// These judge only what is written at their place, so they hold even in a job with errors.
+// These checks look only at the text that they report, so they are right even in a job with errors.
 constexpr std::array kAboutTheirPlace = {
     &kInvalidWorkflow,  &kDoubtfulWorkflow,     &kInvalidCall,     &kRetiredRunner,
     &kUndeclaredRunner, &kTimeoutTooLong,       &kAlwaysTrueIf,    &kFalsyBranch,
@@ -104,17 +104,17 @@ constexpr std::array kAboutTheirPlace = {
     &kReplacedInclude,  &kIncludeUndoesExclude, &kAllRowsExcluded, &kUnknownLeader,
     &kUnusedIgnore};
 
-// These rely on when the jobs before theirs run.
+// These checks depend on when the jobs before the reported one run.
 constexpr std::array kAboutNeeds = {&kSkippedThroughAlways, &kLeakyGate, &kSkippedByLabel,
                                     &kRequiredCheckPending};
 
-// What these find in one workflow depends on the others.
+// What these checks find in one workflow depends on the other workflows.
 constexpr std::array kAcrossWorkflows = {
     &kRequiredCheckMissing, &kRequiredCheckPending, &kMissingActivityType,
     &kSkippedByLabel,       &kUnawaitedJob,         &kNameCollision,
     &kSharedGroup,          &kScheduleCancelsPush,  &kUnknownLeader};
 
-// A finding about a job's rows stands where their values are written, which may be in a caller.
+// A finding about a job's rows is placed where their values are written, which may be in a caller.
 bool IsAboutRowsOfBrokenJob(const Library& library, const Finding& finding) {
   const auto id = finding.subject.find("job");
   if (finding.check != kUnreadAxis.name || id == finding.subject.end()) return false;
@@ -212,7 +212,7 @@ void Weigh(const FindingList& found, CheckContext& context, IgnoreComments& comm
     }
   }
   for (const Finding& finding : found.all()) {
-    // Another repository's file is not the user's to tidy.
+    // The user cannot edit another repository's file, so only its errors are shown.
     if (finding.severity != Severity::kError && context.IsRemote(finding.location)) continue;
     if (MayFollowFromErrors(context, finding)) continue;
     bool waived = comments.Silence(finding);

@@ -1,3 +1,6 @@
+// Runs all checks and decides which of their findings to show. It drops those that are silenced or
+// may only follow from an error, and merges those that have one cause.
+
 #ifndef MUSTER_LIB_CHECKS_FINDINGS_H_
 #define MUSTER_LIB_CHECKS_FINDINGS_H_
 
@@ -12,21 +15,19 @@
 
 namespace muster::checks {
 
-// One cause is told once: that a job never runs becomes part of the warning about what is wrong in
-// its `if`, where there is one.
+// Merges the finding that a job never runs into the warning about the mistake in its `if`, if there
+// is such a warning.
 void FoldSymptoms(const WrittenJobs& jobs, std::vector<Finding>& findings);
 
-// Keeps the first of the findings that one file repeats from job to job. They must be in order.
+// Merges findings that a file repeats from job to job into the first. `findings` must be sorted.
 void FoldRepeats(std::vector<Finding>& findings);
 
-// What the errors in workflow files mean for other findings. Checks see such a file with unknowns
-// in place of its broken parts, and need not know of them.
-
-// Whether a finding may be no more than an effect of an error in its file.
+// Returns whether a finding may only be an effect of an error in its file. Checks see such a file
+// with unknowns in place of its broken parts, so they need not handle errors themselves.
 bool MayFollowFromErrors(const CheckContext& context, const Finding& finding);
 
-// Whether a check may have missed something in a file, because of errors or of files that were left
-// out. `file` is a path or a workflow's base name, and an empty one stands for all.
+// Returns whether a check may have missed something in a file, because of errors or because files
+// were left out. `file` is a path or a workflow's base name; an empty one means any file.
 bool MayHaveMissed(const CheckContext& context, std::string_view check, std::string_view file);
 
 struct Findings {
@@ -34,7 +35,7 @@ struct Findings {
     return std::ranges::count(open, severity, &Finding::severity);
   }
 
-  std::vector<Finding> open;  // By file and line.
+  std::vector<Finding> open;  // Sorted by file and line.
   int waived = 0;
   int in_baseline = 0;
   int left_baseline = 0;  // Entries of the baseline that are no longer found.

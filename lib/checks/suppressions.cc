@@ -118,7 +118,7 @@ const Check kUnusedIgnore = {
 namespace {
 
 void CheckUnusedWaiver(const CheckContext& context, FindingList& found) {
-  // With workflows left out, what a waiver is for may be among them.
+  // A waiver may be for one of the workflows that were left out.
   if (context.narrowed) return;
   const std::vector<std::string> ids =
       Mapped(AllChecks(), [](const Check* check) { return std::string(check->name); });

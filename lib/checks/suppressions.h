@@ -1,3 +1,6 @@
+// Reads the comments that silence findings. suppressions.cc also defines the checks unused-ignore
+// and unused-waiver.
+
 #ifndef MUSTER_LIB_CHECKS_SUPPRESSIONS_H_
 #define MUSTER_LIB_CHECKS_SUPPRESSIONS_H_
 
@@ -14,24 +17,24 @@
 
 namespace muster::checks {
 
-// The comments `# muster: ignore[CHECK] reason`. One holds for its own line, or if it stands alone,
-// for the next that is no comment.
+// Holds a project's `# muster: ignore[CHECK] reason` comments. Each applies to its own line or, if
+// it is alone on its line, to the next line that is not a comment.
 class IgnoreComments {
  public:
   explicit IgnoreComments(const planner::Project& project);
 
-  // Whether one silences the finding.
+  // Returns whether a comment silences the finding, and marks that comment as used.
   bool Silence(const Finding& finding);
 
   void CountAsUsed(std::string_view check);
 
-  // Those that lack a reason or name no check, and those that are known to silence nothing.
+  // Returns a warning for each comment that has no reason, names no check or silences nothing.
   Diagnostics Problems(const CheckContext& context) const;
 
  private:
   struct Comment {
     Location location;
-    int line = 0;  // The one that it is about.
+    int line = 0;  // The line that the comment applies to.
     std::string check;
     bool has_reason = false;
     bool used = false;

@@ -1,3 +1,6 @@
+// Checks that the catalog agrees with the files around it: registry-drift, undeclared-flow and
+// missing-job.
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -37,7 +40,7 @@ Subject SubjectOfRegistry(const catalog::Registry& registry) {
   return {{"axis", registry.axis}, {"registry", registry.file}};
 }
 
-// The distinct names that a registry lists, as parts of its text.
+// Returns the distinct names that a registry lists, as views into `text`.
 std::vector<std::string_view> NamesIn(std::string_view text, const RE2& pattern) {
   std::vector<std::string_view> names;
   absl::flat_hash_set<std::string_view> seen;
@@ -51,7 +54,7 @@ std::vector<std::string_view> NamesIn(std::string_view text, const RE2& pattern)
   return names;
 }
 
-// Removes the names that a registry ignores. False if its patterns are too many to tell.
+// Removes the names that a registry ignores. Returns false if it has too many patterns to match.
 bool RemoveIgnored(const catalog::Registry& registry, std::vector<std::string_view>& names,
                    FindingList& found) {
   if (registry.ignore.empty()) return true;

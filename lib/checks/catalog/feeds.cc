@@ -1,3 +1,6 @@
+// Checks of the jobs that pass the catalog's matrices to a workflow: feed-without-gather,
+// affected-without-files and unguarded-matrix.
+
 #include "lib/planner/feeds.h"
 
 #include <algorithm>
@@ -61,7 +64,7 @@ void FindAffectedWithoutFiles(const CheckContext& context, FindingList& found) {
   }
 }
 
-// Changes of one file each that start the workflow, and may well affect no row.
+// Returns scenarios that each change one file, which starts the workflow but may affect no row.
 std::vector<plan::Scenario> UnrelatedChanges(const plan::Plan& plan, const CheckContext& context) {
   constexpr size_t kMostSamples = 8;
   std::vector<std::string> files = {"unrelated.file"};
@@ -95,7 +98,7 @@ void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const CheckCont
         Contains(context.feed_faults, &feed, &FeedFault::feed))
       continue;
     for (const auto& visit : run.visits) {
-      // A matrix that fails leaves no job behind.
+      // A job whose matrix fails is not in the plan.
       const auto is_from_it = [&](const plan::Job& job) {
         return Contains(job.levels, visit, &plan::Level::visit);
       };

@@ -1,3 +1,6 @@
+// Checks of the size and coverage of the catalog's matrices: uncovered-value, empty-matrix and
+// oversized-matrix.
+
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -21,7 +24,7 @@
 namespace muster::checks {
 namespace {
 
-// What the workflows' own matrices hold, by key in folded case.
+// Returns the values in the workflows' own matrices, by case-folded key.
 using Cells = absl::flat_hash_map<std::string, absl::flat_hash_set<std::string>>;
 
 Cells CellsOfWorkflows(const CheckContext& context) {
@@ -69,7 +72,7 @@ void CheckEmptyMatrix(const CheckContext& context, FindingList& found) {
     const bool always = std::ranges::all_of(sizes, [](const Size& size) { return size.jobs == 0; });
     std::vector<std::string> scenarios;
     for (const Size& size : sizes) {
-      // Filters that leave an event no rows are policy.
+      // If filters alone leave an event with no rows, that is intended.
       if (size.jobs == 0 && size.excluded > 0) scenarios.push_back(size.scenario);
     }
     if (!always && scenarios.empty()) continue;

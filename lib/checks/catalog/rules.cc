@@ -1,3 +1,6 @@
+// Checks that the catalog loads and that its rules are sound: invalid-catalog, idle-rule,
+// override-conflict, expired-exclude and exclude-without-issue.
+
 #include "lib/filter/rules.h"
 
 #include <cstdint>

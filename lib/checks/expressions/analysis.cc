@@ -35,7 +35,7 @@ void CollectRoots(const workflow::Concurrency& concurrency,
   if (concurrency.cancels) roots.insert(concurrency.cancels->expression.get());
 }
 
-// The texts of contains(fromJSON('[...]'), value).
+// Adds the strings listed in contains(fromJSON('[...]'), value).
 void AddListed(const Node& list, std::vector<Comparison>& comparisons) {
   if (!list.IsCallOf("fromJSON") || !list.operands[0].literal.is_string()) return;
   const expr::Value items =
@@ -67,7 +67,8 @@ void CollectComparisons(const Node& node, std::string_view path, bool is_alterna
     CollectComparisons(operand, path, is_alternative || node.kind == Node::Kind::kOr, comparisons);
 }
 
-// As in `github.event_name == 'pull_request' && github.event.pull_request.head.sha || github.sha`.
+// Returns whether the expression has the form
+// `github.event_name == 'pull_request' && github.event.pull_request.head.sha || github.sha`.
 bool PicksFromPayload(const Node& root) {
   if (root.kind != Node::Kind::kOr || root.operands[0].kind != Node::Kind::kAnd) return false;
   return absl::StrJoin(root.operands[0].operands.back().Path(), ".").starts_with("github.event.") &&
@@ -123,7 +124,7 @@ bool IsOutput(Path path) {
   return path.size() == 4 && HasWord("needs steps jobs", path[0]) && path[2] == "outputs";
 }
 
-// Whether a value that is written into an output can read 'false'.
+// Returns whether a value that is written to an output can be the string 'false'.
 bool CanGiveFalse(const Node& node, const Workflow& workflow, const JobSpec& job, int depth);
 
 bool CanGiveFalse(const workflow::Binding* output, const Workflow& workflow, const JobSpec& job,

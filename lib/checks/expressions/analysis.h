@@ -1,3 +1,6 @@
+// Answers the questions about expressions that several checks ask: what a context is compared with,
+// and what the workflow alone says about a value's type.
+
 #ifndef MUSTER_LIB_CHECKS_EXPRESSIONS_ANALYSIS_H_
 #define MUSTER_LIB_CHECKS_EXPRESSIONS_ANALYSIS_H_
 
@@ -16,31 +19,29 @@ namespace muster::checks {
 struct Comparison {
   std::string text;
   Location location;
-  // It asks for equality, and is no stock phrase. Guards against an event, concurrency groups and
-  // the choice of a commit are often the same in all workflows, whatever their triggers.
+  // True for an `==` that is not boilerplate. Tests with `!=`, concurrency groups and the choice of
+  // a commit are often copied into every workflow, whatever its triggers.
   bool decides = false;
-  bool is_alternative = false;  // In a job's `if`, beside another way for the job to run.
+  bool is_alternative = false;  // It is one side of an `||` in a job's `if`.
 };
 
-// Those outside of steps. `path` is such as "github.event_name".
+// Returns the comparisons with a path such as "github.event_name", except those in steps.
 std::vector<Comparison> ComparisonsWith(const workflow::Workflow& workflow, std::string_view path);
 
-// Whether its `if` is plainly false, which is how a job is switched off.
+// Returns whether the job is disabled on purpose, with an `if` such as `false` or `a && false`.
 bool IsDisabled(const workflow::JobSpec& job);
 
-// What is sure of an expression's type from the workflow alone.
-
-// The declarations of inputs.NAME or github.event.inputs.NAME, by each trigger that has it.
+// Returns each trigger's declaration of inputs.NAME or github.event.inputs.NAME.
 std::vector<const workflow::Input*> InputsAt(std::span<const std::string> path,
                                              const workflow::Workflow& workflow);
 
 bool IsBoolean(const expr::Node& node, const workflow::Workflow& workflow,
                const workflow::JobSpec& job);
 
-// An output, a variable, or an input that arrives as text.
+// Returns whether the path is always a string: an output, a variable or a string input.
 bool IsText(std::span<const std::string> path, const workflow::Workflow& workflow);
 
-// Whether that text is known to be 'false' at times.
+// Returns whether the path is a string that is known to be 'false' sometimes.
 bool SpellsBoolean(std::span<const std::string> path, const workflow::Workflow& workflow,
                    const workflow::JobSpec& job);
 

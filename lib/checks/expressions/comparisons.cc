@@ -1,3 +1,6 @@
+// Checks for comparisons that can never be true: impossible-comparison, impossible-cron and
+// impossible-event.
+
 #include <algorithm>
 #include <string>
 #include <string_view>
@@ -37,8 +40,8 @@ constexpr std::string_view kBareNames =
     "github.event.pull_request.head.ref github.event.workflow_run.head_branch "
     "github.event.repository.default_branch";
 
-// Each of these says why a path never equals a literal, and what to write, or gives an empty
-// string.
+// ByType and ByRef return why a path never equals a literal and what to write instead, or an empty
+// string if it can.
 
 std::string ByType(const Read& read, const expr::Value& literal, const WrittenJob& written) {
   const std::string text = absl::AsciiStrToLower(expr::ToText(literal));
@@ -47,7 +50,7 @@ std::string ByType(const Read& read, const expr::Value& literal, const WrittenJo
     return IsBoolean(*read.node, *written.workflow, *written.job)
                ? "it is a boolean, not a string. Remove the quotes"
                : "";
-  // Empty text does equal false.
+  // An empty string does equal false.
   const bool never = text == "true" ? IsText(read.path, *written.workflow)
                                     : SpellsBoolean(read.path, *written.workflow, *written.job);
   return never ? absl::StrCat("it is a string, not a boolean. Write '", text, "'") : "";
@@ -79,7 +82,7 @@ Names ActionsOf(const workflow::Workflow& workflow) {
   return actions;
 }
 
-// Empty unless all are known.
+// Returns every value that the path can have, or an empty list if they are not all known.
 Names ValuesOf(const Read& read, const std::string& path, const WrittenJob& written) {
   if (path == "github.ref_type") return {"branch", "tag"};
   if (path == "runner.os") return {"Linux", "Windows", "macOS"};
@@ -129,7 +132,8 @@ Verdict Judge(const Read& read, const expr::Value& literal, bool is_prefix,
           read.path[0] == "matrix" || (is_action && read.parent->name == "!=")};
 }
 
-// The literal that a path is compared with, or the bare name that github.ref is. Else null.
+// Returns the literal that the read is compared with, or the short-name context that github.ref is
+// compared with. Returns null for any other read.
 const Node* OtherSide(const Read& read) {
   const Node* parent = read.parent;
   if (parent == nullptr || parent->operands.size() != 2) return nullptr;
@@ -165,7 +169,7 @@ void CheckJob(const WrittenJob& written, FindingList& found) {
   for (const auto& [read, verdict] : impossible) {
     const std::string value = OtherSide(*read)->ToString();
     if (!told.insert(read->node->ToString() + value).second) continue;
-    // As in `x == true || x == 'true'`.
+    // The expression may also have a comparison that works, as in `x == true || x == 'true'`.
     const bool is_hedged = sound.contains({read->within, read->path.back()}) &&
                            !absl::StrContains(verdict.why, "one of");
     const bool is_harmless = is_hedged || verdict.is_leftover || read->within->key == "name";
@@ -207,7 +211,7 @@ void CheckImpossibleCron(const CheckContext& context, FindingList& found) {
 
 void CheckImpossibleEvent(const CheckContext& context, FindingList& found) {
   std::vector<std::string> events = NamesOf(plan::Events());
-  events.emplace_back("dynamic");  // Of workflows that GitHub makes itself.
+  events.emplace_back("dynamic");  // This is the event of GitHub's own workflows.
   for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const Comparison& comparison : ComparisonsWith(*workflow, "github.event_name")) {
       const std::string event = absl::AsciiStrToLower(comparison.text);

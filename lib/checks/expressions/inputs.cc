@@ -1,3 +1,5 @@
+// Checks of how a workflow reads its inputs: input-without-event and unread-input.
+
 #include "lib/workflow/inputs.h"
 
 #include <algorithm>
@@ -37,7 +39,8 @@ namespace {
 
 using expr::Value;
 
-// The first ordinary plan of a schedule, or else of a push or a pull request, that starts it.
+// Returns the first ordinary plan in which a schedule, or else a push or a pull request, starts the
+// workflow.
 const plan::Plan* PlanWithoutInputs(const CheckContext& context,
                                     const workflow::Workflow& workflow) {
   for (const std::string_view event : {plan::kSchedule, plan::kPush, plan::kPullRequest}) {
@@ -51,7 +54,7 @@ const plan::Plan* PlanWithoutInputs(const CheckContext& context,
   return nullptr;
 }
 
-// Null unless it has a default that an empty value is not the same as.
+// Returns the input that is read if its default differs from an empty value, or else null.
 const workflow::Input* InputWithDefault(const Read& read, const workflow::Workflow& workflow) {
   for (const workflow::Input* input : InputsAt(read.path, workflow)) {
     const Value fallback = input->fallback ? input->fallback->constant : Value();
@@ -60,9 +63,9 @@ const workflow::Input* InputWithDefault(const Read& read, const workflow::Workfl
   return nullptr;
 }
 
-// Whether the writer has thought of an event without inputs.
+// Returns whether the workflow already handles an empty value for this read.
 bool IsGuarded(const Read& read, const WrittenJob& written) {
-  // A checkout takes an empty ref for the event's own.
+  // Given an empty ref, actions/checkout uses the event's ref.
   static const LazyRE2 kRef = {"(.*[-_])?(ref|branch|sha|commit)"};
   if (read.HasFallback() && read.within->key != "if") return true;
   if (read.within->key == "with" && RE2::FullMatch(read.path.back(), *kRef)) return true;
@@ -81,8 +84,8 @@ bool IsGuarded(const Read& read, const WrittenJob& written) {
   });
 }
 
-// For a read in the `if` of a job or a step. Where it runs more for an empty value, as with a list
-// of tests to skip, that is what its writer wants.
+// Returns whether the `if` that has the read passes with the input's default but not with an empty
+// value. The reverse, as with a list of tests to skip, is intended.
 bool RunsOnlyWithDefault(const Read& read, const workflow::Input& input, const plan::Plan& plan,
                          const WrittenJob& written, steps::Workspace& workspace) {
   const std::optional<size_t> step = read.within->step;
@@ -140,7 +143,7 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspac
     if (read.within->key == "if" && !RunsOnlyWithDefault(read, *input, plan, written, workspace))
       continue;
     if (!told.insert(input).second) continue;
-    // On a push, a job behind an input is often meant for dispatches alone.
+    // On a push, a job that tests an input is often meant for dispatches alone.
     const bool is_meant = !is_nightly && (is_gate ? !run.visits.empty() : read.within->key == "if");
     found.Report(is_meant ? Severity::kNote : Severity::kWarning, read.node->location,
                  written.About("input", input->name),

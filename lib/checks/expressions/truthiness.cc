@@ -1,3 +1,6 @@
+// Checks for values that count as true or false against the author's intent: always-true-if,
+// falsy-branch and text-as-boolean.
+
 #include <algorithm>
 #include <span>
 
@@ -93,7 +96,7 @@ void CheckTested(const Node& node, bool is_tested, const WrittenJob& written, Fi
   }
 }
 
-// As in `x && x != 'false'`.
+// Returns whether the expression also compares the value that it tests, as in `x && x != 'false'`.
 bool AlsoCompares(const Node& root) {
   bool compares = false;
   root.Walk([&](const Node& node) {

@@ -1,3 +1,6 @@
+// The check undefined-reference, which finds reads of outputs, needs, steps, inputs and matrix keys
+// that do not exist.
+
 #include <algorithm>
 #include <cstddef>
 #include <optional>
@@ -35,7 +38,7 @@ using workflow::JobSpec;
 
 using Names = std::vector<std::string>;
 
-// What a path names that does not exist.
+// The name in a path that does not exist, and the names that do.
 struct Gap {
   std::string what;  // Such as "job 'plan' has no output".
   std::string name;
@@ -103,7 +106,7 @@ std::optional<Gap> InSteps(const JobSpec& job, const Read& read) {
                  read.path[1], ids);
 }
 
-// False if it may have any key.
+// Adds the matrix's keys to `keys`. Returns false if they are not all known.
 bool AddKeys(const expr::Value& matrix, Names& keys) {
   if (!matrix.is_object()) return matrix.is_null();
   for (const auto& [key, value] : matrix.object().members) {
@@ -118,7 +121,7 @@ bool AddKeys(const expr::Value& matrix, Names& keys) {
          });
 }
 
-// The keys of each job's rows, where they are the same whoever calls.
+// Finds the keys of a job's matrix, unless they are unknown or depend on the caller.
 class MatrixKeys {
  public:
   explicit MatrixKeys(const CheckContext& context) {
@@ -176,7 +179,7 @@ bool HasUnreadAxis(const WrittenJob& written) {
          });
 }
 
-// Whether the read is in an output of its job that no expression names in turn.
+// Returns whether the read is in a job output that nothing reads.
 bool FillsIdleOutput(const Read& read, const WrittenJob& written, const CheckContext& context) {
   const auto* output = FindLast(written.job->outputs, [&](const workflow::Binding& it) {
     return it.value.location.begin <= read.node->location.begin;
@@ -202,10 +205,12 @@ bool OnlyPrints(const Read& read) {
   return line.starts_with("echo \"") && line.find_first_of(">|&;") == std::string_view::npos;
 }
 
-// Text for people, an option that no row takes up, or a value with a fallback stops no job.
+// An empty value is harmless in text that is only displayed, as an option that no row sets, or
+// before a fallback.
 bool DoesNoHarm(const Read& read, const Gap& gap, const WrittenJob& written) {
   if (read.within->key == "name") return true;
-  // With a fallback, and beside a like name that is read too, it is one of a family of options.
+  // If this name and a similar one are both read with fallbacks, they are related options, not a
+  // typo.
   if (const std::string like = ClosestSpelling(gap.name, gap.others); !like.empty()) {
     return read.HasFallback() && std::ranges::any_of(written.reads, [&](const Read& it) {
              return it.HasFallback() && it.Under({"matrix", absl::AsciiStrToLower(like)});

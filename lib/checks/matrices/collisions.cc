@@ -1,3 +1,5 @@
+// Checks for jobs that share a name which must be unique: name-collision and artifact-collision.
+
 #include <algorithm>
 #include <cstddef>
 #include <optional>
@@ -44,7 +46,7 @@ bool Collide(const Job& a, const Job& b) {
          (a.condition.Implies(b.condition) || b.condition.Implies(a.condition));
 }
 
-// The outermost level of `b` that tells it from `a`.
+// Returns the outermost level at which `b` differs from `a`.
 const plan::Level& PartingLevel(const Job& a, const Job& b) {
   for (size_t i = 0; i < std::min(a.levels.size(), b.levels.size()) && a.workflow == b.workflow;
        ++i) {
@@ -54,7 +56,7 @@ const plan::Level& PartingLevel(const Job& a, const Job& b) {
   return b.levels.front();
 }
 
-// Which rows are the first to collide changes with the matrix, so those go by their job.
+// An edit to the matrix changes which rows collide first, so the subject for rows is their job.
 Subject SubjectOfCollision(const Job& a, const Job& b, const plan::Level& level) {
   if (a.workflow == b.workflow && a.JobIds() == b.JobIds()) return {{"job", level.job_id}};
   return {{"name", b.name}};
@@ -98,7 +100,7 @@ void CheckNameCollision(const CheckContext& context, FindingList& found) {
   }
 }
 
-// Nothing unless it is sure to be uploaded, under a name that other jobs could have too.
+// Returns the artifact's name if the step surely runs and other jobs could use the same name.
 std::optional<std::string> NameOf(const Step& step, const workflow::Binding* given,
                                   const expr::Scope& scope) {
   if (!evaluate::StepRuns(step, scope).is_true()) return std::nullopt;
@@ -111,7 +113,7 @@ std::optional<std::string> NameOf(const Step& step, const workflow::Binding* giv
   return is_same_for_all ? std::optional(expr::Display(name)) : std::nullopt;
 }
 
-// The positions of the steps that fail the job if their artifact is there already.
+// Returns the positions of the steps that fail the job if their artifact already exists.
 std::vector<size_t> UploadsOf(const workflow::JobSpec& job, steps::Workspace& workspace) {
   std::vector<size_t> uploads;
   for (size_t i = 0; i < job.steps.size(); ++i) {

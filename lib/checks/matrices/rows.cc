@@ -1,3 +1,6 @@
+// Checks of the values, includes and excludes of a workflow's matrix: all-rows-excluded,
+// dead-exclude, replaced-include, include-undoes-exclude, duplicate-row and version-as-number.
+
 #include <algorithm>
 #include <cmath>
 #include <string>
@@ -46,7 +49,7 @@ void Report(const expr::Value& entry, std::string_view why, FindingList& found) 
                 absl::StrCat("the exclude ", expr::Describe(entry), " never matches", why));
 }
 
-// On the keys that both have.
+// Returns whether the two entries have equal values for the keys that both have.
 bool Agree(const expr::Value& exclude, const expr::Value& include) {
   return std::ranges::all_of(exclude.object().members, [&](const expr::Object::Member& it) {
     const expr::Value* other = include.Find(it.name);
@@ -80,7 +83,7 @@ std::string Explanation(const WrittenEntry<Matrix::Exclude>& written) {
                       HintOr(DidYouMean(text, values), "Correct the exclude, or remove it"));
 }
 
-// Why an entry cannot match whatever the rest of the matrix is, or an empty string.
+// Returns why an entry cannot match whatever the rest of the matrix is, or an empty string.
 std::string DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
   for (const auto& [key, wanted] : entry.object().members) {
     const expr::Value* axis = matrix.Find(key);
@@ -102,8 +105,8 @@ std::string DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
   return "";
 }
 
-// A matrix that is partly unknown is never expanded, but its fixed axes can still be held against
-// it.
+// A matrix that is partly unknown is never expanded, but its excludes can still be compared with
+// its fixed axes.
 void CheckAsWritten(const workflow::JobSpec& job, FindingList& found) {
   if (!job.strategy || job.constant_matrix != nullptr) return;
   const expr::Value matrix = evaluate::ValueAt(job.strategy->Skeleton(), "matrix");
@@ -149,7 +152,7 @@ void CheckReplacedInclude(const CheckContext& context, FindingList& found) {
 
 // Excluding many rows and then spelling one of them out in full is how a matrix says "all but".
 bool IsException(const Matrix& matrix, const Matrix::Include& include) {
-  // So is splitting a row into several.
+  // Replacing one excluded row with several includes is intended too.
   if (std::ranges::count(matrix.includes, include.undoes, &Matrix::Include::undoes) > 1)
     return true;
   bool narrower = false;
@@ -204,7 +207,7 @@ void CheckDuplicateRow(const CheckContext& context, FindingList& found) {
   }
 }
 
-// How a number is written. Within JSON text its origin is only where that text starts.
+// Returns a number as it is written. In JSON text, a number's origin is only the start of the text.
 std::string_view Spelling(const expr::Value& number) {
   const std::string_view rest = number.origin().FirstLine().text();
   for (const std::string_view word :

@@ -1,3 +1,6 @@
+// Checks for matrix values that a job ignores or lacks: unread-axis, unread-shard and
+// missing-shard.
+
 #include <algorithm>
 #include <cstddef>
 #include <map>
@@ -40,12 +43,12 @@
 namespace muster::checks {
 namespace {
 
-// Whether the value changes nothing that the job does.
+// Returns whether the read affects only a name or the job's concurrency group.
 bool IsOnlyShown(const Read& read) {
   return read.within->key == "name" || (read.within->key == "concurrency" && !read.within->step);
 }
 
-// The keys of its matrix that a job acts on, in lower case. Nothing if it may be any.
+// Returns the matrix keys that a job uses, in lower case, or nothing if it may use any key.
 std::optional<std::set<std::string>> KeysRead(const WrittenJob& written, const FileTree& files) {
   std::set<std::string> keys;
   for (const Read& read : written.reads) {
@@ -141,7 +144,7 @@ void CheckUnreadShard(const CheckContext& context, FindingList& found) {
   }
 }
 
-// Which shard of how many a text asks for.
+// Returns the shard's number and the shard count that a command line asks for.
 std::optional<std::pair<int, int>> ShardIn(const std::string& text) {
   static const LazyRE2 kFraction = {
       R"((?i)(?:shard|partition)\w*[ =:"']+(?:(?:count|hash|slice):)?(\d+)/(\d+)\b)"};
@@ -155,7 +158,7 @@ std::optional<std::pair<int, int>> ShardIn(const std::string& text) {
   return found ? std::optional(shard) : std::nullopt;
 }
 
-// The commands, inputs and variables of a step as one row sees them, one to a line.
+// Returns the commands, inputs and variables of a step as one row sees them, one per line.
 std::string ArgumentsOf(const workflow::Step& step, const expr::Scope& scope) {
   const steps::StepFacts facts = steps::AnalyzeStep(step, &scope);
   std::string text;
@@ -172,7 +175,7 @@ std::string ArgumentsOf(const workflow::Step& step, const expr::Scope& scope) {
   return text;
 }
 
-// The shards that the rows run in one step, by how many there are said to be.
+// Returns the shards that the rows run in one step, grouped by the shard count that they pass.
 std::map<int, std::set<int>> ShardsOf(const WrittenJob& written, size_t step,
                                       const plan::Visit& visit, steps::Workspace& workspace) {
   std::map<int, std::set<int>> shards;
@@ -189,7 +192,7 @@ std::map<int, std::set<int>> ShardsOf(const WrittenJob& written, size_t step,
   return shards;
 }
 
-// Empty if they are all there, counted from 0 or from 1.
+// Describes the missing or extra shards, counted from 0 or 1. Returns "" if there are none.
 std::string Fault(const std::set<int>& shards, int count, const SourceFile& file) {
   constexpr int kMostShards = 256;
   const int first = shards.contains(0) ? 0 : 1;

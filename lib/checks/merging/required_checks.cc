@@ -1,3 +1,6 @@
+// Checks that a pull request gets the runs and status checks that it needs to merge:
+// required-check-missing, required-check-pending, missing-activity-type and skipped-by-label.
+
 #include <algorithm>
 #include <memory>
 #include <set>
@@ -36,8 +39,8 @@
 namespace muster::checks {
 namespace {
 
-// The trigger of a job's workflow that has a say in which pull requests it runs on. Null if a
-// push to any branch starts it too.
+// Returns the trigger that decides which pull requests a job runs on, or null if a push to any
+// branch starts its workflow too.
 const workflow::Trigger* TriggerOf(const plan::Job& job, const CheckContext& context) {
   const workflow::Workflow& workflow = *context.written.Of(job.levels[0].visit.get())->workflow;
   const workflow::Trigger* push = workflow.On(plan::kPush);
@@ -145,7 +148,7 @@ void CheckRequiredCheckPending(const CheckContext& context, FindingList& found) 
         ReportGap(reporting, context, SubjectOf(check, stage), found);
         continue;
       }
-      // These are not known, but they are the same for every change.
+      // The repository's settings are unknown, but they are the same for every change.
       if (!reporting.obstacle->sources.empty() &&
           expr::AllAre(reporting.obstacle->sources, {expr::Source::Kind::kRepository}))
         continue;
@@ -161,7 +164,7 @@ void CheckRequiredCheckPending(const CheckContext& context, FindingList& found) 
 constexpr std::string_view kDraft = "github.event.pull_request.draft";
 constexpr std::string_view kLabels = "github.event.pull_request.labels";
 
-// The definitions that run on the ordinary pull request, which is no draft and has no label.
+// Returns the jobs that run on an ordinary pull request, which is not a draft and has no labels.
 absl::flat_hash_set<const plan::Definition*> OrdinaryJobs(const CheckContext& context,
                                                           const std::string& event) {
   absl::flat_hash_set<const plan::Definition*> jobs;
@@ -200,7 +203,7 @@ void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Defini
   for (const auto& visit : run.visits) {
     const WrittenJob* written = context.written.Of(visit.get());
     if (written == nullptr) continue;
-    // Its other trigger for pull requests may listen.
+    // The workflow's other pull request trigger may have the activity type.
     for (const workflow::Trigger& trigger : written->workflow->triggers) {
       for (const std::string& type : trigger.types) AppendUnique(heard, type);
     }
@@ -242,7 +245,7 @@ bool Cancels(const plan::Run& later, const plan::Run& earlier) {
          !absl::StrContains(expr::Display(later.concurrency->group), "github.run_");
 }
 
-// By workflow and id.
+// Returns the workflow and id of each top-level job that the plan skips.
 std::set<std::pair<std::string_view, std::string_view>> SkippedIn(const plan::Plan& plan) {
   std::set<std::pair<std::string_view, std::string_view>> skipped;
   for (const plan::Job& job : plan.jobs) {

@@ -1,3 +1,5 @@
+// Checks of gates, the jobs that sum up the results of other jobs: leaky-gate and unawaited-job.
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -39,7 +41,7 @@ namespace {
 
 using workflow::Step;
 
-// Trying each failure on each gate is cubic at worst. This is far above any real workflow.
+// Trying each failure on each gate is cubic at worst. No real workflow comes near this limit.
 constexpr int64_t kMostWork = 5'000'000;
 
 struct MergeStage {
@@ -54,7 +56,7 @@ bool ReadsResults(std::span<const std::string> path) {
   return !path.empty() && path[0] == "needs" && (path.size() < 3 || path[2] == "result");
 }
 
-// Whether its steps test how its needs ended, in order to fail.
+// Returns whether the job's steps test the results of its needs in order to fail.
 bool TestsItsNeeds(const WrittenJob& gate, steps::Workspace& workspace) {
   const std::vector<Step>& all = gate.job->steps;
   const auto tests = [&](const Read& it) {
@@ -88,13 +90,13 @@ class ResultTests {
 
   bool empty() const { return needs_.empty(); }
 
-  // Whether it can fail the job, or leave something that a later step fails for.
+  // Returns whether the step can fail the job, or write something that makes a later step fail.
   bool CanFail() const {
     return (facts_.can_fail && (!step_.continues_on_error || !step_.id.empty())) ||
            !facts_.outputs.empty() || !facts_.exports.empty() || !facts_.files_written.empty();
   }
 
-  // Whether it acts on a need that did not succeed, given that it runs.
+  // Returns whether the step, if it runs, reacts to a need that did not succeed.
   bool Notices(const expr::Object& needs) const {
     return in_condition_ ||
            std::ranges::any_of(needs.members, [&](const expr::Object::Member& need) {
@@ -135,7 +137,7 @@ class ResultTests {
     }
   }
 
-  // A script is trusted, unless it plainly looks for failures alone.
+  // A script is assumed to reject a skipped need, unless it clearly tests only for 'failure'.
   bool MindsSkip(const std::string& need) const {
     if (facts_.role == steps::Role::kAllGreen) {
       const workflow::Binding* allowed = FindFolded(step_.with, "allowed-skips");
@@ -153,7 +155,7 @@ class ResultTests {
   const steps::StepFacts& facts_;
   absl::flat_hash_set<std::string> needs_;  // In lower case, or "*" for all.
   absl::flat_hash_set<std::string> variables_;
-  std::string words_;  // All that it may compare a result with.
+  std::string words_;  // The text that the step may compare a result with.
   bool in_condition_ = false;
 };
 
@@ -165,7 +167,7 @@ GateVerdict VerdictIfFails(const WrittenJob& gate, std::span<const ResultTests> 
   job.AssumeResult(failing, "failure");
   if (job.Runs().is_false()) return GateVerdict::kSkipped;
   if (gate.job->call) return GateVerdict::kMayFail;
-  // One that runs only if something went wrong need not look again, even if it prints the results.
+  // A gate whose `if` tests the results need not test them again in a step.
   const bool has_looked = evaluate::JobScope(*gate.workflow, *gate.job).Runs().is_false() ||
                           std::ranges::any_of(gate.reads, [](const Read& it) {
                             return ReadsResults(it.path) && it.IsInJobIf();
@@ -185,7 +187,7 @@ GateVerdict VerdictIfFails(const WrittenJob& gate, std::span<const ResultTests> 
   return GateVerdict::kPasses;
 }
 
-// The jobs that report a required check on a pull request, or call one that does.
+// Returns the jobs that report a required check on a pull request, or call one that does.
 absl::flat_hash_set<const WrittenJob*> RequiredJobs(const CheckContext& context) {
   absl::flat_hash_set<const WrittenJob*> jobs;
   for (const catalog::RequiredCheck& check :
@@ -220,7 +222,7 @@ void Report(const MergeStage& gate, GateVerdict verdict, std::span<const std::st
     if (!Contains(job.definition->needs, name)) indirect.push_back(Quote(name));
   }
   const bool all_direct = indirect.empty();
-  // A gate that nothing requires may wait for a job without minding how it ends.
+  // A gate that is not required may wait for a job and ignore its result on purpose.
   found.Report(
       all_direct && !gate.required ? Severity::kNote : Severity::kWarning,
       job.definition->needs_location, gate.written->About("fault", "passes"),

@@ -1,3 +1,5 @@
+// Checks for triggers that do not start runs as intended: odd-trigger and unknown-leader.
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -26,7 +28,7 @@ namespace {
 
 using workflow::GlobFilter;
 
-// How a pattern is not what it seems, and what to write. Empty if it is.
+// Returns how GitHub reads a misleading pattern and what to write instead, or an empty string.
 std::string Oddity(const std::string& pattern, const GlobFilter& filter) {
   static const LazyRE2 kChoice = {R"(\{[^}]*,|[@!+*?]\(|\(.*\|.*\))"};
   static const LazyRE2 kAnyCharacter = {R"([^\w\]\\]\?)"};
@@ -120,7 +122,7 @@ bool IsGithubs(const std::string& name) {
       [&](const char* start) { return absl::StartsWithIgnoreCase(name, start); });
 }
 
-// Whether a file whose name could not be read may be the one.
+// Returns whether `name` may belong to a workflow whose `name` could not be read because of errors.
 bool MayBeRefused(const std::string& name, const workflow::Workflow& follower,
                   const workflow::Library& library) {
   return std::ranges::any_of(library.roots(), [&](const workflow::Library::File* it) {

@@ -1,3 +1,5 @@
+// Checks of the patterns in filters: dead-pattern, idle-negation and unlisted-callee.
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -50,17 +52,18 @@ class FileFinder {
 
   explicit FileFinder(const FileTree& files) : files_(files) {}
 
-  // False if it is sparse at the top, or holds nothing but .github and the like.
+  // Returns false if the root cannot be listed, or contains only .github and other .git* entries.
   bool HasSources();
 
-  // Whether a file fits, or may: below a submodule, or in what cannot be listed. All that fit have
-  // this `end`.
+  // Returns whether a file passes `fits`, or may do so in a submodule or a folder that cannot be
+  // listed. Every path that passes must end with `end`.
   bool MayMatch(std::string_view pattern, std::string_view end, Test fits);
 
-  // The paths of the files and folders with this name, unless the tree cannot be listed.
+  // Returns the paths of the files and folders with this name, or none if the tree cannot be
+  // listed.
   std::vector<std::string> PathsNamed(std::string_view name);
 
-  // Null if it cannot be listed.
+  // Returns null if the folder cannot be listed.
   const std::vector<FileTree::Entry>* List(const std::string& folder);
 
  private:
@@ -77,12 +80,12 @@ class FileFinder {
   const FileTree& files_;
   std::optional<Whole> whole_;
   std::map<std::string, std::optional<std::vector<FileTree::Entry>>> folders_;
-  int64_t budget_ = 20'000'000;  // In entries. Beyond it, any pattern may match.
+  int64_t budget_ = 20'000'000;  // Entries to search before assuming a match.
 };
 
 constexpr int kDeepest = 64;
 
-// The folders that a pattern starts with, before any wildcard.
+// Returns the folders that a pattern starts with, before any wildcard.
 std::string PlainFolderOf(std::string_view pattern) {
   const std::string_view plain = pattern.substr(0, pattern.find_first_of("*?+[{(\\!@"));
   const size_t slash = plain.rfind('/');
@@ -109,7 +112,7 @@ bool FileFinder::MayMatch(std::string_view pattern, std::string_view end, Test f
   if (LeadsOut(folder)) return false;
   for (std::filesystem::path above = folder; !above.empty(); above = above.parent_path()) {
     const absl::StatusOr<FileTree::Kind> kind = files_.KindOf(above);
-    // A submodule that is not checked out is an empty folder. `x/**` may also take the file x.
+    // A submodule that is not checked out is an empty folder. `x/**` may also match the file x.
     const bool is_empty = kind.value_or(FileTree::Kind::kFile) == FileTree::Kind::kFolder &&
                           List(above) != nullptr && List(above)->empty();
     if (is_empty || (kind.ok() && *kind != FileTree::Kind::kFolder &&
@@ -174,7 +177,7 @@ std::vector<std::string> FileFinder::PathsNamed(std::string_view name) {
   return found == whole_->by_name.end() ? std::vector<std::string>() : found->second;
 }
 
-// An ending in common makes no two names alike.
+// Returns the entry whose name is most like `name`. A shared extension alone does not count.
 std::string LikeName(std::string_view name, std::span<const FileTree::Entry> entries) {
   const auto stem = [](std::string_view it) { return std::string(it.substr(0, it.find('.', 1))); };
   const std::string like = ClosestSpelling(name, NamesOf(entries));
@@ -203,7 +206,7 @@ class Inspector {
     std::erase_if(remedies, is_listed);
     const auto remedy = std::ranges::find_if(remedies, matches);
     const bool has_remedy = remedy != remedies.end();
-    // Many a filter lists files that the project does not have, in case it comes to.
+    // Many filters list files that the project does not have yet, as a precaution.
     const bool is_precaution =
         !has_remedy &&
         (!selects || PlainFolderOf(pattern).empty() || pattern.starts_with('.') ||
@@ -237,8 +240,8 @@ class Inspector {
     return remedies;
   }
 
-  // For the first name that is not there: a like one beside it, or the only one of its kind
-  // elsewhere.
+  // Returns the pattern with its first missing name replaced by a similar name in the same folder,
+  // or by the only path elsewhere that has that name.
   std::vector<std::string> WithOtherName(const std::string& pattern) {
     const std::string plain =
         pattern.find_first_of("*?+[{(") == std::string::npos ? pattern : PlainFolderOf(pattern);
@@ -304,7 +307,7 @@ void CheckCatalog(const catalog::Catalog& catalog, Inspector& inspector) {
 void CheckTrigger(const workflow::GlobFilter& filter, Inspector& inspector) {
   for (size_t i = 0; i < filter.globs.size(); ++i) {
     const std::string& text = filter.globs[i].text();
-    // Other checks tell of these.
+    // Other checks report these.
     if (text.starts_with("./") || text.starts_with("../") ||
         text.find_first_of("{(") != std::string::npos)
       continue;
@@ -377,7 +380,7 @@ void CheckIdleNegation(const CheckContext& context, FindingList& found) {
   for (const steps::ListedPatterns& filter : FiltersOfActions(context)) CheckAction(filter, found);
 }
 
-// Each as a file that an edit would touch, and the pattern that lists it.
+// Adds the local workflows and actions that a workflow uses, each as its file and a pattern for it.
 using Parts = OrderedMap<std::string, std::string>;
 
 void AddParts(const workflow::Workflow& workflow, Parts& parts) {

@@ -1,3 +1,6 @@
+// Checks for concurrency groups that cancel work which should finish: shared-group and
+// schedule-cancels-push.
+
 #include <algorithm>
 #include <cstddef>
 #include <optional>
@@ -39,21 +42,21 @@ struct GroupUse {
   expr::Sources sources() const { return expr::SourcesOf(concurrency->group); }
   const Location& location() const { return concurrency->group.origin(); }
 
-  // Whether the other lasts as long as this one, because this is part of it.
+  // Returns whether this is part of `other`, which then holds its group while this runs.
   bool IsWithin(const GroupUse& other) const {
     return key.starts_with(other.key) && key != other.key;
   }
 
   const plan::Run* run = nullptr;
-  const plan::Job* job = nullptr;  // The first that it holds. Null for a run.
+  const plan::Job* job = nullptr;  // The first job in the group, or null for a run.
   size_t level = 0;
   const plan::Concurrency* concurrency = nullptr;
-  std::string group;  // As GitHub compares it. Equal unknowns read the same.
+  std::string group;  // Case-folded, as GitHub compares it. Equal unknowns have equal text.
 
-  std::string key;  // Tells it from others, and starts with that of each which it is within.
+  std::string key;  // Unique. It starts with the key of each use that this one is within.
 };
 
-// Those of a plan, each once, and without the skipped.
+// Returns the distinct uses in a plan, except those of skipped jobs.
 std::vector<GroupUse> GroupUsesOf(const plan::Plan& plan) {
   std::vector<GroupUse> uses;
   absl::flat_hash_set<std::string> keys;
@@ -230,7 +233,8 @@ class Inspector {
   const plan::Plan* plan_ = nullptr;
   std::optional<plan::Graph> graph_;
   absl::flat_hash_set<std::string> told_;
-  // What a group is made of for any pull request, by its event and its holder's key.
+  // The sources of each group's unknowns on an open pull request scenario, by event and
+  // GroupUse::key.
   absl::flat_hash_map<std::pair<std::string, std::string>, expr::Sources> made_of_;
 };
 
@@ -260,7 +264,8 @@ std::vector<Entry> EntriesOf(const plan::Plan& plan) {
   return entries;
 }
 
-// The calls that lead to `workflow` are no part of it.
+// Returns the ids of the jobs that run in the entry's group, without the calls that lead to
+// `workflow`.
 std::set<std::string> WorkOf(const Entry& entry, std::string_view workflow) {
   std::set<std::string> work;
   for (const plan::Job& job : entry.plan->jobs) {

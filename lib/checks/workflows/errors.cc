@@ -1,3 +1,6 @@
+// Checks that report the problems found while workflows are loaded and evaluated: invalid-workflow,
+// doubtful-workflow, invalid-call, withheld-permission and fails-at-run-time.
+
 #include <algorithm>
 #include <span>
 
@@ -41,7 +44,8 @@ void CheckWithheldPermission(const CheckContext& context, FindingList& found) {
     found.PassOnAll(workflow->withheld_permissions);
 }
 
-// The texts that `a && 'x' || 'y'` can come to. No scenario reads one that an unknown chooses.
+// Checks that each string that `a && 'x' || 'y'` can give is valid JSON. If `a` is unknown, no
+// scenario parses them.
 void CheckJsonTexts(const Node& node, FindingList& found) {
   if (node.kind == Node::Kind::kAnd) CheckJsonTexts(node.operands.back(), found);
   for (const Node& operand :

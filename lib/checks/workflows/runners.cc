@@ -1,3 +1,5 @@
+// Checks of a job's runner and its limits: retired-runner, timeout-too-long and undeclared-runner.
+
 #include <algorithm>
 #include <array>
 #include <cmath>

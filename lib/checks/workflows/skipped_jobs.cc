@@ -1,3 +1,5 @@
+// Checks for jobs that are skipped by mistake: unreachable-job and skipped-through-always.
+
 #include <algorithm>
 #include <cstddef>
 #include <optional>
@@ -29,7 +31,7 @@ namespace {
 
 using workflow::JobSpec;
 
-// Whether a test of the repository's name fails here, or is too odd to tell.
+// Returns whether the job's `if` tests for another repository, or may do so.
 bool IsForAnotherRepository(const WrittenJob& written, const std::optional<std::string>& name) {
   return std::ranges::any_of(written.reads, [&](const Read& read) {
     if (!read.IsInJobIf()) return false;
@@ -45,7 +47,8 @@ bool IsForAnotherRepository(const WrittenJob& written, const std::optional<std::
   });
 }
 
-// Plans are about runs that nobody cancels. Crons have a check of their own.
+// Returns whether the job's `if` needs a cancelled run, which no plan models, or tests a cron,
+// which impossible-cron checks.
 bool IsForOtherCircumstances(const JobSpec& job) {
   if (!job.condition || job.condition->expression == nullptr) return false;
   const auto is_cancelled = [](const expr::Node& node) { return node.IsCallOf("cancelled"); };
@@ -61,14 +64,14 @@ bool IsForOtherCircumstances(const JobSpec& job) {
 
 struct Reach {
   explicit Reach(const CheckContext& context) {
-    // Another check tells of these, with the cause.
+    // skipped-through-always reports these jobs, with the cause.
     for (const plan::Job& job : context.jobs) {
       if (job.levels[0].passed_over.is_true())
         reached.insert(job.levels[0].visit->definition.get());
     }
     for (const plan::Plan& plan : context.plans) {
       for (const plan::Run& run : plan.runs) {
-        // After a failure, what would have run cannot be told.
+        // After an error, it is unknown which jobs would have run.
         can_be_judged.try_emplace(run.workflow, true).first->second &=
             !run.problems.has_errors() && !run.refusal;
         for (const auto& visit : run.visits) reached.insert(visit->definition.get());
@@ -106,13 +109,14 @@ void CheckUnreachableJob(const CheckContext& context, FindingList& found) {
   }
 }
 
-// Any change or any dispatch may have it so. What steps and settings give, Muster cannot tell.
+// Changed files and inputs can have any value, so a condition on them alone can be true. That is
+// not known for step outputs and settings.
 bool CanHappen(const expr::Condition& condition) {
   return expr::AllAre(expr::SourcesOf(condition),
                       {expr::Source::Kind::kChangedFiles, expr::Source::Kind::kInput});
 }
 
-// The nearest jobs further up that have an `if` of their own, and so can be skipped.
+// Returns the indirect needs that the plan skips by their `if`, or else those that it may skip.
 std::vector<std::string> Suspects(const WrittenJob& written, const plan::Plan& plan,
                                   const plan::Job& job) {
   std::vector<std::string> skipped;
@@ -128,8 +132,8 @@ std::vector<std::string> Suspects(const WrittenJob& written, const plan::Plan& p
   return skipped.empty() ? conditional : skipped;
 }
 
-// Null if the level's job is not. Short of what is `certain`, a job with no `if` is taken to be
-// meant to run with its needs.
+// Returns the level's job if it can be skipped although its needs succeed, or else null. With
+// `certain`, that must be known to be possible; without it, the job must have no `if`.
 const WrittenJob* PassedOver(const CheckContext& context, const plan::Level& level, bool certain) {
   const WrittenJob* written =
       level.passed_over.is_false() ? nullptr : context.written.Of(level.visit.get());
