@@ -110,8 +110,8 @@ std::optional<Subject> ReadSubject(const V1Entry& entry) {
   return std::nullopt;
 }
 
-bool IsAbout(const Finding& finding, const Subject& told) {
-  return std::ranges::all_of(told, [&](const auto& part) {
+bool IsAbout(const Finding& finding, const Subject& subject_parts) {
+  return std::ranges::all_of(subject_parts, [&](const auto& part) {
     const auto& [name, text] = part;
     if (name == "said") return absl::StrContains(finding.message, text);
     const auto own = finding.subject.find(name);
@@ -160,11 +160,11 @@ void RemoveExcused(std::span<const V1Entry> entries, std::vector<Finding>& findi
   for (const V1Entry& entry : entries) {
     std::vector<Candidate>& left = candidates[{entry.check, entry.file}];
     if (unused[{entry.check, entry.file, entry.message}]-- <= 0 || left.empty()) continue;
-    const std::optional<Subject> told = ReadSubject(entry);
+    const std::optional<Subject> subject_parts = ReadSubject(entry);
     const std::set<std::string> names = NamesIn(entry.message);
     const auto fits = [&](const Candidate& it) {
-      return told ? IsAbout(findings[it.position], *told)
-                  : !names.empty() && std::ranges::includes(it.names, names);
+      return subject_parts ? IsAbout(findings[it.position], *subject_parts)
+                           : !names.empty() && std::ranges::includes(it.names, names);
     };
     // If several findings fit, the one whose message starts most like the entry's is meant.
     const auto match = std::ranges::max_element(left, {}, [&](const Candidate& it) {

@@ -77,8 +77,8 @@ Chain ChainOf(const Run& run, const Visit& visit) {
 }
 
 // The jobs whose matrix is unknown in at least one scenario.
-struct Doubts {
-  bool Cover(const Run& run, const Visit& visit, const Location& written) const {
+struct UnknownMatrices {
+  bool MayInclude(const Run& run, const Visit& visit, const Location& written) const {
     const std::string_view file = visit.definition->location.path();
     if (written.path() != file) return chains.contains(ChainOf(run, visit));
     // An entry in a called workflow may be meant for callers in other repositories.
@@ -95,8 +95,8 @@ template <typename Entry>
 using Written = OrderedMap<std::tuple<std::string_view, int, int, int>, WrittenEntry<Entry>>;
 
 template <typename Entry>
-void Note(const std::vector<Entry>& entries, const Run& run, const Visit& visit,
-          const Doubts& doubts, Written<Entry>& all) {
+void RecordUses(const std::vector<Entry>& entries, const Run& run, const Visit& visit,
+                const UnknownMatrices& unknown, Written<Entry>& all) {
   // The entries of one JSON text share its origin, so their position tells them apart.
   const Location* previous = nullptr;
   int position = 0;
@@ -106,29 +106,29 @@ void Note(const std::vector<Entry>& entries, const Run& run, const Visit& visit,
     previous = &at;
     WrittenEntry<Entry>& written = all[{at.path(), at.line(), at.column(), position}];
     written.uses.push_back({visit.matrix.get(), &entry});
-    written.in_doubt |= doubts.Cover(run, visit, at);
+    written.may_have_unknown_use |= unknown.MayInclude(run, visit, at);
   }
 }
 
-Doubts DoubtsOf(std::span<const plan::Plan> plans) {
-  Doubts doubts;
+UnknownMatrices FindUnknownMatrices(std::span<const plan::Plan> plans) {
+  UnknownMatrices unknown;
   for (const plan::Plan& plan : plans) {
     for (const Run& run : plan.runs) {
-      doubts.started.insert(run.workflow);
+      unknown.started.insert(run.workflow);
       for (const auto& visit : run.visits) {
         if (!visit->matrix_is_unknown) continue;
-        doubts.chains.insert(ChainOf(run, *visit));
-        doubts.jobs.insert(visit->definition.get());
+        unknown.chains.insert(ChainOf(run, *visit));
+        unknown.jobs.insert(visit->definition.get());
       }
     }
   }
-  return doubts;
+  return unknown;
 }
 
 }  // namespace
 
 MatrixIndex::MatrixIndex(std::span<const plan::Plan> plans) {
-  const Doubts doubts = DoubtsOf(plans);
+  const UnknownMatrices unknown = FindUnknownMatrices(plans);
   absl::flat_hash_set<const Matrix*> seen;
   Written<Matrix::Exclude> excludes;
   Written<Matrix::Include> includes;
@@ -138,8 +138,8 @@ MatrixIndex::MatrixIndex(std::span<const plan::Plan> plans) {
         const Visit& visit = *shared;
         if (visit.matrix == nullptr || !seen.insert(visit.matrix.get()).second) continue;
         visits_.push_back(&visit);
-        Note(visit.matrix->excludes, run, visit, doubts, excludes);
-        Note(visit.matrix->includes, run, visit, doubts, includes);
+        RecordUses(visit.matrix->excludes, run, visit, unknown, excludes);
+        RecordUses(visit.matrix->includes, run, visit, unknown, includes);
       }
     }
   }

@@ -104,7 +104,7 @@ struct WrittenEntry {
   };
 
   std::vector<Use> uses;
-  bool in_doubt = false;  // It may also be part of a matrix that is unknown.
+  bool may_have_unknown_use = false;  // It may also be part of a matrix that is unknown.
 };
 
 // Indexes the expanded matrices of some plans. The plans must outlive it.

@@ -115,20 +115,20 @@ void FindingList::Note(Location location, Subject subject, std::string message) 
   Add({Severity::kNote, location, std::move(message)}, std::move(subject));
 }
 
-void FindingList::PassOn(const Diagnostic& problem) {
+void FindingList::Forward(const Diagnostic& problem) {
   const Location& at = problem.location;
   Add(problem, at.known()
                    ? outlines_.try_emplace(at.file, *at.file).first->second.SubjectAt(at.line())
                    : Subject());
 }
 
-void FindingList::PassOnAll(const Diagnostics& problems) {
-  for (const Diagnostic& problem : problems.all()) PassOn(problem);
+void FindingList::ForwardAll(const Diagnostics& problems) {
+  for (const Diagnostic& problem : problems.all()) Forward(problem);
 }
 
-void FindingList::PassOnErrors(const Diagnostics& problems) {
+void FindingList::ForwardErrors(const Diagnostics& problems) {
   for (const Diagnostic& problem : problems.all()) {
-    if (problem.severity == Severity::kError) PassOn(problem);
+    if (problem.severity == Severity::kError) Forward(problem);
   }
 }
 

@@ -68,13 +68,13 @@ class FindingList {
 
   // These report problems from loading or evaluating. The subject is the text of the problem's
   // line.
-  void PassOn(const Diagnostic& problem);
-  void PassOnAll(const Diagnostics& problems);
-  void PassOnErrors(const Diagnostics& problems);
+  void Forward(const Diagnostic& problem);
+  void ForwardAll(const Diagnostics& problems);
+  void ForwardErrors(const Diagnostics& problems);
 
   // Records that the check could not run, so that its suppressions are not reported as unused.
-  void CannotTell() { can_tell_ = false; }
-  bool can_tell() const { return can_tell_; }
+  void MarkNotRun() { has_run_ = false; }
+  bool has_run() const { return has_run_; }
 
   const std::string& check() const { return check_; }
   const std::vector<Finding>& all() const { return all_; }
@@ -83,7 +83,7 @@ class FindingList {
   void Add(Diagnostic diagnostic, Subject subject);
 
   std::string check_;
-  bool can_tell_ = true;
+  bool has_run_ = true;
   std::vector<Finding> all_;
   absl::flat_hash_set<std::string> seen_;
   std::map<const SourceFile*, Outline> outlines_;

@@ -39,7 +39,7 @@ using workflow::JobSpec;
 using workflow::Library;
 using workflow::Workflow;
 
-bool FreezesCondition(const Finding& finding) {
+bool MakesConditionConstant(const Finding& finding) {
   return finding.severity != Severity::kNote &&
          Contains(std::array{&kImpossibleComparison, &kImpossibleEvent, &kInputWithoutEvent,
                              &kUndefinedReference},
@@ -52,7 +52,7 @@ void FoldSymptoms(const WrittenJobs& jobs, std::vector<Finding>& findings) {
   absl::flat_hash_map<Location, Finding*> causes;
   absl::flat_hash_set<Location> false_conditions;
   for (Finding& finding : findings) {
-    if (FreezesCondition(finding)) causes.try_emplace(finding.location, &finding);
+    if (MakesConditionConstant(finding)) causes.try_emplace(finding.location, &finding);
     if (finding.check == kUnreachableJob.name) false_conditions.insert(finding.location);
   }
   absl::flat_hash_set<Location> explained;
@@ -97,7 +97,7 @@ void FoldRepeats(std::vector<Finding>& findings) {
 namespace {
 
 // These checks look only at the text that they report, so they are right even in a job with errors.
-constexpr std::array kAboutTheirPlace = {
+constexpr std::array kValidDespiteErrors = {
     &kInvalidWorkflow,  &kDoubtfulWorkflow,     &kInvalidCall,     &kRetiredRunner,
     &kUndeclaredRunner, &kTimeoutTooLong,       &kAlwaysTrueIf,    &kFalsyBranch,
     &kVersionAsNumber,  &kDeadPattern,          &kDeadExclude,     &kDuplicateRow,
@@ -144,7 +144,7 @@ bool MayFollowFromErrors(const CheckContext& context, const Finding& finding) {
   if (file == files.end() || file->workflow == nullptr) return false;
   const Workflow& workflow = *file->workflow;
   if (workflow.damage == Workflow::Damage::kNone ||
-      Contains(kAboutTheirPlace, finding.check, &Check::name))
+      Contains(kValidDespiteErrors, finding.check, &Check::name))
     return false;
   if (finding.check == kImpossibleEvent.name) return workflow.damage == Workflow::Damage::kEvents;
   if (workflow.damage > Workflow::Damage::kSomeParts) return true;
@@ -199,13 +199,13 @@ bool Waives(const catalog::Waiver& waiver, const Finding& finding) {
          Mentions(finding, waiver.message);
 }
 
-bool AsksWhatOthersLeft(const Check* check) {
+bool RunsAfterOthers(const Check* check) {
   return check == &kUnusedWaiver || check == &kUnusedIgnore;
 }
 
-void Weigh(const FindingList& found, CheckContext& context, IgnoreComments& comments,
-           Findings& findings) {
-  if (!found.can_tell()) {
+void AddUnlessSilenced(const FindingList& found, CheckContext& context, IgnoreComments& comments,
+                       Findings& findings) {
+  if (!found.has_run()) {
     comments.CountAsUsed(found.check());
     for (const catalog::Waiver& waiver : context.catalog().tool_settings.waivers) {
       if (waiver.check == found.check()) context.used_waivers.insert(&waiver);
@@ -236,14 +236,14 @@ Findings RunChecks(CheckContext& context) {
   std::vector<FindingList> found =
       Mapped(checks, [](const Check* it) { return FindingList(it->name); });
   ParallelFor(checks.size(), [&](size_t i) {
-    if (!AsksWhatOthersLeft(checks[i])) checks[i]->run(context, found[i]);
+    if (!RunsAfterOthers(checks[i])) checks[i]->run(context, found[i]);
   });
   Findings findings;
   IgnoreComments comments(context.project);
   for (size_t i = 0; i < checks.size(); ++i) {
     if (checks[i] == &kUnusedIgnore) context.ignore_problems = comments.Problems(context);
-    if (AsksWhatOthersLeft(checks[i])) checks[i]->run(context, found[i]);
-    Weigh(found[i], context, comments, findings);
+    if (RunsAfterOthers(checks[i])) checks[i]->run(context, found[i]);
+    AddUnlessSilenced(found[i], context, comments, findings);
   }
   FoldSymptoms(context.written, findings.open);
   std::ranges::stable_sort(findings.open, {},

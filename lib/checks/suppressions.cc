@@ -104,7 +104,7 @@ Diagnostics IgnoreComments::Problems(const CheckContext& context) const {
 namespace {
 
 void CheckUnusedIgnore(const CheckContext& context, FindingList& found) {
-  found.PassOnAll(context.ignore_problems);
+  found.ForwardAll(context.ignore_problems);
 }
 
 }  // namespace

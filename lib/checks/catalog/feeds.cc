@@ -40,7 +40,7 @@ Subject SubjectOf(const FeedFault& fault) {
       {"workflow", fault.feed->workflow}, {"job", fault.feed->job}, {"matrix", fault.feed->matrix}};
 }
 
-void FindFeedsWithoutGather(const CheckContext& context, FindingList& found) {
+void CheckFeedWithoutGather(const CheckContext& context, FindingList& found) {
   for (const FeedFault& fault : context.feed_faults) {
     if (fault.kind == FeedFault::Kind::kNoChangedFiles) continue;
     const catalog::Feed& feed = *fault.feed;
@@ -53,7 +53,7 @@ void FindFeedsWithoutGather(const CheckContext& context, FindingList& found) {
   }
 }
 
-void FindAffectedWithoutFiles(const CheckContext& context, FindingList& found) {
+void CheckAffectedWithoutFiles(const CheckContext& context, FindingList& found) {
   for (const FeedFault& fault : context.feed_faults) {
     if (fault.kind != FeedFault::Kind::kNoChangedFiles) continue;
     found.Warning(fault.job->location, SubjectOf(fault),
@@ -88,7 +88,7 @@ std::vector<plan::Scenario> UnrelatedChanges(const plan::Plan& plan, const Check
 }
 
 void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const CheckContext& context,
-                   FindingList& found, absl::flat_hash_set<const plan::Definition*>& told) {
+                   FindingList& found, absl::flat_hash_set<const plan::Definition*>& reported) {
   for (const catalog::Feed& feed : context.catalog().facts.feeds) {
     const Location& rows = context.catalog().FindMatrix(feed.matrix)->location;
     const auto is_refusal = [&](const Diagnostic& it) {
@@ -105,7 +105,7 @@ void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const CheckCont
       const WrittenJob* written = context.written.Of(visit.get());
       if (!visit->matrix_is_unknown || written == nullptr ||
           std::ranges::any_of(plan.jobs, is_from_it) ||
-          !told.insert(visit->definition.get()).second)
+          !reported.insert(visit->definition.get()).second)
         continue;
       const workflow::JobSpec* gather = FindFolded(written->workflow->jobs, feed.job);
       found.Warning(
@@ -121,7 +121,7 @@ void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const CheckCont
   }
 }
 
-void FindUnguardedMatrices(const CheckContext& context, FindingList& found) {
+void CheckUnguardedMatrix(const CheckContext& context, FindingList& found) {
   std::vector<plan::Scenario> scenarios;
   for (const plan::Plan& plan : context.plans) {
     const auto depends_on_files = [](const plan::Job& job) {
@@ -137,12 +137,12 @@ void FindUnguardedMatrices(const CheckContext& context, FindingList& found) {
   const absl::StatusOr<std::vector<plan::Plan>> plans =
       planner::MakePlans(context.project, scenarios);
   if (!plans.ok()) {
-    found.CannotTell();
+    found.MarkNotRun();
     return;
   }
-  absl::flat_hash_set<const plan::Definition*> told;
+  absl::flat_hash_set<const plan::Definition*> reported;
   for (const plan::Plan& plan : *plans) {
-    for (const plan::Run& run : plan.runs) ReportEmptied(plan, run, context, found, told);
+    for (const plan::Run& run : plan.runs) ReportEmptied(plan, run, context, found, reported);
   }
 }
 
@@ -151,14 +151,14 @@ void FindUnguardedMatrices(const CheckContext& context, FindingList& found) {
 const Check kFeedWithoutGather = {
     "feed-without-gather", "The job that a feed names never runs gather for the feed's matrix.",
     "Run muster-gather in the job, with the feed's matrix and target OS, or remove the feed.",
-    FindFeedsWithoutGather};
+    CheckFeedWithoutGather};
 
 const Check kAffectedWithoutFiles = {
     "affected-without-files", "A rule keeps affected rows, but gather is given no changed files.",
-    "Pass --changed-since or --changed to muster-gather.", FindAffectedWithoutFiles};
+    "Pass --changed-since or --changed to muster-gather.", CheckAffectedWithoutFiles};
 
 const Check kUnguardedMatrix = {
     "unguarded-matrix", "A change can leave a matrix from the catalog empty, which fails the run.",
-    "Skip the job when the count that gather writes is 0.", FindUnguardedMatrices};
+    "Skip the job when the count that gather writes is 0.", CheckUnguardedMatrix};
 
 }  // namespace muster::checks

@@ -87,7 +87,7 @@ void CheckEmptyMatrix(const CheckContext& context, FindingList& found) {
 }
 
 void CheckOversizedMatrix(const CheckContext& context, FindingList& found) {
-  found.PassOnAll(context.usage.refusals);
+  found.ForwardAll(context.usage.refusals);
   absl::flat_hash_map<std::string_view, int> last_part;
   for (const catalog::Feed& feed : context.catalog().facts.feeds)
     last_part[feed.matrix] = std::max(last_part[feed.matrix], feed.part);

@@ -20,7 +20,7 @@ namespace muster::checks {
 namespace {
 
 void CheckInvalidCatalog(const CheckContext& context, FindingList& found) {
-  found.PassOnAll(context.catalog_problems);
+  found.ForwardAll(context.catalog_problems);
 }
 
 void CheckIdleRule(const CheckContext& context, FindingList& found) {

@@ -228,7 +228,7 @@ bool IsText(Path path, const Workflow& workflow) {
   });
 }
 
-bool SpellsBoolean(Path path, const Workflow& workflow, const JobSpec& job) {
+bool CanBeFalseText(Path path, const Workflow& workflow, const JobSpec& job) {
   if (IsOutput(path)) return OutputGivesFalse(path, workflow, job, 0);
   return IsText(path, workflow) &&
          std::ranges::any_of(InputsAt(path, workflow), [](const auto* it) {

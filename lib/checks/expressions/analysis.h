@@ -42,8 +42,8 @@ bool IsBoolean(const expr::Node& node, const workflow::Workflow& workflow,
 bool IsText(std::span<const std::string> path, const workflow::Workflow& workflow);
 
 // Returns whether the path is a string that is known to be 'false' sometimes.
-bool SpellsBoolean(std::span<const std::string> path, const workflow::Workflow& workflow,
-                   const workflow::JobSpec& job);
+bool CanBeFalseText(std::span<const std::string> path, const workflow::Workflow& workflow,
+                    const workflow::JobSpec& job);
 
 }  // namespace muster::checks
 

@@ -35,7 +35,7 @@ using expr::Node;
 
 using Names = std::vector<std::string>;
 
-constexpr std::string_view kBareNames =
+constexpr std::string_view kShortNames =
     "github.ref_name github.base_ref github.head_ref github.event.pull_request.base.ref "
     "github.event.pull_request.head.ref github.event.workflow_run.head_branch "
     "github.event.repository.default_branch";
@@ -52,7 +52,7 @@ std::string ByType(const Read& read, const expr::Value& literal, const WrittenJo
                : "";
   // An empty string does equal false.
   const bool never = text == "true" ? IsText(read.path, *written.workflow)
-                                    : SpellsBoolean(read.path, *written.workflow, *written.job);
+                                    : CanBeFalseText(read.path, *written.workflow, *written.job);
   return never ? absl::StrCat("it is a string, not a boolean. Write '", text, "'") : "";
 }
 
@@ -63,7 +63,7 @@ std::string ByRef(const std::string& path, const std::string& text, bool is_pref
     return absl::StrCat(
         "it is a full ref, which starts with refs/heads/ or refs/tags/. Add that prefix, or use ",
         path == "github.ref" ? "github.ref_name" : "endsWith()");
-  if (HasWord(kBareNames, path) && text.starts_with("refs/"))
+  if (HasWord(kShortNames, path) && text.starts_with("refs/"))
     return "it is the short name of a branch or tag. Remove `refs/heads/` or `refs/tags/`";
   if (path == "github.repository" && !is_prefix && !absl::StrContains(text, '/'))
     return "it has the form OWNER/NAME. Write both parts, or use github.repository_owner";
@@ -142,10 +142,10 @@ const Node* OtherSide(const Read& read) {
       (parent->kind == Node::Kind::kComparison && HasWord("== !=", parent->name)) ||
       (parent->IsCallOf("startsWith") && is_first);
   const Node& other = parent->operands[is_first ? 1 : 0];
-  const bool is_bare = compares && read.node->IsPath("github.ref") &&
-                       parent->kind != Node::Kind::kCall &&
-                       HasWord(kBareNames, absl::StrJoin(other.Path(), "."));
-  return (compares && other.kind == Node::Kind::kLiteral) || is_bare ? &other : nullptr;
+  const bool is_short_name = compares && read.node->IsPath("github.ref") &&
+                             parent->kind != Node::Kind::kCall &&
+                             HasWord(kShortNames, absl::StrJoin(other.Path(), "."));
+  return (compares && other.kind == Node::Kind::kLiteral) || is_short_name ? &other : nullptr;
 }
 
 void CheckJob(const WrittenJob& written, FindingList& found) {
@@ -165,10 +165,10 @@ void CheckJob(const WrittenJob& written, FindingList& found) {
       sound.emplace(read.within, read.path.back());
     }
   }
-  absl::flat_hash_set<std::string> told;
+  absl::flat_hash_set<std::string> reported;
   for (const auto& [read, verdict] : impossible) {
     const std::string value = OtherSide(*read)->ToString();
-    if (!told.insert(read->node->ToString() + value).second) continue;
+    if (!reported.insert(read->node->ToString() + value).second) continue;
     // The expression may also have a comparison that works, as in `x == true || x == 'true'`.
     const bool is_hedged = sound.contains({read->within, read->path.back()}) &&
                            !absl::StrContains(verdict.why, "one of");

@@ -107,7 +107,7 @@ bool RunsOnlyWithDefault(const Read& read, const workflow::Input& input, const p
 }
 
 // An action, or a script that reads a variable, has its own default for an empty value.
-bool IsPastedBare(const Read& read) {
+bool IsUsedWithoutDefault(const Read& read) {
   const bool is_bare = read.parent == nullptr || read.parent->kind == expr::Node::Kind::kText ||
                        read.parent->kind == expr::Node::Kind::kCall;
   return is_bare && (read.within->step ? HasWord("run if", read.within->key)
@@ -133,23 +133,25 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspac
   const plan::Run& run = *plan.RunOf(written.workflow->path);
   const bool is_reached = Contains(run.visits, written.job->definition, &plan::Visit::definition);
   const bool is_nightly = plan.scenario.event == plan::kSchedule;
-  absl::flat_hash_set<const workflow::Input*> told;
+  absl::flat_hash_set<const workflow::Input*> reported;
   for (const Read& read : written.reads) {
     const workflow::Input* input = InputWithDefault(read, *written.workflow);
     if (input == nullptr) continue;
-    const bool is_gate = read.IsInJobIf();
-    if (is_gate ? is_reached : !is_reached || !IsPastedBare(read)) continue;
+    const bool in_job_if = read.IsInJobIf();
+    if (in_job_if ? is_reached : !is_reached || !IsUsedWithoutDefault(read)) continue;
     if (IsGuarded(read, written)) continue;
     if (read.within->key == "if" && !RunsOnlyWithDefault(read, *input, plan, written, workspace))
       continue;
-    if (!told.insert(input).second) continue;
+    if (!reported.insert(input).second) continue;
     // On a push, a job that tests an input is often meant for dispatches alone.
-    const bool is_meant = !is_nightly && (is_gate ? !run.visits.empty() : read.within->key == "if");
-    found.Report(is_meant ? Severity::kNote : Severity::kWarning, read.node->location,
-                 written.About("input", input->name),
-                 absl::StrCat(Problem(read, *input, plan.scenario.event, written),
-                              is_meant ? ". To run it on that event too, add `|| " : ". Add `|| ",
-                              Fallback(read, *input, plan.scenario.event), "`"));
+    const bool may_be_intended =
+        !is_nightly && (in_job_if ? !run.visits.empty() : read.within->key == "if");
+    found.Report(
+        may_be_intended ? Severity::kNote : Severity::kWarning, read.node->location,
+        written.About("input", input->name),
+        absl::StrCat(Problem(read, *input, plan.scenario.event, written),
+                     may_be_intended ? ". To run it on that event too, add `|| " : ". Add `|| ",
+                     Fallback(read, *input, plan.scenario.event), "`"));
   }
 }
 

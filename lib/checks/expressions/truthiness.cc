@@ -80,7 +80,7 @@ void CheckFalsyBranch(const CheckContext& context, FindingList& found) {
 // `is_tested` says that only the node's truth counts.
 void CheckTested(const Node& node, bool is_tested, const WrittenJob& written, FindingList& found) {
   if (node.PathRoot() != nullptr) {
-    if (!is_tested || !SpellsBoolean(node.Path(), *written.workflow, *written.job)) return;
+    if (!is_tested || !CanBeFalseText(node.Path(), *written.workflow, *written.job)) return;
     found.Warning(node.location, written.About("text", node.ToString()),
                   absl::StrCat(node.ToString(),
                                " is a string, so even the text 'false' counts as true. Write `",

@@ -39,36 +39,37 @@ using workflow::JobSpec;
 using Names = std::vector<std::string>;
 
 // The name in a path that does not exist, and the names that do.
-struct Gap {
+struct MissingName {
   std::string what;  // Such as "job 'plan' has no output".
   std::string name;
   Names others;
   std::string_view advice = "Correct the name, or define it";
 };
 
-std::optional<Gap> Lacking(std::string what, const std::string& name, Names names) {
+std::optional<MissingName> UnlessAmong(std::string what, const std::string& name, Names names) {
   const bool is_there = std::ranges::any_of(
       names, [&](const std::string& it) { return it.empty() || EqualsFolded(it, name); });
-  return is_there ? std::nullopt : std::optional(Gap{std::move(what), name, std::move(names)});
+  return is_there ? std::nullopt
+                  : std::optional(MissingName{std::move(what), name, std::move(names)});
 }
 
 // `path` is such as needs.plan.outputs.rows.
-std::optional<Gap> InJob(const JobSpec& job, const Names& path) {
+std::optional<MissingName> InJob(const JobSpec& job, const Names& path) {
   const std::string subject = "job " + Quote(job.name);
   if (path.size() > 2 && !HasWord("outputs result", path[2]))
-    return Gap{subject + " has no property",
-               path[2],
-               {"outputs", "result"},
-               "Read its `outputs` or its `result`"};
+    return MissingName{subject + " has no property",
+                       path[2],
+                       {"outputs", "result"},
+                       "Read its `outputs` or its `result`"};
   if (path.size() < 4 || path[2] != "outputs" || (job.call && job.call->callee == nullptr))
     return std::nullopt;
   if (job.call && !job.call->read_at_its_ref) return std::nullopt;
-  return Lacking(
+  return UnlessAmong(
       subject + " has no output", path[3],
       NamesOf(job.call ? job.call->callee->On(plan::kWorkflowCall)->outputs : job.outputs));
 }
 
-std::optional<Gap> InNeeds(const WrittenJob& written, const Read& read) {
+std::optional<MissingName> InNeeds(const WrittenJob& written, const Read& read) {
   const auto& [workflow, job, reads] = written;
 
   for (const auto* needs : {&job->needs, &job->indirect_needs}) {
@@ -78,11 +79,11 @@ std::optional<Gap> InNeeds(const WrittenJob& written, const Read& read) {
         return InJob(workflow->jobs[need], read.path);
     }
   }
-  return Gap{absl::StrCat("the `needs` of job ", Quote(job->name), " do not include"), read.path[1],
-             job->definition->needs, "Add that job to `needs`"};
+  return MissingName{absl::StrCat("the `needs` of job ", Quote(job->name), " do not include"),
+                     read.path[1], job->definition->needs, "Add that job to `needs`"};
 }
 
-std::optional<Gap> InSteps(const JobSpec& job, const Read& read) {
+std::optional<MissingName> InSteps(const JobSpec& job, const Read& read) {
   Names ids;
   std::optional<size_t> running;  // The step that is read, while it is in the background.
   for (size_t i = 0; i < read.within->step.value_or(job.steps.size()); ++i) {
@@ -98,12 +99,12 @@ std::optional<Gap> InSteps(const JobSpec& job, const Read& read) {
       steps::RoleOf(job.steps[*read.within->step].uses) == steps::Role::kCache)
     return std::nullopt;
   if (running && read.within->step)
-    return Gap{"no earlier step waits for the background step",
-               read.path[1],
-               {},
-               "Add a `wait` step for it first"};
-  return Lacking(read.within->step ? "no earlier step has the id" : "no step has the id",
-                 read.path[1], ids);
+    return MissingName{"no earlier step waits for the background step",
+                       read.path[1],
+                       {},
+                       "Add a `wait` step for it first"};
+  return UnlessAmong(read.within->step ? "no earlier step has the id" : "no step has the id",
+                     read.path[1], ids);
 }
 
 // Adds the matrix's keys to `keys`. Returns false if they are not all known.
@@ -162,12 +163,13 @@ Names InputsOf(const workflow::Workflow& workflow) {
   return names;
 }
 
-std::string Message(const expr::Node& read, const Gap& gap) {
+std::string Message(const expr::Node& read, const MissingName& missing) {
   const std::string path = read.ToString();
-  const size_t at = absl::AsciiStrToLower(path).rfind(gap.name);
-  const std::string written = at == std::string::npos ? gap.name : path.substr(at, gap.name.size());
-  return absl::StrCat(path, " is always empty: ", gap.what, " ", Quote(written),
-                      HintOr(DidYouMean(gap.name, gap.others), gap.advice));
+  const size_t at = absl::AsciiStrToLower(path).rfind(missing.name);
+  const std::string written =
+      at == std::string::npos ? missing.name : path.substr(at, missing.name.size());
+  return absl::StrCat(path, " is always empty: ", missing.what, " ", Quote(written),
+                      HintOr(DidYouMean(missing.name, missing.others), missing.advice));
 }
 
 bool HasUnreadAxis(const WrittenJob& written) {
@@ -180,7 +182,7 @@ bool HasUnreadAxis(const WrittenJob& written) {
 }
 
 // Returns whether the read is in a job output that nothing reads.
-bool FillsIdleOutput(const Read& read, const WrittenJob& written, const CheckContext& context) {
+bool FillsUnusedOutput(const Read& read, const WrittenJob& written, const CheckContext& context) {
   const auto* output = FindLast(written.job->outputs, [&](const workflow::Binding& it) {
     return it.value.location.begin <= read.node->location.begin;
   });
@@ -207,11 +209,11 @@ bool OnlyPrints(const Read& read) {
 
 // An empty value is harmless in text that is only displayed, as an option that no row sets, or
 // before a fallback.
-bool DoesNoHarm(const Read& read, const Gap& gap, const WrittenJob& written) {
+bool DoesNoHarm(const Read& read, const MissingName& missing, const WrittenJob& written) {
   if (read.within->key == "name") return true;
   // If this name and a similar one are both read with fallbacks, they are related options, not a
   // typo.
-  if (const std::string like = ClosestSpelling(gap.name, gap.others); !like.empty()) {
+  if (const std::string like = ClosestSpelling(missing.name, missing.others); !like.empty()) {
     return read.HasFallback() && std::ranges::any_of(written.reads, [&](const Read& it) {
              return it.HasFallback() && it.Under({"matrix", absl::AsciiStrToLower(like)});
            });
@@ -221,37 +223,38 @@ bool DoesNoHarm(const Read& read, const Gap& gap, const WrittenJob& written) {
   if (read.path[0] == "matrix" && HasUnreadAxis(written)) return false;
   const bool shapes_jobs =
       !read.within->step && !HasWord("env continue-on-error", read.within->key);
-  return read.parent != nullptr || !(shapes_jobs || absl::StrContains(gap.name, "version"));
+  return read.parent != nullptr || !(shapes_jobs || absl::StrContains(missing.name, "version"));
 }
 
 void CheckJob(const CheckContext& context, const WrittenJob& written, MatrixKeys& matrix_keys,
               FindingList& found) {
   std::optional<std::optional<Names>> keys;
-  OrderedMap<std::string, std::pair<const Read*, Gap>> gaps;
+  OrderedMap<std::string, std::pair<const Read*, MissingName>> missing_names;
   for (const Read& read : written.reads) {
-    std::optional<Gap> gap;
-    if (read.Under({"needs", "*"})) gap = InNeeds(written, read);
-    if (read.Under({"steps", "*"})) gap = InSteps(*written.job, read);
+    std::optional<MissingName> missing;
+    if (read.Under({"needs", "*"})) missing = InNeeds(written, read);
+    if (read.Under({"steps", "*"})) missing = InSteps(*written.job, read);
     if (read.Under({"inputs", "*"}))
-      gap = Lacking("the workflow has no input", read.path[1], InputsOf(*written.workflow));
+      missing = UnlessAmong("the workflow has no input", read.path[1], InputsOf(*written.workflow));
     if (read.Under({"matrix", "*"})) {
       if (!keys) keys = matrix_keys.Of(written);
       if (*keys)
-        gap = Lacking(absl::StrCat("no row of job ", Quote(written.job->name), " has the key"),
-                      read.path[1], **keys);
+        missing =
+            UnlessAmong(absl::StrCat("no row of job ", Quote(written.job->name), " has the key"),
+                        read.path[1], **keys);
     }
-    if (!gap) continue;
-    auto& worst = gaps[absl::StrCat(read.path[0], ".", gap->name)];
+    if (!missing) continue;
+    auto& worst = missing_names[absl::StrCat(read.path[0], ".", missing->name)];
     if (worst.first == nullptr ||
-        (DoesNoHarm(*worst.first, *gap, written) && !DoesNoHarm(read, *gap, written)))
-      worst = {&read, *gap};
+        (DoesNoHarm(*worst.first, *missing, written) && !DoesNoHarm(read, *missing, written)))
+      worst = {&read, *missing};
   }
-  for (const auto& [name, worst] : gaps) {
-    const auto& [read, gap] = worst;
-    found.Report(DoesNoHarm(*read, gap, written) || FillsIdleOutput(*read, written, context)
+  for (const auto& [name, worst] : missing_names) {
+    const auto& [read, missing] = worst;
+    found.Report(DoesNoHarm(*read, missing, written) || FillsUnusedOutput(*read, written, context)
                      ? Severity::kNote
                      : Severity::kWarning,
-                 read->node->location, written.About("name", name), Message(*read->node, gap));
+                 read->node->location, written.About("name", name), Message(*read->node, missing));
   }
 }
 
@@ -262,15 +265,16 @@ void CheckOutputs(const workflow::Workflow& workflow, const workflow::Binding& o
       const Names path = node.Path();
       if (path.size() != 4 || path[0] != "jobs") return;
       const JobSpec* job = FindFolded(workflow.jobs, path[1]);
-      const std::optional<Gap> gap = job != nullptr
-                                         ? InJob(*job, path)
-                                         : Gap{"there is no job", path[1], NamesOf(workflow.jobs)};
-      if (gap) found.Warning(output.value.location, {{"output", output.name}}, Message(node, *gap));
+      const std::optional<MissingName> missing =
+          job != nullptr ? InJob(*job, path)
+                         : MissingName{"there is no job", path[1], NamesOf(workflow.jobs)};
+      if (missing)
+        found.Warning(output.value.location, {{"output", output.name}}, Message(node, *missing));
     });
   });
 }
 
-void Run(const CheckContext& context, FindingList& found) {
+void CheckUndefinedReference(const CheckContext& context, FindingList& found) {
   MatrixKeys matrix_keys(context);
   for (const WrittenJob& written : context.written) CheckJob(context, written, matrix_keys, found);
   for (const workflow::Workflow* workflow : context.project.library.Usable()) {
@@ -289,6 +293,6 @@ const Check kUndefinedReference = {
     "GitHub uses an empty value and reports no error. Correct the name, declare it, or add its job "
     "to "
     "`needs`.",
-    Run};
+    CheckUndefinedReference};
 
 }  // namespace muster::checks

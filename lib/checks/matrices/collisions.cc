@@ -78,7 +78,7 @@ std::string Message(const Job& a, const Job& b, const plan::Level& level) {
 }
 
 void CheckNameCollision(const CheckContext& context, FindingList& found) {
-  absl::flat_hash_set<std::string> told;
+  absl::flat_hash_set<std::string> reported;
   for (const plan::Plan& plan : context.plans) {
     if (!plan.scenario.matrix.empty()) continue;
     absl::flat_hash_map<std::pair<std::string_view, std::string_view>, const Job*> first_with_name;
@@ -93,7 +93,7 @@ void CheckNameCollision(const CheckContext& context, FindingList& found) {
                .first->second;
       if (&other == &job || !Collide(other, job)) continue;
       const plan::Level& level = PartingLevel(other, job);
-      if (told.insert(level.location.ToString()).second)
+      if (reported.insert(level.location.ToString()).second)
         found.Warning(level.location, SubjectOfCollision(other, job, level),
                       Message(other, job, level));
     }
@@ -126,7 +126,7 @@ std::vector<size_t> UploadsOf(const workflow::JobSpec& job, steps::Workspace& wo
 }
 
 void CheckPlan(const plan::Plan& plan, const CheckContext& context, steps::Workspace& workspace,
-               absl::flat_hash_set<const Step*>& told, FindingList& found) {
+               absl::flat_hash_set<const Step*>& reported, FindingList& found) {
   const WrittenJobs& all = context.written;
   std::optional<evaluate::ScenarioContexts> contexts;
   absl::flat_hash_map<std::pair<std::string_view, std::string>, const plan::Job*> uploaders;
@@ -147,7 +147,7 @@ void CheckPlan(const plan::Plan& plan, const CheckContext& context, steps::Works
       const plan::Job& first = *uploaders.try_emplace({job.workflow, *name}, &job).first->second;
       const bool together =
           first.condition.Implies(job.condition) || job.condition.Implies(first.condition);
-      if (&first == &job || !together || !told.insert(&step).second) continue;
+      if (&first == &job || !together || !reported.insert(&step).second) continue;
 
       found.Warning(given != nullptr ? given->value.location : step.uses_location,
                     written->About("artifact", given != nullptr ? given->value.Raw() : ""),
@@ -160,11 +160,11 @@ void CheckPlan(const plan::Plan& plan, const CheckContext& context, steps::Works
 }
 
 void CheckArtifactCollision(const CheckContext& context, FindingList& found) {
-  absl::flat_hash_set<const Step*> told;
+  absl::flat_hash_set<const Step*> reported;
   steps::Workspace workspace(*context.project.files, *context.project.sources,
                              /*traces=*/false);
   for (const plan::Plan& plan : context.plans) {
-    if (!plan.scenario.open) CheckPlan(plan, context, workspace, told, found);
+    if (!plan.scenario.open) CheckPlan(plan, context, workspace, reported, found);
   }
 }
 

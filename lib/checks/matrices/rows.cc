@@ -125,7 +125,7 @@ void CheckAsWritten(const workflow::JobSpec& job, FindingList& found) {
 
 void CheckDeadExclude(const CheckContext& context, FindingList& found) {
   for (const WrittenEntry<Matrix::Exclude>& written : context.matrices.excludes()) {
-    if (written.in_doubt ||
+    if (written.may_have_unknown_use ||
         std::ranges::any_of(written.uses, [](const auto& use) { return use.entry->may_match; }))
       continue;
     Report(written.uses.front().entry->entry, Explanation(written), found);
@@ -137,7 +137,7 @@ void CheckDeadExclude(const CheckContext& context, FindingList& found) {
 
 void CheckReplacedInclude(const CheckContext& context, FindingList& found) {
   for (const WrittenEntry<plan::Matrix::Include>& written : context.matrices.includes()) {
-    if (written.in_doubt ||
+    if (written.may_have_unknown_use ||
         !std::ranges::all_of(written.uses, [](const auto& use) { return use.entry->replaced; }))
       continue;
     const expr::Value& entry = written.uses.front().entry->entry;

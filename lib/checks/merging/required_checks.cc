@@ -57,7 +57,7 @@ void CheckOtherBranches(const CheckContext& context, const catalog::RequiredChec
   if (patterns.empty()) patterns.push_back(context.project.repository.default_branch);
   for (const std::string& pattern : patterns) {
     const absl::StatusOr<glob::Glob> branches = glob::Glob::Parse(pattern);
-    const auto is_shut_out = [&](const plan::Job* job) {
+    const auto is_filtered_out = [&](const plan::Job* job) {
       const workflow::Trigger* trigger = TriggerOf(*job, context);
       if (trigger == nullptr || !trigger->branches) return false;
       const auto is_within = [&](const glob::Glob& it) {
@@ -67,7 +67,7 @@ void CheckOtherBranches(const CheckContext& context, const catalog::RequiredChec
              std::ranges::none_of(trigger->branches->globs, is_within);
     };
     if (!branches.ok() || reporting.jobs.empty() ||
-        !std::ranges::all_of(reporting.jobs, is_shut_out))
+        !std::ranges::all_of(reporting.jobs, is_filtered_out))
       continue;
     found.Warning(
         TriggerOf(*reporting.jobs[0], context)->branches->location,
@@ -178,7 +178,7 @@ absl::flat_hash_set<const plan::Definition*> OrdinaryJobs(const CheckContext& co
   return jobs;
 }
 
-bool GatesOn(const WrittenJob& written, std::string_view path) {
+bool IfReads(const WrittenJob& written, std::string_view path) {
   return std::ranges::any_of(
       written.reads, [&](const Read& it) { return it.IsInJobIf() && it.node->IsPath(path); });
 }
@@ -197,7 +197,7 @@ void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Defini
               const CheckContext& context, FindingList& found) {
   if (!Contains(run.activity_types, "synchronize") && !Contains(run.activity_types, "opened"))
     return;
-  std::vector<std::string> heard = run.activity_types;
+  std::vector<std::string> listed_types = run.activity_types;
   std::vector<std::string> drafts;
   std::vector<std::string> labels;
   for (const auto& visit : run.visits) {
@@ -205,17 +205,17 @@ void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Defini
     if (written == nullptr) continue;
     // The workflow's other pull request trigger may have the activity type.
     for (const workflow::Trigger& trigger : written->workflow->triggers) {
-      for (const std::string& type : trigger.types) AppendUnique(heard, type);
+      for (const std::string& type : trigger.types) AppendUnique(listed_types, type);
     }
     const bool runs_ordinarily = ordinary.contains(visit->definition.get());
-    if (runs_ordinarily && GatesOn(*written, kDraft) && SkipsDrafts(*written))
+    if (runs_ordinarily && IfReads(*written, kDraft) && SkipsDrafts(*written))
       AppendUnique(drafts, visit->job_ids);
-    if (!runs_ordinarily && GatesOn(*written, kLabels)) AppendUnique(labels, visit->job_ids);
+    if (!runs_ordinarily && IfReads(*written, kLabels)) AppendUnique(labels, visit->job_ids);
   }
   const auto add_type = [&](std::string_view type) {
     return absl::StrCat("Add ", type, " to `types`, along with ", Enumerate(run.activity_types));
   };
-  if (!drafts.empty() && !Contains(heard, "ready_for_review")) {
+  if (!drafts.empty() && !Contains(listed_types, "ready_for_review")) {
     found.Warning(
         run.trigger_location, {{"type", "ready_for_review"}},
         absl::StrCat(
@@ -223,7 +223,7 @@ void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Defini
             ", and marking it as ready for review starts no run, so it can merge untested. ",
             add_type("ready_for_review")));
   }
-  if (!labels.empty() && !Contains(heard, "labeled")) {
+  if (!labels.empty() && !Contains(listed_types, "labeled")) {
     found.Note(run.trigger_location, {{"type", "labeled"}},
                absl::StrCat("a label enables ", Enumerate(Mapped(labels, Quote), 3),
                             ", but adding a label starts no run until the next push. ",
@@ -260,7 +260,7 @@ void CheckSkippedByLabel(const CheckContext& context, FindingList& found) {
                                           [](const plan::Plan& it) { return it.scenario.name; });
   if (!context.labeled || ordinary == context.plans.end()) return;
   const auto skipped = SkippedIn(*context.labeled);
-  absl::flat_hash_set<std::string_view> told;
+  absl::flat_hash_set<std::string_view> reported;
   for (const bool required : {true, false}) {
     for (const plan::Job& job : ordinary->jobs) {
       if (job.status == plan::Status::kSkipped ||
@@ -268,7 +268,7 @@ void CheckSkippedByLabel(const CheckContext& context, FindingList& found) {
         continue;
       const bool cancels =
           Cancels(*context.labeled->RunOf(job.workflow), *ordinary->RunOf(job.workflow));
-      if (!(required ? context.IsRequired(job) : cancels) || !told.insert(job.workflow).second)
+      if (!(required ? context.IsRequired(job) : cancels) || !reported.insert(job.workflow).second)
         continue;
       found.Warning(
           job.levels[0].visit->definition->condition_location, {{"job", job.levels[0].job_id}},

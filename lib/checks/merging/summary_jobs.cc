@@ -44,7 +44,7 @@ using workflow::Step;
 // Trying each failure on each gate is cubic at worst. No real workflow comes near this limit.
 constexpr int64_t kMostWork = 5'000'000;
 
-struct MergeStage {
+struct Gate {
   const WrittenJob* written = nullptr;
   bool required = false;
 };
@@ -103,7 +103,7 @@ class ResultTests {
              const std::string name = absl::AsciiStrToLower(need.name);
              const std::string result = expr::Display(*need.value.Find("result"));
              return result != "success" && (needs_.contains("*") || needs_.contains(name)) &&
-                    (result != "skipped" || MindsSkip(name));
+                    (result != "skipped" || RejectsSkip(name));
            });
   }
 
@@ -138,7 +138,7 @@ class ResultTests {
   }
 
   // A script is assumed to reject a skipped need, unless it clearly tests only for 'failure'.
-  bool MindsSkip(const std::string& need) const {
+  bool RejectsSkip(const std::string& need) const {
     if (facts_.role == steps::Role::kAllGreen) {
       const workflow::Binding* allowed = FindFolded(step_.with, "allowed-skips");
       if (allowed == nullptr) return true;
@@ -201,7 +201,7 @@ absl::flat_hash_set<const WrittenJob*> RequiredJobs(const CheckContext& context)
   return jobs;
 }
 
-void Report(const MergeStage& gate, GateVerdict verdict, std::span<const std::string> missed,
+void Report(const Gate& gate, GateVerdict verdict, std::span<const std::string> missed,
             FindingList& found) {
   const workflow::JobSpec& job = *gate.written->job;
   const std::string subject =
@@ -234,7 +234,7 @@ void Report(const MergeStage& gate, GateVerdict verdict, std::span<const std::st
                                       indirect.size() > 1 ? "their results" : "its result")));
 }
 
-void CheckWorkflow(const workflow::Workflow& workflow, std::span<const MergeStage> gates,
+void CheckWorkflow(const workflow::Workflow& workflow, std::span<const Gate> gates,
                    steps::Workspace& workspace, FindingList& found) {
   const auto size = std::ssize(workflow.jobs);
   if (std::ssize(gates) * size * size > kMostWork) return;
@@ -270,7 +270,7 @@ void CheckLeakyGate(const CheckContext& context, FindingList& found) {
   const absl::flat_hash_set<const WrittenJob*> required = RequiredJobs(context);
   steps::Workspace workspace(*context.project.files, *context.project.sources,
                              /*traces=*/false);
-  Groups<const workflow::Workflow*, MergeStage> gates;
+  Groups<const workflow::Workflow*, Gate> gates;
   for (const WrittenJob& written : context.written) {
     const bool checks_changes = std::ranges::any_of(written.workflow->triggers, [](const auto& it) {
       return plan::IsPullRequest(it.name) || HasWord("merge_group workflow_call push", it.name);

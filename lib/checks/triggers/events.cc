@@ -29,7 +29,7 @@ namespace {
 using workflow::GlobFilter;
 
 // Returns how GitHub reads a misleading pattern and what to write instead, or an empty string.
-std::string Oddity(const std::string& pattern, const GlobFilter& filter) {
+std::string DescribeMisreading(const std::string& pattern, const GlobFilter& filter) {
   static const LazyRE2 kChoice = {R"(\{[^}]*,|[@!+*?]\(|\(.*\|.*\))"};
   static const LazyRE2 kAnyCharacter = {R"([^\w\]\\]\?)"};
   static const LazyRE2 kRegex = {R"(^\^|\$$|\\d|^/.*/$)"};
@@ -52,7 +52,7 @@ std::string Oddity(const std::string& pattern, const GlobFilter& filter) {
   return "";
 }
 
-bool ShutsAll(const std::optional<GlobFilter>& filter) {
+bool RejectsAll(const std::optional<GlobFilter>& filter) {
   return filter && filter->globs.back().text() == "**" &&
          filter->globs.back().negated() != filter->ignores;
 }
@@ -62,16 +62,16 @@ void CheckFilters(const workflow::Trigger& trigger, FindingList& found) {
     if (*filter && (*filter)->globs.empty()) return;
     for (size_t i = 0; *filter && i < (*filter)->globs.size(); ++i) {
       const std::string& pattern = (*filter)->globs[i].text();
-      const std::string oddity = Oddity(pattern, **filter);
-      if (!oddity.empty())
+      const std::string misreading = DescribeMisreading(pattern, **filter);
+      if (!misreading.empty())
         found.Note((*filter)->places[i], {{"event", trigger.name}, {"pattern", pattern}},
-                   absl::StrCat(Quote(pattern), " ", oddity));
+                   absl::StrCat(Quote(pattern), " ", misreading));
     }
   }
   const bool takes_tags =
-      trigger.name == plan::kPush && (trigger.tags ? !ShutsAll(trigger.tags) : !trigger.branches);
-  const bool takes_branches =
-      (trigger.branches ? !ShutsAll(trigger.branches) : !trigger.tags) && !ShutsAll(trigger.paths);
+      trigger.name == plan::kPush && (trigger.tags ? !RejectsAll(trigger.tags) : !trigger.branches);
+  const bool takes_branches = (trigger.branches ? !RejectsAll(trigger.branches) : !trigger.tags) &&
+                              !RejectsAll(trigger.paths);
   if (takes_tags || takes_branches) return;
   const bool only_ignores_tags = !trigger.branches && trigger.tags;
   found.Note(trigger.location, {{"event", trigger.name}},

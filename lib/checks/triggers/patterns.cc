@@ -178,18 +178,18 @@ std::vector<std::string> FileFinder::PathsNamed(std::string_view name) {
 }
 
 // Returns the entry whose name is most like `name`. A shared extension alone does not count.
-std::string LikeName(std::string_view name, std::span<const FileTree::Entry> entries) {
+std::string SimilarName(std::string_view name, std::span<const FileTree::Entry> entries) {
   const auto stem = [](std::string_view it) { return std::string(it.substr(0, it.find('.', 1))); };
   const std::string like = ClosestSpelling(name, NamesOf(entries));
   return ClosestSpelling(stem(name), std::array{stem(like)}).empty() ? "" : like;
 }
 
-class Inspector {
+class PatternChecker {
  public:
-  Inspector(const FileTree& files, FindingList& found)
+  PatternChecker(const FileTree& files, FindingList& found)
       : files_(files), finder_(files), found_(found) {}
 
-  bool CanTell() { return finder_.HasSources(); }
+  bool HasSources() { return finder_.HasSources(); }
 
   // Tells whether a pattern, in the filter's dialect, may match a file.
   using Matcher = bool (*)(const std::string& pattern, FileFinder& finder);
@@ -256,7 +256,7 @@ class Inspector {
       }
       std::vector<std::string> others = finder_.PathsNamed(name);
       if (others.size() > 1 || !absl::StrContains(pattern, '/')) others.clear();
-      const std::string like = LikeName(name, *entries);
+      const std::string like = SimilarName(name, *entries);
       if (!like.empty() && (absl::StrContains(pattern, '/') || EqualsFolded(like, name)))
         others.push_back(JoinPath(folder, like));
       return Mapped(others,
@@ -289,11 +289,11 @@ auto IsAmong(const std::vector<Pattern>& patterns) {
   return [&](const std::string& text) { return Contains(patterns, text, &Pattern::text); };
 }
 
-void CheckCatalog(const catalog::Catalog& catalog, Inspector& inspector) {
+void CheckCatalog(const catalog::Catalog& catalog, PatternChecker& checker) {
   const auto check = [&](const catalog::Paths& paths) {
     for (size_t i = 0; i < paths.globs.size(); ++i)
-      inspector.Check(paths.globs[i].text(), paths.places[i], !paths.globs[i].negated(),
-                      AsInTrigger, IsAmong(paths.globs));
+      checker.Check(paths.globs[i].text(), paths.places[i], !paths.globs[i].negated(), AsInTrigger,
+                    IsAmong(paths.globs));
   };
   for (const catalog::Axis& axis : catalog.axes) {
     for (const catalog::AxisValue& value : axis.values) check(value.paths);
@@ -304,36 +304,35 @@ void CheckCatalog(const catalog::Catalog& catalog, Inspector& inspector) {
   }
 }
 
-void CheckTrigger(const workflow::GlobFilter& filter, Inspector& inspector) {
+void CheckTrigger(const workflow::GlobFilter& filter, PatternChecker& checker) {
   for (size_t i = 0; i < filter.globs.size(); ++i) {
     const std::string& text = filter.globs[i].text();
     // Other checks report these.
     if (text.starts_with("./") || text.starts_with("../") ||
         text.find_first_of("{(") != std::string::npos)
       continue;
-    inspector.Check(text, filter.places[i], filter.globs[i].negated() == filter.ignores,
-                    AsInTrigger, IsAmong(filter.globs));
+    checker.Check(text, filter.places[i], filter.globs[i].negated() == filter.ignores, AsInTrigger,
+                  IsAmong(filter.globs));
   }
 }
 
 void CheckDeadPattern(const CheckContext& context, FindingList& found) {
-  Inspector inspector(*context.project.files, found);
-  if (!inspector.CanTell()) {
-    found.CannotTell();
+  PatternChecker checker(*context.project.files, found);
+  if (!checker.HasSources()) {
+    found.MarkNotRun();
     return;
   }
-  CheckCatalog(context.catalog(), inspector);
+  CheckCatalog(context.catalog(), checker);
   for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
-      if (trigger.paths) CheckTrigger(*trigger.paths, inspector);
+      if (trigger.paths) CheckTrigger(*trigger.paths, checker);
     }
   }
   for (const steps::ListedPatterns& filter : FiltersOfActions(context)) {
     for (const glob::Picomatch& glob : filter.globs) {
       if (glob.text().starts_with("!(")) continue;
-      inspector.Check(std::string(absl::StripPrefix(glob.text(), "!")),
-                      steps::PlaceOf(glob, filter), !glob.negated(), AsInAction,
-                      IsAmong(filter.globs));
+      checker.Check(std::string(absl::StripPrefix(glob.text(), "!")), steps::PlaceOf(glob, filter),
+                    !glob.negated(), AsInAction, IsAmong(filter.globs));
     }
   }
 }

@@ -104,13 +104,13 @@ std::string NameOf(const GroupUse& use) {
       Quote(level.job_id));
 }
 
-class Inspector {
+class SharedGroupFinder {
  public:
-  Inspector(std::span<const plan::Plan> plans, FindingList& found) : found_(found) {
+  SharedGroupFinder(std::span<const plan::Plan> plans, FindingList& found) : found_(found) {
     for (const plan::Plan& plan : plans) {
       if (!plan.scenario.open || !plan::IsPullRequest(plan.scenario.event)) continue;
       for (const GroupUse& use : GroupUsesOf(plan))
-        made_of_[{plan.scenario.event, use.key}] = use.sources();
+        sources_of_group_[{plan.scenario.event, use.key}] = use.sources();
     }
   }
 
@@ -121,7 +121,7 @@ class Inspector {
     for (GroupUse& use : GroupUsesOf(plan)) groups[use.group].push_back(std::move(use));
     for (const auto& [group, uses] : groups) {
       for (const GroupUse& use : uses) {
-        if (told_.contains(use.location().ToString())) continue;
+        if (reported_.contains(use.location().ToString())) continue;
         const std::span<const GroupUse> earlier(uses.data(), &use);
         if (!FindDeadlock(use, earlier) && !FindRivalJobs(use, earlier) &&
             !FindRivalRuns(use, earlier))
@@ -132,7 +132,7 @@ class Inspector {
 
  private:
   bool Report(const GroupUse& use, std::string_view what, std::string_view remedy) {
-    told_.insert(use.location().ToString());
+    reported_.insert(use.location().ToString());
     found_.Warning(use.location(), {{"group", use.concurrency->written}},
                    absl::StrCat("on ", plan_->scenario.name, ", ", what, ". ", remedy));
     return true;
@@ -207,8 +207,8 @@ class Inspector {
 
   bool IsSameForAllPulls(const GroupUse& use) const {
     const std::string& event = plan_->scenario.event;
-    const auto open = made_of_.find({event, use.key});
-    if (open == made_of_.end()) return false;
+    const auto open = sources_of_group_.find({event, use.key});
+    if (open == sources_of_group_.end()) return false;
     const expr::Sources& sources = open->second;
     // Only pull_request has a ref and a commit of its own.
     return expr::AllAre(sources, {Kind::kRepository, Kind::kJob, Kind::kBase, Kind::kActivity,
@@ -223,7 +223,7 @@ class Inspector {
     Report(use,
            absl::StrCat(
                "different pull requests get the same concurrency group, so they cancel each other",
-               expr::AnyIs(made_of_.at({plan_->scenario.event, use.key}), {Kind::kRef})
+               expr::AnyIs(sources_of_group_.at({plan_->scenario.event, use.key}), {Kind::kRef})
                    ? " (github.ref is the default branch for all of them)"
                    : ""),
            "Add ${{ github.event.pull_request.number }} to the group");
@@ -232,16 +232,16 @@ class Inspector {
   FindingList& found_;
   const plan::Plan* plan_ = nullptr;
   std::optional<plan::Graph> graph_;
-  absl::flat_hash_set<std::string> told_;
+  absl::flat_hash_set<std::string> reported_;
   // The sources of each group's unknowns on an open pull request scenario, by event and
   // GroupUse::key.
-  absl::flat_hash_map<std::pair<std::string, std::string>, expr::Sources> made_of_;
+  absl::flat_hash_map<std::pair<std::string, std::string>, expr::Sources> sources_of_group_;
 };
 
 void CheckSharedGroup(const CheckContext& context, FindingList& found) {
-  Inspector inspector(context.plans, found);
+  SharedGroupFinder finder(context.plans, found);
   for (const plan::Plan& plan : context.plans) {
-    if (!plan.scenario.open && plan.scenario.matrix.empty()) inspector.Inspect(plan);
+    if (!plan.scenario.open && plan.scenario.matrix.empty()) finder.Inspect(plan);
   }
 }
 
@@ -307,13 +307,13 @@ void CheckScheduleCancelsPush(const CheckContext& context, FindingList& found) {
       continue;
     for (const Entry& entry : EntriesOf(plan)) pushes[entry.use.group].push_back(entry);
   }
-  absl::flat_hash_set<std::string> told;
+  absl::flat_hash_set<std::string> reported;
   for (const plan::Plan& plan : context.plans) {
     if (plan.scenario.open || plan.scenario.event != plan::kSchedule || pushes.empty()) continue;
     for (const Entry& nightly : EntriesOf(plan)) {
       for (const Entry& push : pushes[nightly.use.group]) {
         if ((nightly.use.cancels() || push.use.cancels()) &&
-            told.insert(nightly.use.location().ToString()).second)
+            reported.insert(nightly.use.location().ToString()).second)
           Report(nightly, push, default_branch, found);
       }
     }

@@ -23,25 +23,25 @@ using expr::Node;
 
 void CheckInvalidWorkflow(const CheckContext& context, FindingList& found) {
   for (const workflow::Library::File& file : context.project.library.files())
-    found.PassOnErrors(file.problems);
+    found.ForwardErrors(file.problems);
 }
 
 void CheckDoubtfulWorkflow(const CheckContext& context, FindingList& found) {
   for (const workflow::Library::File& file : context.project.library.files()) {
     for (const Diagnostic& problem : file.problems.all()) {
-      if (problem.severity != Severity::kError) found.PassOn(problem);
+      if (problem.severity != Severity::kError) found.Forward(problem);
     }
   }
 }
 
 void CheckInvalidCall(const CheckContext& context, FindingList& found) {
   for (const workflow::Library::File& file : context.project.library.files())
-    found.PassOnErrors(file.call_problems);
+    found.ForwardErrors(file.call_problems);
 }
 
 void CheckWithheldPermission(const CheckContext& context, FindingList& found) {
   for (const workflow::Workflow* workflow : context.project.library.Usable())
-    found.PassOnAll(workflow->withheld_permissions);
+    found.ForwardAll(workflow->withheld_permissions);
 }
 
 // Checks that each string that `a && 'x' || 'y'` can give is valid JSON. If `a` is unknown, no
@@ -57,12 +57,12 @@ void CheckJsonTexts(const Node& node, FindingList& found) {
     return it.location.FileAndLine() == node.location.FileAndLine();
   };
   if (!status.ok() && std::ranges::none_of(found.all(), same_line))
-    found.PassOn({Severity::kError, node.location,
-                  absl::StrCat("this text is not valid JSON: ", status.message())});
+    found.Forward({Severity::kError, node.location,
+                   absl::StrCat("this text is not valid JSON: ", status.message())});
 }
 
 void CheckFailsAtRunTime(const CheckContext& context, FindingList& found) {
-  found.PassOnErrors(plan::RunProblems(context.plans));
+  found.ForwardErrors(plan::RunProblems(context.plans));
   for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const auto& root : workflow->expressions) {
       root->Walk([&](const Node& node) {

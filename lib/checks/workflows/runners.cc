@@ -35,7 +35,7 @@ namespace {
 
 constexpr int kDaysOfNotice = 90;
 
-struct Trouble {
+struct LabelProblem {
   Severity severity = Severity::kWarning;
   std::string message;
   bool is_old = false;  // Whoever ran the job in the last year would have noticed.
@@ -56,7 +56,7 @@ std::string Remedy(std::string_view label) {
                       label.starts_with("macos") ? ", or macos-15-intel for x64" : "");
 }
 
-std::optional<Trouble> Misspelt(const std::string& label) {
+std::optional<LabelProblem> Misspelt(const std::string& label) {
   static const LazyRE2 kTwoParts = {R"([a-z]+[-_. ]?[a-z]+)"};
   const std::string meant = ClosestSpelling(
       label, std::vector<std::string>{"ubuntu-latest", "windows-latest", "macos-latest"});
@@ -64,12 +64,12 @@ std::optional<Trouble> Misspelt(const std::string& label) {
       std::abs(std::ssize(meant) - std::ssize(label)) > 1 || label.ends_with("-large") ||
       label.ends_with("-test"))
     return std::nullopt;
-  return Trouble{.message =
-                     absl::StrCat("GitHub hosts no runner ", Quote(label),
-                                  ", so its jobs never start; did you mean ", Quote(meant), "?")};
+  return LabelProblem{.message = absl::StrCat("GitHub hosts no runner ", Quote(label),
+                                              ", so its jobs never start; did you mean ",
+                                              Quote(meant), "?")};
 }
 
-std::optional<Trouble> Judge(const std::string& label, absl::CivilDay today) {
+std::optional<LabelProblem> FindLabelProblem(const std::string& label, absl::CivilDay today) {
   static const LazyRE2 kVersioned = {
       R"(((?:ubuntu|windows|macos)-)(\d+(?:\.\d+)?)(?:-(?:x?large|arm|intel))?)"};
   std::string system;
@@ -83,17 +83,17 @@ std::optional<Trouble> Judge(const std::string& label, absl::CivilDay today) {
         FindLast(images, [&](const plan::Image& it) { return it.label.starts_with(system); });
     if (expr::ParseNumber(version) > expr::ParseNumber(newest->label.substr(system.size())))
       return std::nullopt;
-    return Trouble{.message = absl::StrCat("GitHub hosts no runner ", Quote(label),
-                                           ", so its jobs never start", Remedy(label))};
+    return LabelProblem{.message = absl::StrCat("GitHub hosts no runner ", Quote(label),
+                                                ", so its jobs never start", Remedy(label))};
   }
   if (!image->retired || *image->retired - today > kDaysOfNotice) return std::nullopt;
   const std::string day = absl::FormatCivilTime(*image->retired);
   if (*image->retired > today)
-    return Trouble{Severity::kNote,
-                   absl::StrCat("GitHub retires ", label, " on ", day, Remedy(label))};
-  return Trouble{.message = absl::StrCat("GitHub retired ", label, " on ", day,
-                                         ", so its jobs get no runner", Remedy(label)),
-                 .is_old = today - *image->retired > 365};
+    return LabelProblem{Severity::kNote,
+                        absl::StrCat("GitHub retires ", label, " on ", day, Remedy(label))};
+  return LabelProblem{.message = absl::StrCat("GitHub retired ", label, " on ", day,
+                                              ", so its jobs get no runner", Remedy(label)),
+                      .is_old = today - *image->retired > 365};
 }
 
 bool IsOnlyManual(const CheckContext& context, const std::string& workflow) {
@@ -110,10 +110,10 @@ void CheckRetiredRunner(const CheckContext& context, FindingList& found) {
         !seen.emplace(job.runner_location.path(), job.runner->front()).second)
       continue;
     const std::string label = absl::AsciiStrToLower(job.runner->front());
-    if (const std::optional<Trouble> trouble = Judge(label, context.today))
-      found.Report(trouble->is_old && IsOnlyManual(context, job.workflow) ? Severity::kNote
-                                                                          : trouble->severity,
-                   job.runner_location, {{"label", label}}, trouble->message);
+    if (const std::optional<LabelProblem> problem = FindLabelProblem(label, context.today))
+      found.Report(problem->is_old && IsOnlyManual(context, job.workflow) ? Severity::kNote
+                                                                          : problem->severity,
+                   job.runner_location, {{"label", label}}, problem->message);
   }
 }
 
@@ -131,7 +131,7 @@ void CheckTimeoutTooLong(const CheckContext& context, FindingList& found) {
 }
 
 // Labels that differ in a number or by a whole word are other sizes of one family.
-bool IsSlip(const std::string& label, const std::string& meant) {
+bool IsTypo(const std::string& label, const std::string& meant) {
   static const LazyRE2 kNumbers = {R"(\d+x?)"};
   std::array shapes = {label, meant};
   for (std::string& shape : shapes) RE2::GlobalReplace(&shape, *kNumbers, "");
@@ -154,7 +154,7 @@ void CheckUndeclaredRunner(const CheckContext& context, FindingList& found) {
   std::vector<std::string> declared;
   for (const catalog::Runner& runner : context.catalog().runners) Append(declared, runner.labels);
   if (declared.empty()) return;
-  absl::flat_hash_set<std::string> told = KnownLabels(declared);
+  absl::flat_hash_set<std::string> reported = KnownLabels(declared);
   catalog::HintBudget budget;
   std::vector<std::string> others;
   Location first;
@@ -162,9 +162,9 @@ void CheckUndeclaredRunner(const CheckContext& context, FindingList& found) {
     if (!job.runner || plan::FindHostedRunner(*job.runner) || context.IsRemote(job.runner_location))
       continue;
     for (const std::string& label : *job.runner) {
-      if (!told.insert(FoldCase(label)).second) continue;
+      if (!reported.insert(FoldCase(label)).second) continue;
       const std::string meant = ClosestSpelling(label, budget.Afford(label, declared));
-      if (IsSlip(label, meant)) {
+      if (IsTypo(label, meant)) {
         found.Warning(job.runner_location, {{"label", label}},
                       absl::StrCat("the catalog declares no runner ", Quote(label),
                                    "; did you mean ", Quote(meant), "?"));

@@ -142,14 +142,14 @@ const WrittenJob* PassedOver(const CheckContext& context, const plan::Level& lev
   return counts ? written : nullptr;
 }
 
-void Report(const CheckContext& context, bool certain, absl::flat_hash_set<const WrittenJob*>& told,
-            FindingList& found) {
+void Report(const CheckContext& context, bool certain,
+            absl::flat_hash_set<const WrittenJob*>& reported, FindingList& found) {
   for (const plan::Plan& plan : context.plans) {
     if (plan.scenario.open) continue;
     for (const plan::Job& job : plan.jobs) {
       for (const plan::Level& level : job.levels) {
         const WrittenJob* written = PassedOver(context, level, certain);
-        if (written == nullptr || !told.insert(written).second) continue;
+        if (written == nullptr || !reported.insert(written).second) continue;
         const std::vector<std::string> suspects = Suspects(*written, plan, job);
         if (suspects.empty()) continue;
         found.Warning(
@@ -169,8 +169,8 @@ void CheckSkippedThroughAlways(const CheckContext& context, FindingList& found) 
     return !std::ranges::all_of(job.levels, &expr::Condition::is_false, &plan::Level::passed_over);
   };
   if (std::ranges::none_of(context.jobs, is_passed_over)) return;
-  absl::flat_hash_set<const WrittenJob*> told;
-  for (const bool certain : {true, false}) Report(context, certain, told, found);
+  absl::flat_hash_set<const WrittenJob*> reported;
+  for (const bool certain : {true, false}) Report(context, certain, reported, found);
 }
 
 }  // namespace
