@@ -109,11 +109,11 @@ void CheckUnusedIgnore(const CheckContext& context, FindingList& found) {
 
 }  // namespace
 
-const Check kUnusedIgnore = {
-    "unused-ignore", "A `# muster: ignore` comment silences nothing, or gives no reason.",
-    "Write `# muster: ignore[CHECK] reason` on the finding's line or the one above, and remove it "
-    "once the finding is fixed.",
-    CheckUnusedIgnore};
+const Check kUnusedIgnore = {"unused-ignore",
+                             "A `# muster: ignore` comment silences nothing, or gives no reason.",
+                             "Write `# muster: ignore[CHECK] reason` on the finding's line or the "
+                             "one above, and remove it once the finding is fixed.",
+                             CheckUnusedIgnore};
 
 namespace {
 

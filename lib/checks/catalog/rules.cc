@@ -88,8 +88,8 @@ void CheckExcludeWithoutIssue(const CheckContext& context, FindingList& found) {
 }  // namespace
 
 const Check kInvalidCatalog = {"invalid-catalog", "The catalog does not load.",
-                               "Fix the field that the message names. Until then gather fails, "
-                               "and the workflows are checked without the catalog.",
+                               "Fix the field that the message names. Until then gather fails, and "
+                               "the workflows are checked without the catalog.",
                                CheckInvalidCatalog};
 
 const Check kIdleRule = {"idle-rule", "A rule of the catalog matches nothing, or changes nothing.",

@@ -211,8 +211,8 @@ void CheckUnreadInput(const CheckContext& context, FindingList& found) {
 
 const Check kInputWithoutEvent = {
     "input-without-event", "An input's default does not apply, because the event has no inputs.",
-    "Defaults apply only to workflow_dispatch and workflow_call. Repeat the default "
-    "after `||`, or test github.event_name.",
+    "Defaults apply only to workflow_dispatch and workflow_call. Repeat the default after `||`, or "
+    "test github.event_name.",
     CheckInputWithoutEvent};
 
 const Check kUnreadInput = {

@@ -291,8 +291,7 @@ const Check kUndefinedReference = {
     "undefined-reference",
     "An expression reads an output, a step, an input or a matrix key that does not exist.",
     "GitHub uses an empty value and reports no error. Correct the name, declare it, or add its job "
-    "to "
-    "`needs`.",
+    "to `needs`.",
     CheckUndefinedReference};
 
 }  // namespace muster::checks

@@ -145,8 +145,8 @@ void CheckReplacedInclude(const CheckContext& context, FindingList& found) {
         entry.origin(), {{"include", expr::Describe(entry)}},
         absl::StrCat(
             "the include ", expr::Describe(entry),
-            " has no effect: it extends the rows that exist, and a later include replaces "
-            "its values. To get a job for each value, list the values under a key of the matrix"));
+            " has no effect: it extends the rows that exist, and a later include replaces its "
+            "values. To get a job for each value, list the values under a key of the matrix"));
   }
 }
 
@@ -272,8 +272,8 @@ const Check kDeadExclude = {"dead-exclude", "An entry of a matrix's exclude neve
 
 const Check kReplacedInclude = {
     "replaced-include", "Later includes replace every value of an include.",
-    "An include that matches existing rows extends them, and adds no job. "
-    "To get a job for each value, list the values under a key of the matrix.",
+    "An include that matches existing rows extends them, and adds no job. To get a job for each "
+    "value, list the values under a key of the matrix.",
     CheckReplacedInclude};
 
 const Check kIncludeUndoesExclude = {

@@ -249,8 +249,8 @@ const Check kUnreadAxis = {"unread-axis", "A job uses an axis of its matrix only
 
 const Check kUnreadShard = {
     "unread-shard", "The catalog splits a job into shards, but the job never reads matrix.shard.",
-    "Pass matrix.shard and matrix.shards to muster-shard or to the test "
-    "runner, or remove `shards` from the override.",
+    "Pass matrix.shard and matrix.shards to muster-shard or to the test runner, or remove `shards` "
+    "from the override.",
     CheckUnreadShard};
 
 const Check kMissingShard = {

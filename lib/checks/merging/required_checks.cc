@@ -306,8 +306,7 @@ const Check kSkippedByLabel = {
     "skipped-by-label",
     "Adding any label replaces a pull request's run with one that skips its jobs.",
     "Run the job for every activity type of the workflow, or move the jobs that a label starts "
-    "into a workflow of "
-    "its own.",
+    "into a workflow of its own.",
     CheckSkippedByLabel};
 
 }  // namespace muster::checks

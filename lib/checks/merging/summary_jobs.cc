@@ -318,8 +318,8 @@ void CheckUnawaitedJob(const CheckContext& context, FindingList& found) {
 const Check kLeakyGate = {
     "leaky-gate",
     "A required job, or a gate that sums up other jobs, passes even if a job before it fails.",
-    "A skipped check counts as passed. Give a gate `if: always()`, list every job in "
-    "its `needs`, and fail it when one of them failed or was cancelled.",
+    "A skipped check counts as passed. Give a gate `if: always()`, list every job in its `needs`, "
+    "and fail it when one of them failed or was cancelled.",
     CheckLeakyGate};
 
 const Check kUnawaitedJob = {

@@ -161,12 +161,11 @@ void CheckUnknownLeader(const CheckContext& context, FindingList& found) {
 
 }  // namespace
 
-const Check kOddTrigger = {"odd-trigger",
-                           "A trigger's filter or cron does not do what it seems to.",
-                           "Filter patterns are neither shell globs nor regular expressions: they "
-                           "have only `*`, `**`, `?`, `+`, `[]` and `!`. A cron's "
-                           "fields are minute, hour, day, month and weekday.",
-                           CheckOddTrigger};
+const Check kOddTrigger = {
+    "odd-trigger", "A trigger's filter or cron does not do what it seems to.",
+    "Filter patterns are neither shell globs nor regular expressions: they have only `*`, `**`, "
+    "`?`, `+`, `[]` and `!`. A cron's fields are minute, hour, day, month and weekday.",
+    CheckOddTrigger};
 
 const Check kUnknownLeader = {
     "unknown-leader", "A workflow_run trigger names a workflow that does not exist.",

@@ -362,10 +362,10 @@ void CheckAction(const steps::ListedPatterns& filter, FindingList& found) {
   if (!filter.any_is_enough || filter.globs.size() < 2 || negation == filter.globs.end()) return;
   found.Warning(
       steps::PlaceOf(*negation, filter), {{"filter", filter.name}},
-      absl::StrCat(
-          Quote(negation->text()), " excludes nothing from the filter ", Quote(filter.name),
-          ". It adds every other file instead, because a file needs to match only one pattern. Set "
-          "`predicate-quantifier: every`, or write one pattern"));
+      absl::StrCat(Quote(negation->text()), " excludes nothing from the filter ",
+                   Quote(filter.name),
+                   ". It adds every other file instead, because a file needs to match only one "
+                   "pattern. Set `predicate-quantifier: every`, or write one pattern"));
 }
 
 void CheckIdleNegation(const CheckContext& context, FindingList& found) {

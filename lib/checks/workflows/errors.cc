@@ -81,8 +81,8 @@ const Check kInvalidWorkflow = {"invalid-workflow", "GitHub would refuse the wor
 
 const Check kDoubtfulWorkflow = {
     "doubtful-workflow", "The workflow contains something that GitHub is not known to accept.",
-    "Check the spelling against GitHub's documentation. If GitHub has "
-    "added it since this release, waive the finding.",
+    "Check the spelling against GitHub's documentation. If GitHub has added it since this release, "
+    "waive the finding.",
     CheckDoubtfulWorkflow};
 
 const Check kInvalidCall = {"invalid-call",

@@ -176,8 +176,8 @@ void CheckSkippedThroughAlways(const CheckContext& context, FindingList& found) 
 }  // namespace
 
 const Check kUnreachableJob = {"unreachable-job", "A job never runs, on any event.",
-                               "Fix its `if` or its `needs`, or add the trigger that it waits "
-                               "for. To disable a job on purpose, write `if: false`.",
+                               "Fix its `if` or its `needs`, or add the trigger that it waits for. "
+                               "To disable a job on purpose, write `if: false`.",
                                CheckUnreachableJob};
 
 const Check kSkippedThroughAlways = {
@@ -185,8 +185,7 @@ const Check kSkippedThroughAlways = {
     "A job is skipped because an earlier job is, even though a job with always() runs between "
     "them.",
     "A job with no status function in its `if` is skipped if any job that it needs is skipped, "
-    "directly or through other jobs. "
-    "Give it `if: ${{ !cancelled() && !failure() }}`.",
+    "directly or through other jobs. Give it `if: ${{ !cancelled() && !failure() }}`.",
     CheckSkippedThroughAlways};
 
 }  // namespace muster::checks
