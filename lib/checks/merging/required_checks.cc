@@ -90,7 +90,7 @@ std::string Hint(const CheckContext& context, const std::string& check,
   return longer == names.end()
              ? HintOr(DidYouMean(check, names),
                       "Require the name that a job reports, or give a job this `name`")
-             : absl::StrCat("; that job's checks have names such as '", **longer,
+             : absl::StrCat("; that job's checks have names such as '", *longer,
                             "'. Require those instead");
 }
 
