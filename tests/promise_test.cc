@@ -1,4 +1,4 @@
-// The main promise, on random workflows: "no change" and an open plan hold for every occasion.
+// The main promise, on random workflows: "no change" and an open plan hold for every payload.
 
 #include <algorithm>
 #include <array>

@@ -101,7 +101,7 @@ absl::StatusOr<GatherResult> Gather(const Snapshot& snapshot, const GatherOption
     ASSIGN_OR_RETURN(const importer::Source source,
                      importer::FindSource(snapshot, *options.import));
     ASSIGN_OR_RETURN(const importer::Imported imported, importer::WriteCatalog(source));
-    result.import = {imported.text, importer::FeedingLines(source, imported.rows)};
+    result.import = {imported.text, importer::WorkflowLines(source, imported.rows)};
     return result;
   }
   Diagnostics diagnostics;

@@ -285,10 +285,10 @@ void Expansion::Visit(const WrittenRow* written, Visitor visit) {
   candidate.is_affected = !index_.asks_affected || IsAffected(candidate);
   if (!decide(candidate.is_affected, decision_)) return;
   if (index_.asks_affected && !scenario_.changed_files) {
-    candidate.rests_on_files = !decide(/*is_affected=*/false, if_unaffected_) ||
-                               if_unaffected_.removed() != decision_.removed() ||
-                               if_unaffected_.overrides != decision_.overrides ||
-                               if_unaffected_.sample != decision_.sample;
+    candidate.depends_on_files = !decide(/*is_affected=*/false, if_unaffected_) ||
+                                 if_unaffected_.removed() != decision_.removed() ||
+                                 if_unaffected_.overrides != decision_.overrides ||
+                                 if_unaffected_.sample != decision_.sample;
   }
   visit(candidate);
 }

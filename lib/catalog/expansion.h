@@ -66,7 +66,7 @@ struct Candidate {
   const WrittenRow* written = nullptr;
   const filter::Decision& decision;
   bool is_affected = true;
-  bool rests_on_files = false;  // The changed files are unknown, and could alter the decision.
+  bool depends_on_files = false;  // The changed files are unknown, and could alter the decision.
 };
 
 // Expands one matrix in one scenario. Rows are visited and never stored, to bound memory.

@@ -208,7 +208,7 @@ std::vector<plan::Reason> ReasonsFor(const Expansion& expansion, const Candidate
   reasons.push_back(candidate.written != nullptr
                         ? plan::Reason{"written out as a row", candidate.written->location}
                         : plan::Reason{"a combination of the matrix's axes", matrix.location});
-  if (candidate.rests_on_files)
+  if (candidate.depends_on_files)
     reasons.push_back({"the changed files are unknown, so it counts as affected"});
   for (const filter::Rule* rule : candidate.decision.kept_by)
     reasons.push_back(ByRule("kept", *rule));

@@ -109,7 +109,7 @@ Row MakeRow(const Expansion& expansion, const Candidate& candidate, int shard) {
     row.timeout_minutes = static_cast<int>(std::get<double>(timeout->value));
     row.timeout_location = timeout->location;
   }
-  if (candidate.rests_on_files) row.key.affected_by = DescribePaths(expansion.PathsOf(candidate));
+  if (candidate.depends_on_files) row.key.affected_by = DescribePaths(expansion.PathsOf(candidate));
   expr::Object cells = row.key.is_whole ? candidate.written->json->object() : expr::Object();
   for (const Column& column : row.key.is_whole ? std::span<const Column>() : matrix.columns) {
     if (std::optional<Value> cell = CellOf(column, row, expansion, candidate))

@@ -58,7 +58,7 @@ std::vector<coverage::Remainder> WithoutIt(const plan::Job& job,
 
 }  // namespace
 
-std::vector<Advice> Advise(const Stuck& stuck, std::span<const plan::Plan> plans,
+std::vector<Advice> Advise(const NeverFinishingJob& stuck, std::span<const plan::Plan> plans,
                            absl::CivilDay today) {
   const plan::Job* job = stuck.series->kind == Joined::Kind::kJob ? stuck.series->job : nullptr;
   const int32_t last_price = stuck.kills.back()->price;

@@ -45,7 +45,7 @@ struct Advice {
 };
 
 // Returns the options in the order in which to try them.
-std::vector<Advice> Advise(const Stuck& stuck, std::span<const plan::Plan> plans,
+std::vector<Advice> Advise(const NeverFinishingJob& stuck, std::span<const plan::Plan> plans,
                            absl::CivilDay today);
 
 // These return the smallest edit that affects only this job: a catalog rule if its row comes from

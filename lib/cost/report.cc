@@ -104,7 +104,7 @@ Report MakeReport(const Ledger& ledger, const Request& request) {
   report.savings = FindSavings(attempts, report.timeouts, request.plans, request.default_branch);
   report.never_starting = FindNeverStarting(ledger);
   report.waits = FindWaits(attempts);
-  report.advice = Mapped(report.timeouts.never_finishing, [&](const Stuck& stuck) {
+  report.advice = Mapped(report.timeouts.never_finishing, [&](const NeverFinishingJob& stuck) {
     return Advise(stuck, request.plans, request.today);
   });
   if (!ledger.joiner.empty()) report.joins = JoinsOf(ledger);

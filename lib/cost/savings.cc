@@ -147,7 +147,7 @@ Savings FindSavings(const Attempts& attempts, const Timeouts& timeouts,
                     std::span<const plan::Plan> plans, const std::string& default_branch) {
   const Ledger& ledger = attempts.ledger;
   Cutter cutter(ledger);
-  for (const Stuck& stuck : timeouts.never_finishing) {
+  for (const NeverFinishingJob& stuck : timeouts.never_finishing) {
     for (const Entry* kill : stuck.kills) cutter.Drop(*kill);
   }
   const Overlaps overlaps(attempts, default_branch);
@@ -156,7 +156,8 @@ Savings FindSavings(const Attempts& attempts, const Timeouts& timeouts,
   }
   CutFlaky(attempts, cutter);
   for (const Series& series : ledger.series) {
-    if (!Contains(timeouts.never_finishing, &series, &Stuck::series)) CutHangs(series, cutter);
+    if (!Contains(timeouts.never_finishing, &series, &NeverFinishingJob::series))
+      CutHangs(series, cutter);
   }
   for (const auto& [attempt, time] : overlaps.Overtaken()) {
     for (const Entry* entry : attempt->entries)

@@ -216,9 +216,10 @@ bool HasStopped(const Series& series, std::span<const Entry* const> entries, con
   });
 }
 
-std::optional<Stuck> AsStuck(const Series& series, std::span<const Entry* const> entries,
-                             const Ledger& ledger) {
-  Stuck stuck{&series};
+std::optional<NeverFinishingJob> AsStuck(const Series& series,
+                                         std::span<const Entry* const> entries,
+                                         const Ledger& ledger) {
+  NeverFinishingJob stuck{&series};
   size_t failures = 0;
   for (const Entry* entry : entries) {
     if (entry->killed()) stuck.kills.push_back(entry);
@@ -260,13 +261,14 @@ std::optional<Stuck> AsStuck(const Series& series, std::span<const Entry* const>
 }
 
 // A job can pass on pull requests, where it does little, and be killed every night.
-std::optional<Stuck> FindStuck(const Series& series, const Ledger& ledger) {
+std::optional<NeverFinishingJob> FindStuck(const Series& series, const Ledger& ledger) {
   if (std::ranges::none_of(series.entries, &Entry::killed)) return std::nullopt;
-  std::optional<Stuck> worst = AsStuck(series, series.entries, ledger);
+  std::optional<NeverFinishingJob> worst = AsStuck(series, series.entries, ledger);
   Groups<history::Texts::Id, const Entry*> by_event;
   for (const Entry* entry : series.entries) by_event[entry->event].push_back(entry);
   for (const auto& [event, entries] : by_event) {
-    std::optional<Stuck> stuck = event == 0 ? std::nullopt : AsStuck(series, entries, ledger);
+    std::optional<NeverFinishingJob> stuck =
+        event == 0 ? std::nullopt : AsStuck(series, entries, ledger);
     if (stuck && (!worst || stuck->kills.size() > worst->kills.size())) worst = std::move(stuck);
   }
   return worst;
@@ -279,7 +281,7 @@ void CountCancelledRuns(const Ledger& ledger, Timeouts& timeouts) {
   };
   absl::flat_hash_set<const Entry*> kills;
   absl::flat_hash_set<Attempt> spoiled;
-  for (const Stuck& stuck : timeouts.never_finishing) {
+  for (const NeverFinishingJob& stuck : timeouts.never_finishing) {
     kills.insert(stuck.kills.begin(), stuck.kills.end());
     for (const Entry* kill : stuck.kills) {
       if (kill->job->run_id != 0) spoiled.insert(attempt_of(*kill));
@@ -291,7 +293,7 @@ void CountCancelledRuns(const Ledger& ledger, Timeouts& timeouts) {
     if (went_wrong && !kills.contains(&entry)) spoiled.erase(attempt_of(entry));
   }
   timeouts.runs_cancelled = std::ssize(spoiled);
-  for (Stuck& stuck : timeouts.never_finishing) {
+  for (NeverFinishingJob& stuck : timeouts.never_finishing) {
     stuck.runs_cancelled = std::ranges::count_if(
         stuck.kills, [&](const Entry* kill) { return spoiled.contains(attempt_of(*kill)); });
   }
@@ -321,7 +323,7 @@ Timeouts FindTimeouts(const Ledger& ledger) {
       return std::ranges::count(series.entries, result,
                                 [](const Entry* it) { return it->job->result; });
     };
-    if (std::optional<Stuck> stuck = FindStuck(series, ledger)) {
+    if (std::optional<NeverFinishingJob> stuck = FindStuck(series, ledger)) {
       timeouts.never_finishing.push_back(*std::move(stuck));
     } else if (count(Result::kSuccess) == 0 && count(Result::kFailure) >= kFewestFailures) {
       timeouts.never_passing.push_back(timed);
@@ -329,7 +331,8 @@ Timeouts FindTimeouts(const Ledger& ledger) {
       timeouts.close_to_limit.push_back(timed);
     }
   }
-  std::ranges::stable_sort(timeouts.never_finishing, std::greater(), &Stuck::hours_per_day);
+  std::ranges::stable_sort(timeouts.never_finishing, std::greater(),
+                           &NeverFinishingJob::hours_per_day);
   std::ranges::stable_sort(timeouts.by_closeness, std::greater(), Closeness);
   std::ranges::stable_sort(timeouts.close_to_limit, std::greater(), Closeness);
   std::ranges::stable_sort(timeouts.never_passing, std::greater(),

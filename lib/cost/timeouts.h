@@ -32,7 +32,7 @@ struct Hang {
 std::optional<Hang> FindHang(const Series& series);
 
 // A job that keeps being killed at its limit, and has not passed since.
-struct Stuck {
+struct NeverFinishingJob {
   const Series* series = nullptr;
   std::vector<const Entry*> kills;
   std::set<Evidence> evidence;
@@ -55,7 +55,7 @@ struct Timed {
 };
 
 struct Timeouts {
-  std::vector<Stuck> never_finishing;
+  std::vector<NeverFinishingJob> never_finishing;
   int64_t runs_cancelled = 0;       // Runs cancelled by those jobs alone.
   std::vector<Timed> by_closeness;  // Each job with a known limit, the closest to it first.
   std::vector<Timed> close_to_limit;

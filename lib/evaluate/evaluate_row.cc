@@ -82,7 +82,7 @@ struct OpenOutput {
   const Binding* output;
   expr::InputDigests input_digests;
   std::optional<size_t> step;
-  std::optional<expr::UnreliableRun> doubt;
+  std::optional<expr::UnreliableRun> unreliable_run;
 };
 
 std::optional<expr::UnreliableRun> ObstacleOf(const plan::Job& row, size_t step,
@@ -153,10 +153,10 @@ void OutputEvaluator::FromSteps(const plan::Job& row, const expr::Scope& scope) 
     input_digests->merge(steps::DigestSteps(output, running, scope));
     OpenOutput& it =
         open.emplace_back(&output, *std::move(input_digests), steps::DecidingStepOf(value, job));
-    if (it.step) it.doubt = ObstacleOf(row, *it.step, job);
+    if (it.step) it.unreliable_run = ObstacleOf(row, *it.step, job);
     if (!state_.wanted_outputs.Wants(OutputName(site_, output.name))) continue;
     state_.wanted_outputs.Want(expr::SourcesOf(value));
-    if (!it.step || it.doubt) continue;
+    if (!it.step || it.unreliable_run) continue;
     wanted.push_back(&output);
     steps_to_run = std::max(steps_to_run, *it.step + 1);
   }
@@ -165,19 +165,19 @@ void OutputEvaluator::FromSteps(const plan::Job& row, const expr::Scope& scope) 
       wanted.empty()
           ? steps::RunOutputs()
           : steps::RunSteps(running, *state_.wanted_outputs.machine(), steps_to_run, wanted, scope);
-  if (ran.believed.size() < wanted.size()) state_.wanted_outputs.Want(ran.lacked);
-  for (auto& [output, input_digests, step, doubt] : open) {
-    if (const auto believed = ran.believed.find(output->name); believed != ran.believed.end()) {
+  if (ran.reliable.size() < wanted.size()) state_.wanted_outputs.Want(ran.missing_values);
+  for (auto& [output, input_digests, step, unreliable_run] : open) {
+    if (const auto reliable = ran.reliable.find(output->name); reliable != ran.reliable.end()) {
       job_result_.outputs.Set(output->name,
-                              Value::String(believed->second).At(job.steps[*step].location));
+                              Value::String(reliable->second).At(job.steps[*step].location));
       continue;
     }
     // Without --run-steps, do not mention a step that the flag could not run anyway.
-    const bool names_step = step && (!doubt || state_.wanted_outputs.machine() != nullptr);
-    if (Contains(wanted, output)) doubt = ran.doubt;
+    const bool names_step = step && (!unreliable_run || state_.wanted_outputs.machine() != nullptr);
+    if (Contains(wanted, output)) unreliable_run = ran.unreliable_run;
     SetUnknown(output->name, std::move(input_digests),
-               names_step ? std::make_shared<expr::DecidingStep>(job.steps[*step].Title(),
-                                                                 job.steps[*step].location, doubt)
+               names_step ? std::make_shared<expr::DecidingStep>(
+                                job.steps[*step].Title(), job.steps[*step].location, unreliable_run)
                           : nullptr);
   }
 }
@@ -205,7 +205,8 @@ void OutputEvaluator::SetUnknown(const std::string& name, expr::InputDigests inp
                                  std::shared_ptr<const expr::DecidingStep> step) {
   if (auto blocker = state_.wanted_outputs.BlockerOf(OutputName(site_, name))) {
     step = std::move(blocker);
-    input_digests[absl::StrCat("what ", step->title, " reads")] = absl::HashOf(step->doubt->why);
+    input_digests[absl::StrCat("what ", step->title, " reads")] =
+        absl::HashOf(step->unreliable_run->why);
   }
   job_result_.outputs.Set(name,
                           UnknownOutput(site_, name, std::move(input_digests), std::move(step)));

@@ -168,7 +168,7 @@ PreparedJob NeedsAndIfEvaluator::Prepare(const JobSpec& job) {
   instance.levels.push_back({.job_id = job.name,
                              .location = job.location,
                              .run_if = passes,
-                             .passed_over = PassedOver(job, scope)});
+                             .skipped_by_ancestor = SkippedByAncestor(job, scope)});
   instance.condition = Narrowed(passes, caller_.condition);
 
   if (passes.is_false() ||
@@ -217,7 +217,7 @@ Condition NeedsAndIfEvaluator::EvaluateWithFailures(const JobSpec& job, expr::Sc
   return own;
 }
 
-Condition NeedsAndIfEvaluator::PassedOver(const JobSpec& job, const expr::Scope& own) {
+Condition NeedsAndIfEvaluator::SkippedByAncestor(const JobSpec& job, const expr::Scope& own) {
   const auto outlives_skips = [&](size_t need) { return workflow_.jobs[need].AsksHowNeedsEnded(); };
   if (job.checks_status || own.success.is_true() || std::ranges::none_of(job.needs, outlives_skips))
     return false;
@@ -245,9 +245,14 @@ Value NeedsAndIfEvaluator::WithIndirectNeeds(const JobSpec& job, Value needs) co
                           .kind = expr::Source::Kind::kNeeds,
                           .reader = absl::StrCat(caller_.JobIds(), "/", job.name)};
     };
-    const Condition is_seen = expr::Truth(expr::NewUnknown({.name = absl::StrCat("sees(needs.", other.name, ")"), .hint = absl::StrCat(Quote(other.name), " in the `needs` of ", Quote(job.name)), .location = job.condition->location}, expr::Unknown::Type::kBoolean));
+    const Condition is_seen = expr::Truth(expr::NewUnknown(
+        {.name = absl::StrCat("sees(needs.", other.name, ")"),
+         .hint = absl::StrCat(Quote(other.name), " in the `needs` of ", Quote(job.name)),
+         .location = job.condition->location},
+        expr::Unknown::Type::kBoolean));
     expr::Object outputs = state_.knowledge.GivenOutputs(workflow_, other);
-    for (expr::Object::Member& output : outputs.members) output.value = expr::Choose(is_seen, output.value, Value());
+    for (expr::Object::Member& output : outputs.members)
+      output.value = expr::Choose(is_seen, output.value, Value());
     outputs.rest = expr::NewUnknownContext(unknown("outputs"), expr::Unknown::Type::kScalar);
     const std::optional<std::string> given = state_.knowledge.AssumedResult(other);
     const Value result = given ? expr::Choose(is_seen, Value::String(*given), Value())

@@ -60,7 +60,7 @@ class NeedsAndIfEvaluator {
   expr::Value NeedsOf(const workflow::JobSpec& job, const expr::Condition& viewer);
   expr::Condition EvaluateWithFailures(const workflow::JobSpec& job, expr::Scope scope,
                                        plan::Job& instance);
-  expr::Condition PassedOver(const workflow::JobSpec& job, const expr::Scope& own);
+  expr::Condition SkippedByAncestor(const workflow::JobSpec& job, const expr::Scope& own);
   expr::Value WithIndirectNeeds(const workflow::JobSpec& job, expr::Value needs) const;
   void Explain(const workflow::JobSpec& job, const expr::Condition& needs_allow,
                const expr::Condition& own, const expr::Scope& scope,

@@ -43,7 +43,7 @@ plan::SharedJob Reached(const plan::Job& shared, const plan::Job& instance, RunS
   if (instance.condition.is_true() && instance.unevaluated.empty()) return shared;
   plan::Job job = shared;
   job.levels.front().run_if = run_if;
-  job.levels.front().passed_over = instance.levels.front().passed_over;
+  job.levels.front().skipped_by_ancestor = instance.levels.front().skipped_by_ancestor;
   job.unevaluated.insert(instance.unevaluated.begin(), instance.unevaluated.end());
   if (job.status != plan::Status::kSkipped) {
     job.condition = job.condition.is_true() ? instance.condition

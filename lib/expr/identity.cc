@@ -67,15 +67,16 @@ bool SameSources(const Source& a, const Source& b, bool details) {
   if (!details)
     return a.kind == Source::Kind::kStep ? a.name == b.name
                                          : absl::EqualsIgnoreCase(a.name, b.name);
-  const auto doubt = [](const Source& it) {
-    return it.step != nullptr && it.step->doubt ? it.step->doubt->why : "";
+  const auto unreliable_run = [](const Source& it) {
+    return it.step != nullptr && it.step->unreliable_run ? it.step->unreliable_run->why : "";
   };
   const bool same_digests = a.input_digests == nullptr || b.input_digests == nullptr
                                 ? a.input_digests == b.input_digests
                                 : *a.input_digests == *b.input_digests;
   return std::tie(a.name, a.hint, a.location, a.kind) ==
              std::tie(b.name, b.hint, b.location, b.kind) &&
-         same_digests && (a.step == nullptr) == (b.step == nullptr) && doubt(a) == doubt(b);
+         same_digests && (a.step == nullptr) == (b.step == nullptr) &&
+         unreliable_run(a) == unreliable_run(b);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ struct UnreliableRun {
 struct DecidingStep {
   std::string title;
   Location location;
-  std::optional<UnreliableRun> doubt;  // Absent if the step could be run, but was not.
+  std::optional<UnreliableRun> unreliable_run;  // Absent if the step could be run, but was not.
 };
 
 struct Source {

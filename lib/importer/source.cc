@@ -159,7 +159,7 @@ std::string YamlString(std::string_view text) {
 
 }  // namespace
 
-std::string FeedingLines(const Source& source, std::span<const expr::Value> gathered) {
+std::string WorkflowLines(const Source& source, std::span<const expr::Value> gathered) {
   std::vector<std::string> needs = source.needs;
   needs.push_back(source.gather_job);
   const std::optional<std::string> name = NameThatKeepsChecks(source, gathered);

@@ -35,7 +35,7 @@ struct Source {
 absl::StatusOr<Source> FindSource(const Snapshot& snapshot, std::string_view given);
 
 // Returns the workflow lines that make the job take its rows from gather and keep its check names.
-std::string FeedingLines(const Source& source, std::span<const expr::Value> gathered);
+std::string WorkflowLines(const Source& source, std::span<const expr::Value> gathered);
 
 }  // namespace muster::importer
 

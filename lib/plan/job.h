@@ -56,7 +56,7 @@ struct Level {
   std::shared_ptr<const Visit> visit;  // Null for a catalog's row.
   expr::Condition run_if;              // Its needs and its `if`.
   // This holds if an indirect need makes it skip, though its own needs succeed and its `if` holds.
-  expr::Condition passed_over = false;
+  expr::Condition skipped_by_ancestor = false;
   std::shared_ptr<const Concurrency> concurrency;
   std::shared_ptr<const Concurrency> called_concurrency;  // At the top of the file that it calls.
 };

@@ -138,7 +138,7 @@ bool DependsOnFiles(const catalog::Feed& feed, const workflow::Workflow& workflo
   for (const std::string& event : catalog::EventsInUse(catalog)) {
     if (workflow.On(event) == nullptr && workflow.On(plan::kWorkflowCall) == nullptr) continue;
     catalog::Expansion(catalog, *catalog.FindMatrix(feed.matrix), {event, feed.target_os})
-        .ForEachCandidate([&](const catalog::Candidate& it) { depends |= it.rests_on_files; })
+        .ForEachCandidate([&](const catalog::Candidate& it) { depends |= it.depends_on_files; })
         .IgnoreError();
   }
   return depends;

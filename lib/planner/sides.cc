@@ -160,7 +160,7 @@ UnreliableOutputs UnreliableOutputsIn(const plan::Plan& plan) {
   UnreliableOutputs unreliable;
   for (const plan::Job& job : plan.jobs) {
     for (const auto& source : job.Unknowns()) {
-      if (source->step != nullptr && source->step->doubt)
+      if (source->step != nullptr && source->step->unreliable_run)
         unreliable[{job.workflow, source->name}] = source->step;
     }
   }
@@ -182,8 +182,8 @@ void BlockOneSided(const plan::Plan& plan, const plan::Plan& other, bool is_base
     const auto& [workflow, name] = key;
     if (others.contains(key) || !HasProducer(other, workflow, name)) continue;
     auto mirrored = std::make_shared<expr::DecidingStep>(*step);
-    mirrored->doubt->why =
-        absl::StrCat(is_base ? "before" : "after", " the change, ", step->doubt->why);
+    mirrored->unreliable_run->why =
+        absl::StrCat(is_base ? "before" : "after", " the change, ", step->unreliable_run->why);
     options[is_base ? 0 : 1].blocked[workflow].try_emplace(name, step);
     options[is_base ? 1 : 0].blocked[workflow].try_emplace(name, mirrored);
   }

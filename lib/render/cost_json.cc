@@ -103,7 +103,7 @@ Json AdviceJson(const cost::Advice& advice) {
   return json;
 }
 
-Json StuckJson(const cost::Stuck& stuck, std::span<const cost::Advice> advice) {
+Json StuckJson(const cost::NeverFinishingJob& stuck, std::span<const cost::Advice> advice) {
   Json json = Named(stuck.series->name, stuck.series->workflow, stuck.series->repository);
   json.update({{"hours_per_day", Number(stuck.hours_per_day)},
                {"since", absl::FormatCivilTime(stuck.since)},

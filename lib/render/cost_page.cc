@@ -192,7 +192,8 @@ std::string HeatMap(const Report& report) {
     hottest = std::max(hottest, cells[cell] += hours);
     row_hours[cell.first] += hours;
     column_hours[cell.second] += hours;
-    if (std::ranges::count(report.timeouts.never_finishing, &series, &cost::Stuck::series) > 0)
+    if (std::ranges::count(report.timeouts.never_finishing, &series,
+                           &cost::NeverFinishingJob::series) > 0)
       stuck.insert(cell);
   }
 

@@ -51,7 +51,8 @@ Line Headline(const Report& report) {
              absl::FormatCivilTime(history.first_day + history.days - 1)};
   line += {"."};
   double wasted = 0;
-  for (const cost::Stuck& stuck : report.timeouts.never_finishing) wasted += stuck.hours_per_day;
+  for (const cost::NeverFinishingJob& stuck : report.timeouts.never_finishing)
+    wasted += stuck.hours_per_day;
   if (wasted > 0) {
     line += {" ",
              Bad(Count(std::ssize(report.timeouts.never_finishing), "job never finishes",

@@ -33,8 +33,8 @@ namespace muster::render {
 namespace {
 
 using cost::Advice;
+using cost::NeverFinishingJob;
 using cost::Saving;
-using cost::Stuck;
 
 // Only this many jobs get advice in a document, because it would repeat for the others.
 constexpr size_t kMostAdvised = 10;
@@ -46,7 +46,7 @@ std::string_view EvidenceText(cost::Evidence evidence) {
              : "it is cancelled after the same time again and again";
 }
 
-Line MeasureLine(const Stuck& stuck, const Advice& advice) {
+Line MeasureLine(const NeverFinishingJob& stuck, const Advice& advice) {
   if (stuck.measured)
     return {Strong("1. Measure once"), ": done. It has passed in ",
             Duration(static_cast<double>(*stuck.measured)), "."};
@@ -64,7 +64,7 @@ Line MeasureLine(const Stuck& stuck, const Advice& advice) {
                        ", and keeps coverage.")};
 }
 
-Line AdviceLine(const Stuck& stuck, const Advice& advice) {
+Line AdviceLine(const NeverFinishingJob& stuck, const Advice& advice) {
   const std::string effect =
       absl::StrCat(advice.at_least ? "at least " : "", DailyChange(advice.spend));
   switch (advice.kind) {
@@ -95,7 +95,7 @@ Line AdviceLine(const Stuck& stuck, const Advice& advice) {
                                                  : "")};
 }
 
-Document AdviceBlocks(const Stuck& stuck, std::span<const Advice> all) {
+Document AdviceBlocks(const NeverFinishingJob& stuck, std::span<const Advice> all) {
   Document blocks;
   for (const Advice& advice : all) {
     Item item{AdviceLine(stuck, advice), Mapped(advice.remainders, RemainderItem)};
@@ -111,7 +111,7 @@ Document AdviceBlocks(const Stuck& stuck, std::span<const Advice> all) {
   return blocks;
 }
 
-Items Facts(const Stuck& stuck) {
+Items Facts(const NeverFinishingJob& stuck) {
   const std::vector<std::string> evidence =
       Mapped(stuck.evidence, [](cost::Evidence it) { return std::string(EvidenceText(it)); });
   Items facts = {
@@ -128,7 +128,7 @@ Items Facts(const Stuck& stuck) {
 }  // namespace
 
 Section NeverFinishingSection(const cost::Report& report) {
-  const std::vector<Stuck>& all = report.timeouts.never_finishing;
+  const std::vector<NeverFinishingJob>& all = report.timeouts.never_finishing;
   Section section{{"Never finishes"}};
   if (report.timeouts.runs_cancelled > 0) {
     section.body.emplace_back(Line{Count(report.timeouts.runs_cancelled, "run shows", "runs show"),
@@ -165,7 +165,8 @@ const Wording& WordingOf(Kind kind) {
       {Kind::kNotCancelled,
        {"NOT_CANCELLED", " keeps running after a newer run starts",
         "Give the workflow a concurrency group that cancels, except on the default branch",
-        "runs that continue after a newer one starts", "a run record with the branch and the fork"}},
+        "runs that continue after a newer one starts",
+        "a run record with the branch and the fork"}},
       {Kind::kDuplicate,
        {"DUPLICATE", " tests commits twice",
         "Start it on a push only for the default branch and tags", "commits that are tested twice",

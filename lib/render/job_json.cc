@@ -96,8 +96,9 @@ Json SourceJson(const expr::Source& source) {
   SetIfKnown(json, "source", source.location.FileAndLine());
   if (source.step == nullptr) return json;
   json["step"] = source.step->location.FileAndLine();
-  if (source.step->doubt)
-    json.update({{"doubt", source.step->doubt->why}, {"log", source.step->doubt->log}});
+  if (source.step->unreliable_run)
+    json.update(
+        {{"doubt", source.step->unreliable_run->why}, {"log", source.step->unreliable_run->log}});
   return json;
 }
 

@@ -54,7 +54,7 @@ Items CaveatItems(const Diagnostics& caveats) {
 
 std::string HintOf(const expr::Source& source) {
   std::string hint = absl::StrReplaceAll(source.hint, {{"{}", source.name}});
-  if (source.step != nullptr && !source.step->doubt)
+  if (source.step != nullptr && !source.step->unreliable_run)
     absl::StrAppend(&hint, " or --run-steps, which runs ", source.step->title);
   return hint;
 }
@@ -63,12 +63,12 @@ Items UnknownItems(const expr::Sources& sources, size_t most) {
   const auto item_of = [](const auto& source) {
     Item item{{Name(Ellipsize(source->name, 120))}};
     if (!source->hint.empty()) item.line += {Faint(": set it with "), Name(HintOf(*source))};
-    if (source->step == nullptr || !source->step->doubt) return item;
-    const auto& [why, log] = *source->step->doubt;
-    Item& doubt = item.details.emplace_back(Line{Notice("unreliable: "), why} +=
-                                            Place(source->step->location));
+    if (source->step == nullptr || !source->step->unreliable_run) return item;
+    const auto& [why, log] = *source->step->unreliable_run;
+    Item& unreliable_run = item.details.emplace_back(Line{Notice("unreliable: "), why} +=
+                                                     Place(source->step->location));
     for (const std::string_view line : absl::StrSplit(log, '\n', absl::SkipEmpty()))
-      doubt.details.push_back({{Faint("| "), Name(line)}});
+      unreliable_run.details.push_back({{Faint("| "), Name(line)}});
     return item;
   };
   return Capped(Mapped(sources, item_of), most);
@@ -79,8 +79,8 @@ Document StepsDocument(const expr::Sources& unknowns) {
   std::vector<std::string> untried;
   for (const auto& source : unknowns) {
     const expr::DecidingStep* step = source->step.get();
-    if (step != nullptr && step->doubt) unreliable.push_back(source);
-    if (step != nullptr && !step->doubt)
+    if (step != nullptr && step->unreliable_run) unreliable.push_back(source);
+    if (step != nullptr && !step->unreliable_run)
       AppendUnique(untried,
                    absl::StrCat(step->title, " of ", BaseName(std::string(step->location.path()))));
   }

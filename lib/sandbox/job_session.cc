@@ -101,8 +101,9 @@ namespace {
 constexpr std::array kRunnerFiles = {"OUTPUT", "ENV", "PATH", "STEP_SUMMARY", "STATE"};
 
 absl::Status AsStatus(const steps::StepResult& step_result) {
-  return step_result.doubt ? absl::AbortedError("follows a step that " + step_result.doubt->why)
-                           : absl::OkStatus();
+  return step_result.unreliable_run
+             ? absl::AbortedError("follows a step that " + step_result.unreliable_run->why)
+             : absl::OkStatus();
 }
 
 // Redirects paths in /tmp to the job's own folder, since the step may not use the machine's.
@@ -212,7 +213,7 @@ steps::StepResult JobSession::Run(const steps::Launch& launch) {
   if (cache_.contains(known)) {
     inputs_hash_ = known;
     const steps::StepResult& step_result = cache_[known].step_result;
-    if (step_result.doubt) return step_result;
+    if (step_result.unreliable_run) return step_result;
     deferred_.emplace_back([this, launch]() -> absl::Status {
       ASSIGN_OR_RETURN(const CachedStep again, Perform(launch));
       return AsStatus(again.step_result);
@@ -222,7 +223,7 @@ steps::StepResult JobSession::Run(const steps::Launch& launch) {
   const absl::Status ready = RunDeferred();
   const absl::StatusOr<CachedStep> done = ready.ok() ? Perform(launch) : ready;
   const CachedStep outcome =
-      done.value_or(CachedStep{{.doubt = {{std::string(done.status().message())}}}});
+      done.value_or(CachedStep{{.unreliable_run = {{std::string(done.status().message())}}}});
   inputs_hash_ = outcome.read_payload_or_names ? in_full : key;
   cache_[inputs_hash_] = outcome;
   return outcome.step_result;
@@ -259,7 +260,7 @@ absl::StatusOr<CachedStep> JobSession::Perform(const steps::Launch& launch) {
       {site_.At("job/"), site_.At("missing"), site_.At("facts/event.json"),
        absl::StrSplit(environment.at("PATH"), ':'), submodules_, has_history_, lacks_files_});
   if (std::string lack = missing.InScript(launch.script); !lack.empty())
-    return CachedStep{{.doubt = {{std::move(lack)}}}};
+    return CachedStep{{.unreliable_run = {{std::move(lack)}}}};
   if (site_.options().progress) site_.options().progress(launch.label);
 
   // A step cannot replace these files, so it cannot redirect these writes with a symbolic link.
@@ -281,8 +282,8 @@ absl::StatusOr<CachedStep> JobSession::Perform(const steps::Launch& launch) {
     const auto without_site = [&](std::string_view text) {
       return absl::StrReplaceAll(text, {{setting_.workspace, "."}, {setting_.root, ""}});
     };
-    outcome.step_result = {
-        .doubt = {{without_site(collected.message()), EndOf(without_site(exit_status.printed))}}};
+    outcome.step_result = {.unreliable_run = {{without_site(collected.message()),
+                                               EndOf(without_site(exit_status.printed))}}};
   }
   has_history_ = missing.has_history();
   return outcome;

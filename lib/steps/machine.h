@@ -84,9 +84,10 @@ struct Launch {
 struct StepResult {
   Variables outputs;
   Variables env;
-  std::vector<std::string> path;             // What it put in front of PATH.
-  std::vector<std::string> masks;            // What it gave to `add-mask`.
-  std::optional<expr::UnreliableRun> doubt;  // If set, ignore the rest. `why` starts with a verb.
+  std::vector<std::string> path;   // What it put in front of PATH.
+  std::vector<std::string> masks;  // What it gave to `add-mask`.
+  std::optional<expr::UnreliableRun>
+      unreliable_run;  // If set, ignore the rest. `why` starts with a verb.
 };
 
 // One run of a job, in a workspace that starts empty.

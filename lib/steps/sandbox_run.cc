@@ -83,29 +83,30 @@ RunOutputs RunOnce(const RunningJob& running, Machine& machine, const EventInfo&
                    size_t steps, std::span<const workflow::Binding* const> wanted,
                    expr::Scope scope) {
   const absl::StatusOr<std::unique_ptr<Session>> session = machine.Start(event_info);
-  if (!session.ok()) return {.doubt = {absl::StrCat("the job ", session.status().message())}};
+  if (!session.ok())
+    return {.unreliable_run = {absl::StrCat("the job ", session.status().message())}};
   SandboxRun sandbox_run(running, **session, steps);
   const EvaluatedSteps evaluated = EvaluateSteps(running, scope, &sandbox_run);
 
-  RunOutputs result{
-      .doubt = sandbox_run.doubt().value_or(expr::UnreliableRun{"the output cannot be evaluated"}),
-      .lacked = sandbox_run.lacked()};
+  RunOutputs result{.unreliable_run = sandbox_run.unreliable_run().value_or(
+                        expr::UnreliableRun{"the output cannot be evaluated"}),
+                    .missing_values = sandbox_run.missing_values()};
   for (const workflow::Binding* output : wanted) {
     Location ignored;
     absl::StatusOr<Value> value = workflow::Evaluate(output->value, scope, ignored);
     if (value.ok()) value = AsSent(*value, evaluated.masks);
     const expr::Sources unknowns = expr::SourcesOf(value.value_or(Value()));
     if (!unknowns.empty() && !DecidingStepOf(*value, running.job))
-      result.doubt = {
+      result.unreliable_run = {
           absl::StrCat("the output depends on ", unknowns[0]->name, ", which is not known")};
     if (!value.ok() || !value->IsFullyKnown()) continue;
     const Setting& setting = (*session)->setting();
     const std::string text =
         absl::StrReplaceAll(expr::ToText(*value), {{setting.system_temp, "/tmp"}});
     if (absl::StrContains(text, setting.root)) {
-      result.doubt = {"the output holds a path of the runner"};
+      result.unreliable_run = {"the output holds a path of the runner"};
     } else {
-      result.believed[output->name] = text;
+      result.reliable[output->name] = text;
     }
   }
   return result;
@@ -141,17 +142,17 @@ RunOutputs RunSteps(const RunningJob& running, Machine& machine, size_t steps,
   succeeding.may_fail = false;
   EventInfo event_info = EventInfoOf(running, scope);
   RunOutputs first = RunOnce(succeeding, machine, event_info, steps, wanted, scope);
-  if (first.believed.empty()) return first;
+  if (first.reliable.empty()) return first;
 
   event_info.second_time = true;
   const RunOutputs second = RunOnce(succeeding, machine, event_info, steps, wanted, scope);
-  const size_t differing = std::erase_if(first.believed, [&](const auto& it) {
-    const auto again = second.believed.find(it.first);
-    return again == second.believed.end() || InAnyOrder(again->second) != InAnyOrder(it.second);
+  const size_t differing = std::erase_if(first.reliable, [&](const auto& it) {
+    const auto again = second.reliable.find(it.first);
+    return again == second.reliable.end() || InAnyOrder(again->second) != InAnyOrder(it.second);
   });
   if (differing > 0)
-    first.doubt = {absl::StrCat(running.job.steps[steps - 1].Title(),
-                                " gives a different result when run again")};
+    first.unreliable_run = {absl::StrCat(running.job.steps[steps - 1].Title(),
+                                         " gives a different result when run again")};
   return first;
 }
 
@@ -190,7 +191,7 @@ void SandboxRun::Advance(const workflow::Step& step) {
 }
 
 void SandboxRun::End(std::string_view why, std::string log) {
-  if (!doubt_) doubt_ = {absl::StrCat(title_, " ", why), std::move(log)};
+  if (!unreliable_run_) unreliable_run_ = {absl::StrCat(title_, " ", why), std::move(log)};
 }
 
 std::optional<ScriptEffect> SandboxRun::Run(const workflow::Step& step, const expr::Condition& runs,
@@ -198,8 +199,8 @@ std::optional<ScriptEffect> SandboxRun::Run(const workflow::Step& step, const ex
   const absl::StatusOr<Launch> launch = LaunchOf(step, runs, scope);
   const StepResult step_result =
       launch.ok() ? session_.Run(*launch)
-                  : StepResult{.doubt = {{std::string(launch.status().message())}}};
-  if (!step_result.doubt) {
+                  : StepResult{.unreliable_run = {{std::string(launch.status().message())}}};
+  if (!step_result.unreliable_run) {
     const auto mask = [&](const std::string& it) {
       return Mask{Value::String(it), true, step.location};
     };
@@ -207,8 +208,8 @@ std::optional<ScriptEffect> SandboxRun::Run(const workflow::Step& step, const ex
                         WritesOf(step_result.env, step.location), Mapped(step_result.masks, mask),
                         step_result.path};
   }
-  End(step_result.doubt->why, step_result.doubt->log);
-  if (harmless) passed_over_ = std::exchange(doubt_, std::nullopt);
+  End(step_result.unreliable_run->why, step_result.unreliable_run->log);
+  if (harmless) passed_over_ = std::exchange(unreliable_run_, std::nullopt);
   return std::nullopt;
 }
 

@@ -32,9 +32,9 @@ std::optional<size_t> DecidingStepOf(const expr::Value& value, const workflow::J
 std::optional<expr::UnreliableRun> ObstacleTo(size_t step, const workflow::JobSpec& job);
 
 struct RunOutputs {
-  Variables believed;         // The keys are the names of the job's outputs.
-  expr::UnreliableRun doubt;  // Why the other outputs are unreliable.
-  expr::Sources lacked;
+  Variables reliable;                  // The keys are the names of the job's outputs.
+  expr::UnreliableRun unreliable_run;  // Why the other outputs are unreliable.
+  expr::Sources missing_values;
 };
 
 // Runs a job's first `steps`. If that gives a `wanted` output, runs them again to confirm it.
@@ -54,7 +54,7 @@ class SandboxRun {
   // The next step of the job itself is about to start.
   void Advance(const workflow::Step& step);
 
-  bool going() const { return !doubt_ && begun_ <= steps_; }
+  bool going() const { return !unreliable_run_ && begun_ <= steps_; }
 
   // These take a step that runs if `runs` holds. If they return no result, the run has ended,
   // unless the step was `harmless`: known to change no file.
@@ -73,10 +73,12 @@ class SandboxRun {
   void End(std::string_view why, std::string log = "");
 
   // Returns what ended the run, or else what went wrong in a harmless step.
-  std::optional<expr::UnreliableRun> doubt() const { return doubt_ ? doubt_ : passed_over_; }
+  std::optional<expr::UnreliableRun> unreliable_run() const {
+    return unreliable_run_ ? unreliable_run_ : passed_over_;
+  }
 
   // Returns the unknowns that its steps were given.
-  const expr::Sources& lacked() const { return lacked_; }
+  const expr::Sources& missing_values() const { return lacked_; }
 
  private:
   // These fail with a message that starts with a verb.
@@ -92,7 +94,7 @@ class SandboxRun {
   size_t begun_ = 0;
   std::string title_;
   bool cancelled_ = false;
-  std::optional<expr::UnreliableRun> doubt_;
+  std::optional<expr::UnreliableRun> unreliable_run_;
   std::optional<expr::UnreliableRun> passed_over_;
   expr::Sources lacked_;
   std::vector<std::string> path_;

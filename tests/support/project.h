@@ -6,7 +6,7 @@
 
 namespace muster::testing {
 
-// The workflows and the catalog among some files. Remote workflows are not at hand.
+// The workflows and the catalog among some files. Remote workflows are not available.
 planner::Project LoadProject(const MemoryTree::Files& files,
                              const planner::LoadOptions& options = {});
 

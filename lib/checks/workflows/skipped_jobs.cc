@@ -66,7 +66,7 @@ struct Reach {
   explicit Reach(const CheckContext& context) {
     // skipped-through-always reports these jobs, with the cause.
     for (const plan::Job& job : context.jobs) {
-      if (job.levels[0].passed_over.is_true())
+      if (job.levels[0].skipped_by_ancestor.is_true())
         reached.insert(job.levels[0].visit->definition.get());
     }
     for (const plan::Plan& plan : context.plans) {
@@ -134,11 +134,12 @@ std::vector<std::string> Suspects(const WrittenJob& written, const plan::Plan& p
 
 // Returns the level's job if it can be skipped although its needs succeed, or else null. With
 // `certain`, that must be known to be possible; without it, the job must have no `if`.
-const WrittenJob* PassedOver(const CheckContext& context, const plan::Level& level, bool certain) {
+const WrittenJob* SkippedByAncestor(const CheckContext& context, const plan::Level& level,
+                                    bool certain) {
   const WrittenJob* written =
-      level.passed_over.is_false() ? nullptr : context.written.Of(level.visit.get());
+      level.skipped_by_ancestor.is_false() ? nullptr : context.written.Of(level.visit.get());
   if (written == nullptr) return nullptr;
-  const bool counts = certain ? CanHappen(level.passed_over) : !written->job->condition;
+  const bool counts = certain ? CanHappen(level.skipped_by_ancestor) : !written->job->condition;
   return counts ? written : nullptr;
 }
 
@@ -148,7 +149,7 @@ void Report(const CheckContext& context, bool certain,
     if (plan.scenario.open) continue;
     for (const plan::Job& job : plan.jobs) {
       for (const plan::Level& level : job.levels) {
-        const WrittenJob* written = PassedOver(context, level, certain);
+        const WrittenJob* written = SkippedByAncestor(context, level, certain);
         if (written == nullptr || !reported.insert(written).second) continue;
         const std::vector<std::string> suspects = Suspects(*written, plan, job);
         if (suspects.empty()) continue;
@@ -166,7 +167,8 @@ void Report(const CheckContext& context, bool certain,
 
 void CheckSkippedThroughAlways(const CheckContext& context, FindingList& found) {
   const auto is_passed_over = [](const plan::Job& job) {
-    return !std::ranges::all_of(job.levels, &expr::Condition::is_false, &plan::Level::passed_over);
+    return !std::ranges::all_of(job.levels, &expr::Condition::is_false,
+                                &plan::Level::skipped_by_ancestor);
   };
   if (std::ranges::none_of(context.jobs, is_passed_over)) return;
   absl::flat_hash_set<const WrittenJob*> reported;
