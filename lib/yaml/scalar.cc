@@ -102,7 +102,7 @@ size_t ScalarLocator::EscapeLength() const {
 
 void ScalarLocator::SkipBlanks() {
   while (true) {
-    Advance(std::ranges::find_if_not(rest_, absl::ascii_isspace) - rest_.begin());
+    rest_ = absl::StripLeadingAsciiWhitespace(rest_);
     const size_t escape = EscapeLength();
     if (escape == 0 || !IsBlankEscape(rest_.substr(0, escape))) return;
     Advance(escape);
@@ -123,10 +123,8 @@ size_t ScalarLocator::PlainLength(size_t offset) const {
 Location ScalarLocator::operator()(size_t offset) {
   if (offset < matched_) Restart();
   while (matched_ < value_.size()) {
-    if (absl::ascii_isspace(value_[matched_])) {
-      ++matched_;
-      continue;
-    }
+    matched_ = value_.size() - absl::StripLeadingAsciiWhitespace(value_.substr(matched_)).size();
+    if (matched_ == value_.size()) break;
     SkipBlanks();
     std::string_view after = value_.substr(matched_);
     ConsumeCodePoint(after);

@@ -23,6 +23,7 @@
 #include "lib/evaluate/job_scope.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
+#include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
@@ -106,11 +107,10 @@ std::optional<std::string> NameOf(const Step& step, const workflow::Binding* giv
   if (!evaluate::StepRuns(step, scope).is_true()) return std::nullopt;
   const Value name =
       given == nullptr ? Value::String("artifact") : evaluate::ValueIn(scope, given->value);
-  const bool is_same_for_all = std::ranges::all_of(expr::SourcesOf(name), [](const auto& source) {
-    return source->name.starts_with("github.") || source->name.starts_with("vars.") ||
-           source->name.starts_with("inputs.");
-  });
-  return is_same_for_all ? std::optional(expr::Display(name)) : std::nullopt;
+  using Kind = expr::Source::Kind;
+  const bool differs_by_job =
+      expr::AnyIs(expr::SourcesOf(name), {Kind::kOther, Kind::kJob, Kind::kNeeds, Kind::kStep});
+  return differs_by_job ? std::nullopt : std::optional(expr::Display(name));
 }
 
 // Returns the positions of the steps that fail the job if their artifact already exists.

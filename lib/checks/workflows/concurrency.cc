@@ -121,7 +121,7 @@ class SharedGroupFinder {
     for (GroupUse& use : GroupUsesOf(plan)) groups[use.group].push_back(std::move(use));
     for (const auto& [group, uses] : groups) {
       for (const GroupUse& use : uses) {
-        if (reported_.contains(use.location().ToString())) continue;
+        if (reported_.contains({use.location().file, use.location().begin})) continue;
         const std::span<const GroupUse> earlier(uses.data(), &use);
         if (!FindDeadlock(use, earlier) && !FindRivalJobs(use, earlier) &&
             !FindRivalRuns(use, earlier))
@@ -132,7 +132,7 @@ class SharedGroupFinder {
 
  private:
   bool Report(const GroupUse& use, std::string_view what, std::string_view remedy) {
-    reported_.insert(use.location().ToString());
+    reported_.emplace(use.location().file, use.location().begin);
     found_.Warning(use.location(), {{"group", use.concurrency->written}},
                    absl::StrCat("on ", plan_->scenario.name, ", ", what, ". ", remedy));
     return true;
@@ -232,7 +232,7 @@ class SharedGroupFinder {
   FindingList& found_;
   const plan::Plan* plan_ = nullptr;
   std::optional<plan::Graph> graph_;
-  absl::flat_hash_set<std::string> reported_;
+  absl::flat_hash_set<std::pair<const SourceFile*, size_t>> reported_;
   // The sources of each group's unknowns on an open pull request scenario, by event and
   // GroupUse::key.
   absl::flat_hash_map<std::pair<std::string, std::string>, expr::Sources> sources_of_group_;
