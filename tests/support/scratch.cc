@@ -53,6 +53,9 @@ std::string Scratch::Shell(const std::string& command,
       arguments.push_back(absl::StrCat("GIT_", role, "_", setting));
     }
   }
+  // In a coverage run, the tools would otherwise leave their profiles among the test's files.
+  if (const char* profile = std::getenv("LLVM_PROFILE_FILE"))
+    arguments.push_back(absl::StrCat("LLVM_PROFILE_FILE=", profile));
   Append(arguments, variables);
   Append(arguments,
          std::vector<std::string>{"bash", "-o", "pipefail", "-c", "exec 2>&1\n" + command});
