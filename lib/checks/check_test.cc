@@ -282,6 +282,52 @@ TEST(Checks, OfTheCatalog) {
   });
 }
 
+TEST(Checks, OfWhatGitHubRefusesOrIgnores) {
+  const auto on = Repository(Workflow("{%}", Job("a")));
+  const auto uses = OnPush(Job("a", {"uses: %"}));
+  const auto matrix = OnPush(Job("a", {"strategy: {matrix: {%}}"}));
+  const std::string many = "[1, 2, 3, 4, 5, 6, 7]";
+  Expect({
+      {"invalid-workflow", on, "push: main", "push: {}"},
+      {"invalid-workflow", on, "schedule: {cron: '7 3 * * *'}", "schedule: [cron: '7 3 * * *']"},
+      {"invalid-workflow", on, "push: {tags: [a], tags-ignore: [b]}", "push: {tags: [a]}"},
+      {"invalid-workflow", on, "push: {tags: [[a]]}", "push: {tags: a}"},
+      {"invalid-workflow", on, "push: {tags: ['+a']}", "push: {tags: ['a+']}"},
+      {"invalid-workflow", on, "workflow_call: {inputs: {x: {}}}",
+       "workflow_dispatch: {inputs: {x: {}}}"},
+      {"invalid-workflow", on, "workflow_call: {inputs: {x: {type: choice}}}",
+       "workflow_call: {inputs: {x: {type: number}}}"},
+      {"invalid-workflow", uses, "o/r@v1", "o/r/.github/workflows/w.yml@v1"},
+      {"invalid-workflow", uses, "o/r/ci/w.yml@v1", "o/r/.github/workflows/w.yaml@v1"},
+      {"invalid-workflow", matrix, absl::StrCat("a: ", many, ", b: ", many, ", c: ", many),
+       absl::StrCat("a: ", many, ", b: ", many)},
+      {"doubtful-workflow", on, "issues: {types: [open]}", "issues: {types: [opened]}"},
+      {"doubtful-workflow", on, "push: {branch: [a]}", "push: {branches: [a]}"},
+      {"doubtful-workflow", on, "push: {branches: ['!a']}", "push: {branches: ['*', '!a']}"},
+      {"doubtful-workflow", on, "push: {paths: [./a]}", "push: {paths: [a]}"},
+  });
+}
+
+TEST(Checks, OfCalls) {
+  const auto call =
+      OnPush(Job("a", {testing::kCallsOther, "%"}),
+             Workflow("{workflow_call: {secrets: {key: {required: true}}}}", Job("b")));
+  const auto callee = OnPush(Job("a", {testing::kCallsOther}), Workflow("%", Job("b")));
+  MemoryTree::Files remote =
+      OnPush(Job("a", {"uses: o/r/.github/workflows/w.yml@v1", "with: {x: a}"}));
+  remote[".github/muster.txtpb"] = "version: 1 remotes { name: 'o/r' path: '../r' }";
+  remote["r/.github/workflows/w.yml"] =
+      Workflow("{workflow_call: {inputs: {x: {type: string}}}}", Job("b", {"name: B %"}));
+  Expect({
+      {"invalid-call", call, "", "secrets: inherit"},
+      {"invalid-call", call, "secrets: {key: a, other: b}", "secrets: {KEY: a}"},
+      {"invalid-call", callee, "push", "workflow_call"},
+      {"invalid-call", callee, "{workflow_call: {inputs: {x: {type: string, required: true}}}}",
+       "{workflow_call: {inputs: {x: {type: string}}}}"},
+      {"unread-input", remote, "", "${{ inputs.x }}"},
+  });
+}
+
 }  // namespace
 
 }  // namespace muster::checks

@@ -16,6 +16,7 @@
 #include "lib/base/file_tree.h"
 #include "lib/diff/edits.h"
 #include "lib/diff/omissions.h"
+#include "lib/diff/replay.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/diff/summary.h"
 #include "lib/host/snapshot.h"
@@ -265,6 +266,15 @@ TEST(Diff, ListsTheOptionsOfAChoiceThatIsRemoved) {
   const Edit& edit = result->report->scenarios.at(0).changed.at(0).edits.at(0);
   EXPECT_TRUE(edit.of_run);
   EXPECT_THAT(edit.went, ::testing::ElementsAre("a", "b"));
+}
+
+TEST(Replay, GivesSharesOnlyIfTheFilesDecide) {
+  const plan::Job job{.workflow = "ci.yml", .levels = {{.job_id = "a"}}};
+  Replay replay{.before = {.commits = 4}, .after = {.commits = 4}};
+  replay.before.jobs[job.Id()].runs = 3;
+  EXPECT_THAT(replay.SharesOf(job, job), ::testing::Optional(::testing::FieldsAre(0.75, 0.0)));
+  replay.after.jobs[job.Id()].depends = 1;
+  EXPECT_FALSE(replay.SharesOf(job, job));
 }
 
 }  // namespace

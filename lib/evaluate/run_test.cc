@@ -10,6 +10,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "lib/base/changes.h"
+#include "lib/base/diagnostics.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
@@ -240,6 +241,20 @@ TEST(Run, StartsIfAnyChangedFilePassesItsFilter) {
     EXPECT_EQ(planner::MakePlans(project, std::array{scenario}).value()[0].runs.size(),
               starts ? 1 : 0)
         << filter;
+  }
+}
+
+TEST(Run, FailsOnAValueThatGitHubRefuses) {
+  for (const char* key : {"strategy: ${{ github.event_name }}",
+                          "strategy: {matrix: {include: ['${{ github.event_name }}']}}",
+                          "strategy: {matrix: '${{ fromJSON(github.event_name) }}'}",
+                          "concurrency: ${{ format('{1}', github.ref) }}"}) {
+    const planner::Project project = Load(Workflow("push", Job("a", {key})));
+    const std::vector<plan::Plan> plans =
+        planner::MakePlans(project, std::array{plan::Scenario{.event = "push"}}).value();
+    const Diagnostics& problems = plans[0].runs.at(0).problems;
+    ASSERT_TRUE(problems.has_errors()) << key;
+    EXPECT_EQ(problems.all()[0].location.line(), 4) << key;
   }
 }
 

@@ -214,6 +214,23 @@ TEST(Project, KnowsAWorkflowByItsNameOrItsPath) {
   EXPECT_FALSE(knows("cd.yml"));
 }
 
+TEST(Why, GivesTheLineOfAMatrixThatAddsOrHidesARow) {
+  for (const char* matrix :
+       {"${{ fromJSON(vars.M) }}", "{os: [a], include: [os: b]}", "{os: [a], exclude: [os: a]}",
+        "{os: [a, b], exclude: [os: '${{ vars.OS }}']}"}) {
+    const Project project =
+        Load(Workflow("push", Job("rows", {"strategy:", std::string("  matrix: ") + matrix})));
+    const std::vector<Answer> answers =
+        ExplainJobs(project, OrdinaryScenarios(std::array{&project}), "rows").value();
+    std::vector<int> lines;
+    for (const Answer& answer : answers) {
+      if (!answer.status) continue;
+      for (const plan::Reason& reason : answer.reasons) lines.push_back(reason.location.line());
+    }
+    EXPECT_THAT(lines, ::testing::Contains(5)) << matrix;
+  }
+}
+
 }  // namespace
 
 }  // namespace muster::planner
