@@ -143,6 +143,7 @@ absl::StatusOr<std::unique_ptr<diff::Report>> Compare(const Projects& projects,
   ASSIGN_OR_RETURN(auto plans, planner::PlanBothSides(projects, scenarios));
   request.before = std::move(plans[0]);
   request.after = std::move(plans[1]);
+  request.broken = {projects[0]->library.Broken(), projects[1]->library.Broken()};
   std::unique_ptr<diff::Report> report = diff::Compare(std::move(request));
   report->caveats = Caveats(projects, *report);
   return report;

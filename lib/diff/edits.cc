@@ -77,7 +77,7 @@ void AddUnevaluatedEdits(const Job& before, const Job& after, std::vector<Edit>&
   all.insert(after.unevaluated.begin(), after.unevaluated.end());
   for (const std::string& part : std::views::keys(all)) {
     const auto text = [&](const Job& job) {
-      return job.unevaluated.contains(part) ? std::optional(expr::Display(job.unevaluated.at(part)))
+      return job.unevaluated.contains(part) ? std::optional(job.UnevaluatedText(part))
                                             : std::nullopt;
     };
     if (part != plan::kRunnerPart && part != plan::kTimeoutPart &&
@@ -212,7 +212,9 @@ void AddListEdit(std::string subject, std::span<const std::string> before,
 // Prefers the source text, which is the same in every scenario and row, and so is reported once.
 void AddSettingEdit(const Setting* before, const Setting* after, std::vector<Edit>& edits) {
   const bool both = before != nullptr && after != nullptr;
-  if (both && before->value == after->value) return;
+  if (both && (before->value == after->value ||
+               (after->unknown.is_unknown() && expr::Same(before->unknown, after->unknown))))
+    return;
   const auto text = [&](const Setting* setting,
                         const Setting* other) -> std::optional<std::string> {
     if (setting == nullptr)

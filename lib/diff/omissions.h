@@ -37,9 +37,10 @@ class Omitter {
   // Returns the omissions, the most serious first.
   std::vector<Omission> omissions() const;
 
- private:
+  // Notes the files that GitHub refuses on either side.
   void NoteBroken(const plan::Plan& before, const plan::Plan& after);
 
+ private:
   OrderedMap<std::string, Omission> omissions_;
 };
 

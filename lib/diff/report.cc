@@ -162,8 +162,9 @@ expr::Sources Unknowns(const Report& report) {
   return unknowns.Distinct();
 }
 
-void CompareScenarios(Report& report) {
+void CompareScenarios(const Request& request, Report& report) {
   Omitter omitter;
+  omitter.NoteBroken({.broken = request.broken[0]}, {.broken = request.broken[1]});
   std::vector<std::vector<std::string>> not_compared(report.after.size());
   for (size_t i = 0; i < not_compared.size(); ++i)
     not_compared[i] = omitter.Omit(report.before[i], report.after[i]);
@@ -219,7 +220,7 @@ std::unique_ptr<Report> Compare(Request request) {
   report->weakened_checks =
       FindWeakenedChecks(reported_before, reported_after, request.required_checks);
   DropLocallyCalled(*report);
-  CompareScenarios(*report);
+  CompareScenarios(request, *report);
   report->partial = request.narrowed || !report->omissions.empty();
   AddSummaries(*report);
   report->unknowns = Unknowns(*report);

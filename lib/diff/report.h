@@ -3,6 +3,7 @@
 #ifndef MUSTER_LIB_DIFF_REPORT_H_
 #define MUSTER_LIB_DIFF_REPORT_H_
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <set>
@@ -64,6 +65,9 @@ struct Request {
   std::vector<plan::Plan> after;
   std::vector<catalog::RequiredCheck> required_checks;
   bool narrowed = false;  // Only some workflows or scenarios are compared.
+  // The files that GitHub refuses, before and after. With no scenario there is no plan to list
+  // them.
+  std::array<std::vector<plan::BrokenFile>, 2> broken;
 };
 
 // A workflow whose `workflow_run` trigger uses a name that its upstream workflow no longer has.

@@ -107,8 +107,8 @@ TEST(Diff, ListsTheTermsThatCameAndWent) {
       Diff(OnPush(Job("a", {If("vars.A && vars.B")})), OnPush(Job("a", {If("vars.C && vars.A")})));
   const Edit& edit = result->report->scenarios.at(0).changed.at(0).edits.at(0);
   EXPECT_EQ(edit.aspect, Aspect::kCondition);
-  EXPECT_THAT(edit.came, ::testing::ElementsAre("vars.C"));
-  EXPECT_THAT(edit.went, ::testing::ElementsAre("vars.B"));
+  EXPECT_THAT(edit.added_items, ::testing::ElementsAre("vars.C"));
+  EXPECT_THAT(edit.removed_items, ::testing::ElementsAre("vars.B"));
 }
 
 TEST(Diff, TellsWhichAspectOfAJobChanged) {
@@ -265,7 +265,7 @@ TEST(Diff, ListsTheOptionsOfAChoiceThatIsRemoved) {
            Repository(Workflow("workflow_dispatch", Job("a"))));
   const Edit& edit = result->report->scenarios.at(0).changed.at(0).edits.at(0);
   EXPECT_TRUE(edit.of_run);
-  EXPECT_THAT(edit.went, ::testing::ElementsAre("a", "b"));
+  EXPECT_THAT(edit.removed_items, ::testing::ElementsAre("a", "b"));
 }
 
 TEST(Replay, GivesSharesOnlyIfTheFilesDecide) {

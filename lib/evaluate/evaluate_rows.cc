@@ -204,7 +204,7 @@ class RowsEvaluator {
     AppendName(job_, any_row, WithMatrix(any_row), state_, whole);
     whole.name_is_known = false;
     whole.unexpanded = true;
-    whole.unevaluated[std::string(plan::kMatrixPart)] = Value::Of(expr::Describe(*matrix_source_));
+    whole.unevaluated[std::string(plan::kMatrixPart)] = *matrix_source_;
     whole.hidden_by = expr::SourcesOf(*matrix_source_);
     if (state_.explain) {
       whole.reasons.push_back({absl::StrCat("the matrix of ", job_.name, " is not known: ",

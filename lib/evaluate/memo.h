@@ -134,8 +134,6 @@ class ReadTracker {
   // Returns whether `within` holds whenever the run starts.
   bool IsCertain(const expr::Condition& within) { return starts_.Implies(InFull(within)); }
 
-  const expr::Condition& starts() const { return starts_; }
-
   // The rows of one of the run's own jobs are evaluated between these.
   void EnterRows(const expr::Scope& scope, const expr::Condition& reached);
   void LeaveRows();

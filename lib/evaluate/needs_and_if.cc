@@ -245,11 +245,12 @@ Value NeedsAndIfEvaluator::WithIndirectNeeds(const JobSpec& job, Value needs) co
                           .kind = expr::Source::Kind::kNeeds,
                           .reader = absl::StrCat(caller_.JobIds(), "/", job.name)};
     };
-    const Condition is_seen = expr::Truth(expr::NewUnknown(
-        {.name = absl::StrCat("sees(needs.", other.name, ")"),
-         .hint = absl::StrCat(Quote(other.name), " in the `needs` of ", Quote(job.name)),
-         .location = job.condition->location},
-        expr::Unknown::Type::kBoolean));
+    const Condition is_seen =
+        expr::Truth(expr::NewUnknown({.name = absl::StrCat("sees(needs.", other.name, ")"),
+                                      .hint = absl::StrCat("an entry ", Quote(other.name),
+                                                           " in the `needs` of ", Quote(job.name)),
+                                      .location = job.condition->location},
+                                     expr::Unknown::Type::kBoolean));
     expr::Object outputs = state_.knowledge.GivenOutputs(workflow_, other);
     for (expr::Object::Member& output : outputs.members)
       output.value = expr::Choose(is_seen, output.value, Value());

@@ -159,8 +159,6 @@ class RowKeys {
     }
   }
 
-  size_t size() const { return count_; }
-
   // Returns the work done so far: the keys looked at, plus what callers gave to AddSteps.
   int64_t steps() const { return steps_; }
   void AddSteps(size_t steps) { steps_ += static_cast<int64_t>(steps); }

@@ -26,11 +26,6 @@
 namespace muster::plan {
 namespace {
 
-std::string UnevaluatedText(const Job& job, std::string_view part) {
-  const auto found = job.unevaluated.find(std::string(part));
-  return found == job.unevaluated.end() ? "" : expr::Display(found->second);
-}
-
 std::string KeyOf(const Coordinates& cells) {
   std::vector<std::string> terms =
       Mapped(cells, [](const auto& cell) { return absl::StrCat(cell.first, "=", cell.second); });
@@ -84,6 +79,13 @@ void Job::SetCatalogKey(const CatalogKey& key) {
   levels.back().row_key = KeyOf(key.axes);
   if (!key.affected_by.empty())
     unevaluated[std::string(kPathsPart)] = expr::Value::String(key.affected_by);
+}
+
+std::string Job::UnevaluatedText(std::string_view part) const {
+  const auto found = unevaluated.find(std::string(part));
+  if (found == unevaluated.end()) return "";
+  return part.starts_with(kMatrixPart) ? expr::Describe(found->second)
+                                       : expr::Display(found->second);
 }
 
 std::string Job::JobIds() const { return JoinMapped(levels, "/", &Level::job_id); }
@@ -164,14 +166,14 @@ bool Job::CouldBeNamed(std::string_view check) const {
 }
 
 std::string Job::RunnerText() const {
-  if (!runner) return UnevaluatedText(*this, kRunnerPart);
+  if (!runner) return UnevaluatedText(kRunnerPart);
   std::string labels = absl::StrJoin(*runner, ", ");
   if (runner_group.empty()) return labels;
   return absl::StrCat("group ", runner_group, labels.empty() ? "" : ": ", labels);
 }
 
 std::string Job::TimeoutText() const {
-  return timeout_minutes ? absl::StrCat(*timeout_minutes) : UnevaluatedText(*this, kTimeoutPart);
+  return timeout_minutes ? absl::StrCat(*timeout_minutes) : UnevaluatedText(kTimeoutPart);
 }
 
 std::optional<int> Job::LimitMinutes() const {

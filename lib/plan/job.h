@@ -94,6 +94,9 @@ struct Job {
   std::string RunnerText() const;
   std::string TimeoutText() const;
 
+  // Returns what is left of a part's expression, or an empty string if the part was evaluated.
+  std::string UnevaluatedText(std::string_view part) const;
+
   // Returns when GitHub stops the job: at its timeout, or sooner on a hosted runner.
   std::optional<int> LimitMinutes() const;
 

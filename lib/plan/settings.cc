@@ -22,7 +22,8 @@ void Add(std::string_view name, std::string_view of, const Value& value, std::st
          std::vector<Setting>& settings) {
   if (value.is_null()) return;
   if (std::string text = expr::Display(value); text != usual)
-    settings.push_back({absl::StrCat(name, of), std::move(text), "", value.origin(), usual});
+    settings.push_back({absl::StrCat(name, of), std::move(text), "", value.origin(), usual,
+                        value.is_unknown() ? value : Value()});
 }
 
 void Add(const Concurrency* concurrency, std::string_view of, std::vector<Setting>& settings) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lib/base/source.h"
+#include "lib/expr/value.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 
@@ -19,6 +20,7 @@ struct Setting {
   std::string written;  // The text before evaluation, if expressions can vary the value.
   Location location;
   std::string_view usual;  // Its default, if it has one.
+  expr::Value unknown;     // The value if it is not known, whose names may differ in case.
 };
 
 // Returns the settings that differ from their defaults. A job's include those of its callers.

@@ -56,8 +56,8 @@ Json JobJson(const plan::Job& job, const plan::Graph& graph) {
     json["hints"] = Mapped(sources, [](const auto& source) { return HintOf(*source); });
   }
   if (job.unexpanded) json["unexpanded"] = true;
-  for (const auto& [part, value] : job.unevaluated)
-    json["unevaluated"][part] = expr::Display(value);
+  for (const auto& entry : job.unevaluated)
+    json["unevaluated"][entry.first] = job.UnevaluatedText(entry.first);
   return json;
 }
 
