@@ -37,7 +37,7 @@ absl::Status Check(const ShardOptions& options, const shard::Budget& budget) {
   if (!options.target_minutes && (options.setup_minutes || options.workers))
     return absl::InvalidArgumentError("--setup-minutes and --workers need --target-minutes");
   if (options.target_minutes && budget.target_seconds <= budget.setup_seconds)
-    return absl::InvalidArgumentError("--target-minutes leaves no time for tests after the set-up");
+    return absl::InvalidArgumentError("--target-minutes must be more than --setup-minutes");
   return absl::OkStatus();
 }
 

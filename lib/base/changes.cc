@@ -5,6 +5,7 @@
 #include <memory>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,7 +19,7 @@ namespace muster {
 namespace {
 
 bool EndsBefore(std::string_view a, std::string_view b) {
-  return std::lexicographical_compare(a.rbegin(), a.rend(), b.rbegin(), b.rend());
+  return std::ranges::lexicographical_compare(std::views::reverse(a), std::views::reverse(b));
 }
 
 }  // namespace

@@ -66,11 +66,11 @@ std::string Location::ToString() const {
   return is_span() ? absl::StrCat(path(), ":", line(), ":", column()) : std::string(path());
 }
 
-const SourceFile* SourceStore::Add(std::shared_ptr<const SourceFile> file) {
+const SourceFile* SourceStore::Add(const std::shared_ptr<const SourceFile>& file) {
   if (file == nullptr) return nullptr;
   const std::pair<std::string_view, std::string_view> key(file->path(), file->bytes());
   const std::scoped_lock lock(mutex_);
-  return files_.try_emplace(key, std::move(file)).first->second.get();
+  return files_.try_emplace(key, file).first->second.get();
 }
 
 }  // namespace muster

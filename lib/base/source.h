@@ -115,7 +115,7 @@ static_assert(sizeof(Location) <= 16);
 class SourceStore {
  public:
   // Returns the copy that is kept, or null for null.
-  const SourceFile* Add(std::shared_ptr<const SourceFile> file);
+  const SourceFile* Add(const std::shared_ptr<const SourceFile>& file);
 
  private:
   std::mutex mutex_;

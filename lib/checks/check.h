@@ -1,12 +1,15 @@
 // Declares every check of validate. A check is defined in the folder of its topic; to find it,
 // search for its id in quotes. To add one:
 //
-//  1. Write its function and its `Check` in the file of its topic. Give each finding a subject.
+//  1. Write its function and its `Check` in the file of its topic. Loop over `context.written`
+//     (jobs as written) or `context.jobs` (expanded). Report with `found.Note`, `Warning` or
+//     `Error`, and give each finding a subject.
 //  2. Declare it here, and list it in AllChecks() in check.cc.
-//  3. In findings.cc, add it to the lists that describe it. They decide whether its findings are
-//     shown for a file with errors, and whether its waivers then count as unused.
+//  3. In findings.cc, add it to kValidDespiteErrors, kAboutNeeds or kAcrossWorkflows if one
+//     applies. They decide what is shown for a file with errors.
 //  4. Add an example that raises it to docs/checks.md, and one that does not to
 //     tests/golden/silent.txt, both in the order of AllChecks().
+//  5. Run tools/update_goldens and read the changes: other examples may raise the new check.
 
 #ifndef MUSTER_LIB_CHECKS_CHECK_H_
 #define MUSTER_LIB_CHECKS_CHECK_H_

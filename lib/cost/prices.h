@@ -25,7 +25,8 @@ class Prices {
       : own_(std::move(own)), is_public_(is_public) {}
 
   // Returns the price in millionths of a dollar, or nullopt if the runner has no known price, which
-  // does not mean free. `workflow` is a path.
+  // does not mean free. `workflow` is a path, as the runs of Dependabot and Pages are free on
+  // standard runners.
   std::optional<int64_t> PerMinute(std::span<const std::string> labels,
                                    std::string_view workflow = "") const;
   std::optional<int64_t> PerMinute(const plan::Job& job) const {

@@ -99,7 +99,7 @@ void AddCellEdits(const std::string& path, const expr::Value* before, const expr
     return;
   }
   if (before != nullptr && after != nullptr &&
-      (expr::Same(*before, *after) || expr::Canonical(*before) == expr::Canonical(*after)))
+      (expr::Same(*before, *after) || expr::Describe(*before) == expr::Describe(*after)))
     return;
   // A matrix value that sets the new runner, timeout or shard is not reported a second time.
   for (const Edit& edit : edits) {

@@ -97,7 +97,7 @@ ScenarioContexts::ScenarioContexts(const plan::Scenario& scenario, const Reposit
       vars_(Value::Of(
           expr::Object{.rest = expr::NewUnknownContext({.name = "vars",
                                                         .hint = std::string(kContextHint),
-                                                        .kind = expr::Source::Kind::kRepository},
+                                                        .kind = expr::Source::Kind::kVariable},
                                                        expr::Unknown::Type::kText)})) {
   if (scenario.event != plan::kWorkflowCall)
     usual_payload_ = PayloadOf({.name = scenario.event}, Value::Of(expr::Object()));

@@ -128,6 +128,17 @@ bool MayBeOnArm(const plan::Job& row) {
   return !row.runner || RE2::PartialMatch(row.RunnerText(), *kArm);
 }
 
+// Another job has its own `github.job`, and its own `vars` if this one has an environment.
+Value AsOthersSeeIt(const OutputSite& site, const std::string& name, const Value& value) {
+  using Kind = expr::Source::Kind;
+  const expr::Sources sources = expr::SourcesOf(value);
+  const bool is_own = expr::AnyIs(sources, {Kind::kJob}) ||
+                      (site.job.environment && expr::AnyIs(sources, {Kind::kVariable}));
+  return is_own && !steps::InputDigestsOf(value)
+             ? UnknownOutput(site, name, InputDigestsOrValue(site, name, value))
+             : value;
+}
+
 void OutputEvaluator::FromSteps(const plan::Job& row, const expr::Scope& scope) {
   const workflow::JobSpec& job = site_.job;
   const steps::RunningJob running{site_.workflow,           job,
@@ -141,7 +152,8 @@ void OutputEvaluator::FromSteps(const plan::Job& row, const expr::Scope& scope) 
   std::vector<const Binding*> wanted;
   size_t steps_to_run = 0;
   for (const Binding& output : job.outputs) {
-    const Value computed = state_.Evaluate(output.value, with_steps, reached_);
+    const Value computed =
+        AsOthersSeeIt(site_, output.name, state_.Evaluate(output.value, with_steps, reached_));
     const Value value = steps::AsSent(computed, masks);
     job_result_.outputs.Set(output.name, value);
     if (state_.explain) {

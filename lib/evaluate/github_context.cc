@@ -122,6 +122,9 @@ PullRequest PullRequestOf(const plan::Scenario& scenario, const Value& repositor
   Object pull = OpenObject("github.event.pull_request");
   Object head = OpenObject("github.event.pull_request.head");
   if (!scenario.open) AddOrdinary(scenario, request, pull);
+  if (scenario.open)
+    pull.Set("draft", expr::NewUnknown(GithubSource("event.pull_request.draft"),
+                                       expr::Unknown::Type::kBoolean));
   if (!scenario.open || scenario.from_fork) head.Set("repo", HeadRepository(scenario, repository));
   if (const auto branch = Given(scenario, "github.head_ref github.event.pull_request.head.ref"))
     request.head_ref = Value::String(*branch);
@@ -147,6 +150,7 @@ constexpr std::string_view kQueuePrefix = "gh-readonly-queue/";
 // The first entry that a path starts with decides.
 Kind KindOfPath(std::string_view path) {
   static constexpr auto kKinds = std::to_array<std::pair<std::string_view, Kind>>({
+      {"github.action", Kind::kJob},
       {"github.actor", Kind::kPullRequest},
       {"github.base_ref", Kind::kBase},
       {"github.event.action", Kind::kActivity},
@@ -166,6 +170,7 @@ Kind KindOfPath(std::string_view path) {
       {"github.triggering_actor", Kind::kPullRequest},
       {"github.workflow_sha", Kind::kCommit},
       {"github.workflow", Kind::kWorkflow},
+      {"github.workspace", Kind::kJob},
   });
   for (const auto& [start, kind] : kKinds) {
     if (absl::StartsWithIgnoreCase(path, start)) return kind;
@@ -250,8 +255,11 @@ class Builder {
       SetRef(Value::String(*ref), Value::String(parts.back()));
       return;
     }
+
     const Value type = UnknownRefType();
-    Value name = UnknownRefName(GithubSource("ref_name", kRefHint));
+    const bool may_have_none = event_.starts_with("deployment");
+    Value name = UnknownRefName(may_have_none ? expr::Source{"the name of the ref"}
+                                              : GithubSource("ref_name", kRefHint));
     if (event_ == plan::kMergeGroup)
       name = Prefixed(kQueuePrefix, UnknownRefName({"the entry of the queue"}));
     Value ref = Prefixed(plan::kBranchPrefix, name);
@@ -260,10 +268,18 @@ class Builder {
           expr::NewUnknown({"whether the ref is a pull request's"}, expr::Unknown::Type::kBoolean);
       ref = expr::Choose(expr::Truth(is_pull), Prefixed(kPullPrefix, name), ref);
     }
+    ref = expr::Choose(expr::Equals(type, Value::String("tag")), Prefixed(plan::kTagPrefix, name),
+                       ref);
+    // A deployment of a commit has no ref at all.
+    if (may_have_none) {
+      const expr::Condition has_ref =
+          expr::Truth(expr::NewUnknown({"whether it has a ref"}, expr::Unknown::Type::kBoolean));
+      ref = expr::Choose(has_ref, ref, Value::String(""));
+      name = expr::NewAlias(GithubSource("ref_name", kRefHint),
+                            expr::Choose(has_ref, name, Value::String("")));
+    }
     github_.Set("ref_type", type);
-    SetRef(expr::Choose(expr::Equals(type, Value::String("tag")), Prefixed(plan::kTagPrefix, name),
-                        ref),
-           name);
+    SetRef(ref, name);
   }
 
   void SetRef(const Value& ref, const Value& name) {
@@ -349,7 +365,10 @@ class Builder {
       const Value branch = Value::String(absl::StripPrefix(*scenario_.ref, plan::kBranchPrefix));
       payload_.Set("workflow_run", PayloadPart("workflow_run", {{"head_branch", branch}}));
     }
-    if (event_ == plan::kPush && !scenario_.open) payload_.Set("deleted", Value::Boolean(false));
+    if (event_ == plan::kPush)
+      payload_.Set("deleted", scenario_.open ? expr::NewUnknown(GithubSource("event.deleted"),
+                                                                expr::Unknown::Type::kBoolean)
+                                             : Value::Boolean(false));
     const std::vector<std::string>& own = plan::FindEvent(event_)->payload_keys;
     payload_.members.reserve(payload_.members.size() + AllPayloadKeys().size());
     for (const std::string& key : AllPayloadKeys()) {

@@ -25,8 +25,6 @@ namespace muster::evaluate {
 
 // Gives numbers to values, conditions and sequences of them. Two get the same number only if they
 // are identical in every detail.
-
-// Two things get one number only if nothing at all tells them apart.
 class Numbering {
  public:
   // Values that differ only in their origins have one hash, so each `group` is kept apart.

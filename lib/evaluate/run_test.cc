@@ -85,7 +85,7 @@ TEST(Run, TheRefAgreesWithItsNameAndTypeOnEveryEvent) {
              "github.ref == 'refs/tags/x' && github.ref_name != 'x'",
              "startsWith(github.ref, 'refs/tags/') && github.ref_type != 'tag'",
              "github.ref_type == 'tag' && github.ref_name == 'x' && github.ref != 'refs/tags/x'",
-             "!startsWith(github.ref, 'refs/')",
+             "github.ref && !startsWith(github.ref, 'refs/')",
          })
       EXPECT_FALSE(CanRun(on, condition)) << on << ": " << condition;
     EXPECT_TRUE(CanRun(on, "github.ref_name != 'x'")) << on;

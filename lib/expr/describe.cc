@@ -83,8 +83,8 @@ class Printer {
     // The variables of its atoms may hold conditions in turn, so their bytes count too.
     const bool is_long =
         condition.size() > kMostPrintedAtoms || condition.bytes() > 4 * kLongestPrinted;
-    text_ += folds_names_ || is_long ? absl::StrFormat("<condition, digest %x>", condition.hash())
-                                     : condition.ToString();
+    AddName(is_long ? absl::StrFormat("<condition, digest %x>", condition.hash())
+                    : condition.ToString());
   }
 
   void AddIndex(std::span<const Value> operands) {

@@ -19,7 +19,8 @@ std::string Display(const Value& value);
 // Returns a text that is equal for equal values, whatever the order and case of their keys.
 std::string Canonical(const Value& value);
 
-// Returns whether two values are written alike, in any place. If so, Canonical is equal too.
+// Returns whether two values are written alike, whatever their locations. If so, Canonical is equal
+// too.
 bool Alike(const Value& a, const Value& b);
 
 // Nesting can double an unknown's text at each level, so a longer one is cut, and ends in a digest.

@@ -36,6 +36,8 @@ Value CompareValues(const std::string& symbol, const Value& a, const Value& b) {
     };
     if (std::optional<Value> mapped = MapChoice(a.is_unknown() ? a : b, with))
       return *std::move(mapped);
+    if (!a.is_unknown())
+      return CompareValues((symbol[0] == '<' ? ">" : "<") + symbol.substr(1), b, a);
     return Derive(Unknown::Kind::kOperator, symbol, std::array{a, b}, Type::kBoolean);
   }
   const std::partial_ordering order = Compare(a, b);

@@ -36,7 +36,8 @@ struct Source {
   // What the source describes. This tells which jobs and runs see the same value.
   enum class Kind {
     kOther,
-    kRepository,  // Its name, its settings and its variables.
+    kRepository,  // Its name and its settings.
+    kVariable,    // One of `vars`.
     kWorkflow,    // The file that runs, with its ref.
     kJob,
     kRun,

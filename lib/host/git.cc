@@ -198,7 +198,7 @@ absl::StatusOr<SharedChanges> GitRepository::ChangedFiles(
   ASSIGN_OR_RETURN(const std::string end, Resolve(head.value_or("HEAD")));
   ASSIGN_OR_RETURN(const std::vector<SharedChanges> listed,
                    ListChanges({"diff-tree", "-r", start, end}));
-  const SharedChanges committed = listed.empty() ? ModifiedFiles({}) : listed.front();
+  SharedChanges committed = listed.empty() ? ModifiedFiles({}) : listed.front();
   if (head || bare_) return committed;
   return WithUncommitted(*committed, start);
 }

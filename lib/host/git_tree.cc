@@ -207,7 +207,7 @@ bool CheckoutTree::IsListed(const std::string& path) const {
 }
 
 absl::StatusOr<FileTree::Kind> CheckoutTree::KindOf(const std::string& path) const {
-  const absl::StatusOr<Kind> kind = disk_.KindOf(path);
+  absl::StatusOr<Kind> kind = disk_.KindOf(path);
   if (kind.ok() && *kind != Kind::kSpecial && !IsListed(path))
     return absl::NotFoundError("git ignores it, so it is not part of the repository");
   if (absl::IsNotFound(kind.status()) &&

@@ -97,8 +97,6 @@ bool HasCiOfItsOwn(const std::string& folder) {
 
 namespace {
 
-namespace fs = std::filesystem;
-
 bool Exists(const Snapshot& snapshot, std::string_view path) {
   return !LeadsOut(path) && snapshot.files->KindOf(std::string(path)).ok();
 }

@@ -164,7 +164,11 @@ Condition Condition::Join(std::span<const Condition> parts, bool value) {
       if (!truth) facts.Add(piece);
     }
   }
-  // Each part matters only while its siblings hold: a && (!a || b) is a && b.
+  return WithoutRedundancy(facts);
+}
+
+// Each part matters only while its siblings hold: a && (!a || b) is a && b.
+Condition Condition::WithoutRedundancy(Facts& facts) {
   std::vector<Condition> simpler;
   for (size_t i = 0; i < facts.all().size(); ++i) {
     const Condition& part = facts.all()[i];

@@ -90,6 +90,7 @@ class Condition {
 
   // Returns the condition that every part equals `value`.
   static Condition Join(std::span<const Condition> parts, bool value);
+  static Condition WithoutRedundancy(Facts& facts);
   static Condition Assemble(std::vector<Condition> parts);
 
   Condition Signed(bool positive) const { return {node_, positive_ == positive}; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,8 +21,15 @@ bool CouldBeInNumber(std::string_view folded) {
          absl::StrContains("-INFINITY", folded);
 }
 
+bool HasSegment(std::string_view text, std::string_view start) {
+  for (size_t at = text.find(start); at != std::string_view::npos; at = text.find(start, at + 1)) {
+    if (at == 0 || text[at - 1] == '/') return true;
+  }
+  return false;
+}
+
 bool IsExcluded(const Domain& domain, std::string_view folded) {
-  return (!domain.never_contains.empty() && absl::StrContains(folded, domain.never_contains)) ||
+  return (!domain.never_contains.empty() && HasSegment(folded, domain.never_contains)) ||
          (domain.type == Type::kNumeric && !CouldBeInNumber(folded));
 }
 

@@ -54,7 +54,7 @@ struct Domain {
 
   Type type = Type::kAny;
   bool never_blank = false;         // It is neither empty nor zero.
-  std::string_view never_contains;  // A constant in upper case.
+  std::string_view never_contains;  // A constant in upper case, at the start or after a slash.
   std::vector<Test> values;         // If there are any, it is one of these texts.
 };
 

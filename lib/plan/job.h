@@ -131,7 +131,7 @@ struct Job {
   std::optional<std::vector<std::string>> runner;
   std::string runner_group;
   Location runner_location;
-  std::optional<int> timeout_minutes;
+  std::optional<int> timeout_minutes;  // GitHub's default if none is written.
   Location timeout_location;
   expr::Value continues_on_error;
   expr::Value environment;

@@ -6,7 +6,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -38,8 +37,8 @@ namespace {
 using Arguments = std::optional<std::vector<std::string>>;
 
 Arguments ReadArguments(std::span<const steps::Word> given) {
-  const std::vector<std::string> words = absl::StrSplit(
-      JoinMapped(given, " ", &steps::Word::text), absl::ByAnyChar(" \t\n="), absl::SkipEmpty());
+  std::vector<std::string> words = absl::StrSplit(JoinMapped(given, " ", &steps::Word::text),
+                                                  absl::ByAnyChar(" \t\n="), absl::SkipEmpty());
   for (size_t i = 0; i < words.size(); ++i) {
     const bool is_value = i > 0 && words[i - 1].starts_with('-') && words[i - 1] != "--";
     if (!is_value && absl::StrContains(words[i], steps::kPasted)) return std::nullopt;
@@ -81,18 +80,22 @@ std::string InputOf(const workflow::Step& step, std::string_view name) {
   return input == nullptr ? "" : input->value.Raw();
 }
 
+Arguments ArgumentsOfAction(const workflow::Step& step) {
+  const workflow::Binding* arguments = FindFolded(step.with, "args");
+  const steps::StepFacts facts =
+      arguments == nullptr ? steps::StepFacts() : steps::AnalyzeScript(arguments->value);
+  std::vector<steps::Word> words;
+  for (const auto& command : facts.commands) Append(words, command.words);
+  return facts.is_understood ? ReadArguments(words) : std::nullopt;
+}
+
 void FindRuns(const workflow::JobSpec& job, const FileTree& files, std::vector<Arguments>& runs) {
   // What another workflow does with its inputs is not followed.
   if (job.call) runs.emplace_back();
   for (const workflow::Step& step : job.steps) {
     if (step.run) FindRunsIn(*step.run, runs);
     if (InputOf(step, "tool") == "gather") {
-      const workflow::Binding* arguments = FindFolded(step.with, "args");
-      const steps::StepFacts facts =
-          arguments == nullptr ? steps::StepFacts() : steps::AnalyzeScript(arguments->value);
-      std::vector<steps::Word> words;
-      for (const auto& command : facts.commands) Append(words, command.words);
-      runs.push_back(facts.is_understood ? ReadArguments(words) : std::nullopt);
+      runs.push_back(ArgumentsOfAction(step));
       continue;
     }
     const auto is_read = [&](const workflow::Binding& output) {
@@ -112,9 +115,9 @@ void FindRuns(const workflow::JobSpec& job, const FileTree& files, std::vector<A
 
 // The value of a flag, or `otherwise` if it is not given.
 std::string ValueOf(const std::vector<std::string>& words, std::string_view flag,
-                    std::string otherwise) {
+                    const std::string& otherwise) {
   const auto found = std::ranges::find(words, flag);
-  return found == words.end() || found + 1 == words.end() ? std::move(otherwise) : found[1];
+  return found == words.end() || found + 1 == words.end() ? otherwise : found[1];
 }
 
 bool MayGather(const std::vector<std::string>& words, const catalog::Feed& feed,

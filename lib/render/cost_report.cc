@@ -118,7 +118,8 @@ Section WasteSection(const Report& report) {
 }
 
 Section BreakdownSection(const cost::Breakdown& breakdown, size_t most_rows) {
-  Table table{.titles = {"jobs>", "hours>", "cost>", "median>", "p90>", "queue>", breakdown.by}};
+  Table table{
+      .titles = {"jobs>", "hours>", "cost>", "median>", "p90>", "median queue>", breakdown.by}};
   Usage rest;
   for (const cost::Share& share : breakdown.shares) {
     const Usage& usage = share.usage;

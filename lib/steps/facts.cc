@@ -106,6 +106,7 @@ class Analysis {
       facts_.runs_programs = true;
       Append(facts_.tested, Mapped(facts_.variables, &Assignment::value));
     }
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows within the loop.
     for (size_t i = 0; i < facts_.tested.size(); ++i) {
       for (const Word::Hole& hole : std::vector(facts_.tested[i].holes)) {
         if (const auto node = values.extract(hole.variable)) Append(facts_.tested, node.mapped());

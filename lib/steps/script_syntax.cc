@@ -284,7 +284,7 @@ class Parser {
     ShellWord word;
     for (const std::string_view line : absl::StrSplit(lines, '\n')) {
       if (absl::StripAsciiWhitespace(line) != last) continue;
-      const std::string_view text(lines.data(), line.data());
+      const std::string_view text(lines.begin(), line.begin());
       if (delimiter.plain().empty()) {
         AddSingleQuoted(text, word);
       } else {
@@ -307,7 +307,7 @@ class Parser {
       if (Take("&&") || Take("||") ||
           std::ranges::any_of(std::array{"(", ")", "<", ">", "|"},
                               [&](const char* it) { return TakeExtra(it); })) {
-        test.words.push_back({{{.text = std::string(start.data(), rest_.data())}}});
+        test.words.push_back({{{.text = std::string(start.begin(), rest_.begin())}}});
       } else {
         test.words.push_back(Word());
       }
@@ -396,7 +396,7 @@ class Parser {
     static const LazyRE2 kUnread = {R"(\$\{(#?\w+[^}$`"'=?\x01]*)\})"};
     std::string text;
     if (rest_.starts_with(kPasted)) {
-      word.pieces.push_back(Pasted(rest_.data(), quoted));
+      word.pieces.push_back(Pasted(&rest_.front(), quoted));
       rest_.remove_prefix(1);
     } else if (std::string braced; RE2::Consume(&rest_, *kVariable, &text, &braced)) {
       word.pieces.push_back({Piece::Kind::kVariable, text + braced, quoted});

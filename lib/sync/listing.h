@@ -50,7 +50,8 @@ bool IsWholeJson(std::string_view text);
 // Returns the number at a JSON pointer such as /repository/id, or zero.
 int64_t NumberAt(std::string_view json, std::string_view pointer);
 
-// Fails unless `name` is a current or former name of the file's repository, or it has none yet.
+// Fails unless `name` is a current or former name of the file's repository, or it has none yet. It
+// may ask GitHub, and it stores the name.
 absl::Status CheckName(const Context& context, const std::string& name);
 
 // Fails if the runs belong to another repository. The first runs decide which the file follows.

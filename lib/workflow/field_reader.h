@@ -60,7 +60,7 @@ class FieldReader {
   // Returns all the expressions of a job.
   std::vector<Expression> ListExpressions(const yaml::Node& job) const;
 
-  // Stores in the workflow its expressions and the inputs that they read.
+  // Stores in the workflow its kShapesJobs expressions, and the inputs that any expression reads.
   void Finish(Workflow& workflow) &&;
 
  private:

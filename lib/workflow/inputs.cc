@@ -73,7 +73,7 @@ Value UnknownInput(const Input& input) {
                             input.type == "boolean" ? Type::kBoolean : Type::kScalar);
   // A dispatch through the API may leave it out.
   std::vector<std::string> values = input.options;
-  values.emplace_back();
+  if (!input.required) values.emplace_back();
   return expr::NewUnknownOneOf(std::move(source), values);
 }
 

@@ -23,7 +23,8 @@ struct Template {
 
   bool is_constant() const { return kind == Kind::kConstant; }
 
-  // Returns the value with an unknown in place of every expression.
+  // Returns the value with an unknown in place of every expression. A mapping with a computed key
+  // is wholly unknown.
   expr::Value Skeleton() const;
 
   // Calls `visit` with each expression in it.

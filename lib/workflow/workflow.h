@@ -245,7 +245,7 @@ struct Workflow {
   std::vector<JobSpec> jobs;
   std::vector<size_t> order;  // Positions in `jobs`, each after all that it needs.
 
-  // Every expression outside of steps.
+  // Those that can shape the jobs.
   std::vector<std::shared_ptr<const expr::Node>> expressions;
 
   // The inputs that any expression reads, in lower case. "*" if one reads them as a whole.

@@ -1,5 +1,6 @@
 // What an evaluation with unknowns claims to know must hold however the unknowns are filled in.
 
+#include <array>
 #include <cstddef>
 #include <random>
 #include <string>
@@ -66,14 +67,16 @@ expr::Scope Filled(const expr::Node& root, std::mt19937& random) {
 
 bool AgreesWithFillings(const expr::Node& node) {
   using Type = expr::Unknown::Type;
-  const absl::StatusOr<Value> open =
-      expr::Evaluate(node, ScopeOf(expr::NewUnknownContext({"vars"}, Type::kAny),
-                                   expr::NewUnknownContext({"inputs"}, Type::kScalar),
-                                   expr::NewUnknownText({"github.ref"}, "refs/heads/")));
+  const absl::StatusOr<Value> open = expr::Evaluate(
+      node, ScopeOf(expr::NewUnknownContext({"vars"}, Type::kAny),
+                    expr::NewUnknownContext({"inputs"}, Type::kScalar),
+                    expr::NewAlias({"github.ref"}, expr::Concatenate(std::array{
+                                                       Value::String("refs/heads/"),
+                                                       expr::NewUnknown({"name"}, Type::kText)}))));
   if (!open.ok()) return !open.status().message().empty();
   if (expr::Describe(*open).empty()) return false;
   const expr::Condition truth = expr::Truth(*open).Decided();
-  std::mt19937 random(kFillings);
+  std::mt19937 random(kFillings);  // NOLINT(bugprone-random-generator-seed)
   for (int i = 0; i < kFillings; ++i) {
     const absl::StatusOr<Value> filled = expr::Evaluate(node, Filled(node, random));
     // A function that Muster does not know leaves even this unknown.

@@ -177,7 +177,7 @@ class Writer {
 
   // One of two texts by a condition, or else whatever an operand holds.
   std::string Text(const std::string& key, const Scope& scope, std::string_view words) {
-    const std::string usual = OneOf(key + "a", Split(words));
+    std::string usual = OneOf(key + "a", Split(words));
     switch (Pick(key, 6)) {
       case 0:
         return Substitute("$${{ $0 && '$1' || '$2' }}", Test(key + "if", scope, 1), usual,

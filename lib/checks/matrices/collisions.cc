@@ -125,6 +125,21 @@ std::vector<size_t> UploadsOf(const workflow::JobSpec& job, steps::Workspace& wo
   return uploads;
 }
 
+bool RunTogether(const plan::Job& a, const plan::Job& b) {
+  return a.condition.Implies(b.condition) || b.condition.Implies(a.condition);
+}
+
+void ReportUpload(const plan::Plan& plan, const plan::Job& first, const plan::Job& second,
+                  const WrittenJob& written, const Step& step, const workflow::Binding* given,
+                  const std::string& name, FindingList& found) {
+  found.Warning(given != nullptr ? given->value.location : step.uses_location,
+                written.About("artifact", given != nullptr ? given->value.Raw() : ""),
+                absl::StrCat("on ", plan.scenario.name, ", ", Quote(first.name), " and ",
+                             Quote(second.name), " both upload the artifact ", Quote(name),
+                             ", so the later one fails. Make the artifact's `name` unique, for "
+                             "example with the job's matrix values"));
+}
+
 void CheckPlan(const plan::Plan& plan, const CheckContext& context, steps::Workspace& workspace,
                absl::flat_hash_set<const Step*>& reported, FindingList& found) {
   const WrittenJobs& all = context.written;
@@ -145,16 +160,8 @@ void CheckPlan(const plan::Plan& plan, const CheckContext& context, steps::Works
           NameOf(step, given, scope->AtStep(position, workspace));
       if (!name) continue;
       const plan::Job& first = *uploaders.try_emplace({job.workflow, *name}, &job).first->second;
-      const bool together =
-          first.condition.Implies(job.condition) || job.condition.Implies(first.condition);
-      if (&first == &job || !together || !reported.insert(&step).second) continue;
-
-      found.Warning(given != nullptr ? given->value.location : step.uses_location,
-                    written->About("artifact", given != nullptr ? given->value.Raw() : ""),
-                    absl::StrCat("on ", plan.scenario.name, ", ", Quote(first.name), " and ",
-                                 Quote(job.name), " both upload the artifact ", Quote(*name),
-                                 ", so the later one fails. Make the artifact's `name` unique, for "
-                                 "example with the job's matrix values"));
+      if (&first != &job && RunTogether(first, job) && reported.insert(&step).second)
+        ReportUpload(plan, first, job, *written, step, given, *name, found);
     }
   }
 }

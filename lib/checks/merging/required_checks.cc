@@ -150,7 +150,8 @@ void CheckRequiredCheckPending(const CheckContext& context, FindingList& found) 
       }
       // The repository's settings are unknown, but they are the same for every change.
       if (!reporting.obstacle->sources.empty() &&
-          expr::AllAre(reporting.obstacle->sources, {expr::Source::Kind::kRepository}))
+          expr::AllAre(reporting.obstacle->sources,
+                       {expr::Source::Kind::kRepository, expr::Source::Kind::kVariable}))
         continue;
       found.Warning(
           reporting.obstacle->location, SubjectOf(check, stage),

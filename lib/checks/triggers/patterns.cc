@@ -125,7 +125,7 @@ bool FileFinder::MayMatch(std::string_view pattern, std::string_view end, Test f
     // The index cannot narrow `**/name/**` by its start or its end.
     static const LazyRE2 kBelowName = {R"(\*\*/([\w.-]+)/\*\*)"};
     std::string name;
-    return !(RE2::FullMatch(pattern, *kBelowName, &name) && !whole_->by_name.contains(name)) &&
+    return (!RE2::FullMatch(pattern, *kBelowName, &name) || whole_->by_name.contains(name)) &&
            whole_->files.AnyOf(folder, end, fits);
   }
   const int levels = crosses_folders

@@ -64,6 +64,9 @@ std::vector<GroupUse> GroupUsesOf(const plan::Plan& plan) {
     if (use.concurrency == nullptr || !keys.insert(use.key).second) return;
     use.group = FoldCase(expr::Display(use.concurrency->group));
     if (expr::AnyIs(use.sources(), {expr::Source::Kind::kWorkflow})) use.group += use.run->workflow;
+    // The unknown rows of two jobs print alike, but need not be equal.
+    if (use.job != nullptr && use.job->unexpanded && use.concurrency->group.is_unknown())
+      use.group += use.key;
     uses.push_back(std::move(use));
   };
   for (const plan::Run& run : plan.runs)
@@ -211,8 +214,8 @@ class SharedGroupFinder {
     if (open == sources_of_group_.end()) return false;
     const expr::Sources& sources = open->second;
     // Only pull_request has a ref and a commit of its own.
-    return expr::AllAre(sources, {Kind::kRepository, Kind::kJob, Kind::kBase, Kind::kActivity,
-                                  Kind::kWorkflow, Kind::kRef, Kind::kCommit}) &&
+    return expr::AllAre(sources, {Kind::kRepository, Kind::kVariable, Kind::kJob, Kind::kBase,
+                                  Kind::kActivity, Kind::kWorkflow, Kind::kRef, Kind::kCommit}) &&
            (event != plan::kPullRequest ||
             !expr::AnyIs(sources, {Kind::kWorkflow, Kind::kRef, Kind::kCommit}));
   }
@@ -255,8 +258,8 @@ std::vector<Entry> EntriesOf(const plan::Plan& plan) {
   std::vector<Entry> entries;
   for (GroupUse& use : GroupUsesOf(plan)) {
     const auto is_sure = [&](const plan::Level& it) { return use.run->starts.Implies(it.run_if); };
-    if (expr::AllAre(use.sources(),
-                     {Kind::kRepository, Kind::kWorkflow, Kind::kRef, Kind::kCommit}) &&
+    if (expr::AllAre(use.sources(), {Kind::kRepository, Kind::kVariable, Kind::kWorkflow,
+                                     Kind::kRef, Kind::kCommit}) &&
         (use.job == nullptr ||
          std::ranges::all_of(std::span(use.job->levels).first(use.level + 1), is_sure)))
       entries.push_back({std::move(use), &plan});
