@@ -1,6 +1,7 @@
 #include "lib/base/diagnostics.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,17 +23,15 @@ std::string ShowCode(std::string_view code) {
 }
 
 std::string Excerpt(const Location& location) {
-  std::string_view line = location.LineText();
+  const std::string_view line = location.LineText();
   if (line.empty()) return "";
-  const int caret = location.column();
-  const bool cut = caret > kContext;
-  std::string_view from_caret = line;
-  for (int column = 1; column < caret && !from_caret.empty(); ++column) {
-    ConsumeCodePoint(from_caret);
-    if (column <= caret - kContext) ConsumeCodePoint(line);
-  }
+  const auto caret = std::min<size_t>(location.text().begin() - line.begin(), line.size());
+  const std::string_view from_caret = line.substr(caret);
+  size_t start = caret;
+  for (int shown = 0; start > 0 && shown < kContext - 1;)
+    shown += ContinuesCharacter(line[--start]) ? 0 : 1;
   const std::string before =
-      absl::StrCat(cut ? "..." : "", line.substr(0, line.size() - from_caret.size()));
+      absl::StrCat(start > 0 ? "..." : "", line.substr(start, caret - start));
   const std::string number = absl::StrCat(location.line());
   const int width = DisplayWidth(ShowCode(Ellipsize(location.FirstLine().text(), kContext)));
   return absl::StrCat("  ", number, " | ", ShowCode(before + Ellipsize(from_caret, kContext)),

@@ -31,7 +31,7 @@ int SourceFile::LineAt(size_t offset) const {
 
 int SourceFile::ColumnAt(size_t offset) const {
   const size_t start = StartOfLine(LineAt(offset));
-  return CountCodePoints(std::string_view(text_).substr(start, offset - start)) + 1;
+  return CountCharacterStarts(std::string_view(text_).substr(start, offset - start)) + 1;
 }
 
 size_t SourceFile::StartOfLine(int number) const {

@@ -26,8 +26,8 @@ namespace muster::logic {
 namespace {
 
 // A larger part is shared and not looked into, so that each job of a long chain costs the same.
-constexpr size_t kMostSplicedParts = 32;
-constexpr size_t kMostVisibleAtoms = 128;
+constexpr size_t kMostSplicedParts = 12;
+constexpr size_t kMostVisibleAtoms = 48;
 
 constexpr size_t kSizeCap = 1'000'000;
 
@@ -65,8 +65,9 @@ class Condition::Facts {
   // Returns nullopt unless the condition or its negation is among the facts.
   std::optional<bool> TruthOf(const Condition& condition) const {
     const auto is_it = [&](const Condition& it) {
-      return it.node_->hash == condition.node_->hash &&
-             it.Signed(it.positive_ == condition.positive_) == condition;
+      return it.node_ == condition.node_ ||
+             (it.node_->hash == condition.node_->hash &&
+              it.Signed(it.positive_ == condition.positive_) == condition);
     };
     if (all_.size() <= kMostScanned) {
       const auto found = std::ranges::find_if(all_, is_it);
@@ -229,12 +230,18 @@ bool Condition::CanHold() const {
 }
 
 Condition Condition::Decided() const {
-  if (!CanHold()) return false;
-  return (!*this).CanHold() ? *this : true;
+  if (known()) return *this;
+  for (const bool side : {true, false}) {
+    std::atomic<bool>& can_hold = node_->can_hold[positive_ == side];
+    if (can_hold) continue;
+    if (Search(Signed(side), {.largest_conjunction = kMostVisibleAtoms}).impossible) return !side;
+    can_hold = true;
+  }
+  return *this;
 }
 
 std::optional<std::vector<Condition>> Condition::Example() const {
-  return Search(*this, /*wants_example=*/true).example;
+  return Search(*this, {.wants_example = true}).example;
 }
 
 std::vector<Condition> Condition::Atoms() const {

@@ -34,6 +34,8 @@ struct Goal {
 // Assumes all that a goal demands, and then tries the alternatives of each disjunction in turn.
 class Searcher {
  public:
+  explicit Searcher(size_t largest_conjunction) : largest_conjunction_(largest_conjunction) {}
+
   // Returns true if the condition can hold, and also if the search gave up.
   bool Solve(const Condition& condition) { return Assume({condition, true}) && Branch(0); }
 
@@ -74,8 +76,16 @@ class Searcher {
       disjunctions_.push_back(goal.formula);
       return true;
     }
-    return std::ranges::all_of(goal.formula->parts(),
-                               [&](const Condition& part) { return Assume({part, true}); });
+    return std::ranges::all_of(goal.formula->parts(), [&](const Condition& part) {
+      if (!part.positive() || part.size() <= largest_conjunction_) return Assume({part, true});
+      return assumed_.contains(part.node()) ? Assume({part, true}) : AssumeWhole({part, true});
+    });
+  }
+
+  bool AssumeWhole(const Goal& goal) {
+    assumed_.emplace(goal.formula->node(), goal.holds);
+    trail_.emplace_back(goal, nullptr);
+    return true;
   }
 
   bool Blame(const Goal& goal) {
@@ -174,6 +184,7 @@ class Searcher {
     return false;
   }
 
+  size_t largest_conjunction_;
   absl::flat_hash_map<const void*, bool> assumed_;
   absl::node_hash_map<const Variable*, Answers, VariableHash, VariableEqual> variables_;
   std::vector<std::pair<Goal, Answers*>> trail_;
@@ -185,12 +196,12 @@ class Searcher {
 
 }  // namespace
 
-SearchResult Search(const Condition& condition, bool wants_example) {
+SearchResult Search(const Condition& condition, const SearchOptions& options) {
   if (condition.is_true()) return {.example = std::vector<Condition>()};
-  Searcher searcher;
+  Searcher searcher(options.largest_conjunction);
   if (condition.is_false() || !searcher.Solve(condition)) return {.impossible = true};
   if (searcher.gave_up()) return {};
-  return {.example = wants_example ? searcher.Example() : std::vector<Condition>()};
+  return {.example = options.wants_example ? searcher.Example() : std::vector<Condition>()};
 }
 
 }  // namespace muster::logic

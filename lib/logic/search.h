@@ -3,6 +3,8 @@
 #ifndef MUSTER_LIB_LOGIC_SEARCH_H_
 #define MUSTER_LIB_LOGIC_SEARCH_H_
 
+#include <cstddef>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -16,7 +18,13 @@ struct SearchResult {
   std::optional<std::vector<Condition>> example;  // Empty unless it was asked for.
 };
 
-SearchResult Search(const Condition& condition, bool wants_example = false);
+struct SearchOptions {
+  bool wants_example = false;
+  // A conjunction with more atoms that stands within another is taken to be able to hold.
+  size_t largest_conjunction = std::numeric_limits<size_t>::max();
+};
+
+SearchResult Search(const Condition& condition, const SearchOptions& options = {});
 
 }  // namespace muster::logic
 
