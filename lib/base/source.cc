@@ -1,5 +1,7 @@
 #include "lib/base/source.h"
 
+#include <simdutf.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <memory>
@@ -9,6 +11,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "lib/base/unicode.h"
 
 namespace muster {
@@ -21,8 +24,10 @@ SourceFile::SourceFile(std::string path, std::string text, std::string bytes)
 }
 
 std::string_view SourceFile::Line(int number) const {
-  const std::string_view rest = std::string_view(text_).substr(StartOfLine(number));
-  return rest.substr(0, rest.find('\n'));
+  const size_t start = StartOfLine(number);
+  const std::string_view line =
+      std::string_view(text_).substr(start, StartOfLine(number + 1) - start);
+  return absl::StripSuffix(line, "\n");
 }
 
 int SourceFile::LineAt(size_t offset) const {
@@ -31,7 +36,9 @@ int SourceFile::LineAt(size_t offset) const {
 
 int SourceFile::ColumnAt(size_t offset) const {
   const size_t start = StartOfLine(LineAt(offset));
-  return CountCharacterStarts(std::string_view(text_).substr(start, offset - start)) + 1;
+  return static_cast<int>(
+             simdutf::count_utf8(text_.data() + start, std::min(offset, text_.size()) - start)) +
+         1;
 }
 
 size_t SourceFile::StartOfLine(int number) const {

@@ -33,6 +33,7 @@
 #include "lib/steps/workspace.h"
 #include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"
+#include "lib/yaml/scalar.h"
 #include "re2/re2.h"
 
 namespace muster::steps {
@@ -87,19 +88,18 @@ bool ReadFiltersInFile(const SourceFile& file, FilterReader read) {
 bool ReadFiltersInInput(const Value& input, FilterReader read) {
   const SourceFile text("", input.string());
   const Location& origin = input.origin();
-  return ReadFiltersInFile(text, [&](const std::string& name, const yaml::Node& rules,
-                                     Location within) {
-    // The lines of a literal block follow its `|` one for one.
-    const std::string_view written =
-        origin.is_span() ? origin.file->Line(origin.line() + within.line()) : "";
-    const std::string_view own = within.LineText();
-    if (own.empty() || !absl::EndsWith(written, own)) return read(name, rules, origin);
-    const size_t indent = written.size() - own.size();
-    return read(name, rules,
-                Location::Of(*origin.file,
-                             written.substr(indent + within.begin - text.StartOfLine(within.line()),
-                                            within.text().size())));
-  });
+  if (!origin.is_span())
+    return ReadFiltersInFile(text, [&](const std::string& name, const yaml::Node& rules,
+                                       Location /*within*/) { return read(name, rules, origin); });
+  yaml::ScalarLocator locate(text.text(), origin);
+  return ReadFiltersInFile(
+      text, [&](const std::string& name, const yaml::Node& rules, Location within) {
+        const Location first = locate(within.begin);
+        const Location key = first.Through(locate(std::max(within.begin + 1, within.end) - 1));
+        // An input that an expression computes is not written at its origin.
+        const bool is_written = key.text() == within.text() || absl::StrContains(key.text(), name);
+        return read(name, rules, is_written ? key : origin);
+      });
 }
 
 std::vector<const yaml::Node*> Flattened(const yaml::Node& node) {
@@ -225,7 +225,7 @@ Location PlaceOf(const Picomatch& glob, const ListedPatterns& filter) {
   const Location& start = filter.location;
   if (!start.is_span()) return start;
   const std::string_view pattern = absl::StripPrefix(glob.text(), "!");
-  const size_t found = start.file->text().find(pattern, start.file->StartOfLine(start.line()));
+  const size_t found = start.file->text().find(pattern, start.begin);
   return found == std::string::npos ? start
                                     : Location::Between(*start.file, found, found + pattern.size());
 }
