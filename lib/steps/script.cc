@@ -93,6 +93,8 @@ class Reader {
 
   std::optional<ScriptEffect> Read(const Command& command) && {
     Run(command, {});
+    // Later jobs are planned as if this one succeeds, so what a failed step leaves says nothing.
+    if (shell_.surely_fails) return std::nullopt;
     // A trace repeats each command, with quotes of its own.
     if (refused_ || (traces_ && (echoed_brackets_ || absl::StrContains(script_.text, "##["))))
       return std::nullopt;
@@ -117,6 +119,7 @@ class Reader {
     absl::flat_hash_map<std::string, Value> variables;
     Condition alive = true;
     Condition stops_on_error;
+    bool surely_fails = false;
   };
 
   Value Unknown() { return AtRunTime(absl::StrCat(script_.name, "#", ++unknowns_), script_.step); }
@@ -143,8 +146,11 @@ class Reader {
     Condition status = opened & RunBody(command, frame.If(opened));
     const bool is_compound =
         command.kind != Command::Kind::kSimple && command.kind != Command::Kind::kPipe;
-    if (const Condition failed = is_compound ? !opened : !status; frame.piped || failed.is_true())
-      shell_.alive = shell_.alive & !(frame.when & fatal & failed);
+    if (const Condition failed = is_compound ? !opened : !status; frame.piped || failed.is_true()) {
+      const Condition ends = frame.when & fatal & failed;
+      shell_.alive = shell_.alive & !ends;
+      shell_.surely_fails |= ends.is_true();
+    }
     return status;
   }
 
