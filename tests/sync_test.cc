@@ -581,20 +581,26 @@ TEST_F(SyncTest, SurvivesBeingKilled) {
   for (int round = 0; round < 8; ++round) {
     // The delay moves the kill from the wait for an answer to the writing of it.
     std::thread killer;
-    const int last = static_cast<int>(github_.requests.size()) + 4 + round % 2;
-    github_.fault = [&](int request, Response&) {
+    int last = 0;
+    const auto fault = [&](int request, Response&) {
       if (request != last) return;
       killer = std::thread([&] {
         absl::SleepFor(absl::Microseconds(500 * round));
         kill(std::stoi(ReadFile(folder_.Path("pid")).value()), SIGKILL);
       });
     };
+    github_.BetweenRequests([&] {
+      last = static_cast<int>(github_.requests.size()) + 4 + round % 2;
+      github_.fault = fault;
+    });
     EXPECT_THAT(folder_.Shell(command), HasSubstr("[exit 137]"));
-    killer.join();
+    github_.BetweenRequests([&] {
+      killer.join();
+      github_.fault = nullptr;
+    });
   }
-  github_.fault = nullptr;
   EXPECT_THAT(folder_.Shell(command), HasSubstr("30 runs and 4500 jobs, and is up to date"));
-  ExpectEverythingOnce();
+  github_.BetweenRequests([&] { ExpectEverythingOnce(); });
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ class FakeGithub {
   };
 
   const std::string& url() const { return server_.url(); }
+  void BetweenRequests(const std::function<void()>& work) const { server_.BetweenRequests(work); }
 
   int64_t repository_id = 7;
   std::string name = "o/r";

@@ -66,7 +66,8 @@ void LoopbackServer::Answer(int connection) const {
     if (count <= 0) return;
     head.append(chunk.data(), count);
   }
-  const Response response = handler_(Parse(head));
+  Response response;
+  BetweenRequests([&] { response = handler_(Parse(head)); });
   std::string text =
       absl::StrCat("HTTP/1.1 ", response.status,
                    " \r\nConnection: close\r\nContent-Length: ", response.body.size(), "\r\n");

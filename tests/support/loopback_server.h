@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <mutex>
 #include <string>
 #include <thread>
 
@@ -31,9 +32,16 @@ class LoopbackServer {
 
   const std::string& url() const { return url_; }
 
+  // Runs `work` while no request is handled. A client in another process gives no such order.
+  void BetweenRequests(const std::function<void()>& work) const {
+    const std::scoped_lock lock(handling_);
+    work();
+  }
+
  private:
   void Answer(int connection) const;
 
+  mutable std::mutex handling_;
   Handler handler_;
   int listener_;
   std::string url_;
