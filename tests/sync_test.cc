@@ -304,7 +304,8 @@ TEST_F(SyncTest, SaysWhatItDidNotCheck) {
 }
 
 TEST_F(SyncTest, TheClosingLineNamesTheLimitOfSince) {
-  github_.runs.push_back({.created = history::StartOf(absl::CivilDay(2020))});
+  github_.BetweenRequests(
+      [&] { github_.runs.push_back({.created = history::StartOf(absl::CivilDay(2020))}); });
   EXPECT_EQ(
       folder_.Shell(absl::StrCat(
           "GH_TOKEN=x ", std::filesystem::absolute("tools/history").string(),
