@@ -44,17 +44,17 @@ fi
 
 fit() { "$(dirname "${BASH_SOURCE[0]}")/fit.sh" "$format" "$1" "$result"; }
 
-# Runs the tool again for JSON, and succeeds if the tool passes and the list named $1 is empty.
+# Runs the tool again for JSON, and succeeds if the tool passes and the list that $1 selects is empty.
 finds_no() {
   "muster-$MUSTER_TOOL" "${arguments[@]}" --format=json "${@:2}" 2>/dev/null |
-    jq --exit-status ".$1 == []" >/dev/null
+    jq --exit-status "($1) == []" >/dev/null
 }
 
 has_nothing_to_tell() {
   ((status == 0)) || return
   case $MUSTER_TOOL in
-    diff) finds_no required_checks --exit-code ;;
-    validate) finds_no findings ;;
+    diff) finds_no '.required_checks + .wider_permissions' --exit-code ;;
+    validate) finds_no .findings ;;
     *) false ;;
   esac
 }

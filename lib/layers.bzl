@@ -19,7 +19,7 @@ _LAYERS = [
 
 # These packages read plans, and may not depend on the packages that make them.
 _READ_ONLY_PLANS = ["cost", "coverage", "diff", "required"]
-_MAKE_PLANS = ["evaluate", "planner", "sandbox", "steps", "workflow", "yaml"]
+_MAKE_PLANS = ["evaluate", "planner", "sandbox", "steps"]
 
 def _later_layers():
     """The visibility of a library that the current package offers to others.

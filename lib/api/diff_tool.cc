@@ -1,7 +1,9 @@
 #include "lib/api/diff_tool.h"
 
+#include <algorithm>
 #include <array>
 #include <memory>
+#include <optional>
 #include <ranges>
 #include <string>
 #include <utility>
@@ -18,9 +20,12 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
+#include "lib/catalog/load.h"
 #include "lib/cost/forecast.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
+#include "lib/diff/definitions.h"
 #include "lib/diff/omissions.h"
 #include "lib/diff/replay.h"
 #include "lib/diff/report.h"
@@ -35,6 +40,7 @@
 #include "lib/planner/scenarios.h"
 #include "lib/planner/sides.h"
 #include "lib/required/reported_checks.h"
+#include "lib/workflow/library.h"
 
 namespace muster::api {
 namespace {
@@ -116,15 +122,45 @@ absl::Status CheckExpectations(const DiffOptions& options) {
   return absl::OkStatus();
 }
 
-absl::Status LoadSides(const planner::Sides& sides, planner::LoadOptions options,
-                       DiffResult& result, Log& log) {
+// Whether the catalog can stand for a version that lacks it: no workflow that it feeds was edited.
+bool FitsBase(const catalog::Catalog& catalog, const planner::Project& head, const Snapshot& base) {
+  return std::ranges::none_of(head.library.roots(), [&](const workflow::Library::File* file) {
+    const auto is_fed = [&](const catalog::Feed& it) {
+      return plan::NamesWorkflow(it.workflow, file->path);
+    };
+    return std::ranges::any_of(catalog.facts.feeds, is_fed) &&
+           base.files->Read(file->path).value_or("") != file->source->bytes();
+  });
+}
+
+// What only the head tells Muster, through a new or repaired catalog, holds for the base too.
+// Returns the error of the base's catalog, if the change repairs it.
+absl::StatusOr<std::optional<Diagnostic>> LoadSides(const planner::Sides& sides,
+                                                    const DiffOptions& given, DiffResult& result,
+                                                    Log& log) {
+  planner::LoadOptions options = given.project;
   if (sides.base.git.has_value() != sides.head.git.has_value())
     options.fallback_repository = (sides.base.git ? sides.base.git : sides.head.git)->HostedName();
-  ASSIGN_OR_RETURN(result.base, Load(sides.base, options, log));
-  options.earlier = &result.base;
   ASSIGN_OR_RETURN(result.head, Load(sides.head, options, log));
+  options.earlier = &result.head;
+  if (result.head.repository.name) options.fallback_repository = result.head.repository.name;
+
+  Diagnostics problems;
+  ASSIGN_OR_RETURN(auto catalog, catalog::LoadCatalog(sides.base, problems));
+  std::optional<Diagnostic> error;
+  if (problems.has_errors()) {
+    error = *std::ranges::find(problems.all(), Severity::kError, &Diagnostic::severity);
+  } else {
+    log.Report(problems);
+  }
+  if (catalog == nullptr && (error || (!given.scenario.about_matrices() &&
+                                       FitsBase(*result.head.catalog, result.head, sides.base))))
+    catalog = result.head.catalog;
+  ASSIGN_OR_RETURN(result.base, Load(sides.base, std::move(catalog), options, log));
   planner::ShareRepository(sides, result.base, result.head);
-  return planner::CheckWorkflowNames(options.workflows, Projects{&result.base, &result.head});
+  RETURN_IF_ERROR(
+      planner::CheckWorkflowNames(options.workflows, Projects{&result.base, &result.head}));
+  return error;
 }
 
 absl::StatusOr<std::unique_ptr<diff::Report>> Compare(const Projects& projects,
@@ -144,9 +180,40 @@ absl::StatusOr<std::unique_ptr<diff::Report>> Compare(const Projects& projects,
   request.before = std::move(plans[0]);
   request.after = std::move(plans[1]);
   request.broken = {projects[0]->library.Broken(), projects[1]->library.Broken()};
+  request.definitions = diff::CompareDefinitions({projects[0]->library, *projects[0]->files},
+                                                 {projects[1]->library, *projects[1]->files});
   std::unique_ptr<diff::Report> report = diff::Compare(std::move(request));
   report->caveats = Caveats(projects, *report);
   return report;
+}
+
+// Compares another repository with itself, with its calls to this one resolved to each side.
+absl::StatusOr<std::unique_ptr<DiffResult>> DiffCaller(const std::string& name,
+                                                       const Snapshot& snapshot,
+                                                       const DiffResult& called,
+                                                       const DiffOptions& own, Log& log) {
+  if (!called.head.repository.name) {
+    return absl::InvalidArgumentError(
+        "--caller needs the name under which this repository is called; add --repository "
+        "OWNER/NAME");
+  }
+  auto result = std::make_unique<DiffResult>();
+  planner::LoadOptions options{
+      .repository = name, .remotes = own.project.remotes, .fetcher = own.project.fetcher};
+  ASSIGN_OR_RETURN(const auto catalog, RequireCatalog(snapshot, log));
+  for (const auto side : {&DiffResult::head, &DiffResult::base}) {
+    options.remotes.push_back({*called.head.repository.name, {.files = (called.*side).files}});
+    ASSIGN_OR_RETURN((*result).*side, Load(snapshot, catalog, options, log));
+    options.earlier = &result->head;
+  }
+  const Projects projects = {&result->base, &result->head};
+  std::vector<plan::Scenario> scenarios = planner::OrdinaryScenarios(projects);
+  Append(scenarios, planner::OpenScenarios(projects));
+  ASSIGN_OR_RETURN(result->report, Compare(projects, std::move(scenarios), {}, {}));
+  if (std::ranges::none_of(result->head.remotes,
+                           [&](const auto& it) { return it.second.files == called.head.files; }))
+    log.Say(absl::StrCat(name, " calls no workflow of ", *called.head.repository.name));
+  return result;
 }
 
 }  // namespace
@@ -162,7 +229,8 @@ absl::StatusOr<std::unique_ptr<DiffResult>> Diff(planner::Sides sides, DiffOptio
     if (!side->catalog) side->catalog = options.catalog;
   }
   auto result = std::make_unique<DiffResult>();
-  RETURN_IF_ERROR(LoadSides(sides, options.project, *result, log));
+  ASSIGN_OR_RETURN(std::optional<Diagnostic> catalog_error,
+                   LoadSides(sides, options, *result, log));
   Machines machines(options.steps);
   machines.Equip(result->base, sides.base, log);
   machines.Equip(result->head, sides.head, log);
@@ -174,9 +242,16 @@ absl::StatusOr<std::unique_ptr<DiffResult>> Diff(planner::Sides sides, DiffOptio
   plan::Scenario settings;
   RETURN_IF_ERROR(options.scenario.Refine(settings));
   ASSIGN_OR_RETURN(result->report, Compare(projects, std::move(scenarios), settings, options));
+  result->report->repaired_catalog = std::move(catalog_error);
   Diagnostics causes;
-  for (const diff::Omission& omission : result->report->omissions) causes.Add(omission.cause);
+  for (const diff::Omission& omission : result->report->omissions) {
+    if (omission.kind != diff::Omission::Kind::kDidNotLoad) causes.Add(omission.cause);
+  }
   log.Report(causes);
+  for (const auto& [name, snapshot] : options.callers) {
+    ASSIGN_OR_RETURN(result->callers.emplace_back(),
+                     DiffCaller(name, snapshot, *result, options, log));
+  }
   if (options.scenario.replay) {
     ASSIGN_OR_RETURN(result->replay,
                      Replay(projects, sides.base.git ? sides.base : sides.head, options.scenario));

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -14,6 +15,7 @@
 #include "lib/cost/forecast.h"
 #include "lib/diff/replay.h"
 #include "lib/diff/report.h"
+#include "lib/host/snapshot.h"
 #include "lib/planner/project.h"
 #include "lib/planner/sides.h"
 
@@ -27,6 +29,7 @@ struct DiffOptions {
   RequiredOptions required;
   HistoryOptions history;
   std::vector<std::string> expect_unchanged;  // Events to compare in all their scenarios.
+  std::vector<std::pair<std::string, Snapshot>> callers;  // Other repositories, by OWNER/NAME.
 };
 
 struct DiffResult {
@@ -35,6 +38,7 @@ struct DiffResult {
   std::unique_ptr<diff::Report> report;
   std::optional<diff::Replay> replay;
   std::optional<cost::Forecast> forecast;
+  std::vector<std::unique_ptr<DiffResult>> callers;  // In the order of the options.
 };
 
 absl::StatusOr<std::unique_ptr<DiffResult>> Diff(planner::Sides sides, DiffOptions options,

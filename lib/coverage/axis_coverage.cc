@@ -17,6 +17,7 @@
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
+#include "re2/re2.h"
 
 namespace muster::coverage {
 namespace {
@@ -35,6 +36,29 @@ AxisValue Folded(const AxisValue& value) {
   return {absl::AsciiStrToLower(value.first), value.second};
 }
 
+// Whether the axis only numbers the parts of a job's work, so that fewer values test no less.
+bool NumbersShards(const plan::Job& job, const AxisValue& value) {
+  static constexpr LazyRE2 kOneOfSeveral = {R"(\d+ ?(/|of) ?\d+)"};
+  static constexpr LazyRE2 kShardName = {
+      "(?i)shard|chunk|split|part|group|batch|slice|bucket|index"};
+  static constexpr LazyRE2 kVersionName = {"(?i)^v$|ver|api|abi|major|level|opt"};
+  if (RE2::FullMatch(value.second, *kOneOfSeveral)) return true;
+  if (!std::ranges::all_of(value.second, absl::ascii_isdigit)) return false;
+  if (RE2::PartialMatch(value.first, *kShardName)) return true;
+  for (const plan::Level& level : job.levels) {
+    if (level.visit == nullptr || level.visit->matrix == nullptr) continue;
+    const expr::Value* values = level.visit->matrix->source.Find(value.first);
+    if (values == nullptr || !values->is_array() || values->array().items.size() < 3) continue;
+    const std::vector<double> numbers = Mapped(values->array().items, [](const expr::Value& it) {
+      return it.is_scalar() ? expr::ToNumber(it) : -1;
+    });
+    return (numbers[0] == 0 || numbers[0] == 1) && !RE2::PartialMatch(value.first, *kVersionName) &&
+           std::ranges::adjacent_find(numbers, [](double a, double b) { return b != a + 1; }) ==
+               numbers.end();
+  }
+  return false;
+}
+
 plan::Coordinates TestedValues(const plan::Job& job) {
   plan::Coordinates values = job.AxisValues();
   // An axis such as `os` is tested in its own right, though it also picks the runner.
@@ -46,7 +70,8 @@ plan::Coordinates TestedValues(const plan::Job& job) {
            });
   };
   std::erase_if(values, [&](const AxisValue& value) {
-    return value.second.empty() || (job.IsSetting(value.second) && !is_own_axis(value.first));
+    return value.second.empty() || NumbersShards(job, value) ||
+           (job.IsSetting(value.second) && !is_own_axis(value.first));
   });
   return values;
 }
@@ -65,7 +90,7 @@ plan::Coordinates CoveredValues(const plan::Job& job) {
   return values;
 }
 
-// Returns the values that only the remaining jobs have, on the other axis with the most of them.
+// Returns the remaining jobs' values on the other axis that best tells them from the lost jobs.
 std::vector<std::string> Partners(const std::string& own_axis, std::span<const JobInScenario> lost,
                                   std::span<const JobInScenario> left) {
   absl::flat_hash_set<std::string> lost_axes;
@@ -76,16 +101,25 @@ std::vector<std::string> Partners(const std::string& own_axis, std::span<const J
       seen.insert(value);
     }
   }
-  Groups<std::string, std::string> partners;
+  struct Values {
+    std::vector<std::string> all;
+    int only_left = 0;
+  };
+  OrderedMap<std::string, Values> partners;
+  absl::flat_hash_set<AxisValue> listed;
   for (const JobInScenario& it : left) {
-    for (const auto& [axis, value] : TestedValues(*it.job)) {
-      if (axis != own_axis && lost_axes.contains(axis) && seen.emplace(axis, value).second)
-        partners[axis].push_back(value);
+    for (const AxisValue& value : TestedValues(*it.job)) {
+      if (EqualsFolded(value.first, own_axis) || !lost_axes.contains(value.first) ||
+          !listed.insert(value).second)
+        continue;
+      partners[value.first].all.push_back(value.second);
+      partners[value.first].only_left += seen.contains(value) ? 0 : 1;
     }
   }
   const auto most =
-      std::ranges::max_element(partners, {}, [](const auto& it) { return it.second.size(); });
-  return most == partners.end() ? std::vector<std::string>() : most->second;
+      std::ranges::max_element(partners, {}, [](const auto& it) { return it.second.only_left; });
+  return most == partners.end() || most->second.only_left == 0 ? std::vector<std::string>()
+                                                               : most->second.all;
 }
 
 // A workflow, and the id of one of its jobs.
@@ -149,13 +183,47 @@ std::pair<Kind, std::vector<std::string>> FindWhatRemains(const std::string& axi
   return {Kind::kJobs, names};
 }
 
+// The values that each job definition still has in each scenario.
+class Survivors {
+ public:
+  void Add(const JobInScenario& it, const plan::Coordinates& values) {
+    for (const AxisValue& value : values)
+      kept_[{DefinitionOf(*it.job), it.scenario}].insert(Folded(value));
+  }
+
+  // Whether the lost job's siblings have the value under a key that it does not have.
+  bool HasRenamed(const JobInScenario& lost, const AxisValue& value) const {
+    const auto kept = kept_.find({DefinitionOf(*lost.job), lost.scenario});
+    if (kept == kept_.end() || Contains(kept->second, value.first, &AxisValue::first)) return false;
+    const plan::Coordinates own = Mapped(lost.job->RowValues(), Folded);
+    return std::ranges::any_of(kept->second, [&](const AxisValue& it) {
+      return it.second == value.second && !Contains(own, it.first, &AxisValue::first);
+    });
+  }
+
+  // Whether the job went because another of its values did, while this one stays.
+  bool WentWithAnother(const JobInScenario& lost, const AxisValue& value) const {
+    const auto kept = kept_.find({DefinitionOf(*lost.job), lost.scenario});
+    return kept != kept_.end() && kept->second.contains(value) &&
+           std::ranges::any_of(lost.job->AxisValues(), [&](const AxisValue& it) {
+             return !kept->second.contains(Folded(it));
+           });
+  }
+
+ private:
+  absl::flat_hash_map<std::pair<Definition, std::string_view>, absl::flat_hash_set<AxisValue>>
+      kept_;
+};
+
 }  // namespace
 
 std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
                                       std::span<const ScenarioJobs> remaining) {
   Groups<AxisValue, JobInScenario> losses;
+  Definitions definitions;
   for (const auto& [scenario, jobs, open] : lost) {
     for (const plan::Job* job : jobs) {
+      definitions.insert(DefinitionOf(*job));
       for (const AxisValue& value : TestedValues(*job))
         losses[Folded(value)].push_back({scenario, job});
     }
@@ -164,10 +232,13 @@ std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
 
   absl::flat_hash_map<AxisValue, std::vector<JobInScenario>> left;
   Gaps gaps;
+  Survivors survivors;
   for (const auto& [scenario, jobs, open] : remaining) {
     for (const plan::Job* job : jobs) {
       if (!open) AddGaps(*job, gaps);
-      for (const AxisValue& value : CoveredValues(*job)) {
+      const plan::Coordinates values = CoveredValues(*job);
+      if (definitions.contains(DefinitionOf(*job))) survivors.Add({scenario, job}, values);
+      for (const AxisValue& value : values) {
         if (losses.Find(Folded(value)) != nullptr)
           left[Folded(value)].push_back({scenario, job, open});
       }
@@ -176,6 +247,10 @@ std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
 
   Groups<std::tuple<Kind, std::string, std::vector<std::string>>, std::string> alike;
   for (const auto& [value, lost_jobs] : losses) {
+    if (std::ranges::all_of(lost_jobs, [&](const JobInScenario& it) {
+          return survivors.WentWithAnother(it, value) || survivors.HasRenamed(it, value);
+        }))
+      continue;
     const auto [kind, cover] = FindWhatRemains(value.first, lost_jobs, left[value], gaps);
     alike[{kind, value.first, cover}].push_back(value.second);
   }

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -111,8 +112,10 @@ void AddCellEdits(const std::string& path, const expr::Value* before, const expr
       return;
   }
   Edit& edit = edits.emplace_back(Edit{Aspect::kMatrix, path});
-  if (before != nullptr) edit.before = expr::Describe(*before);
-  if (after != nullptr) edit.after = expr::Describe(*after);
+  if (before != nullptr)
+    std::tie(edit.before, edit.was_at) = std::pair{expr::Describe(*before), before->origin()};
+  if (after != nullptr)
+    std::tie(edit.after, edit.location) = std::pair{expr::Describe(*after), after->origin()};
 }
 
 void AddMatrixEdits(const Job& before, const Job& after, std::vector<Edit>& edits) {
@@ -166,7 +169,8 @@ std::vector<Edit> EditsBetween(const Job& before, const Job& after) {
                        UnlessEmpty(after.RunnerText()),
                        {},
                        {},
-                       after.runner_location});
+                       after.runner_location,
+                       before.runner_location});
   }
   if (before.timeout_minutes != after.timeout_minutes ||
       (!before.timeout_minutes && !IsLeftAlike(before, after, plan::kTimeoutPart) &&
@@ -177,7 +181,8 @@ std::vector<Edit> EditsBetween(const Job& before, const Job& after) {
                      UnlessEmpty(after.TimeoutText()),
                      {},
                      {},
-                     after.timeout_location});
+                     after.timeout_location,
+                     before.timeout_location});
   }
   AddMatrixEdits(before, after, edits);
   if (before.status != after.status) {
@@ -192,7 +197,7 @@ std::vector<Edit> EditsBetween(const Job& before, const Job& after) {
   AddGraphEdits(before, after, edits);
   AddUnevaluatedEdits(before, after, edits);
   return edits;
-}  // namespace
+}
 
 namespace {
 
@@ -227,7 +232,8 @@ void AddSettingEdit(const Setting* before, const Setting* after, std::vector<Edi
                    .subject = (after != nullptr ? after : before)->name,
                    .before = text(before, after),
                    .after = text(after, before),
-                   .location = after != nullptr ? after->location : Location()});
+                   .location = after != nullptr ? after->location : Location(),
+                   .was_at = before != nullptr ? before->location : Location()});
 }
 
 void AddSettingEdits(std::span<const Setting> before, std::span<const Setting> after,

@@ -45,7 +45,9 @@ struct Edit {
   std::vector<std::string> added_items;
   std::vector<std::string> removed_items;
 
-  Location location;    // Where the new value is, if that is known.
+  // Where the new value and the old one are written, if that is known.
+  Location location;
+  Location was_at;
   bool of_run = false;  // The edit is to the workflow, and so affects all its jobs.
 };
 

@@ -17,7 +17,7 @@ struct Omission {
   enum class Kind {
     kWouldNotStart,   // It does not load, or is refused, after the change.
     kWouldFail,       // It would fail in some scenarios.
-    kDidNotLoad,      // It did not load before the change.
+    kDidNotLoad,      // It did not load before the change, which repairs or removes it.
     kBrokenAsBefore,  // It was already broken, so the change is not the cause.
   };
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <map>
-#include <ranges>
 #include <set>
 #include <string>
 #include <utility>
@@ -12,11 +11,12 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/functional/function_ref.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
 #include "lib/base/unicode.h"
+#include "lib/diff/matcher.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
@@ -32,23 +32,15 @@ constexpr size_t kMostComparisons = 1'000'000;
 // A job as the search for a best match sees it.
 struct Row {
   const Job* job = nullptr;
+  size_t position = 0;
   bool paired = false;
   std::string firm;                          // The values that must be equal in a match.
   std::map<std::string, std::string> loose;  // Every other value that identifies it, by path.
 };
 using Rows = std::vector<Row>;
 
-void Flatten(const std::string& path, const expr::Value& value, Row& row) {
-  if (!value.is_object()) {
-    row.loose[path] = expr::Display(value);
-    return;
-  }
-  for (const auto& [key, member] : value.object().members)
-    Flatten(absl::StrCat(path, ".", FoldCase(key)), member, row);
-}
-
-Row Analyse(const Job& job, bool paired) {
-  Row row{&job, paired};
+Row Analyse(const Job& job, size_t position, bool paired) {
+  Row row{&job, position, paired};
   for (const plan::Level& level : job.levels) {
     std::set<std::string> firm;
     if (level.catalog_key) {
@@ -60,7 +52,9 @@ Row Analyse(const Job& job, bool paired) {
         if (is_axis && value.is_scalar() && expr::Display(value) != job.TimeoutText()) {
           firm.insert(absl::StrCat(key, "=", expr::Canonical(value)));
         } else if (is_axis || level.axes.empty()) {
-          Flatten(absl::StrCat(level.job_id, ".", FoldCase(key)), value, row);
+          plan::Coordinates cells;
+          Flatten(absl::StrCat(level.job_id, ".", FoldCase(key)), value, cells);
+          row.loose.insert(cells.begin(), cells.end());
         }
       }
     }
@@ -116,92 +110,113 @@ bool IsRecognisable(const Row& row, const Rows& siblings, const Row& other) {
          });
 }
 
-using Partners = absl::flat_hash_map<const Job*, const Job*>;  // In both directions.
+using JobMatcher = Matcher<const Job*>;
 
-void Pair(const Job* before, const Job* after, Partners& partners) {
-  partners[before] = after;
-  partners[after] = before;
-}
-
-// Pairs the jobs that are still free and have the same key, in their order.
-void PairBy(const Jobs& before, const Jobs& after, absl::FunctionRef<std::string(const Job&)> key,
-            Partners& partners) {
-  absl::flat_hash_map<std::string, Jobs> waiting;
-  for (const Job* job : std::views::reverse(before)) {
-    if (!partners.contains(job)) waiting[key(*job)].push_back(job);
-  }
-  for (const Job* job : after) {
-    if (waiting.empty() || partners.contains(job)) continue;
-    const auto found = waiting.find(key(*job));
-    if (found == waiting.end() || found->second.empty()) continue;
-    Pair(found->second.back(), job, partners);
-    found->second.pop_back();
-  }
-}
-
-void PairByBestMatch(Rows& before, Rows& after, Partners& partners) {
+void PairByBestMatch(Rows& before, Rows& after, JobMatcher& matcher) {
   if (before.size() * after.size() > kMostComparisons) return;
   for (const Row& row : before) {
     const Row* match = row.paired ? nullptr : BestMatch(row, after);
     if (match == nullptr || BestMatch(*match, before) != &row) continue;
     if (!IsRecognisable(row, before, *match) || !IsRecognisable(*match, after, row)) continue;
-    Pair(row.job, match->job, partners);
+    matcher.Pair(row.position, match->position);
   }
 }
 
-void PairLeftovers(const Jobs& before, const Jobs& after, Partners& partners) {
-  const auto definition = [](const Job* job) {
-    return absl::StrCat(job->workflow, ":", job->JobIds());
-  };
+std::string DefinitionOf(const Job* job) { return absl::StrCat(job->workflow, ":", job->JobIds()); }
+
+void PairLeftovers(JobMatcher& matcher) {
   absl::flat_hash_set<std::string> with_unpaired;
-  for (const Job* job : before) {
-    if (!partners.contains(job)) with_unpaired.insert(definition(job));
+  for (size_t i = 0; i < matcher.items(0).size(); ++i) {
+    if (!matcher.IsPaired(0, i)) with_unpaired.insert(DefinitionOf(matcher.items(0)[i]));
   }
   if (with_unpaired.empty()) return;
   std::map<std::string, std::array<Rows, 2>> groups;
-  for (const Jobs* side : {&before, &after}) {
-    for (const Job* job : *side) {
-      if (!with_unpaired.contains(definition(job))) continue;
-      Row row = Analyse(*job, partners.contains(job));
-      groups[definition(job) + row.firm][side == &before ? 0 : 1].push_back(std::move(row));
+  for (const size_t side : {0, 1}) {
+    for (size_t i = 0; i < matcher.items(side).size(); ++i) {
+      const Job* job = matcher.items(side)[i];
+      if (!with_unpaired.contains(DefinitionOf(job))) continue;
+      Row row = Analyse(*job, i, matcher.IsPaired(side, i));
+      groups[DefinitionOf(job) + row.firm][side].push_back(std::move(row));
     }
   }
-  for (auto& [key, sides] : groups) PairByBestMatch(sides[0], sides[1], partners);
+  for (auto& [key, sides] : groups) PairByBestMatch(sides[0], sides[1], matcher);
+}
+
+// Pairs the rows of a job that gains, loses or renames an axis. A job with no matrix has one row.
+void PairAcrossAxes(JobMatcher& matcher) {
+  const Pairing so_far = matcher.Finish();
+  if (so_far.only_before.empty() || so_far.only_after.empty()) return;
+  using Axes = std::set<std::string>;
+  absl::flat_hash_map<std::string, std::array<Axes, 2>> axes;
+  for (const size_t side : {0, 1}) {
+    for (const Job* job : matcher.items(side)) {
+      Axes& own = axes[DefinitionOf(job)][side];
+      for (const auto& [axis, value] : job->AxisValues()) own.insert(FoldCase(axis));
+    }
+  }
+  for (const bool renamed : {true, false}) {
+    matcher.PairBy([&](const Job* job) -> std::string {
+      const auto& [before, after] = axes.at(DefinitionOf(job));
+      const bool nested =
+          std::ranges::includes(before, after) || std::ranges::includes(after, before);
+      if (before == after || job->unexpanded || nested == renamed) return "";
+      std::multiset<std::string> cells;
+      for (const auto& [axis, value] : job->AxisValues()) {
+        if (const std::string name = FoldCase(axis);
+            before.contains(name) && after.contains(name)) {
+          cells.insert(absl::StrCat(name, "=", value));
+        } else if (renamed) {
+          cells.insert(value);
+        }
+      }
+      return absl::StrCat(DefinitionOf(job), "\n", absl::StrJoin(cells, "\n"));
+    });
+  }
+}
+
+// Pairs a job that becomes a call with the only job of the workflow that it calls, and the reverse.
+void PairAcrossCalls(JobMatcher& matcher) {
+  const auto top = [](const Job* job) {
+    return absl::StrCat(job->workflow, ":", job->levels[0].job_id, "\n", job->levels[0].row_key);
+  };
+  const Pairing so_far = matcher.Finish();
+  absl::flat_hash_set<std::string> without_call;
+  for (const Jobs* jobs : {&so_far.only_before, &so_far.only_after}) {
+    for (const Job* job : *jobs) {
+      if (job->levels.size() == 1 && !job->unexpanded) without_call.insert(top(job));
+    }
+  }
+  matcher.PairBy(
+      [&](const Job* job) {
+        return !job->unexpanded && without_call.contains(top(job)) ? top(job) : "";
+      },
+      JobMatcher::Ties::kLeftUnpaired);
 }
 
 }  // namespace
 
-Pairing PairJobs(const Jobs& before, const Jobs& after) {
-  Partners partners;
-  partners.reserve(before.size() + after.size());
-  // When a job is split into shards, the first shard is paired with the old job.
-  PairBy(
-      before, after, [](const Job& job) { return job.shard() > 1 ? job.Id() : job.UnshardedId(); },
-      partners);
-  PairLeftovers(before, after, partners);
-  PairBy(
-      before, after, [](const Job& job) { return absl::StrCat(job.workflow, "\n", job.name); },
-      partners);
-  // A matrix that is not known has no check name.
-  PairBy(
-      before, after,
-      [](const Job& job) {
-        return absl::StrCat(job.unexpanded ? job.JobIds() : "", "\n", job.name);
-      },
-      partners);
+void Flatten(const std::string& path, const expr::Value& value, plan::Coordinates& cells) {
+  if (!value.is_object()) {
+    cells.emplace_back(path, expr::Display(value));
+    return;
+  }
+  for (const auto& [key, member] : value.object().members)
+    Flatten(absl::StrCat(path, ".", absl::AsciiStrToLower(key)), member, cells);
+}
 
-  Pairing pairing;
-  for (const Job* job : before) {
-    if (!partners.contains(job)) pairing.only_before.push_back(job);
-  }
-  for (const Job* job : after) {
-    if (const auto found = partners.find(job); found != partners.end()) {
-      pairing.pairs.emplace_back(found->second, job);
-    } else {
-      pairing.only_after.push_back(job);
-    }
-  }
-  return pairing;
+Pairing PairJobs(const Jobs& before, const Jobs& after) {
+  JobMatcher matcher(before, after);
+  // When a job is split into shards, the first shard is paired with the old job.
+  matcher.PairBy([](const Job* job) { return job->shard() > 1 ? job->Id() : job->UnshardedId(); });
+  PairLeftovers(matcher);
+  matcher.PairBy([](const Job* job) { return absl::StrCat(job->workflow, "\n", job->name); });
+  PairAcrossAxes(matcher);
+  // A matrix that is not known has no check name.
+  matcher.PairBy([](const Job* job) {
+    return absl::StrCat(job->unexpanded ? job->JobIds() : "", "\n", job->name);
+  });
+  PairAcrossCalls(matcher);
+  return matcher.Finish();
 }
 
 }  // namespace muster::diff

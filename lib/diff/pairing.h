@@ -3,25 +3,26 @@
 #ifndef MUSTER_LIB_DIFF_PAIRING_H_
 #define MUSTER_LIB_DIFF_PAIRING_H_
 
-#include <utility>
+#include <string>
 #include <vector>
 
+#include "lib/diff/matcher.h"
+#include "lib/expr/value.h"
 #include "lib/plan/job.h"
 
 namespace muster::diff {
 
 using Jobs = std::vector<const plan::Job*>;
 
-struct Pairing {
-  std::vector<std::pair<const plan::Job*, const plan::Job*>> pairs;
-  Jobs only_before;
-  Jobs only_after;
-};
+using Pairing = Matcher<const plan::Job*>::Result;
 
 // Pairs the jobs of one scenario by identity. Rows that are written out in full have no key, so
-// they pair by equality and then by a unique best match. What is left pairs by check name. Swapping
-// the sides swaps the result.
+// they pair by equality and then by a unique best match. What is left pairs by check name, or by
+// the axes that both sides have. Swapping the sides swaps the result.
 Pairing PairJobs(const Jobs& before, const Jobs& after);
+
+// Appends a value of a row under its path, or for an object each of its members.
+void Flatten(const std::string& path, const expr::Value& value, plan::Coordinates& cells);
 
 }  // namespace muster::diff
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,13 +15,18 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "lib/base/containers.h"
+#include "lib/base/unicode.h"
 #include "lib/catalog/catalog.h"
 #include "lib/coverage/axis_coverage.h"
-#include "lib/diff/contents.h"
+#include "lib/diff/definitions.h"
 #include "lib/diff/edits.h"
+#include "lib/diff/groups.h"
+#include "lib/diff/keys.h"
 #include "lib/diff/omissions.h"
+#include "lib/diff/open_scenarios.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/diff/summary.h"
+#include "lib/diff/told_keys.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/host/parallel.h"
@@ -145,9 +151,9 @@ void AddCutOff(const ScenarioDiff& diff, std::vector<CutOff>& cut_off) {
 expr::Sources Unknowns(const Report& report) {
   expr::SourceCollector unknowns;
   for (const Group& group : report.groups) {
-    for (const Change& change : group.jobs) {
-      unknowns.Add(change.job().condition);
-      unknowns.Add(change.job().hidden_by);
+    for (const plan::Job* job : group.jobs()) {
+      unknowns.Add(job->condition);
+      unknowns.Add(job->hidden_by);
     }
   }
   for (const ScenarioDiff& diff : report.scenarios)
@@ -160,6 +166,71 @@ expr::Sources Unknowns(const Report& report) {
     }
   }
   return unknowns.Distinct();
+}
+
+// A change outside the workflows may reach any step, so then all of them count.
+void CountUnknownJobs(Report& report) {
+  std::set<std::string> affected = report.definitions.edited_workflows;
+  for (const Group& group : report.groups) {
+    for (const plan::Job* job : group.jobs()) affected.insert(job->workflow);
+  }
+  for (const ScenarioDiff& diff : report.scenarios) {
+    for (const Recomputed& it : diff.recomputed) affected.insert(it.jobs[0]->workflow);
+  }
+  absl::flat_hash_set<std::string> matrices;
+  for (const Plan& plan : report.after) {
+    for (const plan::Job& job : plan.jobs) {
+      if (plan.scenario.open || (!job.unexpanded && !job.unresolved) ||
+          (!affected.empty() && !affected.contains(job.workflow)))
+        continue;
+      if (job.unexpanded) matrices.insert(job.workflow + job.JobIds());
+      report.has_unknown_calls |= job.unresolved;
+    }
+  }
+  report.unknown_matrices = static_cast<int>(matrices.size());
+}
+
+// Gives each value that loses its last job to the first edit that takes such a job away.
+void BlameLosses(Report& report) {
+  for (const coverage::Remainder& remainder : report.remainders) {
+    if (remainder.kind != coverage::Remainder::Kind::kNothing || report.partial) continue;
+    for (const std::string& value : remainder.values) {
+      const auto has_value = [&](const Change& change) {
+        return std::ranges::any_of(change.before->AxisValues(), [&](const auto& it) {
+          return EqualsFolded(it.first, remainder.axis) && it.second == value;
+        });
+      };
+      const auto group = std::ranges::find_if(report.groups, [&](const Group& it) {
+        return std::ranges::any_of(it.removed.jobs(), has_value);
+      });
+      if (group != report.groups.end()) group->untested.emplace_back(remainder.axis, value);
+    }
+  }
+}
+
+std::vector<const Move*> NeverRunning(const Report& report) {
+  std::set<Owner> told;
+  for (const Omission& omission : report.omissions) told.insert({omission.workflow});
+  for (const Group& group : report.groups) {
+    for (const Effect* effect : {&group.removed, &group.added, &group.changed}) {
+      for (const Change& change : effect->jobs()) {
+        for (const plan::Job* job : {change.before, change.after}) {
+          for (const plan::Level& level :
+               job == nullptr ? std::span<const plan::Level>() : job->levels)
+            told.insert(OwnerOf(level));
+        }
+      }
+    }
+  }
+  std::vector<const Move*> moves;
+  for (const Move& move : report.definitions.moves) {
+    const Owner& owner = *(move.after ? move.after : move.before);
+    const Move* file = report.definitions.MoveOf({owner.file}, move.after.has_value());
+    if (move.before.has_value() != move.after.has_value() && !told.contains(owner) &&
+        !told.contains({owner.file}) && (file == nullptr || (file->before && file->after)))
+      moves.push_back(&move);
+  }
+  return moves;
 }
 
 void CompareScenarios(const Request& request, Report& report) {
@@ -176,7 +247,7 @@ void CompareScenarios(const Request& request, Report& report) {
   for (size_t i = 0; i < diffs.size(); ++i) {
     ScenarioDiff& diff = diffs[i];
     AddCutOff(diff, report.cut_off);
-    if (diff.lists_changes() || !diff.recomputed.empty())
+    if (diff.lists_changes() || !diff.recomputed.empty() || !not_compared[i].empty())
       report.touched_events.insert(diff.scenario.event);
     if (!diff.scenario.open) {
       diff.not_compared = std::move(not_compared[i]);
@@ -191,10 +262,9 @@ void CompareScenarios(const Request& request, Report& report) {
 
 // The parts can run in parallel, because each reads only the plans and their differences.
 void AddSummaries(Report& report) {
-  const std::array<std::function<void()>, 5> parts = {
+  const std::array<std::function<void()>, 4> parts = {
       [&] { report.remainders = Coverage(report); },
-      [&] { report.groups = Summarise(report.scenarios, report.after); },
-      [&] { report.inner_edits = FindInnerEdits(report.before, report.after, report.scenarios); },
+      [&] { report.groups = Summarise(report.scenarios, report.definitions); },
       [&] { report.ceiling_before = plan::CeilingOf(report.before); },
       [&] { report.ceiling_after = plan::CeilingOf(report.after); },
   };
@@ -205,9 +275,8 @@ void AddSummaries(Report& report) {
 
 bool Report::Changes(std::string_view file) const {
   return std::ranges::any_of(groups, [&](const Group& group) {
-    return std::ranges::any_of(group.jobs, [&](const Change& change) {
-      return Contains(change.job().levels, file,
-                      [](const plan::Level& it) { return it.location.path(); });
+    return std::ranges::any_of(group.jobs(), [&](const plan::Job* job) {
+      return Contains(job->levels, file, [](const plan::Level& it) { return it.location.path(); });
     });
   });
 }
@@ -219,11 +288,15 @@ std::unique_ptr<Report> Compare(Request request) {
   report->at_risk = FindChecksAtRisk(reported_before, reported_after, request.required_checks);
   report->weakened_checks =
       FindWeakenedChecks(reported_before, reported_after, request.required_checks);
+  report->definitions = std::move(request.definitions);
   DropLocallyCalled(*report);
   CompareScenarios(request, *report);
   report->partial = request.narrowed || !report->omissions.empty();
   AddSummaries(*report);
+  BlameLosses(*report);
+  report->never_running = NeverRunning(*report);
   report->unknowns = Unknowns(*report);
+  CountUnknownJobs(*report);
   return report;
 }
 

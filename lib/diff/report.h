@@ -3,6 +3,7 @@
 #ifndef MUSTER_LIB_DIFF_REPORT_H_
 #define MUSTER_LIB_DIFF_REPORT_H_
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -17,10 +18,10 @@
 #include "lib/base/source.h"
 #include "lib/catalog/catalog.h"
 #include "lib/coverage/axis_coverage.h"
-#include "lib/diff/contents.h"
+#include "lib/diff/definitions.h"
+#include "lib/diff/groups.h"
 #include "lib/diff/omissions.h"
 #include "lib/diff/scenario_diff.h"
-#include "lib/diff/summary.h"
 #include "lib/expr/source.h"
 #include "lib/plan/ceiling.h"
 #include "lib/plan/plan.h"
@@ -68,6 +69,7 @@ struct Request {
   // The files that GitHub refuses, before and after. With no scenario there is no plan to list
   // them.
   std::array<std::vector<plan::BrokenFile>, 2> broken;
+  Definitions definitions;
 };
 
 // A workflow whose `workflow_run` trigger uses a name that its upstream workflow no longer has.
@@ -82,9 +84,14 @@ struct CutOff {
 struct Report {
   bool has_changes() const { return !touched_events.empty(); }
 
-  // Whether something that the change may have touched could not be compared.
-  bool omits_the_change() const {
-    return !omissions.empty() && omissions.front().kind != Omission::Kind::kBrokenAsBefore;
+  // Whether a workflow would no longer start, or would now fail.
+  bool breaks_a_workflow() const {
+    return !omissions.empty() && omissions.front().kind <= Omission::Kind::kWouldFail;
+  }
+
+  // Whether the change would break a workflow, or keep changes from merging.
+  bool does_harm() const {
+    return breaks_a_workflow() || std::ranges::any_of(at_risk, &CheckAtRisk::blocks);
   }
 
   // Whether a job of this file, or one that is called through it, is added, removed or changed.
@@ -96,10 +103,12 @@ struct Report {
 
   // Open scenarios appear only for what no other one shows.
   std::vector<ScenarioDiff> scenarios;
+  Definitions definitions;
   std::vector<Group> groups;
-  std::vector<InnerEdit> inner_edits;
+  std::vector<const Move*> never_running;  // New and removed jobs that run in no scenario.
   std::set<std::string> touched_events;
 
+  std::optional<Diagnostic> repaired_catalog;  // Its error before the change.
   std::vector<Omission> omissions;
   bool partial = false;  // Jobs that were not compared may cover what is reported as lost.
   std::vector<CutOff> cut_off;
@@ -111,11 +120,20 @@ struct Report {
 
   // The unknowns that the listed jobs depend on, then those that keep other jobs from being listed.
   expr::Sources unknowns;
+  // The jobs that are not known, among the workflows that the change can affect.
+  int unknown_matrices = 0;
+  bool has_unknown_calls = false;
 
   Diagnostics caveats;  // Reasons why the answer may differ from what GitHub does.
 };
 
 std::unique_ptr<Report> Compare(Request request);
+
+// What the change does to another repository, which calls the changed workflows.
+struct Caller {
+  std::string repository;
+  const Report* report = nullptr;
+};
 
 }  // namespace muster::diff
 

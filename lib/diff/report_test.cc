@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -14,11 +15,11 @@
 #include "lib/api/diff_tool.h"
 #include "lib/api/inputs.h"
 #include "lib/base/file_tree.h"
+#include "lib/diff/definitions.h"
 #include "lib/diff/edits.h"
 #include "lib/diff/omissions.h"
 #include "lib/diff/replay.h"
 #include "lib/diff/scenario_diff.h"
-#include "lib/diff/summary.h"
 #include "lib/host/snapshot.h"
 #include "lib/plan/job.h"
 #include "tests/support/workflows.h"
@@ -254,8 +255,8 @@ TEST(Diff, AJobCanMoveToAnotherWorkflowAndEvent) {
       Diff(Repository(Workflow("push", Job("a") + Job("b")), Workflow("pull_request", Job("c"))),
            Repository(Workflow("push", Job("a")), Workflow("pull_request", Job("c") + Job("b"))));
   ASSERT_EQ(result->report->groups.size(), 1);
-  EXPECT_EQ(result->report->groups[0].kind, Group::Kind::kMoved);
-  EXPECT_THAT(result->report->groups[0].destinations, ::testing::ElementsAre("pull_request"));
+  EXPECT_TRUE(std::holds_alternative<Move>(result->report->groups[0].cause));
+  EXPECT_THAT(result->report->groups[0].added.scenarios(), ::testing::ElementsAre("pull_request"));
 }
 
 TEST(Diff, ListsTheOptionsOfAChoiceThatIsRemoved) {

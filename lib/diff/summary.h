@@ -1,38 +1,28 @@
-// Groups the differences of all scenarios, so that a report lists each change once.
+// Traces each job that differs to the edit that causes it, so that a report tells each edit once.
 
 #ifndef MUSTER_LIB_DIFF_SUMMARY_H_
 #define MUSTER_LIB_DIFF_SUMMARY_H_
 
-#include <algorithm>
 #include <span>
-#include <string>
+#include <variant>
 #include <vector>
 
-#include "lib/diff/edits.h"
+#include "absl/container/flat_hash_set.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+#include "lib/diff/definitions.h"
+#include "lib/diff/groups.h"
+#include "lib/diff/keys.h"
+#include "lib/diff/pairing.h"
 #include "lib/diff/scenario_diff.h"
-#include "lib/plan/plan.h"
+#include "lib/diff/triggers.h"
+#include "lib/diff/values.h"
+#include "lib/plan/job.h"
 
 namespace muster::diff {
 
-// Jobs of one workflow added, removed or moved in the same scenarios, or all that one edit changes.
-struct Group {
-  enum class Kind { kRemoved, kAdded, kMoved, kChanged };
-
-  // Whether the edit is to whole workflows, such as their triggers.
-  bool of_runs() const { return !edits.empty() && std::ranges::all_of(edits, &Edit::of_run); }
-
-  Kind kind = Kind::kChanged;
-  std::vector<std::string> scenarios;  // For a move, the scenarios that the jobs leave.
-  // Where moved jobs go, or where removed ones still run.
-  std::vector<std::string> destinations;
-  // For changed jobs, the effect of the edit. There are several if it differs from row to row.
-  std::vector<Edit> edits;
-  std::vector<Change> jobs;
-};
-
-// `after` holds the new plans of the same scenarios as `diffs`.
-std::vector<Group> Summarise(std::span<const ScenarioDiff> diffs,
-                             std::span<const plan::Plan> after);
+// Returns the groups, those that take jobs away first. It marks the keys that they tell.
+std::vector<Group> Summarise(std::span<const ScenarioDiff> diffs, Definitions& definitions);
 
 }  // namespace muster::diff
 

@@ -21,6 +21,7 @@
 #include "lib/expr/value.h"
 #include "lib/plan/scenario.h"
 #include "lib/workflow/inputs.h"
+#include "lib/workflow/read_triggers.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::evaluate {
@@ -47,10 +48,10 @@ Value ActionOf(const workflow::Trigger& trigger, const plan::Scenario& scenario)
   if (scenario.event.starts_with("deployment")) return Value::String("created");
   if (possible.empty() && scenario.event != "repository_dispatch") return {};
   if (possible.size() == 1) return Value::String(possible[0]);
-  const std::vector<std::string> types = ActivityTypes(trigger);
+  const std::vector<std::string> types = workflow::ActivityTypes(trigger);
   if (!scenario.open && plan::IsPullRequest(scenario.event)) {
     // Assume an ordinary update of the pull request, of a type that this workflow listens to.
-    const std::vector<std::string> usual = ActivityTypes({.name = scenario.event});
+    const std::vector<std::string> usual = workflow::ActivityTypes({.name = scenario.event});
     const auto heard = std::ranges::find_first_of(usual, types);
     return Value::String(heard == usual.end() ? usual.front() : *heard);
   }
@@ -146,12 +147,6 @@ Contexts ScenarioContexts::For(const workflow::Workflow& workflow,
     contexts.github = WithGivenValues(Value::Of(std::move(github)));
   }
   return contexts;
-}
-
-std::vector<std::string> ActivityTypes(const workflow::Trigger& trigger) {
-  if (trigger.types.empty() && plan::IsPullRequest(trigger.name))
-    return {"opened", "synchronize", "reopened"};
-  return trigger.types;
 }
 
 Value ValueAt(Value root, std::string_view path) {

@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "lib/expr/value.h"
 #include "lib/plan/scenario.h"
@@ -53,9 +52,6 @@ class ScenarioContexts {
   expr::Value vars_;
   expr::Value results_;
 };
-
-// Returns the activity types that start a workflow, or none if every type does.
-std::vector<std::string> ActivityTypes(const workflow::Trigger& trigger);
 
 // Returns the value at a dotted path, such as "event.action".
 expr::Value ValueAt(expr::Value root, std::string_view path);

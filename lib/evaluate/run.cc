@@ -28,6 +28,7 @@
 #include "lib/plan/limits.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
+#include "lib/workflow/read_triggers.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::evaluate {
@@ -172,7 +173,7 @@ class RunEvaluator {
 void DescribeTrigger(const workflow::Trigger& trigger, const plan::Scenario& scenario,
                      plan::Run& run) {
   run.trigger_location = trigger.location;
-  run.activity_types = ActivityTypes(trigger);
+  run.activity_types = workflow::ActivityTypes(trigger);
   run.upstreams = trigger.upstreams;
   for (const workflow::Schedule& schedule : trigger.schedules) {
     if (IsOnSchedule(scenario, schedule)) run.crons.push_back(schedule.cron);

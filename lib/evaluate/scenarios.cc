@@ -17,6 +17,7 @@
 #include "lib/evaluate/contexts.h"
 #include "lib/glob/glob.h"
 #include "lib/plan/scenario.h"
+#include "lib/workflow/read_triggers.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::evaluate {
@@ -124,8 +125,9 @@ void AddPushes(const workflow::Trigger& trigger, const Repository& repository, S
 
 void AddMerges(const workflow::Trigger& trigger, const Repository& repository, ScenarioSet& set) {
   std::vector<Scenario> kinds = {{.name = trigger.name, .event = trigger.name}};
-  const std::vector<std::string> usual = ActivityTypes({.name = trigger.name});
-  if (!usual.empty() && std::ranges::find_first_of(usual, ActivityTypes(trigger)) == usual.end()) {
+  const std::vector<std::string> usual = workflow::ActivityTypes({.name = trigger.name});
+  if (!usual.empty() &&
+      std::ranges::find_first_of(usual, workflow::ActivityTypes(trigger)) == usual.end()) {
     kinds = Mapped(trigger.types, [&](const std::string& type) {
       return Scenario{.name = absl::StrCat(trigger.name, " ", type),
                       .event = trigger.name,

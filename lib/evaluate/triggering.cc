@@ -28,6 +28,7 @@
 #include "lib/plan/scenario.h"
 #include "lib/steps/actions.h"
 #include "lib/workflow/links.h"
+#include "lib/workflow/read_triggers.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::evaluate {
@@ -219,7 +220,7 @@ class Matcher {
   }
 
   void MatchType() {
-    const std::vector<std::string> types = ActivityTypes(trigger_);
+    const std::vector<std::string> types = workflow::ActivityTypes(trigger_);
     if (types.empty()) return;
     const Value action = contexts_.ActionFor(trigger_);
     // With no type named, an ordinary scenario is about whichever the workflow listens to.

@@ -57,6 +57,7 @@ absl::StatusOr<Project> LoadProject(const Snapshot& snapshot,
   for (const catalog::Remote& remote : facts.remotes)
     remotes.Add(remote.name, {remote.path, remote.url});
   for (const auto& [name, address] : options.remotes) remotes.Add(name, address);
+  if (options.earlier != nullptr) remotes.SetFallback(options.earlier->remotes);
   const auto wanted = [&](const std::string& path) {
     return options.workflows.empty() ||
            std::ranges::any_of(options.workflows, [&](const std::string& given) {
@@ -70,6 +71,8 @@ absl::StatusOr<Project> LoadProject(const Snapshot& snapshot,
                               options.recover));
   project.repository = repository.get();
   project.substitutions = remotes.substitutions();
+  project.remotes = remotes.found();
+  std::erase_if(project.remotes, [&](const auto& it) { return it.second.files == snapshot.files; });
   return project;
 }
 

@@ -31,6 +31,7 @@ struct Project {
   std::shared_ptr<const catalog::Catalog> catalog;  // Never null, but empty if there is none.
   evaluate::Repository repository;
   Diagnostics substitutions;  // For each ref that a clone lacks, what was read in its place.
+  RemoteRepositories::FoundRefs remotes;
   steps::Machine* machine = nullptr;  // Steps are run only if this is set.
   // The files that steps and checks read, such as local actions.
   std::shared_ptr<SourceStore> sources = std::make_shared<SourceStore>();
@@ -46,7 +47,9 @@ struct LoadOptions {
   std::vector<std::pair<std::string, RemoteRepositories::Address>> remotes;
   Fetcher* fetcher = nullptr;
   std::vector<std::string> workflows;  // Only these, by base name or path. Empty for all.
-  const Project* earlier = nullptr;    // Files that it has too are not parsed again.
+  // Files that this project has too are not parsed again, and it lends the remotes that are
+  // missing.
+  const Project* earlier = nullptr;
   bool recover = false;  // Whether to keep what can be read of files that GitHub would refuse.
 };
 

@@ -68,6 +68,8 @@ absl::StatusOr<Found> RemoteRepositories::Find(const std::string& repository,
   const auto [entry, is_new] = found_.try_emplace({FoldCase(repository), ref});
   if (is_new) {
     ASSIGN_OR_RETURN(entry->second, Open(repository, ref));
+    if (entry->second.files == nullptr && fallback_.contains(entry->first))
+      entry->second = fallback_.at(entry->first);
   }
   return entry->second;
 }
@@ -76,6 +78,7 @@ absl::StatusOr<Found> RemoteRepositories::Open(const std::string& repository,
                                                const std::string& ref) {
   const std::vector<Address>& addresses = addresses_[FoldCase(repository)];
   for (const Address& address : std::views::reverse(addresses)) {
+    if (address.files != nullptr) return Found{address.files, /*at_ref=*/true};
     if (address.folder.empty()) continue;
     ASSIGN_OR_RETURN(Found found, OpenFolder(address, repository, ref));
     if (found.files != nullptr) return found;

@@ -47,7 +47,9 @@ class RemoteRepositories final : public workflow::Remotes {
     std::string folder;  // Absolute, or from the snapshot's root.
     std::string url;
     bool from_user = false;  // False if it is from the catalog, which is not trusted.
+    std::shared_ptr<const FileTree> files;  // If set, these are its files at every ref.
   };
+  using FoundRefs = std::map<std::pair<std::string, std::string>, Found>;  // By repository and ref.
 
   // Nothing is fetched without a `fetcher`.
   RemoteRepositories(const Snapshot& snapshot, std::shared_future<evaluate::Repository> own,
@@ -59,7 +61,11 @@ class RemoteRepositories final : public workflow::Remotes {
     addresses_[FoldCase(repository)].push_back(std::move(address));
   }
 
+  // Sets what to use for a ref that cannot be found otherwise.
+  void SetFallback(FoundRefs fallback) { fallback_ = std::move(fallback); }
+
   absl::StatusOr<Found> Find(const std::string& repository, const std::string& ref) override;
+  const FoundRefs& found() const { return found_; }
 
   // Returns a warning for each ref that a clone lacks, which says what was read instead.
   const Diagnostics& substitutions() const { return substitutions_; }
@@ -81,7 +87,8 @@ class RemoteRepositories final : public workflow::Remotes {
   Diagnostics& warnings_;
   Diagnostics substitutions_;
   std::map<std::string, std::vector<Address>> addresses_;
-  std::map<std::pair<std::string, std::string>, Found> found_;
+  FoundRefs found_;
+  FoundRefs fallback_;
 };
 
 }  // namespace muster::planner

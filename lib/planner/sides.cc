@@ -120,8 +120,16 @@ absl::StatusOr<Sides> OpenRange(const std::string& range, const std::optional<st
 
 absl::StatusOr<Sides> OpenSides(std::span<const std::string> arguments,
                                 const std::optional<std::string>& repo) {
-  if (arguments.empty() || arguments.size() > 2) {
-    return absl::InvalidArgumentError("name a base and, optionally, a head; see --help");
+  if (arguments.size() > 2)
+    return absl::InvalidArgumentError("name a base and a head, and no more");
+  if (arguments.empty()) {
+    Sides sides;
+    ASSIGN_OR_RETURN(sides.head, OpenSnapshot(repo, std::nullopt));
+    if (!sides.head.git || sides.head.git->bare())
+      return absl::InvalidArgumentError(
+          "there is no checkout here, so name a base and a head; see --help");
+    ASSIGN_OR_RETURN(sides.base, OpenSnapshot(repo, "HEAD"));
+    return sides;
   }
   const std::string& base = arguments[0];
   if (absl::StrContains(base, "..") && !IsPlainlyPath(base) &&

@@ -22,7 +22,7 @@ struct Sides {
   Snapshot head;
 };
 
-// Opens what `diff BASE [HEAD]` names: revisions, a range, folders or catalog files. It refuses a
+// Opens what `diff [BASE [HEAD]]` names: revisions, a range, folders or catalog files. It refuses a
 // word that could mean two of these, since a change can add a file of any name.
 absl::StatusOr<Sides> OpenSides(std::span<const std::string> arguments,
                                 const std::optional<std::string>& repo);

@@ -4,31 +4,35 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <map>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
-#include "lib/base/unicode.h"
+#include "lib/base/source.h"
 #include "lib/base/wording.h"
-#include "lib/diff/contents.h"
+#include "lib/diff/definitions.h"
 #include "lib/diff/edits.h"
+#include "lib/diff/groups.h"
+#include "lib/diff/keys.h"
 #include "lib/diff/pairing.h"
+#include "lib/diff/report.h"
 #include "lib/diff/scenario_diff.h"
-#include "lib/diff/summary.h"
-#include "lib/plan/definition.h"
+#include "lib/diff/told_keys.h"
+#include "lib/diff/triggers.h"
+#include "lib/diff/values.h"
 #include "lib/plan/job.h"
+#include "lib/render/diff_jobs.h"
+#include "lib/render/diff_keys.h"
+#include "lib/render/diff_phrases.h"
 #include "lib/render/document.h"
 #include "lib/render/phrases.h"
 
@@ -36,390 +40,448 @@ namespace muster::render {
 namespace {
 
 using diff::Edit;
+using diff::Effect;
 using diff::Group;
-using Kind = Group::Kind;
+using diff::Jobs;
+using Aspect = Edit::Aspect;
 
-constexpr std::array kKinds = {Kind::kRemoved, Kind::kAdded, Kind::kMoved, Kind::kChanged};
-constexpr std::array<std::string_view, 4> kVerbs = {"removed", "added", "moved", "changed"};
-constexpr size_t kMostInLine = 3;
-constexpr size_t kMostInDetail = 50;
-constexpr int kLongestValue = 200;
+// Writes the line of one group. For a caller it leaves out all that differs from caller to caller.
+class GroupWriter {
+ public:
+  GroupWriter(const Group& group, bool for_caller) : group_(group), for_caller_(for_caller) {}
 
-// Shortens two long texts by dropping most of the words that both start or end with.
-std::pair<std::string, std::string> Differing(const std::string& before, const std::string& after) {
-  constexpr size_t kContext = 3;
-  if (before.size() + after.size() <= kLongestValue) return {before, after};
-  const std::vector<std::string_view> a = absl::StrSplit(before, ' ');
-  const std::vector<std::string_view> b = absl::StrSplit(after, ' ');
-  const size_t head = std::ranges::mismatch(a, b).in1 - a.begin();
-  const size_t tail = std::min<size_t>(
-      std::ranges::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).in1 - a.rbegin(),
-      std::min(a.size(), b.size()) - head);
-  const size_t skip = head - std::min(head, kContext);
-  const size_t drop = tail - std::min(tail, kContext);
-  const auto middle = [&](std::span<const std::string_view> words) {
-    return absl::StrCat(skip > 0 ? "... " : "",
-                        absl::StrJoin(words.subspan(skip, words.size() - skip - drop), " "),
-                        drop > 0 ? " ..." : "");
-  };
-  return {middle(a), middle(b)};
-}
-
-Span Shortened(const std::string& text) { return Name(Ellipsize(text, kLongestValue)); }
-
-Line Listed(std::span<const std::string> names, size_t most = kMostInLine) {
-  const size_t shown = names.size() > most + 1 ? most : names.size();
-  Line line;
-  for (size_t i = 0; i < shown; ++i) {
-    if (i > 0) line += {i + 1 == names.size() ? " and " : ", "};
-    line += {Shortened(names[i])};
+  Statement Write() && {
+    line_ = std::visit([&](const auto& cause) { return Tell(cause); }, group_.cause);
+    if (line_.spans.empty()) return {};
+    AddUntested();
+    if (!for_caller_ && group_.location.is_span()) line_ += Place(group_.location);
+    if (losses_.empty() && !group_.removed.empty())
+      losses_ = Mapped(DefinitionsOf(JobsOf(group_.removed), group_.location), &diff::Owner::job);
+    return {{std::move(line_), std::move(details_)}, std::move(losses_)};
   }
-  return shown == names.size() ? line
-                               : line += {absl::StrCat(" and ", names.size() - shown, " more")};
-}
 
-Line operator+(Line line, const Line& more) { return line += more; }
+  // Other edits to the same jobs, which share the line.
+  std::vector<const Edit*> further;
 
-// Writes an excluded path with a leading `!`, as in a `paths` filter.
-std::vector<std::string> AsWritten(std::span<const std::string> terms) {
-  return Mapped(terms, [](const std::string& term) {
-    return absl::StrReplaceAll(term, {{"changes_outside('", "changes('!"}});
-  });
-}
-
-Line EditLine(const Edit& edit, size_t most_items) {
-  Line line = {Name(absl::StripSuffix(edit.subject, " of the workflow"))};
-  if (edit.aspect == Edit::Aspect::kCondition) line = {edit.of_run ? "trigger" : "condition"};
-  if (!edit.added_items.empty())
-    line += Line{Good(" gains ")} + Listed(AsWritten(edit.added_items), most_items);
-  if (!edit.removed_items.empty())
-    line += Line{edit.added_items.empty() ? "" : ", and", Bad(" loses ")} +
-            Listed(AsWritten(edit.removed_items), most_items);
-  if (edit.aspect == Edit::Aspect::kCondition && (edit.before == "true" || edit.after == "true"))
-    return edit.after == "true" ? Line{"now always runs, not only if ", Shortened(*edit.before)}
-                                : Line{"now runs only if ", Shortened(*edit.after)};
-  if (!edit.added_items.empty() || !edit.removed_items.empty()) return line;
-  if (edit.aspect == Edit::Aspect::kShards && edit.before == "1")
-    return {"split into ", *edit.after, " shards"};
-  if (edit.aspect == Edit::Aspect::kStatus)
-    return {edit.after == "RUNS" ? "now always runs" : "now depends on unknowns"};
-  if (edit.before && edit.after) {
-    const auto [before, after] = Differing(*edit.before, *edit.after);
-    return line += {" ", Shortened(before), " → ", Shortened(after)};
+ private:
+  static Line Counted(size_t jobs) {
+    return {Faint(absl::StrCat(" (", Count(static_cast<int64_t>(jobs), "job"), ")"))};
   }
-  return line += edit.after ? Line{" is now ", Shortened(*edit.after)}
-                            : Line{" is no longer ", Shortened(edit.before.value_or(""))};
-}
 
-// Returns what tells the job from others, if its name does not.
-Line Unnamed(const plan::Job& job) {
-  if (job.unexpanded) return {Notice(" (matrix not known)")};
-  const plan::Coordinates values = job.unresolved ? job.AxisValues() : plan::Coordinates();
-  const auto is_named = [&](const auto& it) { return absl::StrContains(job.name, it.second); };
-  if (values.empty() || std::ranges::any_of(values, is_named)) return {};
-  return {Faint(" with "),
-          Name(Ellipsize(absl::StrCat(values[0].first, " ", values[0].second), 40))};
-}
-
-// Returns the details that follow a job's name.
-Item AboutJob(const diff::Change& change) {
-  const plan::Job& job = change.job();
-  Item item;
-  item.line += Unnamed(job);
-  if (change.before == nullptr || change.after == nullptr) {
-    if (job.runner) item.line += {Faint(" on "), Faint(job.RunnerText())};
-    if (job.timeout_minutes) item.line += {Faint(absl::StrCat(", ", *job.timeout_minutes, " min"))};
-    if (!job.condition.known()) item.line += {Notice(", depends")};
-  } else if (change.before->name != job.name) {
-    item.details.push_back({{Notice("check renamed from "), Name(change.before->name)}});
+  Line On(std::span<const std::string> scenarios) const {
+    return for_caller_ || scenarios.empty() ? Line() : Line{Faint(" on ")} + Listed(scenarios, 2);
   }
-  for (const Edit& edit : change.edits) {
-    if (edit.aspect != Edit::Aspect::kName && edit.subject != "workflow")
-      item.details.push_back({EditLine(edit, kMostInLine)});
+
+  // Returns the definitions, with the number of jobs if that says more.
+  Line Definitions(const Jobs& jobs) const {
+    const std::vector<diff::Owner> owners = DefinitionsOf(jobs, group_.location);
+    const bool counted = !for_caller_ && jobs.size() > owners.size();
+    if (counted && owners.size() > kMostInLine + 1) {
+      const std::vector<diff::Owner> files =
+          Mapped(owners, [](const diff::Owner& it) { return diff::Owner{it.file}; });
+      return Line{Count(std::ssize(jobs), "job"), Faint(" in ")} + Owners(files);
+    }
+    return (counted ? Line{Count(std::ssize(jobs), "job"), " of "} : Line()) + Owners(owners);
   }
-  return item;
-}
 
-Item JobItem(const diff::Change& change) {
-  Item item = AboutJob(change);
-  item.line = (Line{Name(change.job().name)} += item.line) += Place(change.job().source());
-  return item;
-}
-
-bool IsRenamed(const diff::Change& change) {
-  return change.before != nullptr && change.after != nullptr &&
-         change.before->name != change.after->name;
-}
-
-size_t RowsOfDefinition(const diff::Change* change) {
-  size_t rows = 1;
-  for (const plan::Level& level : change->job().levels) {
-    if (level.visit == nullptr) return std::numeric_limits<size_t>::max();
-    if (level.visit->matrix != nullptr) rows *= level.visit->matrix->rows.size();
+  // Names the jobs if they are few. Otherwise it counts them, and lists them below if that helps.
+  Line Subject(const Effect& effect) {
+    const Jobs jobs = JobsOf(effect);
+    if (for_caller_ || !FitsInLine(jobs)) {
+      if (!for_caller_) AddDetails(effect);
+      return Definitions(jobs);
+    }
+    const std::vector<diff::Owner> files = Mapped(jobs, [](const plan::Job* it) {
+      return diff::Owner{it->workflow.empty() ? "the catalog" : it->workflow};
+    });
+    return (jobs.size() == 1 ? Named(*jobs[0]) : Listed(Mapped(jobs, &plan::Job::name))) +
+           Line{Faint(" in ")} + Owners(files);
   }
-  return rows;
-}
 
-// Where all rows of a job change alike, they are only counted.
-Items JobItems(const Group& group) {
-  if (group.edits.size() != 1 || std::ranges::any_of(group.jobs, IsRenamed))
-    return Mapped(group.jobs, JobItem);
-  Groups<std::pair<std::string, std::string>, const diff::Change*> definitions;
-  for (const diff::Change& change : group.jobs)
-    definitions[{change.job().workflow, change.job().JobIds()}].push_back(&change);
-  Items items;
-  for (const auto& [key, rows] : definitions) {
-    if (rows.size() > 1 && rows.size() >= std::ranges::max(Mapped(rows, RowsOfDefinition))) {
-      // The group's own line already says this.
-      if (definitions.size() == 1 && rows[0]->job().levels.size() == 1) break;
-      items.push_back({Line{absl::StrCat(rows.size(), " jobs of "), Name(key.second)} +
-                       Place(rows[0]->job().source())});
+  void AddDetails(const Effect& effect) {
+    const Jobs jobs = JobsOf(effect);
+    if (&effect != &group_.changed || !AreWhole(jobs)) {
+      Append(details_, Mapped(effect.jobs(), JobItem));
+    } else if (const auto owners = DefinitionsOf(jobs, group_.location);
+               owners.size() > kMostInLine + 1) {
+      for (const diff::Owner& owner : owners) details_.push_back({Owners({&owner, 1})});
+    }
+  }
+
+  // Says where the jobs no longer run, and where they now do.
+  Line WhereTheyRun(bool plural) const {
+    const char* runs = plural ? " run" : " runs";
+    Line line;
+    if (!group_.removed.empty())
+      line += Line{Bad(" no longer"), runs} + On(group_.removed.scenarios());
+    if (!group_.added.empty()) {
+      line +=
+          Line{line.spans.empty() ? "" : ", and",
+               Good(line.spans.empty() && !group_.elsewhere.empty() ? " now also" : " now"), runs} +
+          On(group_.added.scenarios());
+    }
+    return line + Still();
+  }
+
+  Line Still() const {
+    if (for_caller_ || group_.removed.empty() || group_.elsewhere.empty()) return {};
+    return Line{Faint("; still")} + On(group_.elsewhere);
+  }
+
+  Line Tell(const diff::JobChange& /*cause*/) {
+    const Effect& effect = group_.removed.empty() ? group_.added : group_.removed;
+    if (!group_.elsewhere.empty() || (!group_.removed.empty() && !group_.added.empty()))
+      return Subject(effect) + WhereTheyRun(effect.jobs().size() > 1 && !for_caller_);
+    const plan::Job& first = effect.jobs()[0].job();
+    Line line = Line{group_.removed.empty() ? Good("Added ") : Bad("Removed "),
+                     effect.jobs().size() == 1 ? "the job " : ""} +
+                Subject(effect);
+    if (!for_caller_) line += Line{","} + On(effect.scenarios());
+    if (!for_caller_ && group_.removed.empty() && effect.jobs().size() == 1 && first.runner)
+      line += {Faint("; runner "), Name(first.RunnerText())};
+    return line;
+  }
+
+  Line Tell(const diff::Move& move) {
+    const diff::Owner& owner = *(move.before ? move.before : move.after);
+    if (for_caller_ && group_.jobs().empty()) return {};
+    if (!move.before || !move.after) {
+      const Effect& effect = move.after ? group_.added : group_.removed;
+      const Line line = {Name(BaseName(owner.file)),
+                         move.after ? Good(" is new") : Bad(" is removed")};
+      if (move.before) losses_ = {BaseName(owner.file)};
+      if (effect.empty()) return line;
+      const Jobs jobs = JobsOf(effect);
+      const std::vector<std::string> ids = Mapped(DefinitionsOf(jobs, {}), &diff::Owner::job);
+      if (jobs.size() > ids.size() || ids.size() > kMostInLine + 1) AddDetails(effect);
+      return line + Line{move.after ? ". It runs " : ". It ran "} + Listed(ids) +
+             (jobs.size() > ids.size() ? Counted(jobs.size()) : Line()) + On(effect.scenarios());
+    }
+    Line line = Owners({&owner, 1});
+    if (owner.job.empty())
+      return line + Line{Notice(" is renamed"), " to ", Name(BaseName(move.after->file))};
+    line += owner.file == move.after->file
+                ? Line{Notice(" is renamed"), " to ", Name(move.after->job)}
+                : Line{Notice(" moves"), " to "} +
+                      Owners(std::array{diff::Owner{
+                          move.after->file, owner.job == move.after->job ? "" : move.after->job}});
+    if (group_.removed.empty() && group_.added.empty()) return line;
+    return line + Line{". It"} + WhereTheyRun(/*plural=*/false);
+  }
+
+  Line Tell(const diff::TriggerChange& change) {
+    if (for_caller_) return {};
+    const std::vector<std::string> files = Mapped(change.files, BaseName);
+    if (std::ranges::any_of(change.edits, [](const diff::TriggerEdit& it) {
+          return it.way == diff::TriggerEdit::Way::kFewer ||
+                 it.way == diff::TriggerEdit::Way::kOnly;
+        }))
+      losses_ = Mapped(files, [&](const std::string& it) {
+        return absl::StrCat(change.events[0], " runs of ", it);
+      });
+    absl::flat_hash_set<std::string> ids;
+    for (const plan::Job* job : group_.jobs()) ids.insert(job->Id());
+    return Line{files.size() > 1 ? "Each of " : ""} + Listed(files) + TriggerPhrase(change) +
+           (ids.empty() ? Line() : Counted(ids.size()));
+  }
+
+  Line Tell(const diff::ConditionChange& change) const {
+    const std::vector<diff::Owner> owners = Mapped(change.keys, &diff::KeyEdit::owner);
+    Line line = Owners(owners) + Line{": "} + KeyPhrase(*change.keys[0]);
+    if (for_caller_) return line;
+    Jobs followers = group_.jobs();
+    std::erase_if(followers, [&](const plan::Job* job) {
+      return std::ranges::any_of(
+          job->levels, [&](const plan::Level& it) { return Contains(owners, diff::OwnerOf(it)); });
+    });
+    if (!group_.removed.empty() || !group_.added.empty())
+      line += Line{owners.size() > 1 ? ". They" : ". It"} + WhereTheyRun(owners.size() > 1);
+    if (!followers.empty())
+      line += Line{". Through ", Name("needs"), " this also affects "} +
+              Listed(Mapped(DefinitionsOf(followers, {}), &diff::Owner::job));
+    return line;
+  }
+
+  Line Tell(const diff::ValueEdit& edit) {
+    const Line where = Owners(DefinitionsOf(group_.jobs(), group_.location));
+    const Line axis = {Name(edit.axis), " "};
+    const Line lost = Listed(edit.lost, kMostLosses);
+    const Line gained = Listed(edit.gained, kMostLosses);
+    const bool untested =
+        !edit.lost.empty() && std::ranges::all_of(edit.lost, [&](const std::string& it) {
+          return Contains(group_.untested, std::pair(edit.axis, it));
+        });
+    losses_ =
+        Mapped(edit.lost, [&](const std::string& it) { return absl::StrCat(edit.axis, " ", it); });
+    told_untested_ = untested ? edit.axis : "";
+    const Line gone =
+        axis + lost +
+        Line{Bad(edit.lost.size() > 1 ? " are no longer tested" : " is no longer tested")};
+    Line with;
+    if (!edit.with.empty())
+      with = Line{" with "} + Listed(Mapped(edit.with, [](const auto& it) {
+               return absl::StrCat(it.first, " ", it.second);
+             }));
+    if (edit.is_swap) {
+      const Line reach =
+          with + Systems() +
+          (group_.elsewhere.empty() ? Line() : Line{","} + On(group_.removed.scenarios()));
+      if (!untested) return where + Line{": "} + axis + lost + Line{" → "} + gained + reach;
+      return gone + Line{". "} + gained +
+             Line{edit.gained.size() > 1 ? " take " : " takes ",
+                  edit.lost.size() > 1 ? "their" : "its", " place in "} +
+             where + reach;
+    }
+    Line line = untested ? gone + Line{": "} + where : where;
+    if (!group_.removed.empty()) {
+      line += Line{Bad(" loses ")} +
+              (untested ? Line{Count(std::ssize(group_.removed.jobs()), "job")}
+                        : axis + lost + with + Size(group_.removed)) +
+              On(group_.removed.scenarios()) + Still();
+    }
+    if (!group_.added.empty()) {
+      line +=
+          Line{group_.removed.empty() ? "" : ", and", Good(" gains ")} + axis + gained + with +
+          Size(group_.added) +
+          (group_.added.scenarios() == group_.removed.scenarios() ? Line()
+                                                                  : On(group_.added.scenarios()));
+    }
+    if (!for_caller_) {
+      AddDetails(group_.removed);
+      AddDetails(group_.added);
+    }
+    return line;
+  }
+
+  Line Size(const Effect& effect) const {
+    if (for_caller_) return {};
+    return {Faint(absl::StrCat(
+        " (", Count(std::ssize(effect.jobs()), &effect == &group_.added ? "new job" : "job"),
+        ")"))};
+  }
+
+  // Returns ", on 6 systems" if each swapped job has a runner of its own, and otherwise their
+  // number.
+  Line Systems() const {
+    const Jobs jobs = JobsOf(group_.added);
+    if (for_caller_ || jobs.size() < 2) return {};
+    absl::flat_hash_set<std::string> runners;
+    for (const plan::Job* job : jobs) runners.insert(job->RunnerText());
+    const bool by_runner = std::ranges::any_of(
+        std::get<diff::ValueEdit>(group_.cause).gained,
+        [&](const std::string& it) { return absl::StrContains(jobs[0]->RunnerText(), it); });
+    if (!group_.changed.empty())
+      return Counted(group_.jobs().size() - group_.removed.jobs().size());
+    if (runners.size() < jobs.size() || by_runner) return Counted(jobs.size());
+    return {", on ", Count(std::ssize(runners), "system")};
+  }
+
+  Line Tell(const diff::SettingChange& change) {
+    const std::vector<Edit>& edits = change.edits;
+    const auto is_short = [](const Edit& it) {
+      return it.Signature().size() <= it.subject.size() + kLongestInLine;
+    };
+    const size_t most_values = std::ranges::all_of(edits, is_short) ? 8 : 1;
+    if (edits.empty())
+      return for_caller_ ? Subject(group_.changed) + Line{" changes in a part that is not known"}
+                         : Line();
+    const bool renames = edits[0].aspect == Aspect::kName;
+    Line line;
+    if (renames && group_.changed.jobs().size() > 1) {
+      line = Definitions(JobsOf(group_.changed)) +
+             Line{": ", Notice("checks renamed"), ", such as"} +
+             FromTo(*edits[0].before, *edits[0].after);
     } else {
-      for (const diff::Change* row : rows) items.push_back(JobItem(*row));
+      line = Subject(group_.changed) + Line{": "} + EditPhrase(edits[0]);
+      for (const Edit& edit :
+           std::span(edits).first(std::min(edits.size(), most_values)).subspan(1))
+        line += edit.before && edit.after && !edit.is_of_condition()
+                    ? Line{","} + ValueChange(edit)
+                    : Line{", "} + EditPhrase(edit);
+      if (edits.size() > most_values)
+        line += {", and ", Count(static_cast<int64_t>(edits.size() - most_values), "other edit"),
+                 " to it"};
+    }
+    for (const Edit* edit : further) line += Line{"; "} + EditPhrase(*edit);
+    if (edits[0].aspect == Aspect::kList)
+      losses_ = Mapped(edits[0].removed_items, [](const std::string& it) { return "needs " + it; });
+    if (!for_caller_) AddOwnEdits(edits.size() > 1);
+    if (!group_.elsewhere.empty() && !for_caller_)
+      line += Line{","} + On(group_.changed.scenarios());
+    return line;
+  }
+
+  // Lists each job with its own edit if those differ, and with the old name of its check.
+  void AddOwnEdits(bool differ) {
+    const auto has_more = [](const diff::Change& it) { return it.edits.size() > 1; };
+    if (!differ && std::ranges::none_of(group_.changed.jobs(), has_more)) return;
+    details_.clear();
+    for (const diff::Change& change : group_.changed.jobs()) {
+      Line line = group_.changed.jobs().size() > 1 ? Named(change.job()) + Line{": "} : Line();
+      const char* before = "";
+      for (const Edit& edit : std::span(change.edits).subspan(differ ? 0 : 1))
+        line += Line{std::exchange(before, "; ")} + EditPhrase(edit);
+      details_.push_back({line});
     }
   }
-  return items;
-}
 
-// Whether the group's line can say all about its jobs, so that no list need follow.
-bool FitsInLine(const Group& group) {
-  const auto is_plain = [](const diff::Change& it) {
-    return !IsRenamed(it) && it.job().name.size() <= kLongestValue / 5;
-  };
-  return group.jobs.size() == 1 ||
-         (group.kind == Kind::kChanged && group.jobs.size() <= kMostInLine &&
-          std::ranges::all_of(group.jobs, is_plain));
-}
-
-// Returns a phrase such as "test", "8 jobs of test" or "43 jobs".
-Line JobsByDefinition(std::span<const plan::Job* const> jobs) {
-  OrderedMap<std::string, bool> ids;
-  for (const plan::Job* job : jobs) ids[job->levels[0].job_id] = true;
-  Line names = Listed(Mapped(ids, [](const auto& it) { return it.first; }));
-  if (ids.size() == jobs.size()) return names;
-  return Line{Count(std::ssize(jobs), "job")} +
-         (ids.size() > kMostInLine + 1 ? Line() : Line{" of "} + names);
-}
-
-// Returns a phrase such as " with python 3.15" if all rows have that value.
-Line SharedValues(const Group& group) {
-  plan::Coordinates shared = group.jobs[0].job().AxisValues();
-  for (const diff::Change& change : group.jobs) {
-    const plan::Coordinates own = change.job().AxisValues();
-    std::erase_if(shared, [&](const auto& value) { return !Contains(own, value); });
+  Line Tell(const diff::MatrixChange& change) {
+    using enum diff::MatrixChange::State;
+    const bool is_known = change.after == kKnown;
+    std::vector<std::string> names;  // Those of the side that has the rows.
+    for (const Effect* effect : {&group_.changed, is_known ? &group_.added : &group_.removed}) {
+      for (const diff::Change& it : effect->jobs())
+        names.push_back((is_known ? it.after : it.before)->name);
+    }
+    const Line job = Owners(DefinitionsOf(group_.jobs(), group_.location));
+    const Line rows =
+        Line{Count(std::ssize(names), "job")} + (for_caller_ ? Line() : Line{": "} + Listed(names));
+    if (!change.keys.empty()) return job + AxesPhrase(change.keys);
+    if (change.is_call) {
+      return job +
+             (is_known
+                  ? Line{" now calls a workflow that is available, with "}
+                  : Line{" now calls a workflow that ", Notice("is not available"), ". It had "}) +
+             rows;
+    }
+    if (is_known)
+      return job +
+             Line{change.before == kAbsent ? Good(" gains a matrix") : " now has a known matrix",
+                  " of "} +
+             rows;
+    if (change.before != kKnown)
+      return job +
+             Line{change.after == kAbsent ? " loses" : " gains", " a matrix that is not known"};
+    losses_ = names;
+    if (change.after == kAbsent) return job + Line{Bad(" loses its matrix"), " of "} + rows;
+    return job + Line{" now has a matrix that ", Notice("is not known"), ". It had "} + rows;
   }
-  if (shared.empty() || shared.size() > 2) return {};
-  return Line{" with "} + Listed(Mapped(shared, [](const auto& it) {
-           return absl::StrCat(it.first, " ", it.second);
-         }));
-}
 
-Line JobsPhrase(const Group& group) {
-  if (!FitsInLine(group)) {
-    return JobsByDefinition(Mapped(group.jobs, [](const diff::Change& it) { return &it.job(); })) +
-           (group.kind == Kind::kChanged ? Line() : SharedValues(group));
+  Line AxesPhrase(std::span<const diff::KeyEdit* const> keys) {
+    Line line;
+    for (const diff::KeyEdit* key : keys)
+      line += Line{line.spans.empty() ? ": " : "; "} + KeyPhrase(*key);
+    if (for_caller_) return line;
+    AddDetails(group_.removed);
+    AddDetails(group_.added);
+    const int64_t before = std::ssize(group_.changed.jobs()) + std::ssize(group_.removed.jobs());
+    const int64_t after = std::ssize(group_.changed.jobs()) + std::ssize(group_.added.jobs());
+    if (before == after) return line;
+    return line + Line{". ", Count(before, "job becomes", "jobs become"), " ", absl::StrCat(after)};
   }
-  Line line = Listed(Mapped(group.jobs, [](const diff::Change& it) { return it.job().name; }));
-  return group.jobs.size() == 1 ? line + Unnamed(group.jobs[0].job()) : line;
-}
 
-Line Files(const char* preposition, std::span<const plan::Job* const> jobs) {
-  std::vector<std::string> files;
-  for (const plan::Job* job : jobs)
-    AppendUnique(files, job->workflow.empty() ? "the catalog" : BaseName(job->workflow));
-  return Line{Faint(preposition)} + Listed(files, 2);
-}
-
-Line On(std::span<const std::string> scenarios) {
-  return Line{Faint(" on ")} + Listed(scenarios, 2);
-}
-
-// Drops edits that read the same once their long values are shortened.
-std::vector<const Edit*> DistinctEdits(const Group& group) {
-  absl::flat_hash_set<std::string> texts;
-  std::vector<const Edit*> distinct;
-  for (const Edit& edit : group.edits) {
-    if (texts.insert(JoinMapped(EditLine(edit, kMostInDetail).spans, "", &Span::text)).second)
-      distinct.push_back(&edit);
+  Line Tell(const diff::Repair& repair) const {
+    const Jobs jobs = JobsOf(group_.added);
+    return Line{Name(BaseName(jobs[0]->workflow)), Good(" starts again")} + Counted(jobs.size()) +
+           Line{", as this error is gone: "} + ErrorLine(repair.error);
   }
-  return distinct;
-}
 
-// `variants` counts the ways in which its edit reads. `further` are other edits to the same jobs.
-Line ChangedLine(const Group& group, size_t variants, std::span<const Edit> further) {
-  const diff::Jobs after = Mapped(group.jobs, &diff::Change::after);
-  const Edit& edit = group.edits.front();
-  Line line = group.of_runs() ? Files("", after) : JobsPhrase(group) + Files(" in ", after);
-  line += {": "};
-  line += edit.aspect == Edit::Aspect::kName && group.jobs.size() == 1
-              ? Line{Notice("check renamed from "), Name(*edit.before)}
-              : EditLine(edit, kMostInLine);
-  if (variants > 1) line += {Faint(absl::StrCat(" and ", variants - 1, " more like it"))};
-  for (const Edit& other : further) line += Line{"; "} + EditLine(other, kMostInLine);
-  return line + Line{Faint(",")} + On(group.scenarios) + Place(edit.location);
-}
-
-Line GroupLine(const Group& group) {
-  const diff::Jobs before = Mapped(group.jobs, &diff::Change::before);
-  const diff::Jobs after = Mapped(group.jobs, &diff::Change::after);
-  const plan::Job& first = group.jobs[0].job();
-  const Line place = FitsInLine(group) ? Place(first.source()) : Line();
-  if (group.kind == Kind::kAdded) {
-    const Line runner = FitsInLine(group) && first.runner
-                            ? Line{Faint("; runner "), Name(first.RunnerText())}
-                            : Line();
-    return Line{Good("added ")} + JobsPhrase(group) + Files(" to ", after) + On(group.scenarios) +
-           runner + place;
-  }
-  const Line left = JobsPhrase(group) + Files(" from ", before) + On(group.scenarios);
-  if (group.kind == Kind::kMoved)
-    return Line{Notice("moved ")} + left + Files(" to ", after) +
-           (group.destinations == group.scenarios ? Line() : On(group.destinations)) + place;
-  return Line{Bad("removed ")} + left +
-         (group.destinations.empty() ? Line() : Line{Faint("; still")} + On(group.destinations)) +
-         place;
-}
-
-int64_t CountJobs(std::span<const Group> groups, Kind kind, bool of_catalog) {
-  absl::flat_hash_set<std::string> ids;
-  for (const Group& group : groups) {
-    for (const diff::Change& change : group.jobs) {
-      if (group.kind == kind && !group.of_runs() && change.job().workflow.empty() == of_catalog)
-        ids.insert(change.job().Id());
+  void AddUntested() {
+    constexpr size_t kMostAxes = 2;
+    Groups<std::string, std::string> by_axis;
+    for (const auto& [axis, value] : group_.untested) {
+      if (by_axis.size() < kMostAxes || by_axis.Find(axis) != nullptr)
+        by_axis[axis].push_back(value);
+    }
+    // The other values of a row go with the one that the line names.
+    if (!told_untested_.empty()) return;
+    const char* before = ". No longer tested: ";
+    for (const auto& [axis, values] : by_axis) {
+      line_ +=
+          Line{Bad(std::exchange(before, "; ")), Name(axis), " "} + Listed(values, kMostLosses);
+      for (const std::string& value : values) AppendUnique(losses_, absl::StrCat(axis, " ", value));
     }
   }
-  return std::ssize(ids);
-}
 
-bool IsLongList(const Edit& edit) {
-  return edit.before != "true" && edit.after != "true" &&
-         std::max(edit.added_items.size(), edit.removed_items.size()) > kMostInLine + 1;
+  const Group& group_;
+  bool for_caller_;
+  Line line_;
+  Items details_;
+  std::vector<std::string> losses_;
+  std::string told_untested_;  // The axis whose lost values the line already names.
+};
+
+// Returns the only edit of a group, if it is short enough to share a line.
+const Edit* OnlyEditOf(const Group& group) {
+  const auto* change = std::get_if<diff::SettingChange>(&group.cause);
+  return change != nullptr && change->edits.size() == 1 && change->edits[0].aspect != Aspect::kList
+             ? change->edits.data()
+             : nullptr;
 }
 
 bool CanShareLine(const Group& a, const Group& b) {
-  const auto is_short = [](const Group& it) {
-    return it.edits.size() == 1 && it.edits[0].aspect != Edit::Aspect::kName &&
-           !IsLongList(it.edits[0]);
-  };
-  return is_short(a) && is_short(b) && a.of_runs() == b.of_runs() && a.scenarios == b.scenarios &&
-         std::ranges::equal(a.jobs, b.jobs, {}, &diff::Change::after, &diff::Change::after);
-}
-
-// Returns a phrase such as "ci.yml:lint and ci.yml:test" or "43 jobs of ci.yml".
-Line Definitions(std::span<const plan::Definition* const> jobs) {
-  std::vector<std::string> files;
-  std::vector<std::string> names;
-  for (const plan::Definition* job : jobs) {
-    const std::string file = BaseName(std::string(job->location.path()));
-    AppendUnique(files, file);
-    names.push_back(absl::StrCat(file, ":", job->id));
-  }
-  if (names.size() <= kMostInLine + 1) return Listed(names);
-  return Line{Count(std::ssize(jobs), "job"), " of "} + Listed(files);
-}
-
-Item GroupItem(const Group& group, std::span<const Edit> further) {
-  const std::vector<const Edit*> edits = DistinctEdits(group);
-  Item item{group.kind == Kind::kChanged ? ChangedLine(group, edits.size(), further)
-                                         : GroupLine(group)};
-  const bool is_rename =
-      group.kind == Kind::kChanged && group.edits[0].aspect == Edit::Aspect::kName;
-  for (const Edit* edit : edits) {
-    if (!is_rename && (edit != &group.edits.front() || IsLongList(*edit)))
-      item.details.push_back({EditLine(*edit, kMostInDetail)});
-  }
-  item.details = Capped(std::move(item.details), 12);
-  if (group.of_runs()) return item;
-  if (!FitsInLine(group)) {
-    Append(item.details, JobItems(group));
-  } else if (!is_rename) {
-    Append(item.details, AboutJob(group.jobs[0]).details);
-  }
-  return item;
+  return OnlyEditOf(a) != nullptr && OnlyEditOf(b) != nullptr &&
+         a.changed.scenarios() == b.changed.scenarios() && JobsOf(a.changed) == JobsOf(b.changed);
 }
 
 }  // namespace
 
-Items GroupItems(std::span<const Group> groups) {
-  Items items;
-  while (!groups.empty()) {
-    std::vector<Edit> further;
-    for (const Group& next : groups.subspan(1)) {
-      if (further.size() == kMostInLine || !CanShareLine(groups[0], next)) break;
-      further.push_back(next.edits[0]);
+Statements GroupStatements(std::span<const Group> groups) {
+  Statements statements;
+  std::vector<bool> shared(groups.size());
+  for (size_t i = 0; i < groups.size(); ++i) {
+    if (shared[i]) continue;
+    GroupWriter writer(groups[i], /*for_caller=*/false);
+    for (size_t next = i + 1; next < groups.size() && writer.further.size() < kMostInLine; ++next) {
+      if (shared[next] || !CanShareLine(groups[i], groups[next])) continue;
+      shared[next] = true;
+      writer.further.push_back(OnlyEditOf(groups[next]));
     }
-    items.push_back(GroupItem(groups[0], further));
-    groups = groups.subspan(further.size() + 1);
+    if (Statement told = std::move(writer).Write(); !told.item.line.spans.empty())
+      statements.push_back(std::move(told));
   }
-  return items;
+  return statements;
 }
 
-Items RecomputedItems(std::span<const diff::ScenarioDiff> diffs) {
-  OrderedMap<std::vector<std::string>, OrderedMap<std::string, const plan::Job*>> by_cause;
+Statement StatementForCaller(const Group& group) {
+  return GroupWriter(group, /*for_caller=*/true).Write();
+}
+
+Statements RecomputedStatements(std::span<const diff::ScenarioDiff> diffs) {
+  Groups<std::vector<std::string>, const plan::Job*> by_cause;
   for (const diff::ScenarioDiff& diff : diffs) {
-    for (const diff::Recomputed& it : diff.recomputed) {
-      for (const plan::Job* job : it.jobs) by_cause[it.edited][job->Id()] = job;
-    }
+    for (const diff::Recomputed& it : diff.recomputed) Append(by_cause[it.edited], it.jobs);
   }
   return Mapped(by_cause, [](const auto& entry) {
-    const diff::Jobs jobs = Mapped(entry.second, [](const auto& it) { return it.second; });
-    std::vector<std::string> ids;
-    for (const plan::Job* job : jobs) AppendUnique(ids, job->levels[0].job_id);
-    Item item{Listed(ids) + Files(" in ", jobs) +
-              Line{Notice(" may differ"), ", after an edit to "} + Listed(entry.first)};
-    if (ids.size() > kMostInLine + 1) item.details.push_back({Listed(ids, 100)});
-    return item;
+    const std::vector<diff::Owner> owners = DefinitionsOf(entry.second, {});
+    Item item{Owners(owners) + Line{Notice(" may differ"), ", after an edit to "} +
+              Listed(entry.first)};
+    if (owners.size() > kMostInLine + 1)
+      item.details.push_back({Listed(Mapped(owners, &diff::Owner::job), 100)});
+    return Statement{item};
   });
 }
 
-Items InnerEditItems(std::span<const diff::InnerEdit> edits) {
-  Groups<std::string, const plan::Definition*> by_part;
-  std::vector<const plan::Definition*> always_skipped;
-  for (const auto& [job, parts] : edits) {
-    for (const std::string& part : parts)
-      (part == diff::kWholeJob ? always_skipped : by_part[part]).push_back(job.get());
-  }
-  Line line = {"Edited inside jobs: "};
-  for (const auto& [part, jobs] : by_part)
-    line += Line{line.spans.size() > 1 ? "; " : "",
-                 part == plan::kIfPart ? "condition or needs" : part, " of "} +
-            Definitions(jobs);
-  Items items;
-  if (!always_skipped.empty())
-    items.push_back(
-        {Line{"New, but skipped in every scenario: "} + Definitions(always_skipped) + Line{"."}});
-  if (!by_part.empty()) items.push_back({line += {"."}});
-  return items;
-}
-
-namespace {
-
-std::vector<std::string> CountKinds(std::span<const Group> groups, bool of_catalog) {
-  std::vector<std::string> parts;
-  for (const Kind kind : kKinds) {
-    const int64_t count = CountJobs(groups, kind, of_catalog);
-    if (count == 0) continue;
-    parts.push_back(absl::StrCat(
-        parts.empty() ? Count(count, of_catalog ? "catalog row" : "job") : absl::StrCat(count), " ",
-        kVerbs[static_cast<int>(kind)]));
-  }
-  return parts;
-}
-
-}  // namespace
-
-std::string CountChanges(std::span<const Group> groups) {
+std::string CountChanges(const diff::Report& report) {
   std::vector<std::string> clauses;
   for (const bool of_catalog : {false, true}) {
-    const std::vector<std::string> parts = CountKinds(groups, of_catalog);
+    const diff::Counts counts = diff::CountJobs(report.groups, of_catalog);
+    std::vector<std::string> parts;
+    for (const auto& [count, verb] :
+         {std::pair(counts.removed, " removed"), std::pair(counts.added, " added"),
+          std::pair(counts.replaced, " replaced"), std::pair(counts.moved, " moved"),
+          std::pair(counts.changed, " changed")}) {
+      if (count > 0)
+        parts.push_back((parts.empty() ? Count(count, of_catalog ? "catalog row" : "job")
+                                       : absl::StrCat(count)) +
+                        verb);
+    }
     if (!parts.empty()) clauses.push_back(absl::StrJoin(parts, ", "));
   }
-  absl::flat_hash_set<std::string> renamed;
   absl::flat_hash_set<std::string> workflows;
-  for (const Group& group : groups) {
-    for (const diff::Change& change : group.jobs) {
-      if (group.of_runs()) workflows.insert(change.job().workflow);
-      if (IsRenamed(change) && change.after->name_is_known) renamed.insert(change.after->name);
+  absl::flat_hash_set<std::string> renamed;
+  for (const diff::ScenarioDiff& diff : report.scenarios) {
+    for (const diff::Change& change : diff.changed) {
+      if (std::ranges::any_of(change.edits, &Edit::of_run))
+        workflows.insert(change.after->workflow);
+    }
+  }
+  for (const Group& group : report.groups) {
+    if (std::holds_alternative<diff::TriggerChange>(group.cause)) {
+      for (const plan::Job* job : group.jobs()) workflows.insert(job->workflow);
+    }
+    for (const auto& [before, after, edits] : group.changed.jobs()) {
+      if (before->name != after->name && after->name_is_known) renamed.insert(after->name);
     }
   }
   if (!workflows.empty()) clauses.push_back(Count(std::ssize(workflows), "workflow") + " changed");

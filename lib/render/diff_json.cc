@@ -1,10 +1,15 @@
 #include "lib/render/diff_json.h"
 
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "lib/base/containers.h"
-#include "lib/diff/contents.h"
+#include "lib/base/wording.h"
+#include "lib/diff/definitions.h"
 #include "lib/diff/edits.h"
+#include "lib/diff/keys.h"
 #include "lib/diff/omissions.h"
 #include "lib/diff/pairing.h"
 #include "lib/diff/report.h"
@@ -95,32 +100,84 @@ Json OmissionJson(const diff::Omission& omission) {
   return json;
 }
 
+// Returns the word that `edited` has for a key.
+std::string PartOf(const diff::KeyEdit& edit) {
+  const std::string& key = edit.path[0];
+  if (HasWord("secrets uses with", key)) return "inputs";
+  if (HasWord("if needs", key)) return "gate";
+  return key == "defaults" ? "steps" : key;
+}
+
+Json EditedJson(const diff::Report& report) {
+  Groups<diff::Owner, std::string> parts;
+  for (const diff::KeyEdit& edit : report.definitions.keys) {
+    if (edit.IsUnder({"steps", "name"}) || (edit.is_told && edit.path[0] != "permissions"))
+      continue;
+    for (const diff::Owner& job : edit.owner.job.empty() ? edit.heirs : std::vector{edit.owner})
+      AppendUnique(parts[job], PartOf(edit));
+  }
+  for (const diff::ActionEdit& action : report.definitions.actions) {
+    for (const diff::Owner& job : action.users) AppendUnique(parts[job], "actions");
+  }
+  for (const diff::Move* move : report.never_running) {
+    if (move->after) parts[*move->after] = {"all"};
+  }
+  return JsonArray(parts, [](const auto& it) {
+    return Json{
+        {"job", it.first.job}, {"source", it.first.location.FileAndLine()}, {"parts", it.second}};
+  });
+}
+
+Json OwnerJson(const diff::Owner& owner) {
+  Json json = {{"workflow", owner.file}};
+  SetIfKnown(json, "job", std::string_view(owner.job));
+  return json;
+}
+
+Json KeyJson(const diff::KeyEdit& edit) {
+  Json json = OwnerJson(edit.owner);
+  SetIfKnown(json, "step", std::string_view(edit.step));
+  json["key"] = edit.path;
+  SetIfKnown(json, "before", edit.before);
+  SetIfKnown(json, "after", edit.after);
+  return json;
+}
+
+Json WiderPermissionsJson(const diff::WiderPermissions& wider) {
+  Json json = OwnerJson(wider.owner);
+  if (!wider.gained.empty()) json["gained"] = wider.gained;
+  return json;
+}
+
 }  // namespace
 
-Json DiffJson(const diff::Report& report) {
-  return {{"scenarios", JsonArray(report.scenarios, ScenarioDiffJson)},
-          {"required_checks", JsonArray(report.at_risk, AtRiskJson)},
-          {"loosened_gates", JsonArray(report.weakened_checks,
-                                       [](const diff::WeakenedCheck& it) {
-                                         return Json{{"name", it.check}, {"jobs", it.jobs}};
-                                       })},
-          {"cut_off", JsonArray(report.cut_off,
-                                [](const diff::CutOff& it) {
-                                  return Json{{"workflow", it.workflow}, {"follows", it.upstream}};
-                                })},
-          {"edited", JsonArray(report.inner_edits,
-                               [](const diff::InnerEdit& it) {
-                                 return Json{{"job", it.job->id},
-                                             {"source", it.job->location.FileAndLine()},
-                                             {"parts", it.parts}};
-                               })},
-          {"not_compared", JsonArray(report.omissions, OmissionJson)},
-          {"caveats", JsonArray(report.caveats.all(), CaveatJson)},
-          {"coverage", JsonArray(report.remainders, RemainderJson)},
-          {"ceiling",
-           {{"before", CeilingJson(report.ceiling_before)},
-            {"after", CeilingJson(report.ceiling_after)}}},
-          {"unknowns", JsonArray(report.unknowns, [](const auto& it) { return SourceJson(*it); })}};
+Json DiffJson(const diff::Report& report, std::span<const diff::Caller> callers) {
+  Json json = {
+      {"scenarios", JsonArray(report.scenarios, ScenarioDiffJson)},
+      {"required_checks", JsonArray(report.at_risk, AtRiskJson)},
+      {"loosened_gates", JsonArray(report.weakened_checks,
+                                   [](const diff::WeakenedCheck& it) {
+                                     return Json{{"name", it.check}, {"jobs", it.jobs}};
+                                   })},
+      {"cut_off", JsonArray(report.cut_off,
+                            [](const diff::CutOff& it) {
+                              return Json{{"workflow", it.workflow}, {"follows", it.upstream}};
+                            })},
+      {"edited", EditedJson(report)},
+      {"keys", JsonArray(report.definitions.keys, KeyJson)},
+      {"wider_permissions", JsonArray(report.definitions.wider_permissions, WiderPermissionsJson)},
+      {"not_compared", JsonArray(report.omissions, OmissionJson)},
+      {"caveats", JsonArray(report.caveats.all(), CaveatJson)},
+      {"coverage", JsonArray(report.remainders, RemainderJson)},
+      {"ceiling",
+       {{"before", CeilingJson(report.ceiling_before)},
+        {"after", CeilingJson(report.ceiling_after)}}},
+      {"unknowns", JsonArray(report.unknowns, [](const auto& it) { return SourceJson(*it); })}};
+  for (const auto& [repository, of_caller] : callers) {
+    Json& entry = json["callers"].emplace_back(Json{{"repository", repository}});
+    entry.update(DiffJson(*of_caller));
+  }
+  return json;
 }
 
 }  // namespace muster::render

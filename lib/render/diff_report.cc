@@ -9,31 +9,31 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/cost/forecast.h"
 #include "lib/coverage/axis_coverage.h"
+#include "lib/diff/definitions.h"
+#include "lib/diff/keys.h"
 #include "lib/diff/omissions.h"
 #include "lib/diff/replay.h"
 #include "lib/diff/report.h"
 #include "lib/diff/scenario_diff.h"
-#include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/replay.h"
 #include "lib/plan/scenario.h"
 #include "lib/render/coverage_items.h"
+#include "lib/render/diff_callers.h"
 #include "lib/render/diff_changes.h"
+#include "lib/render/diff_keys.h"
+#include "lib/render/diff_phrases.h"
 #include "lib/render/document.h"
 #include "lib/render/json.h"
 #include "lib/render/phrases.h"
@@ -86,13 +86,7 @@ Item OmissionItem(const diff::Omission& omission) {
   line += omission.kind == Kind::kWouldNotStart
               ? Line{Bad(" would not start")}
               : Line{Bad(" would now fail"), " on ", Name(Enumerate(omission.scenarios, 4))};
-  line += {": "};
-  bool is_code = false;
-  const std::string_view cause =
-      absl::StripSuffix(omission.cause.message, ", so the run does not start");
-  for (const std::string_view part : absl::StrSplit(cause, '`'))
-    line += {Span(std::exchange(is_code, !is_code) ? Style::kName : Style::kPlain, part)};
-  return {line += Place(omission.cause.location)};
+  return {line + Line{": "} + ErrorLine(omission.cause) + Place(omission.cause.location)};
 }
 
 // Lists what would stop runs or merges, or let a failure through, the most serious first.
@@ -107,18 +101,44 @@ Items AlarmItems(const diff::Report& report) {
   return items;
 }
 
-Items AlreadyBrokenItems(const diff::Report& report) {
-  Items items;
-  for (const auto& [kind, words] :
-       {std::pair(Kind::kDidNotLoad, "Not compared, because it did not load before the change: "),
-        std::pair(Kind::kBrokenAsBefore, "Broken before this change, and still broken: ")}) {
-    std::vector<std::string> files;
-    for (const diff::Omission& omission : report.omissions) {
-      if (omission.kind == kind) files.push_back(BaseName(omission.workflow));
-    }
-    if (!files.empty()) items.push_back({{words, Name(Enumerate(files))}});
+Statements RepairStatements(const Report& report) {
+  Statements statements;
+  for (const diff::Omission& omission : report.omissions) {
+    const diff::Move* move = report.definitions.MoveOf({omission.workflow}, /*after=*/false);
+    if (omission.kind != Kind::kDidNotLoad || (move != nullptr && !move->after)) continue;
+    statements.push_back({{Line{Name(BaseName(omission.workflow)), Good(" starts again"),
+                                ", as this error is gone: "} +
+                           ErrorLine(omission.cause)}});
   }
-  return items;
+  if (report.repaired_catalog) {
+    statements.push_back({{Line{"The catalog", Good(" loads again"), ", as this error is gone: "} +
+                           ErrorLine(*report.repaired_catalog) +
+                           Line{". Both sides were read with the new catalog"}}});
+  }
+  return statements;
+}
+
+Statements NeverRunningStatements(const Report& report) {
+  Statements statements;
+  for (const bool added : {false, true}) {
+    std::vector<diff::Owner> owners;
+    for (const diff::Move* move : report.never_running) {
+      if (move->after.has_value() == added) owners.push_back(added ? *move->after : *move->before);
+    }
+    if (owners.empty()) continue;
+    statements.push_back({{Line{added ? Good("Added ") : Bad("Removed ")} + Owners(owners) +
+                           Line{", which no compared scenario runs"}}});
+  }
+  return statements;
+}
+
+Items StillBrokenItems(const Report& report) {
+  std::vector<std::string> files;
+  for (const diff::Omission& omission : report.omissions) {
+    if (omission.kind == Kind::kBrokenAsBefore) files.push_back(BaseName(omission.workflow));
+  }
+  if (files.empty()) return {};
+  return {{{"Broken before this change, and still broken: ", Name(Enumerate(files))}}};
 }
 
 }  // namespace
@@ -213,29 +233,37 @@ constexpr size_t kMostRowsInFull = 16;
 
 constexpr size_t kMostOpenLines = 10;
 
-Line Headline(const Report& report) {
-  std::string text = CountChanges(report.groups);
-  if (text.empty() && report.has_changes()) text = "Jobs may change: what decides them was edited";
-  if (text.empty() && report.scenarios.empty() && report.omissions.empty())
+// `has_edits` tells whether any line follows.
+Line Headline(const Report& report, std::span<const diff::Caller> callers, bool has_edits) {
+  const auto count = [&](auto test) {
+    return std::ranges::count_if(report.omissions, test, &diff::Omission::kind);
+  };
+  const int64_t broken = count([](Kind it) { return it <= Kind::kWouldFail; });
+  const int64_t repaired = count([](Kind it) { return it == Kind::kDidNotLoad; });
+  std::string text = CountChanges(report);
+  const auto is_recomputed = [](const ScenarioDiff& it) { return !it.recomputed.empty(); };
+  if (text.empty() && std::ranges::any_of(report.scenarios, is_recomputed))
+    text = "Jobs may change: what decides them was edited";
+  if (text.empty() && report.after.empty() && report.omissions.empty())
     text = "Neither side has a scenario to compare";
   if (text.empty()) {
-    text = report.omissions.empty() && report.unknowns.empty()
-               ? "No change to the jobs"
-               : "No change to the jobs that could be evaluated";
+    const bool complete = report.omissions.empty() && !report.repaired_catalog &&
+                          report.unknown_matrices == 0 && !report.has_unknown_calls;
+    text = absl::StrCat(broken + repaired > 0 ? "No other change" : "No change",
+                        has_edits ? " to which jobs run" : " to the jobs",
+                        complete ? "" : ", as far as they are known");
   }
-  if (report.omits_the_change() && !report.has_changes())
-    text = "No other change to the jobs that could be evaluated";
-  if (report.omits_the_change())
-    absl::StrAppend(&text, "; ", Count(std::ssize(report.omissions), "workflow"), " not compared");
+  if (!callers.empty()) {
+    const int64_t hit = std::ranges::count_if(
+        callers, [](const diff::Caller& it) { return it.report->has_changes(); });
+    absl::StrAppend(&text, " here; ", hit, " of ", Count(std::ssize(callers), "caller"),
+                    " affected");
+  }
+  if (broken + repaired > 0)
+    absl::StrAppend(&text, "; ", Count(broken + repaired, "workflow"), " not compared");
   // An unknown matrix may have changed unseen, since its script could read any file.
-  absl::flat_hash_set<std::string> unknown;
-  for (const plan::Plan& plan : report.after) {
-    for (const plan::Job& job : plan.jobs) {
-      if (job.unexpanded && !plan.scenario.open) unknown.insert(job.workflow + job.JobIds());
-    }
-  }
-  if (!unknown.empty())
-    absl::StrAppend(&text, "; ", Count(std::ssize(unknown), "matrix is", "matrices are"),
+  if (report.unknown_matrices > 0)
+    absl::StrAppend(&text, "; ", Count(report.unknown_matrices, "matrix is", "matrices are"),
                     " unknown");
   return {Strong(text + ".")};
 }
@@ -342,65 +370,94 @@ std::optional<Section> CeilingSection(const Report& report) {
   return section;
 }
 
-Items Headings(std::span<const Item> items) {
-  return Mapped(items, [](const Item& item) { return Item{item.line}; });
-}
-
 void AddItems(Items items, Document& document) {
   if (!items.empty()) document.emplace_back(std::move(items));
 }
 
-// Returns the lines that fit in `room`, and reduces it. The rest and all details go to `folded`.
-Items Fit(Items items, size_t& room, Items& folded) {
-  const size_t kept = items.size() <= room ? items.size() : room - 1;
-  for (size_t i = 0; i < items.size(); ++i) {
-    if (i >= kept || !items[i].details.empty()) folded.push_back(items[i]);
+// Returns the lines that fit in `room`, and reduces it. The rest and all details go to `folded`,
+// but the last line still names what the rest take away.
+Items Fit(const Statements& statements, size_t& room, Items& folded) {
+  const size_t kept = statements.size() <= room ? statements.size() : room - 1;
+  Items lines;
+  std::vector<std::string> losses;
+  for (const Statement& statement : statements) {
+    const bool fits = lines.size() < kept;
+    if (!fits || !statement.item.details.empty()) folded.push_back(statement.item);
+    if (fits) lines.push_back({statement.item.line});
+    if (!fits) Append(losses, statement.losses);
   }
-  Items lines = Headings(std::span(items).first(kept));
-  if (kept < items.size())
-    lines.push_back({{Faint(absl::StrCat("and ", items.size() - kept, " more, below"))}});
+  if (kept < statements.size()) {
+    lines.push_back({{Faint(absl::StrCat("and ", statements.size() - kept, " more, below"))}});
+    if (!losses.empty()) lines.back().line += Line{Bad(". They take away ")} + Listed(losses, 100);
+  }
   room -= lines.size();
   return lines;
 }
 
-Document Opening(const Report& report, bool for_comment) {
-  Items alarms = AlarmItems(report);
-  Items news = RecomputedItems(report.scenarios);
-  Append(news, GroupItems(report.groups));
-  for (const coverage::Remainder& remainder : report.remainders) {
-    if (remainder.kind == coverage::Remainder::Kind::kNothing && for_comment && !report.partial)
-      news.push_back(RemainderItem(remainder));
+Statements CallerAlarms(std::span<const diff::Caller> callers) {
+  Statements alarms;
+  for (const auto& [repository, report] : callers) {
+    for (Item& item : AlarmItems(*report)) {
+      item.line = Line{"In ", Name(repository), ": "} + item.line;
+      alarms.push_back({std::move(item), {repository}});
+    }
   }
-  Items asides = AlreadyBrokenItems(report);
+  return alarms;
+}
+
+Document Opening(const Report& report, std::span<const diff::Caller> callers, bool for_comment) {
+  const auto as_statement = [](const Item& it) { return Statement{it}; };
+  Statements alarms = Mapped(AlarmItems(report), as_statement);
+  Append(alarms, CallerAlarms(callers));
+  Append(alarms, Mapped(WiderPermissionItems(report.definitions.wider_permissions), as_statement));
+  Statements news = RepairStatements(report);
+  for (const Statements& more :
+       {EffectStatements(report.groups, callers), RecomputedStatements(report.scenarios),
+        NeverRunningStatements(report), KeyStatements(report.definitions)})
+    Append(news, more);
+  std::ranges::stable_partition(news, [](const Statement& it) { return !it.losses.empty(); });
+  Items asides = StillBrokenItems(report);
   constexpr size_t kMostCaveats = 2;
   Append(asides, for_comment ? Capped(CaveatItems(report.caveats), kMostCaveats)
                              : CaveatItems(report.caveats));
-  Append(asides, InnerEditItems(report.inner_edits));
+  Append(asides, UnaffectedCallerItems(callers));
+
+  // One line is kept for the headline, and one for the first change.
+  size_t room = for_comment ? kMostOpenLines - 2 - asides.size() : 0;
   Items folded;
-  if (for_comment) {
-    // Two lines are kept for the headline and the first change.
-    size_t room = kMostOpenLines - 2 - asides.size();
-    alarms = Fit(std::move(alarms), room, folded);
-    news = Fit(std::move(news), ++room, folded);
-  }
+  const auto lines = [&](const Statements& statements) {
+    return for_comment ? Fit(statements, room, folded) : Mapped(statements, &Statement::item);
+  };
   Document document;
-  AddItems(std::move(alarms), document);
-  document.emplace_back(Headline(report));
-  AddItems(std::move(news), document);
+  AddItems(lines(alarms), document);
+  document.emplace_back(Headline(report, callers, !news.empty() || !alarms.empty()));
+  ++room;
+  AddItems(lines(news), document);
   for (Item& aside : asides) document.emplace_back(std::move(aside.line));
   if (!folded.empty())
     document.emplace_back(Section{{"In detail"}, {std::move(folded)}, /*folded=*/true});
   return document;
 }
 
+Document UnknownsDocument(const Report& report) {
+  if (report.unknowns.empty()) return {};
+  const auto name = [](const auto& source) { return Ellipsize(source->name, 60); };
+  Document document = {
+      Line{Faint("Still unknown: "), Name(Enumerate(Mapped(report.unknowns, name), 2))}};
+  Append(document, StepsDocument(report.unknowns));
+  return document;
+}
+
 }  // namespace
 
-Document DiffDocument(const Report& report, const Document& forecast, bool for_comment) {
-  Document document = Opening(report, for_comment);
+Document DiffDocument(const Report& report, std::span<const diff::Caller> callers,
+                      const Document& forecast, bool for_comment) {
+  Document document = Opening(report, callers, for_comment);
   Document figures =
       ScenarioTable(report, !for_comment && report.scenarios.size() <= kMostRowsInFull);
   if (for_comment) {
     if (!forecast.empty()) document.emplace_back(Section{{"Cost"}, forecast, /*folded=*/true});
+    Append(figures, UnknownsDocument(report));
     document.emplace_back(Section{{"Scenarios"}, std::move(figures), /*folded=*/true});
   } else {
     Append(document, figures);
@@ -416,12 +473,7 @@ Document DiffDocument(const Report& report, const Document& forecast, bool for_c
   }
   if (std::optional<Section> ceiling = CeilingSection(report))
     document.emplace_back(*std::move(ceiling));
-  if (!report.unknowns.empty()) {
-    const auto name = [](const auto& source) { return Ellipsize(source->name, 60); };
-    document.emplace_back(
-        Line{Faint("Still unknown: "), Name(Enumerate(Mapped(report.unknowns, name), 2))});
-  }
-  Append(document, StepsDocument(report.unknowns));
+  if (!for_comment) Append(document, UnknownsDocument(report));
   return document;
 }
 

@@ -3,6 +3,8 @@
 #ifndef MUSTER_LIB_RENDER_DIFF_REPORT_H_
 #define MUSTER_LIB_RENDER_DIFF_REPORT_H_
 
+#include <span>
+
 #include "lib/cost/forecast.h"
 #include "lib/diff/replay.h"
 #include "lib/diff/report.h"
@@ -18,7 +20,8 @@ Document ReplayDocument(const diff::Replay& replay);
 Json ReplayJson(const diff::Replay& replay);
 
 // With `for_comment`, at most ten lines come before the first collapsed section.
-Document DiffDocument(const diff::Report& report, const Document& forecast, bool for_comment);
+Document DiffDocument(const diff::Report& report, std::span<const diff::Caller> callers,
+                      const Document& forecast, bool for_comment);
 
 }  // namespace muster::render
 

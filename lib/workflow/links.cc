@@ -63,29 +63,15 @@ Access AccessTo(const Permissions& permissions, const std::string& scope) {
   return found == permissions.scopes.end() ? permissions.all : found->second;
 }
 
-std::vector<std::string> Withheld(const Permissions& asked, const Permissions& granted) {
-  std::vector<std::string> withheld;
-  // Scopes come and go, so `read-all` is compared only with the long-standing ones.
-  constexpr std::array kOldScopes = {"actions", "checks",        "contents",
-                                     "issues",  "pull-requests", "statuses"};
-  if (std::ranges::any_of(
-          kOldScopes, [&](const char* scope) { return asked.all > AccessTo(granted, scope); })) {
-    withheld.emplace_back(asked.all == Access::kWrite ? "`write-all`" : "`read-all`");
-  }
-  for (const auto& [scope, access] : asked.scopes) {
-    if (access <= AccessTo(granted, scope) || scope == "metadata") continue;
-    withheld.push_back(absl::StrCat("`", scope, access == Access::kWrite ? ": write`" : ": read`"));
-  }
-  return withheld;
-}
-
 // `granted` is null while the repository's default applies, which the files do not show.
 void Walk(const Workflow& workflow, const Permissions* granted, Walked& walked,
           Diagnostics& found) {
   if (!walked.emplace(&workflow, granted).second) return;
   const auto check = [&](const std::optional<Permissions>& asked) {
     if (!asked || granted == nullptr) return;
-    if (const std::vector<std::string> withheld = Withheld(*asked, *granted); !withheld.empty()) {
+    const std::vector<std::string> withheld = Mapped(
+        PermissionsBeyond(*asked, *granted), [](const std::string& it) { return "`" + it + "`"; });
+    if (!withheld.empty()) {
       found.Error(granted->location,
                   absl::StrCat("these permissions withhold ", Enumerate(withheld), ", which ",
                                BaseName(workflow.path), " asks for, so the run does not start"));
@@ -102,6 +88,22 @@ void Walk(const Workflow& workflow, const Permissions* granted, Walked& walked,
 }
 
 }  // namespace
+
+std::vector<std::string> PermissionsBeyond(const Permissions& asked, const Permissions& granted) {
+  std::vector<std::string> withheld;
+  // Scopes come and go, so `read-all` is compared only with the long-standing ones.
+  constexpr std::array kOldScopes = {"actions", "checks",        "contents",
+                                     "issues",  "pull-requests", "statuses"};
+  if (std::ranges::any_of(
+          kOldScopes, [&](const char* scope) { return asked.all > AccessTo(granted, scope); })) {
+    withheld.emplace_back(asked.all == Access::kWrite ? "write-all" : "read-all");
+  }
+  for (const auto& [scope, access] : asked.scopes) {
+    if (access <= AccessTo(granted, scope) || scope == "metadata") continue;
+    withheld.push_back(absl::StrCat(scope, access == Access::kWrite ? ": write" : ": read"));
+  }
+  return withheld;
+}
 
 Diagnostics WithheldPermissions(const Workflow& workflow) {
   Diagnostics found;

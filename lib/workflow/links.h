@@ -4,6 +4,7 @@
 #define MUSTER_LIB_WORKFLOW_LINKS_H_
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,6 +23,9 @@ bool Follows(const Trigger& trigger, std::string_view name);
 // Returns the workflows that the trigger follows, and the entries that match none of them.
 std::vector<plan::UpstreamWorkflow> FindUpstreams(const Trigger& trigger,
                                                   std::span<const Workflow* const> workflows);
+
+// Returns what `asked` has and `granted` lacks, as in "contents: write" or "read-all".
+std::vector<std::string> PermissionsBeyond(const Permissions& asked, const Permissions& granted);
 
 // Reports the permissions that called workflows ask for and their callers do not grant. The calls
 // of `workflow` must be linked.

@@ -228,4 +228,10 @@ std::vector<Trigger> ReadTriggers(const yaml::Node& on, FieldReader& reader) {
   return triggers;
 }
 
+std::vector<std::string> ActivityTypes(const Trigger& trigger) {
+  if (trigger.types.empty() && plan::IsPullRequest(trigger.name))
+    return {"opened", "synchronize", "reopened"};
+  return trigger.types;
+}
+
 }  // namespace muster::workflow

@@ -3,6 +3,7 @@
 #ifndef MUSTER_LIB_WORKFLOW_READ_TRIGGERS_H_
 #define MUSTER_LIB_WORKFLOW_READ_TRIGGERS_H_
 
+#include <string>
 #include <vector>
 
 #include "lib/workflow/field_reader.h"
@@ -12,6 +13,9 @@
 namespace muster::workflow {
 
 std::vector<Trigger> ReadTriggers(const yaml::Node& on, FieldReader& reader);
+
+// Returns the activity types that start a workflow, or none if every type does.
+std::vector<std::string> ActivityTypes(const Trigger& trigger);
 
 }  // namespace muster::workflow
 

@@ -21,11 +21,11 @@
 #include "lib/checks/expressions/analysis.h"
 #include "lib/checks/finding_list.h"
 #include "lib/cron/cron.h"
-#include "lib/evaluate/contexts.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/scenario.h"
+#include "lib/workflow/read_triggers.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
@@ -73,7 +73,7 @@ std::string ByRef(const std::string& path, const std::string& text, bool is_pref
 Names ActionsOf(const workflow::Workflow& workflow) {
   Names actions;
   for (const workflow::Trigger& trigger : workflow.triggers) {
-    const Names types = evaluate::ActivityTypes(trigger);
+    const Names types = workflow::ActivityTypes(trigger);
     const bool is_open =
         HasWord("workflow_call repository_dispatch deployment deployment_status", trigger.name);
     if (types.empty() && is_open) return {};
