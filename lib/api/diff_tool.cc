@@ -78,9 +78,11 @@ Diagnostics Caveats(const Projects& projects, const diff::Report& report) {
     caveats.AddAll(project->substitutions);
   for (const planner::FeedFault& fault : planner::FindFeedFaults(*projects[1])) {
     if (report.Changes(fault.workflow->path))
-      caveats.Warning(fault.feed->location,
-                      absl::StrCat("This answer depends on the catalog's feed, but ",
-                                   planner::Describe(fault)));
+      caveats.Warning(
+          fault.feed->location,
+          absl::StrCat("This answer assumes that gather makes the rows, as the catalog's "
+                       "feed says, but ",
+                       planner::Describe(fault)));
   }
   return caveats;
 }

@@ -59,7 +59,8 @@ absl::StatusOr<shard::Suite> ReadSuite(const ShardOptions& options, Log& log) {
   // An empty list is an error, or every shard would pass after test collection crashed.
   if (tests.empty())
     return absl::InvalidArgumentError(
-        options.tests ? "--tests lists no test" : "the durations name no test; give --tests FILE");
+        options.tests ? "--tests lists no test"
+                      : "the files of durations list no test; list the tests with --tests FILE");
   if (const absl::Status named = durations.CheckNamed(); !named.ok())
     log.Say(absl::StrCat("warning: ", named.message()));
   return shard::Suite(std::move(tests), durations, options.by_file);

@@ -5,10 +5,11 @@
 //     (jobs as written) or `context.jobs` (expanded). Report with `found.Note`, `Warning` or
 //     `Error`, and give each finding a subject.
 //  2. Declare it here, and list it in AllChecks() in check.cc.
-//  3. In findings.cc, add it to kValidDespiteErrors, kAboutNeeds or kAcrossWorkflows if one
-//     applies. They decide what is shown for a file with errors.
-//  4. Add an example that raises it to docs/checks.md, and one that does not to
-//     tests/golden/silent.txt, both in the order of AllChecks().
+//  3. Most checks need nothing in findings.cc, and are then silent inside a job with errors. The
+//     exceptions are listed there, in kValidDespiteErrors, kAboutNeeds and kAcrossWorkflows.
+//  4. Add a section "## ID" with an example that raises it to docs/checks.md; --explain prints that
+//     section, and does not know the check without it. Add an example that does not raise it to
+//     tests/golden/silent.txt. Keep both files in the order of AllChecks().
 //  5. Run tools/update_goldens and read the changes: other examples may raise the new check.
 
 #ifndef MUSTER_LIB_CHECKS_CHECK_H_

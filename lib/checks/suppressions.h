@@ -26,6 +26,7 @@ class IgnoreComments {
   // Returns whether a comment silences the finding, and marks that comment as used.
   bool Silence(const Finding& finding);
 
+  // Marks every comment for a check that could not run, so that none is reported as unused.
   void CountAsUsed(std::string_view check);
 
   // Returns a warning for each comment that has no reason, names no check or silences nothing.

@@ -18,7 +18,7 @@ namespace muster::cost {
 
 inline double Hours(int64_t seconds) { return static_cast<double>(seconds) / 3600; }
 
-// A duration. If killed runs are among those below it, the true one is at least this.
+// A percentile of durations. It is only a lower bound if a killed run ranks at or below it.
 struct Quantile {
   int64_t seconds = 0;
   bool at_least = false;
@@ -29,6 +29,7 @@ struct Usage {
   double usd() const { return static_cast<double>(usd_micros) / 1e6; }
   // Adds a job's time from its second `from` to its second `to`.
   void AddTime(const Entry& entry, int64_t from, int64_t to);
+  // Returns false if there is time, but none of it has a price. usd() is then unknown, not zero.
   bool has_price() const { return priced_jobs > 0 || unpriced_seconds == 0; }
 
   int64_t jobs = 0;

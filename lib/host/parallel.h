@@ -12,8 +12,9 @@
 
 namespace muster {
 
-// Calls `work` with each position in `sizes`, on as many threads as help, and passes on what it
-// throws. The largest go first, so that no thread is left with one of them at the end.
+// Calls `work(i)` for each index of `sizes`, on several threads, and rethrows its first exception.
+// `sizes[i]` estimates how long item i takes. The largest items go first, so that no thread is left
+// with one of them at the end.
 void ParallelFor(std::span<const size_t> sizes, absl::FunctionRef<void(size_t)> work);
 
 // Does the same for items of about equal size.

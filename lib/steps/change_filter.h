@@ -32,6 +32,7 @@ expr::Value TrimmedInput(const ActionCall& call, std::string_view name);
 // Returns a member of the `github` context by its dotted path, or an unknown.
 expr::Value GithubValue(const ActionCall& call, std::string_view path);
 
+// Returns whether the value is known, and is exactly this string.
 bool IsText(const expr::Value& value, std::string_view text);
 
 // Returns null if the path leaves the workspace, or the file cannot be read.
@@ -52,6 +53,7 @@ std::vector<const yaml::Node*> Flattened(const yaml::Node& node);
 // Formats a list as JSON.stringify does. The items must have no control characters.
 std::string JsonList(std::span<const std::string> items);
 
+// Returns the string "true" or "false", as an action writes it to an output.
 expr::Value TrueOrFalse(const expr::Condition& condition);
 
 // Says for --why whether a changed file matches. `filter` reads like "filter 'docs'".

@@ -67,7 +67,7 @@ struct Access {
 // A successful answer.
 struct Page {
   std::string body;
-  std::string next;
+  std::string next;  // The URL of the next page. Empty for the last one.
 };
 
 // Sends one request at a time, follows redirects, waits out rate limits and retries temporary
