@@ -20,6 +20,7 @@
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
+#include "lib/plan/limits.h"
 #include "lib/plan/scenario.h"
 
 namespace muster::evaluate {
@@ -145,7 +146,6 @@ using Kind = expr::Source::Kind;
 
 constexpr std::string_view kRefHint = "--ref REF";
 constexpr std::string_view kPullPrefix = "refs/pull/";
-constexpr std::string_view kQueuePrefix = "gh-readonly-queue/";
 
 // The first entry that a path starts with decides.
 Kind KindOfPath(std::string_view path) {
@@ -227,7 +227,7 @@ class Builder {
     if (scenario_.open) return std::nullopt;
     if (scenario_.ref && event_ != plan::kWorkflowRun) return scenario_.ref;
     if (event_ == plan::kMergeGroup)
-      return plan::FullRef(absl::StrCat(kQueuePrefix, Base(), "/pr-1"));
+      return plan::FullRef(absl::StrCat(plan::kQueuePrefix, Base(), "/pr-1"));
     if (HasMergeRef()) return absl::StrCat(kPullPrefix, "1/merge");
     if (event_ == "release" || event_ == "create" || HasAnyRef()) return std::nullopt;
     return plan::FullRef(repository_.default_branch);
@@ -261,7 +261,7 @@ class Builder {
     Value name = UnknownRefName(may_have_none ? expr::Source{"the name of the ref"}
                                               : GithubSource("ref_name", kRefHint));
     if (event_ == plan::kMergeGroup)
-      name = Prefixed(kQueuePrefix, UnknownRefName({"the entry of the queue"}));
+      name = Prefixed(plan::kQueuePrefix, UnknownRefName({"the entry of the queue"}));
     Value ref = Prefixed(plan::kBranchPrefix, name);
     if (HasAnyRef()) {
       const Value is_pull =

@@ -1,4 +1,5 @@
-// GitHub's limits, hosted runners and prices, and Muster's own limits on the size of plans.
+// Fixed facts about GitHub, such as its limits, hosted runners and prices, and Muster's own limits
+// on the size of plans.
 
 #ifndef MUSTER_LIB_PLAN_LIMITS_H_
 #define MUSTER_LIB_PLAN_LIMITS_H_
@@ -12,6 +13,9 @@
 #include "absl/time/civil_time.h"
 
 namespace muster::plan {
+
+// The names of the branches that a merge queue makes start with this.
+inline constexpr std::string_view kQueuePrefix = "gh-readonly-queue/";
 
 // GitHub refuses a matrix of more jobs than this.
 inline constexpr int kMaxMatrixJobs = 256;

@@ -17,6 +17,7 @@
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
+#include "lib/plan/limits.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 
@@ -24,8 +25,6 @@ namespace muster::required {
 namespace {
 
 using Level = Reporting::Level;
-
-constexpr std::string_view kQueuePrefix = "gh-readonly-queue/";
 
 std::string DefinitionKey(const plan::Job& job) {
   return absl::StrCat(job.workflow, ":", job.JobIds());
@@ -95,7 +94,7 @@ std::vector<plan::Scenario> MergingScenarios(const std::string& default_branch,
     scenarios.push_back({.event = event, .open = true});
   // The branch of a pull request, and the one that the queue makes.
   for (const std::string& branch :
-       {std::string("topic"), absl::StrCat(kQueuePrefix, default_branch, "/pr-1")})
+       {std::string("topic"), absl::StrCat(plan::kQueuePrefix, default_branch, "/pr-1")})
     scenarios.push_back({.event = std::string(plan::kPush), .ref = plan::FullRef(branch)});
   for (plan::Scenario& scenario : scenarios) {
     scenario.name = scenario.event;
@@ -111,7 +110,7 @@ ReportedChecks::ReportedChecks(std::vector<plan::Plan>& plans) {
   for (plan::Plan& plan : own) {
     const plan::Scenario& scenario = plan.scenario;
     const bool queued = scenario.event == plan::kMergeGroup ||
-                        absl::StrContains(scenario.ref.value_or(""), kQueuePrefix);
+                        absl::StrContains(scenario.ref.value_or(""), plan::kQueuePrefix);
     const bool usual = !scenario.open && scenario.event != plan::kPush;
     for (const plan::BrokenFile& file : plan.broken) {
       if (sources_.empty()) Append(broken_prefixes_, file.check_prefixes);

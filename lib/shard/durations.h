@@ -3,7 +3,6 @@
 #ifndef MUSTER_LIB_SHARD_DURATIONS_H_
 #define MUSTER_LIB_SHARD_DURATIONS_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -43,8 +42,6 @@ class Durations {
   std::vector<std::string> Tests() const;
   // Fails if some tests have no name that their runner would take.
   absl::Status CheckNamed() const;
-
-  size_t size() const { return by_id_.size() + by_junit_name_.size() + by_unit_.size(); }
 
  private:
   struct Timing {

@@ -388,9 +388,10 @@ absl::StatusOr<Library> Library::Load(const std::shared_ptr<const FileTree>& fil
 }
 
 bool Library::File::MayMention(std::string_view word) const {
-  const bool is_decoded = !source->text().empty() &&
-                          OriginalOffset(*source, source->text().size()) == source->bytes().size();
-  return !is_decoded || absl::StrContainsIgnoreCase(source->text(), word);
+  if (source->text().empty() || absl::StrContainsIgnoreCase(source->text(), word)) return true;
+  // The text of a file that could not be decoded ends at the error.
+  Diagnostics ignored;
+  return document == nullptr && DecodeSource(path, source->bytes(), ignored) == nullptr;
 }
 
 std::vector<const Workflow*> Library::Usable() const {
