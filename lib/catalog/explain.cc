@@ -21,7 +21,9 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/rows.h"
+#include "lib/expr/describe.h"
 #include "lib/filter/keys.h"
+#include "lib/filter/rules.h"
 
 namespace muster::catalog {
 namespace {
@@ -36,7 +38,8 @@ void ExplainSetting(const Expansion& expansion, const Candidate& candidate, std:
   const filter::Setting* setting = expansion.SettingOf(candidate, name);
   if (setting == nullptr) return;
   const auto describe = [&](const filter::Setting& it) {
-    return absl::StrCat(name, " ", CellText(ValueOf(it)));
+    const bool is_json = std::holds_alternative<filter::Json>(it.value);
+    return absl::StrCat(name, " ", is_json ? expr::Describe(ValueOf(it)) : CellText(ValueOf(it)));
   };
   const filter::Rule* winner = candidate.decision.Winner(name);
   if (winner == nullptr) {
@@ -48,7 +51,9 @@ void ExplainSetting(const Expansion& expansion, const Candidate& candidate, std:
     const filter::Setting* loser = FindByName(rule->settings, name);
     if (rule == winner || loser == nullptr) continue;
     reasons.push_back(
-        {absl::StrCat("that replaces ", describe(*loser), " from an earlier override"),
+        {loser->value == setting->value
+             ? "an earlier override sets the same value"
+             : absl::StrCat("that replaces ", describe(*loser), " from an earlier override"),
          rule->location});
   }
 }
