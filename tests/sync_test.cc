@@ -26,6 +26,7 @@
 #include "lib/history/records.h"
 #include "lib/history/store.h"
 #include "lib/host/file_io.h"
+#include "lib/host/process.h"
 #include "lib/sync/client.h"
 #include "tests/support/fake_github.h"
 #include "tests/support/scratch.h"
@@ -602,6 +603,66 @@ TEST_F(SyncTest, SurvivesBeingKilled) {
   }
   EXPECT_THAT(folder_.Shell(command), HasSubstr("30 runs and 4500 jobs, and is up to date"));
   github_.BetweenRequests([&] { ExpectEverythingOnce(); });
+}
+
+TEST_F(SyncTest, SaysWhatIsWrongWithAnAnswer) {
+  AddRuns(1);
+  FailOnce(1, {401, R"({"message": "Bad credentials"})"});
+  EXPECT_THAT(Sync().status().message(), HasSubstr("Bad credentials; check GH_TOKEN"));
+  github_.fault = [&](int, Response& response) {
+    response = {302, "", {{"Location", github_.url() + "/again"}}};
+  };
+  EXPECT_THAT(Sync().status().message(), HasSubstr("too many redirects"));
+  Spoil("workflow_runs", "items");
+  EXPECT_THAT(Sync().status().message(), HasSubstr("has no list of `workflow_runs`"));
+}
+
+TEST_F(SyncTest, AJobAmongTheRunsIsNotStored) {
+  AddRuns(1);
+  Spoil(
+      R"("workflow_runs": [)",
+      R"("workflow_runs": [{"id": 1, "run_id": 1, "name": "j", "status": "queued", "started_at": "2026-06-01T00:00:00Z"}, )");
+  EXPECT_EQ(Sync().value().stopped_by, "1 record could not be read");
+  EXPECT_THAT(clock_.said, HasSubstr("it has the fields of a job"));
+  ExpectEverythingOnce();
+}
+
+TEST_F(SyncTest, SendsNothingWithABadTokenOrAddress) {
+  const auto store = history::Store::Open(path_, /*create=*/true).value();
+  EXPECT_THAT(sync::Sync({name_, {github_.url(), "two words"}}, *store, clock_).status().message(),
+              HasSubstr("the token contains a space"));
+  const std::string with_user = absl::StrReplaceAll(github_.url(), {{"//", "//me@"}});
+  EXPECT_THAT(sync::Sync({name_, {with_user}}, *store, clock_).status().message(),
+              HasSubstr("with no user name"));
+  EXPECT_TRUE(github_.requests.empty());
+}
+
+TEST_F(SyncTest, TheCommandFindsTheRepositorysName) {
+  const auto run = [&](std::string_view before, std::string_view flags = "") {
+    return folder_.Shell(absl::StrCat(before, " GH_TOKEN=x ",
+                                      std::filesystem::absolute("tools/history").string(),
+                                      " sync --db history.db --api-url ", github_.url(), flags));
+  };
+  EXPECT_THAT(run("mkdir .github;"), HasSubstr("name the repository with --repository"));
+  EXPECT_THAT(run("", " o/r"), HasSubstr("unexpected argument 'o/r'"));
+  // The server knows only o/r. Each source takes the place of the one before it.
+  for (const char* before : {"git init -q; git remote add origin git@example.com:o/r.git;",
+                             "git remote set-url origin git@example.com:o/x.git; echo 'repository "
+                             "{ name: \"o/r\" }' >.github/muster.txtpb;",
+                             "rm .github/muster.txtpb; GITHUB_REPOSITORY=o/r"})
+    EXPECT_THAT(run(before), HasSubstr("the history holds 0 runs")) << before;
+}
+
+TEST_F(SyncTest, TheCommandWaitsAndSaysWhenItStopsEarly) {
+  github_.BetweenRequests([&] {
+    github_.runs.assign(3, {.created = UnixSeconds() - kDay});
+    FailOnce(1, {429, "{}", {{"Retry-After", "1"}}});
+  });
+  const std::string output = folder_.Shell(absl::StrCat(
+      "GH_TOKEN=x ", std::filesystem::absolute("tools/history").string(),
+      " sync --db history.db --repository o/r --max-requests 3 --api-url ", github_.url()));
+  EXPECT_THAT(output, HasSubstr("waiting"));
+  EXPECT_THAT(output, HasSubstr("It is not complete: the budget of 3 requests is spent."));
 }
 
 }  // namespace

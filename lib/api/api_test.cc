@@ -1,12 +1,17 @@
 // Tests that the library calls work on files in memory.
 
+#include <memory>
 #include <string>
+#include <string_view>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "gtest/gtest.h"
 #include "lib/api/diff_tool.h"
 #include "lib/api/inputs.h"
 #include "lib/api/validate_tool.h"
 #include "lib/host/snapshot.h"
+#include "lib/steps/machine.h"
 
 namespace muster::api {
 namespace {
@@ -33,6 +38,23 @@ TEST(Api, ValidatesFilesInMemory) {
   ASSERT_EQ(result->findings.open.size(), 1);
   EXPECT_EQ(result->findings.open[0].check, "invalid-workflow");
   EXPECT_EQ(result->findings.open[0].location.line(), 3);
+}
+
+TEST(Api, SaysOnceThatThereIsNoSandbox) {
+  struct Notes final : Log {
+    void Say(std::string_view message) override { text += message; }
+    std::string text;
+  } log;
+  DiffOptions options;
+  options.steps.make = [](const Snapshot&,
+                          steps::MachineOptions)  // NOLINT(performance-unnecessary-value-param)
+      -> absl::StatusOr<std::unique_ptr<steps::Machine>> {
+    return absl::UnavailableError("no Landlock");
+  };
+  const Snapshot files = WithJobs("  a: {runs-on: x, steps: [run: x]}\n");
+  EXPECT_TRUE(Diff({files, files}, options, log).ok());
+  EXPECT_EQ(log.text,
+            "no step is run, because steps cannot be confined in the sandbox: no Landlock");
 }
 
 }  // namespace

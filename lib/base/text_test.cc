@@ -13,6 +13,7 @@
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 
 namespace muster {
@@ -122,6 +123,15 @@ TEST(Date, MustExistAndBeWrittenInFull) {
     EXPECT_EQ(ParseDate(text), std::nullopt) << text;
   }
 }
+
+TEST(Unicode, FoldingKeepsAByteThatIsNoCharacter) { EXPECT_EQ(FoldCase("é\xFFz"), "É\xFFZ"); }
+
+TEST(Unicode, TheLimitOfAnEllipsisIsNotInBytes) {
+  EXPECT_EQ(Ellipsize("ééééé", 5), "ééééé");
+  EXPECT_EQ(Ellipsize("éééééé", 5), "éé...");
+}
+
+TEST(Wording, ShowsATabAsAnEscape) { EXPECT_EQ(Printable("a\tb"), "a\\tb"); }
 
 }  // namespace
 

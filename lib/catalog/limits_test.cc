@@ -82,6 +82,7 @@ TEST(Limits, MatricesCountTogether) {
                             Repeat(700, "matrices { name: 'x$0' axes: ['model', 'suite'] }"));
   EXPECT_THAT(CountJobs(*catalog, {}).status().message(),
               HasSubstr("'x625', the matrices and their systems make more than 100000000"));
+  EXPECT_THAT(UsageOf(*catalog).refusals.ToString(), HasSubstr("make more than 100000000"));
   EXPECT_FALSE(RefuseTogether(*catalog, {{&catalog->matrices.back()}}));
 }
 
@@ -137,6 +138,35 @@ TEST(Limits, EveryUnknownNameIsReportedButOnlyTheFirstGetSuggestions) {
   ASSERT_EQ(mistakes.size(), 50);
   EXPECT_THAT(mistakes.front().message, HasSubstr("did you mean"));
   EXPECT_THAT(mistakes.back().message, EndsWith("m49'"));
+}
+
+TEST(Limits, AMatrixThatIsTooLargeIsRefusedAlone) {
+  const auto catalog =
+      Load(Repeat(500, "models { name: 'm$0' } suites { name: 's$0' } backends { name: 'b$0' }"),
+           "matrices { name: 'large' axes: ['model', 'suite', 'backend'] }", kOneMatrix);
+  const Usage usage = UsageOf(*catalog);
+  EXPECT_FALSE(usage.complete);
+  EXPECT_EQ(usage.refusals.all().size(), 1);
+  EXPECT_EQ(usage.most_jobs, 500);
+}
+
+TEST(Limits, ASampleHasAtMostAMillionCombinations) {
+  const auto catalog =
+      Load(Repeat(1001, "models { name: 'm$0' } suites { name: 's$0' }"), "backends { name: 'b' }",
+           "samples { strength: 2 } matrices { name: 'a' axes: ['model', 'suite', 'backend'] ",
+           Repeat(1001, "rows { model: 'm$0' suite: 's$0' backend: 'b' }"), "}");
+  EXPECT_THAT(GatherRows(*catalog, catalog->matrices[0], {"push"}, 0).status().message(),
+              HasSubstr("lower its `strength`"));
+}
+
+TEST(Limits, OnlySoManyRowsAreExplained) {
+  const auto catalog =
+      Load(Repeat(101, "models { name: 'm$0' } suites { name: 's$0' }"), "backends { name: 'b' }",
+           "matrices { name: 'a' axes: ['model', 'suite', 'backend'] }");
+  EXPECT_EQ(ExplainRows(*catalog, catalog->matrices[0], {{{"push"}}}, {{"backend", "b"}})
+                .status()
+                .message(),
+            "more than 10000 rows have backend=b; name more axes");
 }
 
 }  // namespace

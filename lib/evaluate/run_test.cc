@@ -10,7 +10,10 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "lib/base/changes.h"
+#include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/evaluate/contexts.h"
+#include "lib/evaluate/job_scope.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
@@ -256,6 +259,78 @@ TEST(Run, FailsOnAValueThatGitHubRefuses) {
     ASSERT_TRUE(problems.has_errors()) << key;
     EXPECT_EQ(problems.all()[0].location.line(), 4) << key;
   }
+}
+
+// Returns the problems of the run on a push, each with its severity.
+std::string ProblemsOnPush(const std::string& jobs, const std::string& rest = "") {
+  const planner::Project project = Load(Workflow("push", jobs, rest));
+  const std::vector<plan::Plan> plans =
+      planner::MakePlans(project, std::array{plan::Scenario{.event = "push"}}).value();
+  return JoinMapped(plans[0].runs.at(0).problems.all(), "; ", [](const Diagnostic& it) {
+    return absl::StrCat(NameOf(it.severity), ": ", it.message);
+  });
+}
+
+TEST(Run, SaysWhichValueHasTheWrongType) {
+  EXPECT_EQ(ProblemsOnPush(Job("a", {"timeout-minutes: ${{ github.event_name }}"})),
+            "error: `timeout-minutes` takes a number, not the string 'push'");
+  EXPECT_EQ(ProblemsOnPush(Job("a", {"runs-on: ${{ fromJSON('[]') }}"})),
+            "error: `runs-on` takes labels or a group, but this is empty");
+  EXPECT_EQ(ProblemsOnPush(
+                Job("a", {"strategy: {matrix: {'${{ insert }}': '${{ github.event_name }}'}}"})),
+            "error: `insert` takes a mapping, not the string 'push'");
+}
+
+TEST(Run, FailsOnTheWorkflowsOwnConcurrency) {
+  EXPECT_THAT(ProblemsOnPush(Job("a"), "concurrency: ${{ format('{1}', github.ref) }}"),
+              ::testing::HasSubstr("references more arguments than were supplied"));
+}
+
+TEST(Run, AnEmptyValueBehindAnUnknownIfIsOnlyAWarning) {
+  const std::string matrix = "strategy: {matrix: '${{ github.head_ref }}'}";
+  EXPECT_THAT(ProblemsOnPush(Job("a", {matrix})), ::testing::StartsWith("error: "));
+  EXPECT_THAT(ProblemsOnPush(Job("a", {If("vars.X"), matrix})),
+              ::testing::MatchesRegex("warning: .*, but this is empty, if the job is reached"));
+}
+
+std::vector<std::string> NamesWithMatrix(const std::string& matrix) {
+  return Mapped(OnPush(Job("a", {"strategy: {matrix: " + matrix + "}"})),
+                [](const auto& it) { return it.first; });
+}
+
+TEST(Run, AnExpressionIsSplicedIntoAListOrAMapping) {
+  using ::testing::ElementsAre;
+  EXPECT_THAT(NamesWithMatrix(R"({n: [1, "${{ fromJSON('[2, 3]') }}"]})"),
+              ElementsAre("a (1)", "a (2)", "a (3)"));
+  EXPECT_THAT(NamesWithMatrix(R"({n: [1], "${{ insert }}": "${{ fromJSON('{\"m\": [2, 3]}') }}"})"),
+              ElementsAre("a (1, 2)", "a (1, 3)"));
+}
+
+TEST(Run, AnUnknownThatIsSplicedInLeavesTheRowsUnknown) {
+  for (const std::string matrix : {"{n: [1, '${{ fromJSON(vars.X) }}']}",
+                                   "{n: [1], '${{ insert }}': '${{ fromJSON(vars.X) }}'}"}) {
+    const planner::Project project =
+        Load(Workflow("push", Job("a", {"strategy: {matrix: " + matrix + "}"})));
+    const std::vector<plan::Plan> plans =
+        planner::MakePlans(project, std::array{plan::Scenario{.event = "push"}}).value();
+    EXPECT_TRUE(plans[0].runs.at(0).visits.at(0)->matrix_is_unknown) << matrix;
+  }
+}
+
+TEST(Run, ACallThatWasNotReadHasNoScope) {
+  const planner::Project project =
+      Load(Workflow("push", Job("a", {"uses: o/r/.github/workflows/x.yml@v1"})));
+  const std::vector<plan::Plan> plans =
+      planner::MakePlans(project, std::array{plan::Scenario{.event = "push"}}).value();
+  const ScenarioContexts contexts(plans[0].scenario, project.repository);
+  for (const plan::Job& job : plans[0].jobs)
+    EXPECT_FALSE(JobScope::Of(job, *project.library.Usable().at(0), contexts));
+  EXPECT_EQ(plans[0].jobs.size(), 1);
+}
+
+TEST(Run, YamlHasWordsForInfinityAndNan) {
+  EXPECT_THAT(NamesWithMatrix("{n: [.inf, -.INF, .NaN]}"),
+              ::testing::ElementsAre("a (Infinity)", "a (-Infinity)", "a (NaN)"));
 }
 
 }  // namespace

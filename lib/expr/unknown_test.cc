@@ -6,9 +6,11 @@
 #include <random>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
@@ -173,6 +175,62 @@ TEST(Json, IsAsLenientAsGitHub) {
   EXPECT_EQ(ParseJson(R"([{"a": "b"])").status().message(),
             "expected ',' or '}' at character 11, before ']'");
   EXPECT_FALSE(ParseJson(std::string(100'000, '[')).ok());
+}
+
+TEST(Json, NamesWhatItExpected) {
+  EXPECT_TRUE(ParseJson("{: 1}").status().message().starts_with("expected a key"));
+  EXPECT_TRUE(ParseJson(R"("\q")").status().message().starts_with("expected a valid escape"));
+}
+
+TEST(Value, ALargeObjectFindsItsMembersInAnyCase) {
+  Object object;
+  for (int i = 0; i < 200; ++i) object.Set(absl::StrCat("key", i), Value::Number(i));
+  const Value value = Value::Of(std::move(object));
+  ASSERT_NE(value.Find("KEY150"), nullptr);
+  EXPECT_EQ(value.Find("KEY150")->number(), 150);
+  EXPECT_EQ(value.Find("key200"), nullptr);
+}
+
+TEST(Value, AListEqualsOnlyItselfAndPrintsAsAWord) {
+  const Value list = ParseJson("[1]").value();
+  EXPECT_TRUE(Equals(list, list).is_true());
+  EXPECT_TRUE(Equals(list, ParseJson("[1]").value()).is_false());
+  EXPECT_EQ(ToText(list), "Array");
+}
+
+TEST(Evaluate, KnowsTheNumbersThatAreWords) {
+  EXPECT_EQ(When("Infinity > 1e308"), "true");
+  EXPECT_EQ(When("NaN == NaN"), "false");
+}
+
+TEST(Evaluate, FailsWhereGitHubDoes) {
+  EXPECT_EQ(Partly("case('yes', 1, 2)").status().message(),
+            "case predicate must evaluate to a boolean value");
+  for (const char* text : {"format('{a}', 1)", "format('{0', 1)", "format('a}', 1)"})
+    EXPECT_TRUE(absl::StrContains(Partly(text).status().message(), "is invalid")) << text;
+  std::string huge = "'0123456789'";
+  for (int i = 0; i < 7; ++i) huge = absl::StrCat("format('{0}{0}{0}{0}{0}{0}{0}{0}', ", huge, ")");
+  EXPECT_EQ(Partly(huge).status().message(), "The maximum allowed memory size was exceeded");
+}
+
+TEST(Unknown, IsShownAsItWasWritten) {
+  for (const char* text : {"steps[vars.A]", "(vars.A && vars.B)", "format(vars.A, 1)"})
+    EXPECT_EQ(Describe(Partly(text).value()), text);
+  EXPECT_EQ(Describe(Partly("vars.A == 1").value()), "(vars.A == 1)");
+  EXPECT_EQ(Describe(Partly("vars.A == vars.B").value()), "(vars.A == vars.B)");
+  EXPECT_EQ(When("!(vars.A == vars.B)"), "vars.A != vars.B");
+  EXPECT_EQ(When("!(vars.A < vars.B)"), "!(vars.A < vars.B)");
+}
+
+TEST(Unknown, APropertyIsTheSameInAnyCase) {
+  EXPECT_EQ(When("fromJSON(vars.A).key && !fromJSON(vars.A).KEY"), "false");
+}
+
+TEST(Unknown, AChoiceOfListsIsSearchedItemByItem) {
+  EXPECT_EQ(When(R"(contains(case(vars.A == 1, fromJSON('["ab"]'), vars.B), 'a') && vars.A == 1)"),
+            "false");
+  EXPECT_EQ(When(R"(!contains(case(vars.A == 1, fromJSON('["A"]'), vars.B), 'a') && vars.A == 1)"),
+            "false");
 }
 
 }  // namespace

@@ -54,5 +54,35 @@ TEST(PicomatchTest, DoesNotBacktrack) {
   EXPECT_EQ(Match("*b*a*a*a*a*a*a*a*a*a*a*a*a", std::string(5000, 'a')), "no");
 }
 
+TEST(PicomatchTest, StarsBesideADot) {
+  EXPECT_EQ(Match("*.*", "a.b"), "yes");
+  EXPECT_EQ(Match("*.*", "a."), "no");
+  EXPECT_EQ(Match("*.*", "d/a.b"), "no");
+  EXPECT_EQ(Match("**/*.*", "d/a.b"), "yes");
+  EXPECT_EQ(Match("**/*.*", "d.e/a"), "no");
+  EXPECT_EQ(Match("d/a.*", "d/a."), "yes");
+  EXPECT_EQ(Match("{a.*,b}", "a.c"), "yes");
+  EXPECT_EQ(Match("{a.*,b}", "a."), "no");
+}
+
+TEST(PicomatchTest, BracesAroundOneWordAreText) {
+  EXPECT_EQ(Match("{a}/*", "{a}/x"), "yes");
+  EXPECT_EQ(Match("{a}/*", "a/x"), "no");
+}
+
+TEST(PicomatchTest, ACaretNegatesAClass) {
+  EXPECT_EQ(Match("[^a-c]x", "dx"), "yes");
+  EXPECT_EQ(Match("[^a-c]x", "bx"), "no");
+  EXPECT_EQ(Match("a[^b]c", "a/c"), "no");
+  EXPECT_EQ(Match("[A-z]", "a"), "refused");
+}
+
+TEST(PicomatchTest, ANegationAtTheEndRefusesOnlyWholeNames) {
+  EXPECT_EQ(Match("d/!(a)", "d/ab"), "yes");
+  EXPECT_EQ(Match("d/!(a)", "d/a"), "no");
+  EXPECT_EQ(Match("!(a/b)", "a/c"), "yes");
+  EXPECT_EQ(Match("!(a/b)", "a/b"), "no");
+}
+
 }  // namespace
 }  // namespace muster::glob

@@ -1,6 +1,7 @@
 #include "lib/host/git.h"
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -105,6 +106,57 @@ TEST_F(GitTest, NamesTheRepositoryAfterItsRemote) {
   EXPECT_EQ(Repository().HostedName(), std::nullopt);
   ASSERT_EQ(folder_.Shell("git remote add origin git@example.com:owner/name.git"), "");
   EXPECT_EQ(Repository().HostedName(), "owner/name");
+}
+
+TEST_F(GitTest, SuggestsTheRemotesBranch) {
+  ASSERT_EQ(folder_.Shell("git update-ref refs/remotes/origin/dev main"), "");
+  EXPECT_THAT(Repository().Resolve("dev").status().message(),
+              HasSubstr("Did you mean 'origin/dev'?"));
+}
+
+TEST_F(GitTest, SaysThatHistoriesAreUnrelated) {
+  ASSERT_EQ(folder_.Shell("git checkout -q --orphan other && git commit -qm other"), "");
+  EXPECT_THAT(Repository().MergeBase("main", "other").status().message(),
+              HasSubstr("Their histories are unrelated."));
+}
+
+TEST_F(GitTest, AFileThatCameAndWentIsNoChange) {
+  ASSERT_EQ(folder_.Shell("git add new && git commit -qm two && rm new"), "");
+  EXPECT_THAT(Repository().ChangedFiles("HEAD^", std::nullopt).value()->paths(),
+              ElementsAre("dir/a b.txt"));
+}
+
+TEST_F(GitTest, WithoutTheContentsAnEditedRenameIsADeletionAndAnAddition) {
+  ASSERT_EQ(folder_.Shell(R"(set -e
+      seq 50 >old && git add . && git commit -qm two
+      git mv old moved && echo 51 >>moved && git commit -qam three
+      git config uploadpack.allowFilter true
+      git clone -q --bare --filter=blob:none "file://$PWD" partial)"),
+            "");
+  const SharedChanges changes =
+      GitRepository::At(folder_.Path("partial")).value().ChangedFiles("HEAD^", "HEAD").value();
+  EXPECT_THAT(changes->kinds(),
+              ElementsAre(Pair("moved", ChangeKind::kAdded), Pair("old", ChangeKind::kDeleted)));
+  EXPECT_TRUE(changes->may_hide_renames());
+}
+
+TEST_F(GitTest, AFileOutsideASparseCheckoutIsNotCalledMissing) {
+  ASSERT_EQ(folder_.Shell("git checkout -q . && git sparse-checkout set other"), "");
+  EXPECT_THAT(Repository().WorkingTree()->KindOf("dir/a b.txt").status().message(),
+              HasSubstr("this sparse checkout leaves out dir/a b.txt"));
+}
+
+TEST_F(GitTest, AFolderWithWorkflowsIsNoBareRepository) {
+  ASSERT_EQ(folder_.Shell("git clone -q --bare . bare"), "");
+  EXPECT_TRUE(GitRepository::At(folder_.Path("bare")));
+  folder_.Write("bare/.github/x", "");
+  EXPECT_FALSE(GitRepository::At(folder_.Path("bare")));
+}
+
+TEST_F(GitTest, RefusesNamesThatGitWouldMisread) {
+  EXPECT_EQ(Repository().Fetch(folder_.root(), "a:b").message(), "that is not a valid ref");
+  EXPECT_EQ(Repository().Resolve(std::string("main\0x", 6)).status().message(),
+            "an argument holds a zero byte");
 }
 
 }  // namespace

@@ -152,6 +152,18 @@ TEST(Condition, IsUnknownBeyondTheBoundOfItsSearch) {
   EXPECT_FALSE(Pigeons(14).Example());
 }
 
+TEST(Condition, OnlyAFullSearchLooksIntoALargePart) {
+  const auto contradiction = [](int count) {
+    std::vector<Condition> parts;
+    parts.reserve(count);
+    for (int i = 0; i < count; ++i) parts.push_back(Holds(absl::StrCat("v", i), Is("x")));
+    return Condition::All(parts) & Holds("v0", Is("y"));
+  };
+  EXPECT_TRUE(contradiction(20).Decided().is_false());
+  EXPECT_FALSE(contradiction(60).Decided().known());
+  EXPECT_FALSE(contradiction(60).CanHold());
+}
+
 }  // namespace
 
 }  // namespace muster::logic

@@ -1,17 +1,22 @@
 #include "lib/steps/actions.h"
 
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "gtest/gtest.h"
 #include "lib/base/changes.h"
 #include "lib/base/source.h"
 #include "lib/expr/json.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
+#include "lib/steps/change_filter.h"
 
 namespace muster::steps {
 namespace {
@@ -26,10 +31,17 @@ class KnownActionTest : public testing::Test {
   std::optional<ActionResult> Call(const std::string& line, std::string_view inputs) const {
     const SourceFile* filters =
         sources_.Add(std::make_shared<SourceFile>("f.yml", "a: a/**\nb: b/**\n"));
-    const auto read = [&](const std::string& path) { return path == "f.yml" ? filters : nullptr; };
+    const SourceFile* list =
+        sources_.Add(std::make_shared<SourceFile>("list", "# (\na/*.c\n\ntop\n"));
+    const auto read = [&](const std::string& path) -> const SourceFile* {
+      if (path == "list") return list;
+      return path == "f.yml" ? filters : nullptr;
+    };
+    expr::Object with = Json(inputs).object();
+    if (!base_.is_null()) with.Set("base", base_);
     const SourceFile& file = *sources_.Add(std::make_shared<SourceFile>("ci.yml", line));
-    return RunKnownAction({line.substr(0, line.find(' ')), Location::AtOffset(file, 0),
-                           Json(inputs).object(), github_, files_.get(), read});
+    return RunKnownAction({line.substr(0, line.find(' ')), Location::AtOffset(file, 0), with,
+                           github_, files_.get(), read});
   }
 
   // Its text, or when it is 'true', or "nothing".
@@ -46,6 +58,7 @@ class KnownActionTest : public testing::Test {
   const std::string paths_ = "dorny/paths-filter@v4";
   const std::string changed_ = "tj-actions/changed-files@v47";
   mutable SourceStore sources_;
+  Value base_;  // The input `base`, which JSON cannot give if it is unknown.
   Value github_ = Json("{event_name: 'pull_request'}");
   SharedChanges files_ = ModifiedFiles(std::vector<std::string>{"a/y z.md", "a/x.c", "top"});
 };
@@ -148,6 +161,97 @@ TEST_F(KnownActionTest, UnknownFilesGiveATermForEachPattern) {
             "touches('x/**') || touches(added: 'y')");
   EXPECT_EQ(Output(changed_, R"({files: 'x/\n!x/y\nz'})", "any_changed"),
             "any_changed('x/**', '!x/y') || any_changed('z')");
+}
+
+TEST_F(KnownActionTest, AChangeOfTypeIsNoModification) {
+  files_ = std::make_shared<Changes>(ChangeKinds{{"a", ChangeKind::kTypeChanged}});
+  EXPECT_EQ(Output(paths_, "{filters: 'a: [modified: a]'}", "a"), "false");
+  EXPECT_EQ(Output(paths_, "{filters: 'a: [a]'}", "a"), "true");
+  EXPECT_EQ(Output(changed_, "{}", "type_changed_files"), "a");
+  EXPECT_EQ(Output(changed_, "{}", "all_changed_files"), "");
+}
+
+TEST_F(KnownActionTest, PathsFilterQuotesNames) {
+  files_ = ModifiedFiles(std::vector<std::string>{"a/it's $x", "a/o'c d"});
+  EXPECT_EQ(Output(paths_, "{filters: 'f.yml', 'list-files': 'shell'}", "a_files"),
+            R"(a/it\''s $x' "a/o'c d")");
+  EXPECT_EQ(Output(paths_, "{filters: 'f.yml', 'list-files': 'escape'}", "a_files"),
+            R"(a/it\'s\ \$x a/o\'c\ d)");
+}
+
+TEST_F(KnownActionTest, WhatPathsFilterComparesDependsOnTheEvent) {
+  constexpr std::string_view kOther = "touches('a/**' among the files that paths-filter compares)";
+  github_ = Json("{event_name: 'pull_request_target'}");
+  EXPECT_EQ(Output(paths_, "{filters: 'f.yml'}", "a"), "true");
+  EXPECT_EQ(Output(paths_, "{filters: 'f.yml', token: ''}", "a"), "nothing");
+  github_ = Json("{event_name: 'merge_group'}");
+  EXPECT_EQ(Output(paths_, "{filters: 'f.yml'}", "a"), "true");
+  EXPECT_EQ(Output("dorny/paths-filter@v3", "{filters: 'f.yml'}", "a"), kOther);
+  github_ = Json("{event_name: 'push', ref_type: 'branch', event: {before: 'abc'}}");
+  EXPECT_EQ(Output(paths_, "{filters: 'f.yml', base: 'abc'}", "a"), "true");
+}
+
+TEST_F(KnownActionTest, AnUnknownBaseMayBeHeadUnlessItIsFromTheEvent) {
+  for (const std::string name : {"github.base_ref", "vars.BASE"}) {
+    base_ = expr::NewUnknownText({name});
+    EXPECT_EQ(Output(paths_, "{filters: 'f.yml'}", "a"), name == "vars.BASE" ? "nothing" : "true");
+  }
+}
+
+TEST_F(KnownActionTest, ChangedFilesShapesItsLists) {
+  EXPECT_EQ(Output(changed_, "{separator: ','}", "all_changed_files"), "a/x.c,a/y z.md,top");
+  EXPECT_EQ(Output(changed_, "{files_from_source_file: 'list'}", "all_changed_files"), "a/x.c top");
+  files_ = ModifiedFiles(std::vector<std::string>{"a/b/c/d", "a/b/e"});
+  EXPECT_EQ(Output(changed_, "{dir_names: 'true', dir_names_max_depth: '2'}", "all_changed_files"),
+            "a/b");
+}
+
+TEST_F(KnownActionTest, ChangedFilesGivesNothingForWhatIsNotModelled) {
+  for (const char* inputs : {"{dir_names_max_depth: 'deep'}", "{separator: ''}", "{files: 'x|y'}",
+                             "{files_yaml: 'a: x|y'}", "{files_from_source_file: 'absent'}"})
+    EXPECT_EQ(Output(changed_, inputs, "any_changed"), "nothing") << inputs;
+  EXPECT_EQ(Output("tj-actions/changed-files@v40.0.0", "{use_rest_api: 'true'}", "any_changed"),
+            "nothing");
+  EXPECT_EQ(Output(paths_, "{filters: 'f.yml', 'predicate-quantifier': 'most'}", "a"), "nothing");
+  files_ = ModifiedFiles(std::vector<std::string>{"é"});
+  EXPECT_EQ(Output(changed_, "{}", "any_changed"), "nothing");
+  EXPECT_EQ(Output(changed_, "{quotepath: 'false'}", "any_changed"), "true");
+}
+
+TEST_F(KnownActionTest, ChangedFilesWithItsOwnBaseComparesOtherFiles) {
+  EXPECT_TRUE(absl::StrContains(Output(changed_, "{base_sha: 'abc'}", "any_changed"),
+                                "among the files that changed-files compares"));
+}
+
+TEST_F(KnownActionTest, AnEmptyListOfKeysMayBeUnset) {
+  const ActionResult result =
+      Call(changed_, "{files_yaml: 'b: b/**', json: 'true'}").value_or(ActionResult());
+  const Value* keys = result.outputs.Find("changed_keys");
+  ASSERT_NE(keys, nullptr);
+  const expr::Condition is_list = expr::Equals(*keys, Value::String("[]"));
+  EXPECT_FALSE(is_list.known());
+  EXPECT_TRUE((is_list | expr::Equals(*keys, Value::String(""))).Decided().is_true());
+}
+
+TEST_F(KnownActionTest, UnknownFilesGiveAnUnknownList) {
+  files_ = nullptr;
+  EXPECT_EQ(Output(paths_, "{filters: 'f.yml', 'list-files': 'json'}", "a_files"),
+            "touched_json('a/**') == 'true'");
+}
+
+TEST_F(KnownActionTest, VeryManyPatternsWithAnExclusionAreOneTerm) {
+  files_ = nullptr;
+  std::vector<std::string> patterns;
+  for (size_t i = 0; i < kMostPatternsApart; ++i) patterns.push_back(absl::StrCat("p", i));
+  const std::string quoted = absl::StrCat("'", absl::StrJoin(patterns, "'; '"), "'");
+  EXPECT_EQ(Output(changed_, absl::StrCat("{files: '", absl::StrJoin(patterns, "\\n"), "\\n!x'}"),
+                   "any_changed"),
+            absl::StrCat("any_changed(", quoted, "; '!x')"));
+  EXPECT_EQ(Output(paths_,
+                   absl::StrCat("{'predicate-quantifier': 'some-with-excludes', filters: 'a: [",
+                                absl::StrJoin(patterns, ", "), ", \"!x\"]'}"),
+                   "a"),
+            absl::StrCat("touches(", quoted, ", '!x')"));
 }
 
 }  // namespace

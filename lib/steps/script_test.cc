@@ -226,5 +226,12 @@ TEST_F(ScriptTest, KnowsOnlyWhatBashAndDashDo) {
   EXPECT_GT(std::ranges::min(known), scripts / shells.size() / 5);
 }
 
+TEST_F(ScriptTest, DoesNotReadAScriptThatMayRedirectItsOutputs) {
+  const std::string write = "\necho a=1 >>\"$GITHUB_OUTPUT\"\n";
+  EXPECT_TRUE(Read("X=$(date)" + write, {"bash -e"}));
+  for (const char* line : {"IFS=,", "GITHUB_OUTPUT=other", "X=$(echo b=2 >>\"$GITHUB_OUTPUT\")"})
+    EXPECT_FALSE(Read(line + write, {"bash -e"})) << line;
+}
+
 }  // namespace
 }  // namespace muster::steps

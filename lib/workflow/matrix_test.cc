@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "lib/base/containers.h"
@@ -53,6 +54,28 @@ TEST(MatrixTest, RefusesWhatGitHubRefuses) {
   for (const char* json : {"{}", "{a: []}", "{a: 1}", "{include: []}", "{include: [{}]}",
                            "{a: [1], exclude: [{}]}", "{a: [1], exclude: [{b: 1}]}"})
     EXPECT_THAT(Expand(json), StartsWith("error: ")) << json;
+}
+
+TEST(MatrixTest, AnExcludeMatchesTheStartOfAList) {
+  EXPECT_EQ(Expand("{l: [['a', 'b'], ['b', 'a']], exclude: [{l: ['a']}]}"), "j (b, a)");
+}
+
+// Returns `count` axes, a0 and so on, that each have the values 0 to 9.
+std::string Axes(int count) {
+  std::string axes;
+  for (int i = 0; i < count; ++i) absl::StrAppend(&axes, "a", i, ": [0,1,2,3,4,5,6,7,8,9], ");
+  return axes;
+}
+
+TEST(MatrixTest, CountsTheRowsThatExcludesLeave) {
+  EXPECT_THAT(Expand("{" + Axes(3) + "exclude: [{a0: 0}]}"), ::testing::HasSubstr("900"));
+}
+
+TEST(MatrixTest, GivesUpOnTooManyExcludedRows) {
+  std::string excludes;
+  for (int i = 0; i < 1000; ++i) absl::StrAppend(&excludes, "{a4: ", i % 10, "}, ");
+  EXPECT_EQ(Expand(absl::StrCat("{", Axes(5), "exclude: [", excludes, "]}")),
+            "error: expanding this matrix takes more than 20000000 steps");
 }
 
 }  // namespace

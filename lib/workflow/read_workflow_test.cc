@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/expr/syntax.h"
@@ -48,6 +50,31 @@ TEST(ReadWorkflow, AFileGoesWithItsWorkflowAndItsProblems) {
   EXPECT_THAT(problems->ToString(), ::testing::HasSubstr("1 | on: push"));
   problems.reset();
   EXPECT_TRUE(file.expired());
+}
+
+std::string ProblemsIn(const std::string& text) {
+  Diagnostics problems;
+  ReadWorkflow("f", text, problems);
+  return JoinMapped(problems.all(), "; ", [](const Diagnostic& it) { return it.message; });
+}
+
+TEST(ReadWorkflow, RefusesWhatGitHubRefuses) {
+  EXPECT_EQ(ProblemsIn("on: push\njobs: {}"), "a workflow needs at least one job");
+  EXPECT_EQ(ProblemsIn("on: push\njobs: {a: {<<: {name: x}, runs-on: x, steps: [run: x]}}"),
+            "GitHub does not support YAML's merge key");
+  EXPECT_EQ(ProblemsIn("on: push\n[a]: b"),
+            "a key must be a scalar; inside { } or [ ], put quotes around ${{ }}");
+}
+
+TEST(ReadWorkflow, WarnsOfTooManyDispatchInputs) {
+  const auto with_inputs = [](int count) {
+    std::string text =
+        "jobs: {a: {runs-on: x, steps: [run: x]}}\non:\n workflow_dispatch:\n  inputs:\n";
+    for (int i = 0; i < count; ++i) absl::StrAppend(&text, "   i", i, ": {type: string}\n");
+    return text;
+  };
+  EXPECT_EQ(ProblemsIn(with_inputs(25)), "");
+  EXPECT_EQ(ProblemsIn(with_inputs(26)), "GitHub allows 25 inputs in a dispatch");
 }
 
 }  // namespace
