@@ -27,7 +27,7 @@
 #include "lib/render/diff_json.h"
 #include "lib/render/diff_report.h"
 #include "lib/render/document.h"
-#include "lib/render/jobs_report.h"
+#include "lib/render/forecast_report.h"
 #include "lib/render/json.h"
 #include "lib/render/markdown.h"
 

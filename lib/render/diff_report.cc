@@ -18,7 +18,6 @@
 #include "lib/base/path.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
-#include "lib/cost/forecast.h"
 #include "lib/coverage/axis_coverage.h"
 #include "lib/diff/definitions.h"
 #include "lib/diff/keys.h"
@@ -37,7 +36,6 @@
 #include "lib/render/document.h"
 #include "lib/render/json.h"
 #include "lib/render/phrases.h"
-#include "lib/render/spend_phrases.h"
 #include "lib/required/reported_checks.h"
 
 namespace muster::render {
@@ -140,52 +138,6 @@ Items StillBrokenItems(const Report& report) {
   if (files.empty()) return {};
   return {{{"Broken before this change, and still broken: ", Name(Enumerate(files))}}};
 }
-
-}  // namespace
-
-Document ForecastDocument(const cost::Forecast& forecast) {
-  const auto estimates =
-      std::ranges::count_if(forecast.items, [](const auto& it) { return !it.estimate.empty(); });
-  Line title = {Strong("Forecast: "),
-                forecast.known() ? DailyChange(forecast.change) : "not known"};
-  if (estimates > 0) title += {Notice(absl::StrCat(", with ", Count(estimates, "estimate")))};
-  if (forecast.known() && !forecast.left_out.empty())
-    title += {Notice(", with some jobs left out")};
-
-  Items items = Capped(Mapped(forecast.items,
-                              [](const cost::Forecast::Item& it) {
-                                Item item{{Signed(it.change.hours), " h  ", Name(it.job->name)}};
-                                if (!it.estimate.empty())
-                                  item.details.push_back({{Notice("estimate: "), it.estimate}});
-                                return item;
-                              }),
-                       10);
-  for (const auto& [why, names] : forecast.left_out) {
-    items.push_back({{Notice("Left out, because "), why, ": ",
-                      Name(Enumerate(std::vector(names.begin(), names.end()), 3))}});
-  }
-  if (items.empty()) return {title};
-  return {Section{title, {std::move(items)}, /*folded=*/true}};
-}
-
-Json ForecastJson(const cost::Forecast& forecast) {
-  Json json = Json::object();
-  if (forecast.known()) SetDailyChange(forecast.change, json);
-  json["jobs"] = JsonArray(forecast.items, [](const cost::Forecast::Item& item) {
-    Json entry = {{"id", item.job->UnshardedId()},
-                  {"name", item.job->name},
-                  {"estimated", !item.estimate.empty()}};
-    SetDailyChange(item.change, entry);
-    SetIfKnown(entry, "assumption", item.estimate);
-    return entry;
-  });
-  json["left_out"] = JsonArray(forecast.left_out, [](const auto& it) {
-    return Json{{"reason", it.first}, {"names", it.second}};
-  });
-  return json;
-}
-
-namespace {
 
 // Returns "8", or "2 to 8" if the job may run in further commits.
 std::string Times(int64_t runs, int64_t depends) {

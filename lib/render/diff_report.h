@@ -1,20 +1,16 @@
-// Renders a diff report as a document, and its forecast and replay as documents and as JSON.
+// Renders a diff report as a document, and its replay as a document and as JSON.
 
 #ifndef MUSTER_LIB_RENDER_DIFF_REPORT_H_
 #define MUSTER_LIB_RENDER_DIFF_REPORT_H_
 
 #include <span>
 
-#include "lib/cost/forecast.h"
 #include "lib/diff/replay.h"
 #include "lib/diff/report.h"
 #include "lib/render/document.h"
 #include "lib/render/json.h"
 
 namespace muster::render {
-
-Document ForecastDocument(const cost::Forecast& forecast);
-Json ForecastJson(const cost::Forecast& forecast);
 
 Document ReplayDocument(const diff::Replay& replay);
 Json ReplayJson(const diff::Replay& replay);
