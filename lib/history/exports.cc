@@ -81,6 +81,9 @@ bool JsonSplitter::Fill() {
   buffer_.erase(0, std::exchange(position_, 0));
   const absl::StatusOr<bool> more = stream_.ReadMore(buffer_);
   failure_ = more.status();
+  if (absl::IsDataLoss(failure_) && buffer_ == "SQLite format 3")
+    failure_ = absl::DataLossError(
+        "a history file cannot be compressed or piped; give the path of the file itself");
   if (absl::IsDataLoss(failure_)) failure_ = ErrorAt(buffer_.size(), failure_.message());
   return more.value_or(false);
 }

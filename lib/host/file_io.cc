@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <array>
 #include <cerrno>
@@ -238,35 +239,40 @@ constexpr size_t kChunkBytes = size_t{256} << 10;
 
 absl::StatusOr<std::unique_ptr<TextStream>> TextStream::Open(const std::string& path) {
   auto stream = std::make_unique<TextStream>(path == "-" ? "stdin" : path, "");
-  stream->descriptor_ = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (stream->descriptor_ < 0)
+  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor >= 0) stream->file_ = gzdopen(descriptor, "rb");
+  if (stream->file_ == nullptr)
     return absl::NotFoundError(absl::StrCat("cannot read ", path, ": ", std::strerror(errno)));
-  NoteInput(stream->descriptor_);
+  NoteInput(descriptor);
   return stream;
 }
 
 TextStream::~TextStream() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (file_ != nullptr) gzclose_r(file_);
 }
 
 absl::Status TextStream::ReadBytes() {
   const size_t kept = undecoded_.size();
   std::memmove(buffer_.data(), undecoded_.data(), kept);
   buffer_.resize(kChunkBytes);
-  ssize_t count = 0;
-  do {
-    count = read(descriptor_, buffer_.data() + kept, kChunkBytes - kept);
-  } while (count < 0 && errno == EINTR);
-  if (count < 0)
-    return absl::UnavailableError(absl::StrCat("cannot read ", name_, ": ", std::strerror(errno)));
+  const int count = gzread(file_, buffer_.data() + kept, kChunkBytes - kept);
+  // zlib reports a file that is cut off only through gzerror.
+  int error = Z_OK;
+  gzerror(file_, &error);
+  if (error != Z_OK) {
+    const char* fault =
+        error == Z_BUF_ERROR ? "the gzip data is cut off" : "the gzip data is damaged";
+    return absl::UnavailableError(
+        absl::StrCat("cannot read ", name_, ": ", error == Z_ERRNO ? std::strerror(errno) : fault));
+  }
   undecoded_ = std::string_view(buffer_).substr(0, kept + count);
-  if (count == 0) close(std::exchange(descriptor_, -1));
+  if (count == 0) gzclose_r(std::exchange(file_, nullptr));
   return absl::OkStatus();
 }
 
 absl::StatusOr<bool> TextStream::ReadMore(std::string& text) {
-  if (descriptor_ >= 0) RETURN_IF_ERROR(ReadBytes());
-  const bool last = descriptor_ < 0;
+  if (file_ != nullptr) RETURN_IF_ERROR(ReadBytes());
+  const bool last = file_ == nullptr;
   const size_t size = text.size();
   RETURN_IF_ERROR(decoder_.Decode(undecoded_, last, text));
   return !last || text.size() > size;

@@ -16,6 +16,8 @@
 #include "lib/base/file_tree.h"
 #include "lib/base/source.h"
 
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name.
+
 namespace muster {
 
 // Reads a whole file. Errors give the cause without the path. A missing file is NotFound.
@@ -72,7 +74,7 @@ class DirectoryTree final : public FileTree {
   std::string root_;
 };
 
-// Reads a file of any size through a Decoder.
+// Reads a file of any size through a Decoder, and unpacks it if it is gzip.
 class TextStream {
  public:
   // "-" is stdin. Errors name the file.
@@ -97,7 +99,7 @@ class TextStream {
   std::string name_;
   std::string buffer_;
   std::string_view undecoded_;  // Within `buffer_`.
-  int descriptor_ = -1;
+  gzFile_s* file_ = nullptr;    // Null after its end.
   Decoder decoder_;
 };
 
