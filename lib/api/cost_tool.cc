@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,7 +18,9 @@
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
+#include "lib/catalog/catalog.h"
 #include "lib/cost/billing.h"
+#include "lib/cost/cut.h"
 #include "lib/cost/demo.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/report.h"
@@ -26,6 +29,7 @@
 #include "lib/history/history.h"
 #include "lib/history/usage_report.h"
 #include "lib/host/file_io.h"
+#include "lib/host/git.h"
 #include "lib/host/process.h"
 #include "lib/host/snapshot.h"
 #include "lib/plan/ceiling.h"
@@ -65,12 +69,30 @@ absl::StatusOr<std::vector<std::string>> Dimensions(const cost::Ledger& ledger,
   return known;
 }
 
-absl::Status AddReport(const CostOptions& options, CostResult& result) {
+// The server is that of the records' URLs, or else of the git remote, or else of this workflow run.
+void FindServer(const Snapshot& snapshot, const history::History& history, cost::Site& site) {
+  std::set<std::string> servers;
+  for (const std::string& url : history.servers) servers.insert(ServerInUrl(url));
+  if (servers.size() > 1) return;
+  if (!servers.empty()) site.server = *servers.begin();
+  if (snapshot.git) {
+    site.revision = snapshot.git->Resolve(snapshot.revision.value_or("HEAD")).value_or("HEAD");
+    if (site.server.empty()) site.server = ServerInUrl(snapshot.git->RemoteUrl());
+  }
+  if (site.server.empty()) site.server = ServerInUrl(Environment("GITHUB_SERVER_URL").value_or(""));
+}
+
+absl::Status AddReport(const Snapshot& snapshot, const CostOptions& options, CostResult& result,
+                       Log& log) {
   const evaluate::Repository& repository = result.project.repository;
   const std::string name = repository.name.value_or("");
+  ASSIGN_OR_RETURN(const std::vector<catalog::RequiredCheck> required,
+                   options.required.Checks(*result.project.catalog));
+  cost::CutRequest cut{options.cut_percent, NamesOf(required)};
+  if (options.demo && !cut.percent) cut.percent = cost::kDemoCutPercent;
   history::HistoryBuilder builder;
   if (options.demo) RETURN_IF_ERROR(cost::AddDemoHistory(result.plans, builder));
-  ASSIGN_OR_RETURN(result.history, ReadHistory(options.history, std::move(builder)));
+  ASSIGN_OR_RETURN(result.history, ReadHistory(options.history, log, std::move(builder)));
   if (!options.project.workflows.empty()) cost::KeepWorkflows(result.plans, *result.history);
   const cost::Ledger& ledger =
       result.ledger.emplace(*result.history, result.plans, *result.prices, name);
@@ -78,11 +100,16 @@ absl::Status AddReport(const CostOptions& options, CostResult& result) {
                    Dimensions(ledger, options.dimensions));
   cost::Report& report = result.report.emplace(
       cost::MakeReport(ledger, {result.plans, *result.prices, dimensions,
-                                options.today.value_or(Today()), repository.default_branch}));
+                                options.today.value_or(Today()), repository.default_branch, cut}));
   if (!options.billing.empty()) {
     ASSIGN_OR_RETURN(report.billed, ReadBill(options, &ledger, name));
   }
   report.synthetic = options.demo;
+  const history::History& history = *result.history;
+  report.site.repository = name.empty() && history.repositories.size() == 1
+                               ? history.texts[*history.repositories.begin()]
+                               : name;
+  if (options.find_server && !options.demo) FindServer(snapshot, history, report.site);
   return absl::OkStatus();
 }
 
@@ -105,7 +132,7 @@ absl::StatusOr<std::unique_ptr<CostResult>> Cost(const Snapshot& snapshot,
   log.Report(project.substitutions);
   result->prices.emplace(PricesOf(options.history, *project.catalog));
   if (options.demo || !options.history.paths.empty()) {
-    RETURN_IF_ERROR(AddReport(options, *result));
+    RETURN_IF_ERROR(AddReport(snapshot, options, *result, log));
   } else if (!options.billing.empty()) {
     ASSIGN_OR_RETURN(result->billed, ReadBill(options, nullptr));
   } else {
@@ -114,12 +141,18 @@ absl::StatusOr<std::unique_ptr<CostResult>> Cost(const Snapshot& snapshot,
   return result;
 }
 
-absl::StatusOr<history::History> ReadHistory(const HistoryOptions& options,
+absl::StatusOr<history::History> ReadHistory(const HistoryOptions& options, Log& log,
                                              history::HistoryBuilder builder) {
   if (options.since && options.until && *options.until <= *options.since)
     return absl::InvalidArgumentError("--until is exclusive, so it must come after --since");
-  for (const std::string& path : options.paths)
-    RETURN_IF_ERROR(history::ReadRecords(path, builder));
+  for (const std::string& path : options.paths) {
+    ASSIGN_OR_RETURN(const history::Listing listing, history::ListHistory(path));
+    if (!listing.left_out.empty())
+      log.Say("warning: --history leaves out what does not look like a history: " +
+              Enumerate(listing.left_out, 3));
+    for (const std::string& file : listing.files)
+      RETURN_IF_ERROR(history::ReadRecords(file, builder));
+  }
   return std::move(builder).Finish(options.since, options.until);
 }
 

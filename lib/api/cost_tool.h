@@ -31,6 +31,9 @@ struct CostOptions {
   HistoryOptions history;
   std::vector<std::string> billing;  // The paths of GitHub's usage reports.
   std::vector<std::string> dimensions;
+  std::optional<double> cut_percent;
+  RequiredOptions required;
+  bool find_server = false;  // Whether to look for the web server, which may take calls of git.
   std::optional<absl::CivilDay> today;
   bool demo = false;  // Whether to use a synthetic history.
 };
@@ -52,7 +55,7 @@ absl::StatusOr<std::unique_ptr<CostResult>> Cost(const Snapshot& snapshot,
                                                  const CostOptions& options, Log& log);
 
 // Reads the history files, and adds their records to those that `builder` already holds.
-absl::StatusOr<history::History> ReadHistory(const HistoryOptions& options,
+absl::StatusOr<history::History> ReadHistory(const HistoryOptions& options, Log& log,
                                              history::HistoryBuilder builder = {});
 
 inline cost::Prices PricesOf(const HistoryOptions& options, const catalog::Catalog& catalog) {

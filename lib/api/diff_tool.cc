@@ -100,9 +100,9 @@ absl::StatusOr<diff::Replay> Replay(const Projects& projects, const Snapshot& sn
 
 absl::StatusOr<cost::Forecast> Forecast(const Projects& projects, const plan::Scenario& settings,
                                         const diff::Report& report, const diff::Replay* replay,
-                                        const HistoryOptions& records) {
+                                        const HistoryOptions& records, Log& log) {
   const planner::Project& base = *projects[0];
-  ASSIGN_OR_RETURN(const history::History history, ReadHistory(records));
+  ASSIGN_OR_RETURN(const history::History history, ReadHistory(records, log));
   ASSIGN_OR_RETURN(const std::vector<plan::Plan> plans,
                    planner::MakePlans(base, planner::RecordedScenarios(base, settings)));
   const cost::Prices prices = PricesOf(records, *projects[1]->catalog);
@@ -261,7 +261,7 @@ absl::StatusOr<std::unique_ptr<DiffResult>> Diff(planner::Sides sides, DiffOptio
   if (!options.history.paths.empty()) {
     ASSIGN_OR_RETURN(result->forecast,
                      Forecast(projects, settings, *result->report,
-                              result->replay ? &*result->replay : nullptr, options.history));
+                              result->replay ? &*result->replay : nullptr, options.history, log));
   }
   return result;
 }

@@ -119,7 +119,8 @@ absl::StatusOr<Snapshot> SnapshotFlags::Open() const {
 
 void DeclareHistory(Flags& flags, api::HistoryOptions& options) {
   flags.Heading("History");
-  flags.List("--history", "FILE", options.paths, "A history file or an export; - is stdin");
+  flags.List("--history", "FILE", options.paths,
+             "A history file, an export or a folder of them; - is stdin");
   flags.Date("--since", options.since, "The first day to include, in UTC");
   flags.Date("--until", options.until, "The first day to leave out");
   flags.Switch("--public", options.is_public,

@@ -9,7 +9,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "lib/api/cost_tool.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
@@ -56,6 +58,9 @@ class CostCommand final : public Command {
                "the usual ones");
     flags.Number("--top", "N", top_, 1, std::numeric_limits<int>::max(),
                  "Rows of each table in text and Markdown; default: 10");
+    flags.Text("--cut", "PERCENT", cut_,
+               "Propose jobs to take off pull requests, to save this share of their hours");
+    DeclareRequired(flags, options_.required);
     flags.Switch("--fail-on-never-finishing", fail_on_stuck_, "Exit 1 if a job never finishes");
     flags.Amount("--budget-hours", "H", budget_hours_,
                  "Exit 1 if jobs take more runner hours a day than this");
@@ -67,6 +72,7 @@ class CostCommand final : public Command {
     DeclareSettings(flags, options_.settings);
     project_.Declare(flags);
     flags.Examples({"muster-cost --history history.db --since 2026-08-01",
+                    "muster-cost --history history.db --cut 20 --required-check test",
                     "muster-cost --history history.db -o cost.html --fail-on-never-finishing",
                     "gh run view 123 --json jobs | muster-cost --history -"});
   }
@@ -77,11 +83,15 @@ class CostCommand final : public Command {
       return absl::InvalidArgumentError("--demo has a history of its own; leave out --history");
     if (!format_ && output_) format_ = FormatOf(*output_);
     if (!options_.demo && !has_history &&
-        (format_ == "csv" || fail_on_stuck_ || budget_hours_ || budget_usd_ ||
+        (format_ == "csv" || fail_on_stuck_ || budget_hours_ || budget_usd_ || cut_ ||
          !options_.dimensions.empty())) {
       return absl::InvalidArgumentError(
-          "CSV, --by, budgets and --fail-on-never-finishing need --history FILE");
+          "CSV, --by, --cut, budgets and --fail-on-never-finishing need --history FILE");
     }
+    if (cut_) {
+      ASSIGN_OR_RETURN(options_.cut_percent, PercentToCut());
+    }
+    options_.find_server = format_ == "html";
     ASSIGN_OR_RETURN(const Snapshot snapshot,
                      options_.demo ? SnapshotOfFiles(cost::DemoFiles()) : project_.input().Open());
     ASSIGN_OR_RETURN(options_.project, project_.Options());
@@ -100,6 +110,16 @@ class CostCommand final : public Command {
     return path.ends_with(".md") ? "markdown" : "text";
   }
 
+  absl::StatusOr<double> PercentToCut() const {
+    if (format_ == "csv")
+      return absl::InvalidArgumentError("CSV cannot show --cut; choose another format");
+    double percent = 0;
+    if (absl::SimpleAtod(absl::StripSuffix(*cut_, "%"), &percent) && percent > 0 && percent <= 100)
+      return percent;
+    return absl::InvalidArgumentError(
+        "--cut takes a percentage above 0 and up to 100, such as 20, not " + Quote(*cut_));
+  }
+
   absl::Status Write(const std::string& text, Console& console) const {
     if (!output_) {
       console.Print(text);
@@ -112,7 +132,7 @@ class CostCommand final : public Command {
   }
 
   std::string Format(const render::Document& document) const {
-    if (format_ == "html") return render::CostPage(document);
+    if (format_ == "html") return render::HtmlPage("CI cost", render::ToHtml(document));
     return format_ == "markdown" ? render::ToMarkdown(document, render::kStepSummaryBytes)
                                  : render::ToText(document, !output_ && WantsColor());
   }
@@ -156,6 +176,7 @@ class CostCommand final : public Command {
   ProjectFlags project_;
   std::optional<std::string> format_;
   std::optional<std::string> output_;
+  std::optional<std::string> cut_;
   std::optional<int> top_;
   std::optional<double> budget_hours_;
   std::optional<double> budget_usd_;

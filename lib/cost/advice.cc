@@ -9,11 +9,15 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/time/civil_time.h"
 #include "lib/base/containers.h"
 #include "lib/catalog/catalog.h"
@@ -242,6 +246,24 @@ Paste ExcludeRule(const plan::Job& job, std::string_view reason, absl::CivilDay 
   return {absl::StrCat("exclude:\n  ", comment, "  - ",
                        expr::Describe(expr::Value::Of(expr::Object{KeyMembers(level)})), "\n"),
           level.location};
+}
+
+std::string EditCommand(std::string_view job, std::variant<std::string_view, int> event_or_minutes,
+                        std::string_view workflow) {
+  const auto word = [](std::string_view text) {
+    const auto is_plain = [](char c) {
+      return absl::ascii_isalnum(c) || absl::StrContains("_-./", c);
+    };
+    if (std::ranges::all_of(text, is_plain)) return std::string(text);
+    return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", R"('\'')"}}), "'");
+  };
+  const int* minutes = std::get_if<int>(&event_or_minutes);
+  std::string flags = minutes != nullptr ? "" : " -e " + word(std::get<0>(event_or_minutes));
+  if (!workflow.empty()) flags += " --workflow " + word(workflow);
+  const std::string operands =
+      " " + word(job) + (minutes != nullptr ? absl::StrCat(" ", *minutes) : "");
+  return absl::StrCat("muster edit ", minutes != nullptr ? "timeout" : "exclude",
+                      job.starts_with('-') ? flags + " --" + operands : operands + flags);
 }
 
 }  // namespace muster::cost

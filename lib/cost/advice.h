@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "absl/time/civil_time.h"
@@ -54,6 +55,11 @@ Paste TimeoutRule(const plan::Job& job, int minutes, std::span<const plan::Plan>
                   std::string_view reason);
 Paste ShardRule(const plan::Job& job, int64_t shards);
 Paste ExcludeRule(const plan::Job& job, std::string_view reason, absl::CivilDay expires);
+
+// Returns the `muster edit` command, quoted for a shell, that takes a job off an event or sets its
+// timeout in minutes. `workflow` is for a name that several workflows have.
+std::string EditCommand(std::string_view job, std::variant<std::string_view, int> event_or_minutes,
+                        std::string_view workflow = "");
 
 }  // namespace muster::cost
 

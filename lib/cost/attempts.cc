@@ -16,10 +16,12 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/status/statusor.h"
 #include "lib/base/containers.h"
 #include "lib/base/wording.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/usage.h"
+#include "lib/glob/glob.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
 #include "lib/plan/scenario.h"
@@ -41,6 +43,32 @@ history::Time Attempt::Start() const {
 
 bool Attempt::TookTime() const {
   return std::ranges::any_of(entries, [](const Entry* it) { return it->job->seconds() > 0; });
+}
+
+int64_t Attempt::Wait() const {
+  const history::Time start = Start();
+  history::Time end = start;
+  for (const Entry* entry : entries) {
+    if (entry->job->seconds() > 0) end = std::max(end, entry->job->completed);
+  }
+  return end - start;
+}
+
+bool Attempt::IsFailedGate(const Entry& entry) const {
+  return entry.job->seconds() <= kSummarySeconds &&
+         std::ranges::any_of(entries, [&](const Entry* other) {
+           return other->job->result != Result::kSuccess && other->job->seconds() > 0 &&
+                  other->job->completed <= entry.job->started;
+         });
+}
+
+bool FitsScenario(const plan::Scenario& scenario, std::string_view event, const std::string& ref,
+                  const std::string& default_branch) {
+  if (scenario.open || !scenario.matrix.empty() || scenario.event != event) return false;
+  if (event != plan::kPush || ref.empty()) return true;
+  if (scenario.ref.value_or(plan::FullRef(default_branch)) == plan::FullRef(ref)) return true;
+  const absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(scenario.ref_pattern);
+  return glob.ok() && glob->Fits(ref);
 }
 
 Attempts::Attempts(const Ledger& jobs) : ledger(jobs) {
@@ -186,7 +214,7 @@ void Add(const Attempt& attempt, Samples& samples) {
                        [](const Entry* it) { return it->job->seconds() > 0; });
   const auto end = [](const Entry* it) { return it->job->completed; };
   std::ranges::stable_sort(by_end, {}, end);
-  samples.lengths.push_back(std::max<int64_t>(end(by_end.back()) - attempt.Start(), 0));
+  samples.lengths.push_back(attempt.Wait());
 
   const auto* worker =
       FindLast(by_end, [](const Entry* it) { return it->job->seconds() > kSummarySeconds; });
@@ -198,17 +226,23 @@ void Add(const Attempt& attempt, Samples& samples) {
 
 }  // namespace
 
+std::vector<const Attempt*> Attempts::Passed() const {
+  std::vector<const Attempt*> passed;
+  for (size_t i = 0; i < all.size(); ++i) {
+    const bool was_rerun = i + 1 < all.size() && all[i + 1].first().run_id == all[i].first().run_id;
+    if (!was_rerun && all[i].TookTime() && PassedFirstAttempt(all[i], ledger.history))
+      passed.push_back(&all[i]);
+  }
+  return passed;
+}
+
 std::vector<Wait> FindWaits(const Attempts& attempts) {
   const Ledger& ledger = attempts.ledger;
   std::map<std::array<std::string_view, 3>, Samples> groups;
-  for (size_t i = 0; i < attempts.all.size(); ++i) {
-    const Attempt& attempt = attempts.all[i];
-    const bool was_rerun =
-        i + 1 < attempts.all.size() && attempts.all[i + 1].first().run_id == attempt.first().run_id;
-    if (was_rerun || !attempt.TookTime() || !PassedFirstAttempt(attempt, ledger.history)) continue;
-    const Series& series = attempts.SeriesOf(attempt);
-    Add(attempt, groups[{series.repository, series.workflow,
-                         ledger.history.texts[attempt.entries.front()->event]}]);
+  for (const Attempt* attempt : attempts.Passed()) {
+    const Series& series = attempts.SeriesOf(*attempt);
+    Add(*attempt, groups[{series.repository, series.workflow,
+                          ledger.history.texts[attempt->entries.front()->event]}]);
   }
   std::vector<Wait> waits;
   for (auto& [key, samples] : groups) {

@@ -15,6 +15,7 @@
 #include "lib/cost/ledger.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
+#include "lib/plan/scenario.h"
 
 namespace muster::cost {
 
@@ -27,6 +28,10 @@ struct Attempt {
   // Returns when its run was created or re-run, or else when its first job was.
   history::Time Start() const;
   bool TookTime() const;
+  // Returns the time from its start to the end of its last job.
+  int64_t Wait() const;
+  // Returns whether one of its jobs looks like a gate that failed only because an earlier job did.
+  bool IsFailedGate(const Entry& entry) const;
 
   std::span<const Entry* const> entries;  // By time.
   const history::PastRun* run = nullptr;  // Null if there is no record of it.
@@ -44,10 +49,18 @@ struct Attempts {
     return ledger.series[attempt.entries.front()->series];
   }
 
+  // Returns the runs that passed at their first attempt, and whose jobs are all on record.
+  std::vector<const Attempt*> Passed() const;
+
   const Ledger& ledger;
   std::vector<const Entry*> entries;
   std::vector<Attempt> all;
 };
+
+// Returns whether a run of this event may belong to the scenario. A run's record has one `ref` for
+// a branch or a tag, and none for a pull request's base.
+bool FitsScenario(const plan::Scenario& scenario, std::string_view event, const std::string& ref,
+                  const std::string& default_branch);
 
 // Finds runs that another run makes redundant. It skips default branches, where every commit
 // counts.

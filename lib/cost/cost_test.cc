@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gtest/gtest.h"
+#include "lib/cost/advice.h"
 #include "lib/cost/demo.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
@@ -134,6 +135,12 @@ TEST(Usage, AKilledRunMakesAQuantileALowerBound) {
   EXPECT_FALSE(usage.median->at_least);
   EXPECT_TRUE(usage.p90->at_least);
   EXPECT_EQ(ledger.entries.back().cause, Cause::kTimeout);
+}
+
+TEST(EditCommand, IsQuotedForAShell) {
+  EXPECT_EQ(EditCommand("unit", 55), "muster edit timeout unit 55");
+  EXPECT_EQ(EditCommand("it's $(x)", "push"), R"(muster edit exclude 'it'\''s $(x)' -e push)");
+  EXPECT_EQ(EditCommand("-O2", 5, "a b.yml"), "muster edit timeout --workflow 'a b.yml' -- -O2 5");
 }
 
 TEST(Report, EveryBreakdownAddsUpToTheTotals) {

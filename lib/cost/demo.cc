@@ -45,6 +45,10 @@ jobs:
     runs-on: ${{ matrix.backend == 'neural' && 'macos-latest' || 'ubuntu-latest' }}
     timeout-minutes: 90
     steps: [{run: make test}]
+  sanitizers:
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    steps: [{run: make sanitize}]
 )";
 
 constexpr int kDays = 28;
@@ -62,8 +66,16 @@ double UsualMinutes(const plan::Job& job, int day) {
                                                  {"neural", 0.4}};
   double minutes = job.name == "unit" ? 26 : 1;
   if (job.name == "lint") minutes = 6;
+  if (job.name == "sanitizers") minutes = 38;
   for (const auto& [axis, value] : job.AxisValues()) minutes *= factors.at(value);
   return minutes;
+}
+
+// Some pull requests have a mistake. The sanitizers find nearly only what the unit tests find too.
+bool FindsMistake(const plan::Job& job, int64_t id) {
+  if (job.name == "lint") return id % 17 == 3;
+  if (job.name == "unit") return id % 11 == 5;
+  return id % 22 == 5 || id == 2304;
 }
 
 // Pull requests come in two pushes. Their unit job sometimes hangs, and is sometimes flaky.
@@ -104,7 +116,9 @@ absl::Status AddRun(const plan::Plan& plan, int day, int64_t id, std::mt19937& r
                               started + std::min(seconds, limit + 20),
                               job.runner->front()};
     if (seconds > limit) run.conclusion = record.conclusion = "cancelled";
-    if (job.name == "unit" && seconds < limit && random() % 13 == 0) {
+    if (!nightly && seconds < limit && FindsMistake(job, id)) {
+      run.conclusion = record.conclusion = "failure";
+    } else if (job.name == "unit" && seconds < limit && random() % 13 == 0) {
       history::JobRecord retry = record;
       retry.id += 50;
       run.attempt = retry.attempt = 2;

@@ -12,6 +12,9 @@
 
 namespace muster::cost {
 
+// The cut that the demo proposes unless another is asked for.
+inline constexpr double kDemoCutPercent = 30;
+
 MemoryTree::Files DemoFiles();
 
 // `plans` must be made from DemoFiles().

@@ -15,16 +15,16 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/cost/advice.h"
+#include "lib/cost/attempts.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
+#include "lib/cost/wait_forecast.h"
 #include "lib/diff/edits.h"
 #include "lib/diff/report.h"
 #include "lib/diff/scenario_diff.h"
-#include "lib/glob/glob.h"
 #include "lib/history/history.h"
 #include "lib/plan/ceiling.h"
 #include "lib/plan/job.h"
@@ -57,16 +57,6 @@ class Rates {
   absl::flat_hash_map<std::string, absl::flat_hash_map<std::string, int64_t>> runs_;
 };
 
-// A run's record has one field for a branch or a tag, and none for a pull request's base.
-bool Fits(const plan::Scenario& scenario, std::string_view event, const std::string& ref,
-          const std::string& default_branch) {
-  if (scenario.open || !scenario.matrix.empty() || scenario.event != event) return false;
-  if (event != plan::kPush || ref.empty()) return true;
-  if (scenario.ref.value_or(plan::FullRef(default_branch)) == plan::FullRef(ref)) return true;
-  const absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(scenario.ref_pattern);
-  return glob.ok() && glob->Fits(ref);
-}
-
 Rates::Rates(const Ledger& ledger, std::span<const plan::Scenario> scenarios,
              const std::string& default_branch)
     : days_(ledger.days()) {
@@ -79,7 +69,7 @@ Rates::Rates(const Ledger& ledger, std::span<const plan::Scenario> scenarios,
     const auto [found, is_new] = known.try_emplace({entry.event, ref});
     if (is_new) {
       const auto fitting = std::ranges::find_if(scenarios, [&](const plan::Scenario& it) {
-        return Fits(it, texts[entry.event], texts[ref], default_branch);
+        return FitsScenario(it, texts[entry.event], texts[ref], default_branch);
       });
       if (fitting != scenarios.end()) found->second = fitting->name;
     }
@@ -115,12 +105,6 @@ bool Edits(const diff::Change& change, std::initializer_list<Aspect> aspects) {
       change.edits, [&](const diff::Edit& edit) { return Contains(aspects, edit.aspect); });
 }
 
-struct Length {
-  double seconds = 0;
-  double billed_seconds = 0;
-  std::string estimate;
-};
-
 // Returns the mean of `entries` under this job's timeout. A killed run would use all of a new one.
 Length MeanUnder(const plan::Job& job, const Entries& entries, bool limit_changes) {
   Length mean;
@@ -146,6 +130,7 @@ class Forecaster {
         replay_(replay),
         ledger_(ledger),
         prices_(prices),
+        default_branch_(default_branch),
         scenarios_(Mapped(report.before, &plan::Plan::scenario)),
         rates_(ledger, scenarios_, default_branch) {
     for (const Series& series : ledger.series) {
@@ -172,6 +157,8 @@ class Forecaster {
     for (const auto& [id, item] : items_) forecast_.items.push_back(item);
     std::ranges::stable_sort(forecast_.items, std::greater(),
                              [](const Forecast::Item& it) { return std::abs(it.change.hours); });
+    forecast_.waits = ForecastWaits(report_, ledger_, default_branch_,
+                                    std::bind_front(&Forecaster::LengthOf, this));
     return std::move(forecast_);
   }
 
@@ -321,6 +308,7 @@ class Forecaster {
   const diff::Replay* replay_;
   const Ledger& ledger_;
   const Prices& prices_;
+  const std::string& default_branch_;
   std::vector<plan::Scenario> scenarios_;
   Rates rates_;
   absl::flat_hash_map<std::string, Entries> entries_;

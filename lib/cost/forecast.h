@@ -1,4 +1,4 @@
-// Forecasts how a change to the workflows alters runner time and cost, for `diff --history`.
+// Forecasts how a change to the workflows alters runner time, cost and waits, for `diff --history`.
 
 #ifndef MUSTER_LIB_COST_FORECAST_H_
 #define MUSTER_LIB_COST_FORECAST_H_
@@ -10,13 +10,14 @@
 
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
+#include "lib/cost/wait_forecast.h"
 #include "lib/diff/replay.h"
 #include "lib/diff/report.h"
 #include "lib/plan/job.h"
 
 namespace muster::cost {
 
-// The change in runner time per day.
+// The change in runner time per day, and in the waits.
 struct Forecast {
   struct Item {
     const plan::Job* job = nullptr;
@@ -31,6 +32,7 @@ struct Forecast {
   std::vector<Item> items;  // The largest first.
   // The jobs that the forecast leaves out, keyed by the reason.
   std::map<std::string, std::set<std::string>> left_out;
+  std::vector<WaitForecast> waits;
 };
 
 // `ledger` must be joined to the base's plans. The result points into `report`. A

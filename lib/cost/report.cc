@@ -13,6 +13,7 @@
 
 #include "lib/base/containers.h"
 #include "lib/cost/advice.h"
+#include "lib/cost/cut.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/timeouts.h"
@@ -104,6 +105,7 @@ Report MakeReport(const Ledger& ledger, const Request& request) {
   report.savings = FindSavings(attempts, report.timeouts, request.plans, request.default_branch);
   report.never_starting = FindNeverStarting(ledger);
   report.waits = FindWaits(attempts);
+  report.cuts = FindCuts(attempts, request.plans, request.cut);
   report.advice = Mapped(report.timeouts.never_finishing, [&](const NeverFinishingJob& stuck) {
     return Advise(stuck, request.plans, request.today);
   });

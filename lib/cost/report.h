@@ -15,6 +15,7 @@
 #include "lib/cost/advice.h"
 #include "lib/cost/attempts.h"
 #include "lib/cost/billing.h"
+#include "lib/cost/cut.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
@@ -51,6 +52,13 @@ struct JoinCount {
   std::vector<std::string> names;  // The most costly first.
 };
 
+// Where a report's runs and files can be looked at. What is not known is empty.
+struct Site {
+  std::string server;
+  std::string repository;  // The OWNER/NAME of the workflows.
+  std::string revision = "HEAD";
+};
+
 // A report points into its ledger.
 struct Report {
   const Ledger& ledger;
@@ -66,7 +74,9 @@ struct Report {
   Savings savings;
   std::vector<JobWithoutRunner> never_starting;
   std::vector<Wait> waits;
+  Cuts cuts;
   std::optional<Billed> billed;
+  Site site;
   bool synthetic = false;
 };
 
@@ -76,6 +86,7 @@ struct Request {
   std::vector<std::string> dimensions;
   absl::CivilDay today;
   std::string default_branch = "main";
+  CutRequest cut;
 };
 
 Report MakeReport(const Ledger& ledger, const Request& request);

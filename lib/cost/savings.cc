@@ -70,22 +70,13 @@ class Cutter {
       savings_;
 };
 
-// Returns whether the job looks like a gate that failed only because an earlier job did.
-bool IsFailedGate(const Entry& entry, const Attempt& attempt) {
-  return entry.job->seconds() <= kSummarySeconds &&
-         std::ranges::any_of(attempt.entries, [&](const Entry* other) {
-           return other->job->result != Result::kSuccess && other->job->seconds() > 0 &&
-                  other->job->completed <= entry.job->started;
-         });
-}
-
 void CutFlaky(const Attempts& attempts, Cutter& cutter) {
   absl::flat_hash_set<std::pair<int64_t, uint32_t>> passed_later;
   for (const Attempt& attempt : std::views::reverse(attempts.all)) {
     const int64_t run = attempt.first().run_id;
     for (const Entry* entry : attempt.entries) {
       if (entry->job->result == Result::kFailure && passed_later.contains({run, entry->series}) &&
-          !IsFailedGate(*entry, attempt))
+          !attempt.IsFailedGate(*entry))
         cutter.Cut(Kind::kFlaky, *entry, 0);
     }
     for (const Entry* entry : attempt.entries) {

@@ -90,6 +90,12 @@ void Usage::AddTime(const Entry& entry, int64_t from, int64_t to) {
   }
 }
 
+void Usage::AddSums(const Usage& other) {
+  for (const auto sum : {&Usage::jobs, &Usage::seconds, &Usage::billed_minutes, &Usage::usd_micros,
+                         &Usage::priced_jobs, &Usage::unpriced_seconds, &Usage::killed})
+    this->*sum += other.*sum;
+}
+
 void UsageCounter::Add(const Entry& entry) {
   const history::PastJob& job = *entry.job;
   const int64_t seconds = job.seconds();

@@ -29,6 +29,8 @@ struct Usage {
   double usd() const { return static_cast<double>(usd_micros) / 1e6; }
   // Adds a job's time from its second `from` to its second `to`.
   void AddTime(const Entry& entry, int64_t from, int64_t to);
+  // Adds all but the quantiles of `other`.
+  void AddSums(const Usage& other);
   // Returns false if there is time, but none of it has a price. usd() is then unknown, not zero.
   bool has_price() const { return priced_jobs > 0 || unpriced_seconds == 0; }
 

@@ -15,8 +15,15 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "absl/time/civil_time.h"
+#include "lib/base/file_tree.h"
+#include "lib/base/path.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
 #include "lib/history/exports.h"
 #include "lib/history/records.h"
 #include "lib/history/store.h"
@@ -102,6 +109,27 @@ int64_t CountRunsWithoutJobs(const History& history, Time from, Time to) {
   return std::ssize(lacking);
 }
 
+bool IsHistory(const std::string& path) {
+  const std::string ending = absl::AsciiStrToLower(path.substr(path.rfind('.') + 1));
+  return HasWord("json jsonl ndjson db gz", ending) || Store::IsDatabase(path) ||
+         FileStartsWith(path, "{") || FileStartsWith(path, "[{");
+}
+
+absl::Status AddFolder(const std::string& folder, Listing& listing) {
+  const absl::StatusOr<std::vector<FileTree::Entry>> entries = DirectoryTree(folder).List("");
+  RETURN_IF_ERROR(Prefixed("cannot read " + folder, entries.status()));
+  for (const FileTree::Entry& entry : *entries) {
+    if (entry.name.starts_with('.')) continue;
+    const std::string path = JoinPath(absl::StripSuffix(folder, "/"), entry.name);
+    if (entry.kind == FileTree::Kind::kFolder) {
+      RETURN_IF_ERROR(AddFolder(path, listing));
+    } else {
+      (FileSize(path) && IsHistory(path) ? listing.files : listing.left_out).push_back(path);
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 Texts::Id Texts::Intern(std::string_view text) {
@@ -123,6 +151,7 @@ Texts::Id History::BranchOf(const PastJob& job) const {
 
 absl::Status HistoryBuilder::Add(const JobRecord& record) {
   Texts& texts = history_.texts;
+  if (!record.server.empty()) history_.servers.insert(record.server);
   PastJob job{record.id,
               record.run_id,
               record.created,
@@ -161,6 +190,7 @@ absl::Status HistoryBuilder::Add(const JobRecord& record) {
 
 absl::Status HistoryBuilder::Add(const RunRecord& record) {
   Texts& texts = history_.texts;
+  if (!record.server.empty()) history_.servers.insert(record.server);
   // A workflow that an organisation requires has its ref after the path.
   PastRun run{record.created,
               texts.Intern(record.name),
@@ -209,6 +239,16 @@ History HistoryBuilder::Finish(std::optional<absl::CivilDay> since,
   CountTimeless(history_);
   AssignRepositories(history_);
   return std::move(history_);
+}
+
+absl::StatusOr<Listing> ListHistory(const std::string& path) {
+  if (path == "-" || !IsFolder(path)) return Listing{{path}};
+  Listing listing;
+  RETURN_IF_ERROR(AddFolder(path, listing));
+  if (!listing.files.empty()) return listing;
+  return absl::NotFoundError(
+      absl::StrCat("the folder ", Quote(path),
+                   " has no history file or export, such as history.db or jobs.jsonl.gz"));
 }
 
 absl::Status ReadRecords(const std::string& path, Sink& sink) {

@@ -16,6 +16,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/time/civil_time.h"
 #include "lib/history/records.h"
 
@@ -103,6 +104,7 @@ struct History {
   absl::flat_hash_map<int64_t, PastRun> runs;
   absl::flat_hash_set<int64_t> partial_runs;  // Some of their jobs were set aside.
   std::set<Texts::Id> repositories;           // Those that jobs are known to belong to.
+  std::set<std::string> servers;              // Those that the records' URLs name.
   Texts texts;
 
   // The days that the records span, within the requested dates. `days` is 0 if no record has a
@@ -128,6 +130,14 @@ class HistoryBuilder final : public Sink {
   History history_;
   absl::flat_hash_map<int64_t, uint32_t> positions_;
 };
+
+struct Listing {
+  std::vector<std::string> files;
+  std::vector<std::string> left_out;  // These do not look like a history.
+};
+
+// Lists a folder and those below it, without hidden entries. Any other path is listed as it is.
+absl::StatusOr<Listing> ListHistory(const std::string& path);
 
 // Reads a history file or an export, whichever it is. "-" is stdin.
 absl::Status ReadRecords(const std::string& path, Sink& sink);

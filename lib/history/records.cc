@@ -133,6 +133,7 @@ bool GetAddress(element url, Fields& fields) {
     const size_t owner = text.rfind('/', name - 1) + 1;
     fields.job.repository = text.substr(owner, end - owner);
   }
+  fields.job.server = text.substr(0, text.find('/', std::string_view("https://").size()));
   text.remove_prefix(end);
   if (fields.job.run_id == 0 && absl::ConsumePrefix(&text, kRuns) &&
       !absl::SimpleAtoi(text.substr(0, text.find('/')), &fields.job.run_id))
@@ -197,8 +198,8 @@ void Clear(Fields& fields) {
   JobRecord& job = fields.job;
   for (std::string* text :
        {&job.name, &job.workflow_name, &job.branch, &job.status, &job.conclusion, &job.labels,
-        &job.repository, &fields.path, &fields.event, &fields.commit, &fields.head_repository,
-        &fields.message})
+        &job.repository, &job.server, &fields.path, &fields.event, &fields.commit,
+        &fields.head_repository, &fields.message})
     text->clear();
   fields.id = job.run_id = job.attempt = job.created = job.started = job.completed =
       fields.updated = 0;
@@ -246,7 +247,8 @@ RunRecord Fields::ToRun() const {
           updated,
           commit,
           job.repository,
-          head_repository};
+          head_repository,
+          job.server};
 }
 
 }  // namespace muster::history

@@ -39,6 +39,7 @@ struct JobRecord {
   std::optional<int64_t> steps;
   std::optional<std::string> annotations;  // Their messages, one to a line.
   std::string repository;                  // OWNER/NAME
+  std::string server;  // The scheme and host of its URL. The history file does not keep it.
 };
 
 // The latest attempt of a run.
@@ -56,6 +57,7 @@ struct RunRecord {
   std::string commit;
   std::string repository;
   std::string head_repository;  // Another one for a pull request from a fork.
+  std::string server;
 };
 
 // Receives records in any order. The same record may arrive several times.

@@ -25,6 +25,7 @@
 #include "lib/base/wording.h"
 #include "lib/host/file_io.h"
 #include "lib/host/git_tree.h"
+#include "re2/re2.h"
 
 namespace muster {
 namespace {
@@ -234,14 +235,26 @@ absl::StatusOr<SharedChanges> GitRepository::WithUncommitted(const Changes& comm
   return std::make_shared<Changes>(std::move(kinds), may_hide_renames);
 }
 
-std::optional<std::string> GitRepository::HostedName() const {
+std::string GitRepository::RemoteUrl() const {
   const std::vector<std::string> remotes =
       Split(git_.Output({"config", "--get-regexp", R"(^remote\..*\.url$)"}).value_or(""), '\n');
-  if (remotes.empty()) return std::nullopt;
+  if (remotes.empty()) return "";
   const auto origin = std::ranges::find_if(
       remotes, [](const std::string& line) { return line.starts_with("remote.origin.url "); });
   const std::string& line = origin == remotes.end() ? remotes.front() : *origin;
-  return NameInUrl(line.substr(line.find(' ') + 1));
+  return line.substr(line.find(' ') + 1);
+}
+
+std::optional<std::string> GitRepository::HostedName() const { return NameInUrl(RemoteUrl()); }
+
+std::string ServerInUrl(std::string_view url) {
+  static constexpr LazyRE2 kWeb = {R"((https?://)(?:[^/]*@)?(?:api\.)?([\w.-]+(?::\d+)?)(?:/.*)?)"};
+  static constexpr LazyRE2 kSsh = {R"((?:ssh://)?[^/]*@(?:ssh\.)?([\w.-]+\.[a-z]+)[:/].*)"};
+  std::string scheme = "https://";
+  std::string host;
+  return RE2::FullMatch(url, *kWeb, &scheme, &host) || RE2::FullMatch(url, *kSsh, &host)
+             ? scheme + host
+             : "";
 }
 
 std::optional<std::string> GitRepository::DefaultBranch() const {

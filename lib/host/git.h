@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -62,7 +63,9 @@ class GitRepository {
   absl::StatusOr<std::vector<SharedChanges>> RecentChanges(const std::string& revision,
                                                            int most) const;
 
-  // Returns OWNER/NAME, from the URL of `origin` or else of the first remote.
+  // Returns the URL of `origin` or else of the first remote, or an empty string.
+  std::string RemoteUrl() const;
+  // Returns the OWNER/NAME in that URL.
   std::optional<std::string> HostedName() const;
   std::optional<std::string> DefaultBranch() const;
 
@@ -81,6 +84,10 @@ class GitRepository {
   bool bare_;
   GitCommand git_;
 };
+
+// Returns the web server, such as "https://github.com", behind the URL of a remote, a page or the
+// API. It is empty for a path, and for an SSH alias. A user name or token in the URL is left out.
+std::string ServerInUrl(std::string_view url);
 
 }  // namespace muster
 

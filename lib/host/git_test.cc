@@ -159,6 +159,15 @@ TEST_F(GitTest, RefusesNamesThatGitWouldMisread) {
             "an argument holds a zero byte");
 }
 
+TEST(ServerInUrl, IsTheWebServerWithoutCredentials) {
+  for (const char* url : {"https://api.example.com", "https://me:se@cret@example.com/o/r.git",
+                          "git@example.com:o/r.git", "ssh://git@ssh.example.com:443/o/r"})
+    EXPECT_EQ(ServerInUrl(url), "https://example.com") << url;
+  EXPECT_EQ(ServerInUrl("http://example.com:8080/api/v3"), "http://example.com:8080");
+  for (const char* url : {"", "../r", "git@work:o/r.git", "javascript://example.com/o/r"})
+    EXPECT_EQ(ServerInUrl(url), "") << url;
+}
+
 }  // namespace
 
 }  // namespace muster

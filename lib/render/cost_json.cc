@@ -22,6 +22,7 @@
 #include "lib/expr/describe.h"
 #include "lib/history/history.h"
 #include "lib/render/cost_billing.h"
+#include "lib/render/cost_cut.h"
 #include "lib/render/cost_savings.h"
 #include "lib/render/coverage_items.h"
 #include "lib/render/json.h"
@@ -166,6 +167,7 @@ std::string CostJson(const Report& report) {
     json["never_finishing"].push_back(
         StuckJson(report.timeouts.never_finishing[i], report.advice[i]));
   SetSavings(report, json);
+  SetCuts(report.cuts, json);
   json["waits"] = JsonArray(report.waits, WaitJson);
   if (report.billed) json["billed"] = BilledJson(*report.billed);
   json.update({{"runs_cancelled", report.timeouts.runs_cancelled},

@@ -4,23 +4,28 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "lib/base/containers.h"
+#include "lib/base/wording.h"
+#include "lib/cost/cut.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/report.h"
 #include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
+#include "lib/history/history.h"
 #include "lib/plan/job.h"
 #include "lib/render/cost_report.h"
 #include "lib/render/cost_savings.h"
@@ -56,26 +61,47 @@ std::string BarRow(std::string_view name, std::string_view figure, std::string_v
 
 using Axes = std::pair<std::string, std::string>;
 
+// Two axes vary independently if two values of one both occur with the same two values of the
+// other.
+bool AreIndependent(const std::set<Axes>& cells) {
+  std::set<Axes> columns_of_a_row;
+  for (auto a = cells.begin(); a != cells.end(); ++a) {
+    for (auto b = std::next(a); b != cells.end() && b->first == a->first; ++b) {
+      if (!columns_of_a_row.emplace(a->second, b->second).second) return true;
+    }
+  }
+  return false;
+}
+
+// Returns the independent axes that share the most runner time, and then the most cells.
 std::optional<Axes> HeatAxes(const cost::Ledger& ledger) {
-  std::map<Axes, int64_t> shared;
+  OrderedMap<Axes, std::pair<int64_t, std::set<Axes>>> shared;
   for (const cost::Series& series : ledger.series) {
     if (series.kind != cost::Joined::Kind::kJob) continue;
     const plan::Coordinates values = series.job->AxisValues();
-    if (!cost::AxisValueOf(series, "model").empty() &&
-        !cost::AxisValueOf(series, "backend").empty())
-      return Axes("model", "backend");
-    if (values.size() > 1)
-      shared[{values[0].first, values[1].first}] += cost::UsageOf(series.entries).seconds;
+    const int64_t seconds = values.size() > 1 ? cost::UsageOf(series.entries).seconds : 0;
+    for (auto a = values.begin(); a != values.end(); ++a) {
+      for (auto b = a + 1; b != values.end(); ++b) {
+        auto& [sum, cells] = shared[{a->first, b->first}];
+        sum += seconds;
+        cells.emplace(a->second, b->second);
+      }
+    }
   }
-  const auto most = std::ranges::max_element(shared, {}, [](const auto& it) { return it.second; });
-  return most == shared.end() ? std::nullopt : std::optional(most->first);
+  std::optional<Axes> best;
+  std::pair<int64_t, size_t> most;
+  for (const auto& [axes, it] : shared) {
+    const std::pair size(it.first, it.second.size());
+    if (size > most && AreIndependent(it.second)) std::tie(best, most) = std::pair(axes, size);
+  }
+  return best;
 }
 
-std::vector<std::string> Largest(const std::map<std::string, double>& hours, size_t most) {
+std::vector<std::string> ByHours(const std::map<std::string, double>& hours) {
   std::vector<std::string> names = Mapped(hours, [](const auto& it) { return it.first; });
   std::ranges::stable_sort(names, std::greater(),
                            [&](const std::string& name) { return hours.at(name); });
-  names.resize(std::min(names.size(), most));
+
   return names;
 }
 
@@ -112,6 +138,37 @@ std::string HoursByDayChart(const Report& report) {
                    absl::FormatCivilTime(report.days.back().day), "</span></div>"));
 }
 
+std::string CutChart(const Report& report) {
+  const cost::Cuts& cuts = report.cuts;
+  if (cuts.curve.size() < 2) return "";
+  const auto point = [](const cost::Tradeoff& it) {
+    return absl::StrFormat("%.1f,%.1f", it.saved_percent,
+                           100 - 100 * static_cast<double>(it.missed_runs) /
+                                     static_cast<double>(std::max<int64_t>(it.failing_runs, 1)));
+  };
+  const auto line = [&](std::string_view kind, const std::vector<cost::Tradeoff>& points) {
+    return absl::StrCat("<polyline class=\"", kind, "\" points=\"", JoinMapped(points, " ", point),
+                        "\"/>");
+  };
+  std::string lines = line("chosen", cuts.curve) + line("backtest", cuts.backtest_curve);
+  const bool proposes = cuts.proposal && !cuts.proposal->jobs.empty();
+  if (proposes) lines += line("chosen dot", {2, cuts.proposal->effect});
+  if (proposes && cuts.proposal->backtest)
+    lines += line("backtest dot", {2, *cuts.proposal->backtest});
+  return Figure(
+      "Hours saved against failures missed",
+      absl::StrCat("Jobs are taken off pull requests one by one. Blue is on the runs that they "
+                   "were chosen from.",
+                   cuts.backtest_curve.empty() ? "" : " Dashed red is the backtest.",
+                   proposes ? " Dots mark the proposal." : ""),
+      absl::StrCat(
+          R"(<div class="scale">Failing runs missed, from 0 to 100%</div>)",
+          R"(<svg viewBox="0 0 100 100" preserveAspectRatio="none">)",
+          R"(<path d="M0 0h100M0 25h100M0 50h100M0 75h100M0 100h100M0 0v100M25 0v100M50 0v100M75 0v100M100 0v100"/>)",
+          lines,
+          R"(</svg><div class="scale"><span>0%</span><span>50% of hours saved</span><span>100%</span></div>)"));
+}
+
 std::string SavingsChart(const Report& report) {
   const std::vector<cost::Saving>& all = report.savings.found;
   std::string rows;
@@ -121,7 +178,7 @@ std::string SavingsChart(const Report& report) {
                    Decimal(hours / report.ledger.days()) + " h",
                    Bar("time", Percent(hours, Hours(all[0].usage.seconds))));
   }
-  return rows.empty() ? "" : Figure("Savings", "In runner hours a day. The edits are below.", rows);
+  return rows.empty() ? "" : Figure("Savings", "In runner hours a day. The edits are above.", rows);
 }
 
 std::string WaitsChart(const Report& report) {
@@ -173,10 +230,7 @@ std::string LimitsChart(const Report& report) {
                       rows);
 }
 
-// Shows hours by model and backend, or else by the two axes that share the most runner time.
 std::string HeatMap(const Report& report) {
-  constexpr size_t kMostRows = 16;
-  constexpr size_t kMostColumns = 16;
   const std::optional<Axes> axes = HeatAxes(report.ledger);
   if (!axes) return "";
   std::map<Axes, double> cells;
@@ -197,70 +251,36 @@ std::string HeatMap(const Report& report) {
       stuck.insert(cell);
   }
 
-  const std::vector<std::string> columns = Largest(column_hours, kMostColumns);
-  std::string table = absl::StrCat(
-      "<tr><th></th>",
-      JoinMapped(columns, "",
-                 [](const std::string& it) { return absl::StrCat("<th>", HtmlText(it), "</th>"); }),
-      "</tr>\n");
-  for (const std::string& row : Largest(row_hours, kMostRows)) {
-    absl::StrAppend(
-        &table, "<tr><th>", HtmlText(row), "</th>",
-        JoinMapped(columns, "",
-                   [&](const std::string& column) -> std::string {
-                     const auto cell = cells.find({row, column});
-                     if (cell == cells.end()) return "<td></td>";
-                     return absl::StrCat(
-                         "<td", stuck.contains(cell->first) ? " class=\"stuck\"" : "",
-                         " style=\"--heat:", Percent(0.6 * cell->second + 0.05 * hottest, hottest),
-                         "\">", Decimal(cell->second), "</td>");
-                   }),
-        "</tr>\n");
+  // The axis with fewer values gives the columns. Where they do not fit, each row wraps.
+  constexpr size_t kMostColumns = 8;
+  const bool turned = column_hours.size() > row_hours.size();
+  const std::vector<std::string> columns = ByHours(turned ? row_hours : column_hours);
+  std::string table =
+      absl::StrCat("<table class=\"heat", columns.size() > kMostColumns ? " wrapped" : "",
+                   "\"><thead><tr><th>", HtmlText(turned ? axes->second : axes->first), "</th>");
+  for (const std::string& column : columns)
+    absl::StrAppend(&table, "<th class=\"number\">", HtmlText(column), "</th>");
+  table += "</tr></thead>\n";
+  for (const std::string& row : ByHours(turned ? column_hours : row_hours)) {
+    const auto cell_of = [&](const std::string& column) -> std::string {
+      const auto cell = cells.find(turned ? Axes(column, row) : Axes(row, column));
+      if (cell == cells.end()) return "<td></td>";
+      return absl::StrCat("<td", stuck.contains(cell->first) ? " class=\"stuck\"" : "", " title=\"",
+                          HtmlText(column), "\" style=\"--heat:",
+                          Percent(0.6 * cell->second + 0.05 * hottest, hottest), "\">",
+                          Decimal(cell->second), "</td>");
+    };
+    absl::StrAppend(&table, "<tr><th>", HtmlText(row), "</th>", JoinMapped(columns, "", cell_of),
+                    "</tr>\n");
   }
-  const bool cut = row_hours.size() > kMostRows || column_hours.size() > kMostColumns;
-  return Figure(
-      absl::StrCat("Hours by ", axes->first, " and ", axes->second),
-      absl::StrCat("A red cell has a job that never finishes, and a blank one has no record.",
-                   cut ? " Only the largest rows and columns are shown." : ""),
-      absl::StrCat(R"(<div class="wide"><table class="heat">)", table, "</table></div>"));
+  return Figure(absl::StrCat("Hours by ", axes->first, " and ", axes->second),
+                "A red cell has a job that never finishes, and a blank one has no record.",
+                table + "</table>");
 }
 
-constexpr std::string_view kHead = R"(<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>CI cost</title>
-<style>
-:root { color-scheme: light dark; --ink: #1f2630; --faint: #5f6b7a; --page: #fff; --well: #f1f4f8;
-  --line: #d9dfe7; --time: #3572c6; --bad: #c8372d; --notice: #8f5b00; }
-@media (prefers-color-scheme: dark) {
-  :root { --ink: #e3e8ef; --faint: #9aa6b5; --page: #14181e; --well: #202731; --line: #333d4a;
-    --time: #5b97e8; --bad: #f2766c; --notice: #e5b454; }
-}
-body { margin: 0 auto; max-width: 72rem; padding: 1rem 1.25rem 3rem; color: var(--ink);
-  background: var(--page); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
-h1 { font-size: 1.6rem; margin: .5rem 0; }
-h2 { font-size: 1.15rem; margin: 1.75rem 0 .25rem; }
-h3 { font-size: 1rem; margin: 1.25rem 0 0; }
-p, ul { margin: .4rem 0; }
-ul { padding-left: 1.25rem; }
-header > p { font-size: 1.1rem; }
-.name, pre { font-family: ui-monospace, monospace; font-size: .88em; }
-.strong, .good, .bad { font-weight: 600; }
-.faint, th { color: var(--faint); }
-.bad { color: var(--bad); }
-.notice { color: var(--notice); font-weight: 600; }
-pre { background: var(--well); border-radius: 6px; padding: .6rem .8rem; margin: .4rem 0 .8rem 1.25rem; overflow-x: auto; }
-summary { cursor: pointer; font-weight: 600; padding: .3rem 0; }
-.wide { overflow-x: auto; }
-table { border-collapse: collapse; margin: .4rem 0; overflow-wrap: normal; }
-th, td { padding: .25rem .6rem; text-align: left; border-bottom: 1px solid var(--line); }
-th { font-weight: 500; }
-td:not(.number) { min-width: 14rem; }
-.number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
-.charts { display: grid; gap: 0 2.5rem; grid-template-columns: repeat(auto-fit, minmax(min(28rem, 100%), 1fr)); }
-figure { margin: 0; min-width: 0; }
+constexpr std::string_view kStyle = R"(header > p { font-size: 1.1rem; }
+.charts { columns: 28rem; column-gap: 2.5rem; }
+figure { margin: 0; display: flow-root; break-inside: avoid; }
 figure > p { font-size: .88rem; margin-top: 0; }
 .scale { display: flex; justify-content: space-between; color: var(--faint); font-size: .8rem; }
 .columns { display: flex; align-items: end; gap: 1px; height: 11rem; border-block: 1px solid var(--line); }
@@ -272,13 +292,26 @@ figure > p { font-size: .88rem; margin-top: 0; }
 .track i { position: absolute; height: 100%; background: var(--time); }
 .track .killed { background: var(--bad); }
 .track .pale { opacity: .35; }
-.heat th { border: 0; }
-.heat tr:first-child th { text-align: right; }
-.heat td { min-width: 3rem; text-align: right; border: 2px solid var(--page);
+svg { display: block; width: 100%; height: 11rem; margin: .3rem 0; overflow: visible; }
+svg * { fill: none; stroke: var(--line); vector-effect: non-scaling-stroke; }
+.chosen { stroke: var(--time); stroke-width: 2; }
+.backtest { stroke: var(--bad); stroke-width: 2; stroke-dasharray: 5 3; }
+.dot { stroke-width: 10; stroke-linecap: round; stroke-dasharray: none; }
+figure:has(.heat td:nth-child(6)) { column-span: all; }
+.heat th { border: 0; white-space: normal; }
+.heat td { text-align: right; border: 2px solid var(--page);
   background: color-mix(in srgb, var(--time) var(--heat, 0%), transparent); }
 .heat .stuck { background: color-mix(in srgb, var(--bad) 60%, transparent); font-weight: 600; }
-</style>
-<h1>CI cost</h1>
+.heat.wrapped tr { display: flex; flex-wrap: wrap; }
+.heat.wrapped tr > :first-child { flex: 100%; }
+.heat.wrapped td:empty { display: none; }
+.heat.wrapped td::before { content: attr(title) ": "; }
+@media (max-width: 48rem) {
+  .heat tr { gap: 0 .3rem; }
+  .heat td, .heat .number { order: 0; flex: none; max-width: 90%; padding: 0 .3rem; font-size: .85rem; }
+  .heat td:empty { display: none; }
+  .heat td::before { content: attr(title) ": "; }
+}
 )";
 
 }  // namespace
@@ -286,16 +319,22 @@ figure > p { font-size: .88rem; margin-top: 0; }
 std::string CostPage(const cost::Report& report) {
   constexpr size_t kMostRows = 100;
   const CostParts parts = CostDocument(report, kMostRows);
-  return absl::StrCat(
-      kHead, "<header>", ToHtml(parts.summary), "</header>\n<div class=\"charts\">",
-      SavingsChart(report), WaitsChart(report), HoursByDayChart(report), HeatMap(report),
-      CostliestJobsChart(report), LimitsChart(report), "</div>\n", ToHtml(parts.timeouts),
-      parts.breakdowns.empty() ? "" : ToHtml({Section{{"Where the time goes"}, parts.breakdowns}}),
-      ToHtml(parts.records), "</html>\n");
-}
-
-std::string CostPage(const Document& document) {
-  return absl::StrCat(kHead, ToHtml(document), "</html>\n");
+  const history::History& history = report.ledger.history;
+  std::vector<std::string> names =
+      Mapped(history.repositories, [&](history::Texts::Id id) { return history.texts[id]; });
+  if (names.empty() && !report.site.repository.empty()) names = {report.site.repository};
+  const auto section = [](const char* title, const Document& body) {
+    return body.empty() ? "" : ToHtml({Section{{title}, body}});
+  };
+  return HtmlPage(
+      names.empty() ? "CI cost" : "CI cost of " + Enumerate(names, 3),
+      absl::StrCat("<header>", ToHtml(parts.summary), "</header>\n",
+                   section("What to do", parts.advice), section("Totals", parts.totals),
+                   "<div class=\"charts\">", CutChart(report), HoursByDayChart(report),
+                   SavingsChart(report), WaitsChart(report), CostliestJobsChart(report),
+                   LimitsChart(report), HeatMap(report), "</div>\n", ToHtml(parts.details),
+                   section("Where the time goes", parts.breakdowns), ToHtml(parts.records)),
+      kStyle);
 }
 
 }  // namespace muster::render

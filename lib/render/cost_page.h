@@ -1,4 +1,4 @@
-// Renders the cost report as one HTML page with charts, which loads no files and runs no scripts.
+// Renders the cost report as one HTML page with charts. It opens with what to do.
 
 #ifndef MUSTER_LIB_RENDER_COST_PAGE_H_
 #define MUSTER_LIB_RENDER_COST_PAGE_H_
@@ -6,14 +6,10 @@
 #include <string>
 
 #include "lib/cost/report.h"
-#include "lib/render/document.h"
 
 namespace muster::render {
 
 std::string CostPage(const cost::Report& report);
-
-// Renders another document in the same page layout.
-std::string CostPage(const Document& document);
 
 }  // namespace muster::render
 

@@ -24,6 +24,7 @@
 #include "lib/history/history.h"
 #include "lib/plan/ceiling.h"
 #include "lib/render/cost_billing.h"
+#include "lib/render/cost_cut.h"
 #include "lib/render/cost_savings.h"
 #include "lib/render/document.h"
 #include "lib/render/phrases.h"
@@ -137,9 +138,7 @@ Section BreakdownSection(const cost::Breakdown& breakdown, size_t most_rows) {
                             name});
       continue;
     }
-    for (const auto sum : {&Usage::jobs, &Usage::seconds, &Usage::usd_micros, &Usage::priced_jobs,
-                           &Usage::unpriced_seconds})
-      rest.*sum += usage.*sum;
+    rest.AddSums(usage);
   }
   if (rest.jobs > 0) {
     table.rows.push_back({Thousands(rest.jobs), Decimal(Hours(rest.seconds)), Money(rest), "", "",
@@ -195,7 +194,8 @@ Section RecordsSection(const Report& report) {
 
 Document CostParts::All() const {
   Document all = summary;
-  for (const Document* part : {&timeouts, &breakdowns, &records}) Append(all, *part);
+  for (const Document* part : {&totals, &advice, &details, &breakdowns, &records})
+    Append(all, *part);
   return all;
 }
 
@@ -205,25 +205,26 @@ CostParts CostDocument(const Report& report, size_t most_rows) {
     parts.summary.emplace_back(
         Line{Notice("This is a demo. Its project and its history are synthetic.")});
   parts.summary.emplace_back(Headline(report));
+  parts.advice = CutDocument(report, most_rows);
   parts.records.emplace_back(RecordsSection(report));
   if (report.billed)
     parts.records.emplace(parts.records.begin(),
                           BilledSection(*report.billed, /*has_history=*/true, most_rows));
   if (report.totals.jobs == 0) return parts;
-  parts.summary.emplace_back(Totals(report));
+  parts.totals.emplace_back(Totals(report));
 
   const cost::Timeouts& timeouts = report.timeouts;
-  parts.timeouts.emplace_back(SavingsSection(report, most_rows));
-  if (!timeouts.never_finishing.empty()) parts.timeouts.emplace_back(NeverFinishingSection(report));
-  if (!report.never_starting.empty())
-    parts.timeouts.emplace_back(NeverStartingSection(report.never_starting));
-  if (!report.waits.empty()) parts.timeouts.emplace_back(WaitsSection(report.waits, most_rows));
+  (report.savings.found.empty() ? parts.details : parts.advice)
+      .emplace_back(SavingsSection(report, most_rows));
+  if (!timeouts.never_finishing.empty()) parts.advice.emplace_back(NeverFinishingSection(report));
+  if (!report.never_starting.empty()) parts.advice.emplace_back(NeverStartingSection(report));
+  if (!report.waits.empty()) parts.details.emplace_back(WaitsSection(report.waits, most_rows));
   if (!timeouts.close_to_limit.empty())
-    parts.timeouts.emplace_back(
+    parts.details.emplace_back(
         TimedSection("Close to the limit", timeouts.close_to_limit, most_rows));
   if (!timeouts.never_passing.empty())
-    parts.timeouts.emplace_back(TimedSection("Never passes", timeouts.never_passing, most_rows));
-  if (!report.waste.empty()) parts.timeouts.emplace_back(WasteSection(report));
+    parts.details.emplace_back(TimedSection("Never passes", timeouts.never_passing, most_rows));
+  if (!report.waste.empty()) parts.details.emplace_back(WasteSection(report));
   for (const cost::Breakdown& breakdown : report.breakdowns) {
     if (breakdown.shares.size() > 1 || !breakdown.shares[0].name.empty())
       parts.breakdowns.emplace_back(BreakdownSection(breakdown, most_rows));

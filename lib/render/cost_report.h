@@ -12,12 +12,14 @@
 
 namespace muster::render {
 
-// The parts of a cost report. The HTML page puts its charts between them.
+// The parts of a cost report. The HTML page has them in another order, around its charts.
 struct CostParts {
   Document All() const;
 
   Document summary;
-  Document timeouts;
+  Document totals;
+  Document advice;
+  Document details;
   Document breakdowns;
   Document records;
 };

@@ -18,11 +18,12 @@
 #include "lib/cost/advice.h"
 #include "lib/cost/attempts.h"
 #include "lib/cost/ledger.h"
-#include "lib/cost/prices.h"
 #include "lib/cost/report.h"
 #include "lib/cost/savings.h"
 #include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
+#include "lib/history/history.h"
+#include "lib/render/cost_links.h"
 #include "lib/render/coverage_items.h"
 #include "lib/render/document.h"
 #include "lib/render/json.h"
@@ -95,13 +96,15 @@ Line AdviceLine(const NeverFinishingJob& stuck, const Advice& advice) {
                                                  : "")};
 }
 
-Document AdviceBlocks(const NeverFinishingJob& stuck, std::span<const Advice> all) {
+Document AdviceBlocks(const cost::Report& report, const NeverFinishingJob& stuck,
+                      std::span<const Advice> all) {
   Document blocks;
   for (const Advice& advice : all) {
     Item item{AdviceLine(stuck, advice), Mapped(advice.remainders, RemainderItem)};
     if (advice.paste)
-      item.line += advice.paste->location.known() ? Place(advice.paste->location)
-                                                  : Line{Faint(" (in the catalog)")};
+      item.line += advice.paste->location.known()
+                       ? LinkedPlace(report, *stuck.series, advice.paste->location)
+                       : Line{Faint(" (in the catalog)")};
     blocks.emplace_back(Items{std::move(item)});
     if (advice.paste) blocks.emplace_back(Snippet{advice.paste->text});
   }
@@ -111,17 +114,18 @@ Document AdviceBlocks(const NeverFinishingJob& stuck, std::span<const Advice> al
   return blocks;
 }
 
-Items Facts(const NeverFinishingJob& stuck) {
+Items Facts(const cost::Report& report, const NeverFinishingJob& stuck) {
+  const history::PastJob& latest = *stuck.kills.back()->job;
   const std::vector<std::string> evidence =
       Mapped(stuck.evidence, [](cost::Evidence it) { return std::string(EvidenceText(it)); });
   Items facts = {
-      {{absl::StrCat("Killed ", Count(std::ssize(stuck.kills), "time"), " at ", stuck.limit_minutes,
-                     " minutes since ", absl::FormatCivilTime(stuck.since),
-                     stuck.since_the_start ? " or earlier" : "", ", which wastes "),
+      {{RunLink(report, latest, latest.run_id, "Killed " + Count(std::ssize(stuck.kills), "time")),
+        absl::StrCat(" at ", stuck.limit_minutes, " minutes since ",
+                     absl::FormatCivilTime(stuck.since), stuck.since_the_start ? " or earlier" : "",
+                     ", which wastes "),
         Bad(Decimal(stuck.hours_per_day) + " runner hours a day"), "."}},
       {{"Evidence: ", Enumerate(evidence), "."}}};
-  if (!stuck.series->workflow.empty())
-    facts[0].line += {Faint(" ("), Faint(stuck.series->workflow), Faint(")")};
+  facts[0].line += LinkedPlace(report, *stuck.series);
   return facts;
 }
 
@@ -136,10 +140,11 @@ Section NeverFinishingSection(const cost::Report& report) {
                                    "is a lower bound on what it needs."});
   }
   for (size_t i = 0; i < all.size(); ++i) {
-    Section job{{Name(all[i].series->name)}, {Facts(all[i])}};
+    Section job{{Name(all[i].series->name)}, {Facts(report, all[i])}};
     if (i < kMostAdvised)
-      job.body.emplace_back(Section{
-          {"What to do, in this order"}, AdviceBlocks(all[i], report.advice[i]), /*folded=*/true});
+      job.body.emplace_back(Section{{"What to do, in this order"},
+                                    AdviceBlocks(report, all[i], report.advice[i]),
+                                    /*folded=*/true});
     section.body.emplace_back(std::move(job));
   }
   return section;
@@ -198,12 +203,6 @@ double HoursPerDay(const Saving& saving, const cost::Ledger& ledger) {
   return cost::Hours(saving.usage.seconds) / ledger.days();
 }
 
-Line WorkflowPlace(const cost::Series& series) {
-  const std::string where =
-      absl::StrCat(series.repository, series.repository.empty() ? "" : " ", series.workflow);
-  return where.empty() ? Line() : Line{Faint(" ("), Faint(where), Faint(")")};
-}
-
 Json Named(const cost::Series& series, bool with_job, Json json) {
   SetIfKnown(json, "repository", series.repository);
   SetIfKnown(json, "workflow", series.workflow);
@@ -223,16 +222,12 @@ Section SavingsSection(const cost::Report& report, size_t most) {
   const std::vector<Saving>& all = report.savings.found;
   Section section{{"What could be saved"}};
   for (const Saving& saving : std::span(all).first(std::min(all.size(), most))) {
-    const cost::Usage& usage = saving.usage;
     Line title = SavingTitle(saving);
-    title += {": ", Decimal(HoursPerDay(saving, report.ledger)), " hours a day, ",
-              usage.has_price()
-                  ? absl::StrCat(Dollars(usage.usd() / report.ledger.days() * cost::kDaysPerMonth),
-                                 usage.unpriced_seconds > 0 ? "+" : "", " a month")
-                  : "unpriced"};
-    Line advice = {Evidence(saving), " ", WordingOf(saving.kind).advice};
-    advice += saving.paste.location.known() ? Place(saving.paste.location)
-                                            : WorkflowPlace(*saving.series);
+    title += {": ", DailyUsage(saving.usage, report.ledger.days())};
+    Line advice = {
+        RunLink(report, *saving.series->entries[0]->job, saving.latest_run, Evidence(saving)), " ",
+        WordingOf(saving.kind).advice};
+    advice += LinkedPlace(report, *saving.series, saving.paste.location);
     section.body.emplace_back(
         Section{title, {advice += {":"}, Snippet{saving.paste.text}}, /*folded=*/true});
   }
@@ -248,8 +243,9 @@ Section SavingsSection(const cost::Report& report, size_t most) {
   return section;
 }
 
-Section NeverStartingSection(std::span<const cost::JobWithoutRunner> all) {
-  return {{"Never gets a runner"}, {Mapped(all, [](const cost::JobWithoutRunner& it) {
+Section NeverStartingSection(const cost::Report& report) {
+  return {{"Never gets a runner"},
+          {Mapped(report.never_starting, [&](const cost::JobWithoutRunner& it) {
             Line line = {Name(it.series->name),
                          " did not get ",
                          it.runner.empty() ? Span("a runner") : Name(it.runner),
@@ -258,7 +254,7 @@ Section NeverStartingSection(std::span<const cost::JobWithoutRunner> all) {
                          " since ",
                          absl::FormatCivilTime(it.since),
                          "."};
-            return Item{line += WorkflowPlace(*it.series)};
+            return Item{line += LinkedPlace(report, *it.series)};
           })}};
 }
 
@@ -288,8 +284,7 @@ void SetSavings(const cost::Report& report, Json& json) {
 
 std::string WaitTitle(const cost::Wait& wait) {
   return absl::StrCat(wait.repository, wait.repository.empty() ? "" : " ",
-                      wait.workflow.empty() ? "a run" : BaseName(wait.workflow),
-                      wait.event.empty() ? "" : " on ", wait.event);
+                      RunsTitle(wait.workflow, wait.event));
 }
 
 Section WaitsSection(std::span<const cost::Wait> all, size_t most) {

@@ -10,7 +10,6 @@
 #include "lib/cost/attempts.h"
 #include "lib/cost/report.h"
 #include "lib/cost/savings.h"
-#include "lib/cost/usage.h"
 #include "lib/render/document.h"
 #include "lib/render/json.h"
 
@@ -20,7 +19,7 @@ Section NeverFinishingSection(const cost::Report& report);
 
 // Lists what to change, and which savings the records cannot show.
 Section SavingsSection(const cost::Report& report, size_t most);
-Section NeverStartingSection(std::span<const cost::JobWithoutRunner> all);
+Section NeverStartingSection(const cost::Report& report);
 
 // Adds `savings`, `savings_unknown` and `never_starting`.
 void SetSavings(const cost::Report& report, Json& json);

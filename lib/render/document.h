@@ -26,6 +26,7 @@ struct Span {
 
   std::string text;
   Style style = Style::kPlain;
+  std::string link;  // A URL, or empty. Only HTML shows it.
 };
 
 inline Span Name(std::string_view text) { return {Style::kName, text}; }
@@ -82,6 +83,10 @@ std::string HtmlText(std::string_view text);
 
 // Writes a document as the elements of a page's body.
 std::string ToHtml(const Document& document);
+
+// Returns a whole page around `body`, which is HTML. The page loads no files, and its tables sort.
+// `style` is added to the style sheet.
+std::string HtmlPage(std::string_view title, std::string_view body, std::string_view style = "");
 
 }  // namespace muster::render
 

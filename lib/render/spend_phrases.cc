@@ -6,7 +6,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "lib/base/path.h"
+#include "lib/base/wording.h"
+#include "lib/cost/job_graph.h"
 #include "lib/cost/prices.h"
+#include "lib/cost/usage.h"
+#include "lib/render/document.h"
 #include "lib/render/json.h"
 #include "lib/render/phrases.h"
 
@@ -41,6 +46,41 @@ void SetDailyChange(const cost::Spend& change, Json& json) {
   if (change.usd || change.unpriced_hours == 0)
     json["usd_micros_per_month_change"] =
         std::llround(change.usd.value_or(0) * cost::kDaysPerMonth * 1e6);
+}
+
+std::string DailyUsage(const cost::Usage& usage, double days) {
+  return absl::StrCat(Decimal(cost::Hours(usage.seconds) / days), " hours a day, ",
+                      usage.has_price()
+                          ? absl::StrCat(Dollars(usage.usd() / days * cost::kDaysPerMonth),
+                                         usage.unpriced_seconds > 0 ? "+" : "", " a month")
+                          : "unpriced");
+}
+
+std::string RunsTitle(const std::string& workflow, std::string_view event) {
+  return absl::StrCat(workflow.empty() ? "a run" : BaseName(workflow), event.empty() ? "" : " on ",
+                      event);
+}
+
+Line WaitChangeLine(const cost::WaitChange& wait) {
+  const std::string before = Duration(static_cast<double>(wait.before));
+  const std::string after = Duration(static_cast<double>(wait.after));
+  return {"The wait for ",
+          Name(RunsTitle(wait.workflow, wait.event)),
+          before == after ? " stays at " : " goes from " + before + " to ",
+          Strong(after),
+          " (median of ",
+          Count(wait.runs, "run"),
+          " that passed)."};
+}
+
+Json WaitChangeJson(const cost::WaitChange& wait) {
+  Json json = Json::object();
+  SetIfKnown(json, "workflow", wait.workflow);
+  SetIfKnown(json, "event", wait.event);
+  json.update({{"runs", wait.runs},
+               {"before_median_seconds", wait.before},
+               {"after_median_seconds", wait.after}});
+  return json;
 }
 
 }  // namespace muster::render
