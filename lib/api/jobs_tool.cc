@@ -38,7 +38,8 @@ absl::StatusOr<std::unique_ptr<JobsResult>> Jobs(const Snapshot& snapshot, JobsO
   const std::array projects = {&project};
   RETURN_IF_ERROR(planner::CheckWorkflowNames(options.project.workflows, projects));
   ASSIGN_OR_RETURN(std::vector<plan::Scenario> scenarios, asked.Choose(projects, snapshot));
-  ASSIGN_OR_RETURN(result->plans, planner::MakePlans(project, scenarios));
+  ASSIGN_OR_RETURN(result->plans,
+                   planner::MakePlans(project, scenarios, {.explain = options.with_reasons}));
   if (asked.replay) {
     ASSIGN_OR_RETURN(const plan::Scenario scenario, asked.ToReplay(projects));
     ASSIGN_OR_RETURN(const std::vector<SharedChanges> changes,

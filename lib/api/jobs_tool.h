@@ -26,6 +26,7 @@ struct JobsOptions {
   StepOptions steps;
   std::optional<std::string> why;  // Explain the jobs whose names contain this.
   bool with_target = false;        // For a pull request, plan its pull_request_target too.
+  bool with_reasons = false;       // The plans say why each job runs or not.
 };
 
 struct JobsResult {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -31,9 +29,10 @@
 #include "lib/host/file_io.h"
 #include "lib/host/process.h"
 #include "lib/host/snapshot.h"
-#include "lib/plan/job.h"
 #include "lib/planner/project.h"
 #include "lib/render/document.h"
+#include "lib/render/jobs_causes.h"
+#include "lib/render/jobs_report.h"
 #include "lib/render/phrases.h"
 
 namespace muster::cli {
@@ -117,46 +116,7 @@ int FrontMain(std::span<const std::unique_ptr<Command>> own, int argc, const cha
 
 namespace {
 
-constexpr size_t kMostWorkflows = 5;
 constexpr size_t kMostFindings = 3;
-
-struct Counts {
-  void Add(const plan::Job& job) {
-    runs += job.status == plan::Status::kRuns ? 1 : 0;
-    if (job.status == plan::Status::kDepends) ++(job.unexpanded ? unexpanded : depends);
-  }
-
-  std::string Text() const {
-    return absl::StrCat(
-        Count(runs, "job runs", "jobs run"),
-        depends > 0 ? absl::StrCat(", ", depends, " may run") : "",
-        unexpanded > 0
-            ? absl::StrCat(", ", Count(unexpanded, "matrix is", "matrices are"), " not known")
-            : "");
-  }
-
-  int runs = 0;
-  int depends = 0;
-  int unexpanded = 0;
-};
-
-Section PullRequestSection(const plan::SharedJobs& jobs) {
-  Counts all;
-  std::map<std::string, Counts> by_workflow;
-  for (const plan::Job& job : jobs) {
-    all.Add(job);
-    if (job.status != plan::Status::kSkipped) by_workflow[BaseName(job.workflow)].Add(job);
-  }
-  std::vector<std::pair<std::string, Counts>> largest(by_workflow.begin(), by_workflow.end());
-  std::ranges::stable_sort(largest, std::greater(), [](const auto& it) {
-    return std::pair(it.second.runs, it.second.depends);
-  });
-  return {{"On a pull request, ", all.Text()},
-          {render::Capped(
-              Mapped(largest,
-                     [](const auto& it) { return Item{{Name(it.first), ": ", it.second.Text()}}; }),
-              kMostWorkflows)}};
-}
 
 Section FindingsSection(std::vector<checks::Finding> findings) {
   std::ranges::stable_sort(findings, {}, &checks::Finding::severity);
@@ -182,16 +142,25 @@ absl::StatusOr<render::Document> Overview() {
   // If the catalog does not load, this call fails, and the findings say why.
   const auto jobs =
       api::Jobs(snapshot, {.project = project, .scenario = {.event = "pull_request"}}, quiet);
-  return render::Document{
-      jobs.ok() ? PullRequestSection((*jobs)->plans[0].jobs)
-                : Section{{"What runs on a pull request is not known"}},
-      FindingsSection(checked->findings.open),
+  render::Document document = {Section{{"What runs on a pull request is not known"}}};
+  Item first_step = {
+      {Name("muster jobs -e pull_request --changed FILE"), "  lists the jobs of a change"}};
+  if (jobs.ok()) {
+    document = render::OverviewDocument((*jobs)->plans[0]);
+    if (const auto best = render::FindBestFlag((*jobs)->plans, /*fetched=*/false)) {
+      first_step = {{Name("muster jobs -e pull_request " + best->flag),
+                     "  settles the most: it affects ", Count(best->jobs, "job")}};
+    }
+  }
+  document.emplace_back(FindingsSection(checked->findings.open));
+  document.emplace_back(
       Section{{"Try next"},
-              {Items{{{Name("muster jobs -e pull_request --changed FILE"),
-                       "  lists the jobs of a change"}},
+              {Items{first_step,
+                     {{Name("muster jobs --format html >ci.html"), "  shows all jobs on one page"}},
                      {{Name("muster diff HEAD"), "  shows what your edits do to them"}},
                      {{Name("muster validate"), "  lists every finding, and ", Name("muster help"),
-                       " every tool"}}}}}};
+                       " every tool"}}}}});
+  return document;
 }
 
 }  // namespace muster::cli

@@ -5,6 +5,7 @@
 #define MUSTER_LIB_RENDER_DOCUMENT_H_
 
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -66,8 +67,14 @@ struct Snippet {
   std::string text;
 };
 
+// A picture. Markdown has it in a fold under its title, and the other formats leave it out.
+struct Diagram {
+  Line title;
+  std::string mermaid;  // As ToMermaid writes it.
+};
+
 struct Section;
-using Block = std::variant<Line, Table, Items, Snippet, Section>;
+using Block = std::variant<Line, Table, Items, Snippet, Diagram, Section>;
 using Document = std::vector<Block>;
 
 struct Section {
@@ -76,7 +83,8 @@ struct Section {
   bool folded = false;  // Whether it starts collapsed in Markdown and HTML.
 };
 
-std::string ToText(const Document& document, bool color);
+// With a `width`, longer lines are broken and the widest cells of a table are cut.
+std::string ToText(const Document& document, bool color, std::optional<int> width = std::nullopt);
 
 // Escapes text for an HTML element or a quoted attribute.
 std::string HtmlText(std::string_view text);

@@ -64,6 +64,7 @@ std::string DocumentHtml(const Document& document, int depth) {
       [](const Line& line) { return absl::StrCat("<p>", LineHtml(line), "</p>\n"); },
       [](const Table& table) { return TableHtml(table); },
       [](const Items& items) { return ItemsHtml(items); },
+      [](const Diagram&) { return std::string(); },
       [](const Snippet& snippet) {
         const std::vector<std::string_view> lines =
             absl::StrSplit(absl::StripSuffix(snippet.text, "\n"), '\n');

@@ -13,6 +13,7 @@
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/wording.h"
+#include "lib/render/document.h"
 
 namespace muster::render {
 namespace {
@@ -156,6 +157,11 @@ class MarkdownWriter {
     std::string fence = "```";
     while (absl::StrContains(snippet.text, fence)) fence += '`';
     Add(absl::StrCat(fence, "\n", JoinMapped(lines, "\n", Printable), "\n", fence));
+  }
+
+  void Write(const Diagram& diagram) {
+    Add(absl::StrCat("<details><summary>", InlineHtml(diagram.title), "</summary>\n\n```mermaid\n",
+                     diagram.mermaid, "```\n\n</details>"));
   }
 
   void Write(const Section& section) {

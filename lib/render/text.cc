@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <numeric>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <variant>
@@ -40,19 +42,45 @@ std::string_view AnsiCode(Style style) {
 
 class TextWriter {
  public:
-  explicit TextWriter(bool color) : color_(color) {}
+  TextWriter(bool color, std::optional<int> width) : color_(color), width_(width) {}
 
   const std::string& text() const { return text_; }
 
   void Write(const Document& document) {
+    bool is_first = true;
     for (const Block& block : document) {
-      if (&block != &document.front()) text_ += '\n';
+      if (std::holds_alternative<Diagram>(block)) continue;
+      if (!std::exchange(is_first, false)) text_ += '\n';
       std::visit([this](const auto& part) { Write(part); }, block);
     }
   }
 
  private:
+  void Write(const Diagram& /*diagram*/) {}
+
   void Write(const Line& line) {
+    width_ ? WriteBroken(line, *width_ - indent_) : WriteUnbroken(line);
+  }
+
+  void WriteBroken(const Line& line, int room) {
+    Line part;
+    int used = 0;
+    for (const Span& span : line.spans) {
+      for (std::string_view rest = span.text; !rest.empty();) {
+        const Span word = Cut({span.style, rest.substr(0, rest.find(' ', 1))}, room - 2);
+        rest.remove_prefix(std::min(rest.find(' ', 1), rest.size()));
+        if (used + Width(word) > room) {
+          WriteUnbroken(std::exchange(part, {word.text.starts_with(' ') ? " " : "  "}));
+          used = 2;
+        }
+        part += {word};
+        used += Width(word);
+      }
+    }
+    WriteUnbroken(part);
+  }
+
+  void WriteUnbroken(const Line& line) {
     // Adjacent spans are escaped together, because two harmless ones can form a workflow command.
     std::string shown;
     std::string run;
@@ -78,18 +106,23 @@ class TextWriter {
     }
     for (const std::vector<Span>& row : table.rows) {
       for (size_t i = 0; i < row.size(); ++i) {
-        if (const int width = Width(row[i]); width <= kWidestAlignedCell)
+        if (const int width = Width(row[i]); width_ || width <= kWidestAlignedCell)
           widths[i] = std::max(widths[i], width);
       }
     }
+    const auto taken = [&] {
+      return std::accumulate(widths.begin(), widths.end(), indent_) + 2 * std::ssize(widths);
+    };
+    while (width_ && taken() > *width_) --*std::ranges::max_element(widths);
     const auto write_row = [&](const std::vector<Span>& row) {
       Line line;
       for (size_t i = 0; i < row.size(); ++i) {
-        const std::string padding(std::max(0, widths[i] - Width(row[i])), ' ');
-        line += table.titles[i].ends_with('>') ? Line{padding, row[i], "  "}
-                                               : Line{row[i], padding, "  "};
+        const Span cell = width_ ? Cut(row[i], widths[i]) : row[i];
+        const std::string padding(std::max(0, widths[i] - Width(cell)), ' ');
+        line +=
+            table.titles[i].ends_with('>') ? Line{padding, cell, "  "} : Line{cell, padding, "  "};
       }
-      Write(line);
+      WriteUnbroken(line);
     };
     write_row(header);
     for (const std::vector<Span>& row : table.rows) write_row(row);
@@ -128,15 +161,23 @@ class TextWriter {
 
   static int Width(const Span& span) { return DisplayWidth(Printable(span.text)); }
 
+  static Span Cut(const Span& span, int width) {
+    Span cut = span;
+    for (int limit = width; limit > 0 && Width(cut) > width; --limit)
+      cut.text = Ellipsize(span.text, limit);
+    return cut;
+  }
+
   bool color_;
+  std::optional<int> width_;
   int indent_ = 0;
   std::string text_;
 };
 
 }  // namespace
 
-std::string ToText(const Document& document, bool color) {
-  TextWriter writer(color);
+std::string ToText(const Document& document, bool color, std::optional<int> width) {
+  TextWriter writer(color, width);
   writer.Write(document);
   return DisarmWorkflowCommands(writer.text());
 }

@@ -23,6 +23,24 @@ TEST(Text, OnlyOurOwnEscapesReachTheTerminal) {
   EXPECT_EQ(ToText({Line{"::error::#", "#[x]"}}, /*color=*/false), "\\::error::##\\[x]\n");
 }
 
+TEST(Text, AWidthBreaksLinesAndCutsTheWidestCells) {
+  EXPECT_EQ(ToText({Line{"one two ", Name("three"), " four five"}}, /*color=*/false, 14),
+            "one two three\n  four five\n");
+  EXPECT_EQ(ToText({Line{"a-word-with-no-space"}}, /*color=*/false, 14), "a-word-wi...\n");
+  const Table table{{"name", "jobs>"}, {{"模型模型模型模型", "7"}, {"a", "12"}}};
+  EXPECT_EQ(ToText({table}, /*color=*/false, 16),
+            "name      jobs\n模型...      7\na           12\n");
+}
+
+TEST(Diagram, OnlyMarkdownHasIt) {
+  const Document document = {Diagram{{"Title"}, "flowchart LR\n"}, Line{"Text"}};
+  EXPECT_EQ(
+      ToMarkdown(document, kCommentBytes),
+      "<details><summary>Title</summary>\n\n```mermaid\nflowchart LR\n```\n\n</details>\n\nText\n");
+  EXPECT_EQ(ToText(document, /*color=*/false), "Text\n");
+  EXPECT_EQ(ToHtml(document), "<p>Text</p>\n");
+}
+
 TEST(Markdown, MarkupMentionsAndLinksBecomeCode) {
   EXPECT_EQ(InlineMarkdown({"ask @all, see #1 or www.x.io *now* :tada: a_b"}),
             "ask `@all,` see `#1` or `www.x.io` `*now*` `:tada:` a_b");
