@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -32,6 +33,7 @@
 #include "lib/planner/plans.h"
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
+#include "re2/re2.h"
 
 namespace muster::planner {
 namespace {
@@ -167,13 +169,36 @@ class PlanIndex {
   absl::flat_hash_map<std::string, Fate> fates_;
 };
 
+// A pull request shows a check as "WORKFLOW / JOB (EVENT)". Returns the text with and without the
+// parts around the job's name, case-folded.
+std::vector<std::string> SpellingsOf(std::string_view text, const plan::Run& run) {
+  static const LazyRE2 kWithEvent = {R"((.+) \((\w+)\))"};
+  std::vector<std::string> spellings = {FoldCase(text)};
+  std::string name(absl::StripAsciiWhitespace(text));
+  std::string shorter;
+  std::string event;
+  if (RE2::FullMatch(name, *kWithEvent, &shorter, &event) && plan::FindEvent(event) != nullptr)
+    spellings.push_back(FoldCase(shorter));
+  const std::string workflow = FoldCase(run.name + " / ");
+  for (const std::string& it : std::vector(spellings)) {
+    if (it.starts_with(workflow)) spellings.push_back(it.substr(workflow.size()));
+  }
+  return spellings;
+}
+
 // Returns the matching jobs of all plans, without those that only stand for others among them.
 std::vector<Job> MatchingJobs(std::span<const plan::Plan> plans, std::string_view text) {
-  const std::string wanted = FoldCase(text);
+  absl::flat_hash_map<std::string, std::vector<std::string>> wanted;  // By workflow.
+  for (const plan::Plan& plan : plans) {
+    for (const plan::Run& run : plan.runs) {
+      if (!wanted.contains(run.workflow)) wanted[run.workflow] = SpellingsOf(text, run);
+    }
+  }
   OrderedMap<std::string, const Job*> by_id;
   const auto consider = [&](const Job& job) {
-    if (!absl::StrContains(FoldCase(job.name), wanted) &&
-        !absl::StrContains(FoldCase(job.JobIds()), wanted))
+    const std::string names = FoldCase(absl::StrCat(job.name, "\n", job.JobIds()));
+    if (std::ranges::none_of(wanted[job.workflow],
+                             [&](const std::string& it) { return absl::StrContains(names, it); }))
       return;
     if (const Job*& known = by_id[job.Id()]; known == nullptr || (!known->counts() && job.counts()))
       known = &job;

@@ -27,7 +27,8 @@ struct Answer {
 };
 
 // Explains every job whose name or id holds `text`, in any case, and that any scenario has or
-// excludes. Jobs and scenarios with the same reasons share an answer.
+// excludes. The text may also be a name as a pull request shows it, with its workflow and event.
+// Jobs and scenarios with the same reasons share an answer.
 absl::StatusOr<std::vector<Answer>> ExplainJobs(const Project& project,
                                                 std::span<const plan::Scenario> scenarios,
                                                 std::string_view text);
