@@ -131,7 +131,7 @@ absl::StatusOr<plan::Scenario> ScenarioOptions::ToReplay(
 
 absl::Status ScenarioOptions::Refine(plan::Scenario& scenario) const {
   if (changed_files) scenario.changed_files = changed_files;
-  scenario.from_fork = fork;
+  scenario.from_fork |= fork;
   for (const std::string& value : context)
     RETURN_IF_ERROR(Prefixed("--context", plan::AddContext(value, scenario)));
   for (const std::string& output : assumptions)

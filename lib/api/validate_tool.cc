@@ -43,7 +43,7 @@ absl::Status Filter(const ValidateOptions& options, const checks::CheckContext& 
   std::erase_if(findings.open, [&](const checks::Finding& it) {
     return !options.files.empty() && !Contains(options.files, it.location.path());
   });
-  checks::FoldRepeats(findings.open);
+  if (options.folds_repeats) checks::FoldRepeats(findings.open);
   return absl::OkStatus();
 }
 

@@ -30,6 +30,7 @@ struct ValidateOptions {
   std::vector<std::string> files;  // Report only on these paths, given as the user typed them.
   std::optional<std::string> baseline;
   std::optional<absl::CivilDay> today;
+  bool folds_repeats = true;  // Equal findings at several places become one.
 };
 
 struct ValidateResult {

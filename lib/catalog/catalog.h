@@ -89,6 +89,26 @@ struct Registry {
   Location location;
 };
 
+// An entry of an expectation's `runs`, `never` or `only`.
+struct Situation {
+  plan::Scenario scenario;  // Its event is empty if any will do.
+  std::optional<bool> fork;
+  // Except in `runs`, these are the scenario's ref and base as patterns.
+  std::optional<glob::Glob> ref;
+  std::optional<glob::Glob> base;
+  Location location;
+};
+
+struct Expectation {
+  filter::Patterns jobs;
+  std::string workflow;
+  std::vector<Situation> runs;
+  std::vector<Situation> never;
+  std::vector<Situation> only;
+  std::string reason;
+  Location location;
+};
+
 struct Price {
   filter::Pattern runner;
   int64_t usd_micros_per_minute = 0;
@@ -98,6 +118,7 @@ struct Price {
 struct ToolSettings {
   std::vector<Waiver> waivers;
   std::vector<Registry> registries;
+  std::vector<Expectation> expectations;
   std::vector<Price> prices;
   bool is_public = false;
 };

@@ -60,8 +60,8 @@ class Loader {
     if (!named_ && absl::IsNotFound(top.status())) return nullptr;
     if (!top.ok()) return absl::Status(top.status().code(), Unread(path_, top.status()));
     RETURN_IF_ERROR(Import(*top, Location()));
-    for (const auto read :
-         {ReadDefinitions, LinkBackends, ReadMatrices, ReadRules, ReadFacts, ReadToolSettings}) {
+    for (const auto read : {ReadDefinitions, LinkBackends, ReadMatrices, ReadRules, ReadFacts,
+                            ReadToolSettings, ReadExpectations}) {
       for (const ParsedFile& file : parsed_) read(*file.message, file.outline, resolver_);
     }
     CheckColumnsAreFilled(resolver_);

@@ -14,7 +14,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/date.h"
 #include "lib/base/path.h"
@@ -201,27 +200,10 @@ void ReadFeed(const v1::Feed& message, const Outline& at, Resolver& resolver) {
   resolver.catalog().facts.feeds.push_back(std::move(feed));
 }
 
-void ReadScenario(const v1::Scenario& message, const Outline& at, Resolver& resolver) {
+void ReadNamedScenario(const v1::Scenario& message, const Outline& at, Resolver& resolver) {
   resolver.Define("scenario", message.name(), at.Field("name").location);
   resolver.RequireFields("scenario", at, {"event"});
-  plan::Scenario scenario{.name = message.name(),
-                          .labels = {message.label().begin(), message.label().end()}};
-  if (!message.ref().empty()) scenario.ref = plan::FullRef(message.ref());
-  if (!message.base().empty()) scenario.base = message.base();
-  if (at.fields.contains("changed"))
-    scenario.changed_files =
-        ModifiedFiles(std::vector(message.changed().begin(), message.changed().end()));
-  const auto apply = [&](std::string_view field, auto set) {
-    for (const Outline& value : at.All(field))
-      resolver.Check(value.location, set(value.text, scenario));
-  };
-  apply("event", plan::SetEvent);
-  apply("type", plan::SetActivityType);
-  apply("cron", plan::SetCron);
-  apply("input", plan::AddInput);
-  apply("context", plan::AddContext);
-  apply("assume", plan::AddAssumption);
-  resolver.catalog().facts.scenarios.push_back(std::move(scenario));
+  resolver.catalog().facts.scenarios.push_back(ReadScenario(message, at, resolver));
 }
 
 }  // namespace
@@ -235,7 +217,7 @@ void ReadFacts(const v1::Catalog& file, const Outline& outline, Resolver& resolv
   read_all(file.remotes(), "remotes", ReadRemote);
   read_all(file.assumptions(), "assumptions", ReadAssumption);
   read_all(file.feeds(), "feeds", ReadFeed);
-  read_all(file.scenarios(), "scenarios", ReadScenario);
+  read_all(file.scenarios(), "scenarios", ReadNamedScenario);
   for (const Outline& check : outline.All("required_checks")) {
     resolver.catalog().facts.required_checks.push_back({check.text, check.location});
   }

@@ -16,6 +16,7 @@
 #include "lib/catalog/outline.h"
 #include "lib/catalog/resolver.h"
 #include "lib/filter/rules.h"
+#include "lib/plan/scenario.h"
 #include "proto/muster/v1/catalog.pb.h"
 
 namespace muster::catalog {
@@ -74,6 +75,10 @@ void ReadRules(const v1::Catalog& file, const Outline& outline, Resolver& resolv
 
 // Adds a file's waivers, registries and prices. Every file's definitions must have been read.
 void ReadToolSettings(const v1::Catalog& file, const Outline& outline, Resolver& resolver);
+
+plan::Scenario ReadScenario(const v1::Scenario& message, const Outline& at, Resolver& resolver);
+
+void ReadExpectations(const v1::Catalog& file, const Outline& outline, Resolver& resolver);
 
 // Adds a file's matrices. Every file's definitions must have been read.
 void ReadMatrices(const v1::Catalog& file, const Outline& outline, Resolver& resolver);

@@ -2,8 +2,8 @@
 // search for its id in quotes. To add one:
 //
 //  1. Write its function and its `Check` in the file of its topic. Loop over `context.written`
-//     (jobs as written) or `context.jobs` (expanded). Report with `found.Note`, `Warning` or
-//     `Error`, and give each finding a subject.
+//     (jobs as written) or `context.jobs` (expanded), or use a StepFinder. Report with
+//     `found.Note`, `Warning` or `Error`, and give each finding a subject.
 //  2. Declare it here, and list it in AllChecks() in check.cc.
 //  3. Most checks need nothing in findings.cc, and are then silent inside a job with errors. The
 //     exceptions are listed there, in kValidDespiteErrors, kAboutNeeds and kAcrossWorkflows.
@@ -89,6 +89,18 @@ extern const Check kMissingJob;
 extern const Check kFeedWithoutGather;
 extern const Check kAffectedWithoutFiles;
 extern const Check kUnguardedMatrix;
+extern const Check kMissingArtifact;
+extern const Check kUnpassedSecret;
+extern const Check kMissingPermission;
+extern const Check kStartsNoWorkflow;
+extern const Check kPushCancelsDispatch;
+extern const Check kUnreachableStep;
+extern const Check kIdleTrigger;
+extern const Check kEmptyHash;
+extern const Check kWrongShell;
+extern const Check kHiddenFailure;
+extern const Check kUntestedChange;
+extern const Check kBrokenExpectation;
 extern const Check kUnusedWaiver;
 extern const Check kUnusedIgnore;
 

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <memory>
+#include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,12 +16,19 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/usage.h"
+#include "lib/evaluate/github_context.h"
 #include "lib/expr/syntax.h"
+#include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
+#include "lib/filter/keys.h"
+#include "lib/host/parallel.h"
 #include "lib/host/snapshot.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
@@ -30,8 +40,11 @@
 #include "lib/planner/project.h"
 #include "lib/planner/scenarios.h"
 #include "lib/required/reported_checks.h"
+#include "lib/steps/workspace.h"
 #include "lib/workflow/library.h"
+#include "lib/workflow/read_steps.h"
 #include "lib/workflow/workflow.h"
+#include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
@@ -49,17 +62,48 @@ void AddReads(const expr::Node& node, const expr::Node* parent, const workflow::
   for (const expr::Node& operand : node.operands) AddReads(operand, &node, within, reads);
 }
 
+void AddSteps(JobStep at, WrittenJob& written, steps::Workspace& workspace) {
+  constexpr size_t kDeepest = 9;
+  constexpr size_t kMostSteps = 500;
+  const std::optional<std::string> folder = workflow::LocalActionFolder(at.step->uses);
+  const bool is_read = folder && !written.workflow->remote && at.within.size() < kDeepest &&
+                       written.steps.size() < kMostSteps;
+  const workflow::LocalAction* action =
+      is_read ? workspace.Action(workspace.files(), *folder) : nullptr;
+  if (action == nullptr || !action->steps || action->steps->empty()) {
+    at.facts = &workspace.FactsOf(*at.step);
+    written.steps.push_back(std::move(at));
+    return;
+  }
+  at.within.emplace_back(at.step, action);
+  for (const workflow::Step& step : *action->steps)
+    AddSteps({.step = &step, .position = at.position, .within = at.within}, written, workspace);
+}
+
 }  // namespace
 
-WrittenJobs::WrittenJobs(std::span<const workflow::Workflow* const> workflows) {
+WrittenJobs::WrittenJobs(std::span<const workflow::Workflow* const> workflows,
+                         const planner::Project& project) {
+  std::vector<size_t> firsts;
   for (const workflow::Workflow* workflow : workflows) {
+    firsts.push_back(jobs_.size());
+    workspaces_.push_back(std::make_unique<steps::Workspace>(NewWorkspace(project)));
     for (const workflow::JobSpec& job : workflow->jobs) {
       positions_[job.definition.get()] = jobs_.size();
-      WrittenJob& written = jobs_.emplace_back(workflow, &job);
-      for (const workflow::Expression& it : job.expressions)
-        AddReads(*it.root, nullptr, it, written.reads);
+      jobs_.emplace_back(workflow, &job);
     }
   }
+  ParallelFor(workflows.size(), [&](size_t i) {
+    for (WrittenJob& written : std::span(jobs_).subspan(firsts[i], workflows[i]->jobs.size())) {
+      for (const workflow::Expression& it : written.job->expressions)
+        AddReads(*it.root, nullptr, it, written.reads);
+      for (size_t step = 0; step < written.job->steps.size(); ++step)
+        AddSteps({.step = &written.job->steps[step],
+                  .is_remote = written.workflow->remote,
+                  .position = step},
+                 written, *workspaces_[i]);
+    }
+  });
 }
 
 const WrittenJob* WrittenJobs::Of(const plan::Definition& definition) const {
@@ -201,12 +245,39 @@ absl::StatusOr<std::unique_ptr<CheckContext>> CheckContext::Of(Request request) 
     context->plans.pop_back();
   }
   context->jobs = DistinctJobs(context->plans);
-  context->written = WrittenJobs(project.library.Usable());
+  context->written = WrittenJobs(project.library.Usable(), project);
   context->matrices = MatrixIndex(context->plans);
+  std::vector<const workflow::Workflow*> called;
   for (const workflow::Library::File& file : project.library.files()) {
     if (!file.path.starts_with(kWorkflowFolder)) context->remote_files.insert(file.path);
+    if (file.usable() != nullptr && !Contains(project.library.roots(), &file))
+      called.push_back(file.usable());
   }
+  context->only_called = WrittenJobs(called, project);
   return context;
+}
+
+expr::Condition CheckContext::RefOf(const plan::Plan& plan) const {
+  constexpr std::string_view kOnDefaultBranch =
+      "check_run check_suite delete discussion discussion_comment issue_comment issues "
+      "pull_request_target repository_dispatch schedule status workflow_run";
+  if (!plan.scenario.open || !HasWord(kOnDefaultBranch, plan.scenario.event)) return true;
+  return expr::Equals(evaluate::UnknownRefName(evaluate::GithubSource("ref_name")),
+                      expr::Value::String(project.repository.default_branch));
+}
+
+bool MayBeEqual(std::string a, std::string b) {
+  static const LazyRE2 kUnknown = {R"((?s)\$\{\{.*?\}\})"};
+  RE2::GlobalReplace(&a, *kUnknown, "*");
+  RE2::GlobalReplace(&b, *kUnknown, "*");
+  if (!absl::StrContains(a, '*') || !absl::StrContains(b, '*'))
+    return filter::Pattern{a}.Fits(b) || filter::Pattern{b}.Fits(a);
+  const auto agree = [](const auto& x, const auto& y) {
+    const auto [i, j] =
+        std::ranges::mismatch(x, y, [](char c, char d) { return c == d && c != '*' && c != '?'; });
+    return absl::StrContains("*?", *i) || absl::StrContains("*?", *j);
+  };
+  return agree(a, b) && agree(std::views::reverse(a), std::views::reverse(b));
 }
 
 }  // namespace muster::checks

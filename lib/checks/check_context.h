@@ -33,8 +33,9 @@
 #include "lib/planner/feeds.h"
 #include "lib/planner/project.h"
 #include "lib/required/reported_checks.h"
-#include "lib/steps/change_filter.h"
+#include "lib/steps/facts.h"
 #include "lib/steps/workspace.h"
+#include "lib/workflow/read_steps.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
@@ -63,6 +64,16 @@ struct Read {
   std::vector<std::string> path;  // In lower case.
 };
 
+// A step of a job, or of a local composite action that the job uses.
+struct JobStep {
+  const workflow::Step* step = nullptr;
+  const steps::StepFacts* facts = nullptr;
+  bool is_remote = false;  // It is in a workflow of another repository.
+  size_t position = 0;     // Of the job's own step that it is, or is part of.
+  // The steps that lead to it, the outermost first, each with the action that it uses.
+  std::vector<std::pair<const workflow::Step*, const workflow::LocalAction*>> within;
+};
+
 // A job as it is written in its workflow, before its matrix is expanded.
 struct WrittenJob {
   // Returns the subject {"job": the job's id, key: value}.
@@ -73,18 +84,20 @@ struct WrittenJob {
   const workflow::Workflow* workflow = nullptr;
   const workflow::JobSpec* job = nullptr;
   std::vector<Read> reads;
+  std::vector<JobStep> steps;  // A composite action is replaced by its steps.
 };
 
-// The jobs of the repository's own workflows, with what their expressions read.
+// The jobs of some workflows, with what their expressions read and their steps do.
 class WrittenJobs {
  public:
   WrittenJobs() = default;
-  explicit WrittenJobs(std::span<const workflow::Workflow* const> workflows);
+  WrittenJobs(std::span<const workflow::Workflow* const> workflows,
+              const planner::Project& project);
 
   auto begin() const { return jobs_.begin(); }
   auto end() const { return jobs_.end(); }
 
-  // These return null for a row of the catalog, and for a job in another repository's workflow.
+  // These return null for a row of the catalog, and for a job of another workflow.
   const WrittenJob* Of(const plan::Visit* visit) const {
     return visit == nullptr ? nullptr : Of(*visit->definition);
   }
@@ -92,6 +105,7 @@ class WrittenJobs {
 
  private:
   std::vector<WrittenJob> jobs_;
+  std::vector<std::unique_ptr<steps::Workspace>> workspaces_;  // They own the facts and actions.
   absl::flat_hash_map<const plan::Definition*, size_t> positions_;
 };
 
@@ -152,6 +166,16 @@ struct CheckContext : Request {
 
   bool IsRemote(const Location& location) const { return remote_files.contains(location.path()); }
 
+  // Returns a level's job, even if it is in a remote workflow. It is null for a row of the catalog.
+  const WrittenJob* JobOf(const plan::Level& level) const {
+    const WrittenJob* own = written.Of(level.visit.get());
+    return own != nullptr ? own : only_called.Of(level.visit.get());
+  }
+
+  // Returns what holds in an open plan although it leaves that open: some events always have the
+  // default branch as their ref.
+  expr::Condition RefOf(const plan::Plan& plan) const;
+
   // The plans of the ordinary scenarios, of the catalog's matrices, and then of the open scenarios.
   // Only an open scenario can show that something never happens.
   std::vector<plan::Plan> plans;
@@ -159,7 +183,8 @@ struct CheckContext : Request {
   // The plan for adding an unrelated label to a pull request, if a workflow runs on `labeled`.
   std::optional<plan::Plan> labeled;
   MatrixIndex matrices;
-  WrittenJobs written;
+  WrittenJobs written;      // Of the workflows that are validated.
+  WrittenJobs only_called;  // Of the other workflows that those call.
   catalog::Usage usage;
   std::vector<planner::FeedFault> feed_faults;
   std::optional<required::ReportedChecks> reported;  // Set if any status check is required.
@@ -169,17 +194,16 @@ struct CheckContext : Request {
   Diagnostics ignore_problems;
 };
 
-// Returns the filters of the paths-filter and changed-files actions in the repository's own
-// workflows.
-inline std::vector<steps::ListedPatterns> FiltersOfActions(const CheckContext& context) {
-  steps::Workspace workspace(*context.project.files, *context.project.sources,
-                             /*traces=*/false);
-  std::vector<steps::ListedPatterns> filters;
-  for (const WrittenJob& written : context.written) {
-    for (const workflow::Step& step : written.job->steps)
-      Append(filters, steps::PatternsOf(step, workspace));
-  }
-  return filters;
+// Returns whether two things that happen under these conditions are known to happen together.
+inline bool RunTogether(const expr::Condition& a, const expr::Condition& b) {
+  return a.Implies(b) || b.Implies(a);
+}
+
+// Returns whether two names can be equal. In each, `*` and ${{ }} stand for any text.
+bool MayBeEqual(std::string a, std::string b);
+
+inline steps::Workspace NewWorkspace(const planner::Project& project) {
+  return {*project.files, *project.sources, /*traces=*/false};
 }
 
 }  // namespace muster::checks

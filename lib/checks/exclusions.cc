@@ -74,7 +74,7 @@ std::vector<Exclusion> ListExclusions(const CheckContext& context) {
   }
   for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::JobSpec& job : workflow->jobs) {
-      if (IsDisabled(job))
+      if (IsDisabled(job.condition))
         exclusions.push_back(FromComment(context.project.library, Exclusion::Kind::kDisabledJob,
                                          job.name, {job.condition->location, job.location}));
     }

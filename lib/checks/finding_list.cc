@@ -132,12 +132,12 @@ void FindingList::ForwardErrors(const Diagnostics& problems) {
   }
 }
 
-void FindingList::Add(Diagnostic diagnostic, Subject subject) {
+void FindingList::Add(Diagnostic diagnostic, Subject subject, Symptom symptom) {
   std::string key =
       absl::StrCat(diagnostic.location.ToString(), NameOf(diagnostic.severity), diagnostic.message);
   if (!seen_.insert(std::move(key)).second) return;
   diagnostic.KeepFile();
-  all_.push_back({std::move(diagnostic), check_, std::move(subject)});
+  all_.push_back({std::move(diagnostic), check_, std::move(subject), std::move(symptom)});
 }
 
 }  // namespace muster::checks

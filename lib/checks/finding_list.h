@@ -34,6 +34,10 @@ std::string Describe(const filter::Selector& selector);
 // sentence of its own.
 std::string HintOr(std::string hint, std::string_view advice);
 
+inline Severity NoteIf(bool is_harmless) {
+  return is_harmless ? Severity::kNote : Severity::kWarning;
+}
+
 // Records how a file's lines nest. It uses only indentation, because the file may not parse.
 class Outline {
  public:
@@ -48,9 +52,17 @@ class Outline {
   std::vector<int> parents_;  // The parent of each line, or 0 if it has none.
 };
 
+// What a finding says of something that never runs, for which another finding may give the cause.
+struct Symptom {
+  std::vector<Location> conditions;  // A mistake within one of these is the cause.
+  std::string effect;                // Such as "job 'a' never runs".
+};
+
 struct Finding : Diagnostic {
   std::string check;
   Subject subject;
+  Symptom symptom;
+  std::vector<Location> repeats;  // The other places that have the same finding. See FoldRepeats.
 };
 
 // Collects one check's findings in order. A finding that several scenarios raise is kept once.
@@ -62,8 +74,9 @@ class FindingList {
   void Warning(Location location, Subject subject, std::string message);
   void Note(Location location, Subject subject, std::string message);
 
-  void Report(Severity severity, Location location, Subject subject, std::string message) {
-    Add({severity, location, std::move(message)}, std::move(subject));
+  void Report(Severity severity, Location location, Subject subject, std::string message,
+              Symptom symptom = {}) {
+    Add({severity, location, std::move(message)}, std::move(subject), std::move(symptom));
   }
 
   // These report problems from loading or evaluating. The subject is the text of the problem's
@@ -80,7 +93,7 @@ class FindingList {
   const std::vector<Finding>& all() const { return all_; }
 
  private:
-  void Add(Diagnostic diagnostic, Subject subject);
+  void Add(Diagnostic diagnostic, Subject subject, Symptom symptom = {});
 
   std::string check_;
   bool has_run_ = true;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +19,7 @@
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
@@ -24,7 +27,6 @@
 #include "lib/checks/check_context.h"
 #include "lib/checks/finding_list.h"
 #include "lib/checks/suppressions.h"
-#include "lib/expr/syntax.h"
 #include "lib/host/parallel.h"
 #include "lib/host/snapshot.h"
 #include "lib/plan/scenario.h"
@@ -39,59 +41,65 @@ using workflow::JobSpec;
 using workflow::Library;
 using workflow::Workflow;
 
-bool MakesConditionConstant(const Finding& finding) {
-  return finding.severity != Severity::kNote &&
-         Contains(std::array{&kImpossibleComparison, &kImpossibleEvent, &kInputWithoutEvent,
-                             &kUndefinedReference},
-                  finding.check, &Check::name);
+// Clears the message of the one that adds nothing to the other, if there is one.
+void FoldInto(Finding& cause, Finding& symptom) {
+  if (cause.message.empty() || symptom.message.empty()) return;
+  if (cause.severity > symptom.severity) {
+    if (symptom.check == kUnreachableStep.name) cause.message.clear();
+    return;
+  }
+  symptom.message.clear();
+  if (!cause.symptom.effect.empty() || symptom.symptom.effect.empty()) return;
+  cause.symptom.effect = symptom.symptom.effect;
+  absl::StrAppend(&cause.message, cause.message.ends_with('?') ? "" : ".", " Until this is fixed, ",
+                  cause.symptom.effect);
+}
+
+// Merges a finding that something never runs into the one about the mistake in its `if`, and drops
+// a note that only repeats a warning about the same text.
+void FoldSymptoms(std::vector<Finding>& findings) {
+  constexpr std::array kCauses = {&kImpossibleComparison, &kImpossibleEvent, &kImpossibleCron,
+                                  &kInputWithoutEvent, &kUndefinedReference};
+  std::multimap<std::pair<std::string_view, int64_t>, Finding*> causes;
+  absl::flat_hash_set<Location> dead_patterns;
+  for (Finding& it : findings) {
+    if (Contains(kCauses, it.check, &Check::name)) causes.emplace(it.location.SortKey(), &it);
+    if (it.check == kDeadPattern.name) dead_patterns.insert(it.location);
+  }
+  for (Finding& it : findings) {
+    if (it.check == kOddTrigger.name && dead_patterns.contains(it.location)) it.message.clear();
+    for (const Location& condition : it.symptom.conditions) {
+      for (auto next = causes.lower_bound(condition.SortKey());
+           next != causes.end() && condition.Contains(next->second->location); ++next)
+        FoldInto(*next->second, it);
+    }
+  }
+  std::erase_if(findings, [](const Finding& it) { return it.message.empty(); });
 }
 
 }  // namespace
 
-void FoldSymptoms(const WrittenJobs& jobs, std::vector<Finding>& findings) {
-  absl::flat_hash_map<Location, Finding*> causes;
-  absl::flat_hash_set<Location> false_conditions;
-  for (Finding& finding : findings) {
-    if (MakesConditionConstant(finding)) causes.try_emplace(finding.location, &finding);
-    if (finding.check == kUnreachableJob.name) false_conditions.insert(finding.location);
-  }
-  absl::flat_hash_set<Location> explained;
-  for (const WrittenJob& written : jobs) {
-    const auto& condition = written.job->condition;
-    if (!condition || condition->expression == nullptr ||
-        !false_conditions.contains(condition->location))
-      continue;
-    condition->expression->Walk([&](const expr::Node& node) {
-      const auto cause = causes.find(node.location);
-      if (cause != causes.end() && explained.insert(condition->location).second)
-        absl::StrAppend(&cause->second->message, cause->second->message.ends_with('?') ? "" : ".",
-                        " Until this is fixed, job ", Quote(written.job->name), " never runs");
-    });
-  }
-  std::erase_if(findings, [&](const Finding& it) {
-    return it.check == kUnreachableJob.name && explained.contains(it.location);
-  });
-}
-
 void FoldRepeats(std::vector<Finding>& findings) {
-  const auto is_copied_from_job_to_job = [](const Finding& it) {
-    return it.check == kInputWithoutEvent.name || it.check == kTimeoutTooLong.name;
-  };
-  Groups<std::pair<std::string_view, std::string>, Finding*> alike;
-  for (Finding& finding : findings) {
-    if (is_copied_from_job_to_job(finding))
-      alike[{finding.location.path(), finding.message}].push_back(&finding);
-  }
-  for (const auto& [key, same] : alike) {
-    if (same.size() == 1) continue;
-    const std::vector<std::string> lines =
-        Mapped(std::span(same).subspan(1),
-               [](const Finding* it) { return absl::StrCat(it->location.line()); });
-    absl::StrAppend(&same[0]->message, ". The same applies on line", lines.size() > 1 ? "s " : " ",
-                    Enumerate(lines, 3));
-    for (Finding* repeat : std::span(same).subspan(1)) repeat->message.clear();
+  absl::flat_hash_map<std::pair<std::string, std::string>, Finding*> firsts;
+  for (Finding& it : findings) {
+    if (it.severity == Severity::kError) continue;
+    const auto [first, is_new] =
+        firsts.try_emplace({absl::StrCat(it.check, NameOf(it.severity)), it.message}, &it);
+    if (is_new) continue;
+    first->second->repeats.push_back(it.location);
+    it.message.clear();
   }
   std::erase_if(findings, [](const Finding& it) { return it.message.empty(); });
+  for (Finding& it : findings) {
+    if (it.repeats.empty()) continue;
+    const bool in_one_file = it.repeats.back().path() == it.location.path();
+    const std::vector<std::string> places = Mapped(it.repeats, [&](const Location& at) {
+      return in_one_file ? absl::StrCat(at.line()) : BaseName(at.FileAndLine());
+    });
+    const std::string_view lines = places.size() > 1 ? "on lines " : "on line ";
+    absl::StrAppend(&it.message, it.message.ends_with('?') ? "" : ".", " The same applies ",
+                    in_one_file ? lines : "at ", Enumerate(places, 3));
+  }
 }
 
 namespace {
@@ -106,13 +114,14 @@ constexpr std::array kValidDespiteErrors = {
 
 // These checks depend on when the jobs before the reported one run.
 constexpr std::array kAboutNeeds = {&kSkippedThroughAlways, &kLeakyGate, &kSkippedByLabel,
-                                    &kRequiredCheckPending};
+                                    &kRequiredCheckPending, &kUnreachableStep};
 
 // What these checks find in one workflow depends on the other workflows.
 constexpr std::array kAcrossWorkflows = {
-    &kRequiredCheckMissing, &kRequiredCheckPending, &kMissingActivityType,
-    &kSkippedByLabel,       &kUnawaitedJob,         &kNameCollision,
-    &kSharedGroup,          &kScheduleCancelsPush,  &kUnknownLeader};
+    &kRequiredCheckMissing, &kRequiredCheckPending, &kMissingActivityType, &kSkippedByLabel,
+    &kUnawaitedJob,         &kNameCollision,        &kSharedGroup,         &kScheduleCancelsPush,
+    &kUnknownLeader,        &kStartsNoWorkflow,     &kPushCancelsDispatch, &kUnpassedSecret,
+    &kHiddenFailure,        &kUntestedChange};
 
 // A finding about a job's rows is placed where their values are written, which may be in a caller.
 bool IsAboutRowsOfBrokenJob(const Library& library, const Finding& finding) {
@@ -148,6 +157,9 @@ bool MayFollowFromErrors(const CheckContext& context, const Finding& finding) {
     return false;
   if (finding.check == kImpossibleEvent.name) return workflow.damage == Workflow::Damage::kEvents;
   if (workflow.damage > Workflow::Damage::kSomeParts) return true;
+  if (Contains(std::array{&kMissingArtifact, &kIdleTrigger, &kMissingPermission}, finding.check,
+               &Check::name))
+    return true;
   if (finding.check == kUnawaitedJob.name)
     return std::ranges::any_of(workflow.jobs, &JobSpec::HasBrokenCondition);
   const JobSpec* job = JobAt(workflow, finding.location);
@@ -245,7 +257,7 @@ Findings RunChecks(CheckContext& context) {
     if (RunsAfterOthers(checks[i])) checks[i]->run(context, found[i]);
     AddUnlessSilenced(found[i], context, comments, findings);
   }
-  FoldSymptoms(context.written, findings.open);
+  FoldSymptoms(findings.open);
   std::ranges::stable_sort(findings.open, {},
                            [](const Finding& it) { return it.location.SortKey(); });
   return findings;

@@ -15,11 +15,7 @@
 
 namespace muster::checks {
 
-// Merges the finding that a job never runs into the warning about the mistake in its `if`, if there
-// is such a warning.
-void FoldSymptoms(const WrittenJobs& jobs, std::vector<Finding>& findings);
-
-// Merges findings that a file repeats from job to job into the first. `findings` must be sorted.
+// Merges equal warnings or notes at several places into the first. `findings` must be sorted.
 void FoldRepeats(std::vector<Finding>& findings);
 
 // Returns whether a finding may only be an effect of an error in its file. Checks see such a file

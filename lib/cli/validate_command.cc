@@ -57,6 +57,7 @@ class ValidateCommand final : public Command {
     flags.Choice("--format", {"text", "markdown", "json", "sarif", "github"}, format_,
                  "Default: text; github writes annotations");
     flags.Switch("--strict", strict_, "Exit 1 on warnings too");
+    flags.Switch("--notes", all_notes_, "List every note, even if there are many");
     flags.Input("--baseline", "FILE", options_.baseline,
                 "Leave out the findings that this file lists");
     flags.Text("--write-baseline", "FILE", new_baseline_,
@@ -81,6 +82,8 @@ class ValidateCommand final : public Command {
       return absl::InvalidArgumentError("--list-excludes writes text, markdown or json");
     if (new_baseline_) options_.goal = api::ValidateOptions::Goal::kNewBaseline;
     if (list_excludes_) options_.goal = api::ValidateOptions::Goal::kExcludes;
+    // These formats mark lines, so each place needs a finding of its own.
+    options_.folds_repeats = format_ != "sarif" && format_ != "github";
     ASSIGN_OR_RETURN(const Snapshot snapshot, project_.input().Open());
     ASSIGN_OR_RETURN(options_.project, project_.Options());
     ASSIGN_OR_RETURN(std::unique_ptr<api::ValidateResult> made,
@@ -112,7 +115,7 @@ class ValidateCommand final : public Command {
       console.Print(render::FindingsDocument(findings), format_);
     } else {
       console.Print(format_ == "github" ? render::FindingsAnnotations(findings)
-                                        : render::FindingsText(findings));
+                                        : render::FindingsText(findings, all_notes_));
     }
     const bool fails = findings.CountOf(Severity::kError) > 0 ||
                        (strict_ && findings.CountOf(Severity::kWarning) > 0);
@@ -125,6 +128,7 @@ class ValidateCommand final : public Command {
   std::optional<std::string> format_;
   std::optional<std::string> new_baseline_;
   bool strict_ = false;
+  bool all_notes_ = false;
   bool list_excludes_ = false;
 };
 

@@ -17,6 +17,7 @@ namespace muster::evaluate {
 struct Repository {
   std::optional<std::string> name;  // OWNER/NAME
   std::string default_branch = "main";
+  bool default_branch_is_guessed = true;
 };
 
 struct Contexts {

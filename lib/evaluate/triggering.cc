@@ -45,20 +45,6 @@ Condition Fact(std::string_view function, const glob::Glob& glob, const Value& s
                    {&source, 1}, expr::Unknown::Type::kBoolean));
 }
 
-Condition Fits(const Value& name, const glob::Glob& glob) {
-  if (glob.text() == "**") return true;
-  logic::Test test = expr::TextTest(logic::Test::Kind::kMatches, glob.start());
-  test.written = glob.text();
-  if (!glob.is_plain()) {
-    test.fits = [text = glob.text()](std::string_view folded) {
-      // A range of characters may mean something else in upper case.
-      const absl::StatusOr<glob::Glob> upper = glob::Glob::Parse(FoldCase(text));
-      return absl::StrContains(text, '[') || !upper.ok() || upper->Fits(folded);
-    };
-  }
-  return expr::Passes(name, test);
-}
-
 Condition InDoubt(const workflow::GlobFilter& filter, const glob::Glob& glob,
                   const plan::Scenario& scenario) {
   constexpr std::string_view kFunction = "matches_doubtfully()";
@@ -279,6 +265,20 @@ class Matcher {
 };
 
 }  // namespace
+
+Condition Fits(const Value& name, const glob::Glob& glob) {
+  if (glob.text() == "**") return true;
+  logic::Test test = expr::TextTest(logic::Test::Kind::kMatches, glob.start());
+  test.written = glob.text();
+  if (!glob.is_plain()) {
+    test.fits = [text = glob.text()](std::string_view folded) {
+      // A range of characters may mean something else in upper case.
+      const absl::StatusOr<glob::Glob> upper = glob::Glob::Parse(FoldCase(text));
+      return absl::StrContains(text, '[') || !upper.ok() || upper->Fits(folded);
+    };
+  }
+  return expr::Passes(name, test);
+}
 
 Triggering MatchTrigger(const workflow::Trigger& trigger, const ScenarioContexts& contexts,
                         bool explain) {

@@ -38,6 +38,7 @@ evaluate::Repository Identify(const Snapshot& snapshot, const catalog::WorkflowF
   if (!branch && snapshot.git) branch = snapshot.git->DefaultBranch();
   if (!branch) branch = options.fallback_branch;
   if (branch) repository.default_branch = *branch;
+  repository.default_branch_is_guessed = !branch;
   return repository;
 }
 

@@ -61,12 +61,21 @@ std::string CommandProperty(std::string_view text) {
 
 }  // namespace
 
-std::string FindingsText(const Findings& findings) {
+std::string FindingsText(const Findings& findings, bool all_notes) {
+  constexpr int64_t kMostNotes = 10;
+  const bool counts_notes = !all_notes && findings.CountOf(Severity::kNote) > kMostNotes;
+  std::map<std::string, int> notes;
   std::string text;
   for (const Finding& finding : findings.open) {
+    if (counts_notes && finding.severity == Severity::kNote) {
+      ++notes[finding.check];
+      continue;
+    }
     text += FormatDiagnostic({finding.severity, finding.location,
                               absl::StrCat(finding.message, " [", finding.check, "]")});
   }
+  if (counts_notes) text += "Notes by check; --notes lists them:\n";
+  for (const auto& [check, count] : notes) absl::StrAppendFormat(&text, "%5d %s\n", count, check);
   return absl::StrCat(text, Counts(findings), "\n");
 }
 
@@ -91,6 +100,7 @@ std::string FindingsJson(const Findings& findings) {
     }
     json["subject"] = finding.subject;
     json["message"] = finding.message;
+    for (const Location& repeat : finding.repeats) SetPlace(repeat, json["also_at"].emplace_back());
     return json;
   };
   return Dump({{"findings", JsonArray(findings.open, finding_json)},

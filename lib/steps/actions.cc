@@ -59,8 +59,12 @@ const std::vector<Action>& Actions() {
        PathsFilterModel(),
        {{"master", {2, 11, 1}}, {"7aa8813f12", {2, 11, 1}}}},
       {"astral-sh/setup-uv", Role::kSetup},
+      {"codecov/*", Role::kReport},
+      {"coverallsapp/github-action", Role::kReport},
       {"denoland/setup-deno", Role::kSetup},
+      {"docker/login-action", Role::kLogin},
       {"dorny/paths-filter", Role::kPathsFilter, PathsFilterModel()},
+      {"dorny/test-reporter", Role::kReport},
       {"dtolnay/rust-toolchain", Role::kSetup},
       {"fkirc/skip-duplicate-actions", Role::kSkipDuplicates, SkipDuplicatesModel()},
       {"oven-sh/setup-bun", Role::kSetup},
@@ -79,14 +83,74 @@ const std::vector<Action>& Actions() {
       {"*/skip-duplicate-actions", Role::kSkipDuplicates},
       {"*alls-green*", Role::kAllGreen},
       {"*cache*", Role::kCache},
+      {"*/setup-*", Role::kSetup},
+      {"*/install-*", Role::kSetup},
   });
   return *actions;
+}
+
+using enum Request::Makes;
+using enum Request::Login;
+
+constexpr auto kRequests = std::to_array<Request>({
+    {"actions/attest", "id-token attestations"},
+    {"actions/attest-build-provenance", "id-token attestations"},
+    {"actions/attest-sbom", "id-token attestations"},
+    {"actions/create-release", "contents", kRelease},
+    {"actions/deploy-pages", "pages id-token"},
+    {"actions/labeler", "pull-requests"},
+    {"actions/stale", "issues|pull-requests"},
+    {"actions/upload-release-asset", "contents"},
+    {"anothrnick/github-tag-action", "contents", kTag},
+    {"aws-actions/configure-aws-credentials", "id-token"},
+    {"azure/login", "id-token"},
+    {"changesets/action", "contents pull-requests"},
+    {"docker/build-push-action", "packages", kNothing, kRegistry},
+    {"endbug/add-and-commit", "contents", kNothing, kCheckout},
+    {"github/codeql-action/analyze", "security-events"},
+    {"github/codeql-action/upload-sarif", "security-events"},
+    {"google-github-actions/auth", "id-token"},
+    {"googleapis/release-please-action", "contents pull-requests", kRelease},
+    {"jamesives/github-pages-deploy-action", "contents"},
+    {"marocchino/sticky-pull-request-comment", "pull-requests"},
+    {"mathieudutour/github-tag-action", "contents", kTag},
+    {"ncipollo/release-action", "contents", kRelease},
+    {"peaceiris/actions-gh-pages", "contents"},
+    {"peter-evans/create-or-update-comment", "issues|pull-requests"},
+    {"peter-evans/create-pull-request", "contents pull-requests"},
+    {"pypa/gh-action-pypi-publish", "id-token"},
+    {"rust-lang/crates-io-auth-action", "id-token"},
+    {"softprops/action-gh-release", "contents", kRelease},
+    {"stefanzweifel/git-auto-commit-action", "contents", kNothing, kCheckout},
+    {"svenstaro/upload-release-action", "contents"},
+    {"docker push", "packages", kNothing, kRegistry},
+    {"gh issue comment", "issues|pull-requests", kNothing, kVariable},
+    {"gh issue create", "issues", kNothing, kVariable},
+    {"gh pr comment", "pull-requests|issues", kNothing, kVariable},
+    {"gh pr create", "pull-requests", kNothing, kVariable},
+    {"gh release create", "contents", kRelease, kVariable},
+    {"gh release upload", "contents", kNothing, kVariable},
+    {"gh workflow run", "actions", kNothing, kVariable},
+    {"git push", "contents", kTag, kCheckout},
+    {"npx semantic-release", "contents", kRelease, kVariable},
+});
+
+constexpr auto kTransfers = std::to_array<Transfer>({
+    {"actions/deploy-pages", {}, {{"artifact_name", "github-pages"}}},
+    {"actions/download-artifact", {}, {{"name", "*"}}},
+    {"actions/upload-artifact", {{"name", "artifact"}}},
+    {"actions/upload-artifact/merge", {{"name", "merged-artifacts"}}, {{"pattern", "*"}}},
+    {"actions/upload-pages-artifact", {{"name", "github-pages"}}},
+});
+
+std::string NameOf(std::string_view uses) {
+  return absl::AsciiStrToLower(uses.substr(0, uses.find('@')));
 }
 
 // Returns the first row that matches, or an empty row.
 const Action& FindAction(std::string_view uses, bool may_guess = false) {
   static const absl::NoDestructor<Action> kNone;
-  const std::string name = absl::AsciiStrToLower(uses.substr(0, uses.find('@')));
+  const std::string name = NameOf(uses);
   const auto found = std::ranges::find_if(Actions(), [&](const Action& it) {
     std::string_view wanted = it.name;
     const bool is_start = absl::ConsumeSuffix(&wanted, "*");
@@ -192,6 +256,13 @@ std::optional<ActionResult> Run(const ActionModel& model, const Span& releases,
 }
 
 }  // namespace
+
+const Request* FindRequest(std::string_view name) { return FindByName(kRequests, NameOf(name)); }
+
+const Transfer* FindTransfer(std::string_view uses) {
+  const auto* found = std::ranges::find(kTransfers, NameOf(uses), &Transfer::action);
+  return found == kTransfers.end() ? nullptr : found;
+}
 
 Role RoleOf(std::string_view uses) { return FindAction(uses, /*may_guess=*/true).role; }
 

@@ -28,6 +28,8 @@ enum class Role {
   kDownload,
   kCache,
   kSetup,     // It installs a tool.
+  kLogin,     // It logs in to a registry of images.
+  kReport,    // It publishes the results of tests.
   kMonitor,   // It watches the runner.
   kAllGreen,  // It fails unless the jobs that it is given succeeded.
   kScript,    // It runs the JavaScript in its input `script`.
@@ -36,6 +38,36 @@ enum class Role {
   kSkipDuplicates,
   kCiTrigger,
 };
+
+// Something that an action or a command asks of GitHub.
+struct Request {
+  enum class Makes { kNothing, kTag, kRelease };
+  // Where its token comes from: the step, or an earlier step that logged git or Docker in.
+  enum class Login { kInputs, kVariable, kCheckout, kRegistry };
+
+  std::string_view name;    // The action, or the first words of the command.
+  std::string_view scopes;  // It needs `write` for each. Of "a|b", one is enough.
+  Makes makes = Makes::kNothing;
+  Login login = Login::kInputs;
+};
+
+// Takes a step's `uses`, or the first words of a command. Returns null for one that is not listed.
+const Request* FindRequest(std::string_view name);
+
+// The input that names an artifact, and the name if that input is not given.
+struct ArtifactInput {
+  std::string_view input;
+  std::string_view usual;
+};
+
+struct Transfer {
+  std::string_view action;
+  std::optional<ArtifactInput> upload;
+  std::optional<ArtifactInput> download;  // The usual name "*" stands for all artifacts.
+};
+
+// Returns null unless the action is known to upload or download artifacts.
+const Transfer* FindTransfer(std::string_view uses);
 
 // These take a step's `uses`.
 Role RoleOf(std::string_view uses);

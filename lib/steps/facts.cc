@@ -13,6 +13,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
@@ -24,6 +25,7 @@
 #include "lib/steps/actions.h"
 #include "lib/steps/script_output.h"
 #include "lib/steps/script_syntax.h"
+#include "lib/workflow/read_steps.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 #include "re2/re2.h"
@@ -87,6 +89,14 @@ Word Printed(std::string_view program, std::span<const Word> words) {
   }
   absl::StrReplaceAll({{"\\n", "\n"}}, &all.text);
   return all;
+}
+
+// Takes the commands of a pipe, the last one first.
+bool EndsInTee(std::span<const StepFacts::Invocation> commands) {
+  return !commands.empty() && commands[0].words[0].text == "tee" &&
+         !std::ranges::all_of(commands, [](const auto& it) {
+           return HasWord("cat echo printf tee", it.words[0].text);
+         });
 }
 
 class Analysis {
@@ -183,7 +193,9 @@ class Analysis {
     for (size_t i = 1; command.kind == Command::Kind::kFor && i < words.size(); ++i)
       facts_.variables.push_back({words[0].text, words[i]});
     if (command.kind == Command::Kind::kPipe) {
+      const size_t first = facts_.commands.size();
       for (const Command& part : std::views::reverse(command.parts)) out = Walk(part, out, caught);
+      facts_.pipes_into_tee |= !caught && EndsInTee(std::span(facts_.commands).subspan(first));
       return out;
     }
     bool catches = command.kind == Command::Kind::kIf || command.kind == Command::Kind::kOr;
@@ -271,7 +283,52 @@ class Analysis {
 };
 
 StepFacts NotUnderstood() {
-  return {.is_understood = false, .runs_programs = true, .can_fail = true};
+  return {.is_understood = false, .runs_programs = true, .can_fail = true, .may_log_git_in = true};
+}
+
+std::string TextOf(const StepFacts::Invocation& command) {
+  return JoinMapped(command.words, " ", &Word::text) + " ";
+}
+
+void AddRequest(const StepFacts::Invocation& command, StepFacts& facts) {
+  static const LazyRE2 kStart = {R"((gh \w+ \w+|\w+ [\w-]+) )"};
+  static const LazyRE2 kLogsIn = {
+      R"(^(gh auth|ssh-add|git (clone|init|remote) )|^git config .*(url|credential|http\.))"};
+  static const LazyRE2 kNotOurs = {R"(--dry-run|^git push (-\S+ )*(\S*[:@]|\x01))"};
+  static const LazyRE2 kTags = {R"(tags\b| tag )"};
+  if (!HasWord("docker gh git npx ssh-add", command.words[0].text)) return;
+  const std::string text = TextOf(command);
+  facts.may_log_git_in |= RE2::PartialMatch(text, *kLogsIn);
+  std::string_view rest = text;
+  std::string_view start;
+  const Request* known = RE2::Consume(&rest, *kStart, &start) ? FindRequest(start) : nullptr;
+  if (known == nullptr || RE2::PartialMatch(text, *kNotOurs)) return;
+  Request& request = facts.requests.emplace_back(*known);
+  // A push that names no tag still counts if the job has made one, which the caller knows.
+  const bool makes_nothing =
+      request.makes == Request::Makes::kTag
+          ? !RE2::PartialMatch(text, *kTags)
+          : absl::StrContains(text, " --draft ") || absl::StrContains(text, " -d ");
+  if (makes_nothing) request.makes = Request::Makes::kNothing;
+}
+
+// Adds what can be told from the text of a script in any language.
+void AddMentions(const std::string& script, StepFacts& facts) {
+  static const LazyRE2 kFails = {R"(\b(exit[ (]+1|throw)\b)"};
+  static const LazyRE2 kInBash = {
+      R"((?m)^\s*[^#\s].*?(\$\{?GITHUB_(?:OUTPUT|ENV|PATH|STEP_SUMMARY)\b\}?))"};
+  static const LazyRE2 kInPowerShell = {
+      R"((?mi)^\s*[^#\s].*?(\$env:GITHUB_(?:OUTPUT|ENV|PATH|STEP_SUMMARY)\b))"};
+  static const LazyRE2 kStartsShell = {
+      R"((?i)(^|[\s\\/])(bash|sh|wsl|msys2|pwsh|powershell)(\.exe)?["']?\s|\$GITHUB_\w+ *=[^=])"};
+  if (!facts.is_understood) facts.asserts = RE2::PartialMatch(script, *kFails);
+  if (absl::StrContains(script, "pipefail") || absl::StrContains(script, "PIPESTATUS"))
+    facts.pipes_into_tee = false;
+  facts.may_upload = absl::StrContains(script, "@actions/artifact") ||
+                     absl::StrContains(script, "ACTIONS_RUNTIME_TOKEN");
+  if (!absl::StrContains(script, "GITHUB_") || RE2::PartialMatch(script, *kStartsShell)) return;
+  RE2::PartialMatch(script, *kInBash, &facts.file_as_in_bash);
+  RE2::PartialMatch(script, *kInPowerShell, &facts.file_as_in_powershell);
 }
 
 bool IsExclusiveUpload(const workflow::Step& step) {
@@ -286,7 +343,54 @@ bool IsExclusiveUpload(const workflow::Step& step) {
          is("archive", "true", true) && !is("if-no-files-found", "ignore", false);
 }
 
+void AddArtifacts(const workflow::Step& step, const Transfer& transfer, StepFacts& facts) {
+  const auto given = [&](std::string_view input) { return FindFolded(step.with, input); };
+  if (const auto& it = transfer.upload) {
+    facts.upload = {.name = given(it->input),
+                    .usual_name = it->usual,
+                    .is_exclusive = facts.role == Role::kUpload && IsExclusiveUpload(step)};
+    // A file that is not archived gives the artifact its own name.
+    facts.may_upload = given("archive") != nullptr;
+  }
+  const workflow::Binding* run = given("run-id");
+  if (!transfer.download || given("artifact-ids") != nullptr ||
+      (run != nullptr && run->value.Raw() != "${{ github.run_id }}"))
+    return;
+  const workflow::Binding* name = given(transfer.download->input);
+  if (name == nullptr) name = given("pattern");
+  facts.download = {name, transfer.download->usual,
+                    name == nullptr ? transfer.download->usual == "*" : name == given("pattern")};
+}
+
+StepFacts AnalyzeAction(const workflow::Step& step, const expr::Scope* scope) {
+  StepFacts facts{.role = RoleOf(step.uses), .runs_programs = true, .can_fail = true};
+  for (const workflow::Binding& input : step.with)
+    facts.tested.push_back(WordOf(input.value, scope));
+  const auto script_has = [&](std::string_view text) {
+    return facts.role == Role::kScript && std::ranges::any_of(facts.tested, [&](const Word& it) {
+             return absl::StrContainsIgnoreCase(it.text, text);
+           });
+  };
+  facts.asserts = facts.role == Role::kAllGreen || script_has("setFailed") || script_has("throw ");
+  if (const Request* request = FindRequest(step.uses)) facts.requests = {*request};
+  if (const Transfer* transfer = FindTransfer(step.uses)) {
+    AddArtifacts(step, *transfer, facts);
+  } else {
+    const bool is_unknown = facts.role == Role::kOther || workflow::LocalActionFolder(step.uses);
+    facts.may_upload = (is_unknown && facts.requests.empty()) || script_has("artifact");
+    facts.may_log_git_in =
+        is_unknown || absl::StrContains(step.uses, "git") || absl::StrContains(step.uses, "ssh");
+  }
+  return facts;
+}
+
 }  // namespace
+
+bool StepFacts::Runs(std::string_view start) const {
+  return std::ranges::any_of(commands, [&](const Invocation& it) {
+    return start.starts_with(it.words[0].text) && TextOf(it).starts_with(absl::StrCat(start, " "));
+  });
+}
 
 Word Word::Part(size_t start, size_t size) const {
   Word part{text.substr(start, size)};
@@ -311,23 +415,13 @@ StepFacts AnalyzeScript(const Template& script, const expr::Scope* scope) {
 StepFacts AnalyzeStep(const workflow::Step& step, const expr::Scope* scope) {
   // PowerShell is not listed: a command that the parser accepts means much the same there.
   static const LazyRE2 kOtherLanguage = {R"(^(python|node|perl|ruby|julia|Rscript))"};
-  if (step.run) {
-    const bool is_other =
-        step.options.shell && RE2::PartialMatch(step.options.shell->Raw(), *kOtherLanguage);
-    return is_other ? NotUnderstood() : AnalyzeScript(*step.run, scope);
-  }
-  StepFacts facts{
-      .role = RoleOf(step.uses), .runs_programs = !step.OnlyWaits(), .can_fail = !step.OnlyWaits()};
-  for (const workflow::Binding& input : step.with)
-    facts.tested.push_back(WordOf(input.value, scope));
-  facts.asserts =
-      facts.role == Role::kAllGreen ||
-      (facts.role == Role::kScript && std::ranges::any_of(facts.tested, [](const Word& it) {
-         return absl::StrContains(it.text, "setFailed");
-       }));
-  if (facts.role == Role::kUpload || facts.role == Role::kDownload)
-    facts.artifact = {FindFolded(step.with, "name"),
-                      facts.role == Role::kUpload && IsExclusiveUpload(step)};
+  if (step.OnlyWaits()) return {};
+  if (!step.run) return AnalyzeAction(step, scope);
+  const bool is_other =
+      step.options.shell && RE2::PartialMatch(step.options.shell->Raw(), *kOtherLanguage);
+  StepFacts facts = is_other ? NotUnderstood() : AnalyzeScript(*step.run, scope);
+  for (const StepFacts::Invocation& command : facts.commands) AddRequest(command, facts);
+  AddMentions(WordOf(*step.run, nullptr).text, facts);
   return facts;
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lib/expr/evaluate.h"
@@ -48,8 +49,13 @@ struct StepFacts {
 
   struct Artifact {
     const workflow::Binding* name = nullptr;  // Null for the action's default.
+    std::string_view usual_name;
+    bool is_pattern = false;
     bool is_exclusive = false;  // The step uploads it, and fails if the run has one of that name.
   };
+
+  // Returns whether a command starts with these words, such as "git tag".
+  bool Runs(std::string_view start) const;
 
   Role role = Role::kOther;
   // False if the parser cannot read the script. It may then do anything, and the lists are empty.
@@ -71,7 +77,17 @@ struct StepFacts {
   bool can_fail = false;
   bool asserts = false;  // It fails on purpose, as with `exit 1` or a bare `test`.
 
-  std::optional<Artifact> artifact;  // What it uploads or downloads, as `role` says.
+  // It pipes a program into `tee`, and relies on the shell's options to notice its failure.
+  bool pipes_into_tee = false;
+  // The first mention of a file such as $GITHUB_OUTPUT, in the syntax of each kind of shell.
+  std::string file_as_in_bash;
+  std::string file_as_in_powershell;
+
+  std::optional<Artifact> upload;
+  std::optional<Artifact> download;  // From this run.
+  bool may_upload = false;           // It may upload artifacts with any name.
+  std::vector<Request> requests;
+  bool may_log_git_in = false;  // It may give git another remote, or other credentials.
 };
 
 // With a scope, the expressions and variables that it knows are filled in. The facts point into the

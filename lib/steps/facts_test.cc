@@ -12,6 +12,7 @@
 #include "lib/expr/value.h"
 #include "lib/steps/actions.h"
 #include "lib/steps/script_syntax.h"
+#include "lib/workflow/template.h"
 
 namespace muster::steps {
 namespace {
@@ -99,6 +100,35 @@ TEST(FactsTest, TellsWhetherAScriptCanFail) {
     EXPECT_TRUE(FactsOf(script).can_fail) << script;
   EXPECT_TRUE(FactsOf("a | jq -e .b").asserts);
   EXPECT_FALSE(FactsOf("if test a; then make; fi").asserts);
+}
+
+StepFacts FactsOfStep(std::string_view script) {
+  return AnalyzeStep({.run = workflow::Template{.constant = expr::Value::String(script)}});
+}
+
+TEST(FactsTest, NoticesAPipeThatCanHideAFailure) {
+  for (const char* script :
+       {"make | tee log", "make 2>&1 | sort | tee -a log", "{ make; } | tee log"})
+    EXPECT_TRUE(FactsOfStep(script).pipes_into_tee) << script;
+  for (const char* script :
+       {"echo a | tee log", "make | tee log || true", "make | tee log | grep ok",
+        "set -o pipefail; make | tee log", "make | tee log; exit ${PIPESTATUS[0]}"})
+    EXPECT_FALSE(FactsOfStep(script).pipes_into_tee) << script;
+}
+
+TEST(FactsTest, ListsWhatIsAskedOfGitHub) {
+  const auto makes = [](std::string_view script) {
+    return Mapped(FactsOfStep(script).requests, &Request::makes);
+  };
+  using enum Request::Makes;
+  EXPECT_THAT(makes("git push; git push origin --tags"), ElementsAre(kNothing, kTag));
+  EXPECT_THAT(makes("gh release create v1; gh release create v2 --draft"),
+              ElementsAre(kRelease, kNothing));
+  EXPECT_THAT(
+      makes("echo git push; git push --dry-run; git push $URL; git push -f a@b:c; gh release view"),
+      IsEmpty());
+  EXPECT_TRUE(FactsOfStep("git remote set-url origin $URL").may_log_git_in);
+  EXPECT_FALSE(FactsOfStep("git config user.name a").may_log_git_in);
 }
 
 TEST(ActionTableTest, OnlyChecksGuessFromTheNameOfAFork) {

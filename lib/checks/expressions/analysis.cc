@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,7 @@
 #include "lib/plan/scenario.h"
 #include "lib/steps/actions.h"
 #include "lib/steps/facts.h"
+#include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
@@ -96,16 +98,18 @@ std::vector<Comparison> ComparisonsWith(const workflow::Workflow& workflow, std:
     CollectComparisons(*root, path, /*is_alternative=*/false, comparisons);
     for (Comparison& comparison : std::span(comparisons).subspan(first)) {
       comparison.decides &= !in_concurrency.contains(root.get()) && !PicksFromPayload(*root);
-      comparison.is_alternative &= conditions.contains(root.get());
+      comparison.in_job_if = conditions.contains(root.get());
+      comparison.is_alternative &= comparison.in_job_if;
     }
   }
   return comparisons;
 }
 
-bool IsDisabled(const workflow::JobSpec& job) {
-  if (!job.condition) return false;
-  return job.condition->is_constant() ? !expr::IsTruthy(job.condition->constant)
-                                      : IsFalse(*job.condition->expression);
+bool IsDisabled(const std::optional<workflow::Template>& condition) {
+  if (!condition) return false;
+  return condition->is_constant()
+             ? !condition->constant.is_unknown() && !expr::IsTruthy(condition->constant)
+             : IsFalse(*condition->expression);
 }
 
 namespace {

@@ -4,6 +4,7 @@
 #ifndef MUSTER_LIB_CHECKS_EXPRESSIONS_ANALYSIS_H_
 #define MUSTER_LIB_CHECKS_EXPRESSIONS_ANALYSIS_H_
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 
 #include "lib/base/source.h"
 #include "lib/expr/syntax.h"
+#include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
@@ -22,14 +24,15 @@ struct Comparison {
   // True for an `==` that is not boilerplate. Tests with `!=`, concurrency groups and the choice of
   // a commit are often copied into every workflow, whatever its triggers.
   bool decides = false;
+  bool in_job_if = false;
   bool is_alternative = false;  // It is one side of an `||` in a job's `if`.
 };
 
 // Returns the comparisons with a path such as "github.event_name", except those in steps.
 std::vector<Comparison> ComparisonsWith(const workflow::Workflow& workflow, std::string_view path);
 
-// Returns whether the job is disabled on purpose, with an `if` such as `false` or `a && false`.
-bool IsDisabled(const workflow::JobSpec& job);
+// Returns whether an `if` disables its job or step on purpose, as `false` or `a && false` does.
+bool IsDisabled(const std::optional<workflow::Template>& condition);
 
 // Returns each trigger's declaration of inputs.NAME or github.event.inputs.NAME.
 std::vector<const workflow::Input*> InputsAt(std::span<const std::string> path,

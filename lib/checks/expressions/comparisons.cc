@@ -27,6 +27,7 @@
 #include "lib/plan/scenario.h"
 #include "lib/workflow/read_triggers.h"
 #include "lib/workflow/workflow.h"
+#include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
@@ -63,6 +64,19 @@ std::string ByRef(const std::string& path, const std::string& text, bool is_pref
     return absl::StrCat(
         "it is a full ref, which starts with refs/heads/ or refs/tags/. Add that prefix, or use ",
         path == "github.ref" ? "github.ref_name" : "endsWith()");
+  static const LazyRE2 kMisspelt = {R"((?i)refs/(head|branch|branches|tag|pulls)/(.*))"};
+  if (std::string kind, name;
+      path == "github.ref" && RE2::FullMatch(text, *kMisspelt, &kind, &name)) {
+    const std::string_view other = kind == "pulls" ? "refs/pull/" : plan::kBranchPrefix;
+    return absl::StrCat("no ref starts with refs/", kind, "/. Write ",
+                        Quote(absl::StrCat(kind == "tag" ? plan::kTagPrefix : other, name)));
+  }
+  if ((path == "github.ref" || HasWord(kShortNames, path)) && absl::StrContains(text, '*'))
+    return "a ref has no `*`, and a comparison has no wildcards. Use startsWith() with the text "
+           "before it";
+  // Without its prefix, the text would fit a branch and a tag alike.
+  if (path == "github.ref_name" && text.starts_with("refs/"))
+    return "it is the short name of a branch or tag. Write github.ref instead";
   if (HasWord(kShortNames, path) && text.starts_with("refs/"))
     return "it is the short name of a branch or tag. Remove `refs/heads/` or `refs/tags/`";
   if (path == "github.repository" && !is_prefix && !absl::StrContains(text, '/'))
@@ -127,8 +141,9 @@ Verdict Judge(const Read& read, const expr::Value& literal, bool is_prefix,
       std::ranges::any_of(values, [&](const std::string& it) { return EqualsFolded(it, text); }))
     return {};
   const bool is_action = path == "github.event.action";
-  return {absl::StrCat("it is one of ", Enumerate(Mapped(values, Quote)),
-                       is_action ? ". Add the activity type to the trigger's `types`" : ""),
+  return {absl::StrCat(
+              "it is one of ", Enumerate(Mapped(values, Quote)),
+              is_action ? ". To run on that type too, list it in `types` along with those" : ""),
           read.path[0] == "matrix" || (is_action && read.parent->name == "!=")};
 }
 
@@ -221,7 +236,7 @@ void CheckImpossibleEvent(const CheckContext& context, FindingList& found) {
             comparison.location, subject,
             absl::StrCat("there is no event ", Quote(comparison.text),
                          HintOr(DidYouMean(event, events), "Compare with an event from `on`")));
-      } else if (event == plan::kWorkflowCall && comparison.decides) {
+      } else if (event == plan::kWorkflowCall && (comparison.decides || comparison.in_job_if)) {
         found.Warning(comparison.location, subject,
                       "the event is never 'workflow_call': a called workflow has its caller's "
                       "event. Pass an input to tell that it was called");
@@ -232,7 +247,9 @@ void CheckImpossibleEvent(const CheckContext& context, FindingList& found) {
             subject,
             absl::StrCat("the event is never ", Quote(comparison.text), ": this workflow runs on ",
                          Enumerate(NamesOf(workflow->triggers)),
-                         ". Add the event to `on`, or remove the comparison"));
+                         comparison.is_alternative
+                             ? ". Add the event to `on`, or remove this alternative"
+                             : ". Add the event to `on`, or remove what depends on it"));
       }
     }
   }
@@ -253,7 +270,7 @@ const Check kImpossibleCron = {
 
 const Check kImpossibleEvent = {
     "impossible-event", "An expression compares with an event that cannot occur.",
-    "Correct the event's name, add it to the workflow's `on`, or remove the comparison.",
+    "Correct the event's name, add it to the workflow's `on`, or remove what depends on it.",
     CheckImpossibleEvent};
 
 }  // namespace muster::checks

@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
@@ -71,7 +72,9 @@ bool IsGuarded(const Read& read, const WrittenJob& written) {
   if (read.within->key == "with" && RE2::FullMatch(read.path.back(), *kRef)) return true;
   if (HasWord("run with", read.within->key)) {
     const steps::StepFacts facts = steps::AnalyzeScript({.expression = read.within->root});
-    if (!facts.is_understood || facts.handles_empty) return true;
+    if (!facts.is_understood || facts.handles_empty ||
+        facts.variables_read.contains("GITHUB_EVENT_NAME"))
+      return true;
   }
   return std::ranges::any_of(written.reads, [&](const Read& other) {
     const bool is_near =
@@ -123,9 +126,11 @@ std::string Problem(const Read& read, const workflow::Input& input, std::string_
 }
 
 std::string Fallback(const Read& read, const workflow::Input& input, std::string_view event) {
-  return read.IsInJobIf() || input.type == "boolean"
-             ? absl::StrCat("github.event_name == '", event, "'")
-             : expr::Describe(input.fallback->constant);
+  const bool is_text = read.path[0] == "github";
+  if (input.type == "boolean" && !is_text)
+    return absl::StrCat("github.event_name == '", event, "'");
+  return expr::Describe(is_text ? expr::Stringify(input.fallback->constant)
+                                : input.fallback->constant);
 }
 
 void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspace& workspace,
@@ -150,16 +155,16 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspac
         may_be_intended ? Severity::kNote : Severity::kWarning, read.node->location,
         written.About("input", input->name),
         absl::StrCat(Problem(read, *input, plan.scenario.event, written),
-                     may_be_intended ? ". To run it on that event too, add `|| " : ". Add `|| ",
-                     Fallback(read, *input, plan.scenario.event), "`"));
+                     may_be_intended ? ". To run it on that event too, write `(" : ". Write `(",
+                     read.node->ToString(), " || ", Fallback(read, *input, plan.scenario.event),
+                     ")` in its place"));
   }
 }
 
 void CheckInputWithoutEvent(const CheckContext& context, FindingList& found) {
   const workflow::Workflow* workflow = nullptr;
   const plan::Plan* plan = nullptr;
-  steps::Workspace workspace(*context.project.files, *context.project.sources,
-                             /*traces=*/false);
+  steps::Workspace workspace = NewWorkspace(context.project);
   for (const WrittenJob& written : context.written) {
     if (std::exchange(workflow, written.workflow) != written.workflow)
       plan = workflow->inputs_read.empty() ? nullptr : PlanWithoutInputs(context, *workflow);
@@ -178,6 +183,21 @@ bool Reads(const workflow::Workflow& workflow, const std::string& input, bool or
          });
 }
 
+// Returns whether a script or an action may take a dispatch's input from the event's payload.
+bool MayReadFromPayload(const workflow::Workflow& workflow, const std::string& input,
+                        steps::Workspace& workspace) {
+  static const LazyRE2 kPayload = {R"((?i)payload|event_path|event\.inputs)"};
+  static const LazyRE2 kAllInputs = {R"(payload\??\.inputs[^.?])"};
+  return std::ranges::any_of(workflow.jobs, [&](const workflow::JobSpec& job) {
+    return std::ranges::any_of(job.steps, [&](const workflow::Step& step) {
+      const std::string& text = workspace.FilesReferencedBy(step, "", workflow).text;
+      return RE2::PartialMatch(text, *kAllInputs) ||
+             (RE2::PartialMatch(text, *kPayload) && absl::StrContains(text, "inputs") &&
+              absl::StrContains(text, input));
+    });
+  });
+}
+
 void CheckRemoteCall(const workflow::Call& call, FindingList& found) {
   if (call.callee == nullptr || !call.callee->remote) return;
   for (const workflow::Binding& passed : call.with) {
@@ -191,14 +211,18 @@ void CheckRemoteCall(const workflow::Call& call, FindingList& found) {
 }
 
 void CheckUnreadInput(const CheckContext& context, FindingList& found) {
+  steps::Workspace workspace = NewWorkspace(context.project);
   for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
       for (const workflow::Input& input : trigger.inputs) {
-        if (Reads(*workflow, input.name, /*or_callees=*/trigger.name == plan::kWorkflowDispatch))
+        const bool is_dispatch = trigger.name == plan::kWorkflowDispatch;
+        if (Reads(*workflow, input.name, /*or_callees=*/is_dispatch) ||
+            (is_dispatch && MayReadFromPayload(*workflow, input.name, workspace)))
           continue;
-        found.Note(input.location, {{"trigger", trigger.name}, {"input", input.name}},
-                   absl::StrCat(trigger.name, " input ", Quote(input.name),
-                                " is never read. Use it, or remove it"));
+        found.Note(
+            input.location, {{"trigger", trigger.name}, {"input", input.name}},
+            absl::StrCat(trigger.name, " input ", Quote(input.name),
+                         " is never read. Use it, or remove it here and wherever it is passed"));
       }
     }
     for (const workflow::JobSpec& job : workflow->jobs) {

@@ -78,18 +78,22 @@ void CheckFalsyBranch(const CheckContext& context, FindingList& found) {
 }
 
 // `is_tested` says that only the node's truth counts.
-void CheckTested(const Node& node, bool is_tested, const WrittenJob& written, FindingList& found) {
+void CheckTested(const Node& node, const Node* parent, bool is_tested, const WrittenJob& written,
+                 FindingList& found) {
   if (node.PathRoot() != nullptr) {
     if (!is_tested || !CanBeFalseText(node.Path(), *written.workflow, *written.job)) return;
-    found.Warning(node.location, written.About("text", node.ToString()),
-                  absl::StrCat(node.ToString(),
-                               " is a string, so even the text 'false' counts as true. Write `",
-                               node.ToString(), " == 'true'`"));
+    // The `!` would bind more tightly than a comparison.
+    const bool is_negated = parent != nullptr && parent->kind == Node::Kind::kNot;
+    found.Warning(
+        node.location, written.About("text", node.ToString()),
+        absl::StrCat(node.ToString(),
+                     " is a string, so even the text 'false' counts as true. Write `",
+                     node.ToString(), is_negated ? " != 'true'` without the `!`" : " == 'true'`"));
     return;
   }
   for (const Node& operand : node.operands) {
     const bool is_last = &operand == &node.operands.back();
-    CheckTested(operand,
+    CheckTested(operand, &node,
                 node.kind == Node::Kind::kNot || (node.kind == Node::Kind::kOr && is_tested) ||
                     (node.kind == Node::Kind::kAnd && (is_tested || !is_last)),
                 written, found);
@@ -110,7 +114,7 @@ bool AlsoCompares(const Node& root) {
 void CheckTextAsBoolean(const CheckContext& context, FindingList& found) {
   for (const WrittenJob& written : context.written) {
     for (const workflow::Expression& it : written.job->expressions) {
-      if (!AlsoCompares(*it.root)) CheckTested(*it.root, it.key == "if", written, found);
+      if (!AlsoCompares(*it.root)) CheckTested(*it.root, nullptr, it.key == "if", written, found);
     }
   }
 }

@@ -70,7 +70,7 @@ std::optional<MissingName> InJob(const JobSpec& job, const Names& path) {
 }
 
 std::optional<MissingName> InNeeds(const WrittenJob& written, const Read& read) {
-  const auto& [workflow, job, reads] = written;
+  const auto& [workflow, job, reads, steps] = written;
 
   for (const auto* needs : {&job->needs, &job->indirect_needs}) {
     for (const size_t need : *needs) {
@@ -79,8 +79,14 @@ std::optional<MissingName> InNeeds(const WrittenJob& written, const Read& read) 
         return InJob(workflow->jobs[need], read.path);
     }
   }
-  return MissingName{absl::StrCat("the `needs` of job ", Quote(job->name), " do not include"),
-                     read.path[1], job->definition->needs, "Add that job to `needs`"};
+  std::string what = absl::StrCat("the `needs` of job ", Quote(job->name), " do not include");
+  // Only a job that exists, and that does not wait for this one, can be added.
+  const JobSpec* other = FindFolded(workflow->jobs, read.path[1]);
+  if (other == nullptr || other == job ||
+      Contains(workflow->AncestorsOf(*other), static_cast<size_t>(job - workflow->jobs.data())))
+    return MissingName{std::move(what), read.path[1], job->definition->needs,
+                       "Name a job that it needs"};
+  return MissingName{std::move(what), read.path[1], {}, "Add that job to `needs`"};
 }
 
 std::optional<MissingName> InSteps(const JobSpec& job, const Read& read) {

@@ -3,8 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -22,6 +25,7 @@
 #include "lib/checks/finding_list.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/scenario.h"
@@ -44,9 +48,17 @@ void CheckAllRowsExcluded(const CheckContext& context, FindingList& found) {
   }
 }
 
-void Report(const expr::Value& entry, std::string_view why, FindingList& found) {
-  found.Warning(entry.origin(), {{"exclude", expr::Describe(entry)}},
-                absl::StrCat("the exclude ", expr::Describe(entry), " never matches", why));
+// Why an exclude never matches.
+struct Why {
+  std::string text;
+  std::optional<expr::Value> entry;  // With the value that was written, if an expression gives it.
+  bool is_stale = false;             // It is left over from a value that is gone, and does no harm.
+};
+
+void Report(const expr::Value& entry, const Why& why, FindingList& found) {
+  found.Report(NoteIf(why.is_stale), entry.origin(), {{"exclude", expr::Describe(entry)}},
+               absl::StrCat("the exclude ", expr::Describe(why.entry.value_or(entry)),
+                            " never matches", why.text));
 }
 
 // Returns whether the two entries have equal values for the keys that both have.
@@ -57,18 +69,79 @@ bool Agree(const expr::Value& exclude, const expr::Value& include) {
   });
 }
 
-std::string Explanation(const WrittenEntry<Matrix::Exclude>& written) {
-  const std::string& key = written.uses.front().entry->unmatched_key;
-  const expr::Value& entry = written.uses.front().entry->entry;
-  const expr::Value* wanted = entry.Find(key);
+// Returns a message if a value of the entry looks like one on its axis, but has another type.
+std::optional<Why> TypeMismatch(const Matrix& matrix, const expr::Value& entry) {
+  for (const auto& [key, wanted] : entry.object().members) {
+    const expr::Value* axis = matrix.source.Find(key);
+    if (axis == nullptr || !axis->is_array() ||
+        Contains(axis->array().items, expr::Canonical(wanted), expr::Canonical))
+      continue;
+    for (const expr::Value& value : axis->array().items) {
+      if (value.is_scalar() && value.is_boolean() != wanted.is_boolean() &&
+          expr::Display(value) == expr::Display(wanted))
+        return Why{absl::StrCat(": ", key, " is ", value.is_boolean() ? "a boolean" : "text",
+                                ", and a boolean never equals text. Write ",
+                                expr::Describe(value))};
+    }
+  }
+  return std::nullopt;
+}
+
+// Returns whether the entry, with `meant` as the value of `key`, would leave another of its values
+// with no row.
+bool WouldRemoveValue(const Matrix& matrix, const expr::Value& entry, const std::string& key,
+                      const std::string& meant) {
+  expr::Object corrected = entry.object();
+  corrected.Set(key, expr::Value::String(meant));
+  const auto has = [](const plan::MatrixRow& row, const expr::Object::Member& it) {
+    return row.values.Find(it.name) != nullptr &&
+           expr::Display(*row.values.Find(it.name)) == expr::Display(it.value);
+  };
+  return std::ranges::any_of(corrected.members, [&](const expr::Object::Member& other) {
+    return other.name != key && matrix.source.Find(other.name)->array().items.size() > 1 &&
+           std::ranges::all_of(matrix.rows, [&](const plan::MatrixRow& row) {
+             return !has(row, other) || std::ranges::all_of(corrected.members, [&](const auto& it) {
+               return has(row, it);
+             });
+           });
+  });
+}
+
+// Returns whether a version comes before all the others.
+bool IsOlder(const std::string& version, std::span<const std::string> others) {
+  const auto numbers = [](const std::string& it) {
+    return Mapped(std::vector<std::string>(absl::StrSplit(it, '.')), expr::ParseNumber);
+  };
+  return std::ranges::all_of(others, [&](const std::string& it) {
+    return numbers(version) < numbers(it) && !it.starts_with(version);
+  });
+}
+
+// An expression such as `a && 'b'` is falsy where it is meant to exclude nothing.
+const expr::Value* TruthyChoice(const expr::Value* value) {
+  const expr::Unknown* choice = expr::AsChoice(*value);
+  if (choice == nullptr) return value;
+  return TruthyChoice(&choice->operands[expr::Truth(choice->operands[0]).is_false() ? 1 : 0]);
+}
+
+Why Explanation(const WrittenEntry<Matrix::Exclude>& written) {
+  const auto* chosen = FindLast(written.uses, [](const auto& it) {
+    const expr::Value* value = it.entry->entry.Find(it.entry->unmatched_key);
+    return value != nullptr && !expr::Truth(*value).is_false();
+  });
+  const auto& use = chosen != nullptr ? *chosen : written.uses.front();
+  const std::string& key = use.entry->unmatched_key;
+  const expr::Value& entry = use.entry->entry;
+  const expr::Value* wanted = TruthyChoice(entry.Find(key));
   std::vector<std::string> values;
   bool is_included = false;
   for (const auto& [matrix, exclude] : written.uses) {
+    if (std::optional<Why> why = TypeMismatch(*matrix, exclude->entry)) return *std::move(why);
     for (const Matrix::Include& include : matrix->includes) {
       const expr::Value* value = include.entry.Find(key);
       if (value == nullptr || expr::Canonical(*value) != expr::Canonical(*wanted)) continue;
       if (Agree(entry, include.entry))
-        return ": it cannot remove a row that an include adds. Remove that include instead";
+        return {": it cannot remove a row that an include adds. Remove that include instead"};
       is_included = true;
     }
     if (const expr::Value* axis = matrix->source.Find(key)) {
@@ -77,20 +150,29 @@ std::string Explanation(const WrittenEntry<Matrix::Exclude>& written) {
     }
   }
   const std::string text = expr::Display(*wanted);
-  if (Contains(values, text)) return ": its values never occur together. Correct it, or remove it";
-  return absl::StrCat(": ", key, " is never ", Quote(text),
-                      is_included ? " outside of `include`" : "",
-                      HintOr(DidYouMean(text, values), "Correct the exclude, or remove it"));
+  if (Contains(values, text))
+    return {": its values never occur together. Correct it, or remove it"};
+  const std::string why = absl::StrCat(": ", key, " is never ", Quote(text),
+                                       is_included ? " outside of `include`" : "");
+  const std::string meant = ClosestSpelling(text, values);
+  expr::Object shown = entry.object();
+  shown.Set(key, *wanted);
+  if (IsOlder(text, values))
+    return {why + ". Remove it", expr::Value::Of(shown), /*is_stale=*/true};
+  const bool is_safe = !meant.empty() && !WouldRemoveValue(*use.matrix, entry, key, meant);
+  return {
+      why + HintOr(is_safe ? DidYouMean(text, values) : "", "Correct the exclude, or remove it"),
+      expr::Value::Of(shown)};
 }
 
-// Returns why an entry cannot match whatever the rest of the matrix is, or an empty string.
-std::string DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
+// Returns why an entry cannot match whatever the rest of the matrix is, if that is so.
+std::optional<Why> DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
   for (const auto& [key, wanted] : entry.object().members) {
     const expr::Value* axis = matrix.Find(key);
     if (axis == nullptr)
-      return absl::StrCat(": the matrix has no key ", Quote(key),
-                          HintOr(DidYouMean(key, NamesOf(matrix.object().members)),
-                                 "Correct the exclude, or remove it"));
+      return Why{absl::StrCat(": the matrix has no key ", Quote(key),
+                              HintOr(DidYouMean(key, NamesOf(matrix.object().members)),
+                                     "Correct the exclude, or remove it"))};
     if (!axis->IsFullyKnown()) continue;
     const expr::Value exclude =
         expr::Value::Of(expr::Array{{expr::Value::Of(expr::Object{{{key, wanted}}})}});
@@ -102,7 +184,7 @@ std::string DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
     if (alone != nullptr && !alone->excludes[0].may_match)
       return Explanation({{{alone.get(), alone->excludes.data()}}});
   }
-  return "";
+  return std::nullopt;
 }
 
 // A matrix that is partly unknown is never expanded, but its excludes can still be compared with
@@ -118,8 +200,7 @@ void CheckAsWritten(const workflow::JobSpec& job, FindingList& found) {
     };
     if (!entry.is_object() || !entry.IsFullyKnown() || std::ranges::any_of(found.all(), same_place))
       continue;
-    if (const std::string why = DeadAsWritten(matrix, entry); !why.empty())
-      Report(entry, why, found);
+    if (const std::optional<Why> why = DeadAsWritten(matrix, entry)) Report(entry, *why, found);
   }
 }
 
@@ -141,7 +222,15 @@ void CheckReplacedInclude(const CheckContext& context, FindingList& found) {
         !std::ranges::all_of(written.uses, [](const auto& use) { return use.entry->replaced; }))
       continue;
     const expr::Value& entry = written.uses.front().entry->entry;
-    found.Warning(
+    // An entry that a later one repeats in full is only redundant.
+    const auto repeats_it = [&](const Matrix::Include& other) {
+      return &other > written.uses.front().entry && Agree(entry, other.entry) &&
+             std::ranges::all_of(entry.object().members, [&](const auto& it) {
+               return other.entry.Find(it.name) != nullptr;
+             });
+    };
+    found.Report(
+        NoteIf(std::ranges::any_of(written.uses.front().matrix->includes, repeats_it)),
         entry.origin(), {{"include", expr::Describe(entry)}},
         absl::StrCat(
             "the include ", expr::Describe(entry),

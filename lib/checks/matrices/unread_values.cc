@@ -8,6 +8,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -30,9 +31,11 @@
 #include "lib/evaluate/job_scope.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
+#include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
+#include "lib/steps/actions.h"
 #include "lib/steps/facts.h"
 #include "lib/steps/workspace.h"
 #include "lib/workflow/read_steps.h"
@@ -43,16 +46,72 @@
 namespace muster::checks {
 namespace {
 
-// Returns whether the read affects only a name or the job's concurrency group.
-bool IsOnlyShown(const Read& read) {
-  return read.within->key == "name" || (read.within->key == "concurrency" && !read.within->step);
+bool IsOnlyShown(const Read& read, const WrittenJob& written, const CheckContext& context);
+
+// Returns whether a script only prints the read's value, or puts it into the name of a log.
+bool OnlyLabelsOutput(const Read& read, const steps::StepFacts& facts) {
+  const auto has_it = [&](const steps::Word& word) {
+    return std::ranges::any_of(word.holes, [&](const steps::Word::Hole& it) {
+      bool found = false;
+      if (it.expression != nullptr)
+        it.expression->Walk([&](const expr::Node& node) { found |= &node == read.node; });
+      return found;
+    });
+  };
+  const auto is_log = [&](const steps::Word& it) { return it.text.size() > 1 && has_it(it); };
+  return facts.is_understood && read.path.size() > 1 &&
+         (std::ranges::any_of(facts.files_written, is_log) ||
+          std::ranges::any_of(facts.commands,
+                              [&](const auto& it) {
+                                return it.only_prints && std::ranges::any_of(it.words, has_it);
+                              })) &&
+         std::ranges::none_of(facts.outputs, has_it, &steps::Assignment::value) &&
+         std::ranges::none_of(facts.exports, has_it, &steps::Assignment::value);
+}
+
+bool OnlyShowsInput(const workflow::Workflow& callee, const std::string& input,
+                    const CheckContext& context) {
+  const auto reads_inputs = [](const workflow::Binding& it) {
+    return absl::StrContains(it.value.Raw(), "inputs");
+  };
+  return std::ranges::none_of(callee.env, reads_inputs) && !callee.inputs_read.contains("*") &&
+         std::ranges::all_of(callee.jobs, [&](const workflow::JobSpec& job) {
+           const WrittenJob* written = context.written.Of(*job.definition);
+           return written != nullptr && std::ranges::all_of(written->reads, [&](const Read& it) {
+                    return !it.Under({"inputs", input}) ||
+                           (!job.call && IsOnlyShown(it, *written, context));
+                  });
+         });
+}
+
+// Returns whether the read affects only a name, a concurrency group or the label of some output.
+bool IsOnlyShown(const Read& read, const WrittenJob& written, const CheckContext& context) {
+  const auto& [root, key, position] = *read.within;
+  const auto input_of = [&](const std::vector<workflow::Binding>& with) {
+    const auto* it = FindLast(
+        with, [&](const auto& given) { return given.value.expression == read.within->root; });
+    return it == nullptr ? "" : absl::AsciiStrToLower(it->name);
+  };
+  if (key == "name" || (key == "concurrency" && !position)) return true;
+  if (const auto& call = written.job->call; call && key == "with" && call->callee != nullptr)
+    return !input_of(call->with).empty() &&
+           OnlyShowsInput(*call->callee, input_of(call->with), context);
+  const auto step = std::ranges::find(written.steps, position, &JobStep::position);
+  if (step == written.steps.end() || !step->within.empty()) return false;
+  if (key != "with") return key == "run" && OnlyLabelsOutput(read, *step->facts);
+  const std::string input = input_of(step->step->with);
+  return (step->facts->upload && input == "name") ||
+         (step->facts->role == steps::Role::kReport &&
+          HasWord("name flags flag-name env_vars", input));
 }
 
 // Returns the matrix keys that a job uses, in lower case, or nothing if it may use any key.
-std::optional<std::set<std::string>> KeysRead(const WrittenJob& written, const FileTree& files) {
+std::optional<std::set<std::string>> KeysRead(const WrittenJob& written,
+                                              const CheckContext& context) {
+  const FileTree& files = *context.project.files;
   std::set<std::string> keys;
   for (const Read& read : written.reads) {
-    if (IsOnlyShown(read)) continue;
+    if (IsOnlyShown(read, written, context)) continue;
     if (read.path[0] == "strategy" || (read.path[0] == "matrix" && read.path.size() == 1))
       return std::nullopt;
     if (read.path[0] == "matrix") keys.insert(read.path[1]);
@@ -61,6 +120,9 @@ std::optional<std::set<std::string>> KeysRead(const WrittenJob& written, const F
   for (const workflow::Step& step : written.job->steps) {
     static const LazyRE2 kMayRead = {R"(matrix|uses["']?:\s*["']?[.$][/\\])"};
     const std::optional<std::string> folder = workflow::LocalActionFolder(step.uses);
+    // One that projects share to set their jobs up cannot be read.
+    static const LazyRE2 kShared = {R"(^[\w-]+/[^/]+/(\.github/actions/|.*setup))"};
+    if (RE2::PartialMatch(step.uses, *kShared) && step.with.empty()) return std::nullopt;
     if (!folder) continue;
     absl::StatusOr<std::string> text = files.Read(JoinPath(*folder, "action.yml"));
     if (!text.ok()) text = files.Read(JoinPath(*folder, "action.yaml"));
@@ -98,6 +160,24 @@ bool LeavesRowsAlike(const plan::Matrix& matrix, const std::string& axis,
   return false;
 }
 
+// Returns whether the job is there only for its check names: it does nothing, or it takes the place
+// of another job.
+bool IsStandIn(const WrittenJob& written, const CheckContext& context) {
+  if (!written.job->call && std::ranges::none_of(written.steps, [](const JobStep& it) {
+        return it.facts->runs_programs || !it.within.empty();
+      }))
+    return true;
+  absl::flat_hash_set<std::string_view> own;
+  const auto is_own = [&](const plan::Job& it) {
+    return context.JobOf(it.levels.back()) == &written;
+  };
+  for (const plan::Job& job : context.jobs) {
+    if (is_own(job) && job.counts()) own.insert(job.name);
+  }
+  return std::ranges::any_of(
+      context.jobs, [&](const plan::Job& it) { return own.contains(it.name) && !is_own(it); });
+}
+
 void CheckUnreadAxis(const CheckContext& context, FindingList& found) {
   for (const plan::Visit* visit : context.matrices.visits()) {
     const WrittenJob* written = context.written.Of(visit);
@@ -106,21 +186,23 @@ void CheckUnreadAxis(const CheckContext& context, FindingList& found) {
          written == nullptr ? std::span<const std::string>() : matrix.axes) {
       const expr::Value& values = *matrix.source.Find(axis);
       const auto reads_it = [&](const Read& it) {
-        return !IsOnlyShown(it) && it.path[0] == "matrix" && EqualsFolded(it.path.back(), axis);
+        return it.path[0] == "matrix" && EqualsFolded(it.path.back(), axis) &&
+               !IsOnlyShown(it, *written, context);
       };
       if (!values.is_array() || values.array().items.size() < 2 ||
           std::ranges::any_of(written->reads, reads_it) ||
           NumbersRepeats(axis, values.array().items))
         continue;
-      const auto keys = KeysRead(*written, *context.project.files);
+      const auto keys = KeysRead(*written, context);
       if (!keys || keys->contains(absl::AsciiStrToLower(axis)) ||
-          !LeavesRowsAlike(matrix, axis, *keys))
+          !LeavesRowsAlike(matrix, axis, *keys) || IsStandIn(*written, context))
         continue;
       found.Warning(
           values.origin(), written->About("axis", axis),
-          absl::StrCat("job ", Quote(written->job->name), " never uses the axis ", Quote(axis),
-                       " except in its name, so its rows all do the same work. Use ${{ matrix.",
-                       axis, " }} in a step or in `runs-on`, or remove the axis"));
+          absl::StrCat(
+              "job ", Quote(written->job->name), " uses the axis ", Quote(axis),
+              " only in names and labels, so its rows all do the same work. Pass ${{ matrix.", axis,
+              " }} to a step or to `runs-on`"));
     }
   }
 }
@@ -132,7 +214,7 @@ void CheckUnreadShard(const CheckContext& context, FindingList& found) {
       if (!level.catalog_key || level.catalog_key->shards < 2) continue;
       const WrittenJob* written = context.written.Of(level.visit.get());
       if (written == nullptr || !seen.insert(written).second) continue;
-      const auto keys = KeysRead(*written, *context.project.files);
+      const auto keys = KeysRead(*written, context);
       if (!keys || keys->contains(std::string(catalog::kShard))) continue;
       found.Warning(
           level.location, written->About("matrix", level.catalog_key->matrix),
@@ -219,8 +301,7 @@ bool LooksSharded(const plan::Matrix& matrix) {
 }
 
 void CheckMissingShard(const CheckContext& context, FindingList& found) {
-  steps::Workspace workspace(*context.project.files, *context.project.sources,
-                             /*traces=*/false);
+  steps::Workspace workspace = NewWorkspace(context.project);
   for (const plan::Visit* visit : context.matrices.visits()) {
     const WrittenJob* written = context.written.Of(visit);
     const plan::Matrix& matrix = *visit->matrix;
@@ -243,8 +324,10 @@ void CheckMissingShard(const CheckContext& context, FindingList& found) {
 
 }  // namespace
 
-const Check kUnreadAxis = {"unread-axis", "A job uses an axis of its matrix only in its name.",
-                           "Pass the axis to `runs-on` or to a step, or remove it.",
+const Check kUnreadAxis = {"unread-axis",
+                           "A job uses an axis of its matrix only in names and labels.",
+                           "Pass the axis to `runs-on` or to a step. Removing it renames the job's "
+                           "checks, so first make sure that none is required.",
                            CheckUnreadAxis};
 
 const Check kUnreadShard = {

@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
@@ -69,20 +70,36 @@ void CheckOtherBranches(const CheckContext& context, const catalog::RequiredChec
     if (!branches.ok() || reporting.jobs.empty() ||
         !std::ranges::all_of(reporting.jobs, is_filtered_out))
       continue;
-    found.Warning(
-        TriggerOf(*reporting.jobs[0], context)->branches->location,
-        {{"name", check.name}, {"branch", pattern}},
-        absl::StrCat("no job reports the required check '", check.name, "' on a pull request into ",
-                     pattern, ". Add that branch to `branches`"));
+    found.Warning(TriggerOf(*reporting.jobs[0], context)->branches->location,
+                  {{"name", check.name}, {"branch", pattern}},
+                  absl::StrCat("no job reports the required check '", check.name,
+                               "' on a pull request into ", pattern,
+                               TriggerOf(*reporting.jobs[0], context)->branches->ignores
+                                   ? ". Take that branch out of `branches-ignore`"
+                                   : ". Add that branch to `branches`"));
   }
+}
+
+// `job` reports the check on a pull request.
+std::string HintForQueue(const plan::Job& job, const CheckContext& context) {
+  const std::string file = BaseName(job.workflow);
+  if (context.JobOf(job.levels[0])->workflow->On(plan::kMergeGroup) == nullptr)
+    return ". Add merge_group to the `on` of " + file;
+  const std::vector<std::string> names =
+      context.reported->NamesOf(job, required::MergeStage::kMergeQueue);
+  if (names.empty())
+    return absl::StrCat(". Let the `branches` of merge_group in ", file,
+                        " accept the default branch");
+  return absl::StrCat(
+      ": job ", Quote(job.levels[0].job_id), " is skipped or has other rows there, and reports ",
+      Enumerate(Mapped(names, Quote), 3), ". Require a job that reports in both places instead");
 }
 
 std::string Hint(const CheckContext& context, const std::string& check,
                  required::MergeStage stage) {
   const std::vector<const plan::Job*> elsewhere =
       context.reported->Find(check, required::MergeStage::kPullRequest).jobs;
-  if (!elsewhere.empty())
-    return ". Add merge_group to the `on` of " + BaseName(elsewhere[0]->workflow);
+  if (!elsewhere.empty()) return HintForQueue(*elsewhere[0], context);
   const std::vector<std::string> names = context.reported->KnownNames(stage);
   const auto longer = std::ranges::find_if(names, [&](const std::string& name) {
     return name.starts_with(check + " (") || name.starts_with(check + " / ");
@@ -214,7 +231,8 @@ void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Defini
     if (!runs_ordinarily && IfReads(*written, kLabels)) AppendUnique(labels, visit->job_ids);
   }
   const auto add_type = [&](std::string_view type) {
-    return absl::StrCat("Add ", type, " to `types`, along with ", Enumerate(run.activity_types));
+    return absl::StrCat("Write `types: [", absl::StrJoin(run.activity_types, ", "), ", ", type,
+                        "]`");
   };
   if (!drafts.empty() && !Contains(listed_types, "ready_for_review")) {
     found.Warning(

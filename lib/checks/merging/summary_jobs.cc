@@ -1,10 +1,11 @@
 // Checks of gates, the jobs that sum up the results of other jobs: leaky-gate and unawaited-job.
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -26,7 +27,9 @@
 #include "lib/checks/finding_list.h"
 #include "lib/evaluate/job_scope.h"
 #include "lib/expr/describe.h"
+#include "lib/expr/evaluate.h"
 #include "lib/expr/syntax.h"
+#include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
 #include "lib/plan/scenario.h"
@@ -35,6 +38,7 @@
 #include "lib/steps/facts.h"
 #include "lib/steps/workspace.h"
 #include "lib/workflow/workflow.h"
+#include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
@@ -56,18 +60,38 @@ bool ReadsResults(std::span<const std::string> path) {
   return !path.empty() && path[0] == "needs" && (path.size() < 3 || path[2] == "result");
 }
 
-// Returns whether the job's steps test the results of its needs in order to fail.
-bool TestsItsNeeds(const WrittenJob& gate, steps::Workspace& workspace) {
-  const std::vector<Step>& all = gate.job->steps;
+// Returns whether the job does more than test results: it runs a program in another step.
+bool DoesOtherWork(const WrittenJob& job) {
+  return std::ranges::any_of(job.steps, [&](const JobStep& step) {
+    const auto tests = [&](const Read& it) {
+      return ReadsResults(it.path) && it.within->step == step.position;
+    };
+    return step.facts->runs_programs && !step.facts->asserts &&
+           std::ranges::none_of(job.reads, tests) && step.facts->role != steps::Role::kCheckout &&
+           step.facts->role != steps::Role::kMonitor;
+  });
+}
+
+// Returns whether the job tests the results of its needs in order to fail.
+bool TestsItsNeeds(const WrittenJob& gate) {
+  const bool only_tests = !DoesOtherWork(gate);
+  const auto asserts = [&](std::optional<size_t> position) {
+    return std::ranges::any_of(gate.steps, [&](const JobStep& it) {
+      return it.facts->asserts && position.value_or(it.position) == it.position;
+    });
+  };
   const auto tests = [&](const Read& it) {
-    return ReadsResults(it.path) && it.within->step &&
-           workspace.FactsOf(all[*it.within->step]).asserts;
+    return ReadsResults(it.path) && (it.within->step || only_tests) && asserts(it.within->step);
   };
-  const auto prepares_work = [](const Step& it) {
-    return Contains(std::array{steps::Role::kDownload, steps::Role::kSetup},
-                    steps::RoleOf(it.uses));
+  const auto prepares_work = [](const JobStep& it) {
+    return it.facts->role == steps::Role::kDownload || it.facts->role == steps::Role::kSetup;
   };
-  return std::ranges::any_of(gate.reads, tests) && std::ranges::none_of(all, prepares_work);
+  // A job that runs only after a failure, and does nothing but fail, is a gate too.
+  const bool only_fails = only_tests && gate.job->AsksHowNeedsEnded() && asserts({}) &&
+                          evaluate::JobScope(*gate.workflow, *gate.job).Runs().is_false();
+  return (only_tests || gate.job->checks_status) &&
+         std::ranges::none_of(gate.steps, prepares_work) &&
+         (only_fails || std::ranges::any_of(gate.reads, tests));
 }
 
 // The results that one step of a gate looks at. What it only prints does not count.
@@ -78,6 +102,7 @@ class ResultTests {
     if (step.condition) Add(step.condition->expression.get());
     in_condition_ = !needs_.empty();
     if (!facts.is_understood) Add(step.run->expression.get());
+    if (!facts.is_understood) words_ += step.run->Raw();
     for (const steps::Word& word : facts.tested) {
       absl::StrAppend(&words_, word.text, "\n");
       Add(word);
@@ -96,15 +121,22 @@ class ResultTests {
            !facts_.outputs.empty() || !facts_.exports.empty() || !facts_.files_written.empty();
   }
 
-  // Returns whether the step, if it runs, reacts to a need that did not succeed.
-  bool Notices(const expr::Object& needs) const {
+  // Returns whether the step, if it runs, reacts to a need that did not succeed. In `usual`, all
+  // do.
+  bool Notices(const expr::Scope& scope, const expr::Scope& usual) const {
+    const auto differs = [&](const expr::Node* node) {
+      const expr::Value value = expr::Evaluate(*node, scope).value_or(expr::NewUnknown({}));
+      return !value.IsFullyKnown() ||
+             !expr::Same(value, expr::Evaluate(*node, usual).value_or(expr::Value()));
+    };
+    const auto is_rejected = [&](const expr::Object::Member& need) {
+      const std::string name = absl::AsciiStrToLower(need.name);
+      return (needs_.contains("*") || needs_.contains(name)) &&
+             Rejects(name, expr::Display(*need.value.Find("result")));
+    };
     return in_condition_ ||
-           std::ranges::any_of(needs.members, [&](const expr::Object::Member& need) {
-             const std::string name = absl::AsciiStrToLower(need.name);
-             const std::string result = expr::Display(*need.value.Find("result"));
-             return result != "success" && (needs_.contains("*") || needs_.contains(name)) &&
-                    (result != "skipped" || RejectsSkip(name));
-           });
+           (std::ranges::any_of(scope.contexts.Find("needs")->object().members, is_rejected) &&
+            std::ranges::any_of(expressions_, differs));
   }
 
  private:
@@ -115,14 +147,20 @@ class ResultTests {
     }
   }
 
-  void Add(const expr::Node* node) {
-    if (node == nullptr) return;
-    const std::vector<std::string> path = node->Path();
-    if (ReadsResults(path)) needs_.insert(path.size() > 1 ? path[1] : "*");
+  void Add(const expr::Node* root) {
+    if (root != nullptr && AddReads(*root)) expressions_.push_back(root);
+  }
+
+  // Returns whether the expression itself reads a result.
+  bool AddReads(const expr::Node& node) {
+    const std::vector<std::string> path = node.Path();
+    bool reads = ReadsResults(path);
+    if (reads) needs_.insert(path.size() > 1 ? path[1] : "*");
     if (!path.empty() && path[0] == "env") AddVariable(path.size() > 1 ? path[1] : "*");
-    if (node->literal.is_string()) absl::StrAppend(&words_, node->literal.string(), "\n");
-    for (const expr::Node& operand : path.empty() ? node->operands : std::span<const expr::Node>())
-      Add(&operand);
+    if (node.literal.is_string()) absl::StrAppend(&words_, node.literal.string(), "\n");
+    for (const expr::Node& operand : path.empty() ? node.operands : std::span<const expr::Node>())
+      reads |= AddReads(operand);
+    return reads;
   }
 
   // "*" stands for all.
@@ -137,17 +175,23 @@ class ResultTests {
     }
   }
 
-  // A script is assumed to reject a skipped need, unless it clearly tests only for 'failure'.
-  bool RejectsSkip(const std::string& need) const {
+  // A script is assumed to reject any result but success, unless it names the results that it
+  // rejects.
+  bool Rejects(const std::string& need, const std::string& result) const {
+    static const LazyRE2 kSuccess = {R"(\bsuccess\b)"};
+    static const LazyRE2 kQuotedFailure = {R"(["']failure["'])"};
+    if (!HasWord("skipped cancelled", result)) return result != "success";
     if (facts_.role == steps::Role::kAllGreen) {
       const workflow::Binding* allowed = FindFolded(step_.with, "allowed-skips");
-      if (allowed == nullptr) return true;
+      if (allowed == nullptr || result != "skipped") return true;
       const std::string list = absl::StrReplaceAll(absl::AsciiStrToLower(allowed->value.Raw()),
                                                    {{",", " "}, {"\n", " "}, {"\"", " "}});
       return !HasWord(list, need) && list != "${{ tojson(needs) }}";
     }
-    return !facts_.is_understood || !absl::StrContains(words_, "failure") ||
-           absl::StrContains(words_, "success") || absl::StrContains(words_, "skipped");
+    const bool names_failure = facts_.is_understood ? absl::StrContains(words_, "failure")
+                                                    : RE2::PartialMatch(words_, *kQuotedFailure);
+    return !names_failure || RE2::PartialMatch(words_, *kSuccess) ||
+           absl::StrContains(words_, result == "skipped" ? "skip" : "cancel");
   }
 
   const Step& step_;
@@ -155,16 +199,19 @@ class ResultTests {
   const steps::StepFacts& facts_;
   absl::flat_hash_set<std::string> needs_;  // In lower case, or "*" for all.
   absl::flat_hash_set<std::string> variables_;
-  std::string words_;  // The text that the step may compare a result with.
+  std::vector<const expr::Node*> expressions_;  // Those that read results.
+  std::string words_;                           // The text that the step may compare a result with.
   bool in_condition_ = false;
 };
 
 // `failing` is a position in the workflow's jobs, and `tests` has an entry for each step.
 GateVerdict VerdictIfFails(const WrittenJob& gate, std::span<const ResultTests> tests,
-                           size_t failing, steps::Workspace& workspace) {
+                           size_t failing, std::string_view result, steps::Workspace& workspace) {
   if (!gate.job->checks_status) return GateVerdict::kSkipped;
   evaluate::JobScope job(*gate.workflow, *gate.job);
-  job.AssumeResult(failing, "failure");
+  evaluate::JobScope usual = job;
+  job.AssumeResult(failing, result);
+  usual.AssumeResult(gate.job - gate.workflow->jobs.data(), "success");
   if (job.Runs().is_false()) return GateVerdict::kSkipped;
   if (gate.job->call) return GateVerdict::kMayFail;
   // A gate whose `if` tests the results need not test them again in a step.
@@ -180,7 +227,7 @@ GateVerdict VerdictIfFails(const WrittenJob& gate, std::span<const ResultTests> 
   for (size_t i = 0; i < tests.size(); ++i) {
     if (!tests[i].CanFail()) continue;
     if (!steps_look ||
-        (tests[i].Notices(job.scope().contexts.Find("needs")->object()) &&
+        (tests[i].Notices(job.scope(), usual.scope()) &&
          !evaluate::StepRuns(gate.job->steps[i], job.AtStep(i, workspace)).is_false()))
       return GateVerdict::kMayFail;
   }
@@ -201,46 +248,74 @@ absl::flat_hash_set<const WrittenJob*> RequiredJobs(const CheckContext& context)
   return jobs;
 }
 
-void Report(const Gate& gate, GateVerdict verdict, std::span<const std::string> missed,
-            FindingList& found) {
-  const workflow::JobSpec& job = *gate.written->job;
-  const std::string subject =
-      absl::StrCat(gate.required ? "the required job " : "the gate ", Quote(job.name));
-  const std::string fails = absl::StrCat(missed.size() > 1 ? "one of " : "",
-                                         Enumerate(Mapped(missed, Quote), 5), " fails");
-  if (verdict == GateVerdict::kSkipped) {
-    found.Warning(
-        job.definition->condition_location, gate.written->About("fault", "skipped"),
-        absl::StrCat(
-            subject, " is skipped if ", fails,
-            ", and a skipped check counts as passed. Give it `if: always()`, and a step that fails "
-            "unless each job in its `needs` succeeded or was meant to be skipped"));
-    return;
-  }
-  std::vector<std::string> indirect;
-  for (const std::string& name : missed) {
-    if (!Contains(job.definition->needs, name)) indirect.push_back(Quote(name));
-  }
-  const bool all_direct = indirect.empty();
-  // A gate that is not required may wait for a job and ignore its result on purpose.
-  found.Report(
-      all_direct && !gate.required ? Severity::kNote : Severity::kWarning,
-      job.definition->needs_location, gate.written->About("fault", "passes"),
-      absl::StrCat(subject, " passes even if ", fails,
-                   all_direct
-                       ? ". Add a step that fails unless each job in its `needs` succeeded"
-                       : absl::StrCat(", because the jobs in between are then only skipped. Add ",
-                                      Enumerate(indirect, 5), " to its `needs` and test ",
-                                      indirect.size() > 1 ? "their results" : "its result")));
+std::string AdviceIfSkipped(const WrittenJob& gate, const std::string& missed) {
+  // With always(), such a job would do its work on what a failed job has left.
+  if (DoesOtherWork(gate)) return absl::StrCat("Require the checks of ", missed, " too");
+  std::string_view condition = "Write `if: always()`";
+  if (gate.job->condition && !gate.job->checks_status)
+    condition = "Put `always() &&` before its condition";
+  return absl::StrCat(
+      condition,
+      ", and make it fail unless each job in its `needs` succeeded or was meant to be skipped");
 }
 
-void CheckWorkflow(const workflow::Workflow& workflow, std::span<const Gate> gates,
-                   steps::Workspace& workspace, FindingList& found) {
-  const auto size = std::ssize(workflow.jobs);
-  if (std::ssize(gates) * size * size > kMostWork) return;
+// Returns whether it gave a warning.
+bool Report(const Gate& gate, GateVerdict verdict, bool is_cancelled,
+            std::span<const size_t> missed, FindingList& found) {
+  const workflow::JobSpec* job = gate.written->job;
+  const auto names = [&](std::span<const size_t> jobs) {
+    return Enumerate(
+        Mapped(jobs, [&](size_t it) { return Quote(gate.written->workflow->jobs[it].name); }), 5);
+  };
+  std::vector<size_t> indirect;
+  std::ranges::copy_if(missed, std::back_inserter(indirect),
+                       [&](size_t it) { return !Contains(gate.written->job->needs, it); });
+  absl::flat_hash_set<size_t> further;
+  for (const size_t need : job->needs) {
+    for (const size_t it : gate.written->workflow->AncestorsOf(gate.written->workflow->jobs[need]))
+      further.insert(it);
+  }
+  const auto skips_others = [&](size_t it) { return further.contains(it); };
+  const bool is_skipped = verdict == GateVerdict::kSkipped;
+  const std::string fail =
+      indirect.empty() ? "Make it fail"
+                       : absl::StrCat("Add ", names(indirect), " to its `needs`, and make it fail");
+  std::string fault = "passes";
+  std::string rest = absl::StrCat(" fails",
+                                  std::ranges::all_of(missed, skips_others)
+                                      ? ", because the jobs in between are then only skipped. "
+                                      : ". ",
+                                  fail, " if any job in its `needs` failed or was cancelled");
+  if (is_cancelled) {
+    fault = "cancelled";
+    rest = absl::StrCat(" is cancelled or times out. ", fail,
+                        " if `contains(needs.*.result, 'cancelled')` too");
+  } else if (is_skipped) {
+    fault = "skipped";
+    rest = " fails, and a skipped check counts as passed. " +
+           AdviceIfSkipped(*gate.written, names(missed));
+  }
+  // A gate that is not required may wait for a job and ignore its result on purpose.
+  const bool may_be_meant =
+      fault == "passes" && !gate.required && std::ranges::none_of(missed, skips_others);
+  found.Report(NoteIf(may_be_meant),
+               is_skipped ? job->definition->condition_location : job->definition->needs_location,
+               gate.written->About("fault", fault),
+               absl::StrCat(gate.required ? "the required job " : "the gate ", Quote(job->name),
+                            fault == "skipped" ? " is skipped if " : " passes even if ",
+                            missed.size() > 1 ? "one of " : "", names(missed), rest));
+  return !may_be_meant;
+}
+
+// For each gate, the jobs before it whose ending with `result` blocks no merge, by what it then
+// does.
+using Leaks = std::vector<std::map<GateVerdict, std::vector<size_t>>>;
+
+Leaks FindLeaks(const workflow::Workflow& workflow, std::span<const Gate> gates,
+                std::string_view result, steps::Workspace& workspace) {
   // A failure blocks the merge if any required job fails for it.
   absl::flat_hash_set<size_t> blocking;
-  std::vector<std::map<GateVerdict, std::vector<size_t>>> verdicts(gates.size());
+  Leaks leaks(gates.size());
   for (size_t i = 0; i < gates.size(); ++i) {
     const WrittenJob& gate = *gates[i].written;
     const auto tests = Mapped(gate.job->steps, [&](const Step& it) {
@@ -248,34 +323,52 @@ void CheckWorkflow(const workflow::Workflow& workflow, std::span<const Gate> gat
     });
     for (const size_t failing : workflow.AncestorsOf(*gate.job)) {
       if (!workflow.jobs[failing].continues_on_error)
-        verdicts[i][VerdictIfFails(gate, tests, failing, workspace)].push_back(failing);
+        leaks[i][VerdictIfFails(gate, tests, failing, result, workspace)].push_back(failing);
     }
+    const std::vector<size_t> noticed = std::exchange(leaks[i][GateVerdict::kMayFail], {});
     if (!gates[i].required) continue;
     blocking.insert(gate.job - workflow.jobs.data());
-    blocking.insert(verdicts[i][GateVerdict::kMayFail].begin(),
-                    verdicts[i][GateVerdict::kMayFail].end());
+    blocking.insert(noticed.begin(), noticed.end());
   }
-  for (size_t i = 0; i < gates.size(); ++i) {
-    for (const GateVerdict verdict : {GateVerdict::kSkipped, GateVerdict::kPasses}) {
-      std::vector<size_t>& missed = verdicts[i][verdict];
+  for (auto& of_gate : leaks) {
+    for (auto& [verdict, missed] : of_gate)
       std::erase_if(missed, [&](size_t job) { return blocking.contains(job); });
-      if (!missed.empty())
-        Report(gates[i], verdict,
-               Mapped(missed, [&](size_t job) { return workflow.jobs[job].name; }), found);
+    std::erase_if(of_gate, [](const auto& it) { return it.second.empty(); });
+  }
+  return leaks;
+}
+
+void CheckWorkflow(const workflow::Workflow& workflow, std::span<const Gate> gates,
+                   steps::Workspace& workspace, FindingList& found) {
+  const auto size = std::ssize(workflow.jobs);
+  if (std::ssize(gates) * size * size > kMostWork) return;
+  const Leaks failures = FindLeaks(workflow, gates, "failure", workspace);
+  Leaks cancellations = FindLeaks(workflow, gates, "cancelled", workspace);
+  for (size_t i = 0; i < gates.size(); ++i) {
+    bool has_warned = false;
+    std::vector<size_t> told;
+    for (const auto& [verdict, missed] : failures[i]) {
+      has_warned |= Report(gates[i], verdict, /*is_cancelled=*/false, missed, found);
+      Append(told, missed);
+    }
+    // The advice of a warning covers cancelled jobs too.
+    for (auto& [verdict, missed] : cancellations[i]) {
+      std::erase_if(missed, [&](size_t job) { return Contains(told, job); });
+      if (!has_warned && !missed.empty())
+        has_warned = Report(gates[i], verdict, /*is_cancelled=*/true, missed, found);
     }
   }
 }
 
 void CheckLeakyGate(const CheckContext& context, FindingList& found) {
   const absl::flat_hash_set<const WrittenJob*> required = RequiredJobs(context);
-  steps::Workspace workspace(*context.project.files, *context.project.sources,
-                             /*traces=*/false);
+  steps::Workspace workspace = NewWorkspace(context.project);
   Groups<const workflow::Workflow*, Gate> gates;
   for (const WrittenJob& written : context.written) {
     const bool checks_changes = std::ranges::any_of(written.workflow->triggers, [](const auto& it) {
       return plan::IsPullRequest(it.name) || HasWord("merge_group workflow_call push", it.name);
     });
-    if (required.contains(&written) || (checks_changes && TestsItsNeeds(written, workspace)))
+    if (required.contains(&written) || (checks_changes && TestsItsNeeds(written)))
       gates[written.workflow].push_back({&written, required.contains(&written)});
   }
   for (const auto& [workflow, own] : gates) CheckWorkflow(*workflow, own, workspace, found);
@@ -309,7 +402,7 @@ void CheckUnawaitedJob(const CheckContext& context, FindingList& found) {
         job->source(), {{"job", written->job->name}},
         absl::StrCat("no required check waits for job ", Quote(written->job->name),
                      ", so a pull request can merge even if it fails. Add it to the `needs` of ",
-                     Quote(gate_id)));
+                     Quote(gate_id), ", and test its result there"));
   }
 }
 
@@ -317,7 +410,8 @@ void CheckUnawaitedJob(const CheckContext& context, FindingList& found) {
 
 const Check kLeakyGate = {
     "leaky-gate",
-    "A required job, or a gate that sums up other jobs, passes even if a job before it fails.",
+    "A required job, or a gate that sums up other jobs, passes even if a job before it fails or is "
+    "cancelled.",
     "A skipped check counts as passed. Give a gate `if: always()`, list every job in its `needs`, "
     "and fail it when one of them failed or was cancelled.",
     CheckLeakyGate};
@@ -325,6 +419,7 @@ const Check kLeakyGate = {
 const Check kUnawaitedJob = {
     "unawaited-job",
     "A job is not required, and the required gate of its workflow does not need it.",
-    "Add the job to the gate's `needs`, or require it too.", CheckUnawaitedJob};
+    "Add the job to the gate's `needs` and test its result there, or require it too.",
+    CheckUnawaitedJob};
 
 }  // namespace muster::checks

@@ -43,6 +43,8 @@ std::string DescribeMisreading(const std::string& pattern, const GlobFilter& fil
   if (RE2::PartialMatch(pattern, *kRegex))
     return "looks like a regular expression, but GitHub reads it as a filter pattern. Use only "
            "`*`, `**`, `?`, `+` and ranges such as `[0-9]`";
+  if (filter.key.starts_with("branches") && pattern.starts_with(plan::kTagPrefix))
+    return "never matches a branch. List it under `tags`, without `refs/tags/`";
   if (of_refs && pattern.starts_with("refs/"))
     return "never matches: branch and tag filters use the short name. Remove `refs/heads/` or "
            "`refs/tags/`";

@@ -1,299 +1,160 @@
 // Checks of the patterns in filters: dead-pattern, idle-negation and unlisted-callee.
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
-#include <cstdint>
-#include <filesystem>
-#include <functional>
-#include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/functional/function_ref.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
-#include "lib/base/path.h"
 #include "lib/base/source.h"
-#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/check_context.h"
+#include "lib/checks/file_finder.h"
 #include "lib/checks/finding_list.h"
 #include "lib/glob/glob.h"
 #include "lib/glob/picomatch.h"
 #include "lib/host/snapshot.h"
 #include "lib/steps/change_filter.h"
+#include "lib/steps/workspace.h"
 #include "lib/workflow/read_steps.h"
 #include "lib/workflow/workflow.h"
-#include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
 
-// Looks for files that a pattern matches, and lists no folder twice.
-class FileFinder {
- public:
-  using Test = absl::FunctionRef<bool(const std::string&)>;
-
-  explicit FileFinder(const FileTree& files) : files_(files) {}
-
-  // Returns false if the root cannot be listed, or contains only .github and other .git* entries.
-  bool HasSources();
-
-  // Returns whether a file passes `fits`, or may do so in a submodule or a folder that cannot be
-  // listed. Every path that passes must end with `end`.
-  bool MayMatch(std::string_view pattern, std::string_view end, Test fits);
-
-  // Returns the paths of the files and folders with this name, or none if the tree cannot be
-  // listed.
-  std::vector<std::string> PathsNamed(std::string_view name);
-
-  // Returns null if the folder cannot be listed.
-  const std::vector<FileTree::Entry>* List(const std::string& folder);
-
- private:
-  bool Search(const std::string& folder, int levels, Test fits);
-
-  // Every file of the tree. It is listed when that is first needed.
-  struct Whole {
-    bool complete = false;
-    PathIndex files;
-    absl::flat_hash_map<std::string, std::vector<std::string>> by_name;  // Folders too.
-  };
-  const Whole& ListWhole();
-
-  const FileTree& files_;
-  std::optional<Whole> whole_;
-  std::map<std::string, std::optional<std::vector<FileTree::Entry>>> folders_;
-  int64_t budget_ = 20'000'000;  // Entries to search before assuming a match.
+// A pattern of a filter, without its `!`.
+struct Pattern {
+  std::string text;
+  Location place;
+  bool negated = false;
 };
 
-constexpr int kDeepest = 64;
-
-// Returns the folders that a pattern starts with, before any wildcard.
-std::string PlainFolderOf(std::string_view pattern) {
-  const std::string_view plain = pattern.substr(0, pattern.find_first_of("*?+[{(\\!@"));
-  const size_t slash = plain.rfind('/');
-  return std::string(plain.substr(0, slash == std::string_view::npos ? 0 : slash));
-}
-
-const std::vector<FileTree::Entry>* FileFinder::List(const std::string& folder) {
-  const auto [entry, is_new] = folders_.try_emplace(folder);
-  if (is_new) {
-    if (auto listed = files_.List(folder); listed.ok()) entry->second = *std::move(listed);
-  }
-  return entry->second ? &*entry->second : nullptr;
-}
-
-bool FileFinder::HasSources() {
-  const std::vector<FileTree::Entry>* top = List("");
-  return top != nullptr && std::ranges::any_of(*top, [](const FileTree::Entry& it) {
-           return !it.name.starts_with(".git");
-         });
-}
-
-bool FileFinder::MayMatch(std::string_view pattern, std::string_view end, Test fits) {
-  const std::string folder = PlainFolderOf(absl::StripPrefix(pattern, "./"));
-  if (LeadsOut(folder)) return false;
-  for (std::filesystem::path above = folder; !above.empty(); above = above.parent_path()) {
-    const absl::StatusOr<FileTree::Kind> kind = files_.KindOf(above);
-    // A submodule that is not checked out is an empty folder. `x/**` may also match the file x.
-    const bool is_empty = kind.value_or(FileTree::Kind::kFile) == FileTree::Kind::kFolder &&
-                          List(above) != nullptr && List(above)->empty();
-    if (is_empty || (kind.ok() && *kind != FileTree::Kind::kFolder &&
-                     (*kind != FileTree::Kind::kFile || fits(above))))
-      return true;
-  }
-  const bool crosses_folders = absl::StrContains(pattern, "**") || absl::StrContains(pattern, '(');
-  // A search mostly ends soon. Once one has gone through the whole tree, an index is faster.
-  if (whole_ && whole_->complete) {
-    // The index cannot narrow `**/name/**` by its start or its end.
-    static const LazyRE2 kBelowName = {R"(\*\*/([\w.-]+)/\*\*)"};
-    std::string name;
-    return (!RE2::FullMatch(pattern, *kBelowName, &name) || whole_->by_name.contains(name)) &&
-           whole_->files.AnyOf(folder, end, fits);
-  }
-  const int levels = crosses_folders
-                         ? kDeepest
-                         : static_cast<int>(std::ranges::count(pattern.substr(folder.size()), '/'));
-  const bool found = Search(folder, levels, fits);
-  if (!found && folder.empty()) ListWhole();
-  return found;
-}
-
-bool FileFinder::Search(const std::string& folder, int levels, Test fits) {
-  const std::vector<FileTree::Entry>* entries = List(folder);
-  if (entries == nullptr) return true;
-  budget_ -= std::ssize(*entries);
-  if (budget_ < 0) return true;
-  const auto is_folder = [](const FileTree::Entry& it) {
-    return it.kind == FileTree::Kind::kFolder;
-  };
-  return std::ranges::any_of(
-             *entries,
-             [&](const auto& it) { return !is_folder(it) && fits(JoinPath(folder, it.name)); }) ||
-         std::ranges::any_of(*entries, [&](const auto& it) {
-           return is_folder(it) && levels > 0 && it.name != ".git" &&
-                  Search(JoinPath(folder, it.name), levels - 1, fits);
-         });
-}
-
-const FileFinder::Whole& FileFinder::ListWhole() {
-  if (whole_) return *whole_;
-  std::vector<std::string> files;
-  const bool gave_up = Search("", kDeepest, [&](const std::string& file) {
-    files.push_back(file);
-    return false;
-  });
-  whole_.emplace(!gave_up, PathIndex(std::move(files)));
-  for (const auto& [folder, entries] : folders_) {
-    if (!entries || gave_up ||
-        (!folder.empty() &&
-         files_.KindOf(folder).value_or(FileTree::Kind::kLink) != FileTree::Kind::kFolder))
-      continue;
-    for (const FileTree::Entry& entry : *entries)
-      whole_->by_name[entry.name].push_back(JoinPath(folder, entry.name));
-  }
-  return *whole_;
-}
-
-std::vector<std::string> FileFinder::PathsNamed(std::string_view name) {
-  const auto found = ListWhole().by_name.find(name);
-  return found == whole_->by_name.end() ? std::vector<std::string>() : found->second;
-}
-
-// Returns the entry whose name is most like `name`. A shared extension alone does not count.
-std::string SimilarName(std::string_view name, std::span<const FileTree::Entry> entries) {
-  const auto stem = [](std::string_view it) { return std::string(it.substr(0, it.find('.', 1))); };
-  const std::string like = ClosestSpelling(name, NamesOf(entries));
-  return ClosestSpelling(stem(name), std::array{stem(like)}).empty() ? "" : like;
+std::vector<Pattern> PatternsOf(std::span<const glob::Glob> globs,
+                                std::span<const Location> places) {
+  std::vector<Pattern> patterns;
+  for (size_t i = 0; i < globs.size(); ++i)
+    patterns.push_back({globs[i].text(), places[i], globs[i].negated()});
+  return patterns;
 }
 
 class PatternChecker {
  public:
+  enum class Kind { kPaths, kPathsIgnore, kAction };
+
   PatternChecker(const FileTree& files, FindingList& found)
       : files_(files), finder_(files), found_(found) {}
 
   bool HasSources() { return finder_.HasSources(); }
 
-  // Tells whether a pattern, in the filter's dialect, may match a file.
-  using Matcher = bool (*)(const std::string& pattern, FileFinder& finder);
-
-  void Check(const std::string& pattern, const Location& at, bool selects, Matcher matcher,
-             const std::function<bool(const std::string&)>& is_listed) {
-    const auto matches = [&](const std::string& it) { return matcher(it, finder_); };
-    if (!seen_.emplace(at.path(), pattern).second || matches(pattern)) return;
-    std::vector<std::string> remedies = Remedies(pattern);
-    // A workflow that was renamed or copied lists itself by its old name.
-    if (selects && PlainFolderOf(pattern) == kWorkflowFolder &&
-        !absl::StrContains(at.file->text(), at.path()))
-      remedies.insert(remedies.begin(), std::string(at.path()));
-    std::erase_if(remedies, is_listed);
-    const auto remedy = std::ranges::find_if(remedies, matches);
-    const bool has_remedy = remedy != remedies.end();
-    // Many filters list files that the project does not have yet, as a precaution.
-    const bool is_precaution =
-        !has_remedy &&
-        (!selects || PlainFolderOf(pattern).empty() || pattern.starts_with('.') ||
-         (absl::StrContains(pattern, '*') && files_.KindOf(PlainFolderOf(pattern)).ok()));
-    found_.Report(
-        is_precaution || (!selects && !remedy->starts_with(pattern)) ? Severity::kNote
-                                                                     : Severity::kWarning,
-        at, {{"pattern", pattern}},
-        absl::StrCat(Quote(pattern), " matches no file, so ",
-                     selects ? "no change matches it" : "it excludes nothing",
-                     has_remedy ? ". Write " + Quote(*remedy) : ". Correct it, or remove it"));
+  void Check(std::span<const Pattern> filter, Kind kind) {
+    kind_ = kind;
+    std::vector<Dead> dead;
+    bool any_matches = false;
+    for (const Pattern& it : filter) {
+      const bool matches = Matches(it.text);
+      any_matches |= matches && !it.negated;
+      if (!matches) dead.push_back(Judge(it, filter));
+    }
+    // A filter that matches nothing gets one warning, even if each pattern could be a precaution.
+    const auto first =
+        std::ranges::find(dead, false, [](const Dead& it) { return it.pattern->negated; });
+    if (!any_matches && first != dead.end() && !Contains(dead, Severity::kWarning, &Dead::severity))
+      *first = {first->pattern, first->remedy, Severity::kWarning, /*is_whole_filter=*/true};
+    for (const Dead& it : dead) Report(it);
   }
 
  private:
-  std::vector<std::string> Remedies(const std::string& pattern) {
-    std::vector<std::string> remedies = {absl::StrCat(
-        absl::StripSuffix(pattern.ends_with("**") ? pattern.substr(0, pattern.size() - 1) : pattern,
-                          "/"),
-        "/**")};
-    if (pattern.starts_with('/')) remedies.push_back(pattern.substr(1));
-    if (pattern.ends_with(".yml"))
-      remedies.push_back(absl::StrCat(absl::StripSuffix(pattern, "yml"), "yaml"));
-    if (pattern.ends_with(".yaml"))
-      remedies.push_back(absl::StrCat(absl::StripSuffix(pattern, "yaml"), "yml"));
-    if (pattern.starts_with("*.")) remedies.push_back("**/" + pattern);
-    if (pattern.ends_with("/*")) remedies.push_back(pattern + "*");
-    const std::string folder = PlainFolderOf(pattern);
-    if (const size_t star = pattern.find("/*."); star == folder.size())
-      remedies.push_back(absl::StrCat(folder, "/**", pattern.substr(star)));
-    Append(remedies, WithOtherName(pattern));
-    return remedies;
+  struct Dead {
+    const Pattern* pattern = nullptr;
+    std::string remedy;
+    Severity severity = Severity::kNote;
+    bool is_whole_filter = false;
+  };
+
+  bool Matches(const std::string& pattern) {
+    return kind_ == Kind::kAction ? finder_.MayMatchInAction(pattern)
+                                  : finder_.MayMatchInTrigger(pattern);
+  }
+  bool Selects(const Pattern& it) const { return it.negated == (kind_ == Kind::kPathsIgnore); }
+  bool IsForShell(const Pattern& it) const {
+    return kind_ != Kind::kAction && it.text.find_first_of("{(") != std::string::npos;
+  }
+  // doubtful-workflow reports these.
+  bool IsRelative(const Pattern& it) const {
+    return kind_ != Kind::kAction && (it.text.starts_with("./") || it.text.starts_with("../"));
   }
 
-  // Returns the pattern with its first missing name replaced by a similar name in the same folder,
-  // or by the only path elsewhere that has that name.
-  std::vector<std::string> WithOtherName(const std::string& pattern) {
-    const std::string plain =
-        pattern.find_first_of("*?+[{(") == std::string::npos ? pattern : PlainFolderOf(pattern);
-    std::string folder;
-    for (const std::string_view name : absl::StrSplit(plain, '/', absl::SkipEmpty())) {
-      const std::string path = JoinPath(folder, name);
-      const std::vector<FileTree::Entry>* entries = finder_.List(folder);
-      if (entries == nullptr || !pattern.starts_with(path)) break;
-      if (FindByName(*entries, name) != nullptr) {
-        folder = path;
-        continue;
-      }
-      std::vector<std::string> others = finder_.PathsNamed(name);
-      if (others.size() > 1 || !absl::StrContains(pattern, '/')) others.clear();
-      const std::string like = SimilarName(name, *entries);
-      if (!like.empty() && (absl::StrContains(pattern, '/') || EqualsFolded(like, name)))
-        others.push_back(JoinPath(folder, like));
-      return Mapped(others,
-                    [&](const std::string& it) { return it + pattern.substr(path.size()); });
-    }
-    return {};
+  Dead Judge(const Pattern& it, std::span<const Pattern> filter) {
+    const auto& [pattern, at, negated] = it;
+    if (IsForShell(it) || IsRelative(it)) return {&it, "", NoteIf(!IsRelative(it))};
+    std::vector<std::string> remedies = finder_.Remedies(pattern);
+    // A workflow that was renamed or copied lists itself by its old name.
+    if (Selects(it) && PlainFolderOf(pattern) == kWorkflowFolder &&
+        !absl::StrContains(at.file->text(), at.path()))
+      remedies.insert(remedies.begin(), std::string(at.path()));
+    const auto remedy = std::ranges::find_if(remedies, [&](const std::string& other) {
+      return !Contains(filter, other, &Pattern::text) && Matches(other);
+    });
+    if (remedy != remedies.end())
+      return {&it, *remedy, NoteIf(!Selects(it) && !remedy->starts_with(pattern))};
+    // Many filters list files that the project does not have yet, as a precaution.
+    return {
+        &it, "",
+        NoteIf(!Selects(it) || PlainFolderOf(pattern).empty() || pattern.starts_with('.') ||
+               (absl::StrContains(pattern, '*') && files_.KindOf(PlainFolderOf(pattern)).ok()))};
+  }
+
+  void Report(const Dead& dead) {
+    const Pattern& it = *dead.pattern;
+    // odd-trigger has a note on a pattern that is written as for a shell.
+    if (IsRelative(it) || (IsForShell(it) && !dead.is_whole_filter) ||
+        !seen_.emplace(it.place.path(), it.text).second)
+      return;
+    std::string advice = dead.is_whole_filter ? "Correct it" : "Correct it, or remove it";
+    if (IsForShell(it))
+      advice = "GitHub's filter patterns have no {a,b} or (a|b). Write one pattern for each";
+    if (!dead.remedy.empty()) advice = "Write " + Quote(dead.remedy);
+    const std::string_view effect =
+        dead.is_whole_filter ? "no change passes it" : "no change matches it";
+    found_.Report(
+        dead.severity, it.place, {{"pattern", it.text}},
+        absl::StrCat(Quote(it.text), " matches no file, ",
+                     dead.is_whole_filter ? "and nor does the rest of its filter, so " : "so ",
+                     Selects(it) ? effect : "it excludes nothing", ". ", advice));
   }
 
   const FileTree& files_;
   FileFinder finder_;
   FindingList& found_;
+  Kind kind_ = Kind::kPaths;  // Of the filter that is being checked.
   absl::flat_hash_set<std::pair<std::string_view, std::string>> seen_;
 };
 
-bool AsInTrigger(const std::string& pattern, FileFinder& finder) {
-  const absl::StatusOr<glob::Glob> glob = glob::Glob::Parse(pattern);
-  return glob.ok() && finder.MayMatch(pattern, glob->End(),
-                                      [&](const std::string& file) { return glob->Fits(file); });
-}
-
-bool AsInAction(const std::string& pattern, FileFinder& finder) {
-  const auto glob = glob::Picomatch::Parse(pattern, glob::Picomatch::Extglobs::kOn);
-  return finder.MayMatch(pattern, glob ? glob->End() : "", [&](const std::string& file) {
-    return !glob || (glob::Picomatch::CanJudge(file) && glob->Matches(file));
-  });
-}
-
-template <typename Pattern>
-auto IsAmong(const std::vector<Pattern>& patterns) {
-  return [&](const std::string& text) { return Contains(patterns, text, &Pattern::text); };
+// Returns the filters of each step that uses paths-filter or changed-files.
+std::vector<std::vector<steps::ListedPatterns>> FiltersOfActions(const CheckContext& context) {
+  steps::Workspace workspace = NewWorkspace(context.project);
+  std::vector<std::vector<steps::ListedPatterns>> filters;
+  for (const WrittenJob& written : context.written) {
+    for (const workflow::Step& step : written.job->steps)
+      filters.push_back(steps::PatternsOf(step, workspace));
+  }
+  return filters;
 }
 
 void CheckCatalog(const catalog::Catalog& catalog, PatternChecker& checker) {
   const auto check = [&](const catalog::Paths& paths) {
-    for (size_t i = 0; i < paths.globs.size(); ++i)
-      checker.Check(paths.globs[i].text(), paths.places[i], !paths.globs[i].negated(), AsInTrigger,
-                    IsAmong(paths.globs));
+    checker.Check(PatternsOf(paths.globs, paths.places), PatternChecker::Kind::kPaths);
   };
   for (const catalog::Axis& axis : catalog.axes) {
     for (const catalog::AxisValue& value : axis.values) check(value.paths);
@@ -304,19 +165,17 @@ void CheckCatalog(const catalog::Catalog& catalog, PatternChecker& checker) {
   }
 }
 
-void CheckTrigger(const workflow::GlobFilter& filter, PatternChecker& checker) {
-  for (size_t i = 0; i < filter.globs.size(); ++i) {
-    const std::string& text = filter.globs[i].text();
-    // Other checks report these.
-    if (text.starts_with("./") || text.starts_with("../") ||
-        text.find_first_of("{(") != std::string::npos)
-      continue;
-    checker.Check(text, filter.places[i], filter.globs[i].negated() == filter.ignores, AsInTrigger,
-                  IsAmong(filter.globs));
-  }
+std::vector<Pattern> PatternsOf(const steps::ListedPatterns& filter) {
+  return Mapped(filter.globs, [&](const glob::Picomatch& it) {
+    // What !(a) leaves is not searched for.
+    return Pattern{
+        it.text().starts_with("!(") ? "**" : std::string(absl::StripPrefix(it.text(), "!")),
+        steps::PlaceOf(it, filter), it.negated()};
+  });
 }
 
 void CheckDeadPattern(const CheckContext& context, FindingList& found) {
+  using enum PatternChecker::Kind;
   PatternChecker checker(*context.project.files, found);
   if (!checker.HasSources()) {
     found.MarkNotRun();
@@ -325,15 +184,12 @@ void CheckDeadPattern(const CheckContext& context, FindingList& found) {
   CheckCatalog(context.catalog(), checker);
   for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::Trigger& trigger : workflow->triggers) {
-      if (trigger.paths) CheckTrigger(*trigger.paths, checker);
+      if (const auto& it = trigger.paths)
+        checker.Check(PatternsOf(it->globs, it->places), it->ignores ? kPathsIgnore : kPaths);
     }
   }
-  for (const steps::ListedPatterns& filter : FiltersOfActions(context)) {
-    for (const glob::Picomatch& glob : filter.globs) {
-      if (glob.text().starts_with("!(")) continue;
-      checker.Check(std::string(absl::StripPrefix(glob.text(), "!")), steps::PlaceOf(glob, filter),
-                    !glob.negated(), AsInAction, IsAmong(filter.globs));
-    }
+  for (const auto& of_step : FiltersOfActions(context)) {
+    for (const steps::ListedPatterns& filter : of_step) checker.Check(PatternsOf(filter), kAction);
   }
 }
 
@@ -349,23 +205,34 @@ void CheckNegations(const workflow::GlobFilter& filter, FindingList& found) {
     const bool comes_first = std::ranges::all_of(globs.first(i), &glob::Glob::negated) &&
                              !std::ranges::all_of(globs, &glob::Glob::negated);
     if (later == globs.end() && !comes_first) continue;
-    found.Warning(filter.places[i], {{"pattern", "!" + globs[i].text()}},
-                  absl::StrCat(Quote("!" + globs[i].text()),
-                               " excludes nothing, because the last pattern that matches wins. "
-                               "Move it to the end of `",
-                               filter.key, "`"));
+    // At the end of the list it would also undo the patterns that take a part back.
+    const glob::Glob* last = FindLast(globs, undoes);
+    found.Warning(
+        filter.places[i], {{"pattern", "!" + globs[i].text()}},
+        absl::StrCat(Quote("!" + globs[i].text()),
+                     " excludes nothing, because the last pattern that matches wins. "
+                     "Move it ",
+                     later == globs.end() ? absl::StrCat("to the end of `", filter.key, "`")
+                                          : "after " + Quote(last->text())));
   }
 }
 
-void CheckAction(const steps::ListedPatterns& filter, FindingList& found) {
+void CheckAction(const steps::ListedPatterns& filter,
+                 std::span<const steps::ListedPatterns> of_step, FindingList& found) {
   const auto negation = std::ranges::find_if(filter.globs, &glob::Picomatch::negated);
   if (!filter.any_is_enough || filter.globs.size() < 2 || negation == filter.globs.end()) return;
+  // With `every`, a file would have to match all the plain patterns of each of the step's filters.
+  const bool suits_every = std::ranges::all_of(of_step, [](const steps::ListedPatterns& it) {
+    return std::ranges::count(it.globs, false, &glob::Picomatch::negated) < 2;
+  });
   found.Warning(
       steps::PlaceOf(*negation, filter), {{"filter", filter.name}},
-      absl::StrCat(Quote(negation->text()), " excludes nothing from the filter ",
-                   Quote(filter.name),
-                   ". It adds every other file instead, because a file needs to match only one "
-                   "pattern. Set `predicate-quantifier: every`, or write one pattern"));
+      absl::StrCat(
+          Quote(negation->text()), " excludes nothing from the filter ", Quote(filter.name),
+          ". It adds every other file instead, because a file needs to match only one "
+          "pattern. ",
+          suits_every ? "Set `predicate-quantifier: every`"
+                      : "Set `predicate-quantifier: some-with-excludes`, which needs v4.0.3"));
 }
 
 void CheckIdleNegation(const CheckContext& context, FindingList& found) {
@@ -376,7 +243,9 @@ void CheckIdleNegation(const CheckContext& context, FindingList& found) {
       }
     }
   }
-  for (const steps::ListedPatterns& filter : FiltersOfActions(context)) CheckAction(filter, found);
+  for (const auto& of_step : FiltersOfActions(context)) {
+    for (const steps::ListedPatterns& filter : of_step) CheckAction(filter, of_step, found);
+  }
 }
 
 // Adds the local workflows and actions that a workflow uses, each as its file and a pattern for it.
@@ -432,7 +301,7 @@ const Check kDeadPattern = {"dead-pattern", "A pattern of a path filter matches 
 
 const Check kIdleNegation = {"idle-negation", "A negated pattern excludes nothing.",
                              "In a trigger, put it after the patterns that it narrows. In "
-                             "paths-filter, set `predicate-quantifier: every`.",
+                             "paths-filter, set `predicate-quantifier: some-with-excludes`.",
                              CheckIdleNegation};
 
 const Check kUnlistedCallee = {

@@ -1,5 +1,5 @@
-// Checks for concurrency groups that cancel work which should finish: shared-group and
-// schedule-cancels-push.
+// Checks for concurrency groups that cancel work which should finish: shared-group,
+// schedule-cancels-push and push-cancels-dispatch.
 
 #include <algorithm>
 #include <cstddef>
@@ -13,6 +13,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
@@ -24,6 +25,8 @@
 #include "lib/checks/check.h"
 #include "lib/checks/check_context.h"
 #include "lib/checks/finding_list.h"
+#include "lib/checks/step_finder.h"
+#include "lib/evaluate/job_scope.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
@@ -32,6 +35,8 @@
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
+#include "lib/workflow/template.h"
+#include "lib/workflow/workflow.h"
 
 namespace muster::checks {
 namespace {
@@ -95,10 +100,6 @@ expr::Condition WhenItRuns(const GroupUse& use) {
   return use.job == nullptr ? use.run->starts : use.job->condition;
 }
 
-bool RunTogether(const GroupUse& a, const GroupUse& b) {
-  return WhenItRuns(a).Implies(WhenItRuns(b)) || WhenItRuns(b).Implies(WhenItRuns(a));
-}
-
 std::string NameOf(const GroupUse& use) {
   if (use.job == nullptr) return BaseName(use.run->workflow);
   const plan::Level& level = use.job->levels[use.level];
@@ -147,18 +148,19 @@ class SharedGroupFinder {
     if (outer == earlier.end() || expr::AnyIs(use.sources(), {Kind::kJob})) return false;
     return Report(
         use,
-        absl::StrCat(NameOf(use), " asks for the concurrency group that ", NameOf(*outer),
+        absl::StrCat(use.key.ends_with("\ncalls\n") ? "this called workflow" : NameOf(use),
+                     " asks for the concurrency group that ", NameOf(*outer),
                      " holds, so GitHub cancels it as a deadlock"),
         absl::StrContains(use.concurrency->written, "github.workflow")
-            ? "Add a word to one of the groups, because github.workflow is the same in both"
-            : "Remove `concurrency` from one of them");
+            ? "Add a word to this group, because github.workflow is the same in both"
+            : "Remove this `concurrency`");
   }
 
   bool AreSideBySide(const GroupUse& a, const GroupUse& b) {
     const auto one_at_a_time = [](const plan::Level& it) {
       return expr::Display(it.visit->max_parallel) == "1";
     };
-    if (a.job == nullptr || !RunTogether(a, b)) return false;
+    if (a.job == nullptr || !RunTogether(WhenItRuns(a), WhenItRuns(b))) return false;
     if (a.job->JobIds() == b.job->JobIds())
       return std::ranges::none_of(a.job->levels, one_at_a_time);
     if (!graph_) graph_.emplace(*plan_);
@@ -198,7 +200,8 @@ class SharedGroupFinder {
                     {Kind::kOther, Kind::kJob, Kind::kRun, Kind::kNeeds, Kind::kStep}))
       return false;
     const auto rival = std::ranges::find_if(earlier, [&](const GroupUse& it) {
-      return it.run != use.run && (it.cancels() || use.cancels()) && RunTogether(it, use);
+      return it.run != use.run && (it.cancels() || use.cancels()) &&
+             RunTogether(WhenItRuns(it), WhenItRuns(use));
     });
     return rival != earlier.end() &&
            Report(use,
@@ -301,26 +304,75 @@ void Report(const Entry& nightly, const Entry& push, const std::string& default_
                    ". Add ${{ github.event_name }} to the group"));
 }
 
-void CheckScheduleCancelsPush(const CheckContext& context, FindingList& found) {
-  const std::string& default_branch = context.project.repository.default_branch;
+// Offers `report` each use of a group on `event` that a push to the default branch shares, until it
+// returns true for that group.
+void ForEachRivalOfPush(const CheckContext& context, std::string_view event,
+                        absl::FunctionRef<bool(const Entry& other, const Entry& push)> report) {
   Groups<std::string, Entry> pushes;
   for (const plan::Plan& plan : context.plans) {
     if (plan.scenario.open || plan.scenario.event != plan::kPush ||
-        plan.scenario.ref != plan::FullRef(default_branch))
+        plan.scenario.ref != plan::FullRef(context.project.repository.default_branch))
       continue;
     for (const Entry& entry : EntriesOf(plan)) pushes[entry.use.group].push_back(entry);
   }
-  absl::flat_hash_set<std::string> reported;
+  absl::flat_hash_set<Location> reported;
   for (const plan::Plan& plan : context.plans) {
-    if (plan.scenario.open || plan.scenario.event != plan::kSchedule || pushes.empty()) continue;
-    for (const Entry& nightly : EntriesOf(plan)) {
-      for (const Entry& push : pushes[nightly.use.group]) {
-        if ((nightly.use.cancels() || push.use.cancels()) &&
-            reported.insert(nightly.use.location().ToString()).second)
-          Report(nightly, push, default_branch, found);
+    if (plan.scenario.open || plan.scenario.event != event || pushes.empty()) continue;
+    for (const Entry& other : EntriesOf(plan)) {
+      for (const Entry& push : pushes[other.use.group]) {
+        if (!reported.contains(other.use.location()) && report(other, push))
+          reported.insert(other.use.location());
       }
     }
   }
+}
+
+void CheckScheduleCancelsPush(const CheckContext& context, FindingList& found) {
+  ForEachRivalOfPush(context, plan::kSchedule, [&](const Entry& nightly, const Entry& push) {
+    const bool cancels = nightly.use.cancels() || push.use.cancels();
+    if (cancels) Report(nightly, push, context.project.repository.default_branch, found);
+    return cancels;
+  });
+}
+
+// Returns whether the job or one of its steps can run on a dispatch, but not on a push.
+bool IsForDispatches(const WrittenJob& written) {
+  const auto can_hold = [&](const std::optional<workflow::Template>& it, std::string_view event) {
+    evaluate::JobScope job(*written.workflow, *written.job);
+    job.Assume("github.event_name", expr::Value::String(event));
+    if (event == plan::kPush) job.Assume("inputs", {});
+    if (event == plan::kPush) job.Assume("github.event.inputs", {});
+    return !HoldsWithAnyStatus(it, job.scope()).is_false();
+  };
+  const auto needs_dispatch = [&](const std::optional<workflow::Template>& it) {
+    return it && can_hold(it, plan::kWorkflowDispatch) && !can_hold(it, plan::kPush);
+  };
+  return needs_dispatch(written.job->condition) ||
+         std::ranges::any_of(written.job->steps, [&](const workflow::Step& it) {
+           return needs_dispatch(it.condition) && !absl::StrContains(it.uses, "tmate");
+         });
+}
+
+void CheckPushCancelsDispatch(const CheckContext& context, FindingList& found) {
+  ForEachRivalOfPush(context, plan::kWorkflowDispatch, [&](const Entry& manual, const Entry& push) {
+    const std::string& workflow = manual.use.run->workflow;
+    const std::string& pushed = push.use.run->workflow;
+    // A later push has another commit.
+    if (!push.use.cancels() || expr::AnyIs(push.use.sources(), {Kind::kCommit})) return false;
+    const auto does_more = [&](const WrittenJob& it) {
+      return it.workflow->path == workflow && IsForDispatches(it) &&
+             (manual.use.job == nullptr || manual.use.job->levels[0].job_id == it.job->name);
+    };
+    if (std::ranges::includes(WorkOf(push, pushed), WorkOf(manual, pushed)) &&
+        std::ranges::none_of(context.written, does_more))
+      return false;
+    found.Note(manual.use.location(), {{"group", manual.use.concurrency->written}},
+               absl::StrCat("a push to ", context.project.repository.default_branch,
+                            " cancels a dispatched run of ", BaseName(workflow),
+                            ", and does not do all of its work. Add ${{ github.event_name }} to "
+                            "the group"));
+    return true;
+  });
 }
 
 }  // namespace
@@ -336,5 +388,9 @@ const Check kScheduleCancelsPush = {
     "A scheduled run has the ref and the commit of the last push to the default branch. Add ${{ "
     "github.event_name }} to the group.",
     CheckScheduleCancelsPush};
+
+const Check kPushCancelsDispatch = {
+    "push-cancels-dispatch", "A push cancels a dispatched run that does other work.",
+    "Add ${{ github.event_name }} to the concurrency group.", CheckPushCancelsDispatch};
 
 }  // namespace muster::checks

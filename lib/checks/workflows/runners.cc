@@ -23,6 +23,7 @@
 #include "lib/checks/check.h"
 #include "lib/checks/check_context.h"
 #include "lib/checks/finding_list.h"
+#include "lib/expr/describe.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
@@ -41,19 +42,38 @@ struct LabelProblem {
   bool is_old = false;  // Whoever ran the job in the last year would have noticed.
 };
 
-std::string_view SystemOf(std::string_view label) { return label.substr(0, label.find('-') + 1); }
-
-std::string Remedy(std::string_view label) {
-  const plan::Image* successor = nullptr;
+// Returns the current labels for the same system, processor and size, the oldest first.
+std::vector<std::string> SuccessorsOf(const std::string& system, const std::string& version,
+                                      std::string suffix) {
+  // The plain images of macOS had Intel processors up to version 13.
+  if (system == "macos-" && suffix.empty() && expr::ParseNumber(version) < 14) suffix = "-intel";
+  std::vector<std::string> labels;
   for (const plan::Image& image : plan::HostedImages()) {
-    if (SystemOf(image.label) == SystemOf(label) && !image.retired && image.label != "windows-11" &&
-        successor == nullptr)
-      successor = &image;
+    if (image.label.starts_with(system) && !image.retired && image.label != "windows-11")
+      labels.push_back(absl::StrCat(image.label, suffix));
   }
-  if (label.starts_with("macos") && label.ends_with("large"))
-    return absl::StrCat(". Use ", successor->label, label.substr(label.rfind('-')));
-  return absl::StrCat(". Use ", successor->label,
-                      label.starts_with("macos") ? ", or macos-15-intel for x64" : "");
+  return labels;
+}
+
+// Returns the values of the axis that gives the job this label.
+std::vector<std::string> SiblingsOf(const std::string& label, const plan::Job& job) {
+  for (const plan::Level& level : job.levels) {
+    if (level.visit == nullptr || level.visit->matrix == nullptr) continue;
+    for (const std::string& axis : level.visit->matrix->axes) {
+      std::vector<std::string> values =
+          Mapped(level.visit->matrix->source.Find(axis)->array().items, expr::Display);
+      if (Contains(values, label)) return values;
+    }
+  }
+  return {};
+}
+
+// A label that the axis has already would make a duplicate row.
+std::string Remedy(std::span<const std::string> successors, std::span<const std::string> siblings) {
+  const auto free = std::ranges::find_if(
+      successors, [&](const std::string& it) { return !Contains(siblings, it); });
+  return free == successors.end() ? ". Remove it from the axis, which has its successors"
+                                  : ". Use " + *free;
 }
 
 std::optional<LabelProblem> Misspelt(const std::string& label) {
@@ -69,12 +89,15 @@ std::optional<LabelProblem> Misspelt(const std::string& label) {
                                               Quote(meant), "?")};
 }
 
-std::optional<LabelProblem> FindLabelProblem(const std::string& label, absl::CivilDay today) {
+std::optional<LabelProblem> FindLabelProblem(const std::string& label, const plan::Job& job,
+                                             absl::CivilDay today) {
   static const LazyRE2 kVersioned = {
-      R"(((?:ubuntu|windows|macos)-)(\d+(?:\.\d+)?)(?:-(?:x?large|arm|intel))?)"};
+      R"(((?:ubuntu|windows|macos)-)(\d+(?:\.\d+)?)(-(?:x?large|arm|intel))?)"};
   std::string system;
   std::string version;
-  if (!RE2::FullMatch(label, *kVersioned, &system, &version)) return Misspelt(label);
+  std::string suffix;
+  if (!RE2::FullMatch(label, *kVersioned, &system, &version, &suffix)) return Misspelt(label);
+  const std::string remedy = Remedy(SuccessorsOf(system, version, suffix), SiblingsOf(label, job));
   const std::span<const plan::Image> images = plan::HostedImages();
   const auto image = std::ranges::find(images, system + version, &plan::Image::label);
   if (image == images.end()) {
@@ -84,15 +107,15 @@ std::optional<LabelProblem> FindLabelProblem(const std::string& label, absl::Civ
     if (expr::ParseNumber(version) > expr::ParseNumber(newest->label.substr(system.size())))
       return std::nullopt;
     return LabelProblem{.message = absl::StrCat("GitHub hosts no runner ", Quote(label),
-                                                ", so its jobs never start", Remedy(label))};
+                                                ", so its jobs never start", remedy)};
   }
   if (!image->retired || *image->retired - today > kDaysOfNotice) return std::nullopt;
   const std::string day = absl::FormatCivilTime(*image->retired);
   if (*image->retired > today)
     return LabelProblem{Severity::kNote,
-                        absl::StrCat("GitHub retires ", label, " on ", day, Remedy(label))};
+                        absl::StrCat("GitHub retires ", label, " on ", day, remedy)};
   return LabelProblem{.message = absl::StrCat("GitHub retired ", label, " on ", day,
-                                              ", so its jobs get no runner", Remedy(label)),
+                                              ", so its jobs get no runner", remedy),
                       .is_old = today - *image->retired > 365};
 }
 
@@ -110,7 +133,7 @@ void CheckRetiredRunner(const CheckContext& context, FindingList& found) {
         !seen.emplace(job.runner_location.path(), job.runner->front()).second)
       continue;
     const std::string label = absl::AsciiStrToLower(job.runner->front());
-    if (const std::optional<LabelProblem> problem = FindLabelProblem(label, context.today))
+    if (const std::optional<LabelProblem> problem = FindLabelProblem(label, job, context.today))
       found.Report(problem->is_old && IsOnlyManual(context, job.workflow) ? Severity::kNote
                                                                           : problem->severity,
                    job.runner_location, {{"label", label}}, problem->message);
