@@ -12,8 +12,10 @@ _LAYERS = [
     ["planner"],
     ["coverage", "history", "importer", "required", "shard"],
     ["checks", "diff", "sync"],
+    ["edit"],
     ["cost"],
     ["api", "render"],
+    ["lsp"],
     ["cli"],
 ]
 

@@ -1,4 +1,4 @@
-// The main function of `muster`. It contains four tools that share most of their code, and the
+// The main function of `muster`. It contains the tools that share most of their code, and the
 // release links it under each of their names.
 
 #include <array>
@@ -11,7 +11,12 @@
 int main(int argc, char** argv) {
   namespace cli = muster::cli;
   using muster::sandbox::Sandbox;
-  const std::array own = {cli::MakeDiffCommand(Sandbox::Make), cli::MakeGatherCommand(),
-                          cli::MakeJobsCommand(Sandbox::Make), cli::MakeValidateCommand()};
+  const std::array own = {cli::MakeCostCommand(),
+                          cli::MakeDiffCommand(Sandbox::Make),
+                          cli::MakeEditCommand(Sandbox::Make),
+                          cli::MakeGatherCommand(),
+                          cli::MakeJobsCommand(Sandbox::Make),
+                          cli::MakeLspCommand(),
+                          cli::MakeValidateCommand()};
   return cli::FrontMain(own, argc, argv);
 }

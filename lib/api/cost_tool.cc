@@ -11,20 +11,26 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "lib/api/history_inputs.h"
 #include "lib/api/inputs.h"
 #include "lib/api/project_inputs.h"
+#include "lib/api/trial_edit.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/patch.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
+#include "lib/cost/advice.h"
 #include "lib/cost/billing.h"
 #include "lib/cost/cut.h"
 #include "lib/cost/demo.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/report.h"
+#include "lib/cost/savings.h"
 #include "lib/cost/usage.h"
+#include "lib/edit/target.h"
 #include "lib/evaluate/contexts.h"
 #include "lib/history/history.h"
 #include "lib/history/usage_report.h"
@@ -82,6 +88,29 @@ void FindServer(const Snapshot& snapshot, const history::History& history, cost:
   if (site.server.empty()) site.server = ServerInUrl(Environment("GITHUB_SERVER_URL").value_or(""));
 }
 
+// Fills in the lines of each edit that the report advises, as `muster edit` would write them.
+void WriteEdits(const Snapshot& snapshot, const CostOptions& options, CostResult& result) {
+  std::vector<cost::Paste*> pastes;
+  for (std::vector<cost::Advice>& all : result.report->advice) {
+    for (cost::Advice& advice : all) {
+      if (advice.paste) pastes.push_back(&*advice.paste);
+    }
+  }
+  for (cost::Saving& saving : result.report->savings.found) pastes.push_back(&saving.paste);
+  const Trial trial(snapshot, result.project,
+                    {{.project = options.project, .settings = options.settings}});
+  for (cost::Paste* paste : pastes) {
+    if (!paste->request) continue;
+    const absl::StatusOr<edit::Target> target = edit::FindTarget(result.plans, *paste->request);
+    const absl::StatusOr<TriedEdit> found =
+        target.ok() ? trial.FirstExact(*target, *paste->request, /*validates=*/false)
+                    : target.status();
+    if (!found.ok()) continue;
+    paste->text = JoinMapped(found->changes, "", AddedLines);
+    if (found->location.path().starts_with(kWorkflowFolder)) paste->location = found->location;
+  }
+}
+
 absl::Status AddReport(const Snapshot& snapshot, const CostOptions& options, CostResult& result,
                        Log& log) {
   const evaluate::Repository& repository = result.project.repository;
@@ -105,6 +134,7 @@ absl::Status AddReport(const Snapshot& snapshot, const CostOptions& options, Cos
     ASSIGN_OR_RETURN(report.billed, ReadBill(options, &ledger, name));
   }
   report.synthetic = options.demo;
+  WriteEdits(snapshot, options, result);
   const history::History& history = *result.history;
   report.site.repository = name.empty() && history.repositories.size() == 1
                                ? history.texts[*history.repositories.begin()]
@@ -139,21 +169,6 @@ absl::StatusOr<std::unique_ptr<CostResult>> Cost(const Snapshot& snapshot,
     result->ceiling = plan::CeilingOf(result->plans);
   }
   return result;
-}
-
-absl::StatusOr<history::History> ReadHistory(const HistoryOptions& options, Log& log,
-                                             history::HistoryBuilder builder) {
-  if (options.since && options.until && *options.until <= *options.since)
-    return absl::InvalidArgumentError("--until is exclusive, so it must come after --since");
-  for (const std::string& path : options.paths) {
-    ASSIGN_OR_RETURN(const history::Listing listing, history::ListHistory(path));
-    if (!listing.left_out.empty())
-      log.Say("warning: --history leaves out what does not look like a history: " +
-              Enumerate(listing.left_out, 3));
-    for (const std::string& file : listing.files)
-      RETURN_IF_ERROR(history::ReadRecords(file, builder));
-  }
-  return std::move(builder).Finish(options.since, options.until);
 }
 
 }  // namespace muster::api

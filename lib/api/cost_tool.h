@@ -12,7 +12,6 @@
 #include "absl/time/civil_time.h"
 #include "lib/api/inputs.h"
 #include "lib/api/project_inputs.h"
-#include "lib/catalog/catalog.h"
 #include "lib/cost/billing.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
@@ -53,14 +52,6 @@ struct CostResult {
 
 absl::StatusOr<std::unique_ptr<CostResult>> Cost(const Snapshot& snapshot,
                                                  const CostOptions& options, Log& log);
-
-// Reads the history files, and adds their records to those that `builder` already holds.
-absl::StatusOr<history::History> ReadHistory(const HistoryOptions& options, Log& log,
-                                             history::HistoryBuilder builder = {});
-
-inline cost::Prices PricesOf(const HistoryOptions& options, const catalog::Catalog& catalog) {
-  return {catalog.tool_settings.prices, options.is_public || catalog.tool_settings.is_public};
-}
 
 }  // namespace muster::api
 

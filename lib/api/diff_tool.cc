@@ -12,7 +12,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "lib/api/cost_tool.h"
+#include "lib/api/history_inputs.h"
 #include "lib/api/inputs.h"
 #include "lib/api/project_inputs.h"
 #include "lib/base/changes.h"

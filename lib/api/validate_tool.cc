@@ -40,6 +40,7 @@ absl::Status Filter(const ValidateOptions& options, const checks::CheckContext& 
     if (!context.is_whole()) findings.left_baseline = 0;
   }
 
+  if (options.goal == Goal::kEveryFinding) return absl::OkStatus();
   std::erase_if(findings.open, [&](const checks::Finding& it) {
     return !options.files.empty() && !Contains(options.files, it.location.path());
   });
@@ -62,7 +63,9 @@ void ListExcludes(ValidateResult& result, Log& log) {
 
 absl::StatusOr<std::unique_ptr<ValidateResult>> Validate(const Snapshot& snapshot,
                                                          ValidateOptions options, Log& log) {
-  if (!options.files.empty() && options.goal != Goal::kFindings)
+  const bool lists_findings =
+      options.goal == Goal::kFindings || options.goal == Goal::kEveryFinding;
+  if (!options.files.empty() && !lists_findings)
     return absl::InvalidArgumentError("--write-baseline and --list-excludes take no files");
   for (std::string& file : options.files) {
     ASSIGN_OR_RETURN(file, ChangedPath(snapshot, file));
@@ -71,6 +74,7 @@ absl::StatusOr<std::unique_ptr<ValidateResult>> Validate(const Snapshot& snapsho
   Diagnostics catalog_problems;
   ASSIGN_OR_RETURN(const auto catalog, catalog::LoadCatalog(snapshot, catalog_problems));
   auto result = std::make_unique<ValidateResult>();
+  result->files = options.files;
   options.project.recover = true;
   ASSIGN_OR_RETURN(result->project, Load(snapshot, catalog, options.project, log));
   const planner::Project& project = result->project;
@@ -95,8 +99,7 @@ absl::StatusOr<std::unique_ptr<ValidateResult>> Validate(const Snapshot& snapsho
   } else {
     result->findings = checks::RunChecks(*result->context);
   }
-  if (options.goal == Goal::kFindings)
-    RETURN_IF_ERROR(Filter(options, *result->context, result->findings));
+  if (lists_findings) RETURN_IF_ERROR(Filter(options, *result->context, result->findings));
   return result;
 }
 

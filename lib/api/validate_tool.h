@@ -21,7 +21,8 @@
 namespace muster::api {
 
 struct ValidateOptions {
-  enum class Goal { kFindings, kNewBaseline, kExcludes };
+  // kEveryFinding is kFindings for all files, with each place in a finding of its own.
+  enum class Goal { kFindings, kEveryFinding, kNewBaseline, kExcludes };
 
   Goal goal = Goal::kFindings;
   planner::LoadOptions project;
@@ -36,6 +37,7 @@ struct ValidateOptions {
 struct ValidateResult {
   planner::Project project;
   std::unique_ptr<checks::CheckContext> context;
+  std::vector<std::string> files;  // Those of the options, from the root.
   checks::Findings findings;
   std::vector<checks::Exclusion> excludes;
   bool lacks_excludes = false;  // The list is incomplete, because a file does not load.

@@ -9,13 +9,17 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
+#include "lib/host/file_io.h"
 
 namespace muster {
 namespace {
@@ -69,6 +73,25 @@ std::string_view ConsumeValid(std::string_view& bytes, std::string_view encoding
     buffer.resize(simdutf::convert_valid_utf32_to_utf8(units.data(), valid, buffer.data()));
   }
   return buffer;
+}
+
+template <typename Unit>
+std::string BytesOf(std::basic_string<Unit> units, size_t count, bool big_endian) {
+  const std::string_view native(reinterpret_cast<const char*>(units.data()), count * sizeof(Unit));
+  units = Units<Unit>(native, big_endian);
+  return {reinterpret_cast<const char*>(units.data()), count * sizeof(Unit)};
+}
+
+std::string Encode(std::string_view text, std::string_view encoding) {
+  if (encoding == "UTF-8") return std::string(text);
+  if (encoding.starts_with("UTF-16")) {
+    std::u16string units(text.size(), 0);
+    const size_t count = simdutf::convert_utf8_to_utf16(text.data(), text.size(), units.data());
+    return BytesOf(std::move(units), count, encoding.ends_with("BE"));
+  }
+  std::u32string units(text.size(), 0);
+  const size_t count = simdutf::convert_utf8_to_utf32(text.data(), text.size(), units.data());
+  return BytesOf(std::move(units), count, encoding.ends_with("BE"));
 }
 
 }  // namespace
@@ -126,6 +149,7 @@ std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_vie
 }
 
 size_t OriginalOffset(const SourceFile& file, size_t offset) {
+  if (&file.bytes() == &file.text()) return offset;
   std::string_view rest = file.bytes();
   const std::string_view encoding = ConsumeByteOrderMark(rest);
   size_t unit = encoding.starts_with("UTF-16") ? 2 : 4;
@@ -142,6 +166,21 @@ size_t OriginalOffset(const SourceFile& file, size_t offset) {
     rest.remove_prefix(std::min(units * unit, rest.size()));
   }
   return file.bytes().size() - rest.size();
+}
+
+std::string EncodeLike(const SourceFile& file, size_t offset, std::string_view text) {
+  std::string_view bytes = file.bytes();
+  const std::string_view encoding = ConsumeByteOrderMark(bytes);
+  size_t line_end = file.text().find('\n', offset);
+  if (line_end == std::string::npos) line_end = file.text().rfind('\n');
+  std::string stored_end = Encode("\n", encoding);
+  if (line_end != std::string::npos) {
+    const size_t begin = OriginalOffset(file, line_end);
+    stored_end = file.bytes().substr(begin, OriginalOffset(file, line_end + 1) - begin);
+  }
+  const std::vector<std::string_view> lines = absl::StrSplit(text, '\n');
+  return JoinMapped(lines, stored_end,
+                    [&](std::string_view line) { return Encode(line, encoding); });
 }
 
 }  // namespace muster

@@ -38,6 +38,9 @@ std::shared_ptr<const SourceFile> DecodeSource(std::string path, std::string_vie
 // Converts an offset in a file's text to one in its stored bytes. A CRLF is one character.
 size_t OriginalOffset(const SourceFile& file, size_t offset);
 
+// Encodes text as the file is stored, with the line end that it has nearest to an offset.
+std::string EncodeLike(const SourceFile& file, size_t offset, std::string_view text);
+
 }  // namespace muster
 
 #endif  // MUSTER_LIB_BASE_DECODE_H_

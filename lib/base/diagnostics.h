@@ -18,6 +18,8 @@ enum class Severity { kError, kWarning, kNote };
 // "error", "warning" or "note".
 std::string_view NameOf(Severity severity);
 
+struct Fix;
+
 struct Diagnostic {
   // Shares ownership of the file, so that the errors of a file that fails to load stay valid.
   void KeepFile() {
@@ -28,6 +30,7 @@ struct Diagnostic {
   Location location;
   std::string message;
   std::shared_ptr<const SourceFile> file;  // Set when it is collected.
+  std::shared_ptr<const Fix> fix;          // Null if the advice cannot be written out.
 };
 
 // Returns "path:line:column: error: message", the source line and an underline, each ending in a

@@ -14,6 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/base/containers.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 
@@ -108,6 +109,26 @@ absl::StatusOr<std::vector<FileTree::Entry>> MemoryTree::EntriesOf(
     const std::string name(rest.substr(0, rest.find('/')));
     if (entries.empty() || entries.back().name != name)
       entries.push_back({name, name == rest ? Kind::kFile : Kind::kFolder});
+  }
+  return entries;
+}
+
+absl::StatusOr<FileTree::Kind> OverlayTree::KindOf(const std::string& path) const {
+  const absl::StatusOr<Kind> kind = below_->KindOf(path);
+  return absl::IsNotFound(kind.status()) ? above_.KindOf(path) : kind;
+}
+
+absl::StatusOr<std::string> OverlayTree::ContentOf(const std::string& path, Kind kind) const {
+  return kind == Kind::kFile && above_.KindOf(path).ok() ? above_.ContentOf(path, kind)
+                                                         : below_->ContentOf(path, kind);
+}
+
+absl::StatusOr<std::vector<FileTree::Entry>> OverlayTree::EntriesOf(
+    const std::string& folder) const {
+  if (absl::IsNotFound(below_->KindOf(folder).status())) return above_.EntriesOf(folder);
+  ASSIGN_OR_RETURN(std::vector<Entry> entries, below_->EntriesOf(folder));
+  for (const Entry& entry : above_.EntriesOf(folder).value_or(std::vector<Entry>())) {
+    if (FindByName(entries, entry.name) == nullptr) entries.push_back(entry);
   }
   return entries;
 }

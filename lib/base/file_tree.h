@@ -65,6 +65,21 @@ class MemoryTree final : public FileTree {
   Files files_;
 };
 
+// Another tree, with some files replaced or added.
+class OverlayTree final : public FileTree {
+ public:
+  OverlayTree(std::shared_ptr<const FileTree> below, MemoryTree::Files files)
+      : below_(std::move(below)), above_(std::move(files)) {}
+
+  absl::StatusOr<Kind> KindOf(const std::string& path) const override;
+  absl::StatusOr<std::string> ContentOf(const std::string& path, Kind kind) const override;
+  absl::StatusOr<std::vector<Entry>> EntriesOf(const std::string& folder) const override;
+
+ private:
+  std::shared_ptr<const FileTree> below_;
+  MemoryTree above_;
+};
+
 // One folder of another tree.
 class SubTree final : public FileTree {
  public:

@@ -106,7 +106,7 @@ std::string FoldCase(std::string_view text) {
   return folded;
 }
 
-bool EqualsFoldedInFull(std::string_view a, std::string_view b) {
+bool EqualsFoldedSlowly(std::string_view a, std::string_view b) {
   for (size_t i = 0; i < a.size() && i < b.size(); ++i) {
     if (!absl::ascii_isascii(a[i])) return FoldCase(a) == FoldCase(b);
     if (a[i] != b[i] && absl::ascii_toupper(a[i]) != absl::ascii_toupper(b[i])) return false;

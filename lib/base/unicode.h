@@ -44,13 +44,13 @@ int DisplayWidth(std::string_view text);
 
 // Upper-cases character by character, which is how GitHub ignores case.
 std::string FoldCase(std::string_view text);
-bool EqualsFoldedInFull(std::string_view a, std::string_view b);
+bool EqualsFoldedSlowly(std::string_view a, std::string_view b);
 
 inline bool EqualsFolded(std::string_view a, std::string_view b) {
   // Most names differ in their first letter, by more than the bit that holds an ASCII letter's
   // case.
   if (!a.empty() && !b.empty() && (a[0] & 0x80) == 0 && ((a[0] ^ b[0]) & ~0x20) != 0) return false;
-  return a == b || EqualsFoldedInFull(a, b);
+  return a == b || EqualsFoldedSlowly(a, b);
 }
 
 // Returns the first item with this name, ignoring case, or null.

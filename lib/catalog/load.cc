@@ -45,6 +45,7 @@ class Loader {
       : snapshot_(snapshot.catalog ? SnapshotOfFolder(snapshot.root) : snapshot),
         resolver_(mistakes_) {
     if (!snapshot.catalog) return;
+    snapshot_.unsaved = snapshot.unsaved;
     named_ = true;
     if (snapshot.git && !snapshot.git->bare()) checkout_ = snapshot.git->WorkingTree();
     path_ = *snapshot.catalog;
@@ -98,6 +99,7 @@ class Loader {
     // A file that the user names outside the repository may be a pipe.
     const bool users_own = is_top && users_folder_;
     ASSIGN_OR_RETURN(std::string bytes, users_own ? ReadFile(path) : snapshot_.Read(place));
+    if (snapshot_.unsaved.contains(path)) bytes = snapshot_.unsaved.at(path);
     const bool is_link = IsLinkToFile(path);
     const bool beside_users =
         users_folder_ && place.path.ends_with(".txtpb") && PathWithin(*users_folder_, place.path);

@@ -1,7 +1,9 @@
 #include "lib/checks/exclusions.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -16,6 +18,7 @@
 #include "lib/checks/check_context.h"
 #include "lib/checks/expressions/analysis.h"
 #include "lib/checks/finding_list.h"
+#include "lib/checks/reminders.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
 #include "lib/filter/rules.h"
@@ -47,12 +50,10 @@ std::string CommentAt(const workflow::Library& library, const Location& place) {
 
 Exclusion FromComment(const workflow::Library& library, Exclusion::Kind kind, std::string what,
                       std::initializer_list<Location> places) {
-  static const LazyRE2 kIssue = {R"((https?://\S+/(?:issues|pull)/\d+|(?:[\w.-]+/[\w.-]+)?#\d+))"};
   Exclusion exclusion{kind, std::move(what), *places.begin()};
   for (const Location& place : places) {
     if (exclusion.reason.empty() && place.known()) exclusion.reason = CommentAt(library, place);
   }
-  RE2::PartialMatch(exclusion.reason, *kIssue, &exclusion.issue);
   return exclusion;
 }
 
@@ -66,18 +67,36 @@ std::vector<Exclusion> ListExclusions(const CheckContext& context) {
                           rule.reason, rule.issue, rule.expires,
                           ParseDate(rule.expires).value_or(context.today) < context.today});
   }
+  const size_t of_catalog = exclusions.size();
+  const std::vector<Reminder> reminders = FindReminders(context.project.library.Usable());
+  for (const Reminder& it : reminders) {
+    exclusions.push_back({it.kind == Reminder::Kind::kDisabledJob ? Exclusion::Kind::kDisabledJob
+                                                                  : Exclusion::Kind::kMatrixExclude,
+                          it.what, it.location, it.comment, "", absl::FormatCivilTime(it.review_by),
+                          it.review_by < context.today});
+  }
+  const auto has_reminder = [&](const Location& at) {
+    return std::ranges::any_of(reminders,
+                               [&](const Reminder& it) { return it.location.Contains(at); });
+  };
   for (const auto& written : context.matrices.excludes()) {
     const expr::Value& entry = written.uses.front().entry->entry;
-    if (!context.IsRemote(entry.origin()))
+    if (!context.IsRemote(entry.origin()) && !has_reminder(entry.origin()))
       exclusions.push_back(FromComment(context.project.library, Exclusion::Kind::kMatrixExclude,
                                        expr::Describe(entry), {entry.origin()}));
   }
   for (const workflow::Workflow* workflow : context.project.library.Usable()) {
     for (const workflow::JobSpec& job : workflow->jobs) {
-      if (IsDisabled(job.condition))
+      if (IsDisabled(job.condition) && !has_reminder(job.condition->location))
         exclusions.push_back(FromComment(context.project.library, Exclusion::Kind::kDisabledJob,
                                          job.name, {job.condition->location, job.location}));
     }
+  }
+  static const LazyRE2 kSee = {R"(See (\S.*?); review by)"};
+  static const LazyRE2 kIssue = {R"((https?://\S+/(?:issues|pull)/\d+|(?:[\w.-]+/[\w.-]+)?#\d+))"};
+  for (Exclusion& it : std::span(exclusions).subspan(of_catalog)) {
+    if (!RE2::PartialMatch(it.reason, *kSee, &it.issue))
+      RE2::PartialMatch(it.reason, *kIssue, &it.issue);
   }
   std::ranges::stable_sort(exclusions, {}, [](const Exclusion& it) {
     return std::tuple(it.kind, it.location.path(), it.location.line());

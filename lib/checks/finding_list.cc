@@ -1,6 +1,7 @@
 #include "lib/checks/finding_list.h"
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "lib/base/text_edit.h"
 #include "lib/base/unicode.h"
 #include "lib/catalog/catalog.h"
 #include "lib/filter/keys.h"
@@ -115,6 +117,11 @@ void FindingList::Note(Location location, Subject subject, std::string message) 
   Add({Severity::kNote, location, std::move(message)}, std::move(subject));
 }
 
+void FindingList::Offer(Fix fix) {
+  if (last_is_new_ && !fix.edits.empty())
+    all_.back().fix = std::make_shared<const Fix>(std::move(fix));
+}
+
 void FindingList::Forward(const Diagnostic& problem) {
   const Location& at = problem.location;
   Add(problem, at.known()
@@ -135,7 +142,8 @@ void FindingList::ForwardErrors(const Diagnostics& problems) {
 void FindingList::Add(Diagnostic diagnostic, Subject subject, Symptom symptom) {
   std::string key =
       absl::StrCat(diagnostic.location.ToString(), NameOf(diagnostic.severity), diagnostic.message);
-  if (!seen_.insert(std::move(key)).second) return;
+  last_is_new_ = seen_.insert(std::move(key)).second;
+  if (!last_is_new_) return;
   diagnostic.KeepFile();
   all_.push_back({std::move(diagnostic), check_, std::move(subject), std::move(symptom)});
 }

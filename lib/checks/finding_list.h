@@ -12,6 +12,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "lib/base/text_edit.h"
 #include "lib/catalog/catalog.h"
 #include "lib/filter/keys.h"
 #include "lib/filter/rules.h"
@@ -79,6 +80,9 @@ class FindingList {
     Add({severity, location, std::move(message)}, std::move(subject), std::move(symptom));
   }
 
+  // Gives a fix to the finding that was just reported. It does nothing if the fix has no edits.
+  void Offer(Fix fix);
+
   // These report problems from loading or evaluating. The subject is the text of the problem's
   // line.
   void Forward(const Diagnostic& problem);
@@ -97,6 +101,7 @@ class FindingList {
 
   std::string check_;
   bool has_run_ = true;
+  bool last_is_new_ = false;
   std::vector<Finding> all_;
   absl::flat_hash_set<std::string> seen_;
   std::map<const SourceFile*, Outline> outlines_;

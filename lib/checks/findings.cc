@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,7 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
+#include "lib/base/text_edit.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/checks/check.h"
@@ -79,6 +81,24 @@ void FoldSymptoms(std::vector<Finding>& findings) {
 
 }  // namespace
 
+namespace {
+
+// Returns one fix that makes the edits of both. Either may be null.
+std::shared_ptr<const Fix> Joined(const std::shared_ptr<const Fix>& a,
+                                  const std::shared_ptr<const Fix>& b) {
+  if (a == nullptr || b == nullptr) return a != nullptr ? a : b;
+  auto both = std::make_shared<Fix>(*a);
+  for (const TextEdit& edit : b->edits) {
+    if (std::ranges::none_of(a->edits,
+                             [&](const TextEdit& it) { return it == edit || Overlap(it, edit); }))
+      both->edits.push_back(edit);
+  }
+  both->safe &= b->safe;
+  return both;
+}
+
+}  // namespace
+
 void FoldRepeats(std::vector<Finding>& findings) {
   absl::flat_hash_map<std::pair<std::string, std::string>, Finding*> firsts;
   for (Finding& it : findings) {
@@ -87,6 +107,7 @@ void FoldRepeats(std::vector<Finding>& findings) {
         firsts.try_emplace({absl::StrCat(it.check, NameOf(it.severity)), it.message}, &it);
     if (is_new) continue;
     first->second->repeats.push_back(it.location);
+    first->second->fix = Joined(first->second->fix, it.fix);
     it.message.clear();
   }
   std::erase_if(findings, [](const Finding& it) { return it.message.empty(); });

@@ -96,6 +96,7 @@ int Main(Command& command, int argc, const char* const* argv);
 std::unique_ptr<Command> MakeCostCommand();
 std::unique_ptr<Command> MakeGatherCommand();
 std::unique_ptr<Command> MakeHistoryCommand();
+std::unique_ptr<Command> MakeLspCommand();
 std::unique_ptr<Command> MakeShardCommand();
 std::unique_ptr<Command> MakeValidateCommand();
 

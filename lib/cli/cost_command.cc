@@ -1,5 +1,7 @@
 // The command line of `muster cost`.
 
+#include <algorithm>
+#include <cstdint>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -21,6 +23,7 @@
 #include "lib/cost/demo.h"
 #include "lib/cost/prices.h"
 #include "lib/cost/report.h"
+#include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
 #include "lib/host/file_io.h"
 #include "lib/host/snapshot.h"
@@ -157,9 +160,10 @@ class CostCommand final : public Command {
     const double hours = cost::Hours(report.totals.seconds) / report.ledger.days();
     const double usd = report.totals.usd() / report.ledger.days() * cost::kDaysPerMonth;
     std::vector<std::string> failures;
-    if (fail_on_stuck_ && !report.advice.empty())
-      failures.push_back(
-          Count(std::ssize(report.advice), "job never finishes", "jobs never finish"));
+    const int64_t stuck = std::ranges::count_if(report.timeouts.never_finishing,
+                                                &cost::NeverFinishingJob::still_runs);
+    if (fail_on_stuck_ && stuck > 0)
+      failures.push_back(Count(stuck, "job never finishes", "jobs never finish"));
     if (budget_hours_ && hours > *budget_hours_)
       failures.push_back(absl::StrCat(
           render::Decimal(hours), " runner hours a day are over the budget of ", *budget_hours_));

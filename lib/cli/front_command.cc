@@ -157,7 +157,7 @@ absl::StatusOr<render::Document> Overview() {
       Section{{"Try next"},
               {Items{first_step,
                      {{Name("muster jobs --format html >ci.html"), "  shows all jobs on one page"}},
-                     {{Name("muster diff HEAD"), "  shows what your edits do to them"}},
+                     {{Name("muster diff"), "  shows what your edits do to them"}},
                      {{Name("muster validate"), "  lists every finding, and ", Name("muster help"),
                        " every tool"}}}}});
   return document;

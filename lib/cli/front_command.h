@@ -20,14 +20,16 @@ struct Tool {
   std::string_view answers;
 };
 
-inline constexpr std::array<Tool, 7> kTools = {{
+inline constexpr std::array<Tool, 9> kTools = {{
     {"jobs", "Which jobs run, and why not this one"},
     {"diff", "What a change does to them"},
     {"validate", "What is wrong with them"},
+    {"edit", "Excludes a job or sets its timeout, and nothing else"},
     {"cost", "What could be saved, and what people wait for"},
     {"history", "Keeps the records that cost reads"},
     {"gather", "A matrix from the catalog"},
     {"shard", "An even split of a test suite"},
+    {"lsp", "Findings and job counts in your editor"},
 }};
 
 // Returns the path of a tool's program. It is next to this one, so both are of the same release.

@@ -14,8 +14,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "lib/api/fix_tool.h"
 #include "lib/api/validate_tool.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/patch.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/checks/baseline.h"
@@ -25,7 +27,10 @@
 #include "lib/cli/manual.h"
 #include "lib/cli/project_flags.h"
 #include "lib/host/file_io.h"
+#include "lib/host/save.h"
 #include "lib/host/snapshot.h"
+#include "lib/render/document.h"
+#include "lib/render/fix_report.h"
 #include "lib/render/validate_report.h"
 
 namespace muster::cli {
@@ -56,6 +61,10 @@ class ValidateCommand final : public Command {
     flags.Text("--explain", "CHECK", explain_, "Print the manual's entry for this check instead");
     flags.Choice("--format", {"text", "markdown", "json", "sarif", "github"}, format_,
                  "Default: text; github writes annotations");
+    flags.Switch("--fix", fix_, "Apply the safe fixes, and report what is left");
+    flags.Switch("--unsafe-fixes", unsafe_fixes_,
+                 "Also those that guess, or add, remove or rename a job");
+    flags.Switch("--diff", patch_, "Print the fixes as a patch, and write nothing");
     flags.Switch("--strict", strict_, "Exit 1 on warnings too");
     flags.Switch("--notes", all_notes_, "List every note, even if there are many");
     flags.Input("--baseline", "FILE", options_.baseline,
@@ -68,7 +77,8 @@ class ValidateCommand final : public Command {
     DeclareSettings(flags, options_.settings);
     project_.Declare(flags);
     flags.Examples(
-        {"muster-validate", "muster-validate --write-baseline .github/muster-baseline.json",
+        {"muster-validate", "muster-validate --fix",
+         "muster-validate --write-baseline .github/muster-baseline.json",
          "muster-validate --strict --baseline .github/muster-baseline.json --format github"});
   }
 
@@ -86,6 +96,8 @@ class ValidateCommand final : public Command {
     options_.folds_repeats = format_ != "sarif" && format_ != "github";
     ASSIGN_OR_RETURN(const Snapshot snapshot, project_.input().Open());
     ASSIGN_OR_RETURN(options_.project, project_.Options());
+    if (fix_ || patch_) return ApplyFixes(snapshot, console);
+    if (unsafe_fixes_) return absl::InvalidArgumentError("--unsafe-fixes needs --fix or --diff");
     ASSIGN_OR_RETURN(std::unique_ptr<api::ValidateResult> made,
                      api::Validate(snapshot, options_, console));
     const api::ValidateResult& result = *KeepUntilExit(std::move(made));
@@ -99,6 +111,28 @@ class ValidateCommand final : public Command {
   }
 
  private:
+  absl::StatusOr<Outcome> ApplyFixes(const Snapshot& snapshot, Console& console) const {
+    if (list_excludes_ || new_baseline_)
+      return absl::InvalidArgumentError(
+          "--fix and --diff cannot be used with --list-excludes or --write-baseline");
+    if (snapshot.revision && !patch_)
+      return absl::InvalidArgumentError(
+          "--fix edits a working tree; leave out --rev and use a checkout, or use --diff");
+    ASSIGN_OR_RETURN(api::FixResult made,
+                     api::ApplyFixes(snapshot, options_, unsafe_fixes_, console));
+    const api::FixResult& result = KeepUntilExit(std::move(made));
+    if (!patch_) RETURN_IF_ERROR(Save(result.changes));
+    const render::Document fixes = render::FixesDocument(result, /*written=*/!patch_);
+    if (patch_ || format_.value_or("text") != "text") {
+      console.Tell(render::ToText(fixes, /*color=*/false));
+    } else if (!fixes.empty()) {
+      console.Print(render::ToText(fixes, WantsColor()) + "\n");
+    }
+    if (!patch_) return Print(result.left->findings, console);
+    console.Print(Patch(result.changes));
+    return result.changes.empty() ? Outcome::kFine : Outcome::kProblems;
+  }
+
   absl::StatusOr<Outcome> Print(const checks::Findings& findings, Console& console) const {
     if (new_baseline_) {
       RETURN_IF_ERROR(Prefixed("--write-baseline", CheckIsNoInput(*new_baseline_)));
@@ -114,8 +148,9 @@ class ValidateCommand final : public Command {
     } else if (format_ == "markdown") {
       console.Print(render::FindingsDocument(findings), format_);
     } else {
-      console.Print(format_ == "github" ? render::FindingsAnnotations(findings)
-                                        : render::FindingsText(findings, all_notes_));
+      console.Print(format_ == "github"
+                        ? render::FindingsAnnotations(findings)
+                        : render::FindingsText(findings, all_notes_, /*counts_fixes=*/!fix_));
     }
     const bool fails = findings.CountOf(Severity::kError) > 0 ||
                        (strict_ && findings.CountOf(Severity::kWarning) > 0);
@@ -127,6 +162,9 @@ class ValidateCommand final : public Command {
   std::optional<std::string> explain_;
   std::optional<std::string> format_;
   std::optional<std::string> new_baseline_;
+  bool fix_ = false;
+  bool unsafe_fixes_ = false;
+  bool patch_ = false;
   bool strict_ = false;
   bool all_notes_ = false;
   bool list_excludes_ = false;

@@ -1,4 +1,4 @@
-// Advises what to do about a job that never finishes, and writes the lines to paste.
+// Advises what to do about a job that never finishes, and says which edit does it.
 
 #ifndef MUSTER_LIB_COST_ADVICE_H_
 #define MUSTER_LIB_COST_ADVICE_H_
@@ -7,8 +7,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
-#include <variant>
 #include <vector>
 
 #include "absl/time/civil_time.h"
@@ -16,6 +14,7 @@
 #include "lib/cost/prices.h"
 #include "lib/cost/timeouts.h"
 #include "lib/coverage/axis_coverage.h"
+#include "lib/edit/request.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 
@@ -24,10 +23,11 @@ namespace muster::cost {
 // The assumed time from a job's start to its first test, which the records do not show.
 inline constexpr int kAssumedSetupMinutes = 5;
 
-// Text to paste, and where.
+// Text to paste, and where. For what `muster edit` can do, the API fills those in from the request.
 struct Paste {
   std::string text;
   Location location;  // Unset if the text belongs in the catalog.
+  std::optional<edit::Request> request;
 };
 
 // One thing to do about a job that never finishes.
@@ -49,17 +49,9 @@ struct Advice {
 std::vector<Advice> Advise(const NeverFinishingJob& stuck, std::span<const plan::Plan> plans,
                            absl::CivilDay today);
 
-// These return the smallest edit that affects only this job: a catalog rule if its row comes from
-// the catalog, and otherwise lines for its workflow.
-Paste TimeoutRule(const plan::Job& job, int minutes, std::span<const plan::Plan> plans,
-                  std::string_view reason);
-Paste ShardRule(const plan::Job& job, int64_t shards);
-Paste ExcludeRule(const plan::Job& job, std::string_view reason, absl::CivilDay expires);
-
-// Returns the `muster edit` command, quoted for a shell, that takes a job off an event or sets its
-// timeout in minutes. `workflow` is for a name that several workflows have.
-std::string EditCommand(std::string_view job, std::variant<std::string_view, int> event_or_minutes,
-                        std::string_view workflow = "");
+// Returns the request for a job's timeout. It names the workflow only if another has such a job
+// too.
+edit::Request TimeoutRequest(const plan::Job& job, int minutes, std::span<const plan::Plan> plans);
 
 }  // namespace muster::cost
 

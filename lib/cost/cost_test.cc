@@ -6,12 +6,9 @@
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "lib/cost/advice.h"
-#include "lib/cost/demo.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/prices.h"
-#include "lib/cost/report.h"
 #include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
 #include "lib/expr/value.h"
@@ -135,33 +132,6 @@ TEST(Usage, AKilledRunMakesAQuantileALowerBound) {
   EXPECT_FALSE(usage.median->at_least);
   EXPECT_TRUE(usage.p90->at_least);
   EXPECT_EQ(ledger.entries.back().cause, Cause::kTimeout);
-}
-
-TEST(EditCommand, IsQuotedForAShell) {
-  EXPECT_EQ(EditCommand("unit", 55), "muster edit timeout unit 55");
-  EXPECT_EQ(EditCommand("it's $(x)", "push"), R"(muster edit exclude 'it'\''s $(x)' -e push)");
-  EXPECT_EQ(EditCommand("-O2", 5, "a b.yml"), "muster edit timeout --workflow 'a b.yml' -- -O2 5");
-}
-
-TEST(Report, EveryBreakdownAddsUpToTheTotals) {
-  const planner::Project project = testing::LoadProject(DemoFiles());
-  const std::vector<plan::Plan> plans =
-      planner::MakePlans(project, planner::RecordedScenarios(project, {})).value();
-  history::HistoryBuilder builder;
-  ASSERT_TRUE(AddDemoHistory(plans, builder).ok());
-  const history::History history = std::move(builder).Finish({}, {});
-  const Prices prices({}, false);
-  const Ledger ledger(history, plans, prices);
-  const Report report = MakeReport(ledger, {plans, prices, Dimensions(ledger)});
-  ASSERT_EQ(report.breakdowns.size(), 9);
-  for (const Breakdown& breakdown : report.breakdowns) {
-    for (const auto field : {&Usage::jobs, &Usage::seconds, &Usage::billed_minutes,
-                             &Usage::usd_micros, &Usage::killed}) {
-      int64_t sum = 0;
-      for (const Share& share : breakdown.shares) sum += share.usage.*field;
-      EXPECT_EQ(sum, report.totals.*field) << breakdown.by;
-    }
-  }
 }
 
 }  // namespace

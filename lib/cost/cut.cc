@@ -15,7 +15,6 @@
 #include <vector>
 
 #include "lib/base/containers.h"
-#include "lib/cost/advice.h"
 #include "lib/cost/attempts.h"
 #include "lib/cost/cut_evidence.h"
 #include "lib/cost/cut_search.h"
@@ -23,6 +22,7 @@
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/usage.h"
+#include "lib/edit/request.h"
 #include "lib/history/records.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -241,7 +241,8 @@ class CutFinder {
     });
     for (const std::string_view event : events) {
       if (plan::IsPullRequest(event)) {
-        job.commands.push_back(EditCommand(name, event, has_namesake ? series.workflow : ""));
+        job.commands.push_back(edit::CommandFor(
+            {name, std::vector(has_namesake ? 1 : 0, series.workflow), std::string(event)}));
       } else if (!is_planned) {
         (job.elsewhere ? *job.elsewhere : job.elsewhere.emplace())[std::string(event)] = true;
       }

@@ -8,18 +8,24 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "lib/base/containers.h"
 #include "lib/cost/advice.h"
+#include "lib/cost/attempts.h"
 #include "lib/cost/cut.h"
 #include "lib/cost/join.h"
 #include "lib/cost/ledger.h"
+#include "lib/cost/savings.h"
 #include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
+#include "lib/diff/scenario_diff.h"
 #include "lib/history/history.h"
 #include "lib/history/records.h"
+#include "lib/plan/job.h"
+#include "lib/plan/plan.h"
 
 namespace muster::cost {
 namespace {
@@ -88,6 +94,24 @@ std::map<Joined::Kind, JoinCount> JoinsOf(const Ledger& ledger) {
   return joins;
 }
 
+// A job is taken to run unless its workflow is known, and lacks it on the event of its last kill.
+bool StillRuns(const NeverFinishingJob& stuck, const Ledger& ledger,
+               std::span<const plan::Plan> plans) {
+  const Series& series = *stuck.series;
+  const std::string_view event = ledger.history.texts[stuck.kills.back()->event];
+  if (series.kind == Joined::Kind::kPart || series.kind == Joined::Kind::kAmbiguous) return true;
+  const std::string workflow = series.job != nullptr ? series.job->workflow : series.workflow;
+  bool is_known = false;
+  for (const plan::Plan& plan : plans) {
+    is_known |= plan.RunOf(workflow) != nullptr;
+    if (series.job == nullptr || (!event.empty() && plan.scenario.event != event)) continue;
+    for (const plan::Job* job : diff::PresentJobs(plan)) {
+      if (job->workflow == workflow && job->UnshardedId() == series.job->UnshardedId()) return true;
+    }
+  }
+  return !is_known || (!series.repository.empty() && series.job == nullptr);
+}
+
 }  // namespace
 
 Report MakeReport(const Ledger& ledger, const Request& request) {
@@ -106,9 +130,11 @@ Report MakeReport(const Ledger& ledger, const Request& request) {
   report.never_starting = FindNeverStarting(ledger);
   report.waits = FindWaits(attempts);
   report.cuts = FindCuts(attempts, request.plans, request.cut);
-  report.advice = Mapped(report.timeouts.never_finishing, [&](const NeverFinishingJob& stuck) {
-    return Advise(stuck, request.plans, request.today);
-  });
+  for (NeverFinishingJob& stuck : report.timeouts.never_finishing) {
+    stuck.still_runs = StillRuns(stuck, ledger, request.plans);
+    report.advice.push_back(stuck.still_runs ? Advise(stuck, request.plans, request.today)
+                                             : std::vector<Advice>());
+  }
   if (!ledger.joiner.empty()) report.joins = JoinsOf(ledger);
   return report;
 }

@@ -119,7 +119,7 @@ Paste PasteFor(const Saving& saving, std::span<const plan::Plan> plans, const st
     return {absl::StrCat("gh run view ", saving.latest_run, " --attempt 1 --log-failed\n")};
   if (saving.kind == Kind::kHangs) {
     return series.kind == Joined::Kind::kJob
-               ? TimeoutRule(*series.job, saving.limit_minutes, plans, "It sometimes hangs.")
+               ? Paste{.request = TimeoutRequest(*series.job, saving.limit_minutes, plans)}
                : Paste{absl::StrCat("timeout-minutes: ", saving.limit_minutes, "\n")};
   }
   const std::string quoted = expr::Doubled(main, '\'');

@@ -45,6 +45,7 @@ struct NeverFinishingJob {
   int64_t longest_kill = 0;
   std::optional<int64_t> measured;  // The longest success beyond the limit.
   int64_t runs_cancelled = 0;       // Runs in which only such jobs went wrong.
+  bool still_runs = true;           // False if its workflow has excluded it since.
 };
 
 // A job with how long it takes.

@@ -19,8 +19,11 @@
 #include "lib/cost/job_graph.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/usage.h"
+#include "lib/diff/definitions.h"
+#include "lib/diff/keys.h"
 #include "lib/diff/report.h"
 #include "lib/diff/scenario_diff.h"
+#include "lib/diff/told_keys.h"
 #include "lib/history/history.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -31,15 +34,13 @@ namespace {
 
 using Gap = WaitForecast::Gap;
 
-// Returns the parts of a job and its callers that were edited, among those that plans leave out.
-std::set<std::string_view> EditedParts(const plan::Job& before, const plan::Job& after) {
-  std::set<std::string_view> parts;
-  for (size_t i = 0; i < std::min(before.levels.size(), after.levels.size()); ++i) {
-    for (const auto& part : after.levels[i].visit->definition->contents) {
-      if (!Contains(before.levels[i].visit->definition->contents, part)) parts.insert(part.first);
-    }
+// Returns the edited keys of a job and of its callers.
+std::set<std::string_view> EditedKeys(const plan::Job& job, const diff::Definitions& definitions) {
+  std::set<std::string_view> keys;
+  for (const diff::KeyEdit& edit : definitions.keys) {
+    if (Contains(job.levels, edit.owner, diff::OwnerOf)) keys.insert(edit.path[0]);
   }
-  return parts;
+  return keys;
 }
 
 // Returns the workflow's path after the change, which differs if all its jobs were moved.
@@ -53,6 +54,7 @@ std::string_view NewPath(const diff::ScenarioDiff& diff, std::string_view workfl
 
 // The forecast for one workflow and event, with the waits of its runs.
 struct Samples {
+  const diff::Definitions* definitions = nullptr;
   WaitForecast forecast;
   bool edited = false;
   std::vector<int64_t> recorded;
@@ -126,10 +128,8 @@ class Replayer {
              length.estimate.empty() ? "it is assumed to take its mean time" : length.estimate);
       return {.seconds = std::llround(length.seconds)};
     }
-    const std::set<std::string_view> parts = EditedParts(*was, job);
-    samples_.edited |= !parts.empty();
-    if (parts.contains("steps") || parts.contains("script") ||
-        was->RunnerText() != job.RunnerText())
+    const std::set<std::string_view> keys = EditedKeys(job, *samples_.definitions);
+    if (keys.contains("steps") || keys.contains("with") || was->RunnerText() != job.RunnerText())
       Assume(job, "it is assumed to be as fast with its new steps or runner");
     if (job.status == plan::Status::kDepends && &measured != &job &&
         was->condition != job.condition)
@@ -187,7 +187,9 @@ std::vector<WaitForecast> ForecastWaits(const diff::Report& report, const Ledger
   std::vector<WaitForecast> forecasts;
   std::set<std::string> listed;
   for (const auto& [key, by_scenario] : runs) {
-    Samples samples{.edited = report.Changes(key.first)};
+    Samples samples{.definitions = &report.definitions,
+                    .edited = report.Changes(key.first) ||
+                              report.definitions.edited_workflows.contains(std::string(key.first))};
     for (const auto& [diff, some] : by_scenario)
       Replayer(*diff, key.first, length_of, samples).Replay(some, ledger);
     const std::string_view new_path = NewPath(*by_scenario.begin()->first, key.first);

@@ -13,6 +13,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/decode.h"
@@ -25,6 +26,7 @@
 #include "lib/diff/keys.h"
 #include "lib/diff/matcher.h"
 #include "lib/diff/triggers.h"
+#include "lib/expr/describe.h"
 #include "lib/host/snapshot.h"
 #include "lib/workflow/field_reader.h"
 #include "lib/workflow/library.h"
@@ -283,6 +285,19 @@ class ActionComparer {
   std::map<std::string, Action> actions_;
 };
 
+void AddStepInputs(const workflow::Library& library, Definitions& all) {
+  for (const Workflow* workflow : library.Usable()) {
+    for (const JobSpec& job : workflow->jobs) {
+      for (const workflow::Step& step : job.steps) {
+        for (const auto& [name, value, at] : step.with) {
+          if (value.is_constant() && name.ends_with("version"))
+            all.step_inputs.emplace(absl::AsciiStrToLower(name), expr::Display(value.constant));
+        }
+      }
+    }
+  }
+}
+
 std::vector<ActionEdit> CompareActions(const Version& before, const Version& after,
                                        const Definitions& all) {
   if (&before.files == &after.files) return {};
@@ -342,6 +357,7 @@ Definitions CompareDefinitions(const Version& before, const Version& after) {
   }
   CompareJobs(MatchJobs(std::move(old_jobs), std::move(jobs)), all);
   all.actions = CompareActions(before, after, all);
+  if (!all.keys.empty() || !all.moves.empty()) AddStepInputs(after.library, all);
   return all;
 }
 

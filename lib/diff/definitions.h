@@ -56,6 +56,8 @@ struct Definitions {
   std::vector<EventEdit> events;
   std::vector<ActionEdit> actions;
   std::vector<WiderPermissions> wider_permissions;
+  // The versions that steps pass to actions after the change, such as {"python-version", "3.9"}.
+  std::set<std::pair<std::string, std::string>> step_inputs;
   std::set<std::string> edited_workflows;  // Their files differ, or those that they call.
 };
 

@@ -115,6 +115,14 @@ std::string ActionOf(const Node* step) {
   return uses.substr(0, uses.find('@'));
 }
 
+std::string StartOfScript(const Node* step, size_t count) {
+  if (step->Find("name") != nullptr || step->Find("run") == nullptr) return "";
+  const std::string script = ContentOf(step->Find("run"));
+  std::vector<std::string_view> words = absl::StrSplit(script, absl::ByAnyChar(" \n"));
+  words.resize(count);
+  return "run " + absl::StrJoin(words, " ");
+}
+
 std::string TitleOf(const Node* step) {
   for (const std::string& title :
        {workflow::TextOf(step->Find("name")), ActionOf(step), workflow::TextOf(step->Find("id")),
@@ -266,9 +274,11 @@ class KeyComparer {
     for (const char* key : {"id", "name", "run"})
       matcher.PairBy([&](const Node* step) { return ContentOf(step->Find(key)); });
     matcher.PairBy(ActionOf);
-    matcher.PairBy([](const Node* step) {
-      return step->Find("name") == nullptr && step->Find("run") != nullptr ? "a script" : "";
-    });
+    // Scripts with no name are told apart by their first two words, and then by their first.
+    for (const size_t words : {2, 1})
+      matcher.PairBy([&](const Node* step) { return StartOfScript(step, words); });
+    matcher.PairBy([](const Node* step) { return StartOfScript(step, 0); },
+                   Matcher<const Node*>::Ties::kLeftUnpaired);
     const auto [pairs, removed, added] = matcher.Finish();
     const Path path = {"steps"};
     for (const Node* step : removed) {

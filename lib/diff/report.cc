@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -27,6 +28,7 @@
 #include "lib/diff/scenario_diff.h"
 #include "lib/diff/summary.h"
 #include "lib/diff/told_keys.h"
+#include "lib/diff/values.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/host/parallel.h"
@@ -168,26 +170,58 @@ expr::Sources Unknowns(const Report& report) {
   return unknowns.Distinct();
 }
 
+// Whether an edited key is the job's own or its workflow's, or that of a job that it waits for.
+bool FollowsAnEdit(const plan::Job& job, const Plan& plan, const Definitions& definitions) {
+  std::vector<const plan::Job*> jobs = plan::Graph(plan).AncestorsOf(job);
+  jobs.push_back(&job);
+  return std::ranges::any_of(definitions.keys, [&](const KeyEdit& key) {
+    return std::ranges::any_of(jobs, [&](const plan::Job* it) {
+      // A job's own steps run only once its matrix is known.
+      return (it != &job || key.path[0] != "steps") &&
+             std::ranges::any_of(it->levels, [&](const plan::Level& level) {
+               return key.owner.file == level.location.path() &&
+                      (key.owner.job.empty() || key.owner.job == level.job_id);
+             });
+    });
+  });
+}
+
 // A change outside the workflows may reach any step, so then all of them count.
 void CountUnknownJobs(Report& report) {
-  std::set<std::string> affected = report.definitions.edited_workflows;
+  const std::set<std::string>& edited = report.definitions.edited_workflows;
+  std::set<std::string> affected;
   for (const Group& group : report.groups) {
     for (const plan::Job* job : group.jobs()) affected.insert(job->workflow);
   }
   for (const ScenarioDiff& diff : report.scenarios) {
     for (const Recomputed& it : diff.recomputed) affected.insert(it.jobs[0]->workflow);
   }
-  absl::flat_hash_set<std::string> matrices;
+  absl::flat_hash_set<std::string> seen;
   for (const Plan& plan : report.after) {
     for (const plan::Job& job : plan.jobs) {
       if (plan.scenario.open || (!job.unexpanded && !job.unresolved) ||
-          (!affected.empty() && !affected.contains(job.workflow)))
+          !seen.insert(job.workflow + job.JobIds()).second)
         continue;
-      if (job.unexpanded) matrices.insert(job.workflow + job.JobIds());
+      if (!(affected.empty() && edited.empty()) && !affected.contains(job.workflow) &&
+          !(edited.contains(job.workflow) && FollowsAnEdit(job, plan, report.definitions)))
+        continue;
+      report.unknown_matrices += job.unexpanded ? 1 : 0;
       report.has_unknown_calls |= job.unresolved;
     }
   }
-  report.unknown_matrices = static_cast<int>(matrices.size());
+}
+
+// Whether a job outside any matrix still has the value, as its runner or as the version of a tool.
+bool IsStillUsed(const std::string& axis, const std::string& value, const Report& report) {
+  const auto is_version = [&](const auto& input) {
+    return input.second == value && input.first.starts_with(axis);
+  };
+  return std::ranges::any_of(report.definitions.step_inputs, is_version) ||
+         std::ranges::any_of(report.after, [&](const Plan& plan) {
+           return std::ranges::any_of(PresentJobs(plan), [&](const plan::Job* it) {
+             return it->runner && Contains(*it->runner, value);
+           });
+         });
 }
 
 // Gives each value that loses its last job to the first edit that takes such a job away.
@@ -195,14 +229,21 @@ void BlameLosses(Report& report) {
   for (const coverage::Remainder& remainder : report.remainders) {
     if (remainder.kind != coverage::Remainder::Kind::kNothing || report.partial) continue;
     for (const std::string& value : remainder.values) {
+      if (IsStillUsed(remainder.axis, value, report)) continue;
       const auto has_value = [&](const Change& change) {
         return std::ranges::any_of(change.before->AxisValues(), [&](const auto& it) {
           return EqualsFolded(it.first, remainder.axis) && it.second == value;
         });
       };
-      const auto group = std::ranges::find_if(report.groups, [&](const Group& it) {
-        return std::ranges::any_of(it.removed.jobs(), has_value);
+      auto group = std::ranges::find_if(report.groups, [&](const Group& it) {
+        const auto* edit = std::get_if<ValueEdit>(&it.cause);
+        return edit != nullptr && edit->axis == remainder.axis && Contains(edit->lost, value);
       });
+      if (group == report.groups.end()) {
+        group = std::ranges::find_if(report.groups, [&](const Group& it) {
+          return std::ranges::any_of(it.removed.jobs(), has_value);
+        });
+      }
       if (group != report.groups.end()) group->untested.emplace_back(remainder.axis, value);
     }
   }

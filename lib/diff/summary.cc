@@ -382,7 +382,8 @@ class Summariser {
       return trigger != triggers_.end() && note(groups_[trigger->second]);
     }
     if (edit.of_run) return true;
-    if (edit.is_of_condition() || edit.subject == "running after a failure") {
+    if (edit.is_of_condition() || edit.subject == plan::kAfterFailurePart ||
+        edit.subject == plan::kAfterCancellingPart) {
       const KeyEdit* condition = keys_.Find(job, true, "if");
       if (condition == nullptr) condition = ConditionAbove(job, true, diff);
       return condition != nullptr && note(GroupOf(*condition));

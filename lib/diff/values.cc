@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
+#include "lib/base/unicode.h"
 #include "lib/diff/matcher.h"
 #include "lib/diff/pairing.h"
 #include "lib/plan/job.h"
@@ -55,6 +56,23 @@ class Explainer {
     return best;
   }
 
+  // A row that one value explains may also have another that goes or comes, and none is to be
+  // missed.
+  void AddOtherAxes(const Rows& unpaired, std::vector<EditedRows>& edits) const {
+    const Job& job = *all_.after[0];
+    for (const std::string& axis : axes_) {
+      const auto has_axis = [&](const plan::Level& it) {
+        return std::ranges::any_of(
+            it.axes, [&](const std::string& name) { return EqualsFolded(name, axis); });
+      };
+      if (edits.empty() || std::ranges::none_of(job.levels, has_axis) ||
+          Contains(edits, axis, [](const EditedRows& it) { return it.edit.axis; }))
+        continue;
+      EditedRows other = Try(axis, unpaired, /*pairs=*/false);
+      if (!other.edit.lost.empty() || !other.edit.gained.empty()) edits.push_back(std::move(other));
+    }
+  }
+
  private:
   const std::string* ValueOf(const Job* job, const std::string& axis) const {
     const plan::Coordinates& cells = cells_.at(job);
@@ -63,11 +81,11 @@ class Explainer {
   }
 
   // A row is explained if the other side lacks its value, or has a row that differs only in it.
-  EditedRows Try(const std::string& axis, const Rows& unpaired) const {
+  EditedRows Try(const std::string& axis, const Rows& unpaired, bool pairs = true) const {
     Matcher<const Job*> matcher(unpaired.before, unpaired.after);
     matcher.PairBy([&](const Job* job) {
       plan::Coordinates others = cells_.at(job);
-      if (std::erase_if(others, [&](const Cell& it) { return it.first == axis; }) == 0)
+      if (!pairs || std::erase_if(others, [&](const Cell& it) { return it.first == axis; }) == 0)
         return std::string();
       std::ranges::sort(others);
       return absl::StrCat("row\n", absl::StrJoin(others, "\n", absl::PairFormatter("=")));
@@ -136,6 +154,7 @@ plan::Coordinates CellsOf(const plan::Job& job) {
 
 std::vector<EditedRows> ExplainByValues(const Rows& all, Rows& unpaired) {
   const Explainer explainer(all);
+  const Rows unexplained = unpaired;
   std::vector<EditedRows> edits;
   while (std::optional<EditedRows> best = explainer.Best(unpaired)) {
     absl::flat_hash_set<const Job*> explained(best->rows.before.begin(), best->rows.before.end());
@@ -144,6 +163,7 @@ std::vector<EditedRows> ExplainByValues(const Rows& all, Rows& unpaired) {
       std::erase_if(*jobs, [&](const Job* job) { return explained.contains(job); });
     edits.push_back(*std::move(best));
   }
+  explainer.AddOtherAxes(unexplained, edits);
   return edits;
 }
 

@@ -213,7 +213,13 @@ Condition NeedsAndIfEvaluator::EvaluateWithFailures(const JobSpec& job, expr::Sc
   scope.contexts.Set("needs", WithIndirectNeeds(job, Value::Of(std::move(needs))));
   Condition own = expr::Truth(state_.Evaluate(*job.condition, scope, caller_.condition & fails));
   if (!own.Implies(!fails))
-    instance.unevaluated["running after a failure"] = Value::String("possible");
+    instance.unevaluated[std::string(plan::kAfterFailurePart)] = Value::String("possible");
+  scope.cancelled = true;
+  scope.success = scope.failure = false;
+  if (!expr::Truth(state_.Evaluate(*job.condition, scope, caller_.condition & fails))
+           .Decided()
+           .is_false())
+    instance.unevaluated[std::string(plan::kAfterCancellingPart)] = Value::String("possible");
   return own;
 }
 

@@ -185,7 +185,7 @@ class Evaluator {
     if (node.name == "format") return Format(node);
     if (node.name == "case") return Case(node.operands);
     if (node.name == "always" || node.name == "cancelled")
-      return Value::Boolean(node.name == "always");
+      return Value::Boolean(node.name == "always" || scope_.cancelled);
     if (node.operands.empty() && (node.name == "success" || node.name == "failure")) {
       return FromCondition(node.name == "success" ? scope_.success : scope_.failure);
     }

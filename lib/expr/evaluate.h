@@ -31,9 +31,11 @@ inline constexpr std::string_view kGivenResults = "()";
 struct Scope {
   Object contexts;
 
-  // These are the results of success() and failure(). cancelled() is always false.
+  // These are the results of success(), failure() and cancelled().
+
   Condition success = true;
   Condition failure = false;
+  bool cancelled = false;
 
   size_t max_text_bytes = kMaxTextBytes;
   ReadListener* listener = nullptr;

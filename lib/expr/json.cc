@@ -191,4 +191,14 @@ bool IsFinite(const Value& value) {
 
 std::string PrettyJson(const Value& value) { return Pretty(value, "\n"); }
 
+std::string CompactJson(const Value& value) {
+  if (value.is_scalar()) return PrettyJson(value);
+  if (value.is_array())
+    return absl::StrCat("[", JoinMapped(value.array().items, ", ", CompactJson), "]");
+  const auto member = [](const Object::Member& it) {
+    return absl::StrCat(Quoted(it.name), ": ", CompactJson(it.value));
+  };
+  return absl::StrCat("{", JoinMapped(value.object().members, ", ", member), "}");
+}
+
 }  // namespace muster::expr

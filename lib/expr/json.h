@@ -21,6 +21,8 @@ bool IsFinite(const Value& value);
 
 // Prints a value as toJSON does. The value must be fully known.
 std::string PrettyJson(const Value& value);
+// Does the same on one line.
+std::string CompactJson(const Value& value);
 
 }  // namespace muster::expr
 

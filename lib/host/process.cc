@@ -46,6 +46,21 @@ absl::CivilDay Today() { return absl::ToCivilDay(absl::Now(), absl::UTCTimeZone(
 int64_t UnixSeconds() { return absl::ToUnixSeconds(absl::Now()); }
 void SleepSeconds(int64_t seconds) { absl::SleepFor(absl::Seconds(seconds)); }
 
+bool HasInput(int descriptor, int milliseconds) {
+  pollfd waiting{descriptor, POLLIN, 0};
+  return poll(&waiting, 1, milliseconds) > 0;
+}
+
+bool ReadSome(int descriptor, std::string& bytes) {
+  std::array<char, 65536> buffer{};
+  ssize_t count = -1;
+  do {
+    count = read(descriptor, buffer.data(), buffer.size());
+  } while (count < 0 && errno == EINTR);
+  if (count > 0) bytes.append(buffer.data(), count);
+  return count > 0;
+}
+
 bool IsTerminal(int descriptor) { return isatty(descriptor) == 1; }
 
 absl::Status PrepareProcess() {
@@ -89,14 +104,8 @@ void InheritEnvironment(std::vector<std::string>& variables) {
   std::erase_if(variables, [](const std::string& it) { return NameOf(it) == it; });
 }
 
-void ReadSome(int& descriptor, std::string& into) {
-  std::array<char, 1 << 16> buffer;
-  const ssize_t count = read(descriptor, buffer.data(), buffer.size());
-  if (count > 0) {
-    into.append(buffer.data(), count);
-  } else if (count == 0 || errno != EINTR) {
-    Close(descriptor);
-  }
+void ReadOrClose(int& descriptor, std::string& into) {
+  if (!ReadSome(descriptor, into)) Close(descriptor);
 }
 
 }  // namespace
@@ -192,8 +201,8 @@ bool Subprocess::Fill() {
   if (out_ < 0 && err_ < 0) return false;
   std::array<pollfd, 2> streams = {{{out_, POLLIN, 0}, {err_, POLLIN, 0}}};
   if (poll(streams.data(), streams.size(), -1) < 0) return errno == EINTR;
-  if (streams[0].revents != 0) ReadSome(out_, unread_.out);
-  if (streams[1].revents != 0) ReadSome(err_, unread_.err);
+  if (streams[0].revents != 0) ReadOrClose(out_, unread_.out);
+  if (streams[1].revents != 0) ReadOrClose(err_, unread_.err);
   return true;
 }
 

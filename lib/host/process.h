@@ -34,6 +34,11 @@ inline constexpr int kStderr = 2;
 
 bool IsTerminal(int descriptor);
 
+// Returns whether a read would not block, now or within some milliseconds.
+bool HasInput(int descriptor, int milliseconds);
+// Waits for input, and appends what there is. Returns false at its end.
+bool ReadSome(int descriptor, std::string& bytes);
+
 // Sets up signals, the heap and the working folder, at the start of a tool.
 absl::Status PrepareProcess();
 

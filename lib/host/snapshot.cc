@@ -81,6 +81,13 @@ absl::StatusOr<Snapshot> OpenSnapshot(const std::optional<std::string>& folder,
   return snapshot;
 }
 
+Snapshot WithUnsaved(Snapshot snapshot, MemoryTree::Files files) {
+  for (const auto& [path, bytes] : files) snapshot.unsaved[path] = bytes;
+  std::erase_if(files, [](const auto& it) { return LeadsOut(it.first); });
+  snapshot.files = std::make_shared<OverlayTree>(snapshot.files, std::move(files));
+  return snapshot;
+}
+
 Snapshot SnapshotOfFolder(const std::string& folder) {
   return {.files = std::make_shared<DirectoryTree>(folder), .root = folder, .name = folder};
 }

@@ -35,6 +35,7 @@ struct Snapshot {
   std::optional<std::string> revision;  // Absent for the files on disk.
   std::string name;                     // For messages.
   std::optional<std::string> catalog;   // A file on disk that replaces its own catalog.
+  MemoryTree::Files unsaved;            // See WithUnsaved.
 };
 
 // Opens a checkout, a bare repository or a plain folder, by default the one around the working
@@ -46,6 +47,10 @@ absl::StatusOr<Snapshot> OpenSnapshot(const std::optional<std::string>& folder,
 Snapshot SnapshotOfFolder(const std::string& folder);
 
 Snapshot SnapshotOfFiles(MemoryTree::Files files);
+
+// Returns the snapshot as it would be if these files were saved. Their paths are those that
+// messages show, so a catalog outside the repository can be among them.
+Snapshot WithUnsaved(Snapshot snapshot, MemoryTree::Files files);
 
 // Returns whether a folder has workflows or a catalog, and so counts as a repository's root.
 bool HasCiOfItsOwn(const std::string& folder);

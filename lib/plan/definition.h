@@ -3,11 +3,8 @@
 #ifndef MUSTER_LIB_PLAN_DEFINITION_H_
 #define MUSTER_LIB_PLAN_DEFINITION_H_
 
-#include <cstddef>
-#include <map>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "lib/base/source.h"
@@ -60,10 +57,6 @@ struct Matrix {
   bool all_excluded = false;
 };
 
-// The key in Definition::contents for a job's `if` and `needs`. A diff compares it only for a job
-// that is always skipped, since plans show the change otherwise.
-inline constexpr std::string_view kIfPart = "gate";
-
 // What a workflow file says of one job, whatever the scenario.
 struct Definition {
   std::string id;
@@ -72,8 +65,6 @@ struct Definition {
   Location needs_location;
   Location condition_location;
   bool has_fixed_name = true;
-  // A digest of each part that plans leave out, such as "steps" or "container".
-  std::map<std::string_view, size_t> contents;
 };
 
 // One use of a definition in a run, with what holds for all its rows.

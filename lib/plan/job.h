@@ -154,6 +154,8 @@ inline constexpr std::string_view kRunnerPart = "runner";
 inline constexpr std::string_view kTimeoutPart = "timeout";
 inline constexpr std::string_view kMatrixPart = "matrix";
 inline constexpr std::string_view kPathsPart = "affected by";
+inline constexpr std::string_view kAfterFailurePart = "running after a failure";
+inline constexpr std::string_view kAfterCancellingPart = "running in a cancelled run";
 
 }  // namespace muster::plan
 

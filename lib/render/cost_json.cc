@@ -19,6 +19,7 @@
 #include "lib/cost/report.h"
 #include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
+#include "lib/edit/request.h"
 #include "lib/expr/describe.h"
 #include "lib/history/history.h"
 #include "lib/render/cost_billing.h"
@@ -99,8 +100,10 @@ Json AdviceJson(const cost::Advice& advice) {
   }
   if (advice.at_least) json["is_lower_bound"] = true;
   if (!advice.remainders.empty()) json["coverage"] = JsonArray(advice.remainders, RemainderJson);
-  if (advice.paste) json["rule"] = advice.paste->text;
-  if (advice.paste) SetIfKnown(json, "source", advice.paste->location.FileAndLine());
+  if (!advice.paste) return json;
+  if (advice.paste->request) json["command"] = edit::CommandFor(*advice.paste->request);
+  SetIfKnown(json, "rule", std::string_view(advice.paste->text));
+  SetIfKnown(json, "source", advice.paste->location.FileAndLine());
   return json;
 }
 
@@ -112,6 +115,7 @@ Json StuckJson(const cost::NeverFinishingJob& stuck, std::span<const cost::Advic
                {"limit_minutes", stuck.limit_minutes},
                {"evidence", Mapped(stuck.evidence, [](cost::Evidence it) { return JsonWord(it); })},
                {"runs_cancelled", stuck.runs_cancelled},
+               {"still_runs", stuck.still_runs},
                {"advice", JsonArray(advice, AdviceJson)}});
   return json;
 }

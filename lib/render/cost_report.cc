@@ -52,13 +52,15 @@ Line Headline(const Report& report) {
              absl::FormatCivilTime(history.first_day + history.days - 1)};
   line += {"."};
   double wasted = 0;
-  for (const cost::NeverFinishingJob& stuck : report.timeouts.never_finishing)
+  int64_t stuck_jobs = 0;
+  for (const cost::NeverFinishingJob& stuck : report.timeouts.never_finishing) {
+    if (!stuck.still_runs) continue;
     wasted += stuck.hours_per_day;
+    ++stuck_jobs;
+  }
   if (wasted > 0) {
-    line += {" ",
-             Bad(Count(std::ssize(report.timeouts.never_finishing), "job never finishes",
-                       "jobs never finish")),
-             ", at ", Decimal(wasted), " hours a day."};
+    line += {" ", Bad(Count(stuck_jobs, "job never finishes", "jobs never finish")), ", at ",
+             Decimal(wasted), " hours a day."};
   }
   int64_t saved = 0;
   for (const cost::Saving& saving : report.savings.found) saved += saving.usage.seconds;

@@ -22,6 +22,7 @@
 #include "lib/cost/savings.h"
 #include "lib/cost/timeouts.h"
 #include "lib/cost/usage.h"
+#include "lib/edit/request.h"
 #include "lib/history/history.h"
 #include "lib/render/cost_links.h"
 #include "lib/render/coverage_items.h"
@@ -96,25 +97,32 @@ Line AdviceLine(const NeverFinishingJob& stuck, const Advice& advice) {
                                                  : "")};
 }
 
+// Returns the command that makes an edit, or else the lines to paste.
+std::string CommandOrLines(const cost::Paste& paste) {
+  return paste.request ? edit::CommandFor(*paste.request) + "\n" : paste.text;
+}
+
 Document AdviceBlocks(const cost::Report& report, const NeverFinishingJob& stuck,
                       std::span<const Advice> all) {
   Document blocks;
   for (const Advice& advice : all) {
     Item item{AdviceLine(stuck, advice), Mapped(advice.remainders, RemainderItem)};
-    if (advice.paste)
-      item.line += advice.paste->location.known()
-                       ? LinkedPlace(report, *stuck.series, advice.paste->location)
-                       : Line{Faint(" (in the catalog)")};
+    if (advice.paste && advice.paste->location.known())
+      item.line += LinkedPlace(report, *stuck.series, advice.paste->location);
+    if (advice.paste && !advice.paste->location.known() && !advice.paste->request)
+      item.line += {Faint(" (in the catalog)")};
     blocks.emplace_back(Items{std::move(item)});
-    if (advice.paste) blocks.emplace_back(Snippet{advice.paste->text});
+    if (advice.paste) blocks.emplace_back(Snippet{CommandOrLines(*advice.paste)});
   }
   if (!all.back().paste)
-    blocks.emplace_back(Line{Faint(
-        "The rules to paste, and the effect on coverage, need the workflow and its matrix.")});
+    blocks.emplace_back(
+        Line{Faint("The commands, and the effect on coverage, need the workflow and its matrix.")});
   return blocks;
 }
 
-Items Facts(const cost::Report& report, const NeverFinishingJob& stuck) {
+}  // namespace
+
+Items NeverFinishingFacts(const cost::Report& report, const NeverFinishingJob& stuck) {
   const history::PastJob& latest = *stuck.kills.back()->job;
   const std::vector<std::string> evidence =
       Mapped(stuck.evidence, [](cost::Evidence it) { return std::string(EvidenceText(it)); });
@@ -129,8 +137,6 @@ Items Facts(const cost::Report& report, const NeverFinishingJob& stuck) {
   return facts;
 }
 
-}  // namespace
-
 Section NeverFinishingSection(const cost::Report& report) {
   const std::vector<NeverFinishingJob>& all = report.timeouts.never_finishing;
   Section section{{"Never finishes"}};
@@ -140,8 +146,9 @@ Section NeverFinishingSection(const cost::Report& report) {
                                    "is a lower bound on what it needs."});
   }
   for (size_t i = 0; i < all.size(); ++i) {
-    Section job{{Name(all[i].series->name)}, {Facts(report, all[i])}};
-    if (i < kMostAdvised)
+    Section job{{Name(all[i].series->name)}, {NeverFinishingFacts(report, all[i])}};
+    if (!all[i].still_runs) job.body.emplace_back(Line{Good("Its workflow no longer runs it.")});
+    if (all[i].still_runs && i < kMostAdvised)
       job.body.emplace_back(Section{{"What to do, in this order"},
                                     AdviceBlocks(report, all[i], report.advice[i]),
                                     /*folded=*/true});
@@ -229,11 +236,17 @@ Section SavingsSection(const cost::Report& report, size_t most) {
         WordingOf(saving.kind).advice};
     advice += LinkedPlace(report, *saving.series, saving.paste.location);
     section.body.emplace_back(
-        Section{title, {advice += {":"}, Snippet{saving.paste.text}}, /*folded=*/true});
+        Section{title, {advice += {":"}, Snippet{CommandOrLines(saving.paste)}}, /*folded=*/true});
   }
   if (all.size() > most)
     section.body.emplace_back(Line{Faint(absl::StrCat("and ", all.size() - most, " more"))});
-  if (all.empty()) section.body.emplace_back(Line{"These records show nothing to save."});
+  const bool has_stuck =
+      std::ranges::any_of(report.timeouts.never_finishing, &NeverFinishingJob::still_runs);
+  if (all.empty()) {
+    section.body.emplace_back(Line{
+        has_stuck ? "The time of the jobs that never finish. These records show no other waste."
+                  : "These records show nothing to save."});
+  }
   const Items unknown = Mapped(report.savings.unknown, [](const auto& it) {
     return Item{{Notice("Not known"), ": ", WordingOf(it.first).kind, ", because ",
                  Thousands(it.second), it.second == 1 ? " job lacks " : " jobs lack ",
@@ -267,7 +280,10 @@ void SetSavings(const cost::Report& report, Json& json) {
     entry.update({{"unpriced_seconds", it.usage.unpriced_seconds}, {"count", it.runs}});
     if (it.kind == Kind::kHangs) entry["limit_minutes"] = it.limit_minutes;
     entry.update({{"evidence", Evidence(it)},
-                  {"advice", absl::StrCat(WordingOf(it.kind).advice, ":\n", it.paste.text)}});
+                  {"advice", absl::StrCat(WordingOf(it.kind).advice, ":\n",
+                                          it.paste.text.empty() ? CommandOrLines(it.paste)
+                                                                : it.paste.text)}});
+    if (it.paste.request) entry["command"] = edit::CommandFor(*it.paste.request);
     SetIfKnown(entry, "source", it.paste.location.FileAndLine());
     return entry;
   });

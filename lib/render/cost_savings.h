@@ -10,10 +10,14 @@
 #include "lib/cost/attempts.h"
 #include "lib/cost/report.h"
 #include "lib/cost/savings.h"
+#include "lib/cost/timeouts.h"
 #include "lib/render/document.h"
 #include "lib/render/json.h"
 
 namespace muster::render {
+
+// Says how often a job was killed, what that wastes, and how it is known.
+Items NeverFinishingFacts(const cost::Report& report, const cost::NeverFinishingJob& stuck);
 
 Section NeverFinishingSection(const cost::Report& report);
 

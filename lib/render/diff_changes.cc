@@ -101,7 +101,11 @@ class GroupWriter {
   void AddDetails(const Effect& effect) {
     const Jobs jobs = JobsOf(effect);
     if (&effect != &group_.changed || !AreWhole(jobs)) {
-      Append(details_, Mapped(effect.jobs(), JobItem));
+      const bool has_both = !group_.removed.empty() && !group_.added.empty();
+      for (const diff::Change& change : effect.jobs()) {
+        const Span verb = change.after == nullptr ? Bad("removed ") : Good("added ");
+        details_.push_back({(has_both ? Line{verb} : Line()) + JobItem(change).line});
+      }
     } else if (const auto owners = DefinitionsOf(jobs, group_.location);
                owners.size() > kMostInLine + 1) {
       for (const diff::Owner& owner : owners) details_.push_back({Owners({&owner, 1})});

@@ -84,7 +84,7 @@ Item JobItem(const diff::Change& change) {
   Line line = Named(job);
   if (change.before == nullptr || change.after == nullptr) {
     if (job.runner) line += {Faint(" on "), Faint(job.RunnerText())};
-    if (job.timeout_minutes) line += {Faint(absl::StrCat(", ", *job.timeout_minutes, " min"))};
+    if (job.timeout_minutes) line += {Faint(absl::StrCat(", timeout ", *job.timeout_minutes))};
   }
   return {line};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -91,8 +92,8 @@ Line EditPhrase(const TriggerEdit& edit, std::span<const std::string> events, bo
   if (edit.names.empty())
     return Line{"drops "} + Listed(edit.removed, kMostLosses) + Line{" from "} + filter;
   if (edit.removed.empty()) return Line{"adds "} + Listed(edit.names) + Line{" to "} + filter;
-  return Line{"replaces "} + Listed(edit.removed, kMostLosses) + Line{" with "} +
-         Listed(edit.names, kMostInLine + 2) + Line{" in "} + filter;
+  return Line{"changes "} + filter + Line{": "} + Listed(edit.removed, kMostLosses) + Line{" → "} +
+         Listed(edit.names, kMostInLine + 2);
 }
 
 // Returns the key as its author would name it, and sets the words that go before it.
@@ -125,7 +126,9 @@ Line ValuePhrase(const KeyEdit& edit) {
   std::string kind;
   const std::string name = KeyName(edit, kind);
   const bool is_condition = edit.path.back() == "if";
-  const Line key = is_condition ? Line{"the condition"} : Line{kind, Name(name)};
+  Line key = is_condition ? Line{"the condition"} : Line{kind, Name(name)};
+  if (edit.path.size() == 5 && edit.path[0] == "on")
+    key = {"the ", Name(edit.path[4]), " of ", kind, Name(edit.path[3])};
   if (!edit.old_name.empty())
     return {kind, Name(edit.old_name), " is renamed to ", Name(edit.path.back())};
   if (const size_t items = edit.added.size() + edit.removed.size();
@@ -218,6 +221,26 @@ Statement KeysStatement(std::span<const diff::Owner> owners,
   return statement;
 }
 
+// Tells once an edit that is made to many different steps, and takes it out of `edits`.
+Statements SharedStepStatements(std::vector<const KeyEdit*>& edits) {
+  Groups<std::string, const KeyEdit*> alike;
+  for (const KeyEdit* edit : edits) {
+    if (!edit->step.empty() && !FateOfStep(*edit) && !VersionPhrase(*edit))
+      alike[edit->Signature()].push_back(edit);
+  }
+  Statements statements;
+  for (const auto& [signature, same] : alike) {
+    const std::vector<std::string> steps = Mapped(same, &KeyEdit::step);
+    if (std::set(steps.begin(), steps.end()).size() < kMostInLine) continue;
+    std::vector<diff::Owner> owners;
+    for (const KeyEdit* edit : same) AppendUnique(owners, edit->owner);
+    statements.push_back({{Line{"In ", Count(std::ssize(same), "step"), " of "} + Owners(owners) +
+                           Line{": "} + ValuePhrase(*same[0])}});
+    std::erase_if(edits, [&](const KeyEdit* it) { return Contains(same, it); });
+  }
+  return statements;
+}
+
 // Keys that decide what runs come first, and then those inside steps.
 int RankOf(const KeyEdit* edit) {
   if (edit->path[0] != "steps") return 0;
@@ -256,6 +279,7 @@ Statements KeyStatements(const diff::Definitions& definitions) {
     if (!edit.is_told) edits.push_back(&edit);
   }
   std::ranges::stable_sort(edits, {}, RankOf);
+  Statements statements = SharedStepStatements(edits);
   OrderedMap<std::pair<std::string, bool>, Clause> clauses;
   for (const KeyEdit* edit : edits) {
     Clause& clause = clauses[{TextOf(KeyPhrase(*edit)), edit->owner.job.empty()}];
@@ -273,8 +297,8 @@ Statements KeyStatements(const diff::Definitions& definitions) {
       by_owners[clause.owners].push_back(clause.edit);
     }
   }
-  Statements statements =
-      Mapped(by_owners, [](const auto& it) { return KeysStatement(it.first, it.second); });
+  for (const auto& [owners, shared] : by_owners)
+    statements.push_back(KeysStatement(owners, shared));
   for (const auto& [folder, files, users] : definitions.actions) {
     statements.push_back(
         {{Line{"The action ", Name(folder.empty() ? "./" : folder), " is edited ("} +

@@ -44,8 +44,8 @@ Line Listed(std::span<const std::string> names, size_t most) {
 Line FromTo(const std::string& before, const std::string& after) {
   constexpr size_t kLongestInFull = 100;
   constexpr size_t kContext = 2;
-  const std::vector<std::string_view> a = absl::StrSplit(before, ' ');
-  const std::vector<std::string_view> b = absl::StrSplit(after, ' ');
+  const std::vector<std::string_view> a = absl::StrSplit(before, absl::ByAnyChar(" \n"));
+  const std::vector<std::string_view> b = absl::StrSplit(after, absl::ByAnyChar(" \n"));
   const size_t head = std::ranges::mismatch(a, b).in1 - a.begin();
   const size_t tail = std::min<size_t>(
       std::ranges::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).in1 - a.rbegin(),

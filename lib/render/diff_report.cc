@@ -34,6 +34,8 @@
 #include "lib/render/diff_keys.h"
 #include "lib/render/diff_phrases.h"
 #include "lib/render/document.h"
+#include "lib/render/job_drawing.h"
+#include "lib/render/job_graph.h"
 #include "lib/render/json.h"
 #include "lib/render/phrases.h"
 #include "lib/required/reported_checks.h"
@@ -408,6 +410,7 @@ Document DiffDocument(const Report& report, std::span<const diff::Caller> caller
   Document figures =
       ScenarioTable(report, !for_comment && report.scenarios.size() <= kMostRowsInFull);
   if (for_comment) {
+    Append(document, NeedsChangeDocument(NeedsChangeGraph(report.before, report.after)));
     if (!forecast.empty()) document.emplace_back(Section{{"Cost"}, forecast, /*folded=*/true});
     Append(figures, UnknownsDocument(report));
     document.emplace_back(Section{{"Scenarios"}, std::move(figures), /*folded=*/true});

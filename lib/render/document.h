@@ -16,7 +16,7 @@
 
 namespace muster::render {
 
-enum class Style { kPlain, kName, kStrong, kFaint, kGood, kBad, kNotice };
+enum class Style { kPlain, kName, kStrong, kFaint, kGood, kBad, kNotice, kIssue };
 
 struct Span {
   // NOLINTBEGIN(google-explicit-constructor): plain text is the usual span.

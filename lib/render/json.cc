@@ -5,6 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "lib/base/source.h"
 #include "lib/plan/definition.h"
@@ -38,6 +41,18 @@ Json ReasonJson(const plan::Reason& reason) {
   SetIfKnown(json, "source", reason.location.FileAndLine());
   SetIfKnown(json, "note", reason.note);
   return json;
+}
+
+std::string UriOf(std::string_view path) {
+  std::string uri = path.starts_with('/') ? "file://" : "";
+  for (const char c : path) {
+    if (absl::ascii_isalnum(c) || absl::StrContains("/-._~", c)) {
+      uri += c;
+    } else {
+      absl::StrAppendFormat(&uri, "%%%02X", static_cast<unsigned char>(c));
+    }
+  }
+  return uri;
 }
 
 }  // namespace muster::render

@@ -41,6 +41,9 @@ void SetPlace(const Location& at, Json& json);
 
 Json ReasonJson(const plan::Reason& reason);
 
+// Returns a path as a URI, which is relative if the path is.
+std::string UriOf(std::string_view path);
+
 }  // namespace muster::render
 
 #endif  // MUSTER_LIB_RENDER_JSON_H_

@@ -14,6 +14,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/wording.h"
 #include "lib/render/document.h"
+#include "re2/re2.h"
 
 namespace muster::render {
 namespace {
@@ -59,6 +60,9 @@ std::string Inline(const Line& line, CodeWriter code) {
     const std::string text = Printable(span.text);
     if (text.empty()) continue;
     std::string part = span.style == Style::kName ? code(text) : Words(text, code);
+    // GitHub links a reference to an issue only outside code.
+    static constexpr LazyRE2 kIssue = {R"(([\w.-]+/[\w.-]+)?#\d+|https://[\w./-]+/\d+)"};
+    if (span.style == Style::kIssue && RE2::FullMatch(text, *kIssue)) part = text;
     if (span.style == Style::kStrong) part = absl::StrCat("<b>", part, "</b>");
     // Two code spans that touch would read as one with a doubled backtick in it.
     absl::StrAppend(&result, result.ends_with('`') && part.starts_with('`') ? " " : "", part);

@@ -21,6 +21,8 @@ namespace muster::render {
 // What a table shows for a value that is not known.
 inline constexpr std::string_view kUnknownCell = "?";
 
+inline constexpr const char* kCoversJobGraph = "That covers the job graph, and not what steps do.";
+
 // Returns a faint " (path:line)", or nothing if the location is not known.
 Line Place(const Location& location);
 

@@ -12,13 +12,13 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "lib/base/text_edit.h"
 #include "lib/base/version.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
@@ -51,6 +51,39 @@ std::string Counts(const Findings& findings) {
   return text + ".";
 }
 
+// Returns a sentence that counts the fixes, after a space, or else nothing.
+std::string Fixable(const Findings& findings) {
+  const auto count = [&](bool safe) {
+    return std::ranges::count_if(findings.open, [&](const Finding& it) {
+      return it.fix != nullptr && it.fix->safe == safe;
+    });
+  };
+  const int64_t safe = count(true);
+  const int64_t unsafe = count(false);
+  if (safe == 0)
+    return unsafe == 0 ? "" : absl::StrCat(" --fix --unsafe-fixes can fix ", unsafe, ".");
+  return absl::StrCat(
+      " --fix can fix ", safe,
+      unsafe == 0 ? "." : absl::StrCat(", and ", unsafe, " more with --unsafe-fixes."));
+}
+
+void SetSpan(const Location& span, Json& json) {
+  SetPlace(span, json);
+  if (span.is_span())
+    json.update({{"end_line", span.end_line()}, {"end_column", span.end_column()}});
+}
+
+Json FixJson(const Fix& fix) {
+  return {{"title", fix.title},
+          {"safe", fix.safe},
+          {"edits", JsonArray(fix.edits, [](const TextEdit& edit) {
+             Json json = Json::object();
+             SetSpan(edit.span, json);
+             json["text"] = edit.text;
+             return json;
+           })}};
+}
+
 std::string CommandData(std::string_view text) {
   return absl::StrReplaceAll(Printable(text), {{"%", "%25"}});
 }
@@ -61,7 +94,7 @@ std::string CommandProperty(std::string_view text) {
 
 }  // namespace
 
-std::string FindingsText(const Findings& findings, bool all_notes) {
+std::string FindingsText(const Findings& findings, bool all_notes, bool counts_fixes) {
   constexpr int64_t kMostNotes = 10;
   const bool counts_notes = !all_notes && findings.CountOf(Severity::kNote) > kMostNotes;
   std::map<std::string, int> notes;
@@ -76,11 +109,11 @@ std::string FindingsText(const Findings& findings, bool all_notes) {
   }
   if (counts_notes) text += "Notes by check; --notes lists them:\n";
   for (const auto& [check, count] : notes) absl::StrAppendFormat(&text, "%5d %s\n", count, check);
-  return absl::StrCat(text, Counts(findings), "\n");
+  return absl::StrCat(text, Counts(findings), counts_fixes ? Fixable(findings) : "", "\n");
 }
 
 Document FindingsDocument(const Findings& findings) {
-  Document document = {Line{Strong(Counts(findings))}};
+  Document document = {Line{Strong(Counts(findings)), Fixable(findings)}};
   if (findings.open.empty()) return document;
   document.emplace_back(Mapped(findings.open, [](const Finding& it) {
     return Item{Line{Strong(NameOf(it.severity)), " ", Name(it.check), ": ", it.message} +=
@@ -93,13 +126,10 @@ std::string FindingsJson(const Findings& findings) {
   const auto finding_json = [](const Finding& finding) {
     Json json = {{"check", finding.check},
                  {"severity", absl::AsciiStrToUpper(NameOf(finding.severity))}};
-    SetPlace(finding.location, json);
-    if (finding.location.is_span()) {
-      json["end_line"] = finding.location.end_line();
-      json["end_column"] = finding.location.end_column();
-    }
+    SetSpan(finding.location, json);
     json["subject"] = finding.subject;
     json["message"] = finding.message;
+    if (finding.fix != nullptr) json["fix"] = FixJson(*finding.fix);
     for (const Location& repeat : finding.repeats) SetPlace(repeat, json["also_at"].emplace_back());
     return json;
   };
@@ -182,18 +212,6 @@ std::string ExclusionsJson(std::span<const checks::Exclusion> exclusions) {
 
 namespace {
 
-std::string Uri(std::string_view path) {
-  std::string uri = path.starts_with('/') ? "file://" : "";
-  for (const char c : path) {
-    if (absl::ascii_isalnum(c) || absl::StrContains("/-._~", c)) {
-      uri += c;
-    } else {
-      absl::StrAppendFormat(&uri, "%%%02X", static_cast<unsigned char>(c));
-    }
-  }
-  return uri;
-}
-
 // Single braces would mark a placeholder, and brackets would make a link of users' text.
 Json MessageJson(std::string_view text) {
   return {{"text", absl::StrReplaceAll(text, {{"{", "{{"}, {"}", "}}"}, {"](", "\\]("}})}};
@@ -219,21 +237,36 @@ class Fingerprints {
   std::map<std::tuple<std::string_view, std::string_view, std::string>, int> counts_;
 };
 
+Json RegionJson(const Location& at) {
+  Json region = {{"startLine", std::max(at.line(), 1)}, {"startColumn", std::max(at.column(), 1)}};
+  if (at.is_span()) region.update({{"endLine", at.end_line()}, {"endColumn", at.end_column()}});
+  return region;
+}
+
+Json SarifFixJson(const Fix& fix) {
+  OrderedMap<std::string_view, Json> by_file;
+  for (const TextEdit& edit : fix.edits)
+    by_file[edit.span.path()].push_back(
+        {{"deletedRegion", RegionJson(edit.span)},
+         {"insertedContent", {{"text", WithLineEndsOfFile(edit)}}}});
+  return {{"description", MessageJson(fix.title)},
+          {"artifactChanges", JsonArray(by_file, [](const auto& it) {
+             return Json{{"artifactLocation", {{"uri", UriOf(it.first)}}},
+                         {"replacements", it.second}};
+           })}};
+}
+
 Json ResultJson(const checks::Finding& finding, const std::string& fingerprint) {
   const Location& at = finding.location;
-  Json place = {
-      {"artifactLocation", {{"uri", Uri(at.path())}}},
-      {"region",
-       {{"startLine", std::max(at.line(), 1)}, {"startColumn", std::max(at.column(), 1)}}}};
-  if (at.is_span()) {
-    place["region"]["endLine"] = at.end_line();
-    place["region"]["endColumn"] = at.end_column();
-  }
-  return {{"ruleId", finding.check},
-          {"level", NameOf(finding.severity)},
-          {"message", MessageJson(finding.message)},
-          {"locations", Json::array({{{"physicalLocation", std::move(place)}}})},
-          {"partialFingerprints", {{"subject/v1", fingerprint}}}};
+  const Json place = {{"artifactLocation", {{"uri", UriOf(at.path())}}},
+                      {"region", RegionJson(at)}};
+  Json result = {{"ruleId", finding.check},
+                 {"level", NameOf(finding.severity)},
+                 {"message", MessageJson(finding.message)},
+                 {"locations", Json::array({{{"physicalLocation", place}}})},
+                 {"partialFingerprints", {{"subject/v1", fingerprint}}}};
+  if (finding.fix != nullptr) result["fixes"] = Json::array({SarifFixJson(*finding.fix)});
+  return result;
 }
 
 }  // namespace

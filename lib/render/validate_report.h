@@ -14,7 +14,7 @@ namespace muster::render {
 
 // Prints each finding with its source line and a caret, and then the counts. Without `all_notes`,
 // many notes are only counted by check.
-std::string FindingsText(const checks::Findings& findings, bool all_notes);
+std::string FindingsText(const checks::Findings& findings, bool all_notes, bool counts_fixes);
 
 Document FindingsDocument(const checks::Findings& findings);
 std::string FindingsJson(const checks::Findings& findings);

@@ -14,6 +14,7 @@
 #include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
@@ -62,6 +63,10 @@ class Tracer {
     static const LazyRE2 kCompared = {
         R"((?m)(==|!=|=~|"\s=\s)\s*["']?[\w./*-]+|^\s*([\w./*-]+ *\|[\s\\]*)*[\w./*-]+ *\))"};
     RE2::GlobalReplace(&code, *kCompared, " ");
+    // Nor does the pattern of grep.
+    static const LazyRE2 kPattern = {
+        R"(\be?grep((?: +-[a-eg-zA-Z]+)*) +('[^'\n]*'|"[^"$\n]*"|[\w./*^-]+))"};
+    RE2::GlobalReplace(&code, *kPattern, "grep");
     std::string_view rest = code;
     for (std::string word; folders.size() < 8 && RE2::FindAndConsume(&rest, *kFolder, &word);)
       folders.push_back(Normal(folders.back(), word));
@@ -148,6 +153,8 @@ class Tracer {
 
   bool Add(const std::string& path, int depth) {
     if (referenced_.files.contains(path)) return true;
+    // A script that a script names may well mention the README, but computes nothing from it.
+    if (depth > 2 && absl::StartsWithIgnoreCase(BaseName(path), "readme")) return true;
     // Edits to workflows and catalogs are compared in their own right.
     const bool is_compared = (path.starts_with(kWorkflowFolder) && workflow::IsWorkflowFile(path) &&
                               path == JoinPath(kWorkflowFolder, BaseName(path))) ||

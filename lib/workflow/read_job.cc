@@ -11,7 +11,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -32,7 +31,6 @@
 #include "lib/workflow/job_fields.h"
 #include "lib/workflow/matrix.h"
 #include "lib/workflow/read_steps.h"
-#include "lib/workflow/read_workflow.h"
 #include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"
 
@@ -202,38 +200,9 @@ void ReadOwnWork(const yaml::Node& node, JobSpec& job, FieldReader& reader) {
   job.outputs = reader.ReadBindings(node.Find("outputs"));
 }
 
-void Define(const yaml::Node& node, const yaml::Node& root, JobSpec& job) {
-  plan::Definition& definition = *job.definition;
-  definition.condition_location = job.condition ? job.condition->location : job.location;
-  definition.has_fixed_name = !job.display_name || job.display_name->is_constant();
-  size_t steps = 0;
-  for (const Step& step : job.steps) steps = absl::HashOf(steps, step.digest, step.awaits);
-  const auto inherited = [&](std::string_view key) { return job.call ? 0 : DigestOf(root, {key}); };
-  // An input that is a script is hashed apart from the short ones, which shape the called jobs.
-  size_t scripts = 0;
-  size_t inputs = DigestOf(node, {"uses", "secrets"});
-  if (const yaml::Node* with = node.Find("with")) {
-    for (const auto& [name, key, value] : with->entries)
-      (value->location.text().starts_with('|') &&
-               !absl::StrContains("[{", expr::ToText(value->value)[0])
-           ? scripts
-           : inputs) += DigestOf(*with, {name});
-  }
-  definition.contents = {
-      {"steps", steps + DigestOf(node, {"defaults"}) + inherited("defaults")},
-      {"env", absl::HashOf(DigestOf(node, {"env"}), inherited("env"))},
-      {"container", DigestOf(node, {"container"})},
-      {"services", DigestOf(node, {"services"})},
-      {"permissions", DigestOf(job.permissions ? node : root, {"permissions"})},
-      {"inputs", inputs},
-      {"script", scripts},
-      {plan::kIfPart, DigestOf(node, {"if", "needs"})},
-  };
-}
-
 }  // namespace
 
-JobSpec ReadJob(const yaml::Node::Entry& entry, const yaml::Node& root, FieldReader& reader) {
+JobSpec ReadJob(const yaml::Node::Entry& entry, FieldReader& reader) {
   JobSpec job{.name = entry.name, .location = entry.key->location};
   job.definition = std::make_shared<plan::Definition>(plan::Definition{job.name, job.location});
   reader.CheckId("job", {job.name, job.location});
@@ -251,7 +220,8 @@ JobSpec ReadJob(const yaml::Node::Entry& entry, const yaml::Node& root, FieldRea
     ReadOwnWork(node, job, reader);
   }
   job.expressions = reader.ListExpressions(node);
-  Define(node, root, job);
+  job.definition->condition_location = job.condition ? job.condition->location : job.location;
+  job.definition->has_fixed_name = !job.display_name || job.display_name->is_constant();
   return job;
 }
 

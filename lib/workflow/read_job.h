@@ -13,7 +13,7 @@ namespace muster::workflow {
 void ReadNeeds(const yaml::Node& jobs, Workflow& workflow, FieldReader& reader);
 
 // Reads one entry of `jobs`, except for its `needs`. `root` is the workflow.
-JobSpec ReadJob(const yaml::Node::Entry& entry, const yaml::Node& root, FieldReader& reader);
+JobSpec ReadJob(const yaml::Node::Entry& entry, FieldReader& reader);
 
 }  // namespace muster::workflow
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,7 +15,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "lib/base/containers.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
@@ -210,14 +208,6 @@ size_t DigestOf(const yaml::Node& node) {
   return digest;
 }
 
-size_t DigestOf(const yaml::Node& mapping, std::initializer_list<std::string_view> keys) {
-  size_t digest = 0;
-  for (const yaml::Node::Entry& entry : mapping.entries) {
-    if (Contains(keys, entry.name)) digest += absl::HashOf(entry.name, DigestOf(*entry.value));
-  }
-  return digest;
-}
-
 namespace {
 
 constexpr size_t kMaxWorkflowBytes = 512'000;
@@ -240,7 +230,7 @@ void ReadRoot(const yaml::Node& root, Workflow& workflow, FieldReader& reader) {
   }
   workflow.jobs.reserve(jobs->entries.size());
   for (const yaml::Node::Entry& entry : jobs->entries)
-    workflow.jobs.push_back(ReadJob(entry, root, reader));
+    workflow.jobs.push_back(ReadJob(entry, reader));
   ReadNeeds(*jobs, workflow, reader);
 }
 

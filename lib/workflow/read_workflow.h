@@ -4,7 +4,6 @@
 #define MUSTER_LIB_WORKFLOW_READ_WORKFLOW_H_
 
 #include <cstddef>
-#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -20,8 +19,6 @@ namespace muster::workflow {
 // `damage`, and turns the values that the errors affect into unknowns. A job whose runner, callee
 // or outputs are affected becomes a call of a workflow that is not available.
 
-// Sets the workflow's `damage`, and turns what the errors leave in doubt into unknowns. A job whose
-// kind or rows are in doubt becomes a call of a workflow that is not available.
 void Recover(const Diagnostics& problems, Workflow& workflow);
 
 // Returns the possible prefixes of the check names that a job will report once its file is fixed.
@@ -29,9 +26,6 @@ std::vector<std::string> CheckNamePrefixes(const yaml::Node::Entry& job);
 
 // Returns a hash of a node's content, which ignores its layout and the order of its keys.
 size_t DigestOf(const yaml::Node& node);
-
-// Hashes the values of the given `keys` of a mapping. Returns zero if it has none of them.
-size_t DigestOf(const yaml::Node& mapping, std::initializer_list<std::string_view> keys);
 
 // Reads one file, and reports what GitHub would refuse in it. After such an error, the result holds
 // what could be read and has its `damage` set. Returns null if the file is not YAML.

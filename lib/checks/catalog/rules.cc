@@ -5,16 +5,20 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
 #include "lib/base/date.h"
+#include "lib/base/text_edit.h"
+#include "lib/catalog/rule_text.h"
 #include "lib/catalog/usage.h"
 #include "lib/checks/check.h"
 #include "lib/checks/check_context.h"
 #include "lib/checks/finding_list.h"
+#include "lib/checks/reminders.h"
 
 namespace muster::checks {
 namespace {
@@ -71,6 +75,17 @@ void CheckExpiredExclude(const CheckContext& context, FindingList& found) {
     found.Warning(rule.location, subject,
                   absl::StrCat("this exclude expired on ", rule.expires, " but still applies (",
                                rule.reason, "). Remove it, or set a later `expires`"));
+    found.Offer(
+        {"Remove the exclude", {catalog::RemoveRule(rule.location)}, false, Fix::kAnything});
+  }
+  for (const Reminder& reminder : FindReminders(context.project.library.Usable())) {
+    if (reminder.review_by >= context.today) continue;
+    const std::string day = absl::FormatCivilTime(reminder.review_by);
+    found.Warning(reminder.location,
+                  {{"job", reminder.job}, {"what", reminder.what}, {"expires", day}},
+                  absl::StrCat("this exclusion was to be reviewed by ", day, " but still applies (",
+                               reminder.comment, "). Undo it, or write a later date"));
+    found.Offer({"Undo the exclusion", reminder.undo, false, Fix::kAnything});
   }
 }
 
@@ -103,8 +118,8 @@ const Check kOverrideConflict = {
     CheckOverrideConflict};
 
 const Check kExpiredExclude = {
-    "expired-exclude", "An exclude of the catalog is past its date.",
-    "The exclude still applies. Remove it if its cause is gone, or set a later `expires`.",
+    "expired-exclude", "An exclude is past its date.",
+    "The exclude still applies. Remove it if its cause is gone, or give it a later date.",
     CheckExpiredExclude};
 
 const Check kExcludeWithoutIssue = {

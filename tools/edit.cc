@@ -1,0 +1,10 @@
+// The main function of muster-edit.
+
+#include "lib/cli/command.h"
+#include "lib/cli/project_flags.h"
+#include "lib/sandbox/sandbox.h"
+
+int main(int argc, char** argv) {
+  return muster::cli::Main(*muster::cli::MakeEditCommand(muster::sandbox::Sandbox::Make), argc,
+                           argv);
+}
