@@ -97,13 +97,14 @@ Line EditPhrase(const TriggerEdit& edit, std::span<const std::string> events, bo
 }
 
 // Returns the key as its author would name it, and sets the words that go before it.
-std::string KeyName(const KeyEdit& edit, std::string& kind) {
+std::string KeyName(const KeyEdit& edit, Line& kind) {
   std::span<const std::string> path = edit.path;
   if (path.size() > 3 && path[0] == "on") {
-    kind = absl::StrCat(absl::StripSuffix(path[2], "s"), " ");
-    path = path.subspan(3);
+    kind = {path.size() > 4 ? "in " : "", absl::StrCat(absl::StripSuffix(path[2], "s"), " ")};
+    if (path.size() > 4) kind += {Name(path[3]), ", "};
+    path = path.subspan(path.size() > 4 ? 4 : 3);
   } else if (!edit.old_name.empty()) {
-    kind = "the axis ";
+    kind = {"the axis "};
   } else if (path.size() > 1 && (path[0] == "steps" || path[0] == "strategy")) {
     path = path.subspan(1);
   } else if (edit.IsUnder({"environment", "name"}) || edit.IsUnder({"container", "image"})) {
@@ -123,14 +124,12 @@ std::optional<Line> VersionPhrase(const KeyEdit& edit) {
 
 Line ValuePhrase(const KeyEdit& edit) {
   constexpr size_t kMostLines = 6;
-  std::string kind;
+  Line kind;
   const std::string name = KeyName(edit, kind);
   const bool is_condition = edit.path.back() == "if";
-  Line key = is_condition ? Line{"the condition"} : Line{kind, Name(name)};
-  if (edit.path.size() == 5 && edit.path[0] == "on")
-    key = {"the ", Name(edit.path[4]), " of ", kind, Name(edit.path[3])};
+  const Line key = is_condition ? Line{"the condition"} : kind + Line{Name(name)};
   if (!edit.old_name.empty())
-    return {kind, Name(edit.old_name), " is renamed to ", Name(edit.path.back())};
+    return kind + Line{Name(edit.old_name), " is renamed to ", Name(edit.path.back())};
   if (const size_t items = edit.added.size() + edit.removed.size();
       items > 0 && (!edit.is_long || items <= kMostLines))
     return key + GainsAndLoses(edit.added, edit.removed);
@@ -146,7 +145,7 @@ Line ValuePhrase(const KeyEdit& edit) {
   const Line done = {edit.after ? Good(" is added") : Bad(" is removed")};
   if (edit.is_long || value.empty()) return key + done;
   if (is_condition) return key + Line{" ", Shortened(value)} + done;
-  return Line{kind, Shortened(absl::StrCat(name, ": ", value))} + done;
+  return kind + Line{Shortened(absl::StrCat(name, ": ", value))} + done;
 }
 
 // Returns what happens to a step, if no more than that is worth saying.
