@@ -1,7 +1,10 @@
 // The main function of muster-gather.
 
 #include "lib/cli/command.h"
+#include "lib/cli/project_flags.h"
+#include "lib/sandbox/sandbox.h"
 
 int main(int argc, char** argv) {
-  return muster::cli::Main(*muster::cli::MakeGatherCommand(), argc, argv);
+  return muster::cli::Main(*muster::cli::MakeGatherCommand(muster::sandbox::Sandbox::Make), argc,
+                           argv);
 }

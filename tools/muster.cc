@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
   const std::array own = {cli::MakeCostCommand(),
                           cli::MakeDiffCommand(Sandbox::Make),
                           cli::MakeEditCommand(Sandbox::Make),
-                          cli::MakeGatherCommand(),
+                          cli::MakeGatherCommand(Sandbox::Make),
                           cli::MakeJobsCommand(Sandbox::Make),
                           cli::MakeLspCommand(),
                           cli::MakeValidateCommand()};

@@ -1,8 +1,11 @@
 #include "lib/api/gather_tool.h"
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -10,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/api/inputs.h"
+#include "lib/api/project_inputs.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/status_macros.h"
@@ -26,6 +30,7 @@
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/scenario.h"
+#include "lib/planner/project.h"
 
 namespace muster::api {
 namespace {
@@ -91,6 +96,30 @@ absl::StatusOr<std::vector<catalog::Verdict>> Explain(const Catalog& catalog,
   return verdicts;
 }
 
+absl::StatusOr<GatherResult::Import> Import(const Snapshot& snapshot, const GatherOptions& options,
+                                            Log& log) {
+  const std::string& given = *options.import;
+  const size_t colon = given.rfind(':');
+  if (colon == std::string::npos)
+    return absl::InvalidArgumentError("--import takes WORKFLOW:JOB, such as ci.yml:test, not " +
+                                      Quote(given));
+  planner::LoadOptions only = options.project;
+  only.workflows = {given.substr(0, colon)};
+  ASSIGN_OR_RETURN(planner::Project project, Load(snapshot, nullptr, only, log));
+  RETURN_IF_ERROR(planner::CheckWorkflowNames(only.workflows, std::array{&std::as_const(project)}));
+  // Other workflows matter only as its callers, so their steps are not run otherwise.
+  const auto usable = project.library.Usable();
+  if (!usable.empty() && usable.front()->On(plan::kWorkflowCall) != nullptr) {
+    ASSIGN_OR_RETURN(project, Load(snapshot, nullptr, options.project, log));
+  }
+  Machines machines(options.steps);
+  machines.Equip(project, snapshot, log);
+  ASSIGN_OR_RETURN(const importer::Source source,
+                   importer::FindSource(project, only.workflows[0], given.substr(colon + 1)));
+  ASSIGN_OR_RETURN(const importer::Imported imported, importer::WriteCatalog(source));
+  return GatherResult::Import{imported.text, importer::WorkflowLines(source, imported.rows)};
+}
+
 }  // namespace
 
 absl::StatusOr<GatherResult> Gather(const Snapshot& snapshot, const GatherOptions& options,
@@ -98,10 +127,7 @@ absl::StatusOr<GatherResult> Gather(const Snapshot& snapshot, const GatherOption
   if (options.focus.event) RETURN_IF_ERROR(plan::CheckEvent(*options.focus.event));
   GatherResult result;
   if (options.import) {
-    ASSIGN_OR_RETURN(const importer::Source source,
-                     importer::FindSource(snapshot, *options.import));
-    ASSIGN_OR_RETURN(const importer::Imported imported, importer::WriteCatalog(source));
-    result.import = {imported.text, importer::WorkflowLines(source, imported.rows)};
+    ASSIGN_OR_RETURN(result.import, Import(snapshot, options, log));
     return result;
   }
   Diagnostics diagnostics;

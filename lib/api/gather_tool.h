@@ -10,12 +10,14 @@
 
 #include "absl/status/statusor.h"
 #include "lib/api/inputs.h"
+#include "lib/api/project_inputs.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/expansion.h"
 #include "lib/catalog/explain.h"
 #include "lib/catalog/rows.h"
 #include "lib/catalog/usage.h"
 #include "lib/host/snapshot.h"
+#include "lib/planner/project.h"
 
 namespace muster::api {
 
@@ -24,6 +26,10 @@ struct GatherOptions {
   std::optional<std::string> why;     // AXIS=VALUE,...
   std::optional<std::string> import;  // WORKFLOW:JOB
   std::optional<int> split;
+
+  // These are used only for an import.
+  planner::LoadOptions project;
+  StepOptions steps;
 };
 
 struct GatherResult {

@@ -32,6 +32,7 @@ absl::StatusOr<std::unique_ptr<JobsResult>> Jobs(const Snapshot& snapshot, JobsO
     return absl::InvalidArgumentError("--why cannot be used with --replay");
   auto result = std::make_unique<JobsResult>();
   ASSIGN_OR_RETURN(result->project, Load(snapshot, options.project, log));
+  options.steps.machine.changed_since = asked.changed_since;
   Machines machines(options.steps);
   machines.Equip(result->project, snapshot, log);
   const planner::Project& project = result->project;

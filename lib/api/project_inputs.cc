@@ -14,7 +14,6 @@
 #include "lib/api/inputs.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
-#include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
@@ -52,9 +51,7 @@ Machines::~Machines() {
 void Machines::Equip(planner::Project& project, const Snapshot& snapshot, Log& log) {
   if (options_.make == nullptr) return;
   steps::MachineOptions options = options_.machine;
-  if (const std::string name = BaseName(project.repository.name.value_or(""));
-      name.find_first_not_of('.') != std::string::npos)
-    options.folder_name = name;
+  if (!given_.empty()) options.earlier = given_.front().second.get();
   if (auto machine = options_.make(snapshot, std::move(options)); machine.ok()) {
     project.machine = given_.emplace_back(&project, *std::move(machine)).second.get();
   } else {

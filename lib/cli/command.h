@@ -92,9 +92,8 @@ Result& KeepUntilExit(Result result) {
 // Parses the command line, runs the command and returns the exit code.
 int Main(Command& command, int argc, const char* const* argv);
 
-// The commands diff and jobs are declared in project_flags.h.
+// The commands that can run steps are declared in project_flags.h.
 std::unique_ptr<Command> MakeCostCommand();
-std::unique_ptr<Command> MakeGatherCommand();
 std::unique_ptr<Command> MakeHistoryCommand();
 std::unique_ptr<Command> MakeLspCommand();
 std::unique_ptr<Command> MakeShardCommand();

@@ -12,12 +12,14 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/api/gather_tool.h"
+#include "lib/api/project_inputs.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/rows.h"
 #include "lib/cli/command.h"
 #include "lib/cli/flags.h"
+#include "lib/cli/project_flags.h"
 #include "lib/host/file_io.h"
 #include "lib/host/process.h"
 #include "lib/host/snapshot.h"
@@ -48,6 +50,8 @@ std::string SplitOutputLines(const std::string& name, std::span<const Row> rows,
 
 class GatherCommand final : public Command {
  public:
+  explicit GatherCommand(api::MakeMachine sandbox) : steps_{sandbox} {}
+
   std::string name() const override { return "gather"; }
   std::string summary() const override {
     return "Prints a catalog's matrix for GitHub Actions, and appends it to $GITHUB_OUTPUT. With "
@@ -72,7 +76,8 @@ class GatherCommand final : public Command {
     flags.Input("--changed-since", "REV", changed_since_, "Take the changed files from git");
     flags.Input("--import", "WORKFLOW:JOB", options_.import,
                 "Print a catalog with this job's matrix");
-    input_.Declare(flags);
+    project_.Declare(flags);
+    steps_.Declare(flags);
     flags.Examples({"muster-gather",
                     "muster-gather -e pull_request --target-os macos --format text",
                     "muster-gather --why model=dl3,backend=portable",
@@ -81,7 +86,13 @@ class GatherCommand final : public Command {
 
   absl::StatusOr<Outcome> Run(Console& console) override {
     if (!options_.focus.event) options_.focus.event = Environment("GITHUB_EVENT_NAME");
-    ASSIGN_OR_RETURN(const Snapshot snapshot, input_.Open());
+    ASSIGN_OR_RETURN(const Snapshot snapshot, project_.input().Open());
+    if (options_.import) {
+      ASSIGN_OR_RETURN(options_.project, project_.Options());
+    } else if (steps_.run_steps) {
+      return absl::InvalidArgumentError("--run-steps needs --import WORKFLOW:JOB");
+    }
+    ASSIGN_OR_RETURN(options_.steps, steps_.Options(options_.project, console));
     ASSIGN_OR_RETURN(options_.focus.changed_files,
                      ChangedFiles(snapshot, changed_, changed_since_));
     ASSIGN_OR_RETURN(const api::GatherResult result, api::Gather(snapshot, options_, console));
@@ -123,7 +134,8 @@ class GatherCommand final : public Command {
   }
 
   api::GatherOptions options_;
-  SnapshotFlags input_;
+  ProjectFlags project_;
+  StepFlags steps_;
   std::optional<std::string> format_;
   std::vector<std::string> changed_;
   std::optional<std::string> changed_since_;
@@ -131,6 +143,8 @@ class GatherCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeGatherCommand() { return std::make_unique<GatherCommand>(); }
+std::unique_ptr<Command> MakeGatherCommand(api::MakeMachine sandbox) {
+  return std::make_unique<GatherCommand>(sandbox);
+}
 
 }  // namespace muster::cli

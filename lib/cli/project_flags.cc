@@ -13,6 +13,9 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/time.h"
 #include "lib/api/project_inputs.h"
+#include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
@@ -124,6 +127,19 @@ absl::StatusOr<api::StepOptions> StepFlags::Options(const planner::LoadOptions& 
   steps::MachineOptions options{.user_path = Environment("PATH").value_or("/usr/bin:/bin")};
   for (const auto& [name, address] : project.remotes) {
     if (!address.folder.empty()) options.remotes.emplace_back(name, address.folder);
+  }
+  if (project.fetcher != nullptr) {
+    options.fetch = [project, &console](const std::string& repository, const std::string& ref) {
+      const auto* given = FindLast(project.remotes, [&](const auto& it) {
+        return EqualsFolded(it.first, repository) && !it.second.url.empty();
+      });
+      Diagnostics warnings;
+      auto files = project.fetcher->Fetch(
+          given != nullptr ? given->second.url : JoinPath(project.fetcher->server(), repository),
+          ref, warnings);
+      console.Report(warnings);
+      return files;
+    };
   }
   if (timeout_seconds) options.step_timeout = absl::Seconds(*timeout_seconds);
   if (IsTerminal(kStderr))

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -22,6 +23,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/evaluate/evaluate_rows.h"
+#include "lib/evaluate/knowledge.h"
 #include "lib/evaluate/outcome.h"
 #include "lib/evaluate/run_state.h"
 #include "lib/expr/describe.h"
@@ -34,6 +36,7 @@
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/scenario.h"
+#include "lib/steps/machine.h"
 #include "lib/steps/masks.h"
 #include "lib/steps/runner.h"
 #include "lib/steps/sandbox_run.h"
@@ -69,6 +72,13 @@ class OutputEvaluator {
  private:
   void SetUnknown(const std::string& name, expr::InputDigests input_digests,
                   std::shared_ptr<const expr::DecidingStep> step);
+  // Returns null unless the output is worth running steps for.
+  steps::Machine* MachineFor(const Binding& output) const {
+    const WantedOutputs& wanted = state_.wanted_outputs;
+    return wanted.Wants(OutputName(site_, output.name)) ? wanted.machine() : nullptr;
+  }
+
+  void SetObserved(const std::string& name, const Value& value, const workflow::Step& step);
   void KeepReasons(const steps::Reasons& reasons, const workflow::Binding& output);
 
   OutputSite site_;
@@ -86,9 +96,11 @@ struct OpenOutput {
 };
 
 std::optional<expr::UnreliableRun> ObstacleOf(const plan::Job& row, size_t step,
-                                              const workflow::JobSpec& job) {
+                                              const workflow::JobSpec& job,
+                                              steps::Machine* machine) {
   static const LazyRE2 kOtherSystem = {R"((?i)mac-?os|windows|\bwin)"};
-  if (!RE2::PartialMatch(row.RunnerText(), *kOtherSystem)) return steps::ObstacleTo(step, job);
+  if (!RE2::PartialMatch(row.RunnerText(), *kOtherSystem))
+    return steps::ObstacleTo(step, job, machine);
   return expr::UnreliableRun{absl::StrCat("job ", Quote(job.name), " does not run on Linux")};
 }
 
@@ -123,9 +135,15 @@ void ExplainMasks(const std::string& output, const Value& value, std::span<const
   }
 }
 
-bool MayBeOnArm(const plan::Job& row) {
-  static const LazyRE2 kArm = {R"((?i)\b(arm|aarch)(64)?\b)"};
-  return !row.runner || RE2::PartialMatch(row.RunnerText(), *kArm);
+// Adds what only steps that are run need to know.
+void DescribeRunner(const plan::Job& row, steps::RunningJob& running) {
+  static const LazyRE2 kArm = {R"((?i)\b(arm|aarch)64\b|-arm\b)"};
+  static const LazyRE2 kIntel = {R"((?i)\b(x64|x86.64|amd64)\b)"};
+  if (!row.runner) return;
+  running.is_hosted = plan::FindHostedRunner(*row.runner).has_value();
+  if (running.is_hosted || RE2::PartialMatch(row.RunnerText(), *kIntel))
+    running.architecture = "X64";
+  if (RE2::PartialMatch(row.RunnerText(), *kArm)) running.architecture = "ARM64";
 }
 
 // Another job has its own `github.job`, and its own `vars` if this one has an environment.
@@ -141,10 +159,12 @@ Value AsOthersSeeIt(const OutputSite& site, const std::string& name, const Value
 
 void OutputEvaluator::FromSteps(const plan::Job& row, const expr::Scope& scope) {
   const workflow::JobSpec& job = site_.job;
-  const steps::RunningJob running{site_.workflow,           job,
-                                  state_.workspace,         state_.knowledge.ChangedFiles(),
-                                  MayBeOnWindows(job, row), state_.tracker.IsOpen(),
-                                  SystemOf(job, row),       MayBeOnArm(row)};
+  steps::Machine* machine = state_.wanted_outputs.machine();
+  steps::RunningJob running{site_.workflow,           job,
+                            state_.workspace,         state_.knowledge.ChangedFiles(),
+                            MayBeOnWindows(job, row), state_.tracker.IsOpen(),
+                            SystemOf(job, row)};
+  if (machine != nullptr) DescribeRunner(row, running);
   expr::Scope with_steps = scope;
   const auto [reasons, masks] = steps::EvaluateSteps(running, with_steps);
 
@@ -165,27 +185,26 @@ void OutputEvaluator::FromSteps(const plan::Job& row, const expr::Scope& scope) 
     input_digests->merge(steps::DigestSteps(output, running, scope));
     OpenOutput& it =
         open.emplace_back(&output, *std::move(input_digests), steps::DecidingStepOf(value, job));
-    if (it.step) it.unreliable_run = ObstacleOf(row, *it.step, job);
-    if (!state_.wanted_outputs.Wants(OutputName(site_, output.name))) continue;
+    if (it.step) it.unreliable_run = ObstacleOf(row, *it.step, job, MachineFor(output));
+    if (MachineFor(output) == nullptr) continue;
     state_.wanted_outputs.Want(expr::SourcesOf(value));
     if (!it.step || it.unreliable_run) continue;
     wanted.push_back(&output);
     steps_to_run = std::max(steps_to_run, *it.step + 1);
   }
 
-  const steps::RunOutputs ran =
-      wanted.empty()
-          ? steps::RunOutputs()
-          : steps::RunSteps(running, *state_.wanted_outputs.machine(), steps_to_run, wanted, scope);
+  const steps::RunOutputs ran = wanted.empty()
+                                    ? steps::RunOutputs()
+                                    : steps::RunSteps(running, *machine, steps_to_run, wanted,
+                                                      scope, state_.tracker.InFull(reached_));
   if (ran.reliable.size() < wanted.size()) state_.wanted_outputs.Want(ran.missing_values);
   for (auto& [output, input_digests, step, unreliable_run] : open) {
     if (const auto reliable = ran.reliable.find(output->name); reliable != ran.reliable.end()) {
-      job_result_.outputs.Set(output->name,
-                              Value::String(reliable->second).At(job.steps[*step].location));
+      SetObserved(output->name, reliable->second, job.steps[*step]);
       continue;
     }
     // Without --run-steps, do not mention a step that the flag could not run anyway.
-    const bool names_step = step && (!unreliable_run || state_.wanted_outputs.machine() != nullptr);
+    const bool names_step = step && (!unreliable_run || machine != nullptr);
     if (Contains(wanted, output)) unreliable_run = ran.unreliable_run;
     SetUnknown(output->name, std::move(input_digests),
                names_step ? std::make_shared<expr::DecidingStep>(
@@ -222,6 +241,15 @@ void OutputEvaluator::SetUnknown(const std::string& name, expr::InputDigests inp
   }
   job_result_.outputs.Set(name,
                           UnknownOutput(site_, name, std::move(input_digests), std::move(step)));
+}
+
+void OutputEvaluator::SetObserved(const std::string& name, const Value& value,
+                                  const workflow::Step& step) {
+  job_result_.outputs.Set(name, value.At(step.location));
+  job_result_.reasons.emplace_back(
+      name, plan::Reason{"that was observed by running " + step.Title(), step.location});
+  state_.pending.observed.push_back(std::make_shared<expr::Source>(
+      expr::Source{.name = OutputName(site_, name), .location = step.location}));
 }
 
 // Keeps the reasons for the step outputs that `output` names, or all if it names none of them.

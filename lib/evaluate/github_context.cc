@@ -82,8 +82,8 @@ Value HeadRepository(const plan::Scenario& scenario, const Value& repository) {
                                                   {"fork", Value::Boolean(false)}});
   }
   const Value owner =
-      PayloadPart("pull_request.head.repo.owner", {{"login", Value::String("contributor")}});
-  return PayloadPart("pull_request.head.repo", {{"full_name", Value::String("contributor/fork")},
+      PayloadPart("pull_request.head.repo.owner", {{"login", Value::String(plan::kSampleAuthor)}});
+  return PayloadPart("pull_request.head.repo", {{"full_name", Value::String(plan::kSampleFork)},
                                                 {"owner", owner},
                                                 {"fork", Value::Boolean(true)}});
 }
@@ -91,7 +91,7 @@ Value HeadRepository(const plan::Scenario& scenario, const Value& repository) {
 void AddOrdinary(const plan::Scenario& scenario, PullRequest& request, Object& pull) {
   const std::string login =
       Given(scenario, "github.actor github.event.pull_request.user.login github.event.sender.login")
-          .value_or("contributor");
+          .value_or(std::string(plan::kSampleAuthor));
   const bool bot = login.ends_with("[bot]");
   request.author =
       PayloadPart("pull_request.user",
@@ -99,10 +99,10 @@ void AddOrdinary(const plan::Scenario& scenario, PullRequest& request, Object& p
   pull.Set("user", *request.author);
   // A bot's titles and branch names have special forms, so they stay unknown.
   if (!bot) {
-    pull.Set("title", Value::String("Change something"));
-    pull.Set("body", Value::String("This says why."));
+    pull.Set("title", Value::String(plan::kSampleTitle));
+    pull.Set("body", Value::String(plan::kSampleBody));
     pull.Set("author_association", Value::String(IsFromFork(scenario) ? "CONTRIBUTOR" : "MEMBER"));
-    request.head_ref = Value::String("topic");
+    request.head_ref = Value::String(plan::kSampleBranch);
   }
   pull.Set("draft", Value::Boolean(false));
   pull.Set("stack", Value());

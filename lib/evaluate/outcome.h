@@ -37,6 +37,7 @@ struct Outcome {
   std::vector<std::shared_ptr<const plan::Visit>> visits;
   std::vector<Diagnostic> problems;
   expr::Sources assumed;  // What the assumed outputs would otherwise depend on.
+  expr::Sources observed;
   JobResult job_result;
   int admitted = 0;  // Rows and calls, toward the limit of a run.
 };

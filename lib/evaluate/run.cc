@@ -23,6 +23,7 @@
 #include "lib/evaluate/run_state.h"
 #include "lib/evaluate/triggering.h"
 #include "lib/expr/evaluate.h"
+#include "lib/expr/source.h"
 #include "lib/expr/value.h"
 #include "lib/plan/job.h"
 #include "lib/plan/limits.h"
@@ -90,6 +91,7 @@ class RunEvaluator {
       for (const Diagnostic& problem : outcome.problems) run_.problems.Add(problem);
       if (!outcome.visits.empty()) Append(run_.visits, outcome.visits);
       for (const auto& source : outcome.assumed) run_.assumed.push_back({job.name, source});
+      expr::MergeSources(run_.observed, outcome.observed);
       admitted += outcome.admitted;
       if (admitted <= plan::kMaxJobsPerRun) continue;
       run_.problems.Error(job.location,
@@ -139,6 +141,7 @@ class RunEvaluator {
         rows.jobs, [&](const plan::Job& it) { return Reached(it, prepared.instance, state_); });
     outcome.visits = rows.visits;
     outcome.assumed = rows.assumed;
+    outcome.observed = rows.observed;
     Append(outcome.problems, rows.problems);
     outcome.job_result = needs_and_if_.Finish(job, prepared, rows.job_result);
     outcome.admitted = rows.admitted;

@@ -151,14 +151,6 @@ std::shared_ptr<const FileTree> GitRepository::WorkingTree() const {
   return std::make_shared<CheckoutTree>(root_);
 }
 
-absl::StatusOr<std::vector<std::string>> GitRepository::UnignoredFiles() const {
-  ASSIGN_OR_RETURN(const std::string listed,
-                   git_.Output({"ls-files", "-z", "--cached", "--others", "--exclude-standard"}));
-  std::vector<std::string> files = Split(listed, '\0');
-  std::ranges::sort(files);
-  return files;
-}
-
 bool GitRepository::Tracks(const std::string& path) const {
   // A link that is itself tracked counts, wherever it leads.
   const fs::path normal = fs::absolute(path).lexically_normal();

@@ -47,9 +47,6 @@ class GitRepository {
   // Returns a checkout's files on disk, without the untracked ones that git ignores.
   std::shared_ptr<const FileTree> WorkingTree() const;
 
-  // Returns the sorted files of a checkout that are tracked, or that `git add` would take.
-  absl::StatusOr<std::vector<std::string>> UnignoredFiles() const;
-
   // Returns whether git tracks the file at this path on disk, or any file below it.
   bool Tracks(const std::string& path) const;
 

@@ -51,6 +51,9 @@ class GitTree final : public FileTree {
  public:
   GitTree(GitCommand git, std::string commit) : git_(std::move(git)), commit_(std::move(commit)) {}
 
+  const GitCommand& git() const { return git_; }
+  const std::string& commit() const { return commit_; }
+
   // Returns the id of the blob, tree or submodule's commit at a path. Links are not followed.
   absl::StatusOr<std::string> IdOf(const std::string& path) const;
 

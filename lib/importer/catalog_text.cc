@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -29,131 +30,20 @@
 #include "lib/catalog/rows.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/json.h"
-#include "lib/expr/parser.h"
 #include "lib/expr/value.h"
 #include "lib/host/snapshot.h"
+#include "lib/importer/grid.h"
 #include "lib/importer/source.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/limits.h"
 #include "lib/plan/scenario.h"
-#include "lib/workflow/job_fields.h"
 
 namespace muster::importer {
 namespace {
 
 using expr::Value;
 
-using Paths = std::vector<std::string>;
-// The scalars of a row, each by the expression that reads it.
-using Leaves = OrderedMap<std::string, Value>;
-
-std::string Member(const std::string& path, const std::string& key) {
-  return expr::IsIdentifier(key) ? absl::StrCat(path, ".", key)
-                                 : absl::StrCat(path, "[", expr::Describe(Value::String(key)), "]");
-}
-
-void AddLeaves(const std::string& path, const Value& value, Leaves& leaves) {
-  if (value.is_object()) {
-    for (const auto& [key, member] : value.object().members)
-      AddLeaves(Member(path, key), member, leaves);
-  } else if (value.is_array()) {
-    for (size_t i = 0; i < value.array().items.size(); ++i)
-      AddLeaves(absl::StrCat(path, "[", i, "]"), value.array().items[i], leaves);
-  } else {
-    leaves[path] = value;
-  }
-}
-
-struct Row {
-  Row(const plan::Matrix& matrix, const plan::MatrixRow& row) {
-    AddLeaves("matrix", row.values, leaves);
-    const std::vector<std::string> keys =
-        row.appended ? NamesOf(row.values.object().members) : matrix.axes;
-
-    Leaves named;
-    for (const std::string& key : keys)
-      AddLeaves(Member("matrix", key), *row.values.Find(key), named);
-    for (const auto& [path, value] : named) {
-      if (!expr::ToText(value).empty()) shown.push_back(path);
-    }
-  }
-
-  Value At(const std::string& path) const {
-    return leaves.Find(path) == nullptr ? Value() : *leaves.Find(path);
-  }
-
-  Leaves leaves;
-  Paths shown;  // The values that appear in its check name.
-};
-
-// Returns an expression that is true for this row, and false for rows named by other keys.
-std::string TestFor(const Row& row, std::span<const Row> all) {
-  std::vector<std::string> terms;
-  std::vector<const Row*> rivals;
-  Paths paths = Mapped(row.leaves, [](const auto& it) { return it.first; });
-  for (const Row& other : all) {
-    if (other.shown != row.shown) rivals.push_back(&other);
-    for (const auto& [path, value] : other.leaves) AppendUnique(paths, path);
-  }
-  // `==` treats 0, '', false and null as equal, so those may need their JSON compared.
-  for (const bool as_json : {false, true}) {
-    const auto form = [&](const Value& it) {
-      return as_json ? Value::Of(expr::PrettyJson(it)) : it;
-    };
-    for (const std::string& path : paths) {
-      const Value own = form(row.At(path));
-      if (std::erase_if(rivals, [&](const Row* it) {
-            return expr::Compare(form(it->At(path)), own) != 0;
-          }) > 0) {
-        terms.push_back(absl::StrCat(as_json ? absl::StrCat("toJSON(", path, ")") : path,
-                                     " == ", expr::Describe(own)));
-      }
-    }
-  }
-  return terms.empty() ? "false" : absl::StrJoin(terms, " && ");
-}
-
-std::string Suffix(const Paths& paths) {
-  if (paths.empty()) return "' '";  // An evaluated name is trimmed, and '' would count as false.
-  size_t position = 0;
-  return absl::StrCat(
-      "format(' (",
-      JoinMapped(paths, ", ", [&](const auto&) { return absl::StrCat("{", position++, "}"); }),
-      ")', ", absl::StrJoin(paths, ", "), ")");
-}
-
-}  // namespace
-
-std::optional<std::string> NameThatKeepsChecks(const Source& source,
-                                               std::span<const Value> gathered) {
-  const plan::Matrix& matrix = *source.matrix;
-  const auto is_same = [](const plan::MatrixRow& row, const Value& fed) {
-    return workflow::NameWithValues("", row.shown) == workflow::NameWithValues("", {&fed, 1});
-  };
-  if (!source.base_name || std::ranges::equal(matrix.rows, gathered, is_same)) return std::nullopt;
-
-  const std::vector<Row> rows =
-      Mapped(matrix.rows, [&](const plan::MatrixRow& it) { return Row(matrix, it); });
-  const Paths usual = std::ranges::max(rows, {}, [&](const Row& it) {
-                        return std::ranges::count(rows, it.shown, &Row::shown);
-                      }).shown;
-  std::vector<std::string> cases;
-  for (const Row& row : rows) {
-    if (row.shown != usual)
-      AppendUnique(cases, absl::StrCat(TestFor(row, rows), " && ", Suffix(row.shown)));
-  }
-  if (cases.empty() && !usual.empty()) {
-    return absl::StrCat(
-        *source.base_name, " (",
-        JoinMapped(usual, ", ",
-                   [](const std::string& it) { return absl::StrCat("${{ ", it, " }}"); }),
-        ")");
-  }
-  cases.push_back(Suffix(usual));
-  return absl::StrCat(*source.base_name, "${{ ", absl::StrJoin(cases, " || "), " }}");
-}
-
-namespace {
+using Names = std::vector<std::string>;
 
 std::string Text(std::string_view text) {
   const std::string escaped =
@@ -245,7 +135,10 @@ struct Axis {
     for (size_t i = 0; i < values.size(); ++i) {
       if (Fits(values[i], pattern)) fitting.push_back(names[i]);
     }
-    if (fitting.empty()) return std::nullopt;
+    return fitting.empty() ? std::nullopt : std::optional(Naming(fitting));
+  }
+
+  std::string Naming(std::span<const std::string> fitting) const {
     return is_built_in
                ? absl::StrCat(" ", name, ": ", List(fitting))
                : absl::StrCat(" axis { name: ", Text(name), " value: ", List(fitting), " }");
@@ -272,60 +165,141 @@ std::string KeyOfTable(const plan::Matrix& matrix) {
 
 class Writer {
  public:
-  // Without axes, every row is written out.
-  Writer(const Source& source, bool with_axes) : source_(source), matrix_(*source.matrix) {
-    for (const std::string& key : with_axes ? matrix_.axes : std::span<const std::string>())
-      axes_.emplace_back(key, matrix_.source.Find(key)->array().items, key == table_);
+  explicit Writer(const Source& source) : source_(source), matrix_(*source.matrix) {}
+
+  // Writes every row out.
+  std::string AsList() {
+    for (size_t i = 0; i < matrix_.rows.size(); ++i) {
+      const bool always =
+          source_.events.empty() || source_.row_events[i].size() == source_.events.size();
+      absl::StrAppend(&rows_, "  rows { ", Json(matrix_.rows[i].values),
+                      always ? "" : " event: " + List(source_.row_events[i]), " }\n");
+    }
+    return Assemble();
   }
 
-  std::string Write() {
-    std::string rules;
+  // Writes rows on the axes that were found in them, with a filter for what each event lacks.
+  std::string OnGrid(const Grid& grid, std::span<const Value> rows) {
+    for (size_t i = 0; i < grid.keys.size(); ++i)
+      axes_.emplace_back(grid.keys[i], grid.values[i], false);
+    for (const Grid::Box& box : grid.missing)
+      absl::StrAppend(&rows_, "    except {", Terms(box), " }\n");
+    if (!rows_.empty()) rows_ = absl::StrCat("  where {\n", rows_, "  }\n");
+    for (const Grid::Point& point : std::span(grid.points).first(grid.written))
+      absl::StrAppend(&rows_, "  rows {",
+                      Terms(Mapped(point, [](size_t at) { return std::set{at}; })), " }\n");
+    for (const std::string& event : source_.events) AddFilters(grid, event);
+    for (const Value& row : rows) {
+      for (const auto& [key, value] : row.object().members) AppendUnique(columns_, key);
+    }
+    for (const std::string& key : columns_) {
+      if (!Contains(grid.keys, key)) AddOverrides(grid, rows, key);
+    }
+    return Assemble();
+  }
+
+  // Follows the axes, excludes and includes of the workflow.
+  std::string AsWritten() {
+    const std::string table_key = KeyOfTable(matrix_);
+    for (const std::string& key : matrix_.axes)
+      axes_.emplace_back(key, matrix_.source.Find(key)->array().items, key == table_key);
+    columns_ = matrix_.axes;
     for (const plan::Matrix::Exclude& exclude : matrix_.excludes) {
       if (const auto selector = Selector(exclude.entry))
-        absl::StrAppend(&rules, "filters { drop {", *selector, " } }\n");
+        absl::StrAppend(&rules_, "filters { drop {", *selector, " } }\n");
     }
     for (const plan::Matrix::Include& include : matrix_.includes) {
       if (include.appended) continue;
-      if (const auto table = std::ranges::find(axes_, table_, &Axis::key); table != axes_.end()) {
+      if (const auto table = std::ranges::find(axes_, table_key, &Axis::key);
+          table != axes_.end()) {
         table->AddExtras(include.entry);
         continue;
       }
-      const std::optional<std::string> selector = Selector(include.entry);
-      if (const std::string settings = selector ? Settings(include.entry) : ""; !settings.empty())
-        absl::StrAppend(&rules, "overrides {\n  where {", *selector, " }\n", settings, "}\n");
+      if (const auto selector = Selector(include.entry)) AddOverride(*selector, include.entry);
     }
+    for (const plan::MatrixRow& row : matrix_.rows) {
+      if (row.appended) absl::StrAppend(&rows_, "  rows { ", Json(row.values), " last: true }\n");
+    }
+    return Assemble();
+  }
+
+ private:
+  std::string Assemble() const {
+    const std::string event =
+        source_.other_events.empty() ? "" : " event: " + Text(EventOf(source_));
     std::vector<std::string> parts = Mapped(axes_, &Axis::Definition);
     parts.push_back(JoinMapped(runners_, "", [](const std::string& it) {
       return absl::StrCat("runners { name: ", Text(it), " }\n");
     }));
-    parts.insert(parts.end(), {MatrixText(), rules,
+    parts.insert(parts.end(), {MatrixText(), rules_,
                                absl::StrCat("feeds { matrix: ", Text(source_.job),
                                             " workflow: ", Text(BaseName(source_.workflow)),
-                                            " job: ", Text(source_.gather_job), " }\n")});
+                                            " job: ", Text(source_.gather_job), event, " }\n")});
     std::erase(parts, "");
     return absl::StrJoin(parts, "\n");
   }
 
- private:
+  std::string InMatrix() const { return " matrix: " + Text(source_.job); }
+
+  std::string Terms(const Grid::Box& box) const {
+    std::string terms;
+    for (size_t i = 0; i < box.size(); ++i) {
+      if (!box[i].empty())
+        terms += axes_[i].Naming(Mapped(box[i], [&](size_t at) { return axes_[i].names[at]; }));
+    }
+    return terms;
+  }
+
+  void AddFilters(const Grid& grid, const std::string& event) {
+    const auto filters = [&](bool keeps) {
+      const auto boxes =
+          grid.Cover([&](size_t row) { return Contains(source_.row_events[row], event) == keeps; });
+      return Mapped(boxes, [&](const Grid::Box& box) {
+        return absl::StrCat("filters {\n  where {", InMatrix(), " event: ", Text(event), " }\n  ",
+                            keeps ? "keep {" : "drop {", Terms(box), " }\n}\n");
+      });
+    };
+    const std::string drops = absl::StrJoin(filters(false), "");
+    const std::vector<std::string> keeps = filters(true);
+    rules_ += keeps.size() == 1 && keeps[0].size() < drops.size() ? keeps[0] : drops;
+  }
+
+  // The most common value comes first, and for all rows if each has the key.
+  void AddOverrides(const Grid& grid, std::span<const Value> rows, const std::string& key) {
+    const std::vector<std::string> cells = Mapped(rows, [&](const Value& row) {
+      return row.Find(key) == nullptr ? "" : expr::Canonical(*row.Find(key));
+    });
+    std::vector<std::string> distinct;
+    for (const std::string& cell : cells) AppendUnique(distinct, cell);
+    std::ranges::stable_sort(distinct, std::greater(),
+                             [&](const std::string& it) { return std::ranges::count(cells, it); });
+    const bool has_default = std::erase(distinct, "") == 0;
+    for (const std::string& cell : distinct) {
+      const Value& row = rows[std::ranges::find(cells, cell) - cells.begin()];
+      for (const Grid::Box& box : grid.Cover(
+               [&](size_t i) { return cells[i] == cell || (has_default && cell == distinct[0]); }))
+        AddOverride(InMatrix() + Terms(box), Value::Of(expr::Object{{{key, *row.Find(key)}}}));
+    }
+  }
+
   // Returns a selector for an exclude or include entry, or nullopt if it matches no row.
   std::optional<std::string> Selector(const Value& entry) const {
-    if (axes_.empty()) return std::nullopt;
-    std::string selector;
+    std::string selector = InMatrix();
     for (const Axis& axis : axes_) {
       const Value* pattern = entry.Find(axis.key);
       const std::optional<std::string> term = pattern == nullptr ? "" : axis.Term(*pattern);
       if (!term) return std::nullopt;
       selector += *term;
     }
-    return absl::StrCat(" matrix: ", Text(source_.job), selector);
+    return selector;
   }
 
-  std::string Settings(const Value& entry) {
+  void AddOverride(const std::string& selector, const Value& entry) {
     std::string lines;
     for (const auto& [key, value] : entry.object().members) {
       if (std::ranges::any_of(axes_, [&](const Axis& it) { return EqualsFolded(it.key, key); }))
         continue;
-      AppendUnique(extras_, key);
+      AppendUnique(columns_, key);
       if (key == catalog::kRunner && value.is_string()) {
         AppendUnique(runners_, value.string());
         absl::StrAppend(&lines, "  runner: ", Text(value.string()), "\n");
@@ -335,34 +309,30 @@ class Writer {
         absl::StrAppend(&lines, "  columns { name: ", Text(key), " ", Typed(value), " }\n");
       }
     }
-    return lines;
+    if (!lines.empty())
+      absl::StrAppend(&rules_, "overrides {\n  where {", selector, " }\n", lines, "}\n");
   }
 
   std::string MatrixText() const {
     std::string text = absl::StrCat("matrices {\n  name: ", Text(source_.job), "\n");
     if (!axes_.empty()) absl::StrAppend(&text, "  axes: ", List(NamesOf(axes_)), "\n");
-    if (!extras_.empty() ||
-        std::ranges::any_of(axes_, [](const Axis& it) { return it.name != it.key; })) {
-      for (const Axis& axis : axes_)
-        absl::StrAppend(&text, "  columns { name: ", Text(axis.key),
-                        axis.name == axis.key ? "" : " from: " + Text(axis.name), " }\n");
-      for (const std::string& key : extras_)
-        absl::StrAppend(&text, "  columns { name: ", Text(key), " }\n");
+    for (const std::string& key : columns_ == NamesOf(axes_) ? Names() : columns_) {
+      const auto axis = std::ranges::find(axes_, key, &Axis::key);
+      absl::StrAppend(&text, "  columns { name: ", Text(key),
+                      axis == axes_.end() || axis->name == key ? "" : " from: " + Text(axis->name),
+                      " }\n");
     }
-    for (const plan::MatrixRow& row : matrix_.rows) {
-      if (row.appended || axes_.empty())
-        absl::StrAppend(&text, "  rows { ", Json(row.values), axes_.empty() ? "" : " last: true",
-                        " }\n");
-    }
-    return text + "}\n";
+    return absl::StrCat(text, rows_, "}\n");
   }
 
   const Source& source_;
   const plan::Matrix& matrix_;
-  std::string table_ = KeyOfTable(matrix_);
+
   std::vector<Axis> axes_;
-  std::vector<std::string> extras_;
+  std::vector<std::string> columns_;
   std::vector<std::string> runners_;
+  std::string rows_;
+  std::string rules_;
 };
 
 absl::StatusOr<Imported> Verified(const Source& source, std::string text) {
@@ -371,25 +341,41 @@ absl::StatusOr<Imported> Verified(const Source& source, std::string text) {
       const auto loaded,
       catalog::LoadCatalog(SnapshotOfFiles({{std::string(kCatalogPath), text}}), problems));
   if (problems.has_errors()) return absl::FailedPreconditionError(problems.all().front().message);
-  ASSIGN_OR_RETURN(const catalog::Gathered gathered,
-                   catalog::GatherRows(*loaded, loaded->matrices.front(),
-                                       {std::string(plan::kPush)}, plan::kMaxJobsPerRun));
-  Imported imported{std::move(text), Mapped(gathered.rows, catalog::RowValue)};
-  if (!std::ranges::equal(imported.rows, source.matrix->rows, {}, expr::Canonical,
-                          [](const plan::MatrixRow& it) { return expr::Canonical(it.values); }))
-    return absl::FailedPreconditionError("no catalog gives the same rows");
+  const std::vector<plan::MatrixRow>& rows = source.matrix->rows;
+  Imported imported{std::move(text), std::vector<Value>(rows.size())};
+  for (const std::string& event :
+       source.events.empty() ? Names{std::string(plan::kPush)} : source.events) {
+    ASSIGN_OR_RETURN(
+        const catalog::Gathered gathered,
+        catalog::GatherRows(*loaded, loaded->matrices.front(), {event}, plan::kMaxJobsPerRun));
+    std::vector<std::string> wanted;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (!source.events.empty() && !Contains(source.row_events[i], event)) continue;
+      if (wanted.size() < gathered.rows.size())
+        imported.rows[i] = catalog::RowValue(gathered.rows[wanted.size()]);
+      wanted.push_back(expr::Canonical(rows[i].values));
+    }
+    if (Mapped(Mapped(gathered.rows, catalog::RowValue), expr::Canonical) != wanted)
+      return absl::FailedPreconditionError("no catalog gives the same rows");
+  }
   return imported;
 }
 
 }  // namespace
 
 absl::StatusOr<Imported> WriteCatalog(const Source& source) {
-  if (!expr::IsFinite(source.matrix->source))
+  const std::vector<Value> rows = Mapped(source.matrix->rows, &plan::MatrixRow::values);
+  if (!expr::IsFinite(source.matrix->source) || !std::ranges::all_of(rows, expr::IsFinite))
     return absl::FailedPreconditionError(
         "the matrix cannot be imported: it contains infinity or NaN, which JSON cannot express");
-  absl::StatusOr<Imported> imported = Verified(source, Writer(source, /*with_axes=*/true).Write());
+  absl::StatusOr<Imported> imported;
+  if (!source.matrix->axes.empty()) {
+    imported = Verified(source, Writer(source).AsWritten());
+  } else if (const auto grid = source.events.empty() ? std::nullopt : Grid::Of(rows)) {
+    imported = Verified(source, Writer(source).OnGrid(*grid, rows));
+  }
   // Some keys and values cannot be written as axes and columns, so fall back to whole rows.
-  if (!imported.ok()) imported = Verified(source, Writer(source, /*with_axes=*/false).Write());
+  if (!imported.ok()) imported = Verified(source, Writer(source).AsList());
   RETURN_IF_ERROR(Prefixed("the matrix cannot be imported", imported.status()));
   return imported;
 }

@@ -1,10 +1,8 @@
-// Writes the catalog for an imported matrix, and the job `name` that keeps its check names.
+// Writes the catalog for an imported matrix.
 
 #ifndef MUSTER_LIB_IMPORTER_CATALOG_TEXT_H_
 #define MUSTER_LIB_IMPORTER_CATALOG_TEXT_H_
 
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -13,11 +11,6 @@
 #include "lib/importer/source.h"
 
 namespace muster::importer {
-
-// GitHub names a gathered row by all of its values. If that would rename a check, returns a
-// template for the job's `name` that gives every row the name that it had.
-std::optional<std::string> NameThatKeepsChecks(const Source& source,
-                                               std::span<const expr::Value> gathered);
 
 struct Imported {
   std::string text;

@@ -3,6 +3,7 @@
 #ifndef MUSTER_LIB_IMPORTER_SOURCE_H_
 #define MUSTER_LIB_IMPORTER_SOURCE_H_
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,10 +12,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "lib/base/source.h"
 #include "lib/expr/value.h"
-#include "lib/host/snapshot.h"
 #include "lib/plan/definition.h"
+#include "lib/planner/project.h"
 
 namespace muster::importer {
 
@@ -22,17 +22,31 @@ namespace muster::importer {
 struct Source {
   std::string workflow;  // Its path.
   std::string job;
-  std::string gather_job;  // An id that the workflow does not have yet.
+  std::string gather_job;  // That of the generator if `replaces_generator`, and else a new id.
   std::vector<std::string> needs;
   // The start of its check names. It is absent if `name` has an expression, so no values are added.
   std::optional<std::string> base_name;
+  std::string condition;  // Its `if`, or empty.
+
+  // If `events` is empty, this is its matrix as written. Otherwise it has just the rows of all
+  // those events, and `row_events` says which of them have each row.
   std::shared_ptr<const plan::Matrix> matrix;
-  std::string condition;                   // Its `if`, or empty.
-  std::shared_ptr<const SourceFile> file;  // The values of `matrix` point into it.
+  std::vector<std::string> events;
+  std::vector<std::vector<std::string>> row_events;
+
+  // The start of an expression for the cases in which one event gets the rows of another.
+  std::string other_events;
+  bool is_generated = false;
+  bool replaces_generator = false;
+  std::map<std::string, std::string> unreliable;  // Why running gives no rows, by event.
 };
 
-// Finds WORKFLOW:JOB. Fails unless its rows are known, and are the same in every scenario.
-absl::StatusOr<Source> FindSource(const Snapshot& snapshot, std::string_view given);
+// Finds a job. Fails unless the event decides its rows. The result points into the project.
+absl::StatusOr<Source> FindSource(const planner::Project& project, const std::string& file,
+                                  std::string_view id);
+
+// Returns the expression for the event whose rows a run gets.
+std::string EventOf(const Source& source);
 
 // Returns the workflow lines that make the job take its rows from gather and keep its check names.
 std::string WorkflowLines(const Source& source, std::span<const expr::Value> gathered);

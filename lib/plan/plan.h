@@ -62,6 +62,7 @@ struct Run {
 
   std::vector<std::shared_ptr<const Visit>> visits;  // Of the definitions that are not skipped.
   std::vector<AssumedSource> assumed;
+  expr::Sources observed;   // The outputs whose values come from running their steps.
   std::vector<Job> absent;  // Those of excluded rows, if explanations were asked for.
   // An error fails the run. A warning is a failure in a job that may not be reached.
   Diagnostics problems;

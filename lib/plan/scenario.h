@@ -82,6 +82,13 @@ struct Scenario {
   bool for_merging = false;
 };
 
+// What Muster makes up for an ordinary pull request.
+inline constexpr std::string_view kSampleAuthor = "contributor";
+inline constexpr std::string_view kSampleFork = "contributor/fork";
+inline constexpr std::string_view kSampleBranch = "topic";
+inline constexpr std::string_view kSampleTitle = "Change something";
+inline constexpr std::string_view kSampleBody = "This says why.";
+
 inline constexpr std::string_view kBranchPrefix = "refs/heads/";
 inline constexpr std::string_view kTagPrefix = "refs/tags/";
 

@@ -24,7 +24,6 @@
 #include "lib/expr/source.h"
 #include "lib/host/file_io.h"
 #include "lib/host/git.h"
-#include "lib/host/parallel.h"
 #include "lib/host/snapshot.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -199,11 +198,12 @@ void BlockOneSided(const plan::Plan& plan, const plan::Plan& other, bool is_base
 
 absl::StatusOr<Plans> PlanEach(const std::array<const Project*, 2>& projects,
                                std::span<const plan::Scenario> scenarios, const Options& options) {
-  // Each machine runs one step at a time.
-  auto base = InBackground([&] { return MakePlans(*projects[0], scenarios, options[0]); });
+  // One side goes after the other, so that the head can take over the copies and results of the
+  // base.
   Plans plans(2);
-  ASSIGN_OR_RETURN(plans[1], MakePlans(*projects[1], scenarios, options[1]));
-  ASSIGN_OR_RETURN(plans[0], base.get());
+  for (size_t i = 0; i < plans.size(); ++i) {
+    ASSIGN_OR_RETURN(plans[i], MakePlans(*projects[i], scenarios, options[i]));
+  }
   return plans;
 }
 

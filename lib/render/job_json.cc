@@ -102,4 +102,18 @@ Json SourceJson(const expr::Source& source) {
   return json;
 }
 
+Json ObservedJson(std::span<const plan::Plan> plans) {
+  Json json = Json::array();
+  for (const plan::Plan& plan : plans) {
+    for (const plan::Run& run : plan.runs) {
+      for (const auto& output : run.observed)
+        json.push_back({{"name", output->name},
+                        {"workflow", run.workflow},
+                        {"step", output->location.FileAndLine()},
+                        {"scenario", plan.scenario.name}});
+    }
+  }
+  return json;
+}
+
 }  // namespace muster::render

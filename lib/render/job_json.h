@@ -3,6 +3,8 @@
 #ifndef MUSTER_LIB_RENDER_JOB_JSON_H_
 #define MUSTER_LIB_RENDER_JOB_JSON_H_
 
+#include <span>
+
 #include "lib/base/diagnostics.h"
 #include "lib/expr/source.h"
 #include "lib/plan/ceiling.h"
@@ -19,6 +21,9 @@ Json ScenarioJson(const plan::Scenario& scenario);
 
 Json CaveatJson(const Diagnostic& caveat);
 Json SourceJson(const expr::Source& source);
+
+// Lists the outputs that were observed by running steps.
+Json ObservedJson(std::span<const plan::Plan> plans);
 
 Json CeilingJson(const plan::Ceiling& ceiling);
 

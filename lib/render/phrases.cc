@@ -21,6 +21,7 @@
 #include "lib/expr/source.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
+#include "lib/plan/plan.h"
 #include "lib/render/document.h"
 
 namespace muster::render {
@@ -90,6 +91,17 @@ Document StepsDocument(const expr::Sources& unknowns) {
   if (untried.empty()) return {};
   return {
       Line{Name("--run-steps"), Faint(" would run "), Faint(Enumerate(untried, 2)), Faint(".")}};
+}
+
+Document ObservedDocument(std::span<const plan::Plan> plans) {
+  std::vector<std::string> names;
+  for (const plan::Plan& plan : plans) {
+    for (const plan::Run& run : plan.runs) {
+      for (const auto& output : run.observed) AppendUnique(names, output->name);
+    }
+  }
+  if (names.empty()) return {};
+  return {Line{Faint("Observed by running steps: "), Name(Enumerate(names, 4))}};
 }
 
 std::string Thousands(int64_t number) {

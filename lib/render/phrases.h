@@ -14,6 +14,7 @@
 #include "lib/expr/source.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
+#include "lib/plan/plan.h"
 #include "lib/render/document.h"
 
 namespace muster::render {
@@ -41,6 +42,9 @@ Items UnknownItems(const expr::Sources& sources, size_t most);
 
 // Says why the runs of these unknowns' steps are unreliable, or which steps --run-steps would run.
 Document StepsDocument(const expr::Sources& unknowns);
+
+// Names the outputs that were observed by running steps, if there are any.
+Document ObservedDocument(std::span<const plan::Plan> plans);
 
 // Formats a whole number with commas between its thousands.
 std::string Thousands(int64_t number);

@@ -39,6 +39,7 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "lib/base/containers.h"
+#include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 #include "lib/sandbox/descriptor.h"
 #include "lib/sandbox/file_access.h"
@@ -48,40 +49,37 @@
 namespace muster::sandbox {
 namespace {
 
-// These calls affect only the process itself, what it has opened, or files that Landlock allows.
+// These calls affect only the process itself, or what it has opened.
 constexpr std::string_view kAllowed =
-    "alarm arch_prctl brk capget chdir clock_getres clock_gettime clock_nanosleep close "
-    "close_range copy_file_range creat dup dup2 dup3 epoll_create epoll_create1 epoll_ctl "
-    "epoll_pwait epoll_pwait2 epoll_wait eventfd eventfd2 exit exit_group fadvise64 fchdir "
-    "fdatasync flock fork fstat fstatfs fsync ftruncate futex getcpu getcwd getdents getdents64 "
-    "getegid geteuid getgid getgroups getitimer getpeername getpgid getpgrp getpid getppid "
-    "getpriority getrandom getresgid getresuid getrlimit getrusage getsid getsockname getsockopt "
-    "gettid gettimeofday getuid link linkat lseek lstat madvise membarrier mincore "
-    "mknod mknodat mmap mprotect mremap msync munmap nanosleep pause pipe pipe2 pkey_alloc "
-    "pkey_free pkey_mprotect poll ppoll prctl pread64 preadv preadv2 pselect6 pwrite64 pwritev "
-    "pwritev2 read readlink readlinkat readv recvfrom recvmsg rename renameat renameat2 "
-    "restart_syscall rmdir rseq rt_sigaction rt_sigpending rt_sigprocmask rt_sigreturn "
-    "rt_sigsuspend rt_sigtimedwait sched_get_priority_max sched_get_priority_min "
-    "sched_getaffinity sched_getparam sched_getscheduler sched_yield select sendfile sendmsg "
-    "sendto set_robust_list set_tid_address setgid setitimer setpgid setresgid setresuid "
-    "setrlimit setsid setsockopt setuid shutdown sigaltstack signalfd signalfd4 splice statfs "
-    "symlink symlinkat sysinfo time timer_create timer_delete timer_gettime timer_settime "
-    "timerfd_create timerfd_gettime timerfd_settime times truncate umask uname unlink unlinkat "
-    "vfork wait4 waitid write writev";
+    "alarm arch_prctl brk capget clock_getres clock_gettime clock_nanosleep close close_range "
+    "copy_file_range dup dup2 dup3 epoll_create epoll_create1 epoll_ctl epoll_pwait epoll_pwait2 "
+    "epoll_wait eventfd eventfd2 exit exit_group fadvise64 fchdir fdatasync flock fork fstat "
+    "fstatfs fsync ftruncate futex getcpu getcwd getdents getdents64 getegid geteuid getgid "
+    "getgroups getitimer getpeername getpgid getpgrp getpid getppid getpriority getrandom "
+    "getresgid getresuid getrlimit getrusage getsid getsockname getsockopt gettid gettimeofday "
+    "getuid lseek madvise membarrier mincore mmap mprotect mremap msync munmap nanosleep pause "
+    "pipe pipe2 pkey_alloc pkey_free pkey_mprotect poll ppoll prctl pread64 preadv preadv2 "
+    "pselect6 pwrite64 pwritev pwritev2 read readv recvfrom recvmsg restart_syscall rseq "
+    "rt_sigaction rt_sigpending rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait "
+    "sched_get_priority_max sched_get_priority_min sched_getparam sched_getscheduler sched_yield "
+    "select sendfile sendmsg sendto set_robust_list set_tid_address setgid setitimer setpgid "
+    "setresgid setresuid setrlimit setsid setsockopt setuid shutdown sigaltstack signalfd "
+    "signalfd4 splice statfs sysinfo time timer_create timer_delete timer_gettime timer_settime "
+    "timerfd_create timerfd_gettime timerfd_settime times umask vfork wait4 waitid write writev";
 
-constexpr std::string_view kTraced =
-    "access chmod connect execve faccessat faccessat2 fchmod fchmodat kill open openat stat tgkill "
-    "tkill mkdir mkdirat";
+// Landlock decides these, so they are traced only to be observed.
+constexpr std::string_view kOnFiles =
+    "access creat execve faccessat faccessat2 link linkat mkdir mkdirat mknod mknodat open openat "
+    "rename renameat renameat2 rmdir stat symlink symlinkat truncate unlink unlinkat";
+constexpr std::string_view kLookups = "chdir lstat readlink readlinkat";
 
-// Landlock does not cover these. They only pretend to succeed, as `touch` and `cp -p` need.
-constexpr std::string_view kIgnored =
-    "chown fchown fchownat futimesat lchown utime utimensat utimes";
-
+// Libraries try these, and do the same in another way if they fail.
+constexpr std::string_view kOptional =
+    "clone3 fchmodat2 get_mempolicy io_uring_setup mbind memfd_create mlock mseal openat2 "
+    "pidfd_open sched_setaffinity";
 constexpr std::string_view kUnsupported =
     "fallocate fgetxattr flistxattr fremovexattr fsetxattr getxattr lgetxattr listxattr llistxattr "
     "lremovexattr lsetxattr removexattr setxattr";
-
-constexpr uint32_t kTrace = SCMP_ACT_TRACE(0);
 
 scmp_arg_cmp Is(unsigned argument, uint64_t value, uint64_t mask = ~uint64_t{0}) {
   return {argument, SCMP_CMP_MASKED_EQ, mask, value};
@@ -89,15 +87,16 @@ scmp_arg_cmp Is(unsigned argument, uint64_t value, uint64_t mask = ~uint64_t{0})
 
 class Builder {
  public:
-  absl::StatusOr<std::vector<sock_filter>> Build() && {
+  absl::StatusOr<std::vector<sock_filter>> Build(Watch watch) && {
     if (filter_ == nullptr) return Refusal();
     Add(SCMP_ACT_ALLOW, kAllowed);
-    Add(kTrace, kTraced);
-    Add(SCMP_ACT_ERRNO(0), kIgnored);
+    if (watch == Watch::kNothing) Add(SCMP_ACT_ALLOW, kOnFiles);
+    if (watch != Watch::kLookups) Add(SCMP_ACT_ALLOW, kLookups);
+    Add(SCMP_ACT_ERRNO(ENOSYS), kOptional);
     Add(SCMP_ACT_ERRNO(EOPNOTSUPP), kUnsupported);
     AddProcessRules();
     AddSocketRules();
-    AddFileRules();
+    AddFileRules(watch);
 
     // libseccomp 2.6.0 reads past its program if the buffer is any larger.
     size_t bytes = 0;
@@ -131,15 +130,21 @@ class Builder {
     constexpr uint64_t kTypeMask = 0xF;
     for (const int type : {SOCK_STREAM, SOCK_SEQPACKET})
       Add(SCMP_ACT_ALLOW, "socket socketpair", {Is(0, AF_UNIX), Is(1, type, kTypeMask)});
-    for (const int threads : {AF_INET, AF_INET6}) Add(kTrace, "socket", {Is(0, threads)});
   }
 
-  void AddFileRules() {
-    // A search for a program never uses these flags and a tree walk always does, so trace the rest.
+  void AddFileRules(Watch watch) {
+    // A search for a program never uses these flags. The first takes an open file, and a walk
+    // through a tree uses the second.
     for (const auto& [name, argument] : {std::pair("newfstatat", 3), std::pair("statx", 2)}) {
-      Add(kTrace, name, {Is(argument, 0, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW)});
-      for (const int flag : {AT_EMPTY_PATH, AT_SYMLINK_NOFOLLOW})
-        Add(SCMP_ACT_ALLOW, name, {Is(argument, flag, flag)});
+      if (watch == Watch::kNothing) Add(SCMP_ACT_ALLOW, name);
+      if (watch == Watch::kFiles)
+        Add(SCMP_ACT_ALLOW, name, {Is(argument, AT_SYMLINK_NOFOLLOW, AT_SYMLINK_NOFOLLOW)});
+      Add(SCMP_ACT_ALLOW, name, {Is(argument, AT_EMPTY_PATH, AT_EMPTY_PATH)});
+    }
+    // Landlock does not cover owners. To keep the owner, as `sed -i` does, changes nothing.
+    for (const uint32_t owner : {getuid(), ~uint32_t{0}}) {
+      Add(SCMP_ACT_ERRNO(0), "chown fchown lchown", {Is(1, owner, ~uint32_t{0})});
+      Add(SCMP_ACT_ERRNO(0), "fchownat", {Is(2, owner, ~uint32_t{0})});
     }
     // Other commands could make the kernel signal another process.
     for (const int command : {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK,
@@ -149,17 +154,19 @@ class Builder {
       Add(SCMP_ACT_ALLOW, "ioctl", {Is(1, request)});
   }
 
-  std::unique_ptr<void, decltype(&seccomp_release)> filter_{seccomp_init(SCMP_ACT_ERRNO(ENOSYS)),
+  // The tracer refuses each call that it does not know.
+  std::unique_ptr<void, decltype(&seccomp_release)> filter_{seccomp_init(SCMP_ACT_TRACE(0)),
                                                             seccomp_release};
   bool failed_ = false;
 };
 
 }  // namespace
 
-const absl::StatusOr<std::vector<sock_filter>>& CallFilter() {
-  static const absl::NoDestructor<absl::StatusOr<std::vector<sock_filter>>> filter(
-      Builder().Build());
-  return *filter;
+const absl::StatusOr<std::vector<sock_filter>>& CallFilter(Watch watch) {
+  static const absl::NoDestructor filters(
+      Mapped(std::array{Watch::kNothing, Watch::kFiles, Watch::kLookups},
+             [](Watch it) { return Builder().Build(it); }));
+  return (*filters)[static_cast<size_t>(watch)];
 }
 
 namespace {
@@ -220,11 +227,9 @@ class ThreadSet {
 
 // Returns the problem that a process's exit status shows, even if its parent ignores it, or "".
 std::string TroubleOf(int status, bool is_command) {
-  constexpr int kCannotRun = 126;
-  constexpr int kNotFound = 127;
   const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  if (code == kCannotRun || code == kNotFound) return "needs a program that does not start here";
+
   if (signal == SIGXFSZ) return "writes too large a file";
   if (Contains(std::array{SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGSYS}, signal))
     return "runs a program that crashes";
@@ -238,7 +243,8 @@ class Tracer {
       : file_access_(file_access), observer_(observer), threads_(threads) {}
 
   // This must run on the thread that spawned the command, which must have no other children.
-  void Follow(pid_t command) {
+  void Follow(pid_t command, const Descriptor& log) {
+    log_ = TargetOf(log.Link());
     command_ = command;
     int status = 0;
     for (pid_t id = 0; id >= 0 || errno == EINTR;) {
@@ -255,9 +261,9 @@ class Tracer {
   void Ended(pid_t id, int status) {
     threads_.Remove(id);
     Note(TroubleOf(status, id == command_));
-    const auto program = programs_.extract(id);
-    if (program && WIFEXITED(status) && WEXITSTATUS(status) != 0)
-      Note(observer_.Fails(program.mapped(), WEXITSTATUS(status)));
+    const auto process = processes_.extract(id);
+    if (process && WIFEXITED(status) && WEXITSTATUS(status) != 0)
+      Note(observer_.Fails(process.mapped(), WEXITSTATUS(status)));
     if (id == command_) threads_.command_ended = true;
   }
 
@@ -268,11 +274,14 @@ class Tracer {
     if (!std::exchange(attached_, true) && ptrace(PTRACE_SETOPTIONS, id, nullptr, kOptions) != 0)
       Note("cannot be traced");
     const int event = status >> 16;
-    if (event == PTRACE_EVENT_SECCOMP) {
-      Tracee tracee(id);
-      Note(Guard(tracee, file_access_, observer_));
+    const auto [entry, is_new] = processes_.try_emplace(id);
+    Process& process = entry->second;
+    if (is_new) process.program = ProgramOf(id);
+    if (event == PTRACE_EVENT_SECCOMP) Note(Guard(id, process, file_access_, observer_));
+    if (event == PTRACE_EVENT_EXEC) {
+      const Process caller = std::exchange(process, Describe(id));
+      Note(observer_.Starts(caller, process));
     }
-    if (event == PTRACE_EVENT_EXEC) programs_[id] = Tracee(id).Program();
     // A thread that runs a new program takes over the id of its process.
     if (uint64_t former = 0; event == PTRACE_EVENT_EXEC &&
                              ptrace(PTRACE_GETEVENTMSG, id, nullptr, &former) == 0 &&
@@ -283,10 +292,22 @@ class Tracer {
     ptrace(PTRACE_CONT, id, nullptr, signal);
   }
 
+  static std::string ProgramOf(pid_t id) {
+    return BaseName(TargetOf(absl::StrCat("/proc/", id, "/exe")));
+  }
+
+  Process Describe(pid_t id) const {
+    Process process{ProgramOf(id), {}, TargetOf(absl::StrCat("/proc/", id, "/fd/1")) == log_};
+    std::ifstream words(absl::StrCat("/proc/", id, "/cmdline"));
+    for (std::string word; std::getline(words, word, '\0');) process.arguments.push_back(word);
+    return process;
+  }
+
   const FileAccess& file_access_;
   Observer& observer_;
   ThreadSet& threads_;
-  absl::flat_hash_map<pid_t, std::string> programs_;
+  absl::flat_hash_map<pid_t, Process> processes_;
+  std::string log_;
   pid_t command_ = 0;
   bool attached_ = false;
 };
@@ -350,7 +371,7 @@ absl::StatusOr<ExitStatus> RunConfined(const Command& command, const FileAccess&
   std::thread tracer([&, input = Descriptor(ends[1])] {
     const absl::StatusOr<pid_t> child = SpawnConfined(command, file_access, input);
     started = child.status();
-    if (child.ok()) Tracer(file_access, observer, threads).Follow(*child);
+    if (child.ok()) Tracer(file_access, observer, threads).Follow(*child, input);
   });
 
   ExitStatus exit_status;

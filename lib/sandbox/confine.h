@@ -18,7 +18,7 @@ namespace muster::sandbox {
 
 // Returns the seccomp program of a confined process. Each system call is allowed, is passed to the
 // tracer, or fails as if the kernel did not have it.
-const absl::StatusOr<std::vector<sock_filter>>& CallFilter();
+const absl::StatusOr<std::vector<sock_filter>>& CallFilter(Watch watch);
 
 struct ExitStatus {
   // What went wrong, as in "fails with exit code 2". It is empty after a success.

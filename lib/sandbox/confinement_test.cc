@@ -19,7 +19,8 @@
 #include "lib/sandbox/descriptor.h"
 #include "lib/sandbox/file_access.h"
 #include "lib/sandbox/guard.h"
-#include "lib/sandbox/job_session.h"
+#include "lib/sandbox/runner_files.h"
+#include "lib/sandbox/spawn.h"
 #include "lib/sandbox/system_files.h"
 #include "lib/steps/machine.h"
 #include "tests/support/loopback_server.h"
@@ -34,11 +35,13 @@ class ConfinementTest : public ::testing::Test {
  protected:
   ExitStatus Run(const std::string& script, absl::Duration timeout = absl::Seconds(20)) {
     const std::string own = RealPath(own_.root());
+    FileAccess file_access{FindSystemFiles("", {}).readable, {"/dev/null"}, {own}};
+    EXPECT_TRUE(file_access.Seal().ok());
     Observer nobody;
     return RunConfined({{"/bin/bash", "-c", script},
                         {"PATH=/usr/bin:/bin", "OUTSIDE=" + RealPath(outside_.root())},
                         own},
-                       {FindSystemFiles("", {}).readable, {"/dev/null"}, {own}}, timeout, nobody)
+                       file_access, timeout, nobody)
         .value();
   }
 
@@ -141,10 +144,25 @@ TEST(SystemFilesTest, LeavesOutWhatIsPrivate) {
   EXPECT_FALSE(FileAccess{system.readable}.CanRead(root + "/checkout/bin/tool"));
 }
 
+TEST_F(ConfinementTest, OnlyTheProgramsOfAFolderOnPathAreRead) {
+  const std::string folder = RealPath(outside_.root());
+  for (const char* name : {"tool", ".env", "project/.env"}) outside_.Write(name, "echo canary");
+  outside_.Shell("chmod +x tool");
+  FileAccess file_access{
+      FindSystemFiles(folder, {}).readable, {"/dev/null"}, {RealPath(own_.root())}};
+  ASSERT_TRUE(file_access.Seal().ok());
+  Observer nobody;
+  const Command command{
+      {"/bin/sh", "-c", "/bin/cat tool .env project/.env 2>/dev/null"}, {}, folder};
+  EXPECT_EQ(RunConfined(command, file_access, absl::Seconds(20), nobody).value().printed,
+            "echo canary");
+}
+
 TEST(RunnerFilesTest, ReadsRecordsAsTheRunnerDoes) {
   EXPECT_EQ(ParseRecords("a=1\n\nb<<END\nx=y\n\nEND\na=2<<\n").value(),
             (steps::Variables{{"a", "2<<"}, {"b", "x=y\n"}}));
   EXPECT_FALSE(ParseRecords("no record\n").ok());
+  EXPECT_FALSE(ParseRecords("a=" + std::string(1 << 20, 'x')).ok());
   EXPECT_FALSE(ParseRecords("a<<END\nopen\n").ok());
 }
 

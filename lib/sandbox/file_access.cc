@@ -10,7 +10,6 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 #include "lib/host/file_io.h"
@@ -69,17 +68,16 @@ bool FileAccess::CanWrite(const std::string& path) const {
 
 bool FileAccess::Owns(const std::string& path) const { return AnyHolds(owned, path); }
 
-absl::StatusOr<Descriptor> MakeRuleset(const FileAccess& file_access) {
+absl::Status FileAccess::Seal() {
   if (syscall(kCreateRuleset, nullptr, 0, kAskVersion) < kVersionWithTruncate)
     return absl::UnavailableError("Landlock is turned off, or this kernel is older than Linux 6.2");
-  Descriptor ruleset(
-      static_cast<int>(syscall(kCreateRuleset, &kEverything, sizeof kEverything, 0)));
+  ruleset =
+      Descriptor(static_cast<int>(syscall(kCreateRuleset, &kEverything, sizeof kEverything, 0)));
   if (!ruleset.valid()) return absl::ErrnoToStatus(errno, "cannot create a Landlock ruleset");
   constexpr uint64_t kRead = kReadFile | kReadFolder;
-  RETURN_IF_ERROR(Grant(file_access.readable, kRead | kExecute, ruleset));
-  RETURN_IF_ERROR(Grant(file_access.rewritable, kRead | kWriteFile | kTruncate, ruleset));
-  RETURN_IF_ERROR(Grant(file_access.owned, kEverything & ~kMakeDevices, ruleset));
-  return ruleset;
+  RETURN_IF_ERROR(Grant(readable, kRead | kExecute, ruleset));
+  RETURN_IF_ERROR(Grant(rewritable, kRead | kWriteFile | kTruncate, ruleset));
+  return Grant(owned, kEverything & ~kMakeDevices, ruleset);
 }
 
 bool Enforce(const Descriptor& ruleset) { return syscall(kRestrictSelf, ruleset.get(), 0) == 0; }

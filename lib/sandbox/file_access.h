@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 #include "lib/sandbox/descriptor.h"
 
 namespace muster::sandbox {
@@ -19,13 +19,14 @@ struct FileAccess {
   // Whether the process may also create, remove and chmod files there.
   bool Owns(const std::string& path) const;
 
+  // Makes `ruleset` from the lists. Fails if the kernel's Landlock is missing or too old.
+  absl::Status Seal();
+
   std::vector<std::string> readable;
   std::vector<std::string> rewritable;  // It may write to these, but not make or remove any.
   std::vector<std::string> owned;
+  Descriptor ruleset{-1};
 };
-
-// Makes a Landlock ruleset. Fails if the kernel's Landlock is missing or too old.
-absl::StatusOr<Descriptor> MakeRuleset(const FileAccess& file_access);
 
 // Confines this thread permanently. It is safe to call between fork and exec.
 bool Enforce(const Descriptor& ruleset);

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/un.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,21 +17,21 @@
 #include <csignal>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <filesystem>
+#include <initializer_list>
 #include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
-#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "lib/base/containers.h"
 #include "lib/base/path.h"
-#include "lib/host/file_io.h"
 #include "lib/sandbox/descriptor.h"
 #include "lib/sandbox/file_access.h"
 #include "re2/re2.h"
@@ -40,81 +41,62 @@ namespace {
 
 constexpr size_t kPage = 4096;
 
-// Reads no further than the end of a page, since the next page may not be mapped.
-std::string ReadMemory(pid_t id, uint64_t address, size_t most) {
-  std::string bytes(std::min(most, kPage - address % kPage), '\0');
-  const iovec ours{bytes.data(), bytes.size()};
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address in another process.
-  const iovec theirs{reinterpret_cast<void*>(address), bytes.size()};
-  bytes.resize(std::max<ssize_t>(process_vm_readv(id, &ours, 1, &theirs, 1, 0), 0));
-  return bytes;
-}
+// A traced thread that is stopped at the start of a system call.
+class Tracee {
+ public:
+  explicit Tracee(pid_t id) : id_(id) { ptrace(PTRACE_GETREGS, id, nullptr, &registers_); }
 
-std::string TargetOf(const std::string& link) {
-  std::error_code ignored;
-  return std::filesystem::read_symlink(link, ignored);
-}
-
-}  // namespace
-
-Tracee::Tracee(pid_t id) : id_(id) { ptrace(PTRACE_GETREGS, id, nullptr, &registers_); }
-
-uint64_t Tracee::Argument(size_t position) const {
-  return std::array{registers_.rdi, registers_.rsi, registers_.rdx}.at(position);
-}
-
-std::optional<std::string> Tracee::TextAt(uint64_t address) const {
-  std::string text;
-  while (address != 0 && text.size() < kPage) {
-    const std::string more = ReadMemory(id_, address + text.size(), kPage);
-    if (more.empty()) return std::nullopt;
-    text += more.substr(0, more.find('\0'));
-    if (absl::StrContains(more, '\0')) break;
+  int call() const { return static_cast<int>(registers_.orig_rax); }
+  uint64_t Argument(size_t position) const {
+    return std::array{registers_.rdi, registers_.rsi, registers_.rdx, registers_.r10}.at(position);
   }
-  return text;
-}
+  int IntArgument(size_t position) const { return static_cast<int>(Argument(position)); }
 
-std::vector<std::string> Tracee::TextsAt(uint64_t address) const {
-  constexpr size_t kMost = 64;
-  std::vector<std::string> texts;
-  for (uint64_t next = 0; texts.size() < kMost; address += sizeof next) {
-    const std::string pointer = ReadMemory(id_, address, sizeof next);
-    if (pointer.size() < sizeof next) break;
-    std::memcpy(&next, pointer.data(), sizeof next);
-    if (next == 0) break;
-    texts.push_back(TextAt(next).value_or(""));
+  // Copies to or from the thread's memory. Other threads can change that before the kernel reads
+  // it, so the sandbox's safety must not depend on what is read.
+  bool Copy(decltype(&process_vm_readv) transfer, uint64_t address, void* bytes,
+            size_t size) const {
+    const iovec ours{bytes, size};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address in another process.
+    const iovec theirs{reinterpret_cast<void*>(address), size};
+    return std::cmp_equal(transfer(id_, &ours, 1, &theirs, 1, 0), size);
   }
-  return texts;
-}
 
-std::string Tracee::PathFrom(int folder, const std::string& path) const {
-  const std::string own = absl::StrCat("/proc/", id_, "/");
-  if (std::string_view rest = path; absl::ConsumePrefix(&rest, "/proc/self/"))
-    return absl::StrCat(own, rest);
-  if (path.starts_with('/')) return path;
-  return JoinPath(folder == AT_FDCWD ? own + "cwd" : absl::StrCat(own, "fd/", folder), path);
-}
+  std::optional<std::string> TextAt(uint64_t address) const {
+    std::string text;
+    for (std::array<char, kPage> page; address != 0 && text.size() < kPage;) {
+      // The next page may not be mapped.
+      const std::string_view more(page.data(), kPage - (address + text.size()) % kPage);
+      if (!Copy(process_vm_readv, address + text.size(), page.data(), more.size()))
+        return std::nullopt;
+      text += more.substr(0, more.find('\0'));
+      if (absl::StrContains(more, '\0')) break;
+    }
+    return text;
+  }
 
-std::string Tracee::Program() const {
-  return BaseName(TargetOf(absl::StrCat("/proc/", id_, "/exe")));
-}
+  // Converts the thread's path, relative to its descriptor or AT_FDCWD, to one that we can open.
+  std::string PathFrom(int folder, const std::string& path) const {
+    const std::string own = absl::StrCat("/proc/", id_, "/");
+    if (std::string_view rest = path; absl::ConsumePrefix(&rest, "/proc/self/"))
+      return absl::StrCat(own, rest);
+    if (path.starts_with('/')) return path;
+    return JoinPath(folder == AT_FDCWD ? own + "cwd" : absl::StrCat(own, "fd/", folder), path);
+  }
 
-void Tracee::Answer(int result) {
-  user_regs_struct skipped = registers_;
-  skipped.orig_rax = ~uint64_t{0};
-  skipped.rax = static_cast<int64_t>(result);
-  // If the call cannot be skipped, the thread is killed before it makes it.
-  if (ptrace(PTRACE_SETREGS, id_, nullptr, &skipped) != 0) kill(id_, SIGKILL);
-}
+  // Skips the call and makes it return `result`: a value, or a negated error number.
+  void Answer(int result) const {
+    user_regs_struct skipped = registers_;
+    skipped.orig_rax = ~uint64_t{0};
+    skipped.rax = static_cast<int64_t>(result);
+    // If the call cannot be skipped, the thread is killed before it makes it.
+    if (ptrace(PTRACE_SETREGS, id_, nullptr, &skipped) != 0) kill(id_, SIGKILL);
+  }
 
-std::optional<PinnedFile> PinnedFile::At(const std::string& path) {
-  Descriptor descriptor(open(path.c_str(), O_PATH | O_CLOEXEC));
-  if (!descriptor.valid()) return std::nullopt;
-  std::string real_path = TargetOf(descriptor.Link());
-  return PinnedFile{std::move(descriptor), std::move(real_path)};
-}
-
-namespace {
+ private:
+  pid_t id_;
+  user_regs_struct registers_{};
+};
 
 constexpr int kAccessAt2 = 439;  // Newer than the toolchain's headers.
 
@@ -125,17 +107,15 @@ bool IsTraced(pid_t id) {
          waitid(P_PID, id, &ignored, WEXITED | WNOHANG | WNOWAIT | __WALL | __WNOTHREAD) == 0;
 }
 
-// Libraries look for settings in these folders, and work without them.
-bool IsOfTheSystem(const std::string& path) {
-  static const LazyRE2 kSystem = {"/(dev|etc|proc|sys|usr)(/|$)"};
-  std::string_view rest = path;
-  return RE2::Consume(&rest, *kSystem);
+Use UseOfOpen(int flags) {
+  if ((flags & O_PATH) != 0) return Use::kLook;
+  return (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDONLY ? Use::kRead : Use::kWrite;
 }
 
 class Call {
  public:
-  Call(Tracee& tracee, const FileAccess& file_access, Observer& observer)
-      : tracee_(tracee), file_access_(file_access), observer_(observer) {}
+  Call(pid_t id, const Process& process, const FileAccess& file_access, Observer& observer)
+      : tracee_(id), process_(process), file_access_(file_access), observer_(observer) {}
 
   std::string Decide() && {
     switch (tracee_.call()) {
@@ -154,34 +134,71 @@ class Call {
         return ChangeMode(tracee_.IntArgument(0), "", tracee_.IntArgument(1));
       case SYS_fchmodat:
         return ChangeMode(tracee_.IntArgument(0), TextOf(1), tracee_.IntArgument(2));
-      case SYS_open:
-        return Open(AT_FDCWD, TextOf(0), tracee_.IntArgument(1));
-      case SYS_openat:
-        return Open(tracee_.IntArgument(0), TextOf(1), tracee_.IntArgument(2));
-      case SYS_mkdir:
-        return MakeFolder(TextOf(0));
-      case SYS_mkdirat:
-        return MakeFolder(TextOf(1));
-      case SYS_execve:
-        return Start(TextOf(0));
-      case SYS_stat:
-      case SYS_access:
-        return Probe(TextOf(0));
-      case SYS_newfstatat:
-      case SYS_statx:
-      case SYS_faccessat:
-      case kAccessAt2:
-        return Probe(TextOf(1));
-      default:
+      case SYS_utimensat:
+        return ChangeTimes();
+      case SYS_uname:
+        return Reply(0, observer_.names, 0);
+      case SYS_sched_getaffinity:
+        return Reply(2, observer_.cores, sizeof observer_.cores);
+      case SYS_fcntl:
+      case SYS_ioctl:
+        // These ask about terminals, or for a faster way to copy.
+        tracee_.Answer(-ENOSYS);
         return "";
+      case SYS_open:
+        return Tell(UseOfOpen(tracee_.IntArgument(1)), 0);
+      case SYS_openat:
+        return TellAt(UseOfOpen(tracee_.IntArgument(2)), 1);
+      case SYS_execve:
+        return Tell(Use::kRun, 0);
+      case SYS_symlink:
+        return Tell(Use::kChange, 1);
+      case SYS_symlinkat:
+        return TellAt(Use::kChange, 2);
+      default:
+        return DecideByKind();
     }
   }
 
  private:
-  static constexpr const char* kHidden = "uses a path that Muster cannot read";
+  bool IsOneOf(std::initializer_list<int> calls) const { return Contains(calls, tracee_.call()); }
+
+  std::string DecideByKind() {
+    if (IsOneOf({SYS_newfstatat, SYS_statx, SYS_faccessat, kAccessAt2, SYS_readlinkat}))
+      return TellAt(Use::kLook, 1);
+    if (IsOneOf({SYS_access, SYS_chdir, SYS_lstat, SYS_readlink, SYS_stat}))
+      return Tell(Use::kLook, 0);
+    if (IsOneOf({SYS_creat, SYS_truncate})) return Tell(Use::kWrite, 0);
+    if (IsOneOf({SYS_mkdir, SYS_mknod, SYS_rmdir, SYS_unlink})) return Tell(Use::kChange, 0);
+    if (IsOneOf({SYS_mkdirat, SYS_mknodat, SYS_unlinkat})) return TellAt(Use::kChange, 1);
+    if (IsOneOf({SYS_link, SYS_rename}))
+      return std::max(Tell(Use::kChange, 0), Tell(Use::kChange, 1));
+    if (IsOneOf({SYS_linkat, SYS_renameat, SYS_renameat2}))
+      return std::max(TellAt(Use::kChange, 1), TellAt(Use::kChange, 3));
+    tracee_.Answer(-ENOSYS);
+    return absl::StrCat("runs ", process_.program, ", whose system call ", tracee_.call(),
+                        " the sandbox refuses");
+  }
 
   std::optional<std::string> TextOf(size_t argument) const {
     return tracee_.TextAt(tracee_.Argument(argument));
+  }
+
+  std::string Tell(Use use, int folder, const std::optional<std::string>& path) {
+    if (!path) return "uses a path that Muster cannot read";
+    return observer_.Uses(process_, use, *path, tracee_.PathFrom(folder, *path));
+  }
+  std::string Tell(Use use, size_t path) { return Tell(use, AT_FDCWD, TextOf(path)); }
+  std::string TellAt(Use use, size_t path) {
+    return Tell(use, tracee_.IntArgument(path - 1), TextOf(path));
+  }
+
+  template <typename Data>
+  std::string Reply(size_t argument, Data data, int result) {
+    tracee_.Answer(tracee_.Copy(process_vm_writev, tracee_.Argument(argument), &data, sizeof data)
+                       ? result
+                       : -EFAULT);
+    return "";
   }
 
   std::string Connect() {
@@ -201,68 +218,57 @@ class Call {
     return "";
   }
 
-  // Landlock does not cover modes, so the tracer changes them for the step where it is allowed.
-  std::string ChangeMode(int folder, const std::optional<std::string>& path, int mode) {
+  // Landlock covers neither modes nor times, so the tracer changes them where the step may.
+  std::string Change(int folder, const std::optional<std::string>& path, bool follows_link,
+                     absl::FunctionRef<int(const char*)> change) {
     const std::optional<PinnedFile> file =
-        path ? PinnedFile::At(tracee_.PathFrom(folder, *path)) : std::nullopt;
+        path ? PinnedFile::At(tracee_.PathFrom(folder, *path), follows_link) : std::nullopt;
+    std::string trouble = Tell(follows_link ? Use::kWrite : Use::kChange, folder, path);
     int error = file ? EPERM : ENOENT;
     if (file && file_access_.Owns(file->real_path))
-      error = chmod(file->descriptor.Link().c_str(), mode & ACCESSPERMS) == 0 ? 0 : errno;
+      error = change(file->descriptor.Link().c_str()) == 0 ? 0 : errno;
     tracee_.Answer(-error);
-    return "";
+    return trouble;
   }
 
-  std::string Open(int folder, const std::optional<std::string>& path, int flags) {
-    if (!path) return kHidden;
-    if (IsOfTheSystem(*path) && (flags & O_CREAT) == 0) return "";
-    if (path->starts_with("/dev/") || (flags & O_PATH) != 0) return "";
-    const std::string whole = tracee_.PathFrom(folder, *path);
-    const std::optional<PinnedFile> file = PinnedFile::At(whole);
-    if ((flags & O_ACCMODE) != O_RDONLY) {
-      const std::string real = file ? file->real_path : RealPath(whole);
-      return file_access_.CanWrite(real) || !real.starts_with('/')
-                 ? ""
-                 : absl::StrCat("writes to ", *path, ", outside its copy");
-    }
-    if (!file) return "";
-    if (file_access_.CanRead(file->real_path)) return observer_.Reads(*file);
-    return IsOfTheSystem(file->real_path) || IsFolder(file->real_path)
-               ? ""
-               : absl::StrCat("reads ", *path, ", outside its copy");
+  std::string ChangeMode(int folder, const std::optional<std::string>& path, int mode) {
+    return Change(folder, path, /*follows_link=*/true,
+                  [&](const char* file) { return chmod(file, mode & ACCESSPERMS); });
   }
 
-  std::string MakeFolder(const std::optional<std::string>& path) {
-    if (!path) return kHidden;
-    return !path->starts_with('/') || IsFolder(*path) || file_access_.Owns(RealPath(*path))
-               ? ""
-               : absl::StrCat("makes ", *path, ", outside its copy");
+  std::string ChangeTimes() {
+    std::array<timespec, 2> times{};
+    const bool is_given =
+        tracee_.Copy(process_vm_readv, tracee_.Argument(2), times.data(), sizeof times);
+    return Change(tracee_.IntArgument(0), TextOf(1),
+                  (tracee_.IntArgument(3) & AT_SYMLINK_NOFOLLOW) == 0, [&](const char* file) {
+                    return utimensat(AT_FDCWD, file, is_given ? times.data() : nullptr, 0);
+                  });
   }
 
-  std::string Start(const std::optional<std::string>& path) {
-    if (!path) return kHidden;
-    const std::optional<PinnedFile> file = PinnedFile::At(tracee_.PathFrom(AT_FDCWD, *path));
-    if (!file) return observer_.Misses(*path, /*to_run_it=*/true);
-    if (!file_access_.CanRead(file->real_path))
-      return absl::StrCat("runs ", *path, ", outside its copy");
-    return observer_.Starts(tracee_.Program(), tracee_.TextsAt(tracee_.Argument(1)));
-  }
-
-  std::string Probe(const std::optional<std::string>& path) {
-    if (!path) return kHidden;
-    return path->starts_with('/') && access(path->c_str(), F_OK) != 0
-               ? observer_.Misses(*path, /*to_run_it=*/false)
-               : "";
-  }
-
-  Tracee& tracee_;
+  Tracee tracee_;
+  const Process& process_;
   const FileAccess& file_access_;
   Observer& observer_;
 };
 
 }  // namespace
 
-std::string Guard(Tracee& tracee, const FileAccess& file_access, Observer& observer) {
-  return Call(tracee, file_access, observer).Decide();
+std::string TargetOf(const std::string& link) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(link, ignored);
+}
+
+std::optional<PinnedFile> PinnedFile::At(const std::string& path, bool follows_link) {
+  Descriptor descriptor(open(path.c_str(), O_PATH | O_CLOEXEC | (follows_link ? 0 : O_NOFOLLOW)));
+  if (!descriptor.valid()) return std::nullopt;
+  std::string real_path = TargetOf(descriptor.Link());
+  return PinnedFile{std::move(descriptor), std::move(real_path)};
+}
+
+std::string Guard(pid_t id, const Process& process, const FileAccess& file_access,
+                  Observer& observer) {
+  return Call(id, process, file_access, observer).Decide();
 }
 
 }  // namespace muster::sandbox

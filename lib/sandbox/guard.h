@@ -4,12 +4,10 @@
 #define MUSTER_LIB_SANDBOX_GUARD_H_
 
 #include <sys/types.h>
-#include <sys/user.h>
+#include <sys/utsname.h>
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -18,41 +16,30 @@
 
 namespace muster::sandbox {
 
-// A traced thread that is stopped at the start of a system call.
-class Tracee {
- public:
-  explicit Tracee(pid_t id);
-
-  int64_t call() const { return static_cast<int64_t>(registers_.orig_rax); }
-  uint64_t Argument(size_t position) const;
-  int IntArgument(size_t position) const { return static_cast<int>(Argument(position)); }
-
-  // These read the thread's memory, and TextAt returns nullopt if it cannot. Other threads can
-  // change that memory before the kernel reads it, so the sandbox's safety must not depend on them.
-  std::optional<std::string> TextAt(uint64_t address) const;
-  std::vector<std::string> TextsAt(uint64_t address) const;
-
-  // Converts the thread's path, relative to its descriptor or AT_FDCWD, to one that we can open.
-  std::string PathFrom(int folder, const std::string& path) const;
-
-  // Returns the file name of the program that it runs.
-  std::string Program() const;
-
-  // Skips the call and makes it return `result`: a value, or a negated error number.
-  void Answer(int result);
-
- private:
-  pid_t id_;
-  user_regs_struct registers_{};
-};
+// Returns where a symbolic link leads, or "".
+std::string TargetOf(const std::string& link);
 
 // An open file, which stays the same even if a step renames or replaces its path.
 struct PinnedFile {
   // Returns nullopt if there is no such file.
-  static std::optional<PinnedFile> At(const std::string& path);
+  static std::optional<PinnedFile> At(const std::string& path, bool follows_link = true);
 
   Descriptor descriptor;
   std::string real_path;
+};
+
+struct Process {
+  std::string program;                 // The file name of what it runs.
+  std::vector<std::string> arguments;  // Empty for a thread or a fork.
+  bool prints_to_log = false;          // No other program or file takes its output.
+};
+
+enum class Use {
+  kLook,  // It tests whether the file exists, or asks for its size or the like.
+  kRead,
+  kRun,
+  kWrite,
+  kChange,  // It makes, removes or renames the entry, which may be a link.
 };
 
 // Is told what a confined program tries to use. A method returns "" to let the program continue.
@@ -61,19 +48,25 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  // `caller` is the name of the program that starts it.
-  virtual std::string Starts(const std::string& /*caller*/,
-                             std::span<const std::string> /*arguments*/) {
+  // `caller` is what the process ran before.
+  virtual std::string Starts(const Process& /*caller*/, const Process& /*process*/) { return ""; }
+  virtual std::string Fails(const Process& /*process*/, int /*exit_code*/) { return ""; }
+
+  // `path` is as the process gave it, and `whole` leads to the same place for Muster.
+  virtual std::string Uses(const Process& /*process*/, Use /*use*/, const std::string& /*path*/,
+                           const std::string& /*whole*/) {
     return "";
   }
-  virtual std::string Fails(const std::string& /*program*/, int /*exit_code*/) { return ""; }
-  virtual std::string Reads(const PinnedFile& /*file*/) { return ""; }
-  virtual std::string Misses(const std::string& /*path*/, bool /*to_run_it*/) { return ""; }
+
+  // What a program is told about the machine.
+  utsname names{};
+  uint64_t cores = 1;  // One bit for each.
 };
 
 // Decides a system call that the filter leaves to the tracer, on the tracer's thread. It returns
 // what the program was denied and may have needed, or an empty string.
-std::string Guard(Tracee& tracee, const FileAccess& file_access, Observer& observer);
+std::string Guard(pid_t id, const Process& process, const FileAccess& file_access,
+                  Observer& observer);
 
 }  // namespace muster::sandbox
 

@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <fstream>
+#include <filesystem>
 #include <memory>
-#include <mutex>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -18,83 +16,28 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
-#include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/host/file_io.h"
+#include "lib/host/snapshot.h"
 #include "lib/plan/scenario.h"
+#include "lib/sandbox/checkouts.h"
 #include "lib/sandbox/confine.h"
-#include "lib/sandbox/missing_resources.h"
+#include "lib/sandbox/origin.h"
+#include "lib/sandbox/runner_files.h"
 #include "lib/sandbox/site.h"
+#include "lib/sandbox/spawn.h"
+#include "lib/sandbox/step_observer.h"
 #include "lib/sandbox/store.h"
 #include "lib/steps/machine.h"
-#include "lib/steps/script_output.h"
 #include "re2/re2.h"
 
 namespace muster::sandbox {
-
-absl::StatusOr<steps::Variables> ParseRecords(std::string_view text) {
-  constexpr size_t kMostBytes = 1 << 20;
-  if (text.size() > kMostBytes) return absl::InvalidArgumentError("more than 1 MiB");
-  if (ValidUtf8Length(text) < text.size() || absl::StrContains(text, '\0'))
-    return absl::InvalidArgumentError("bytes that are not text");
-  steps::Variables records;
-  const std::vector<std::string_view> lines = absl::StrSplit(text, '\n');
-  for (auto line = lines.begin(); line != lines.end(); ++line) {
-    if (line->empty()) continue;
-    const size_t equals = line->find('=');
-    const size_t block = line->find("<<");
-    if (equals == block || std::min(equals, block) == 0)
-      return absl::InvalidArgumentError("the line " + Quote(*line));
-    std::string& value = records[std::string(line->substr(0, std::min(equals, block)))];
-    if (equals < block) {
-      value = line->substr(equals + 1);
-      continue;
-    }
-    const auto end = std::find(line + 1, lines.end(), line->substr(block + 2));
-    if (end == lines.end())
-      return absl::InvalidArgumentError("no closing delimiter for " + Quote(*line));
-    value = absl::StrJoin(line + 1, end, "\n");
-    line = end;
-  }
-  return records;
-}
-
-absl::StatusOr<steps::StepResult> ParsePrintedCommands(std::string_view printed) {
-  steps::StepResult step_result;
-  std::string token;  // Set while commands are stopped.
-  for (const std::string_view line : absl::StrSplit(printed, absl::ByAnyChar("\r\n"))) {
-    const std::optional<steps::WorkflowCommand> command = steps::ParseWorkflowCommand(line, token);
-    if (!command) continue;
-    if (!token.empty()) {
-      if (absl::EqualsIgnoreCase(command->verb, token)) token.clear();
-    } else if (command->verb == "stop-commands") {
-      token = command->data;
-    } else if (command->verb == "add-mask") {
-      step_result.masks.push_back(command->data);
-    } else if (command->verb == "set-output" && !command->name.empty()) {
-      step_result.outputs[command->name] = command->data;
-    } else if (HasWord("set-output set-env add-path", command->verb)) {
-      return absl::InvalidArgumentError(Quote(line));
-    }
-  }
-  return step_result;
-}
-
-std::string EndOf(std::string_view printed) {
-  constexpr size_t kMostLines = 6;
-  constexpr int kLongestLine = 200;
-  const std::vector<std::string_view> lines = absl::StrSplit(printed, '\n', absl::SkipWhitespace());
-  return JoinMapped(std::span(lines).last(std::min(lines.size(), kMostLines)), "\n",
-                    [](std::string_view line) { return Ellipsize(Printable(line), kLongestLine); });
-}
 
 namespace {
 
@@ -115,43 +58,92 @@ std::string WithOwnTemp(std::string text, const std::string& root) {
   return absl::StrReplaceAll(text, {{kAside, root}});
 }
 
+size_t HashOfConsulted(const steps::Variables& facts, const Consulted& consulted) {
+  size_t hash = 0;
+  for (const auto& fact : facts) {
+    const auto names_it = [&](const std::string& it) {
+      return fact.first.starts_with(it) || it.starts_with(fact.first);
+    };
+    if (std::ranges::any_of(consulted.facts, names_it)) hash = absl::HashOf(hash, fact);
+  }
+  return hash;
+}
+
+size_t HashOfChanges(const steps::EventInfo& event_info) {
+  return HasBase(event_info) ? absl::HashOf(event_info.changes->kinds()) : 0;
+}
+
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<steps::Session>> JobSession::Start(
-    Site& site, StepCache& cache, steps::EventInfo event_info, std::unique_lock<std::mutex> lock) {
-  ASSIGN_OR_RETURN(const Store* store, site.StoreOf("", ""));
-  ASSIGN_OR_RETURN(const Origin* origin, site.OriginOf(*store, event_info));
-  steps::Variables environment = site.Environment();
-  steps::Setting setting{.root = site.At(""),
-                         .workspace = environment["GITHUB_WORKSPACE"],
-                         .temp = environment["RUNNER_TEMP"],
-                         .system_temp = environment["TMPDIR"],
-                         .sha = origin->sha,
-                         .number = NumberOf(event_info)};
-  if (ShowsChanges(event_info)) {
-    setting.base_sha = origin->base;
-    setting.head_sha = origin->head;
-  }
-  std::unique_ptr<JobSession> session(
-      new JobSession(site, cache, std::move(event_info), std::move(lock)));
-  session->setting_ = std::move(setting);
-
-  session->inputs_hash_ = Fingerprint(session->event_info_);
-  session->deferred_.emplace_back(
-      [self = session.get(), store] { return self->PrepareWorkspace(*store); });
+absl::StatusOr<std::unique_ptr<steps::Session>> JobSession::Start(SharedState& shared,
+                                                                  const Snapshot& snapshot,
+                                                                  const History* history,
+                                                                  steps::EventInfo event_info) {
+  std::unique_ptr<JobSession> session(new JobSession(shared));
+  ASSIGN_OR_RETURN(session->own_, session->Open(snapshot, history, std::move(event_info)));
+  const auto& [tree, origin, event] = session->own_;
+  std::string name = BaseName(event.repository);
+  if (name.find_first_not_of('.') == std::string::npos)
+    name = event.second_time ? "project" : "repository";
+  const Site& site = *shared.site;
+  session->setting_ = {site.At(""),
+                       site.At(absl::StrCat("job/work/", name, "/", name)),
+                       site.At("job/work/_temp"),
+                       site.At("job/tmp"),
+                       origin->sha,
+                       HasBase(event) ? origin->base : "",
+                       HasBase(event) ? origin->head : ""};
+  session->files_.history_is_real = history != nullptr;
+  session->inputs_hash_ = absl::HashOf(name, event.second_time);
+  session->commits_hash_ =
+      absl::HashOf(origin->folder, event.event, event.repository, event.ref, event.base_branch,
+                   event.head_branch, event.number, event.changes != nullptr);
+  session->deferred_.emplace_back([self = session.get()] { return self->PrepareWorkspace(); });
   return session;
 }
 
-steps::EventInfo JobSession::EventInfoIn(const std::string& repository) const {
-  if (repository.empty()) return event_info_;
-  return {.base_branch = "main", .second_time = event_info_.second_time};
+absl::StatusOr<JobSession::Source> JobSession::Open(const absl::StatusOr<Snapshot>& snapshot,
+                                                    const History* history,
+                                                    steps::EventInfo event_info) {
+  const auto tree = snapshot.ok() ? shared_.store.Add(*snapshot) : snapshot.status();
+  RETURN_IF_ERROR(
+      Prefixed("needs a copy of " + (event_info.event.empty() && !event_info.repository.empty()
+                                         ? event_info.repository
+                                         : "the repository"),
+               tree.status()));
+  // All other events have the same commits.
+  const std::string shape = plan::IsPullRequest(event_info.event) || event_info.event.empty()
+                                ? event_info.event
+                                : "other";
+  const auto [entry, is_new] = shared_.origins.try_emplace(
+      absl::HashOf((*tree)->id, history, shape, HashOfChanges(event_info), event_info.second_time));
+  if (is_new)
+    entry->second = Origin::Make(shared_.store, **tree, history, event_info,
+                                 site_.options().changed_since.has_value(),
+                                 site_.At(absl::StrCat("git/origin", shared_.origins.size())));
+  RETURN_IF_ERROR(Prefixed("needs a git history, which cannot be made", entry->second.status()));
+  return Source{*tree, &*entry->second, std::move(event_info)};
 }
 
-absl::Status JobSession::PrepareWorkspace(const Store& store) {
-  const std::string number = setting_.number.empty() ? "none" : setting_.number;
-  RETURN_IF_ERROR(Prefixed("cannot get an empty workspace", site_.Tidy()));
-  std::ofstream(site_.At("facts/pull")) << number << " " << event_info_.repository << "\n";
-  std::ofstream(site_.At("facts/files.json")) << PullRequestFiles(store, event_info_);
+absl::StatusOr<JobSession::Source> JobSession::SourceOf(const std::string& repository,
+                                                        const std::string& ref, bool for_action) {
+  if (repository.empty()) return own_;
+  return Open(shared_.OpenRemote(repository, ref, for_action), nullptr,
+              {.repository = repository, .second_time = own_.event_info.second_time});
+}
+
+absl::Status JobSession::PrepareWorkspace() {
+  const steps::EventInfo& event = own_.event_info;
+  RETURN_IF_ERROR(Prefixed("cannot get an empty workspace", shared_.checkouts.Tidy()));
+  std::error_code ignored;
+  for (const std::string& folder :
+       {setting_.workspace, setting_.temp, setting_.system_temp, site_.At("job/home")})
+    std::filesystem::create_directories(folder, ignored);
+  const bool lists_files = !event.number.empty() && !event.changes->may_hide_renames();
+  Rewrite(site_.At("facts/now"), event.second_time ? "397 days 3661 seconds\n" : "now\n");
+  Rewrite(site_.At("facts/pull"),
+          absl::StrCat(lists_files ? event.number : "none", " ", event.repository, "\n"));
+  Rewrite(site_.At("facts/files.json"), lists_files ? PullRequestFiles(*own_.tree, event) : "");
   return absl::OkStatus();
 }
 
@@ -160,73 +152,109 @@ absl::StatusOr<const FileTree*> JobSession::CheckOut(const steps::Checkout& chec
       absl::StripSuffix(ResolveBeside(setting_.workspace + "/", checkout.folder), "/"));
   if (!PathWithin(setting_.workspace, folder))
     return absl::InvalidArgumentError("checks out outside the workspace");
-  const steps::EventInfo event_info = EventInfoIn(checkout.repository);
-  ASSIGN_OR_RETURN(const Store* store, site_.StoreOf(checkout.repository, checkout.ref));
-  ASSIGN_OR_RETURN(const Origin* origin, site_.OriginOf(*store, event_info));
-
-  const std::string branch = checkout.on_head_branch ? plan::FullRef(event_info.head_branch) : "";
-  const std::string ref = checkout.at_head ? branch : event_info.ref;
-  has_history_ |= checkout.depth != 1;
-  lacks_files_ |= store->lacks_files;
-  const bool on_branch = ref.starts_with(plan::kBranchPrefix);
-  const std::string& commit = checkout.at_head ? origin->head : origin->sha;
-  const steps::Variables variables = {
-      {"ORIGIN", origin->folder},
-      // Only the origin has the files of the base.
-      {"STORE", commit == origin->base ? origin->folder : store->folder},
-      {"URL", "https://github.com/" +
-                  (checkout.repository.empty() ? event_info.repository : checkout.repository)},
-      {"COMMIT", commit},
-      {"REF", absl::StrReplaceAll(ref, {{plan::kBranchPrefix, "refs/remotes/origin/"},
-                                        {"refs/pull/", "refs/remotes/pull/"}})},
-      {"BRANCH", on_branch ? ref.substr(plan::kBranchPrefix.size()) : ""},
-      {"DEPTH", absl::StrCat(checkout.depth)},
-      {"SPARSE", checkout.sparse},
-      {"CONE", checkout.cone ? "--cone" : "--no-cone"}};
+  ASSIGN_OR_RETURN(const Source source,
+                   SourceOf(checkout.repository, checkout.ref, /*for_action=*/false));
+  const std::string& commit = source.origin->CommitOf(checkout);
+  const bool is_base = commit == source.origin->base && commit != source.origin->head;
+  const Checkouts::Order order{folder,
+                               checkout.repository,
+                               is_base ? commit : source.tree->id,
+                               source.origin->folder,
+                               checkout.sparse,
+                               checkout.cone};
+  files_.has_history |= checkout.depth != 1 || checkout.tags;
+  files_.history_is_real &= checkout.repository.empty() && (checkout.depth == 0 || !checkout.tags);
+  files_.lacks_files |= source.tree->lacks_files || is_base;
   for (const std::string& path :
-       checkout.submodules ? store->submodules : std::vector<std::string>())
-    submodules_.push_back(JoinPath(folder, path));
-  inputs_hash_ = absl::HashOf(inputs_hash_, folder, variables, checkout.submodules);
-  deferred_.emplace_back(
-      [this, store, folder, variables] { return site_.CheckOut(*store, folder, variables); });
-  return store->files.get();
+       checkout.submodules ? source.tree->submodules : std::vector<std::string>())
+    files_.submodules.push_back(JoinPath(folder, path));
+  // The files are compared later, and only those that a step reads.
+  const bool replaces = !trees_.insert_or_assign(folder, order.content).second;
+  inputs_hash_ = absl::HashOf(inputs_hash_, folder, checkout.sparse, checkout.cone,
+                              files_.submodules, files_.lacks_files, replaces);
+  commits_hash_ =
+      absl::HashOf(commits_hash_, commit, checkout.on_head_branch, checkout.depth, checkout.tags);
+  deferred_.emplace_back([this, source, checkout, order] {
+    return Prefixed("cannot be simulated", Place(source, checkout, order));
+  });
+  return source.tree->files.get();
+}
+
+absl::Status JobSession::Place(const Source& source, const steps::Checkout& checkout,
+                               const Checkouts::Order& order) {
+  const std::string& commit = source.origin->CommitOf(checkout);
+  ASSIGN_OR_RETURN(const std::string objects,
+                   checkout.depth == 1 ? source.origin->Tip(commit) : order.origin);
+  steps::Variables git_files = source.origin->Clone(source.event_info, checkout);
+  git_files["objects/info/alternates"] =
+      absl::StrCat(objects, "/objects\n", shared_.store.folder(), "/objects\n");
+  RETURN_IF_ERROR(shared_.checkouts.Place(order, git_files));
+  if (checkout.depth <= 1) return absl::OkStatus();
+  return site_.RunOwn(
+      R"(git -C "$FOLDER" fetch -q --no-tags --depth="$DEPTH" origin "$COMMIT")",
+      {{"FOLDER", order.folder}, {"DEPTH", absl::StrCat(checkout.depth)}, {"COMMIT", commit}});
 }
 
 absl::StatusOr<std::string> JobSession::Download(const std::string& repository,
                                                  const std::string& ref) {
-  ASSIGN_OR_RETURN(const Store* store, site_.StoreOf(repository, ref));
-  ASSIGN_OR_RETURN(const Origin* origin, site_.OriginOf(*store, EventInfoIn(repository)));
-  std::string folder = site_.At("job/work/_actions/" + BaseName(store->folder));
-  if (!downloaded_.insert(folder).second) return folder;
-  lacks_files_ |= store->lacks_files;
-  inputs_hash_ = absl::HashOf(inputs_hash_, folder);
-  deferred_.emplace_back([this, origin, folder] { return site_.Export(*origin, folder); });
-  return folder;
+  ASSIGN_OR_RETURN(const Source source, SourceOf(repository, ref, /*for_action=*/true));
+  const Checkouts::Order order{
+      site_.At(absl::StrCat("job/work/_actions/", absl::Hex(absl::HashOf(repository, ref)))),
+      repository, source.tree->id, source.origin->folder};
+  if (!trees_.try_emplace(order.folder, order.content).second) return order.folder;
+  files_.lacks_files |= source.tree->lacks_files;
+  inputs_hash_ = absl::HashOf(inputs_hash_, order.folder, files_.lacks_files);
+  deferred_.emplace_back([this, order] {
+    return Prefixed("needs a copy of its action", shared_.checkouts.Place(order, {}));
+  });
+  return order.folder;
+}
+
+bool JobSession::Holds(const CachedStep& cached, const steps::Variables& facts) const {
+  const Consulted& consulted = cached.consulted;
+  return cached.facts_hash == HashOfConsulted(facts, consulted) &&
+         std::ranges::equal(trees_, cached.trees, [&](const auto& tree, const auto& then) {
+           return !shared_.store.Differ(
+               tree.second, then.second, [&](const std::string& name, bool comes_or_goes) {
+                 const std::string path = JoinPath(tree.first, name);
+                 return consulted.may_lack_paths || consulted.paths.contains(path) ||
+                        (comes_or_goes &&
+                         consulted.listed.contains(path.substr(0, path.rfind('/'))));
+               });
+         });
 }
 
 steps::StepResult JobSession::Run(const steps::Launch& launch) {
-  const size_t key = absl::HashOf(inputs_hash_, launch.shell, launch.script, launch.folder,
-                                  launch.variables, launch.unknown_variables, launch.path);
-  const size_t in_full =
-      absl::HashOf(key, launch.place_variables, launch.payload, launch.unknown_keys);
-  const size_t known = cache_.contains(key) ? key : in_full;
-  if (cache_.contains(known)) {
-    inputs_hash_ = known;
-    const steps::StepResult& step_result = cache_[known].step_result;
-    if (step_result.unreliable_run) return step_result;
+  // Most steps consult few of these, and so give the same result in many scenarios.
+  steps::Variables facts = {
+      {kPayload, absl::StrCat(absl::HashOf(launch.payload, launch.unknown_keys))},
+      {kGit, absl::StrCat(commits_hash_)}};
+  steps::Variables own = launch.variables;
+  for (const std::string& name : launch.unknown_variables) own[name] = std::string(1, '\0');
+  for (auto it = own.lower_bound("GITHUB_"); it != own.end() && it->first.starts_with("GITHUB_");)
+    facts.insert(own.extract(it++));
+  const size_t key = absl::HashOf(inputs_hash_, launch.shell, launch.script, launch.folder, own,
+                                  launch.path, launch.on_usual_runner);
+
+  std::vector<CachedStep>& results = shared_.results[key];
+  const size_t position =
+      std::ranges::find_if(results, [&](const CachedStep& it) { return Holds(it, facts); }) -
+      results.begin();
+  if (position == results.size()) {
+    const absl::Status ready = RunDeferred();
+    const absl::StatusOr<CachedStep> done = ready.ok() ? Perform(launch) : ready;
+    if (!done.ok()) return {.unreliable_run = {{std::string(done.status().message())}}};
+    results.emplace_back(*done).facts_hash = HashOfConsulted(facts, done->consulted);
+  } else if (results[position].consulted.wrote && !results[position].step_result.unreliable_run) {
     deferred_.emplace_back([this, launch]() -> absl::Status {
       ASSIGN_OR_RETURN(const CachedStep again, Perform(launch));
       return AsStatus(again.step_result);
     });
-    return step_result;
   }
-  const absl::Status ready = RunDeferred();
-  const absl::StatusOr<CachedStep> done = ready.ok() ? Perform(launch) : ready;
-  const CachedStep outcome =
-      done.value_or(CachedStep{{.unreliable_run = {{std::string(done.status().message())}}}});
-  inputs_hash_ = outcome.read_payload_or_names ? in_full : key;
-  cache_[inputs_hash_] = outcome;
-  return outcome.step_result;
+  const CachedStep& cached = results[position];
+  if (cached.consulted.wrote) inputs_hash_ = absl::HashOf(key, position);
+  asked_git_ |= cached.consulted.facts.contains(kGit);
+  return cached.step_result;
 }
 
 absl::Status JobSession::RunDeferred() {
@@ -237,14 +265,14 @@ absl::Status JobSession::RunDeferred() {
 
 steps::Variables JobSession::EnvironmentOf(const steps::Launch& launch) const {
   steps::Variables environment = launch.variables;
-  environment.insert(launch.place_variables.begin(), launch.place_variables.end());
+  const bool second_time = own_.event_info.second_time;
   for (auto& [name, value] : environment) value = WithOwnTemp(std::move(value), setting_.root);
   // A step that reads an unknown variable without naming it then gives a different result.
-  if (event_info_.second_time) {
+  if (second_time) {
     for (const std::string& name : launch.unknown_variables) environment.try_emplace(name, "true");
   }
-  environment.try_emplace("TZ", event_info_.second_time ? "UTC-24" : "UTC");
-  environment.try_emplace("PYTHONHASHSEED", event_info_.second_time ? "2" : "1");
+  environment.try_emplace("TZ", second_time ? "UTC-24" : "UTC");
+  environment.try_emplace("PYTHONHASHSEED", second_time ? "2" : "1");
   environment.merge(site_.Environment());
   for (const std::string& folder : launch.path) environment["PATH"].insert(0, folder + ":");
   for (const std::string name : kRunnerFiles)
@@ -255,38 +283,45 @@ steps::Variables JobSession::EnvironmentOf(const steps::Launch& launch) const {
 
 absl::StatusOr<CachedStep> JobSession::Perform(const steps::Launch& launch) {
   const steps::Variables environment = EnvironmentOf(launch);
-  MissingResources missing(
-      launch, event_info_,
-      {site_.At("job/"), site_.At("missing"), site_.At("facts/event.json"),
-       absl::StrSplit(environment.at("PATH"), ':'), submodules_, has_history_, lacks_files_});
-  if (std::string lack = missing.InScript(launch.script); !lack.empty())
-    return CachedStep{{.unreliable_run = {{std::move(lack)}}}};
+  StepObserver observer({site_, shared_.checkouts, shared_.machine_files, own_.event_info, files_},
+                        launch, environment);
+  ExitStatus exit_status{observer.InScript(launch.script)};
+  if (exit_status.trouble.empty()) {
+    ASSIGN_OR_RETURN(exit_status, Execute(launch, environment, observer));
+  }
+  CachedStep outcome{.consulted = std::move(observer.consulted), .trees = trees_};
+  const absl::Status collected = exit_status.trouble.empty()
+                                     ? Collect(exit_status.printed, outcome.step_result)
+                                     : absl::AbortedError(exit_status.trouble);
+  if (collected.ok()) return outcome;
+  const auto without_site = [&](std::string_view text) {
+    return absl::StrReplaceAll(text, {{setting_.workspace, "."}, {setting_.root, ""}});
+  };
+  outcome.step_result = {.unreliable_run = {{without_site(collected.message()),
+                                             EndOf(without_site(exit_status.printed))}},
+                         .lacked_variable = observer.lacked_variable};
+  return outcome;
+}
+
+absl::StatusOr<ExitStatus> JobSession::Execute(const steps::Launch& launch,
+                                               const steps::Variables& environment,
+                                               StepObserver& observer) const {
   if (site_.options().progress) site_.options().progress(launch.label);
 
   // A step cannot replace these files, so it cannot redirect these writes with a symbolic link.
   const std::string script = site_.At("facts/script");
-  std::ofstream(script) << WithOwnTemp(launch.script, setting_.root);
-  std::ofstream(site_.At("facts/event.json")) << launch.payload;
-  for (const std::string name : kRunnerFiles) std::ofstream(site_.At("files/" + name)).flush();
+  Rewrite(script, WithOwnTemp(launch.script, setting_.root));
+  Rewrite(site_.At("facts/event.json"), launch.payload);
+  for (const std::string name : kRunnerFiles) Rewrite(site_.At("files/" + name), "");
   std::vector<std::string> arguments = absl::StrSplit(launch.shell, ' ', absl::SkipEmpty());
   for (std::string& word : arguments) absl::StrReplaceAll({{"{0}", script}}, &word);
 
-  ASSIGN_OR_RETURN(const ExitStatus exit_status,
-                   site_.RunStep(std::move(arguments), environment,
-                                 ResolveBeside(setting_.workspace + "/", launch.folder), missing));
-  CachedStep outcome{.read_payload_or_names = missing.ReadPayloadOrNames()};
-  const absl::Status collected = exit_status.trouble.empty()
-                                     ? Collect(exit_status.printed, outcome.step_result)
-                                     : absl::AbortedError(exit_status.trouble);
-  if (!collected.ok()) {
-    const auto without_site = [&](std::string_view text) {
-      return absl::StrReplaceAll(text, {{setting_.workspace, "."}, {setting_.root, ""}});
-    };
-    outcome.step_result = {.unreliable_run = {{without_site(collected.message()),
-                                               EndOf(without_site(exit_status.printed))}}};
-  }
-  has_history_ = missing.has_history();
-  return outcome;
+  // Only the other side of a diff needs every path, and git looks up all the files of a tree.
+  observer.consulted.may_lack_paths =
+      !shared_.has_two_sides || absl::StrContains(launch.script, "git ");
+  return site_.RunStep(
+      std::move(arguments), environment, ResolveBeside(setting_.workspace + "/", launch.folder),
+      observer.consulted.may_lack_paths ? Watch::kFiles : Watch::kLookups, observer);
 }
 
 absl::Status JobSession::Collect(std::string_view printed, steps::StepResult& step_result) const {

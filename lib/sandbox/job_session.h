@@ -5,78 +5,113 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/file_tree.h"
+#include "lib/host/snapshot.h"
+#include "lib/sandbox/checkouts.h"
+#include "lib/sandbox/confine.h"
+#include "lib/sandbox/origin.h"
 #include "lib/sandbox/site.h"
+#include "lib/sandbox/step_observer.h"
 #include "lib/sandbox/store.h"
 #include "lib/steps/machine.h"
 
 namespace muster::sandbox {
 
-// Parses the contents of $GITHUB_OUTPUT or $GITHUB_ENV. Fails where the runner would.
-absl::StatusOr<steps::Variables> ParseRecords(std::string_view text);
-
-// Returns the outputs and masks of the workflow commands that a step printed. Fails on a command
-// that the runner refuses.
-absl::StatusOr<steps::StepResult> ParsePrintedCommands(std::string_view printed);
-
-// Returns the last few lines of a step's log.
-std::string EndOf(std::string_view printed);
-
-// A step's result. The cache key is a hash of the inputs of the step and of all steps before it.
+// A step's result. It holds wherever all that the step consulted is the same.
 struct CachedStep {
   steps::StepResult step_result;
-  bool read_payload_or_names = false;
+  Consulted consulted;
+  size_t facts_hash = 0;
+  steps::Variables trees;  // Their ids, by their folders.
 };
-using StepCache = absl::flat_hash_map<size_t, CachedStep>;
+
+// What the jobs of both sides of a diff share.
+struct SharedState {
+  // An action's repository may also be a plain folder, or be fetched. Any thread may call this.
+  absl::StatusOr<Snapshot> OpenRemote(const std::string& repository, const std::string& ref,
+                                      bool for_action);
+
+  std::unique_ptr<Site> site;
+  bool has_two_sides = false;
+
+  std::mutex mutex;  // A session holds it for all of these.
+  Store store{site->At("git/store"), site->At("borrower")};
+  Checkouts checkouts{*site};
+  std::map<size_t, absl::StatusOr<Origin>> origins;
+  MachineFiles machine_files;
+  // The key is a hash of a step's own inputs, and of the steps before it that wrote files.
+  absl::flat_hash_map<size_t, std::vector<CachedStep>> results;
+
+  std::mutex remotes_mutex;
+  std::map<std::string, absl::StatusOr<Snapshot>> remotes;
+};
 
 // One run of a job. Nothing is checked out or run until a step's result is missing from the cache.
 class JobSession final : public steps::Session {
  public:
-  static absl::StatusOr<std::unique_ptr<steps::Session>> Start(Site& site, StepCache& cache,
-                                                               steps::EventInfo event_info,
-                                                               std::unique_lock<std::mutex> lock);
+  // `history` is null unless the event asks for the real one.
+  static absl::StatusOr<std::unique_ptr<steps::Session>> Start(SharedState& shared,
+                                                               const Snapshot& snapshot,
+                                                               const History* history,
+                                                               steps::EventInfo event_info);
 
   const steps::Setting& setting() const override { return setting_; }
+  bool asked_git() const override { return asked_git_; }
   absl::StatusOr<const FileTree*> CheckOut(const steps::Checkout& checkout) override;
   absl::StatusOr<std::string> Download(const std::string& repository,
                                        const std::string& ref) override;
   steps::StepResult Run(const steps::Launch& launch) override;
 
  private:
-  JobSession(Site& site, StepCache& cache, steps::EventInfo event_info,
-             std::unique_lock<std::mutex> lock)
-      : site_(site), cache_(cache), event_info_(std::move(event_info)), lock_(std::move(lock)) {}
+  // A repository in one run.
+  struct Source {
+    const Store::Tree* tree = nullptr;
+    const Origin* origin = nullptr;
+    steps::EventInfo event_info;
+  };
 
-  // Returns the event to simulate for a checkout. `repository` is empty for the workflow's own.
-  steps::EventInfo EventInfoIn(const std::string& repository) const;
-  absl::Status PrepareWorkspace(const Store& store);
+  explicit JobSession(SharedState& shared)
+      : shared_(shared), site_(*shared.site), lock_(shared.mutex) {}
+
+  // The messages of these errors start with a verb.
+  absl::StatusOr<Source> Open(const absl::StatusOr<Snapshot>& snapshot, const History* history,
+                              steps::EventInfo event_info);
+  absl::StatusOr<Source> SourceOf(const std::string& repository, const std::string& ref,
+                                  bool for_action);
+  absl::Status PrepareWorkspace();
+  absl::Status Place(const Source& source, const steps::Checkout& checkout,
+                     const Checkouts::Order& order);
   absl::Status RunDeferred();
   absl::StatusOr<CachedStep> Perform(const steps::Launch& launch);
+  absl::StatusOr<ExitStatus> Execute(const steps::Launch& launch,
+                                     const steps::Variables& environment,
+                                     StepObserver& observer) const;
+
+  bool Holds(const CachedStep& cached, const steps::Variables& facts) const;
   steps::Variables EnvironmentOf(const steps::Launch& launch) const;
   absl::Status Collect(std::string_view printed, steps::StepResult& step_result) const;
 
-  Site& site_;
-  StepCache& cache_;
-  steps::EventInfo event_info_;
-  std::unique_lock<std::mutex> lock_;
+  SharedState& shared_;
+  const Site& site_;
+  std::scoped_lock<std::mutex> lock_;
+  Source own_;
   steps::Setting setting_;
-  size_t inputs_hash_ = 0;  // A hash of the inputs of the steps so far.
+  size_t inputs_hash_ = 0;   // A hash of the checkouts and of the steps that wrote files.
+  size_t commits_hash_ = 0;  // A hash of all that git and gh can tell.
+  steps::Variables trees_;
   std::vector<std::function<absl::Status()>> deferred_;
-  std::set<std::string> downloaded_;
-  bool has_history_ = false;
-  bool lacks_files_ = false;
-  std::vector<std::string> submodules_;
+  JobFiles files_;
+  bool asked_git_ = false;
 };
 
 }  // namespace muster::sandbox

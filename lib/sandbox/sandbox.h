@@ -1,19 +1,19 @@
-// The entry point of the sandbox, which runs the steps of one snapshot's jobs for --run-steps. Each
-// job gets a private copy of the files.
+// The entry point of the sandbox, which runs the steps of one snapshot's jobs for --run-steps.
 
 #ifndef MUSTER_LIB_SANDBOX_SANDBOX_H_
 #define MUSTER_LIB_SANDBOX_SANDBOX_H_
 
 #include <memory>
-#include <mutex>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "lib/base/status_macros.h"
-#include "lib/base/wording.h"
+#include "lib/base/changes.h"
+#include "lib/base/file_tree.h"
 #include "lib/host/snapshot.h"
 #include "lib/sandbox/job_session.h"
-#include "lib/sandbox/site.h"
+#include "lib/sandbox/origin.h"
 #include "lib/steps/machine.h"
 
 namespace muster::sandbox {
@@ -22,22 +22,27 @@ class Sandbox final : public steps::Machine {
  public:
   // Fails if this system cannot set up the sandbox.
   static absl::StatusOr<std::unique_ptr<steps::Machine>> Make(const Snapshot& snapshot,
-                                                              Options options) {
-    ASSIGN_OR_RETURN(std::unique_ptr<Site> site, Site::Make(snapshot, std::move(options)));
-    return std::make_unique<Sandbox>(std::move(site));
-  }
+                                                              steps::MachineOptions options);
 
-  explicit Sandbox(std::unique_ptr<Site> site) : site_(std::move(site)) {}
+  Sandbox(Snapshot snapshot, std::shared_ptr<SharedState> shared)
+      : snapshot_(std::move(snapshot)), shared_(std::move(shared)) {}
 
   absl::StatusOr<std::unique_ptr<steps::Session>> Start(
       const steps::EventInfo& event_info) override {
-    return JobSession::Start(*site_, cache_, event_info, std::unique_lock(mutex_));
+    return JobSession::Start(*shared_, snapshot_, event_info.real_history ? &**history_ : nullptr,
+                             event_info);
+  }
+  bool HasHistory(const Changes& changes) override;
+  const FileTree* FindActions(const std::string& repository, const std::string& ref) override {
+    return shared_->OpenRemote(repository, ref, /*for_action=*/true)
+        .value_or(Snapshot())
+        .files.get();
   }
 
  private:
-  std::unique_ptr<Site> site_;
-  StepCache cache_;
-  std::mutex mutex_;
+  Snapshot snapshot_;
+  std::shared_ptr<SharedState> shared_;
+  std::optional<absl::StatusOr<History>> history_;
 };
 
 }  // namespace muster::sandbox

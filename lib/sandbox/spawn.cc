@@ -85,8 +85,7 @@ void Restrict(const Descriptor& ruleset, const sock_fprog& filter) {
 
 absl::StatusOr<pid_t> SpawnConfined(Command command, const FileAccess& file_access,
                                     const Descriptor& output) {
-  ASSIGN_OR_RETURN(const Descriptor ruleset, MakeRuleset(file_access));
-  ASSIGN_OR_RETURN(std::vector<sock_filter> program, CallFilter());
+  ASSIGN_OR_RETURN(std::vector<sock_filter> program, CallFilter(command.watch));
   const sock_fprog filter{static_cast<uint16_t>(program.size()), program.data()};
   const std::vector<char*> arguments = NullTerminated(command.arguments);
   const std::vector<char*> environment = NullTerminated(command.environment);
@@ -97,7 +96,7 @@ absl::StatusOr<pid_t> SpawnConfined(Command command, const FileAccess& file_acce
   if (child > 0) return child;
   Require(KeepOnlyStreams(output.get()), "cannot close files");
   AwaitTracer(parent);
-  Restrict(ruleset, filter);
+  Restrict(file_access.ruleset, filter);
   Require(chdir(command.folder.c_str()) == 0, "its working-directory does not exist");
   execve(arguments[0], arguments.data(), environment.data());
   Require(false, "cannot start its shell");

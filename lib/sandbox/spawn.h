@@ -16,10 +16,19 @@
 
 namespace muster::sandbox {
 
+// The calls that stop a command so that its observer sees them. Each level includes those before
+// it.
+enum class Watch {
+  kNothing,
+  kFiles,    // Those that open, run, change or test a file.
+  kLookups,  // Those of a walk through a tree too, of which there can be many.
+};
+
 struct Command {
   std::vector<std::string> arguments;    // The first is an absolute path.
   std::vector<std::string> environment;  // The whole environment, as NAME=VALUE.
   std::string folder;
+  Watch watch = Watch::kFiles;
 };
 
 // These limits apply to each step.

@@ -1,4 +1,4 @@
-// Shell scripts that stand in for a runner's checkout and `gh`, and the rules for which git
+// Shell scripts that stand in for a runner's checkout, `date` and `gh`, and the rules for which git
 // commands they can answer. The scripts run confined too, since they work in folders that a step
 // may have changed.
 
@@ -11,47 +11,20 @@
 
 namespace muster::sandbox {
 
-// Stands in for actions/checkout. It reuses a tree that an earlier job left in $KEPT.
+// Makes $KEPT/tree hold $CONTENT. It writes only the files that differ from what the tree holds.
 inline constexpr std::string_view kCheckoutScript = R"sh(
-mkdir -p "$FOLDER" "$KEPT" && rm -rf "$FOLDER"
-if [ -d "$KEPT/tree" ]; then mv "$KEPT/tree" "$FOLDER"; else mkdir "$FOLDER"; rm -f "$KEPT/index"; fi
-cd "$FOLDER"
-rm -rf .git
-git init -q --template= .
-git remote add origin "$URL"
-git config "url.file://$ORIGIN.insteadOf" "$URL"
-echo "$ORIGIN/objects" >.git/objects/info/alternates
-case $DEPTH in
-  0) git fetch -q origin '+refs/heads/*:refs/remotes/origin/*' ;;
-  1) echo "$STORE/objects" >.git/objects/info/alternates
-     git -C "$ORIGIN" cat-file commit "$COMMIT" | git hash-object -t commit -w --stdin >.git/shallow ;;
-  2) git rev-parse "$COMMIT^@" >.git/shallow ;;
-  *) git rev-list --max-parents=0 "$COMMIT" >.git/shallow ;;
-esac
-[ -z "$REF" ] || git update-ref "$REF" "$COMMIT"
-[ ! -f "$KEPT/index" ] || mv "$KEPT/index" .git/index
+mkdir -p "$KEPT/tree" && chmod u+rwx "$KEPT/tree" && cd "$KEPT/tree"
+export GIT_DIR="$KEPT/git" GIT_WORK_TREE=.
 [ -z "$SPARSE" ] || printf '%s\n' "$SPARSE" | git sparse-checkout set "$CONE" --skip-checks --stdin
-git checkout -qf ${BRANCH:+-B "$BRANCH"} "$COMMIT"
-git clean -qffdx
-[ -n "$SPARSE" ] || ln .git/index "$KEPT/index"
+git diff-index --cached --quiet "$CONTENT" -- '*.gitattributes' || rm -f "$GIT_DIR/index"
+update() { git -c checkout.workers=2 read-tree --reset -u "$CONTENT" && git clean -qffdx; }
+update 2>/dev/null || { chmod -R u+rwX . && update; }
 )sh";
 
-// Stands in for the runner's download of an action's repository.
-inline constexpr std::string_view kExportScript = R"sh(
-rm -rf "$FOLDER" && mkdir -p "$FOLDER" && cd "$FOLDER"
-GIT_INDEX_FILE=$FOLDER.index git --git-dir="$ORIGIN" --work-tree=. read-tree --reset -u "$COMMIT"
-)sh";
-
-// Empties the folder $JOB for the next job. Its arguments are pairs of a checkout and the folder to
-// keep it in.
-inline constexpr std::string_view kTidyScript = R"sh(
-chmod u+rwx "$JOB" && cd "$JOB"
-while [ $# -gt 0 ]; do
-  if [ -d "$1" ] && [ ! -L "$1" ] && [ -f "$2/index" ] && [ ! -e "$2/tree" ]; then mv "$1" "$2/tree" || :; fi
-  shift 2
-done
-find . -mindepth 1 -delete 2>/dev/null || { chmod -R u+rwx .; find . -mindepth 1 -delete; }
-mkdir -p "$HOME" "$RUNNER_TEMP" "$TMPDIR" "$GITHUB_WORKSPACE"
+// Stands in for date, whose clock differs between the two runs. $0 is the real program.
+inline constexpr std::string_view kDateScript = R"sh(#!/bin/sh
+read -r now <"$${0%/bin/date}/facts/now"
+exec '$0' -d "$$now" "$$@"
 )sh";
 
 // Stands in for gh, and can only list a pull request's files. It signals any other request by
@@ -79,7 +52,8 @@ done
 case $words in
   " api repos/$repository/pulls/$number/files" | " api /repos/$repository/pulls/$number/files" | \
     " api repos/{owner}/{repo}/pulls/$number/files") shape=$page ;;
-  " pr view $number --json files") shape='{files: .[:100] | map({path: .filename, additions, deletions})}' ;;
+  " pr view $number --json files") shape='{files: .[:100] | map({path: .filename, additions, deletions,
+    changeType: (.status | ascii_upcase | sub("REMOVED"; "DELETED"))})}' ;;
   " pr diff $number --name-only" | " pr diff --name-only $number") shape=. filter='.[].filename' ;;
   *) refuse ;;
 esac
@@ -90,13 +64,13 @@ jq "$shape" "$root/facts/files.json" | jq -cr "$filter"
 struct GitQuestion {
   enum class About {
     kTree,
-    kChanges,   // Which files the event changes.
-    kMessages,  // The changed files and the commit messages.
-    kHistory,   // Anything else, which no made-up commit can tell.
+    kChanges,  // Which files the event changes.
+    kHistory,  // Commits, their contents and tags, which nothing made up can tell.
+    kMore,     // Anything else, such as other branches.
   };
 
   std::string verb;
-  About about = About::kHistory;
+  About about = About::kMore;
 };
 
 // Classifies a git command by the arguments after "git". Without history, only HEAD exists.

@@ -1,7 +1,10 @@
 #include "lib/sandbox/store.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -9,131 +12,165 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
-#include "lib/expr/json.h"
-#include "lib/expr/value.h"
 #include "lib/host/file_io.h"
 #include "lib/host/git_tree.h"
 #include "lib/host/process.h"
 #include "lib/host/snapshot.h"
-#include "lib/plan/scenario.h"
+#include "lib/sandbox/descriptor.h"
 #include "lib/sandbox/spawn.h"
 #include "lib/steps/machine.h"
 
 namespace muster::sandbox {
 namespace {
 
-using expr::Value;
-
 using Kind = FileTree::Kind;
+
+constexpr size_t kIdLength = 40;
 
 std::string Quoted(std::string_view path) { return absl::StrCat("\"", absl::CEscape(path), "\""); }
 
+// Starts git in one of our repositories, which are short-lived.
+absl::StatusOr<std::unique_ptr<Subprocess>> StartGit(const std::string& folder,
+                                                     const std::vector<std::string>& arguments) {
+  std::vector<std::string> line = {"-c", "pack.compression=0",      "-c", "core.fsync=none",
+                                   "-c", "fastimport.unpackLimit=0"};
+  Append(line, arguments);
+  return GitCommand(folder, /*bare=*/true).Start(line);
+}
+
+absl::StatusOr<std::string> OutputOf(Subprocess& git) {
+  Subprocess::Result result = git.Finish();
+  if (result.exit_code == 0) return std::move(result.out);
+  return absl::UnavailableError("git fails: " + result.err.substr(0, result.err.find('\n')));
+}
+
+// Counts what a tree holds, up to the limits of a step.
+struct Size {
+  absl::Status Add(int64_t more_bytes) {
+    bytes += more_bytes;
+    return ++entries > kMostNewFiles || bytes > kMostDiskBytes
+               ? absl::OutOfRangeError("it is too large")
+               : absl::OkStatus();
+  }
+
+  int64_t entries = 0;
+  int64_t bytes = 0;
+};
+
+// Copies files one by one: all of them, or `only` some.
 class Copier {
  public:
-  Copier(const FileTree& files, std::optional<std::vector<std::string>> only, Importer& importer,
-         Store& store)
-      : files_(files), only_(std::move(only)), importer_(importer), store_(store) {}
+  Copier(const Snapshot& snapshot, SharedChanges only, Importer& importer, Store::Tree& tree)
+      : files_(*snapshot.files), only_(std::move(only)), importer_(importer), tree_(tree) {
+    if (snapshot.git && !snapshot.revision)
+      checkout_ = GitCommand(snapshot.root, /*bare=*/false).WithoutFilters();
+  }
 
   absl::Status Copy(const std::string& folder) {
     constexpr int kDeepest = 100;
+    if (std::ranges::count(folder, '/') > kDeepest) return absl::OutOfRangeError("it is too deep");
     ASSIGN_OR_RETURN(const std::vector<FileTree::Entry> entries, files_.EntriesOf(folder));
+    if (!folder.empty() && FindByName(entries, ".git") != nullptr)
+      return Copy(folder, {.kind = Kind::kSubmodule});
     for (const FileTree::Entry& entry : entries) {
-      if (++entries_ > kMostNewFiles || bytes_ > kMostDiskBytes ||
-          std::ranges::count(folder, '/') > kDeepest)
-        return absl::OutOfRangeError("it is too large");
+      const std::string path = JoinPath(folder, entry.name);
       const bool is_name = !entry.name.empty() && !absl::StrContains(entry.name, '/') &&
                            !HasWord(". .. .git", absl::AsciiStrToLower(entry.name));
-      if (is_name) RETURN_IF_ERROR(Copy(JoinPath(folder, entry.name), entry));
+      if (is_name && IsWanted(path)) RETURN_IF_ERROR(Copy(path, entry));
     }
     return absl::OkStatus();
   }
 
  private:
+  bool IsWanted(const std::string& path) const {
+    if (only_ == nullptr || only_->kinds().contains(path)) return true;
+    const auto below = only_->kinds().upper_bound(path + "/");
+    return below != only_->kinds().end() && below->first.starts_with(path + "/");
+  }
+
   absl::Status Copy(const std::string& path, const FileTree::Entry& entry) {
-    const bool listed = only_ && std::ranges::binary_search(*only_, path);
-    if (entry.kind == Kind::kSubmodule || (entry.kind == Kind::kFolder && listed)) {
-      store_.submodules.push_back(path);
+    std::string content;
+    if (entry.kind == Kind::kFolder) {
+      RETURN_IF_ERROR(Copy(path));
+    } else if (entry.kind == Kind::kSubmodule) {
+      tree_.submodules.push_back(path);
       importer_.SetSubmodule(path);
-    } else if (entry.kind == Kind::kFolder && HoldsAny(path + "/")) {
-      return Copy(path);
-    } else if ((entry.kind == Kind::kFile || entry.kind == Kind::kLink) && (listed || !only_)) {
-      const std::string content =
-          files_.ContentOf(path, entry.kind).value_or(std::string(kPlaceholderFile));
-      store_.lacks_files |= content == kPlaceholderFile;
-      bytes_ += std::ssize(content);
+    } else if (entry.kind != Kind::kSpecial) {
+      content = files_.ContentOf(path, entry.kind).value_or(std::string(kPlaceholderFile));
+      tree_.lacks_files |= content == kPlaceholderFile;
+      if (HasLocalLineEnds(path, content)) absl::StrReplaceAll({{"\r\n", "\n"}}, &content);
       const char* file_mode = entry.executable ? "100755" : "100644";
       importer_.SetFile(path, entry.kind == Kind::kLink ? "120000" : file_mode, content);
     }
-    return absl::OkStatus();
+    return size_.Add(std::ssize(content));
   }
 
-  bool HoldsAny(const std::string& folder) const {
-    if (!only_) return true;
-    const auto next = std::ranges::upper_bound(*only_, folder);
-    return next != only_->end() && next->starts_with(folder);
+  // Whether git would change the file's line ends when it is added.
+  bool HasLocalLineEnds(const std::string& path, std::string_view content) const {
+    return checkout_.ok() && absl::StrContains(content, "\r\n") &&
+           !absl::StrContains(content, '\0') &&
+           checkout_->Output({"hash-object", "--", path}) !=
+               checkout_->Output({"hash-object", "--no-filters", "--", path});
   }
 
   const FileTree& files_;
-  std::optional<std::vector<std::string>> only_;
+  SharedChanges only_;
   Importer& importer_;
-  Store& store_;
-  int64_t entries_ = 0;
-  int64_t bytes_ = 0;
+  Store::Tree& tree_;
+  absl::StatusOr<GitCommand> checkout_;
+  Size size_;
 };
 
 }  // namespace
 
-absl::StatusOr<Store> Store::Make(const Snapshot& snapshot, const std::string& folder) {
-  std::optional<std::vector<std::string>> only;
-  if (snapshot.git && !snapshot.revision) {
-    ASSIGN_OR_RETURN(only, snapshot.git->UnignoredFiles());
-  }
-  Store store{snapshot.files, folder};
-  ASSIGN_OR_RETURN(Importer importer, Importer::Start(folder));
-  importer.Commit(0, {});
-  RETURN_IF_ERROR(Copier(*snapshot.files, std::move(only), importer, store).Copy(""));
-  ASSIGN_OR_RETURN(const std::vector<std::string> commits, importer.Finish());
-  store.commit = commits.at(0);
-  ASSIGN_OR_RETURN(
-      store.tree,
-      GitCommand(folder, /*bare=*/true).Output({"rev-parse", store.commit + "^{tree}"}));
-  return store;
+void Rewrite(const std::string& path, std::string_view text) {
+  // ext4 writes a file to the disk at once if it was emptied first.
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE));
+  if (WriteAll(file.get(), text).ok()) std::ignore = ftruncate(file.get(), std::ssize(text));
 }
 
-absl::StatusOr<Importer> Importer::Start(const std::string& folder, const std::string& lender) {
-  const GitCommand git(folder, /*bare=*/true);
-  RETURN_IF_ERROR(
-      git.Output({"init", "--quiet", "--bare", "--template=", "--object-format=sha1"}).status());
-  if (!lender.empty())
-    RETURN_IF_ERROR(ReplaceFile(folder + "/objects/info/alternates", lender + "/objects\n"));
-  ASSIGN_OR_RETURN(std::unique_ptr<Subprocess> process,
-                   git.Start(std::vector<std::string>{"-c", "pack.compression=0", "fast-import",
-                                                      "--quiet", "--depth=0"}));
-  return Importer(std::move(process));
+void MakeGitFolder(const std::string& folder, steps::Variables files) {
+  for (const char* name : {"", "/refs", "/objects", "/objects/info", "/objects/pack"})
+    mkdir((folder + name).c_str(), ACCESSPERMS);
+  files.try_emplace("HEAD", "ref: refs/heads/main");
+  for (const auto& [name, text] : files) Rewrite(JoinPath(folder, name), text);
 }
 
-std::string Importer::Commit(int64_t time, std::span<const std::string> parents) {
-  const std::string_view message =
-      parents.size() > 1 ? "Merge a change into its base\n" : "Change something\n";
+absl::StatusOr<Importer> Importer::Start(const std::string& folder) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Subprocess> git,
+                   StartGit(folder, {"fast-import", "--quiet", "--force", "--depth=0"}));
+  return Importer(std::move(git));
+}
+
+std::string Importer::Commit(std::string_view author, int64_t time,
+                             std::span<const std::string> parents) {
+  const std::string message =
+      parents.size() > 1 ? absl::StrCat("Merge ", parents[1], " into ", parents[0], "\n") : "";
   std::string mark = absl::StrCat(":", ++commits_);
-  Write(absl::StrCat("commit refs/made-up\nmark ", mark,
-                     "\ncommitter contributor <contributor@example.invalid> ", time,
-                     " +0000\ndata ", message.size(), "\n", message));
+  Write(absl::StrCat("commit refs/made-up\nmark ", mark, "\nauthor ", author, " ", time,
+                     " +0000\ncommitter GitHub <noreply@github.com> ", time, " +0000\ndata ",
+                     message.size(), "\n", message));
   for (const std::string& parent : parents)
     Write(absl::StrCat(&parent == parents.data() ? "from " : "merge ", parent, "\n"));
   return mark;
@@ -146,102 +183,128 @@ void Importer::SetFile(std::string_view path, std::string_view mode, std::string
       absl::StrCat("M ", mode, " inline ", Quoted(path), "\ndata ", content.size(), "\n", content));
 }
 
+void Importer::SetPlaceholder(std::string_view path, std::string_view mode) {
+  SetFile(path, mode, absl::StrCat(kPlaceholderFile, commits_, path));
+}
+
 void Importer::SetSubmodule(std::string_view path) {
-  constexpr size_t kIdLength = 40;
   Write(absl::StrCat("M 160000 ", std::string(kIdLength, '1'), " ", Quoted(path), "\n"));
 }
 
 void Importer::Delete(std::string_view path) { Write(absl::StrCat("D ", Quoted(path), "\n")); }
 
-void Importer::SetRef(std::string_view ref, std::string_view commit) {
-  Write(absl::StrCat("reset ", absl::CEscape(ref), "\nfrom ", commit, "\n"));
-}
-
-absl::StatusOr<std::vector<std::string>> Importer::Finish() {
-  Write("\n");
+absl::StatusOr<steps::Variables> Importer::Finish() {
+  if (commits_ > 0) Write("\n");
   for (int mark = 1; mark <= commits_; ++mark) Write(absl::StrCat("get-mark :", mark, "\n"));
-  const Subprocess::Result result = git_->Finish();
-  if (result.exit_code != 0)
-    return absl::UnavailableError(
-        absl::StrCat("git fails: ", result.err.substr(0, result.err.find('\n'))));
-  return absl::StrSplit(result.out, '\n', absl::SkipEmpty());
+  ASSIGN_OR_RETURN(const std::string output, OutputOf(*git_));
+  steps::Variables ids;
+  for (const std::string_view id : absl::StrSplit(output, '\n', absl::SkipEmpty()))
+    ids.emplace(absl::StrCat(":", ids.size() + 1), id);
+  return ids;
 }
 
-namespace {
+absl::Status CopyObjects(const std::string& from, std::string_view revisions,
+                         const std::string& to) {
+  ASSIGN_OR_RETURN(const auto git,
+                   StartGit(from, {"pack-objects", "--quiet", "--revs", "--window=0",
+                                   "--missing=allow-any", to + "/objects/pack/pack"}));
+  git->Write(revisions).IgnoreError();
+  return OutputOf(*git).status();
+}
 
-// Turns the head's tree into the base's.
-void Undo(const std::string& path, const Store& store, bool was_added, Importer& importer) {
-  if (!store.files->KindOf(path).ok()) {
-    importer.SetFile(path, "100644", absl::StrCat("what ", path, " held\n"));
-  } else if (was_added) {
-    importer.Delete(path);
-  } else {
-    importer.SetFile(path, "100644", store.files->Read(path).value_or("") + "\nan older line\n");
+Store::Store(std::string folder, std::string private_folder)
+    : folder_(std::move(folder)), private_folder_(std::move(private_folder)) {
+  MakeGitFolder(folder_, {});
+}
+
+absl::StatusOr<const Store::Tree*> Store::Add(const Snapshot& snapshot) {
+  const auto [entry, is_new] = trees_.try_emplace(snapshot.files);
+  if (is_new) entry->second = Copy(snapshot);
+  RETURN_IF_ERROR(entry->second.status());
+  return &*entry->second;
+}
+
+absl::StatusOr<std::string> Store::Borrow(const GitCommand& real) const {
+  ASSIGN_OR_RETURN(const std::string objects,
+                   real.Output({"rev-parse", "--path-format=absolute", "--git-path", "objects"}));
+  MakeGitFolder(private_folder_,
+                {{"objects/info/alternates", absl::StrCat(folder_, "/objects\n", objects)}});
+  return private_folder_;
+}
+
+absl::StatusOr<Store::Tree> Store::Copy(const Snapshot& snapshot) const {
+  // git copies a commit much faster, and it has the line ends that a runner gets.
+  auto commit = std::dynamic_pointer_cast<const GitTree>(snapshot.files);
+  if (dynamic_cast<const CheckoutTree*>(snapshot.files.get()) != nullptr)
+    commit = snapshot.git->Files("HEAD").value_or(nullptr);
+  Tree tree{snapshot.files};
+  ASSIGN_OR_RETURN(Importer importer, Importer::Start(folder_));
+  const std::string mark = importer.Commit("<>", 0, {});
+  SharedChanges uncommitted;
+  if (commit != nullptr && commit->commit().size() == kIdLength) {
+    RETURN_IF_ERROR(CopyCommit(*commit, importer, tree));
+    ASSIGN_OR_RETURN(uncommitted, commit == snapshot.files
+                                      ? ModifiedFiles({})
+                                      : snapshot.git->ChangedFiles("HEAD", std::nullopt));
+    for (const std::string& path : uncommitted->paths()) importer.Delete(path);
   }
+  if (uncommitted == nullptr || !uncommitted->paths().empty())
+    RETURN_IF_ERROR(Copier(snapshot, uncommitted, importer, tree).Copy(""));
+  ASSIGN_OR_RETURN(const steps::Variables ids, importer.Finish());
+  ASSIGN_OR_RETURN(
+      tree.id, GitCommand(folder_, /*bare=*/true).Output({"rev-parse", ids.at(mark) + "^{tree}"}));
+  return tree;
 }
 
-}  // namespace
-
-bool ShowsChanges(const steps::EventInfo& event_info) {
-  return event_info.changed_files &&
-         (event_info.event == plan::kPullRequest || event_info.event == plan::kMergeGroup ||
-          (event_info.event == plan::kPush && event_info.ref.starts_with(plan::kBranchPrefix)));
-}
-
-std::string NumberOf(const steps::EventInfo& event_info) {
-  if (!event_info.changed_files || !plan::IsPullRequest(event_info.event)) return "";
-  return "1";
-}
-
-absl::StatusOr<Origin> Origin::Make(const Store& store, const steps::EventInfo& event_info,
-                                    const std::string& folder) {
-  const int64_t time = event_info.second_time ? 1'700'000'000 : 1'600'000'000;
-  const bool merges = event_info.event == plan::kPullRequest;
-  const bool runs_on_base =
-      event_info.event == plan::kPullRequestTarget && event_info.changed_files;
-  const bool has_older_base = ShowsChanges(event_info) || runs_on_base;
-  ASSIGN_OR_RETURN(Importer importer, Importer::Start(folder, store.folder));
-
-  // The second time, the base has a longer history and a pull request has two commits.
-  std::string tip = store.commit;
-  if (event_info.second_time) tip = importer.Commit(time, {&tip, 1});
-  const std::string base = importer.Commit(time + 1, {&tip, 1});
-  if (has_older_base) {
-    for (const std::string& path : *event_info.changed_files)
-      Undo(path, store, event_info.second_time, importer);
+absl::Status Store::CopyCommit(const GitTree& commit, Importer& importer, Tree& tree) const {
+  ASSIGN_OR_RETURN(const std::string borrower, Borrow(commit.git()));
+  ASSIGN_OR_RETURN(const std::string id,
+                   commit.git().Output({"rev-parse", commit.commit() + "^{tree}"}));
+  ASSIGN_OR_RETURN(const auto listing, StartGit(borrower, {"ls-tree", "-r", "-t", "-l", id}));
+  std::vector<std::pair<std::string, std::string>> missing;
+  Size total;
+  for (absl::StatusOr<std::string> line; (line = listing->ReadLine()).ok();) {
+    // A line is "MODE TYPE ID SIZE", a tab and the path, which may be in quotes.
+    const std::pair<std::string_view, std::string_view> halves = absl::StrSplit(*line, '\t');
+    const std::string_view size = halves.first.substr(halves.first.rfind(' ') + 1);
+    int64_t bytes = 0;
+    RETURN_IF_ERROR(total.Add(absl::SimpleAtoi(size, &bytes) ? bytes : 0));
+    if (size != "BAD" && !line->starts_with("160000")) continue;
+    std::string path;
+    absl::CUnescape(absl::StripSuffix(absl::StripPrefix(halves.second, "\""), "\""), &path);
+    if (size == "BAD") missing.emplace_back(path, line->substr(0, line->find(' ')));
+    if (size != "BAD") tree.submodules.push_back(path);
   }
-  std::string head = importer.Commit(time + 2, {&base, 1});
-  importer.SetTree(store.tree);
-  if (event_info.second_time && merges) head = importer.Commit(time + 3, {&head, 1});
-  std::string sha = runs_on_base ? base : head;
-  if (merges) {
-    sha = importer.Commit(time + 4, std::array{base, head});
-    importer.SetTree(store.tree);
-    importer.SetRef("refs/pull/1/head", head);
+  RETURN_IF_ERROR(OutputOf(*listing).status());
+  std::string revisions = id + "\n";
+  for (const auto& [files, other] : trees_) {
+    if (other.ok()) absl::StrAppend(&revisions, "^", other->id, "\n");
   }
-  if (!event_info.head_branch.empty()) importer.SetRef(plan::FullRef(event_info.head_branch), head);
-  importer.SetRef(plan::FullRef(event_info.base_branch), has_older_base ? base : head);
-  if (!event_info.ref.empty()) importer.SetRef(event_info.ref, sha);
-
-  ASSIGN_OR_RETURN(const std::vector<std::string> ids, importer.Finish());
-  const auto id_of = [&](const std::string& mark) { return ids.at(std::stoi(mark.substr(1)) - 1); };
-  return Origin{folder, id_of(base), id_of(head), id_of(sha)};
+  RETURN_IF_ERROR(CopyObjects(borrower, revisions, folder_));
+  importer.SetTree(id);
+  for (const auto& [path, mode] : missing) importer.SetPlaceholder(path, mode);
+  tree.lacks_files = !missing.empty();
+  return absl::OkStatus();
 }
 
-std::string PullRequestFiles(const Store& store, const steps::EventInfo& event_info) {
-  std::vector<std::string> paths = event_info.changed_files.value_or(std::vector<std::string>());
-  std::ranges::sort(paths);
-  const Value lines = Value::Number(event_info.second_time ? 100'000 : 1);
-  return expr::PrettyJson(Value::Of(expr::Array{Mapped(paths, [&](const std::string& path) {
-    const char* status = event_info.second_time ? "added" : "modified";
-    return Value::Of(expr::Object{{
-        {"filename", Value::String(path)},
-        {"status", Value::String(store.files->KindOf(path).ok() ? status : "removed")},
-        {"additions", lines},
-        {"deletions", lines},
-        {"changes", lines},
-    }});
-  })}));
+bool Store::Differ(const std::string& a, const std::string& b,
+                   absl::FunctionRef<bool(const std::string&, bool)> matters) {
+  if (a == b) return false;
+  const auto [entry, is_new] = differences_.try_emplace(a + b);
+  if (is_new)
+    entry->second =
+        GitCommand(folder_, /*bare=*/true).Output({"diff-tree", "-r", "-t", "-z", a, b});
+  if (!entry->second.ok()) return true;
+  // Each path follows ":MODE MODE ID ID STATUS". Links and attributes affect other paths too.
+  const std::vector<std::string> words = absl::StrSplit(*entry->second, '\0');
+  for (size_t i = 1; i < words.size(); i += 2) {
+    const std::string& change = words[i - 1];
+    if (change.starts_with(":040000 040000")) continue;
+    if (absl::StrContains(change, "120000 ") || words[i].ends_with(".gitattributes") ||
+        matters(words[i], !change.ends_with('M')))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace muster::sandbox

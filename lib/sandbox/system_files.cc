@@ -26,19 +26,32 @@
 namespace muster::sandbox {
 namespace {
 
-constexpr std::string_view kBesideBin = "{bin,sbin,lib,lib32,lib64,libexec,share,include,pkg}";
+constexpr std::string_view kBesideBin = "{lib,lib32,lib64,libexec,share,include,pkg,pyvenv.cfg}";
 
-// Never all of /etc, which holds keys and passwords.
-constexpr std::string_view kSettings =
-    "{/etc/{ld.so.cache,passwd,group,nsswitch.conf,localtime,os-release,debian_version,mime.types,"
-    "locale.alias,ssl/openssl.cnf,python3*,perl,java-*},/dev/{zero,random,urandom},"
-    "/proc/{cpuinfo,meminfo,stat},/sys/devices/system/cpu}";
+// The system's programs, and of /etc, which holds keys and passwords, only what they need.
+constexpr std::string_view kOfTheSystem =
+    "{/etc/{ld.so.cache,passwd,group,nsswitch.conf,localtime,mime.types,locale.alias,gnutls/"
+    "config,ssl/"
+    "openssl.cnf,python3*,perl,java-*},/dev/{zero,random,urandom},{,/usr}/{bin,sbin}}";
 
 std::vector<std::string> Matching(const std::string& pattern) {
   glob_t found{};
   ::glob(pattern.c_str(), GLOB_BRACE, nullptr, &found);
   const absl::Cleanup release = [&] { globfree(&found); };
   return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
+}
+
+// A folder on PATH may hold anything else too, so a step may read only the programs in it.
+void AddPrograms(const std::string& folder, std::vector<std::string>& readable) {
+  const std::string real = RealPath(folder);
+  if (FileAccess{readable}.CanRead(real)) return;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(real, error)) {
+    const std::string program = RealPath(entry.path());
+    if (entry.is_regular_file(error) && access(program.c_str(), X_OK) == 0 &&
+        PathWithin(real, program))
+      readable.push_back(program);
+  }
 }
 
 void AddSubstitutes(SystemFiles& system) {
@@ -83,17 +96,18 @@ SystemFiles FindSystemFiles(std::string_view user_path, std::vector<std::string>
 
   SystemFiles system;
   std::vector<std::string> candidates = Matching(absl::StrCat("{,/usr,/usr/local}/", kBesideBin));
-  Append(candidates, Matching(std::string(kSettings)));
+  Append(candidates, Matching(std::string(kOfTheSystem)));
   for (const std::string& folder : std::vector<std::string>(absl::StrSplit(user_path, ':'))) {
     if (!folder.starts_with('/') || !IsFolder(folder) || is_private(folder)) continue;
     AppendUnique(system.path, folder);
-    candidates.push_back(folder);
+
     if (BaseName(folder) == "bin")
       Append(candidates, Matching(absl::StrCat(folder, "/../", kBesideBin)));
   }
   for (const std::string& path : candidates) {
     if (!is_private(path)) AppendUnique(system.readable, RealPath(path));
   }
+  for (const std::string& folder : system.path) AddPrograms(folder, system.readable);
   AddSubstitutes(system);
   return system;
 }

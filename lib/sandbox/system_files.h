@@ -14,7 +14,7 @@ namespace muster::sandbox {
 
 struct SystemFiles {
   std::vector<std::string> readable;  // Programs, libraries, and the settings that they need.
-  std::vector<std::string> path;      // The folders of the user's PATH that are among them.
+  std::vector<std::string> path;      // The folders of the user's PATH that are not private.
 
   // These programs go first on PATH: `python`, and those hidden by a link to a private file.
   std::map<std::string, std::string> substitutes;

@@ -310,7 +310,7 @@ bool ChecksOutThisChange(const expr::Object& inputs, const expr::Scope& scope) {
   return is_one_of("repository",
                    "github.repository github.event.pull_request.head.repo.full_name") &&
          is_one_of("ref",
-                   "github.sha github.ref github.ref_name github.head_ref "
+                   "github.sha github.workflow_sha github.ref github.ref_name github.head_ref "
                    "github.event.pull_request.head.sha github.event.pull_request.head.ref");
 }
 

@@ -1,5 +1,6 @@
 #include "lib/steps/machine.h"
 
+#include <array>
 #include <initializer_list>
 #include <set>
 #include <string>
@@ -10,11 +11,13 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "lib/base/wording.h"
+#include "lib/base/containers.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/functions.h"
 #include "lib/expr/json.h"
 #include "lib/expr/value.h"
+#include "lib/plan/scenario.h"
+#include "re2/re2.h"
 
 namespace muster::steps {
 namespace {
@@ -27,12 +30,11 @@ constexpr std::string_view kInVariables =
     "repository_owner_id retention_days run_attempt run_id run_number server_url sha "
     "triggering_actor workflow workflow_ref workflow_sha workspace";
 
-// Scripts often look up these keys, and a scenario's payload may not have them.
+// Scripts often look up these keys, which lie below the top of a payload or are in every one.
 constexpr std::string_view kUsualKeys =
-    "additions assignees author_association before body changed_files client_payload comment "
-    "commits created created_at deleted deletions draft forced head_commit head_sha html_url issue "
-    "label labels mergeable merge_commit_sha milestone organization private pusher release "
-    "requested_reviewers review sender sha title user workflow_run";
+    "additions assignees author_association before body changed_files comments commits created_at "
+    "deletions draft enterprise html_url installation label labels mergeable merge_commit_sha "
+    "milestone organization private requested_reviewers sender sha title updated_at user";
 
 class PayloadWriter {
  public:
@@ -50,9 +52,12 @@ class PayloadWriter {
     return Value::Of(std::move(known));
   }
 
-  std::vector<std::string> UnknownKeys() && {
-    for (const std::string_view key : absl::StrSplit(kUsualKeys, ' ')) {
-      if (!present_.contains(std::string(key))) unknown_.emplace(key);
+  std::vector<std::string> UnknownKeys(const plan::Event* event) && {
+    std::vector<std::string> keys = absl::StrSplit(kUsualKeys, ' ');
+    // A pull request's own keys are known, or belong to a rare activity.
+    if (event != nullptr && !plan::IsPullRequest(event->name)) Append(keys, event->payload_keys);
+    for (const std::string& key : keys) {
+      if (!present_.contains(key)) unknown_.insert(key);
     }
     return {unknown_.begin(), unknown_.end()};
   }
@@ -84,21 +89,22 @@ void DescribeEvent(const Value& github, Launch& launch) {
     if (value.is_unknown()) {
       launch.unknown_variables.push_back(name);
     } else {
-      (HasWord("job workflow", key) ? launch.place_variables : launch.variables)[name] =
-          expr::ToText(value);
+      launch.variables[name] = expr::ToText(value);
     }
   }
   PayloadWriter writer;
   launch.payload = expr::PrettyJson(writer.Known(*github.Find("event"), "", launch.known_members));
-  launch.unknown_keys = std::move(writer).UnknownKeys();
+  launch.unknown_keys =
+      std::move(writer).UnknownKeys(plan::FindEvent(launch.variables["GITHUB_EVENT_NAME"]));
 }
 
-Value WithSetting(const Value& github, const Setting& setting) {
+Value WithSetting(const Value& github, const Setting& setting, const std::string& number) {
   const bool is_push = expr::Display(expr::Index(github, Value::String("event_name"))) == "push";
   Value filled = github;
   for (const auto& [path, text] : std::initializer_list<std::pair<std::string_view, std::string>>{
            {"workspace", setting.workspace},
            {"sha", setting.sha},
+           {"workflow_sha", setting.sha},
            {"event.after", is_push ? setting.sha : ""},
            {"event.before", is_push ? setting.base_sha : ""},
            {"event.merge_group.base_sha", setting.base_sha},
@@ -111,10 +117,28 @@ Value WithSetting(const Value& github, const Setting& setting) {
   if (expr::Display(expr::Index(*github.Find("event"), Value::String("action"))) == "opened") {
     for (const char* path : {"event.before", "event.after"}) filled = Filled(filled, path, Value());
   }
-  if (setting.number.empty()) return filled;
+  if (number.empty()) return filled;
   for (const char* path : {"event.number", "event.pull_request.number"})
-    filled = Filled(filled, path, Value::Number(expr::ParseNumber(setting.number)));
+    filled = Filled(filled, path, Value::Number(expr::ParseNumber(number)));
   return filled;
+}
+
+Value Varied(const Value& context) {
+  if (context.is_object()) {
+    expr::Object object = context.object();
+    for (expr::Object::Member& member : object.members) member.value = Varied(member.value);
+    return Value::Of(std::move(object));
+  }
+  if (!context.is_string()) return context;
+  if (Contains(std::array{plan::kSampleAuthor, plan::kSampleFork, plan::kSampleBranch,
+                          plan::kSampleTitle, plan::kSampleBody},
+               context.string()))
+    return Value::Of("other-" + context.string());
+  static const LazyRE2 kNumber = {"^(refs/pull/)?1(/merge)$|(readonly-queue/.*/pr-)1$"};
+  std::string text = context.string();
+  return RE2::Replace(&text, *kNumber, absl::StrCat(R"(\1\3)", kSecondNumber, R"(\2)"))
+             ? Value::Of(std::move(text))
+             : context;
 }
 
 }  // namespace muster::steps

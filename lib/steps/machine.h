@@ -15,6 +15,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "lib/base/changes.h"
 #include "lib/base/file_tree.h"
 #include "lib/expr/source.h"
 #include "lib/expr/value.h"
@@ -30,14 +31,15 @@ struct EventInfo {
   std::string ref;
   std::string base_branch;  // The pull request's base, or else the default branch.
   std::string head_branch;
-  std::optional<std::vector<std::string>> changed_files;
-  bool has_plain_commits = false;  // It is the ordinary pull request.
+  std::string number;  // The pull request's. It is made up unless the user gave it.
+  const Changes* changes = nullptr;
 
   // Each job is run twice, and every made-up value differs in the second run.
   bool second_time = false;
+  bool real_history = false;  // The commits are those of the clone. See Machine::HasHistory.
 };
 
-// The made-up paths, commit ids and pull request number of one run of a job.
+// The paths and commit ids of one run of a job.
 struct Setting {
   std::string root;  // Every path in the sandbox starts with this.
   std::string workspace;
@@ -48,7 +50,6 @@ struct Setting {
   // These are empty unless the changed files are known.
   std::string base_sha;
   std::string head_sha;
-  std::string number;
 };
 
 // What actions/checkout is asked for.
@@ -59,6 +60,7 @@ struct Checkout {
   bool on_head_branch = false;
   std::string folder;  // Within the workspace.
   int depth = 1;
+  bool tags = false;
   bool submodules = false;
   std::string sparse;  // Its patterns, if it leaves files out.
   bool cone = true;
@@ -73,8 +75,8 @@ struct Launch {
   std::vector<std::string> unknown_variables;
   std::vector<std::string> path;  // What earlier steps put in front of PATH, in their order.
 
-  // Steps seldom read these, so runs that differ in them alone can be shared.
-  Variables place_variables;              // Those that name the workflow and the job.
+  bool on_usual_runner = false;  // It is hosted by GitHub, on x86-64, and in no container.
+
   std::string payload;                    // The known part of the event, as JSON.
   std::vector<std::string> unknown_keys;  // Keys that the real payload may have too.
   std::set<std::string> known_members;    // Each key with its parent, as in "base.ref".
@@ -87,7 +89,8 @@ struct StepResult {
   std::vector<std::string> path;   // What it put in front of PATH.
   std::vector<std::string> masks;  // What it gave to `add-mask`.
   std::optional<expr::UnreliableRun>
-      unreliable_run;  // If set, ignore the rest. `why` starts with a verb.
+      unreliable_run;           // If set, ignore the above. `why` starts with a verb.
+  std::string lacked_variable;  // The unknown variable that made it unreliable, if one did.
 };
 
 // One run of a job, in a workspace that starts empty.
@@ -99,6 +102,9 @@ class Session {
 
   // Returns the files that the folder then holds. An error's message starts with a verb.
   virtual absl::StatusOr<const FileTree*> CheckOut(const Checkout& checkout) = 0;
+
+  // Whether a step so far has run git or gh.
+  virtual bool asked_git() const = 0;
 
   // Copies the files of a repository to a folder outside the workspace, as the runner does for an
   // action, and returns that folder. The repository is empty for the workflow's own commit.
@@ -114,16 +120,30 @@ class Machine {
 
   // Waits for any other session to end, and starts one. An error's message starts with a verb.
   virtual absl::StatusOr<std::unique_ptr<Session>> Start(const EventInfo& event_info) = 0;
+
+  // Whether it has the real commits that make these changes.
+  virtual bool HasHistory(const Changes& changes) = 0;
+
+  // Returns the files of another repository's action, or null if they are not available.
+  virtual const FileTree* FindActions(const std::string& repository, const std::string& ref) = 0;
 };
 
 // How a machine is set up.
 struct MachineOptions {
   absl::Duration step_timeout = absl::Seconds(30);
   std::string user_path;
-  std::string folder_name = "repository";  // The name of the workspace's folder.
+  std::optional<std::string> changed_since;
+
+  // A machine for the other side of a diff, whose copies and results this one may use.
+  Machine* earlier = nullptr;
 
   // Clones that a step may check out, by OWNER/NAME. Only the user may name one.
   std::vector<std::pair<std::string, std::string>> remotes;
+
+  // If set, this fetches the repository of an action that is not among them. It may return null.
+  std::function<std::shared_ptr<const FileTree>(const std::string& repository,
+                                                const std::string& ref)>
+      fetch;
 
   // This is called with the label of each step that starts, on any thread.
   std::function<void(std::string_view)> progress;
@@ -133,7 +153,16 @@ struct MachineOptions {
 void DescribeEvent(const expr::Value& github, Launch& launch);
 
 // Returns the `github` context with the made-up values in place of unknown ones.
-expr::Value WithSetting(const expr::Value& github, const Setting& setting);
+expr::Value WithSetting(const expr::Value& github, const Setting& setting,
+                        const std::string& number);
+
+// The number of a pull request in the second run. It is larger than the first, 1, and leaves other
+// remainders.
+inline constexpr std::string_view kSecondNumber = "98760";
+
+// Returns a context for the second run, with other values in place of those that a scenario makes
+// up.
+expr::Value Varied(const expr::Value& context);
 
 }  // namespace muster::steps
 

@@ -276,8 +276,10 @@ class Runner {
     scope.contexts.Set("env", Value::Of(Overlaid(env_, outer)));
     const expr::Object own = WithBindings(step.env, scope, outer);
     if (!step.env.empty()) scope.contexts.Set("env", Value::Of(Overlaid(env_, own)));
-    const Condition runs =
+    Condition runs =
         step.condition ? expr::Truth(Evaluate(*step.condition, scope)).Decided() : true;
+    if (IsRunning() && !CanBeLeftOut(step.uses))
+      runs = expr::Truth(sandbox_run_->trial().Settle(expr::FromCondition(runs)));
     const size_t masks = result_.masks.size();
     const Value outputs =
         Value::Of(runs.is_false() || step.OnlyWaits() ? expr::Object()
@@ -385,8 +387,8 @@ class Runner {
     if (inputs.rest && IsRunning()) sandbox_run_->End("has inputs that are not known");
     if (inputs.rest) return std::nullopt;
     if (RoleOf(step.uses) == Role::kCheckout) CheckOut(inputs, runs, scope);
-    if (const std::optional<std::string> folder = workflow::LocalActionFolder(step.uses))
-      return UseLocal(workflow::IsSelfReference(step.uses), *folder, inputs, runs, own_env, scope);
+    if (const std::optional<ActionPlace> place = PlaceOf(step))
+      return UseComposite(step, *place, inputs, runs, own_env, scope);
     if (step.id.empty()) return std::nullopt;
     const Value github = ReadContext("github", scope);
     const std::optional<ActionResult> result = RunKnownAction(
@@ -429,12 +431,26 @@ class Runner {
     return {};
   }
 
-  std::optional<ScriptEffect> UseLocal(bool is_own, const std::string& path,
-                                       const expr::Object& given, const Condition& runs,
-                                       const expr::Object& own_env, expr::Scope scope) {
-    const auto [files, folder] = is_own ? std::pair(running_.OwnRepository(), path) : Locate(path);
+  // Returns nullopt for an action of another repository that is not to be run.
+  std::optional<ActionPlace> PlaceOf(const Step& step) const {
+    const std::optional<std::string> path = workflow::LocalActionFolder(step.uses);
+    if (workflow::IsSelfReference(step.uses))
+      return ActionPlace{home_.repository, home_.ref, *path, home_.files};
+    if (path) {
+      const auto [files, folder] = Locate(*path);
+      return ActionPlace{.folder = folder, .files = files};
+    }
+    if (!IsRunning()) return std::nullopt;
+    const ActionPlace remote = FindRemoteAction(step, sandbox_run_->trial().machine);
+    return remote.files != nullptr ? std::optional(remote) : std::nullopt;
+  }
+
+  std::optional<ScriptEffect> UseComposite(const Step& step, const ActionPlace& place,
+                                           const expr::Object& given, const Condition& runs,
+                                           const expr::Object& own_env, expr::Scope scope) {
+    const bool in_workspace = step.uses.starts_with('.');
     const workflow::LocalAction* action =
-        files != nullptr ? running_.workspace.Action(*files, folder) : nullptr;
+        place.files != nullptr ? running_.workspace.Action(*place.files, place.folder) : nullptr;
     if (action == nullptr || !action->steps || depth_ >= kDeepestAction) return std::nullopt;
     expr::Object inputs = WithBindings(action->defaults, scope, {});
     for (const auto& [name, value] : given.members) inputs.Set(name, value);
@@ -443,21 +459,28 @@ class Runner {
       expr::Object github = scope.contexts.Find("github")->object();
       // The repository is copied only for an action that says that it needs it.
       Value action_path = AtRunTime("github.action_path", {});
-      if (!is_own)
+      if (in_workspace)
         action_path =
-            Value::String(JoinPath(github.Find("workspace")->string(), JoinPath(".", path)));
-      if (is_own && action->names_its_path) action_path = sandbox_run_->Download(path);
+            Value::String(JoinPath(github.Find("workspace")->string(),
+                                   JoinPath(".", *workflow::LocalActionFolder(step.uses))));
+      if (!in_workspace && action->names_its_path) action_path = sandbox_run_->Download(place);
       github.Set("action_path", action_path);
       scope.contexts.Set("github", Value::Of(std::move(github)));
     }
+    const ActionPlace outer = home_;
+    if (!in_workspace) home_ = place;
     ++depth_;
     RunAll(*action->steps, runs, own_env, scope);
     --depth_;
+    home_ = outer;
     return EffectOf(WithBindings(action->outputs, scope, {}));
   }
 
   const RunningJob& running_;
   SandboxRun* sandbox_run_;
+  // The repository that `$/` refers to.
+  ActionPlace home_{running_.workflow.home.repository, running_.workflow.home.ref, "",
+                    running_.OwnRepository()};
   expr::Object env_;
   const Step* job_step_ = nullptr;       // The current step of the job itself.
   Location at_;                          // The location of that step.

@@ -1,7 +1,6 @@
 #include "lib/steps/sandbox_run.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -13,11 +12,14 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
@@ -25,6 +27,7 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
+#include "lib/expr/cases.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/functions.h"
@@ -32,6 +35,7 @@
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
+#include "lib/plan/scenario.h"
 #include "lib/steps/actions.h"
 #include "lib/steps/machine.h"
 #include "lib/steps/masks.h"
@@ -41,6 +45,7 @@
 #include "lib/workflow/read_steps.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
+#include "re2/re2.h"
 
 namespace muster::steps {
 namespace {
@@ -48,21 +53,36 @@ namespace {
 using expr::Value;
 using workflow::RunOptions;
 
-EventInfo EventInfoOf(const RunningJob& running, const expr::Scope& scope) {
+// A runner sets these, and their values are not known.
+constexpr std::string_view kOfTheRunner =
+    "AGENT_TOOLSDIRECTORY ANDROID_HOME EUID GITHUB_ACTION_REF GITHUB_ACTION_REPOSITORY HOSTNAME "
+    "ImageOS ImageVersion JAVA_HOME LOGNAME RUNNER_ENVIRONMENT RUNNER_NAME RUNNER_TOOL_CACHE "
+    "RUNNER_WORKSPACE UID USER";
+
+EventInfo EventInfoOf(const RunningJob& running, const expr::Scope& scope, bool second_time) {
   const auto known = [&](const char* path) {
     const Value value = ReadContext(absl::StrCat("github.", path), scope);
-    return value.is_string() ? value.string() : "";
+    return value.is_scalar() ? expr::ToText(value) : "";
   };
   EventInfo event_info{.event = known("event_name"),
                        .repository = known("repository"),
                        .ref = known("ref"),
                        .base_branch = known("base_ref"),
                        .head_branch = known("head_ref"),
-                       .has_plain_commits = !known("event.pull_request.title").empty()};
+                       .changes = running.changed_files,
+                       .second_time = second_time};
   if (event_info.base_branch.empty())
     event_info.base_branch = known("event.repository.default_branch");
-  if (running.changed_files != nullptr) event_info.changed_files = running.changed_files->paths();
+  if (event_info.changes == nullptr || !plan::IsPullRequest(event_info.event)) return event_info;
+  for (const std::string& number : {known("event.pull_request.number"), known("event.number"),
+                                    std::string(second_time ? kSecondNumber : "1")}) {
+    if (event_info.number.empty()) event_info.number = number;
+  }
   return event_info;
+}
+
+const workflow::Step& LastStep(const Trial& trial) {
+  return trial.running.job.steps[trial.steps - 1];
 }
 
 // Sorts the lists in an output. Generators iterate over sets, and the order of rows changes no job.
@@ -79,22 +99,28 @@ std::string InAnyOrder(const std::string& output) {
                     [&](const expr::Object::Member& it) { return it.name + sorted(it.value); });
 }
 
-RunOutputs RunOnce(const RunningJob& running, Machine& machine, const EventInfo& event_info,
-                   size_t steps, std::span<const workflow::Binding* const> wanted,
-                   expr::Scope scope) {
-  const absl::StatusOr<std::unique_ptr<Session>> session = machine.Start(event_info);
+RunOutputs RunOnce(Trial& trial, expr::Scope scope, bool second_time, bool real_history) {
+  const RunningJob& running = trial.running;
+  for (auto& [name, context] : scope.contexts.members) {
+    if (second_time && HasWord("github inputs needs", name)) context = Varied(context);
+  }
+  EventInfo event_info = EventInfoOf(running, scope, second_time);
+  event_info.real_history = real_history;
+  const absl::StatusOr<std::unique_ptr<Session>> session = trial.machine.Start(event_info);
   if (!session.ok())
     return {.unreliable_run = {absl::StrCat("the job ", session.status().message())}};
-  SandboxRun sandbox_run(running, **session, steps);
+  SandboxRun sandbox_run(trial, **session, event_info);
   const EvaluatedSteps evaluated = EvaluateSteps(running, scope, &sandbox_run);
+
+  trial.asked_git |= (*session)->asked_git();
 
   RunOutputs result{.unreliable_run = sandbox_run.unreliable_run().value_or(
                         expr::UnreliableRun{"the output cannot be evaluated"}),
                     .missing_values = sandbox_run.missing_values()};
-  for (const workflow::Binding* output : wanted) {
+  for (const workflow::Binding* output : trial.wanted) {
     Location ignored;
     absl::StatusOr<Value> value = workflow::Evaluate(output->value, scope, ignored);
-    if (value.ok()) value = AsSent(*value, evaluated.masks);
+    if (value.ok()) value = trial.Settle(AsSent(*value, evaluated.masks));
     const expr::Sources unknowns = expr::SourcesOf(value.value_or(Value()));
     if (!unknowns.empty() && !DecidingStepOf(*value, running.job))
       result.unreliable_run = {
@@ -106,10 +132,39 @@ RunOutputs RunOnce(const RunningJob& running, Machine& machine, const EventInfo&
     if (absl::StrContains(text, setting.root)) {
       result.unreliable_run = {"the output holds a path of the runner"};
     } else {
-      result.reliable[output->name] = text;
+      result.reliable[output->name] = Value::String(text).At(LastStep(trial).location);
     }
   }
   return result;
+}
+
+RunOutputs RunTwice(Trial& trial, const expr::Scope& scope, bool real_history) {
+  const size_t lacked = trial.lacked_variables.size();
+  RunOutputs first = RunOnce(trial, scope, /*second_time=*/false, real_history);
+  if (trial.lacked_variables.size() > lacked) return RunTwice(trial, scope, real_history);
+  if (first.reliable.empty()) return first;
+
+  const RunOutputs second = RunOnce(trial, scope, /*second_time=*/true, real_history);
+  const size_t differing = std::erase_if(first.reliable, [&](const auto& it) {
+    const auto again = second.reliable.find(it.first);
+    return again == second.reliable.end() ||
+           InAnyOrder(again->second.string()) != InAnyOrder(it.second.string());
+  });
+  if (differing > 0)
+    first.unreliable_run = {LastStep(trial).Title() + " gives a different result when run again"};
+  return first;
+}
+
+// The real history can be large, so it is copied only for what a made-up one does not answer.
+RunOutputs RunCase(Trial& trial, const expr::Scope& scope) {
+  RunOutputs made_up = RunTwice(trial, scope, /*real_history=*/false);
+  const Changes* changes = trial.running.changed_files;
+  if (made_up.reliable.size() == trial.wanted.size() || !trial.asked_git || changes == nullptr ||
+      !trial.machine.HasHistory(*changes))
+    return made_up;
+  RunOutputs real = RunTwice(trial, scope, /*real_history=*/true);
+  real.reliable.merge(made_up.reliable);
+  return real;
 }
 
 }  // namespace
@@ -124,12 +179,23 @@ std::optional<size_t> DecidingStepOf(const Value& value, const workflow::JobSpec
   return last;
 }
 
-std::optional<expr::UnreliableRun> ObstacleTo(size_t step, const workflow::JobSpec& job) {
+ActionPlace FindRemoteAction(const workflow::Step& step, Machine& machine) {
+  static const LazyRE2 kRemote = {R"((\w[\w.-]*/[\w.-]+)/?([^@]*)@(.+))"};
+  ActionPlace place;
+  if (RoleOf(step.uses) != Role::kCheckout && !CanBeLeftOut(step.uses) &&
+      RE2::FullMatch(step.uses, *kRemote, &place.repository, &place.folder, &place.ref))
+    place.files = machine.FindActions(place.repository, place.ref);
+  return place;
+}
+
+std::optional<expr::UnreliableRun> ObstacleTo(size_t step, const workflow::JobSpec& job,
+                                              Machine* machine) {
   for (const workflow::Step& it : std::span(job.steps).first(step + 1)) {
     const bool can_be_passed =
         it.condition || RoleOf(it.uses) == Role::kCheckout || CanBeLeftOut(it.uses);
     if (it.uses.empty() || workflow::LocalActionFolder(it.uses) ||
-        (can_be_passed && &it != &job.steps[step]))
+        (can_be_passed && &it != &job.steps[step]) ||
+        (machine != nullptr && FindRemoteAction(it, *machine).files != nullptr))
       continue;
     return expr::UnreliableRun{absl::StrCat(it.Title(), " ", UsesAnAction(it))};
   }
@@ -137,23 +203,27 @@ std::optional<expr::UnreliableRun> ObstacleTo(size_t step, const workflow::JobSp
 }
 
 RunOutputs RunSteps(const RunningJob& running, Machine& machine, size_t steps,
-                    std::span<const workflow::Binding* const> wanted, const expr::Scope& scope) {
-  RunningJob succeeding = running;
-  succeeding.may_fail = false;
-  EventInfo event_info = EventInfoOf(running, scope);
-  RunOutputs first = RunOnce(succeeding, machine, event_info, steps, wanted, scope);
-  if (first.reliable.empty()) return first;
+                    std::span<const workflow::Binding* const> wanted, const expr::Scope& scope,
+                    const expr::Condition& reached) {
+  Trial trial{running, machine, steps, wanted, expr::Cases(reached)};
+  trial.running.may_fail = false;
+  RunOutputs all = RunCase(trial, scope);
+  while (!all.reliable.empty() && trial.cases.Next()) {
+    RunOutputs next = RunCase(trial, scope);
+    Append(all.missing_values, next.missing_values);
+    if (std::erase_if(all.reliable,
+                      [&](const auto& it) { return !next.reliable.contains(it.first); }) > 0)
+      all.unreliable_run = next.unreliable_run;
+    for (auto& [name, value] : all.reliable)
+      value = expr::Choose(trial.cases.current(), next.reliable[name], value);
+  }
+  if (!trial.cases.too_many()) return all;
+  return {.unreliable_run = {absl::StrCat(LastStep(trial).Title(), " would have to run for over ",
+                                          expr::Cases::kMost, " combinations of unknown values")}};
+}
 
-  event_info.second_time = true;
-  const RunOutputs second = RunOnce(succeeding, machine, event_info, steps, wanted, scope);
-  const size_t differing = std::erase_if(first.reliable, [&](const auto& it) {
-    const auto again = second.reliable.find(it.first);
-    return again == second.reliable.end() || InAnyOrder(again->second) != InAnyOrder(it.second);
-  });
-  if (differing > 0)
-    first.unreliable_run = {absl::StrCat(running.job.steps[steps - 1].Title(),
-                                         " gives a different result when run again")};
-  return first;
+Value Trial::Settle(const Value& value) {
+  return InputDigestsOf(value) ? value : cases.Settle(value);
 }
 
 namespace {
@@ -174,14 +244,16 @@ Writes WritesOf(const Variables& written, const Location& step) {
 }  // namespace
 
 void SandboxRun::Prepare(expr::Scope& scope) const {
-  expr::Object github = WithSetting(ReadContext("github", scope), session_.setting()).object();
+  expr::Object github =
+      WithSetting(ReadContext("github", scope), session_.setting(), event_info_.number).object();
   github.Set("job", Value::String(running_.job.name));
   github.Set("action_path", Value());
   scope.contexts.Set("github", Value::Of(std::move(github)));
-  scope.contexts.Set("runner",
-                     Value::Of(expr::Object{{{"os", Value::String("Linux")},
-                                             {"temp", Value::String(session_.setting().temp)}},
-                                            ContextAtRunTime("runner")}));
+  expr::Object runner{{{"temp", Value::String(session_.setting().temp)}},
+                      ContextAtRunTime("runner")};
+  if (running_.system == RunningJob::System::kUnix) runner.Set("os", Value::String("Linux"));
+  if (!running_.architecture.empty()) runner.Set("arch", Value::String(running_.architecture));
+  scope.contexts.Set("runner", Value::Of(std::move(runner)));
 }
 
 void SandboxRun::Advance(const workflow::Step& step) {
@@ -208,6 +280,8 @@ std::optional<ScriptEffect> SandboxRun::Run(const workflow::Step& step, const ex
                         WritesOf(step_result.env, step.location), Mapped(step_result.masks, mask),
                         step_result.path};
   }
+  if (!step_result.lacked_variable.empty())
+    trial_.lacked_variables.insert(step_result.lacked_variable);
   End(step_result.unreliable_run->why, step_result.unreliable_run->log);
   if (harmless) passed_over_ = std::exchange(unreliable_run_, std::nullopt);
   return std::nullopt;
@@ -217,17 +291,18 @@ const FileTree* SandboxRun::CheckOut(const expr::Condition& runs, const expr::Ob
                                      const expr::Scope& scope) {
   const auto files = [&]() -> absl::StatusOr<const FileTree*> {
     RETURN_IF_ERROR(RequireKnown(expr::FromCondition(runs)));
-    ASSIGN_OR_RETURN(const Checkout checkout, CheckoutOf(inputs, scope));
+    expr::Object settled = inputs;
+    for (expr::Object::Member& it : settled.members) it.value = trial_.Settle(it.value);
+    ASSIGN_OR_RETURN(const Checkout checkout, CheckoutOf(settled, scope));
     return session_.CheckOut(checkout);
   }();
   if (!files.ok()) End(files.status().message());
   return files.value_or(nullptr);
 }
 
-Value SandboxRun::Download(const std::string& folder) {
-  const workflow::Workflow::Home& home = running_.workflow.home;
-  const absl::StatusOr<std::string> root = session_.Download(home.repository, home.ref);
-  if (root.ok()) return Value::String(JoinPath(*root, folder));
+Value SandboxRun::Download(const ActionPlace& action) {
+  const absl::StatusOr<std::string> root = session_.Download(action.repository, action.ref);
+  if (root.ok()) return Value::String(JoinPath(*root, action.folder));
   End(root.status().message());
   return AtRunTime("github.action_path", {});
 }
@@ -249,8 +324,9 @@ absl::StatusOr<std::string> SandboxRun::TextOf(const workflow::Template* part,
   Location ignored;
   const absl::StatusOr<Value> value = workflow::Evaluate(*part, scope, ignored);
   RETURN_IF_ERROR(Prefixed("has an expression that fails", value.status()));
-  RETURN_IF_ERROR(RequireKnown(*value));
-  return expr::ToText(*value);
+  const Value settled = trial_.Settle(*value);
+  RETURN_IF_ERROR(RequireKnown(settled));
+  return expr::ToText(settled);
 }
 
 absl::StatusOr<Launch> SandboxRun::LaunchOf(const workflow::Step& step, const expr::Condition& runs,
@@ -259,7 +335,9 @@ absl::StatusOr<Launch> SandboxRun::LaunchOf(const workflow::Step& step, const ex
   if (cancelled_) return absl::FailedPreconditionError("runs until a later step cancels it");
   Launch launch{.label = absl::StrCat(title_, " of ", BaseName(running_.workflow.path), ":",
                                       running_.job.name),
-                .path = path_};
+                .path = path_,
+                .on_usual_runner = running_.is_hosted && running_.architecture == "X64" &&
+                                   !running_.job.in_container};
   ASSIGN_OR_RETURN(launch.script, TextOf(&*step.run, scope));
   ASSIGN_OR_RETURN(launch.folder,
                    TextOf(running_.Option(step, &RunOptions::working_directory), scope));
@@ -269,7 +347,13 @@ absl::StatusOr<Launch> SandboxRun::LaunchOf(const workflow::Step& step, const ex
 
   const expr::Object& env = scope.contexts.Find("env")->object();
   if (env.rest) return absl::FailedPreconditionError("has an `env` that is not known");
-  for (const auto& [name, value] : env.members) {
+  expr::Object variables = env;
+  for (const char* key : {"os", "arch", "temp"})
+    variables.Set("RUNNER_" + absl::AsciiStrToUpper(key),
+                  expr::Index(*scope.contexts.Find("runner"), Value::String(key)));
+  for (auto& [name, value] : variables.members) {
+    if (FindByName(step.env, name) != nullptr || trial_.lacked_variables.contains(name))
+      value = trial_.Settle(value);
     if (RequireKnown(value).ok()) {
       launch.variables[name] = expr::ToText(value);
     } else {
@@ -280,10 +364,9 @@ absl::StatusOr<Launch> SandboxRun::LaunchOf(const workflow::Step& step, const ex
   for (const std::string& name : running_.job.container_variables) {
     if (!launch.variables.contains(name)) launch.unknown_variables.push_back(name);
   }
-  Append(launch.unknown_variables,
-         std::array{"RUNNER_NAME", "RUNNER_ENVIRONMENT", "RUNNER_TOOL_CACHE", "RUNNER_WORKSPACE",
-                    "GITHUB_ACTION_REF", "GITHUB_ACTION_REPOSITORY"});
-  if (running_.may_be_on_arm) launch.unknown_variables.emplace_back("RUNNER_ARCH");
+  for (const std::string_view name : absl::StrSplit(kOfTheRunner, ' ')) {
+    if (!launch.variables.contains(std::string(name))) launch.unknown_variables.emplace_back(name);
+  }
   DescribeEvent(*scope.contexts.Find("github"), launch);
   return launch;
 }
@@ -295,11 +378,12 @@ absl::StatusOr<Checkout> SandboxRun::CheckoutOf(const expr::Object& inputs,
     return expr::Display(expr::Index(*scope.contexts.Find("github"), Value::String(name)));
   };
   for (const auto& [name, value] : inputs.members) {
-    if (HasWord("path fetch-depth submodules lfs sparse-checkout", name))
+    if (HasWord("path fetch-depth fetch-tags submodules lfs sparse-checkout", name))
       RETURN_IF_ERROR(RequireKnown(value));
   }
   if (input("lfs") == "true") return absl::FailedPreconditionError("checks out files of Git LFS");
   Checkout checkout{.folder = input("path"),
+                    .tags = input("fetch-tags") == "true",
                     .submodules = HasWord("true recursive", input("submodules")),
                     .sparse = input("sparse-checkout"),
                     .cone = input("sparse-checkout-cone-mode") != "false"};

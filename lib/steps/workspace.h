@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -88,7 +89,8 @@ struct RunningJob {
   bool may_be_on_windows = false;
   bool may_fail = false;             // Otherwise its steps are taken to succeed.
   System system = System::kUnknown;  // Known only if the runner's labels tell.
-  bool may_be_on_arm = false;
+  std::string_view architecture;     // As in RUNNER_ARCH. Empty if the labels do not tell.
+  bool is_hosted = false;            // Its runner is one of GitHub's own.
 };
 
 // Reads a context value such as "github.ref", so that the scope's listener sees the read.

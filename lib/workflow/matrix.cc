@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -21,6 +22,8 @@
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
+#include "lib/expr/cases.h"
+#include "lib/expr/describe.h"
 #include "lib/expr/functions.h"
 #include "lib/expr/unknown.h"
 #include "lib/expr/value.h"
@@ -350,6 +353,32 @@ absl::StatusOr<std::shared_ptr<const plan::Matrix>> ExpandMatrix(const Value& ma
                                                                  Location& blame) {
   RETURN_IF_ERROR(CheckMatrixShape(matrix, blame));
   return Expander(matrix, options, blame).Expand();
+}
+
+std::shared_ptr<const plan::Matrix> ExpandCases(const Value& matrix, const Condition& given) {
+  auto merged = std::make_shared<plan::Matrix>(plan::Matrix{.source = matrix});
+  std::map<std::pair<std::string, int>, size_t> positions;
+  expr::Cases cases(given);
+  for (bool more = true; more; more = cases.Next()) {
+    const Value whole = cases.Settle(matrix);
+    if (!whole.is_object()) return nullptr;
+    expr::Object lists = whole.object();
+    for (expr::Object::Member& list : lists.members) list.value = cases.Settle(list.value);
+    Location ignored;
+    const auto one = ExpandMatrix(Value::Of(std::move(lists)), {}, ignored).value_or(nullptr);
+    if (one == nullptr || (!positions.empty() && one->axes != merged->axes)) return nullptr;
+    merged->axes = one->axes;
+    std::map<std::string, int> seen;
+    for (const plan::MatrixRow& row : one->rows) {
+      const std::string key = expr::Canonical(row.values);
+      const auto [entry, is_new] = positions.try_emplace({key, seen[key]++}, positions.size());
+      if (is_new) merged->rows.emplace_back(row).exists = false;
+      Condition& exists = merged->rows[entry->second].exists;
+      exists = exists | (row.exists & cases.current());
+      if (given.Implies(exists)) exists = true;
+    }
+  }
+  return cases.too_many() ? nullptr : merged;
 }
 
 }  // namespace muster::workflow

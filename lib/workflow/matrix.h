@@ -27,6 +27,12 @@ absl::StatusOr<std::shared_ptr<const plan::Matrix>> ExpandMatrix(const expr::Val
                                                                  const MatrixOptions& options,
                                                                  Location& blame);
 
+// Expands a matrix that is one of a few, or whose lists are, in each case that `given` allows. A
+// row exists in the cases that have it. Returns null if a case is not known, fails or has other
+// axes.
+std::shared_ptr<const plan::Matrix> ExpandCases(const expr::Value& matrix,
+                                                const expr::Condition& given);
+
 }  // namespace muster::workflow
 
 #endif  // MUSTER_LIB_WORKFLOW_MATRIX_H_
