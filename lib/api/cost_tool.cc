@@ -149,6 +149,8 @@ absl::StatusOr<std::unique_ptr<CostResult>> Cost(const Snapshot& snapshot,
                                                  const CostOptions& options, Log& log) {
   auto result = std::make_unique<CostResult>();
   ASSIGN_OR_RETURN(result->project, Load(snapshot, options.project, log));
+  Machines machines(options.steps);
+  machines.Equip(result->project, snapshot, log);
   const planner::Project& project = result->project;
   RETURN_IF_ERROR(planner::CheckWorkflowNames(options.project.workflows, std::array{&project}));
   plan::Scenario settings;

@@ -27,6 +27,7 @@ namespace muster::api {
 struct CostOptions {
   planner::LoadOptions project;
   ScenarioOptions settings;  // Only its context values and assumptions are used.
+  StepOptions steps;
   HistoryOptions history;
   std::vector<std::string> billing;  // The paths of GitHub's usage reports.
   std::vector<std::string> dimensions;

@@ -93,7 +93,6 @@ Result& KeepUntilExit(Result result) {
 int Main(Command& command, int argc, const char* const* argv);
 
 // The commands that can run steps are declared in project_flags.h.
-std::unique_ptr<Command> MakeCostCommand();
 std::unique_ptr<Command> MakeHistoryCommand();
 std::unique_ptr<Command> MakeLspCommand();
 std::unique_ptr<Command> MakeShardCommand();

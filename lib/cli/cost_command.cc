@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "lib/api/cost_tool.h"
+#include "lib/api/project_inputs.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/cli/command.h"
@@ -43,6 +44,8 @@ namespace {
 
 class CostCommand final : public Command {
  public:
+  explicit CostCommand(api::MakeMachine sandbox) : steps_{sandbox} {}
+
   std::string name() const override { return "cost"; }
 
   std::string summary() const override {
@@ -74,6 +77,7 @@ class CostCommand final : public Command {
     flags.List("--billing", "FILE", options_.billing, "GitHub's usage report, as CSV");
     DeclareSettings(flags, options_.settings);
     project_.Declare(flags);
+    steps_.Declare(flags);
     flags.Examples({"muster-cost --history history.db --since 2026-08-01",
                     "muster-cost --history history.db --cut 20 --required-check test",
                     "muster-cost --history history.db -o cost.html --fail-on-never-finishing",
@@ -98,9 +102,11 @@ class CostCommand final : public Command {
     ASSIGN_OR_RETURN(const Snapshot snapshot,
                      options_.demo ? SnapshotOfFiles(cost::DemoFiles()) : project_.input().Open());
     ASSIGN_OR_RETURN(options_.project, project_.Options());
+    ASSIGN_OR_RETURN(options_.steps, steps_.Options(options_.project, console));
     ASSIGN_OR_RETURN(const std::unique_ptr<api::CostResult> result,
                      api::Cost(snapshot, options_, console));
     RETURN_IF_ERROR(Write(format_ == "json" ? JsonOf(*result) : TextOf(*result), console));
+    console.Tell(render::ToText(render::ObservedDocument(result->plans), /*color=*/false));
     const Outcome outcome = result->report ? OutcomeOf(*result->report, console) : Outcome::kFine;
     return result->project.library.Problems().has_errors() ? Outcome::kProblems : outcome;
   }
@@ -178,6 +184,7 @@ class CostCommand final : public Command {
 
   api::CostOptions options_;
   ProjectFlags project_;
+  StepFlags steps_;
   std::optional<std::string> format_;
   std::optional<std::string> output_;
   std::optional<std::string> cut_;
@@ -189,6 +196,8 @@ class CostCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> MakeCostCommand() { return std::make_unique<CostCommand>(); }
+std::unique_ptr<Command> MakeCostCommand(api::MakeMachine sandbox) {
+  return std::make_unique<CostCommand>(sandbox);
+}
 
 }  // namespace muster::cli

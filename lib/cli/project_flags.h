@@ -52,6 +52,7 @@ void DeclareSettings(Flags& flags, api::ScenarioOptions& options);
 void DeclareRequired(Flags& flags, api::RequiredOptions& options);
 
 // If `sandbox` is null, --run-steps fails and says that this build has no sandbox.
+std::unique_ptr<Command> MakeCostCommand(api::MakeMachine sandbox);
 std::unique_ptr<Command> MakeDiffCommand(api::MakeMachine sandbox);
 std::unique_ptr<Command> MakeEditCommand(api::MakeMachine sandbox);
 std::unique_ptr<Command> MakeGatherCommand(api::MakeMachine sandbox);
