@@ -394,10 +394,14 @@ Document Opening(const Report& report, std::span<const diff::Caller> callers, bo
 }
 
 Document UnknownsDocument(const Report& report) {
-  if (report.unknowns.empty()) return {};
+  Document document;
   const auto name = [](const auto& source) { return Ellipsize(source->name, 60); };
-  Document document = {
-      Line{Faint("Still unknown: "), Name(Enumerate(Mapped(report.unknowns, name), 2))}};
+  if (!report.unknowns.empty()) {
+  document.emplace_back(
+      Line{Faint("Still unknown: "), Name(Enumerate(Mapped(report.unknowns, name), 2))});
+      }
+  Append(document, ObservedDocument(report.after));
+
   Append(document, StepsDocument(report.unknowns));
   return document;
 }

@@ -270,6 +270,7 @@ Document JobsDocument(const plan::Plan& plan, const ListOptions& options) {
 
   if (Tally::Of(plan.jobs).jobs() > 0) document.emplace_back(RunnerTotals(plan.jobs, is_folded));
   if (!unknowns.empty()) document.emplace_back(Section{{"Unknowns"}, {UnknownItems(unknowns, 30)}});
+  Append(document, ObservedDocument({&plan, 1}));
   if (plan::IsPullRequest(plan.scenario.event) && plan.scenario.matrix.empty() &&
       !plan.jobs.empty()) {
     document.emplace_back(Line{
@@ -304,6 +305,7 @@ Document ScenariosDocument(std::span<const plan::Plan> plans, const ListOptions&
   Document document = {std::move(table)};
   expr::Sources unknowns;
   for (const plan::Plan& plan : plans) expr::MergeSources(unknowns, UnknownsOf(plan));
+  Append(document, ObservedDocument(plans));
   Append(document, StepsDocument(unknowns));
   if (const auto best = FindBestFlag(plans, options.fetched))
     document.emplace_back(BestFlagLine(*best));
@@ -331,6 +333,7 @@ Json JobsJson(std::span<const plan::Plan> plans) {
       json["jobs"].back()["scenario"] = plan.scenario.name;
     }
   }
+  json["observed"] = ObservedJson(plans);
   return json;
 }
 
