@@ -168,6 +168,28 @@ class OpenScenarioFilter {
   std::map<std::string, Shown> by_event_;
 };
 
+// A generator may give other rows only for some labels or inputs, and the scenario then names
+// those.
+void NameCase(ScenarioDiff& diff) {
+  using Kind = expr::Source::Kind;
+  Jobs jobs = Mapped(diff.changed, &Change::after);
+  Append(jobs, diff.added);
+  Append(jobs, diff.removed);
+  const auto is_generated = [&](const plan::Job* job) {
+    const plan::Run* run = diff.head->RunOf(job->workflow);
+    return run != nullptr && !run->observed.empty();
+  };
+  if (!diff.recomputed.empty() || !std::ranges::all_of(jobs, is_generated)) return;
+  const expr::Condition any = expr::Condition::Any(Mapped(jobs, &plan::Job::condition));
+  for (const expr::Condition& atom : any.Atoms()) {
+    const expr::Sources sources = expr::SourcesOf(atom);
+    if (!expr::AnyIs(sources, {Kind::kPullRequest, Kind::kInput}) || !any.Implies(atom)) continue;
+    const bool is_label = atom.positive() && sources[0]->name.ends_with(".labels");
+    diff.scenario.name +=
+        is_label ? " labelled " + atom.atom()->test.written : " with " + atom.ToString();
+  }
+}
+
 }  // namespace
 
 void KeepAllUnexplained(std::span<const ScenarioDiff> ordinary, std::vector<ScenarioDiff>& open) {
@@ -175,6 +197,7 @@ void KeepAllUnexplained(std::span<const ScenarioDiff> ordinary, std::vector<Scen
   OpenScenarioFilter filter(ordinary);
   for (ScenarioDiff& diff : open) filter.KeepUnexplained(diff);
   std::erase_if(open, [](const ScenarioDiff& diff) { return diff.identical(); });
+std::ranges::for_each(open, NameCase);
 }
 
 }  // namespace muster::diff

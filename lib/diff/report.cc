@@ -298,6 +298,7 @@ void CompareScenarios(const Request& request, Report& report) {
     }
   }
   KeepAllUnexplained(report.scenarios, open);
+  
   Append(report.scenarios, open);
 }
 
