@@ -3,7 +3,7 @@ description: Installs a release of Muster and runs one of its tools. Linux x86-6
 
 inputs:
   version:
-    description: The release's tag, such as v0.2.0
+    description: The release's tag, such as v0.3.0
     required: true
   sha256:
     description: The sha256 of that release's muster.tar.gz
@@ -11,7 +11,7 @@ inputs:
   url:
     description: The URL of muster.tar.gz, if it is not in this repository's release
   tool:
-    description: gather, jobs, diff, validate, history, cost or shard. Leave it out to install Muster without running a tool
+    description: gather, jobs, diff, validate, edit, history, cost or shard. Leave it out to install Muster without running a tool
   args:
     description: The tool's arguments, one on each line. No shell reads them, so do not quote them
   summary:

@@ -17,12 +17,12 @@ concurrency:
 jobs:
   gather:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 60
     outputs:
       checks: ${{ steps.gather.outputs.checks }}
       checks_count: ${{ steps.gather.outputs.checks_count }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/cache
       - id: gather
         run: tools/bazel run //tools:gather
@@ -36,7 +36,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     timeout-minutes: ${{ matrix.timeout }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/cache
         with:
           name: ${{ matrix.suite }}
@@ -49,9 +49,9 @@ jobs:
 
   presubmit:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 2
       - uses: ./.github/actions/cache

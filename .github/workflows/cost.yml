@@ -15,11 +15,11 @@ concurrency: cost
 jobs:
   report:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/cache
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: history.db
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
@@ -28,13 +28,13 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
       - if: ${{ !cancelled() }}
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: history.db
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
       - run: tools/bazel run //:cost_report
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: cost-report
           path: cost.html

@@ -97,7 +97,7 @@ absl::StatusOr<EditResult> Edit(const Snapshot& snapshot, const EditOptions& opt
   if (!options.history.paths.empty()) {
     ASSIGN_OR_RETURN(result.costs, Cost(snapshot,
                                         {.project = given.validate.project,
-                                         .settings = given.validate.settings,
+                                         .settings = given.validate.settings, .steps = given.steps,
                                          .history = options.history},
                                         log));
   }

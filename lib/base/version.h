@@ -7,7 +7,7 @@
 
 namespace muster {
 
-inline constexpr std::string_view kVersion = "0.2.0";
+inline constexpr std::string_view kVersion = "0.3.0";
 
 }  // namespace muster
 

@@ -280,7 +280,8 @@ void NeedsAndIfEvaluator::Explain(const JobSpec& job, const Condition& needs_all
         job_result.all_succeeded.known() != needs_allow.known())
       continue;
     std::string_view fate =
-        needs_allow.known() ? "follows a job that does not succeed" : "may not run";
+        job_result.ran.is_true() ? "follows a job that may not succeed" : "may not run";
+    if (needs_allow.known()) fate = "follows a job that does not succeed";
     if (job_result.ran.is_false()) fate = "is skipped";
     if (job_result.failed.is_true()) fate = "fails";
     reasons.push_back(

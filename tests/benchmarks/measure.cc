@@ -44,6 +44,12 @@ Measurement RunOnce(const std::string& folder, CommandLine command) {
 
 }  // namespace
 
+Measurement MedianAndPeak(std::vector<Measurement> runs) {
+    std::ranges::sort(runs, {}, &Measurement::milliseconds);
+    return {runs[runs.size() / 2].milliseconds,
+                       std::ranges::max(Mapped(runs, &Measurement::peak_megabytes))};
+}
+
 std::vector<Measurement> Measure(const std::string& folder,
                                  const std::vector<CommandLine>& commands, int rounds) {
   unsetenv("BUILD_WORKING_DIRECTORY");
@@ -51,11 +57,7 @@ std::vector<Measurement> Measure(const std::string& folder,
   for (int round = 0; round < rounds; ++round) {
     for (size_t i = 0; i < commands.size(); ++i) all[i].push_back(RunOnce(folder, commands[i]));
   }
-  return Mapped(all, [](std::vector<Measurement> runs) {
-    std::ranges::sort(runs, {}, &Measurement::milliseconds);
-    return Measurement{runs[runs.size() / 2].milliseconds,
-                       std::ranges::max(Mapped(runs, &Measurement::peak_megabytes))};
-  });
+  return Mapped(all, MedianAndPeak);
 }
 
 std::string Runfile(const std::string& path) { return std::filesystem::canonical(path); }

@@ -12,6 +12,8 @@ struct Measurement {
   double peak_megabytes = 0;
 };
 
+Measurement MedianAndPeak(std::vector<Measurement> runs);
+
 using CommandLine = std::vector<std::string>;
 
 // Runs the commands in `folder`, taking turns so that all meet the same noise. Their output is

@@ -1,6 +1,6 @@
 // usage: workflows BEFORE AFTER [FLAG...]
 // Compares the release's validate and diff with actionlint on AFTER, a later tree of the same
-// repository as BEFORE. The flags go to both tools. Paths must be absolute.
+// repository as BEFORE, and times --fix and the language server there. The flags go to validate and diff. Paths must be absolute.
 
 #include <iostream>
 #include <string>
@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "lib/base/containers.h"
+#include "tests/benchmarks/keystrokes.h"
 #include "tests/benchmarks/measure.h"
 #include "tests/support/scratch.h"
 
@@ -56,6 +57,16 @@ void Run(const std::string& old_tree, const std::string& new_tree, const Command
   PrintRow("diff, one edit", m[2], Ratio(m[2], m[0], "actionlint"));
   PrintRow("diff, two trees", m[3], Ratio(m[3], m[0], "actionlint"));
   PrintRow("diff --version", m[4]);
+  std::vector<Measurement> fixes;
+  for (int round = 0; round < 5; ++round) {
+    const Scratch fixed;
+    CopyWorkflows(new_tree, fixed);
+    Append(fixes, Measure(fixed.root(), {tool("validate", {"--fix"})}, /*rounds=*/1));
+  }
+  PrintRow("validate --fix", MedianAndPeak(fixes));
+  for (const int count : {100, 1000})
+    PrintRow(absl::StrCat("lsp, each of ", count, " keystrokes"), MeasureKeystrokes(prefix + "lsp", after.root(), count));
+
 }
 
 }  // namespace

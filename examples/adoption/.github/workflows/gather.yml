@@ -13,11 +13,11 @@ jobs:
       matrix: ${{ steps.muster.outputs.matrix }}
       count: ${{ steps.muster.outputs.count }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - id: muster
-        uses: OWNER/muster@v0.2.0
+        uses: OWNER/muster@v0.3.0
         with:
-          version: v0.2.0
+          version: v0.3.0
           sha256: SHA256
           tool: gather
 
@@ -29,7 +29,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     timeout-minutes: ${{ matrix.timeout }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: make "$SUITE"
         env:
           SUITE: ${{ matrix.suite }}
