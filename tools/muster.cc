@@ -11,12 +11,10 @@
 int main(int argc, char** argv) {
   namespace cli = muster::cli;
   using muster::sandbox::Sandbox;
-  const std::array own = {cli::MakeCostCommand(),
-                          cli::MakeDiffCommand(Sandbox::Make),
-                          cli::MakeEditCommand(Sandbox::Make),
-                          cli::MakeGatherCommand(Sandbox::Make),
-                          cli::MakeJobsCommand(Sandbox::Make),
-                          cli::MakeLspCommand(),
-                          cli::MakeValidateCommand()};
+  const std::array own = {
+      cli::MakeCostCommand(Sandbox::Make), cli::MakeDiffCommand(Sandbox::Make),
+      cli::MakeEditCommand(Sandbox::Make), cli::MakeGatherCommand(Sandbox::Make),
+      cli::MakeJobsCommand(Sandbox::Make), cli::MakeLspCommand(),
+      cli::MakeValidateCommand()};
   return cli::FrontMain(own, argc, argv);
 }
