@@ -84,6 +84,7 @@ void FindOtherScenarios(std::span<const ScenarioDiff> diffs, Group& group) {
   }
   for (const ScenarioDiff& diff : diffs) {
     const std::string& name = diff.scenario.name;
+    group.in_narrowed_scenario |= diff.is_narrowed && Contains(effect.scenarios(), name);
     if (diff.scenario.open || Contains(effect.scenarios(), name) ||
         Contains(group.added.scenarios(), name))
       continue;

@@ -90,6 +90,7 @@ struct Group {
 
   // The other ordinary scenarios in which these jobs run: for added ones, those in which they did.
   std::vector<std::string> elsewhere;
+  bool in_narrowed_scenario = false;
   plan::Coordinates untested;  // The values that lose their last job through this edit.
 };
 
@@ -105,7 +106,7 @@ struct Counts {
 // Leaves out the jobs that differ only because their workflow starts on other events.
 Counts CountJobs(std::span<const Group> groups, bool of_catalog);
 
-// Fills in `elsewhere`.
+// Fills in `elsewhere` and `in_narrowed_scenario`.
 void FindOtherScenarios(std::span<const ScenarioDiff> diffs, Group& group);
 
 }  // namespace muster::diff

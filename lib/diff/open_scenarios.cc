@@ -185,6 +185,7 @@ void NameCase(ScenarioDiff& diff) {
     const expr::Sources sources = expr::SourcesOf(atom);
     if (!expr::AnyIs(sources, {Kind::kPullRequest, Kind::kInput}) || !any.Implies(atom)) continue;
     const bool is_label = atom.positive() && sources[0]->name.ends_with(".labels");
+    diff.is_narrowed = true;
     diff.scenario.name +=
         is_label ? " labelled " + atom.atom()->test.written : " with " + atom.ToString();
   }
@@ -197,7 +198,7 @@ void KeepAllUnexplained(std::span<const ScenarioDiff> ordinary, std::vector<Scen
   OpenScenarioFilter filter(ordinary);
   for (ScenarioDiff& diff : open) filter.KeepUnexplained(diff);
   std::erase_if(open, [](const ScenarioDiff& diff) { return diff.identical(); });
-std::ranges::for_each(open, NameCase);
+  std::ranges::for_each(open, NameCase);
 }
 
 }  // namespace muster::diff

@@ -50,6 +50,7 @@ struct ScenarioDiff {
 
   // Workflows that start here on one side, and could not be evaluated on the other.
   std::vector<std::string> not_compared;
+  bool is_narrowed = false;  // Whether the scenario's name adds the label or input that it takes.
 };
 
 Jobs PresentJobs(const plan::Plan& plan);

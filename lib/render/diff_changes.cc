@@ -310,7 +310,7 @@ class GroupWriter {
     if (edits[0].aspect == Aspect::kList)
       losses_ = Mapped(edits[0].removed_items, [](const std::string& it) { return "needs " + it; });
     if (!for_caller_) AddOwnEdits(edits.size() > 1);
-    if (!group_.elsewhere.empty() && !for_caller_)
+    if ((!group_.elsewhere.empty() || group_.in_narrowed_scenario) && !for_caller_)
       line += Line{","} + On(group_.changed.scenarios());
     return line;
   }

@@ -15,7 +15,7 @@ jobs:
         exclude:
           - os: ${{ github.event_name == 'pull_request' && 'macos-latest' }}
     runs-on: ${{ matrix.os }}
-    steps: [run: make test]
+    steps: [run: "tox -e ${{ matrix.python }}"]
   gpu:
     needs: build
     if: vars.GPU == 'true'
