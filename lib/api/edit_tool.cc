@@ -64,7 +64,7 @@ std::optional<absl::Status> Generated(const Snapshot& snapshot, const edit::Targ
     for (const plan::Job& job : plan.jobs) {
       if (job.unexpanded && job.workflow == target.job->workflow &&
           absl::StartsWith(target.job->JobIds() + "/", job.JobIds() + "/") && !plan.scenario.open)
-        return edit::GeneratedElsewhere(target.name, std::array{&job});
+        return edit::GeneratedElsewhere(target.name, std::array{&job}, /*is_certain=*/true);
     }
   }
   return std::nullopt;
@@ -97,7 +97,8 @@ absl::StatusOr<EditResult> Edit(const Snapshot& snapshot, const EditOptions& opt
   if (!options.history.paths.empty()) {
     ASSIGN_OR_RETURN(result.costs, Cost(snapshot,
                                         {.project = given.validate.project,
-                                         .settings = given.validate.settings, .steps = given.steps,
+                                         .settings = given.validate.settings,
+                                         .steps = given.steps,
                                          .history = options.history},
                                         log));
   }

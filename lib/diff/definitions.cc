@@ -14,6 +14,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/decode.h"
@@ -184,6 +185,18 @@ void ComparePermissions(const WrittenJob& before, const WrittenJob& after, Defin
     all.wider_permissions.push_back(std::move(wider));
 }
 
+// A new job widens the permissions if it writes where the rest of its workflow may not.
+void AddPermissionsOfNewJob(const WrittenJob& job, Definitions& all) {
+  if (job.file->workflow == nullptr || !job.file->workflow->permissions) return;
+  const workflow::Permissions& own = *PermissionsOf(job);
+  WiderPermissions wider{job.owner(),
+                         workflow::PermissionsBeyond(own, *job.file->workflow->permissions)};
+  std::erase_if(wider.gained,
+                [](const std::string& it) { return !absl::StrContains(it, "write"); });
+  wider.owner.location = own.location;
+  if (!wider.gained.empty()) all.wider_permissions.push_back(std::move(wider));
+}
+
 // Whether a list of needs differs only because those jobs were renamed.
 bool OnlyFollowsRenames(const KeyEdit& edit, const std::string& old_file, const Definitions& all) {
   const std::vector<std::string> renamed = Mapped(edit.removed, [&](const std::string& id) {
@@ -195,7 +208,10 @@ bool OnlyFollowsRenames(const KeyEdit& edit, const std::string& old_file, const 
 
 void CompareJobs(const Matcher<WrittenJob>::Result& jobs, Definitions& all) {
   for (const WrittenJob& job : jobs.only_before) AddMove({.before = job.owner()}, all);
-  for (const WrittenJob& job : jobs.only_after) AddMove({.after = job.owner()}, all);
+  for (const WrittenJob& job : jobs.only_after) {
+    AddMove({.after = job.owner()}, all);
+    AddPermissionsOfNewJob(job, all);
+  }
   for (const auto& [was, is] : jobs.pairs) {
     if (was.path_after != is.path_after || was.entry->name != is.entry->name)
       AddMove({was.owner(), is.owner()}, all);

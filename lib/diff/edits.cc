@@ -55,14 +55,28 @@ bool IsLeftAlike(const Job& before, const Job& after, std::string_view part) {
          expr::Same(was->second, is->second);
 }
 
-// Returns the text of each atom of `condition` that is not in `other`.
+expr::Condition Replaced(const expr::Condition& condition, const expr::Condition& atom,
+                         bool value) {
+  if (condition == atom || condition == !atom) return (condition == atom) == value;
+  if (condition.known() || condition.atom() != nullptr) return condition;
+  const expr::Condition all = expr::Condition::All(Mapped(
+      condition.parts(), [&](const expr::Condition& it) { return Replaced(it, atom, value); }));
+  return condition.positive() ? all : !all;
+}
+
+// Returns the text of each atom that `condition` depends on, and that is not in `other`.
 std::vector<std::string> MissingAtoms(const expr::Condition& condition,
                                       const expr::Condition& other) {
   const auto hash = [](const expr::Condition& it) { return it.hash(); };
   const std::vector<expr::Condition> others = other.Atoms();
   const absl::flat_hash_set<expr::Condition, decltype(hash)> present(others.begin(), others.end());
   std::vector<expr::Condition> missing = condition.Atoms();
-  std::erase_if(missing, [&](const expr::Condition& atom) { return present.contains(atom); });
+  constexpr size_t kMostAtomsToTry = 100;
+  std::erase_if(missing, [&](const expr::Condition& atom) {
+    return present.contains(atom) ||
+           (condition.size() <= kMostAtomsToTry &&
+            Replaced(condition, atom, true).IsEquivalentTo(Replaced(condition, atom, false)));
+  });
   return Mapped(missing, &expr::Condition::ToString);
 }
 

@@ -62,8 +62,9 @@ struct MatrixChange {
 
   State before = State::kAbsent;
   State after = State::kAbsent;
-  std::vector<const KeyEdit*> keys;  // The edits to the matrix, if its axes change.
-  bool is_call = false;              // What is unknown is a called workflow.
+  std::vector<const KeyEdit*>
+      keys;              // The edits to the matrix if its axes change, or that to `uses`.
+  bool is_call = false;  // What is unknown is a called workflow.
 };
 
 // A workflow that GitHub refused to start, and no longer does.

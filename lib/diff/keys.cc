@@ -54,8 +54,12 @@ std::optional<std::string> LookUp(const Table& table, std::string_view key) {
 constexpr size_t kLongestShown = 120;
 
 // Returns a node on one line. Its `whole` content is for comparing, and the other for showing.
-std::string TextOf(const Node& node, bool whole) {
-  if (node.is_scalar()) return std::string(absl::StripAsciiWhitespace(expr::ToText(node.value)));
+// White space around a value counts only in `env`.
+std::string TextOf(const Node& node, bool whole, bool in_env = false) {
+  if (node.is_scalar()) {
+    const std::string text = expr::ToText(node.value);
+    return whole && in_env ? text : std::string(absl::StripAsciiWhitespace(text));
+  }
   if (node.is_sequence()) {
     const auto item = [&](const Node* it) { return TextOf(*it, whole); };
     return absl::StrCat("[", JoinMapped(node.items, ", ", item), "]");
@@ -63,7 +67,7 @@ std::string TextOf(const Node& node, bool whole) {
   std::vector<std::string> entries;
   for (const auto& [name, key, value] : node.entries) {
     if (whole || name != "description")
-      entries.push_back(absl::StrCat(name, ": ", TextOf(*value, whole)));
+      entries.push_back(absl::StrCat(name, ": ", TextOf(*value, whole, name == "env" || in_env)));
   }
   if (whole) std::ranges::sort(entries);
   return absl::StrCat("{", absl::StrJoin(entries, ", "), "}");
@@ -123,6 +127,14 @@ std::string StartOfScript(const Node* step, size_t count) {
   return "run " + absl::StrJoin(words, " ");
 }
 
+std::string FirstWordsOf(const Node* step) {
+  const std::string name = ContentOf(step->Find("name"));
+  const std::string script = ContentOf(step->Find("run"));
+  if (name.empty() || script.empty()) return "";
+  return absl::StrCat(name.substr(0, name.find(' ')), "\n",
+                      script.substr(0, script.find_first_of(" \n")));
+}
+
 std::string TitleOf(const Node* step) {
   for (const std::string& title :
        {workflow::TextOf(step->Find("name")), ActionOf(step), workflow::TextOf(step->Find("id")),
@@ -130,6 +142,13 @@ std::string TitleOf(const Node* step) {
     if (!title.empty()) return Ellipsize(title.substr(0, title.find('\n')), 50);
   }
   return Ellipsize(ContentOf(step), 50);
+}
+
+bool DifferOnlyAtLineEnds(std::string a, std::string b) {
+  static constexpr LazyRE2 kAtEnd = {R"(\s+\n)"};
+  RE2::GlobalReplace(&a, *kAtEnd, "\n");
+  RE2::GlobalReplace(&b, *kAtEnd, "\n");
+  return a == b;
 }
 
 class KeyComparer {
@@ -167,7 +186,10 @@ class KeyComparer {
  private:
   void Compare(const Pair& nodes, const Path& path) {
     const auto& [before, after] = nodes;
-    if (before != nullptr && after != nullptr && ContentOf(before) == ContentOf(after)) return;
+    const bool in_env = Contains(path, "env");
+    if (before != nullptr && after != nullptr &&
+        TextOf(*before, /*whole=*/true, in_env) == TextOf(*after, /*whole=*/true, in_env))
+      return;
     if (path == Path{"steps"} && before != nullptr && after != nullptr) {
       CompareSteps(*before, *after);
     } else if (HasParts(nodes, path)) {
@@ -189,6 +211,9 @@ class KeyComparer {
     };
     read(nodes.first, edit.before, edit.was_at);
     read(nodes.second, edit.after, edit.location);
+    edit.is_only_white_space = edit.before && edit.after && nodes.first != nullptr &&
+                               nodes.first->is_scalar() &&
+                               DifferOnlyAtLineEnds(*edit.before, *edit.after);
     return edit;
   }
 
@@ -216,7 +241,8 @@ class KeyComparer {
     } else if (edit.is_long && edit.path[0] == "with" && edit.before && edit.after) {
       SetItems(LinesOf(*edit.before), LinesOf(*edit.after), edit);
     }
-    return edit.before != edit.after || (nodes.first != nullptr && nodes.first->is_mapping());
+    return edit.before != edit.after || Contains(edit.path, "env") ||
+           (nodes.first != nullptr && nodes.first->is_mapping());
   }
 
   static std::vector<std::string> LinesOf(std::string_view text) {
@@ -249,16 +275,22 @@ class KeyComparer {
       (grows ? edit.added : edit.removed) = {absl::StrJoin(extra, " ")};
   }
 
-  // Shows a pinned commit as the version in the comment beside it, or else as a short id.
+  // Shows a pinned commit as the version in the comment beside it, or else as a short id. It shows
+  // both if the other side is not pinned.
   void ShowVersions(KeyEdit& edit) const {
     static constexpr LazyRE2 kPinned = {"(.*@)([0-9a-f]{7})[0-9a-f]{33}"};
     static constexpr LazyRE2 kVersion = {R"(\b(v?\d+(?:\.\w+)*)\b)"};
-    const auto shown = [](const std::optional<std::string>& uses, std::string_view comment) {
+    const auto is_pinned = [](const std::optional<std::string>& uses) {
+      return RE2::FullMatch(uses.value_or(""), *kPinned);
+    };
+    const bool pins = is_pinned(edit.before) != is_pinned(edit.after);
+    const auto shown = [&](const std::optional<std::string>& uses, std::string_view comment) {
       std::string name;
       std::string ref;
       if (!uses || !RE2::FullMatch(*uses, *kPinned, &name, &ref)) return uses;
-      RE2::PartialMatch(comment, *kVersion, &ref);
-      return std::optional(name + ref);
+      std::string version;
+      if (!RE2::PartialMatch(comment, *kVersion, &version)) return std::optional(name + ref);
+      return std::optional(pins ? absl::StrCat(name, ref, " # ", version) : name + version);
     };
     const std::optional<std::string> before =
         shown(edit.before, before_.CommentOn(edit.was_at.line()).text());
@@ -279,6 +311,8 @@ class KeyComparer {
       matcher.PairBy([&](const Node* step) { return StartOfScript(step, words); });
     matcher.PairBy([](const Node* step) { return StartOfScript(step, 0); },
                    Matcher<const Node*>::Ties::kLeftUnpaired);
+    // A step that is renamed and edited still starts both with the same words.
+    matcher.PairBy(FirstWordsOf, Matcher<const Node*>::Ties::kLeftUnpaired);
     const auto [pairs, removed, added] = matcher.Finish();
     const Path path = {"steps"};
     for (const Node* step : removed) {

@@ -55,6 +55,7 @@ struct KeyEdit {
   bool is_long =
       false;  // A value has several lines or is a whole block, so it is not worth showing.
 
+  bool is_only_white_space = false;  // The values differ only at the ends of lines.
   // The items of a list, the lines of an input or the words of an `if` that came and went.
   std::vector<std::string> added;
   std::vector<std::string> removed;

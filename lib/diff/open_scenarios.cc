@@ -168,8 +168,8 @@ class OpenScenarioFilter {
   std::map<std::string, Shown> by_event_;
 };
 
-// A generator may give other rows only for some labels or inputs, and the scenario then names
-// those.
+// A generator or a feed may give other rows only for some labels or inputs, and the scenario then
+// names those.
 void NameCase(ScenarioDiff& diff) {
   using Kind = expr::Source::Kind;
   Jobs jobs = Mapped(diff.changed, &Change::after);
@@ -177,7 +177,11 @@ void NameCase(ScenarioDiff& diff) {
   Append(jobs, diff.removed);
   const auto is_generated = [&](const plan::Job* job) {
     const plan::Run* run = diff.head->RunOf(job->workflow);
-    return run != nullptr && !run->observed.empty();
+    return (run != nullptr && !run->observed.empty()) ||
+           std::ranges::any_of(job->levels, [](const plan::Level& it) {
+             return it.visit != nullptr && it.visit->matrix != nullptr &&
+                    it.visit->matrix->source.is_unknown();
+           });
   };
   if (!diff.recomputed.empty() || !std::ranges::all_of(jobs, is_generated)) return;
   const expr::Condition any = expr::Condition::Any(Mapped(jobs, &plan::Job::condition));

@@ -31,6 +31,7 @@
 #include "lib/diff/values.h"
 #include "lib/expr/source.h"
 #include "lib/expr/unknown.h"
+#include "lib/expr/value.h"
 #include "lib/host/parallel.h"
 #include "lib/plan/ceiling.h"
 #include "lib/plan/job.h"
@@ -231,9 +232,12 @@ void BlameLosses(Report& report) {
     for (const std::string& value : remainder.values) {
       if (IsStillUsed(remainder.axis, value, report)) continue;
       const auto has_value = [&](const Change& change) {
-        return std::ranges::any_of(change.before->AxisValues(), [&](const auto& it) {
-          return EqualsFolded(it.first, remainder.axis) && it.second == value;
-        });
+        // A mapping describes one job, which others may replace under any keys.
+        const expr::Value* own = change.before->Matrix().Find(remainder.axis);
+        return (own == nullptr || !own->is_object()) &&
+               std::ranges::any_of(change.before->AxisValues(), [&](const auto& it) {
+                 return EqualsFolded(it.first, remainder.axis) && it.second == value;
+               });
       };
       auto group = std::ranges::find_if(report.groups, [&](const Group& it) {
         const auto* edit = std::get_if<ValueEdit>(&it.cause);
@@ -298,7 +302,7 @@ void CompareScenarios(const Request& request, Report& report) {
     }
   }
   KeepAllUnexplained(report.scenarios, open);
-  
+
   Append(report.scenarios, open);
 }
 

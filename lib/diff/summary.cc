@@ -155,7 +155,8 @@ class Summariser {
     return nullptr;
   }
 
-  // Finds the calls whose workflow is available on one side only. Returns the jobs of both sides.
+  // Finds the calls whose workflow or matrix is known on one side only. Returns the jobs of both
+  // sides.
   absl::flat_hash_set<const Job*> AddUnavailableCalls(const ScenarioDiff& diff) {
     std::array<Jobs, 2> sides = {diff.removed, diff.added};
     for (const auto& [before, after, edits] : diff.changed) {
@@ -166,14 +167,21 @@ class Summariser {
     absl::flat_hash_set<const Job*> told;
     for (const bool after : {false, true}) {
       for (const Job* call : sides[after]) {
-        if (!call->unresolved) continue;
+        if (!call->unresolved && !call->unexpanded) continue;
         const std::string prefix = DefinitionOf(*call, after) + "/";
         for (const Job* job : sides[!after]) {
           if (!DefinitionOf(*job, !after).starts_with(prefix)) continue;
-          MatrixChange change{MatrixChange::State::kKnown, MatrixChange::State::kUnknown, {}, true};
+          MatrixChange change{
+              MatrixChange::State::kKnown, MatrixChange::State::kUnknown, {}, call->unresolved};
           if (!after) std::swap(change.before, change.after);
+          const KeyEdit* uses = call->unresolved ? keys_.Find(*call, after, "uses") : nullptr;
+          if (uses != nullptr) {
+            keys_.Tell(*uses);
+            change.keys = {uses};
+          }
           Note(after ? Change{.before = job} : Change{.after = job}, diff,
-               GroupOf("call " + prefix, change, call->source()));
+               GroupOf("call " + (uses != nullptr ? uses->Signature() : prefix), change,
+                       call->source()));
           told.insert({call, job});
         }
       }

@@ -80,16 +80,30 @@ class Explainer {
     return found == cells.end() ? nullptr : &found->second;
   }
 
+  bool IsKept(const Cell& cell) const { return before_.contains(cell) && after_.contains(cell); }
+
+  // With `only_kept`, it leaves out the values that one side lacks, and the axis must have such a
+  // value.
+  std::string OtherValues(const Job* job, const std::string& axis, bool only_kept) const {
+    const std::string* value = ValueOf(job, axis);
+    if (value == nullptr || (only_kept && IsKept({axis, *value}))) return "";
+    plan::Coordinates others = cells_.at(job);
+    std::erase_if(others,
+                  [&](const Cell& it) { return it.first == axis || (only_kept && !IsKept(it)); });
+    if (only_kept && others.empty() && all_.before.size() > 1) return "";
+    std::ranges::sort(others);
+    return absl::StrCat("row\n", absl::StrJoin(others, "\n", absl::PairFormatter("=")));
+  }
+
   // A row is explained if the other side lacks its value, or has a row that differs only in it.
   EditedRows Try(const std::string& axis, const Rows& unpaired, bool pairs = true) const {
     Matcher<const Job*> matcher(unpaired.before, unpaired.after);
-    matcher.PairBy([&](const Job* job) {
-      plan::Coordinates others = cells_.at(job);
-      if (!pairs || std::erase_if(others, [&](const Cell& it) { return it.first == axis; }) == 0)
-        return std::string();
-      std::ranges::sort(others);
-      return absl::StrCat("row\n", absl::StrJoin(others, "\n", absl::PairFormatter("=")));
-    });
+    if (pairs) {
+      matcher.PairBy([&](const Job* job) { return OtherValues(job, axis, /*only_kept=*/false); });
+      // Two values of a row may be swapped at once.
+      matcher.PairBy([&](const Job* job) { return OtherValues(job, axis, /*only_kept=*/true); },
+                     Matcher<const Job*>::Ties::kLeftUnpaired);
+    }
     EditedRows tried{.edit = {axis}, .swapped = matcher.Finish().pairs};
     const auto take = [&](size_t side, const Cells& other, Jobs& rows,
                           std::vector<std::string>& values) {
@@ -154,16 +168,20 @@ plan::Coordinates CellsOf(const plan::Job& job) {
 
 std::vector<EditedRows> ExplainByValues(const Rows& all, Rows& unpaired) {
   const Explainer explainer(all);
-  const Rows unexplained = unpaired;
+  Rows unswapped = unpaired;
   std::vector<EditedRows> edits;
   while (std::optional<EditedRows> best = explainer.Best(unpaired)) {
     absl::flat_hash_set<const Job*> explained(best->rows.before.begin(), best->rows.before.end());
     explained.insert(best->rows.after.begin(), best->rows.after.end());
     for (Jobs* jobs : {&unpaired.before, &unpaired.after})
       std::erase_if(*jobs, [&](const Job* job) { return explained.contains(job); });
+    for (const auto& [was, is] : best->swapped) {
+      std::erase(unswapped.before, was);
+      std::erase(unswapped.after, is);
+    }
     edits.push_back(*std::move(best));
   }
-  explainer.AddOtherAxes(unexplained, edits);
+  explainer.AddOtherAxes(unswapped, edits);
   return edits;
 }
 

@@ -135,7 +135,7 @@ absl::Status NothingFits(std::span<const plan::Plan> plans, const Checks& checks
   for (const auto& [key, jobs] : checks) {
     if (jobs[0]->unexpanded && !absl::StrContains(given, " (")) AppendUnique(unknown, jobs[0]);
   }
-  if (!unknown.empty()) return GeneratedElsewhere(given, unknown);
+  if (!unknown.empty()) return GeneratedElsewhere(given, unknown, /*is_certain=*/false);
   return absl::InvalidArgumentError(absl::StrCat("no job is named like ", Quote(given),
                                                  checks.empty() ? "" : ". The nearest are ",
                                                  Listed(Nearest(checks, given))));
@@ -152,7 +152,8 @@ size_t SharedDepth(std::span<const Job* const> jobs) {
 
 }  // namespace
 
-absl::Status GeneratedElsewhere(std::string_view name, std::span<const plan::Job* const> unknown) {
+absl::Status GeneratedElsewhere(std::string_view name, std::span<const plan::Job* const> unknown,
+                                bool is_certain) {
   constexpr size_t kMostMatrices = 3;
   std::vector<std::string> matrices;
   for (const Job* job : unknown) {
@@ -172,7 +173,9 @@ absl::Status GeneratedElsewhere(std::string_view name, std::span<const plan::Job
     matrices.resize(kMostMatrices + 1);
   }
   return absl::FailedPreconditionError(absl::StrCat(
-      Quote(name), " may be among the generated rows of ", absl::StrJoin(matrices, "; or of "),
+      Quote(name),
+      is_certain ? " is among the generated rows of " : " may be among the generated rows of ",
+      absl::StrJoin(matrices, "; or of "),
       ". Edit what generates them, or move the matrix to the catalog with `muster gather "
       "--import`"));
 }

@@ -32,7 +32,8 @@ struct Target {
 absl::StatusOr<Target> FindTarget(std::span<const plan::Plan> plans, const Request& request);
 
 // Returns the error that says what generates a matrix that is not known.
-absl::Status GeneratedElsewhere(std::string_view name, std::span<const plan::Job* const> unknown);
+absl::Status GeneratedElsewhere(std::string_view name, std::span<const plan::Job* const> unknown,
+                                bool is_certain);
 
 }  // namespace muster::edit
 

@@ -180,8 +180,9 @@ class RowsEvaluator {
       }
     }
     ASSIGN_OR_RETURN(matrix_, workflow::ExpandMatrix(*matrix_source_, options, blame));
-    // A generator may have given rows for each of several cases.
-    if (matrix_ == nullptr && state_.wanted_outputs.machine() != nullptr)
+    // A generator or a feed may have given rows for each of several cases.
+    if (matrix_ == nullptr &&
+        (state_.wanted_outputs.machine() != nullptr || state_.knowledge.HasFedRows()))
       matrix_ = workflow::ExpandCases(*matrix_source_, state_.tracker.InFull(instance_.condition));
     return absl::OkStatus();
   }

@@ -56,6 +56,7 @@ class Knowledge {
 
   // Returns null for a row that did not come from a catalog's matrix.
   virtual const FedRow* Identify(const expr::Value& row) const = 0;
+  virtual bool HasFedRows() const = 0;
 
   // The key is equal for two objects that answer alike in any scope. It grows as rows are fed.
   virtual const std::string& Key() const = 0;

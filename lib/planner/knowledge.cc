@@ -25,6 +25,7 @@
 #include "lib/catalog/explain.h"
 #include "lib/catalog/rows.h"
 #include "lib/evaluate/knowledge.h"
+#include "lib/expr/cases.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/evaluate.h"
 #include "lib/expr/functions.h"
@@ -91,7 +92,10 @@ absl::StatusOr<expr::Object> CatalogKnowledge::AssumedOutputs(const workflow::Wo
     if (!AppliesTo(feed.workflow, feed.job, workflow, job)) continue;
     ASSIGN_OR_RETURN(const Value event, Compute(feed.event, job, feed.output, scope, blame));
     blame = feed.location;
-    RETURN_IF_ERROR(Feed(feed, job, event, outputs));
+    ASSIGN_OR_RETURN(const Gathered gathered, event.is_unknown() ? GatherEachCase(feed, event)
+                                                                 : Gather(feed, event.string()));
+    outputs.Set(feed.output, gathered.rows);
+    outputs.Set(CountOutputOf(feed, job), gathered.count);
   }
   for (const catalog::Assumption& assumption : catalog_.facts.assumptions) {
     if (!AppliesTo(assumption.workflow, assumption.job, workflow, job)) continue;
@@ -129,25 +133,37 @@ absl::StatusOr<Value> CatalogKnowledge::Compute(const expr::Node& expression,
   return expr::Stringify(value);
 }
 
-absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const workflow::JobSpec& job,
-                                    const Value& event, expr::Object& outputs) {
-  const catalog::Matrix& matrix = *catalog_.FindMatrix(feed.matrix);
-  if (event.is_unknown()) {
-    const Value rows = expr::UnknownCall("gather", std::array{Value::String(matrix.name), event},
-                                         expr::Unknown::Type::kScalar);
-    outputs.Set(feed.output, rows);
-    outputs.Set(CountOutputOf(feed, job),
-                expr::UnknownCall("count", {&rows, 1}, expr::Unknown::Type::kScalar));
-    return absl::OkStatus();
+CatalogKnowledge::Gathered CatalogKnowledge::GatherEachCase(const catalog::Feed& feed,
+                                                            const Value& event) {
+  const Value rows = expr::UnknownCall("gather", std::array{Value::String(feed.matrix), event},
+                                       expr::Unknown::Type::kScalar);
+  Gathered unknown{rows, expr::UnknownCall("count", {&rows, 1}, expr::Unknown::Type::kScalar)};
+  // A row has one list of reasons, which cannot hold for several events.
+  if (explain_) return unknown;
+  expr::Cases cases;
+  std::optional<Gathered> known;
+  for (bool more = true; more; more = cases.Next()) {
+    const Value settled = cases.Settle(event);
+    if (!settled.is_string() || cases.too_many()) return unknown;
+    const absl::StatusOr<Gathered> one = Gather(feed, settled.string());
+    if (!one.ok()) return unknown;
+    known = !known ? *one
+                   : Gathered{expr::Choose(cases.current(), one->rows, known->rows),
+                              expr::Choose(cases.current(), one->count, known->count)};
   }
-  RETURN_IF_ERROR(plan::CheckEvent(event.string()));
-  AddToKey(key_, &feed, {event.string()});
+  return *known;
+}
+
+absl::StatusOr<CatalogKnowledge::Gathered> CatalogKnowledge::Gather(const catalog::Feed& feed,
+                                                                    const std::string& event) {
+  const catalog::Matrix& matrix = *catalog_.FindMatrix(feed.matrix);
+  RETURN_IF_ERROR(plan::CheckEvent(event));
+  AddToKey(key_, &feed, {event});
   const int64_t first = feed.part == 0 ? 0 : int64_t{feed.part - 1} * plan::kMaxMatrixJobs;
   const int64_t end = first + plan::kMaxMatrixJobs;
   int64_t position = 0;
   std::vector<catalog::Row> rows;
-  catalog::Expansion expansion(catalog_, matrix,
-                               {event.string(), feed.target_os, scenario_.changed_files});
+  catalog::Expansion expansion(catalog_, matrix, {event, feed.target_os, scenario_.changed_files});
   RETURN_IF_ERROR(expansion.ForEachCandidate([&](const catalog::Candidate& candidate) {
     const bool removed = candidate.decision.removed();
     if (removed && (!explain_ || rows.size() > plan::kMaxJobsPerRun)) return;
@@ -166,10 +182,8 @@ absl::Status CatalogKnowledge::Feed(const catalog::Feed& feed, const workflow::J
                                                    " has ", position, " jobs, and GitHub allows ",
                                                    end));
   }
-  outputs.Set(feed.output, Value::String(catalog::MatrixJson(rows)).At(matrix.location));
-  outputs.Set(CountOutputOf(feed, job),
-              Value::String(absl::StrCat(std::clamp(position, first, end) - first)));
-  return absl::OkStatus();
+  return Gathered{Value::String(catalog::MatrixJson(rows)).At(matrix.location),
+                  Value::String(absl::StrCat(std::clamp(position, first, end) - first))};
 }
 
 const evaluate::FedRow* CatalogKnowledge::Identify(const Value& row) const {

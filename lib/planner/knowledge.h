@@ -8,7 +8,6 @@
 #include <string_view>
 
 #include "absl/container/node_hash_map.h"
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "lib/base/changes.h"
 #include "lib/base/source.h"
@@ -40,13 +39,21 @@ class CatalogKnowledge final : public evaluate::Knowledge {
 
   const std::string& Key() const override { return key_; }
   const evaluate::FedRow* Identify(const expr::Value& row) const override;
+  bool HasFedRows() const override { return !fed_rows_.empty(); }
 
  private:
+  // What gather prints.
+  struct Gathered {
+    expr::Value rows;
+    expr::Value count;
+  };
+
   absl::StatusOr<expr::Value> Compute(const expr::Node& expression, const workflow::JobSpec& job,
                                       std::string_view output, expr::Scope scope,
                                       Location& blame) const;
-  absl::Status Feed(const catalog::Feed& feed, const workflow::JobSpec& job,
-                    const expr::Value& event, expr::Object& outputs);
+  absl::StatusOr<Gathered> Gather(const catalog::Feed& feed, const std::string& event);
+  // The event may be unknown, as when it depends on a label.
+  Gathered GatherEachCase(const catalog::Feed& feed, const expr::Value& event);
 
   const catalog::Catalog& catalog_;
   const plan::Scenario& scenario_;

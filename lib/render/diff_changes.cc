@@ -340,6 +340,13 @@ class GroupWriter {
     const Line job = Owners(DefinitionsOf(group_.jobs(), group_.location));
     const Line rows =
         Line{Count(std::ssize(names), "job")} + (for_caller_ ? Line() : Line{": "} + Listed(names));
+    if (change.is_call && !change.keys.empty()) {
+      return job + Line{": "} + KeyPhrase(*change.keys[0]) +
+             Line{". Muster has ", Notice("not read"),
+                  is_known ? " the old workflow. The new one has "
+                           : " the new workflow. The old one had ",
+                  Count(std::ssize(names), "job")};
+    }
     if (!change.keys.empty()) return job + AxesPhrase(change.keys);
     if (change.is_call) {
       return job +

@@ -138,6 +138,7 @@ Line ValuePhrase(const KeyEdit& edit) {
     return {edit.after ? "it now has steps" : "its steps are removed"};
   }
   if (edit.before && edit.after) {
+    if (edit.is_only_white_space) return key + Line{" differs in white space"};
     if (edit.is_long || edit.before == edit.after) return key + Line{" is edited"};
     return key + FromTo(*edit.before, *edit.after);
   }
@@ -152,6 +153,7 @@ Line ValuePhrase(const KeyEdit& edit) {
 std::optional<Span> FateOfStep(const KeyEdit& edit) {
   if (edit.step.empty()) return std::nullopt;
   if (edit.path.size() == 1) return edit.after ? Good("added") : Bad("removed");
+  if (edit.is_only_white_space) return "edited in white space";
   return edit.is_long || edit.path[1] == "run" ? std::optional<Span>("edited") : std::nullopt;
 }
 
