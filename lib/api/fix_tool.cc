@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -26,6 +27,7 @@
 #include "lib/edit/fix_outcome.h"
 #include "lib/edit/verdict.h"
 #include "lib/host/snapshot.h"
+#include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 
 namespace muster::api {
@@ -37,11 +39,12 @@ using edit::FixOutcome;
 // Only fixes that keep undoing each other would need more.
 constexpr int kMostRounds = 200;
 
-// This stays the same while other fixes move the finding's line.
-std::string KeyOf(const Finding& finding) {
-  return absl::StrCat(finding.check, "\n", finding.location.path(), "\n", finding.message, "\n",
-                      finding.location.LineText());
+std::string GistOf(const Finding& finding) {
+  return absl::StrCat(finding.check, "\n", finding.location.path(), "\n", finding.message, "\n");
 }
+
+// This stays the same while other fixes move the finding's line.
+std::string KeyOf(const Finding& it) { return absl::StrCat(GistOf(it), it.location.LineText()); }
 
 TextEdits EditsOf(std::span<const FixOutcome> batch) {
   TextEdits edits;
@@ -59,10 +62,16 @@ class Fixer {
     first.goal = ValidateOptions::Goal::kEveryFinding;
     first.project.workflows.clear();
     ASSIGN_OR_RETURN(result_.rounds.emplace_back(), Validate(snapshot_, first, log));
+    size_t retried = 1;
     for (bool goes_on = true; goes_on && result_.rounds.size() <= kMostRounds;) {
       const Trial trial(snapshot_, current().project, {options_});
       ASSIGN_OR_RETURN(std::vector<FixOutcome> batch, NextBatch(trial));
       ASSIGN_OR_RETURN(goes_on, ApplySome(trial, batch));
+      if (goes_on || std::exchange(retried, result_.rounds.size()) == result_.rounds.size())
+        continue;
+      // A fix that was refused may pass after the others.
+      goes_on = !std::exchange(refused_, {}).empty();
+      result_.refused.clear();
     }
     for (const Finding& finding : current().findings.open)
       result_.unsafe += IsAsked(finding) && IsHeldBack(finding) ? 1 : 0;
@@ -109,8 +118,12 @@ class Fixer {
     for (const Finding& finding : current().findings.open) {
       if (!IsAsked(finding) || IsHeldBack(finding) || refused_.contains(KeyOf(finding))) continue;
       const auto clashes = [&](const TextEdit& edit) {
-        return std::ranges::any_of(
-            taken, [&](const TextEdit& it) { return it == edit || Overlap(it, edit); });
+        // Two removals in a row may leave their parent empty, which the second then sees.
+        return std::ranges::any_of(taken, [&](const TextEdit& it) {
+          return it == edit || Overlap(it, edit) ||
+                 (it.text.empty() && it.span.file == edit.span.file &&
+                  it.span.end == edit.span.begin);
+        });
       };
       if (std::ranges::any_of(finding.fix->edits, clashes)) continue;
       FixOutcome outcome{finding, finding.location.FileAndLine()};
@@ -127,6 +140,11 @@ class Fixer {
   absl::Status TryAlone(const Trial& trial, FixOutcome& outcome) {
     const Fix& fix = *outcome.finding.fix;
     ASSIGN_OR_RETURN(const std::vector<FileChange> changes, trial.ChangesOf(fix.edits));
+    // A file that does not load has no jobs to compare, and its other errors may need fixes too.
+    if (outcome.finding.check == "invalid-catalog" ||
+        Contains(current().project.library.Broken(), outcome.finding.location.path(),
+                 &plan::BrokenFile::workflow))
+      return absl::OkStatus();
     ASSIGN_OR_RETURN(const std::shared_ptr<const DiffResult> compared, trial.Compare(changes));
     const diff::Report& report = *compared->report;
     outcome.effect = {compared, &report};
@@ -159,16 +177,18 @@ class Fixer {
     ASSIGN_OR_RETURN(const std::vector<FileChange> changes, trial.ChangesOf(EditsOf(batch)));
     ASSIGN_OR_RETURN(std::unique_ptr<ValidateResult> next, trial.Validate(changes));
     RETURN_IF_ERROR(CheckNothingNew(current().findings, next->findings));
-    for (const FixOutcome& outcome : batch) {
-      const auto count = [&](const ValidateResult& result) {
-        return std::ranges::count(result.findings.open, KeyOf(outcome.finding), KeyOf);
-      };
-      if (count(*next) >= count(current()))
+    absl::flat_hash_map<std::string, int> removed;
+    for (const Finding& it : current().findings.open) ++removed[GistOf(it)];
+    for (const Finding& it : next->findings.open) --removed[GistOf(it)];
+    int effects = Fix::kNothing;
+    for (const FixOutcome& it : batch) {
+      if (--removed[GistOf(it.finding)] < 0)
         return absl::FailedPreconditionError("would not remove the finding");
+      effects |= it.finding.fix->effects;
     }
-    if (batch.size() > 1 && !current().context->required_checks.empty()) {
+    if (batch.size() > 1 && !Contains(batch, nullptr, &FixOutcome::effect)) {
       ASSIGN_OR_RETURN(const std::unique_ptr<DiffResult> together, trial.Compare(changes));
-      RETURN_IF_ERROR(edit::CheckHarmless(*together->report));
+      RETURN_IF_ERROR(edit::CheckFix(*together->report, effects));
     }
     for (const FileChange& change : changes) {
       FileChange* earlier =

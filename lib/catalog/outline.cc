@@ -16,6 +16,7 @@
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/text_format.h"
+#include "lib/base/spelling_fix.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 
@@ -165,9 +166,9 @@ class FirstMistake final : public google::protobuf::io::ErrorCollector {
     Offer(Location::AtOffset(file_, positions_.At(std::max(line, 0), column)), std::move(text));
   }
 
-  void Offer(const Location& at, std::string message) {
+  void Offer(const Location& at, std::string message, std::string_view meant = "") {
     if (first_ && first_->location.begin < at.begin) return;
-    first_ = {.location = at, .message = std::move(message)};
+    first_ = Misspelt({.location = at, .message = std::move(message)}, at.text(), meant);
   }
 
   const std::optional<Diagnostic>& first() const { return first_; }
@@ -190,7 +191,8 @@ void CheckFields(const Outline& message, const Descriptor& type, FirstMistake& m
     const FieldDescriptor* field = type.FindFieldByName(name);
     if (values.empty()) continue;
     if (field == nullptr) {
-      mistakes.Offer(values[0].name_location, UnknownName("field", name, FieldNames(type)));
+      mistakes.Offer(values[0].name_location, UnknownName("field", name, FieldNames(type)),
+                     ClosestSpelling(name, FieldNames(type)));
       continue;
     }
     if (values.size() > 1 && !field->is_repeated()) {

@@ -126,8 +126,10 @@ class MatrixReader {
 
   void ReportForeignAxis(const std::string& axis, const Location& at) {
     if (!axes_are_known_) return;
-    resolver_.Error(at, absl::StrCat("matrix ", Quote(matrix_.name), " has no axis ", Quote(axis),
-                                     DidYouMean(axis, matrix_.axes)));
+    resolver_.Error(at,
+                    absl::StrCat("matrix ", Quote(matrix_.name), " has no axis ", Quote(axis),
+                                 DidYouMean(axis, matrix_.axes)),
+                    axis, ClosestSpelling(axis, matrix_.axes));
   }
 
   void ReadRow(const v1::Row& message, const Outline& at) {

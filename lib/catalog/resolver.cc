@@ -13,6 +13,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/diagnostics.h"
+#include "lib/base/spelling_fix.h"
 #include "lib/base/wording.h"
 #include "lib/expr/json.h"
 #include "lib/plan/scenario.h"
@@ -38,8 +40,9 @@ Resolver::Resolver(Diagnostics& diagnostics) : diagnostics_(diagnostics) {
   for (const plan::Event& event : plan::Events()) Declare(kEvent, event.name, {});
 }
 
-void Resolver::Error(const Location& at, std::string message) {
-  diagnostics_.Error(at, std::move(message));
+void Resolver::Error(const Location& at, std::string message, std::string_view name,
+                     std::string_view meant) {
+  diagnostics_.Add(Misspelt({Severity::kError, at, std::move(message)}, name, meant));
 }
 
 void Resolver::Check(const Location& at, const absl::Status& status) {
@@ -118,9 +121,11 @@ bool Resolver::Require(std::string_view kind, const std::string& name, const Loc
   if (names.places.contains(name)) return true;
   if (IsExcused(name)) return false;
   if (const auto labelled = names.by_label.find(name); labelled != names.by_label.end()) {
-    Error(at, absl::StrCat(Quote(name), " is a label; write the name, ", Quote(labelled->second)));
+    Error(at, absl::StrCat(Quote(name), " is a label; write the name, ", Quote(labelled->second)),
+          name, labelled->second);
   } else {
-    Error(at, UnknownName(kind, name, hints_.Afford(name, names.in_order)));
+    const std::span<const std::string> known = hints_.Afford(name, names.in_order);
+    Error(at, UnknownName(kind, name, known), name, ClosestSpelling(name, known));
   }
   return false;
 }

@@ -56,7 +56,9 @@ class Resolver {
 
   Catalog& catalog() { return catalog_; }
 
-  void Error(const Location& at, std::string message);
+  // The error's fix replaces `name` with `meant`.
+  void Error(const Location& at, std::string message, std::string_view name = "",
+             std::string_view meant = "");
 
   // Reports `status` at this location, unless it is OK.
   void Check(const Location& at, const absl::Status& status);

@@ -4,12 +4,15 @@
 //  1. Write its function and its `Check` in the file of its topic. Loop over `context.written`
 //     (jobs as written) or `context.jobs` (expanded), or use a StepFinder. Report with
 //     `found.Note`, `Warning` or `Error`, and give each finding a subject.
+//     If its advice can be written out, follow the report with `found.Offer`, and give the
+//     narrowest effects. `Fix` says when a fix is safe.
 //  2. Declare it here, and list it in AllChecks() in check.cc.
 //  3. Most checks need nothing in findings.cc, and are then silent inside a job with errors. The
 //     exceptions are listed there, in kValidDespiteErrors, kAboutNeeds and kAcrossWorkflows.
 //  4. Add a section "## ID" with an example that raises it to docs/checks.md; --explain prints that
 //     section, and does not know the check without it. Add an example that does not raise it to
-//     tests/golden/silent.txt. Keep both files in the order of AllChecks().
+//     tests/golden/silent.txt. Keep both files in the order of AllChecks(). Say in the section
+//     whether it has a fix, and add a case for each fix to tests/golden/fixes.txt.
 //  5. Run tools/update_goldens and read the changes: other examples may raise the new check.
 
 #ifndef MUSTER_LIB_CHECKS_CHECK_H_

@@ -1,5 +1,6 @@
 #include "lib/checks/finding_list.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -8,17 +9,28 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "lib/base/spelling_fix.h"
 #include "lib/base/text_edit.h"
 #include "lib/base/unicode.h"
+#include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
+#include "lib/expr/describe.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
 #include "lib/filter/keys.h"
 #include "lib/filter/rules.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/job.h"
 #include "lib/required/reported_checks.h"
+#include "lib/workflow/library.h"
+#include "lib/workflow/workflow.h"
+#include "lib/yaml/editable.h"
 #include "re2/re2.h"
 
 namespace muster::checks {
@@ -52,6 +64,22 @@ std::string Describe(const filter::Selector& selector) {
 
 std::string HintOr(std::string hint, std::string_view advice) {
   return hint.empty() ? absl::StrCat(". ", advice) : std::move(hint);
+}
+
+std::string VaryingValues(const plan::Level& level, std::string_view text, const char* separator) {
+  if (!level.row.is_object() || level.visit == nullptr || level.visit->matrix == nullptr) return "";
+  std::string values;
+  for (const expr::Object::Member& it : level.row.object().members) {
+    const auto differs = [&](const plan::MatrixRow& row) {
+      return row.values.Find(it.name) == nullptr ||
+             !expr::Alike(*row.values.Find(it.name), it.value);
+    };
+    if (it.value.is_scalar() && Contains(level.axes, it.name) &&
+        !absl::StrContains(text, "matrix." + it.name) &&
+        std::ranges::any_of(level.visit->matrix->rows, differs))
+      absl::StrAppend(&values, separator, "${{ matrix.", it.name, " }}");
+  }
+  return values;
 }
 
 namespace {
@@ -117,9 +145,64 @@ void FindingList::Note(Location location, Subject subject, std::string message) 
   Add({Severity::kNote, location, std::move(message)}, std::move(subject));
 }
 
-void FindingList::Offer(Fix fix) {
-  if (last_is_new_ && !fix.edits.empty())
-    all_.back().fix = std::make_shared<const Fix>(std::move(fix));
+bool FindingList::Repeats(const std::string& key) {
+  const bool is_known = positions_.contains(key);
+  if (is_known) current_ = positions_[key];
+  next_key_ = is_known ? "" : key;
+  return is_known;
+}
+
+yaml::Editable FindingList::At(const Location& span) const {
+  for (const workflow::Library::File& it : library_->files()) {
+    if (it.source.get() == span.file && it.document != nullptr) return {*it.document, span};
+  }
+  return {};
+}
+
+void FindingList::Offer(std::string title, const TextEdits& edits, int effects, bool safe) {
+  if (edits.empty()) return;
+  std::shared_ptr<Fix>& fix = fixes_[current_];
+  if (!fix) all_[current_].fix = fix = std::make_shared<Fix>(std::move(title), TextEdits(), true);
+  Append(fix->edits, edits);
+  fix->effects |= effects;
+  fix->safe &= safe;
+}
+
+void FindingList::OfferWord(const Location& in, std::string_view word, const std::string& meant,
+                            int effects, bool safe) {
+  const bool is_yaml = workflow::IsWorkflowFile(in.path());
+  Offer("Write " + Quote(meant),
+        is_yaml ? At(in).ReplaceWord(word, meant) : ReplaceWord(in, word, meant), effects, safe);
+}
+
+void FindingList::OfferNeeds(const workflow::JobSpec& job, const std::vector<std::string>& ids) {
+  Offer(absl::StrCat("Make ", Quote(job.name), " need ", Enumerate(Mapped(ids, Quote))),
+        At(job.location).Merge(yaml::Entry("needs", yaml::List(ids)), {"name"}), Fix::kNeeds);
+}
+
+void FindingList::OfferCondition(const workflow::JobSpec& job, const std::string& test) {
+  const expr::Node* own = job.condition ? job.condition->expression.get() : nullptr;
+  const expr::Value alone = expr::Value::Of(test[0] == '!' ? "${{ " + test + " }}" : test);
+  TextEdits edits = At(job.location).Merge(yaml::Entry("if", alone), {"name", "needs"});
+  if (own != nullptr && own->kind == expr::Node::Kind::kOr) {
+    edits = At(own->location).Replace(absl::StrCat(test, " && (", own->ToString(), ")"));
+  } else if (own != nullptr) {
+    edits =
+        At({own->location.file, own->location.begin, own->location.begin}).Replace(test + " && ");
+  }
+  Offer(absl::StrCat("Add `", test, "` to the job's `if`"), edits, Fix::kWhenJobsRun);
+}
+
+void FindingList::OfferShell(const workflow::Step& step, const std::string& shell) {
+  const expr::Value entry = yaml::Entry("shell", expr::Value::Of(shell));
+  Offer("Run the step in " + shell, At(step.location).Merge(entry, {"name", "id", "if"}),
+        Fix::kNothing);
+}
+
+void FindingList::OfferGroup(const plan::Concurrency& concurrency, const std::string& part) {
+  const yaml::Editable group = At(concurrency.group.origin());
+  if (HasWord("group concurrency", group.key()))
+    Offer(absl::StrCat("Add `", part, "` to the group"), group.Extend(part), Fix::kSettings, true);
 }
 
 void FindingList::Forward(const Diagnostic& problem) {
@@ -140,10 +223,11 @@ void FindingList::ForwardErrors(const Diagnostics& problems) {
 }
 
 void FindingList::Add(Diagnostic diagnostic, Subject subject, Symptom symptom) {
-  std::string key =
+  const std::string key =
       absl::StrCat(diagnostic.location.ToString(), NameOf(diagnostic.severity), diagnostic.message);
-  last_is_new_ = seen_.insert(std::move(key)).second;
-  if (!last_is_new_) return;
+  current_ = positions_.try_emplace(key, all_.size()).first->second;
+  positions_[std::exchange(next_key_, "")] = current_;
+  if (current_ < all_.size()) return;
   diagnostic.KeepFile();
   all_.push_back({std::move(diagnostic), check_, std::move(subject), std::move(symptom)});
 }

@@ -3,20 +3,27 @@
 #ifndef MUSTER_LIB_CHECKS_FINDING_LIST_H_
 #define MUSTER_LIB_CHECKS_FINDING_LIST_H_
 
+#include <cstddef>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
+#include "absl/container/flat_hash_map.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
-#include "lib/base/text_edit.h"
+#include "lib/base/text_edit.h"  // IWYU pragma: export
 #include "lib/catalog/catalog.h"
 #include "lib/filter/keys.h"
 #include "lib/filter/rules.h"
+#include "lib/plan/definition.h"
+#include "lib/plan/job.h"
 #include "lib/required/reported_checks.h"
+#include "lib/workflow/library.h"
+#include "lib/workflow/workflow.h"
+#include "lib/yaml/editable.h"  // IWYU pragma: export
 
 namespace muster::checks {
 
@@ -34,6 +41,9 @@ std::string Describe(const filter::Selector& selector);
 // Returns the end of a message: `hint` (from DidYouMean) if there is one, or else `advice` as a
 // sentence of its own.
 std::string HintOr(std::string hint, std::string_view advice);
+
+// Returns the values that vary between a job's rows and are not in `text`, each after `separator`.
+std::string VaryingValues(const plan::Level& level, std::string_view text, const char* separator);
 
 inline Severity NoteIf(bool is_harmless) {
   return is_harmless ? Severity::kNote : Severity::kWarning;
@@ -69,7 +79,8 @@ struct Finding : Diagnostic {
 // Collects one check's findings in order. A finding that several scenarios raise is kept once.
 class FindingList {
  public:
-  explicit FindingList(std::string_view check) : check_(check) {}
+  FindingList(std::string_view check, const workflow::Library& library)
+      : check_(check), library_(&library) {}
 
   void Error(Location location, Subject subject, std::string message);
   void Warning(Location location, Subject subject, std::string message);
@@ -80,8 +91,24 @@ class FindingList {
     Add({severity, location, std::move(message)}, std::move(subject), std::move(symptom));
   }
 
-  // Gives a fix to the finding that was just reported. It does nothing if the fix has no edits.
-  void Offer(Fix fix);
+  // Returns whether the last finding under this key stands for this place too. Otherwise the caller
+  // must report one. Either way, the next offer adds to that finding's fix.
+  bool Repeats(const std::string& key);
+
+  // Returns a place in a workflow for edits, by default that of the last finding.
+  yaml::Editable At(const Location& span) const;
+  yaml::Editable At() const { return At(all_[current_].location); }
+
+  // These give a fix to the last finding, unless there are no edits.
+  void Offer(std::string title, const TextEdits& edits, int effects, bool safe = false);
+  void OfferWord(const Location& in, std::string_view word, const std::string& meant, int effects,
+                 bool safe = false);
+  void OfferNeeds(const workflow::JobSpec& job, const std::vector<std::string>& ids);
+  // Makes the job's `if` start with `test &&`.
+  void OfferCondition(const workflow::JobSpec& job, const std::string& test);
+  void OfferShell(const workflow::Step& step, const std::string& shell);
+  // Adds a word or an expression to a concurrency group, which is safe.
+  void OfferGroup(const plan::Concurrency& concurrency, const std::string& part);
 
   // These report problems from loading or evaluating. The subject is the text of the problem's
   // line.
@@ -101,9 +128,12 @@ class FindingList {
 
   std::string check_;
   bool has_run_ = true;
-  bool last_is_new_ = false;
+  const workflow::Library* library_;
+  size_t current_ = 0;  // The finding that gets the next offer.
+  std::string next_key_;
+  std::map<size_t, std::shared_ptr<Fix>> fixes_;
   std::vector<Finding> all_;
-  absl::flat_hash_set<std::string> seen_;
+  absl::flat_hash_map<std::string, size_t> positions_;
   std::map<const SourceFile*, Outline> outlines_;
 };
 

@@ -79,37 +79,36 @@ void FoldSymptoms(std::vector<Finding>& findings) {
   std::erase_if(findings, [](const Finding& it) { return it.message.empty(); });
 }
 
-}  // namespace
-
-namespace {
-
-// Returns one fix that makes the edits of both. Either may be null.
-std::shared_ptr<const Fix> Joined(const std::shared_ptr<const Fix>& a,
-                                  const std::shared_ptr<const Fix>& b) {
-  if (a == nullptr || b == nullptr) return a != nullptr ? a : b;
-  auto both = std::make_shared<Fix>(*a);
-  for (const TextEdit& edit : b->edits) {
-    if (std::ranges::none_of(a->edits,
-                             [&](const TextEdit& it) { return it == edit || Overlap(it, edit); }))
-      both->edits.push_back(edit);
-  }
-  both->safe &= b->safe;
-  return both;
+// Returns the fix without the edits that repeat or overlap others, or null if it has none.
+std::shared_ptr<const Fix> Tidied(Fix fix) {
+  absl::flat_hash_set<std::pair<Location, std::string>> seen;
+  std::erase_if(fix.edits, [&](const TextEdit& it) {
+    return it.span.text() == it.text || !seen.emplace(it.span, it.text).second;
+  });
+  std::ranges::stable_sort(fix.edits, {}, [](const TextEdit& it) { return it.span.SortKey(); });
+  fix.edits.erase(std::ranges::unique(fix.edits, Overlap).begin(), fix.edits.end());
+  return fix.edits.empty() ? nullptr : std::make_shared<const Fix>(std::move(fix));
 }
 
 }  // namespace
 
 void FoldRepeats(std::vector<Finding>& findings) {
+  absl::flat_hash_map<Finding*, Fix> fixes;
   absl::flat_hash_map<std::pair<std::string, std::string>, Finding*> firsts;
   for (Finding& it : findings) {
     if (it.severity == Severity::kError) continue;
     const auto [first, is_new] =
         firsts.try_emplace({absl::StrCat(it.check, NameOf(it.severity)), it.message}, &it);
+    if (it.fix != nullptr) {
+      Fix& all = fixes.try_emplace(first->second, *it.fix).first->second;
+      Append(all.edits, it.fix->edits);
+      all.safe &= it.fix->safe;
+    }
     if (is_new) continue;
     first->second->repeats.push_back(it.location);
-    first->second->fix = Joined(first->second->fix, it.fix);
     it.message.clear();
   }
+  for (auto& [first, all] : fixes) first->fix = Tidied(std::move(all));
   std::erase_if(findings, [](const Finding& it) { return it.message.empty(); });
   for (Finding& it : findings) {
     if (it.repeats.empty()) continue;
@@ -257,7 +256,8 @@ void AddUnlessSilenced(const FindingList& found, CheckContext& context, IgnoreCo
     if (waived) {
       ++findings.waived;
     } else {
-      findings.open.push_back(finding);
+      const bool may_edit = finding.fix != nullptr && !context.IsRemote(finding.location);
+      findings.open.emplace_back(finding).fix = may_edit ? Tidied(*finding.fix) : nullptr;
     }
   }
 }
@@ -266,8 +266,8 @@ void AddUnlessSilenced(const FindingList& found, CheckContext& context, IgnoreCo
 
 Findings RunChecks(CheckContext& context) {
   const std::span<const Check* const> checks = AllChecks();
-  std::vector<FindingList> found =
-      Mapped(checks, [](const Check* it) { return FindingList(it->name); });
+  std::vector<FindingList> found = Mapped(
+      checks, [&](const Check* it) { return FindingList(it->name, context.project.library); });
   ParallelFor(checks.size(), [&](size_t i) {
     if (!RunsAfterOthers(checks[i])) checks[i]->run(context, found[i]);
   });

@@ -1,5 +1,7 @@
 #include "lib/checks/suppressions.h"
 
+#include <algorithm>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +15,7 @@
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
+#include "lib/catalog/rule_text.h"
 #include "lib/checks/check.h"
 #include "lib/checks/check_context.h"
 #include "lib/checks/finding_list.h"
@@ -26,6 +29,13 @@ namespace {
 
 bool IsComment(std::string_view line) {
   return absl::StripLeadingAsciiWhitespace(line).starts_with('#');
+}
+
+// The spaces before a comment go with it, and so does its line if it has nothing else.
+std::shared_ptr<const Fix> Removal(Location span) {
+  while (span.begin > 0 && span.file->text()[span.begin - 1] == ' ') --span.begin;
+  if (span.column() == 1 && span.end < span.file->text().size()) ++span.end;
+  return std::make_shared<Fix>("Remove the comment", TextEdits{{span, ""}});
 }
 
 }  // namespace
@@ -90,8 +100,11 @@ Diagnostics IgnoreComments::Problems(const CheckContext& context) const {
         problems.Warning(it.location,
                          "this comment names an " + UnknownName("check", it.check, ids));
       } else if (!it.used && !MayHaveMissed(context, it.check, path)) {
-        problems.Warning(it.location, absl::StrCat("line ", it.line, " has no finding of ",
-                                                   it.check, " to ignore. Remove the comment"));
+        const bool is_alone = std::ranges::count(comments, it.location, &Comment::location) == 1;
+        problems.Add({Severity::kWarning, it.location,
+                      absl::StrCat("line ", it.line, " has no finding of ", it.check,
+                                   " to ignore. Remove the comment"),
+                      nullptr, is_alone ? Removal(it.location) : nullptr});
       } else if (!it.has_reason) {
         problems.Warning(it.location, absl::StrCat("this comment gives no reason to ignore ",
                                                    it.check, ". Write one after the `]`"));
@@ -137,6 +150,9 @@ void CheckUnusedWaiver(const CheckContext& context, FindingList& found) {
                                      ? ""
                                      : ", or if the finding is still reported, give the waiver "
                                        "that finding's `subject` and no `message`"));
+      // One that quotes a message may still be needed, for a finding with new words.
+      if (waiver.message.empty())
+        found.Offer("Remove the waiver", {catalog::RemoveRule(waiver.location)}, Fix::kNothing);
     }
   }
 }

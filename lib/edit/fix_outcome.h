@@ -17,7 +17,7 @@ struct FixOutcome {
   checks::Finding finding;
   std::string place;  // Its file and line, before any fix.
   absl::Status refusal;
-  std::shared_ptr<const diff::Report> effect;  // Null if it was refused.
+  std::shared_ptr<const diff::Report> effect;  // Null if it was refused, or its file did not load.
 };
 
 struct FixOutcomes {

@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/wording.h"
-#include "lib/diff/omissions.h"
 #include "lib/edit/fix_outcome.h"
 #include "lib/render/diff_changes.h"
 #include "lib/render/diff_phrases.h"
@@ -22,12 +21,11 @@ Line Named(const edit::FixOutcome& it) {
 }
 
 Item AppliedItem(const edit::FixOutcome& it) {
+  if (it.effect == nullptr) return {Named(it), {{{Faint("The file did not load before.")}}}};
   Items effects = Mapped(GroupStatements(it.effect->groups),
                          [](const Statement& told) { return Item{told.item.line}; });
   const std::string counts = CountChanges(*it.effect);
-  if (it.effect->repaired_catalog ||
-      Contains(it.effect->omissions, diff::Omission::Kind::kDidNotLoad, &diff::Omission::kind))
-    effects.push_back({{Good("The file loads again.")}});
+
   if (effects.empty())
     effects.push_back({{counts.empty() ? Faint("No job changes.") : Span(counts + ".")}});
   return {Named(it), Capped(std::move(effects), 3)};
@@ -46,7 +44,9 @@ Document FixesDocument(const edit::FixOutcomes& fixes, bool written) {
   if (!fixes.refused.empty()) {
     document.emplace_back(
         Section{{"Not fixed"}, {Mapped(fixes.refused, [](const edit::FixOutcome& it) {
-                  return Item{Named(it), {{{Notice("It "), Notice(it.refusal.message()), "."}}}};
+                  return Item{Named(it),
+                              {{{Notice("It "), Notice(it.refusal.message()),
+                                 it.refusal.message().ends_with('?') ? "" : "."}}}};
                 })}});
   }
   if (fixes.unsafe > 0) {

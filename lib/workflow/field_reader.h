@@ -17,6 +17,8 @@
 #include "absl/status/status.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "lib/base/spelling_fix.h"
+#include "lib/base/wording.h"
 #include "lib/expr/syntax.h"
 #include "lib/workflow/schema.h"
 #include "lib/workflow/template.h"
@@ -38,6 +40,13 @@ class FieldReader {
   }
   void Warning(const Location& at, std::string message) {
     diagnostics_.Warning(at, std::move(message));
+  }
+
+  // Reports a word that is none of the `known` ones, with a fix if it looks like one of them.
+  void Unknown(Severity severity, const Word& it, std::span<const std::string> known,
+               std::string text) {
+    Add(Misspelt({severity, it.location, std::move(text)}, it.name,
+                 ClosestSpelling(it.name, known)));
   }
 
   // Runs `check` and reports its error, if any, at the location that it stores in `blame`.

@@ -22,6 +22,7 @@
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
+#include "lib/base/spelling_fix.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
@@ -83,13 +84,16 @@ std::vector<std::string> CheckPrefixesOf(const Library::File& file) {
 
 void CheckArguments(const Call& call, const Trigger& declared, Diagnostics& problems) {
   const std::string callee = BaseName(call.path);
+  const auto report = [&](const char* what, const Word& it, const std::vector<std::string>& known) {
+    const std::string text = callee + what + Quote(it.name) + DidYouMean(it.name, known);
+    problems.Add(
+        Misspelt({Severity::kError, it.location, text}, it.name, ClosestSpelling(it.name, known)));
+  };
   for (const Binding& passed : call.with) {
     const Input* input = FindFolded(declared.inputs, passed.name);
     Location blame;
     if (input == nullptr) {
-      problems.Error(passed.location,
-                     absl::StrCat(callee, " has no input ", Quote(passed.name),
-                                  DidYouMean(passed.name, NamesOf(declared.inputs))));
+      report(" has no input ", {passed.name, passed.location}, NamesOf(declared.inputs));
     } else if (passed.value.expression == nullptr) {
       const auto value = ConvertPassed(*input, passed.value.Skeleton(), blame);
       if (!value.ok()) problems.Error(passed.value.location, std::string(value.status().message()));
@@ -105,9 +109,7 @@ void CheckArguments(const Call& call, const Trigger& declared, Diagnostics& prob
   if (call.inherits_secrets) return;
   for (const Word& secret : call.secrets) {
     if (FindFolded(declared.secrets, secret.name) != nullptr) continue;
-    problems.Error(secret.location,
-                   absl::StrCat(callee, " has no secret ", Quote(secret.name),
-                                DidYouMean(secret.name, NamesOf(declared.secrets))));
+    report(" has no secret ", secret, NamesOf(declared.secrets));
   }
   for (const Input& secret : declared.secrets) {
     if (!secret.required || FindFolded(call.secrets, secret.name) != nullptr) continue;
@@ -289,12 +291,14 @@ class Library::Linker {
     const Home& home = target.home;
     if (target.callee->missing) {
       std::vector<std::string> others;
-      if (home.quotable) others = ListWorkflows(*home.files).value_or(others);
+      if (home.quotable) others = Mapped(ListWorkflows(*home.files).value_or(others), BaseName);
+      const std::string name = BaseName(call.path);
       // A local copy of another repository may be partial, or at another commit.
-      problems.Add({call.read_at_its_ref ? Severity::kError : Severity::kWarning, call.location,
-                    absl::StrCat(call.read_at_its_ref ? "there is no " : "the local copy has no ",
-                                 home.prefix, call.path,
-                                 DidYouMean(BaseName(call.path), Mapped(others, BaseName)))});
+      const bool is_sure = call.read_at_its_ref;
+      const std::string text = absl::StrCat(is_sure ? "there is no " : "the local copy has no ",
+                                            home.prefix, call.path, DidYouMean(name, others));
+      problems.Add(Misspelt({is_sure ? Severity::kError : Severity::kWarning, call.location, text},
+                            name, is_sure ? ClosestSpelling(name, others) : ""));
       return;
     }
     constexpr int kMaxRecursion = 200;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,11 +16,14 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
+#include "lib/base/text_edit.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
+#include "lib/expr/value.h"
 #include "lib/glob/glob.h"
 #include "lib/plan/plan.h"
 #include "lib/workflow/workflow.h"
+#include "lib/yaml/editable.h"
 
 namespace muster::workflow {
 
@@ -63,19 +67,31 @@ Access AccessTo(const Permissions& permissions, const std::string& scope) {
   return found == permissions.scopes.end() ? permissions.all : found->second;
 }
 
+std::shared_ptr<Fix> Grant(const Permissions& asked, const Permissions& has, const Workflow& root) {
+  expr::Object more;
+  for (const auto& [scope, access] : asked.scopes) {
+    const char* level = access == Access::kWrite ? "write" : "read";
+    if (access > AccessTo(has, scope)) more.Set(scope, expr::Value::String(level));
+  }
+  if (more.members.empty() || has.all != Access::kNone) return nullptr;
+  const TextEdits edits = yaml::Editable(*root.document, has.location).Merge(expr::Value::Of(more));
+  return std::make_shared<Fix>("Grant the permissions", edits, false, Fix::kAnything);
+}
+
 // `granted` is null while the repository's default applies, which the files do not show.
-void Walk(const Workflow& workflow, const Permissions* granted, Walked& walked,
-          Diagnostics& found) {
+void Walk(const Workflow& root, const Workflow& workflow, const Permissions* granted,
+          Walked& walked, Diagnostics& found) {
   if (!walked.emplace(&workflow, granted).second) return;
   const auto check = [&](const std::optional<Permissions>& asked) {
     if (!asked || granted == nullptr) return;
     const std::vector<std::string> withheld = Mapped(
         PermissionsBeyond(*asked, *granted), [](const std::string& it) { return "`" + it + "`"; });
-    if (!withheld.empty()) {
-      found.Error(granted->location,
-                  absl::StrCat("these permissions withhold ", Enumerate(withheld), ", which ",
-                               BaseName(workflow.path), " asks for, so the run does not start"));
-    }
+    if (withheld.empty()) return;
+
+    found.Add({Severity::kError, granted->location,
+               absl::StrCat("these permissions withhold ", Enumerate(withheld), ", which ",
+                            BaseName(workflow.path), " asks for, so the run does not start"),
+               nullptr, Grant(*asked, *granted, root)});
   };
   check(workflow.permissions);
   for (const JobSpec& job : workflow.jobs) {
@@ -83,7 +99,7 @@ void Walk(const Workflow& workflow, const Permissions* granted, Walked& walked,
     const std::optional<Permissions>& asked =
         job.permissions ? job.permissions : workflow.permissions;
     if (job.call && job.call->callee != nullptr)
-      Walk(*job.call->callee, asked ? &*asked : granted, walked, found);
+      Walk(root, *job.call->callee, asked ? &*asked : granted, walked, found);
   }
 }
 
@@ -108,7 +124,7 @@ std::vector<std::string> PermissionsBeyond(const Permissions& asked, const Permi
 Diagnostics WithheldPermissions(const Workflow& workflow) {
   Diagnostics found;
   Walked walked;
-  Walk(workflow, nullptr, walked, found);
+  Walk(workflow, workflow, nullptr, walked, found);
   return found;
 }
 

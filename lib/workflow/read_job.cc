@@ -17,6 +17,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
+#include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
@@ -51,8 +52,8 @@ void LinkNeeds(const yaml::Node& jobs, Workflow& workflow, FieldReader& reader) 
     for (const Word& need : WordsOf(list)) {
       const auto found = positions.find(FoldCase(need.name));
       if (found == positions.end()) {
-        reader.Error(need.location,
-                     absl::StrCat("`needs` names an ", UnknownName("job", need.name, ids)));
+        reader.Unknown(Severity::kError, need, ids,
+                       absl::StrCat("`needs` names an ", UnknownName("job", need.name, ids)));
       } else if (seen.insert(found->second).second) {
         job.needs.push_back(found->second);
         job.definition->needs.push_back(ids[found->second]);

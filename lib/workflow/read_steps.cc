@@ -124,9 +124,10 @@ class StepListReader {
     const auto found = positions_.find(FoldCase(id.name));
     if (found == positions_.end()) {
       const auto recent = std::span(steps_).last(std::min<size_t>(steps_.size(), 50));
-      reader_.Error(id.location, absl::StrCat("`", key, "` names ", Quote(id.name),
-                                              ", but no earlier step has that id",
-                                              DidYouMean(id.name, Mapped(recent, &Step::id))));
+      const std::vector<std::string> ids = Mapped(recent, &Step::id);
+      reader_.Unknown(Severity::kError, id, ids,
+                      absl::StrCat("`", key, "` names ", Quote(id.name),
+                                   ", but no earlier step has that id", DidYouMean(id.name, ids)));
     } else if (Step& target = steps_[found->second]; !target.background) {
       reader_.Warning(id.location, absl::StrCat("`", key,
                                                 "` takes a background step; add "

@@ -16,6 +16,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "lib/base/spelling_fix.h"
 #include "lib/base/wording.h"
 #include "lib/cron/cron.h"
 #include "lib/glob/glob.h"
@@ -56,7 +57,7 @@ class TriggerReader {
     const bool has_types = !event_.activity_types.empty() || event_.name == "repository_dispatch";
     for (const Word& type : WordsOf(has_types ? Find("types") : nullptr)) {
       if (!event_.activity_types.empty() && !Contains(event_.activity_types, type.name)) {
-        reader_.Warning(type.location,
+        reader_.Unknown(Severity::kWarning, type, event_.activity_types,
                         UnknownName("activity type", type.name, event_.activity_types));
       }
       trigger.types.push_back(type.name);
@@ -86,7 +87,7 @@ class TriggerReader {
     for (const yaml::Node::Entry& entry : mapping.entries) {
       if (HasWord(known, entry.name)) continue;
       const std::vector<std::string> keys = absl::StrSplit(known, ' ');
-      reader_.Warning(entry.key->location,
+      reader_.Unknown(Severity::kWarning, {entry.name, entry.key->location}, keys,
                       absl::StrCat("GitHub ignores the key ", Quote(entry.name), " here",
                                    DidYouMean(entry.name, keys)));
     }
@@ -186,8 +187,9 @@ class TriggerReader {
     if (const yaml::Node* type = definition.Find("type")) {
       input.type = TextOf(type);
       if (!Contains(types, input.type))
-        reader_.Add({called ? Severity::kError : Severity::kWarning, type->location,
-                     UnknownName("input type", input.type, types)});
+        reader_.Unknown(called ? Severity::kError : Severity::kWarning,
+                        {input.type, type->location}, types,
+                        UnknownName("input type", input.type, types));
     } else if (called) {
       reader_.Error(input.location, absl::StrCat("input ", Quote(input.name), " needs a `type`"));
     }
@@ -212,11 +214,11 @@ std::vector<Trigger> ReadTriggers(const yaml::Node& on, FieldReader& reader) {
     const plan::Event* event = plan::FindEvent(name);
     if (event == nullptr) {
       const std::string meant = NearMiss(name, NamesOf(plan::Events()));
+      const std::string text =
+          absl::StrCat("unknown event ", Quote(name),
+                       meant.empty() ? "; Muster leaves it out" : DidYouMean(name, {&meant, 1}));
       reader.Add(
-          {meant.empty() ? Severity::kWarning : Severity::kError, at,
-           absl::StrCat("unknown event ", Quote(name),
-                        meant.empty() ? "; Muster leaves it out"
-                                      : absl::StrCat("; did you mean ", Quote(meant), "?"))});
+          Misspelt({meant.empty() ? Severity::kWarning : Severity::kError, at, text}, name, meant));
     } else if (FindByName(triggers, name) == nullptr) {
       TriggerReader(*event, settings, reader).ReadInto(triggers.emplace_back(name, at));
     }

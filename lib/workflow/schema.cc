@@ -20,6 +20,8 @@
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/source.h"
+#include "lib/base/spelling_fix.h"
 #include "lib/base/wording.h"
 #include "lib/expr/parser.h"
 #include "lib/expr/syntax.h"
@@ -289,9 +291,11 @@ class Conformer {
   }
 
  private:
-  void Report(const Field& field, const yaml::Node& at, std::string message) {
-    diagnostics_.Add({field.severity, at.is_scalar() ? at.location : at.location.FirstLine(),
-                      std::move(message)});
+  void Report(const Field& field, const yaml::Node& at, std::string text,
+              std::string_view meant = "") {
+    const Location place = at.is_scalar() ? at.location : at.location.FirstLine();
+    diagnostics_.Add(
+        Misspelt({field.severity, place, std::move(text)}, expr::ToText(at.value), meant));
   }
 
   void CheckWord(const yaml::Node& node, const Shape& shape, const Field& field) {
@@ -301,7 +305,8 @@ class Conformer {
     Report(field, node,
            shape.noun.empty() ? absl::StrCat("`", field.key, "` cannot be ", Quote(word),
                                              "; it takes ", absl::StrJoin(known, " or "))
-                              : UnknownName(shape.noun, word, known));
+                              : UnknownName(shape.noun, word, known),
+           ClosestSpelling(word, known));
   }
 
   void CheckMapping(const yaml::Node& node, const Shape& shape, const Field& field) {
@@ -335,7 +340,8 @@ class Conformer {
     if (entry.name == "<<") {
       Report(field, *entry.key, "GitHub does not support YAML's merge key");
     } else if (!meant.empty() && !IsWorkflowKey(entry.name)) {
-      Report(field, *entry.key, absl::StrCat(unexpected, "; did you mean ", Quote(meant), "?"));
+      Report(field, *entry.key, absl::StrCat(unexpected, "; did you mean ", Quote(meant), "?"),
+             meant);
     } else if (IsWorkflowKey(entry.name)) {
       Report(field, *entry.key,
              absl::StrCat(unexpected, "; ",

@@ -1,7 +1,6 @@
 #include "lib/yaml/editor.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -72,7 +71,8 @@ size_t PositionIn(const Node& parent, const Node& node) {
 }
 
 bool HasBrackets(const Node& node) {
-  if (node.is_scalar()) return false;
+  if (node.is_scalar() || node.location.text().substr(0, 1).find_first_of("[{&!") != 0)
+    return false;
   const std::vector<Child> children = ChildrenOf(node);
   return children.empty() || children.back().whole.end < node.location.end;
 }
@@ -177,7 +177,7 @@ Value ValueOf(const Node& node) {
 }
 
 std::string ContinuedIndent(const Location& span) {
-  return std::string(span.LineText().find_first_not_of(' ') + 2, ' ');
+  return absl::StrCat(span.LineText().substr(0, span.LineText().find_first_not_of(' ')), "  ");
 }
 
 std::vector<const Node*> Editor::PathTo(const Location& span, const Node* wanted) const {
@@ -185,15 +185,16 @@ std::vector<const Node*> Editor::PathTo(const Location& span, const Node* wanted
   for (const Node* node = &root(); node != nullptr && node->location.Contains(span);) {
     path.push_back(node);
     if (node == wanted) break;
-    std::vector<const Node*> children = node->items;
-    for (const Node::Entry& entry : node->entries)
-      muster::Append(children, std::array{entry.key, entry.value});
-    const auto child = Contains(children, wanted)
-                           ? std::ranges::find(children, wanted)
-                           : std::ranges::find_if(children, [&](const Node* it) {
-                               return it->location.Contains(span);
-                             });
-    node = child == children.end() ? nullptr : *child;
+    const Node* next = nullptr;
+    const auto offer = [&](const Node* it) {
+      if (it == wanted || (next == nullptr && it->location.Contains(span))) next = it;
+    };
+    for (const Node* item : node->items) offer(item);
+    for (const Node::Entry& entry : node->entries) {
+      offer(entry.key);
+      offer(entry.value);
+    }
+    node = next;
   }
   return path;
 }
@@ -245,7 +246,30 @@ TextEdit Editor::ReplacePart(const Location& part, std::string_view text) const 
   if (written.starts_with('\'')) return {part, expr::Doubled(std::string(text), '\'')};
   if (written.starts_with('"'))
     return {part, absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}})};
-  return {part, std::string(text)};
+  if (written.empty() || written[0] == '|' || written[0] == '>') return {part, std::string(text)};
+  static constexpr LazyRE2 kFold = {R"(\s*\n\s*)"};
+  std::string whole(written);
+  whole.replace(whole.size() - (scalar->location.end - part.begin), part.end - part.begin, text);
+  RE2::GlobalReplace(&whole, *kFold, " ");
+  const TextEdit plain = Replace(*scalar, Value::Of(whole));
+  return plain.text.ends_with(whole) ? TextEdit{part, std::string(text)} : plain;
+}
+
+TextEdits Editor::Grow(const Node& node, const Value& more) const {
+  const Location& at = node.location;
+  if (absl::StrContains(at.text(), " #")) return {};  // The comment would be lost.
+  expr::Array words{Mapped(node.items, &Node::value)};
+  if (node.is_scalar() && !node.is_null()) words.items.push_back(node.value);
+  if (more.is_array()) muster::Append(words.items, more.array().items);
+  if (more.is_array()) return {Replace(node, Value::Of(words))};
+  expr::Object all;
+  for (const Value& word : words.items) all.Set(expr::ToText(word), {});
+  for (const auto& [name, member] : more.object().members) all.Set(name, member);
+  const Node::Entry* entry = EntryOf(node);
+  if (entry == nullptr || IsInBrackets(*ParentOf(node))) return {Replace(node, Value::Of(all))};
+  const std::string lines = Lines("", Value::Of(all), ColumnOf(entry->key->location), "");
+  return {{Location::Between(*at.file, entry->key->location.end, at.end), ":"},
+          {At(at, LineEnd(at)), lines.substr(lines.find('\n', 1))}};
 }
 
 // Returns the lines of a new item or entry, each after a line break. `start` is "-" or "key:".
@@ -267,14 +291,14 @@ std::string Editor::Lines(std::string_view start, const Value& value, size_t ind
     for (const auto& [name, member] : value.object().members)
       members += Lines(OneLine(Value::String(name), false) + ":", member, inner, "");
     lines += start == "-" ? members.substr(inner) : members;
-  } else {
+  } else if (!value.is_null()) {
     absl::StrAppend(&lines, " ", OneLine(value, /*in_brackets=*/false));
   }
   return lines;
 }
 
 TextEdits Editor::AddInBrackets(const Node& container, const std::string& text,
-                                std::string_view comment) const {
+                                std::string_view comment) {
   const std::vector<Child> children = ChildrenOf(container);
   const Location last =
       children.empty() ? At(container.location, container.location.end - 1) : children.back().whole;
@@ -296,8 +320,7 @@ TextEdits Editor::AddInBrackets(const Node& container, const std::string& text,
 }
 
 TextEdits Editor::Append(const Node& list, const Value& item, std::string_view comment) const {
-  if (list.is_null()) return {Replace(list, Value::Of(expr::Array{{item}}))};
-  if (list.is_scalar()) return {Replace(list, Value::Of(expr::Array{{list.value, item}}))};
+  if (list.is_scalar()) return Grow(list, Value::Of(expr::Array{{item}}));
   const std::vector<Child> children = ChildrenOf(list);
   const char style = children.empty() ? '\0' : WithoutProperties(children.back().value).text()[0];
   if (IsInBrackets(list))

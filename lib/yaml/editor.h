@@ -35,7 +35,9 @@ class Editor {
 
   // Gives a node another value, on one line. It keeps its anchor and its kind of quotes.
   TextEdit Replace(const Node& node, const expr::Value& value) const;
-  // Replaces a part of a scalar, such as a name in an expression.
+  // Makes a scalar a list, or words the keys of a mapping, and adds the items or entries of `more`.
+  TextEdits Grow(const Node& node, const expr::Value& more) const;
+  // Replaces a part of a scalar, such as a name in an expression, and adds quotes if need be.
   TextEdit ReplacePart(const Location& part, std::string_view text) const;
 
   // Adds an item to a list, with a comment above it if one is given. A scalar becomes a list.
@@ -68,8 +70,8 @@ class Editor {
   bool IsInBrackets(const Node& node) const;
   std::string Lines(std::string_view start, const expr::Value& value, size_t indent,
                     std::string_view comment) const;
-  TextEdits AddInBrackets(const Node& container, const std::string& text,
-                          std::string_view comment) const;
+  static TextEdits AddInBrackets(const Node& container, const std::string& text,
+                                 std::string_view comment);
   TextEdits AddEntry(const Node& mapping, std::string_view key, const expr::Value& value,
                      const Placement& placement) const;
 

@@ -2,12 +2,15 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
+#include "lib/api/fix_tool.h"
+#include "lib/api/inputs.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
 #include "lib/checks/check_context.h"
 #include "lib/checks/exclusions.h"
 #include "lib/checks/finding_list.h"
 #include "lib/checks/findings.h"
+#include "lib/host/snapshot.h"
 #include "lib/planner/project.h"
 #include "tests/fuzz/target.h"  // What this defines.
 #include "tests/support/project.h"
@@ -30,6 +33,8 @@ bool HoldsFor(const std::string& input) {
     if (FormatDiagnostic(finding).empty() || !finding.location.known()) return false;
   }
   checks::ListExclusions(**context);
+  api::Log log;
+  api::ApplyFixes(SnapshotOfFiles(files), {}, /*unsafe_too=*/true, log).IgnoreError();
   return DifferenceFromShortCuts(project).empty();
 }
 

@@ -142,18 +142,20 @@ void CheckUndeclaredFlow(const CheckContext& context, FindingList& found) {
   }
   if (declared.empty()) return;
   const absl::flat_hash_set<std::string_view> known(declared.begin(), declared.end());
-  absl::flat_hash_map<std::string, std::string> hints;  // Many rows have the same flow.
+  absl::flat_hash_map<std::string, std::string> closest;  // Many rows have the same flow.
   catalog::HintBudget budget;
   for (const plan::Visit* visit : context.matrices.visits()) {
     for (const plan::MatrixRow& row : visit->matrix->rows) {
       const expr::Value* flow = row.values.Find(catalog::kFlow);
       if (flow == nullptr || !flow->is_string() || known.contains(flow->string())) continue;
       const std::string& name = flow->string();
-      const auto [hint, is_new] = hints.try_emplace(name);
-      if (is_new) hint->second = DidYouMean(name, budget.Afford(name, declared));
+      const auto [meant, is_new] = closest.try_emplace(name);
+      if (is_new) meant->second = ClosestSpelling(name, budget.Afford(name, declared));
       found.Warning(flow->origin(), {{"flow", name}},
                     absl::StrCat("the catalog declares no flow ", Quote(name),
-                                 HintOr(hint->second, "Add it to the catalog's `flows`")));
+                                 HintOr(DidYouMean(name, {&meant->second, 1}),
+                                        "Add it to the catalog's `flows`")));
+      found.OfferWord(flow->origin(), name, meant->second, Fix::kRows);
     }
   }
 }
@@ -170,6 +172,8 @@ void Require(const CheckContext& context, const Fact& fact, FindingList& found) 
                   absl::StrCat(fact.workflow, " has no job ", Quote(fact.job),
                                HintOr(DidYouMean(fact.job, NamesOf(workflow->jobs)),
                                       "Set `job` to the id of one of its jobs")));
+    found.OfferWord(fact.location, fact.job, ClosestSpelling(fact.job, NamesOf(workflow->jobs)),
+                    Fix::kAnything);
   }
 }
 

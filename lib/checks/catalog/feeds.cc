@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/changes.h"
@@ -88,7 +87,7 @@ std::vector<plan::Scenario> UnrelatedChanges(const plan::Plan& plan, const Check
 }
 
 void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const CheckContext& context,
-                   FindingList& found, absl::flat_hash_set<const plan::Definition*>& reported) {
+                   FindingList& found) {
   for (const catalog::Feed& feed : context.catalog().facts.feeds) {
     const Location& rows = context.catalog().FindMatrix(feed.matrix)->location;
     const auto is_refusal = [&](const Diagnostic& it) {
@@ -105,18 +104,21 @@ void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const CheckCont
       const WrittenJob* written = context.written.Of(visit.get());
       if (!visit->matrix_is_unknown || written == nullptr ||
           std::ranges::any_of(plan.jobs, is_from_it) ||
-          !reported.insert(visit->definition.get()).second)
+          found.Repeats(written->job->location.ToString()))
         continue;
       const workflow::JobSpec* gather = FindFolded(written->workflow->jobs, feed.job);
+      const std::string count =
+          gather == nullptr ? feed.count_output : planner::CountOutputOf(feed, *gather);
       found.Warning(
           written->job->location, written->About("matrix", feed.matrix),
-          absl::StrCat(
-              "job ", Quote(written->job->name), " fails on ", plan.scenario.event,
-              " if the change affects no row of matrix ", Quote(feed.matrix),
-              ", because GitHub refuses an empty matrix. Skip it with `if: needs.", feed.job,
-              ".outputs.",
-              gather == nullptr ? feed.count_output : planner::CountOutputOf(feed, *gather),
-              " > 0`, and add that count to the `outputs` of ", Quote(feed.job)));
+          absl::StrCat("job ", Quote(written->job->name), " fails on ", plan.scenario.event,
+                       " if the change affects no row of matrix ", Quote(feed.matrix),
+                       ", because GitHub refuses an empty matrix. Skip it with `if: needs.",
+                       feed.job, ".outputs.", count,
+                       " > 0`, and add that count to the `outputs` of ", Quote(feed.job)));
+      if (gather != nullptr && FindFolded(gather->outputs, count) != nullptr)
+        found.OfferCondition(*written->job,
+                             absl::StrCat("needs.", feed.job, ".outputs.", count, " > 0"));
     }
   }
 }
@@ -140,9 +142,9 @@ void CheckUnguardedMatrix(const CheckContext& context, FindingList& found) {
     found.MarkNotRun();
     return;
   }
-  absl::flat_hash_set<const plan::Definition*> reported;
+
   for (const plan::Plan& plan : *plans) {
-    for (const plan::Run& run : plan.runs) ReportEmptied(plan, run, context, found, reported);
+    for (const plan::Run& run : plan.runs) ReportEmptied(plan, run, context, found);
   }
 }
 

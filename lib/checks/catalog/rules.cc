@@ -43,6 +43,8 @@ void CheckIdleRule(const CheckContext& context, FindingList& found) {
     if (!use.matched) why = "matches no row of any matrix";
     found.Warning(rule.location, SubjectOf(rule),
                   absl::StrCat("this ", rule.noun(), " ", why, ". Correct it, or remove it"));
+    if (use.matched)
+      found.Offer("Remove the rule", {catalog::RemoveRule(rule.location)}, Fix::kNothing);
   }
 }
 
@@ -75,8 +77,7 @@ void CheckExpiredExclude(const CheckContext& context, FindingList& found) {
     found.Warning(rule.location, subject,
                   absl::StrCat("this exclude expired on ", rule.expires, " but still applies (",
                                rule.reason, "). Remove it, or set a later `expires`"));
-    found.Offer(
-        {"Remove the exclude", {catalog::RemoveRule(rule.location)}, false, Fix::kAnything});
+    found.Offer("Remove the exclude", {catalog::RemoveRule(rule.location)}, Fix::kAnything);
   }
   for (const Reminder& reminder : FindReminders(context.project.library.Usable())) {
     if (reminder.review_by >= context.today) continue;
@@ -85,7 +86,7 @@ void CheckExpiredExclude(const CheckContext& context, FindingList& found) {
                   {{"job", reminder.job}, {"what", reminder.what}, {"expires", day}},
                   absl::StrCat("this exclusion was to be reviewed by ", day, " but still applies (",
                                reminder.comment, "). Undo it, or write a later date"));
-    found.Offer({"Undo the exclusion", reminder.undo, false, Fix::kAnything});
+    found.Offer("Undo the exclusion", reminder.undo, Fix::kAnything);
   }
 }
 

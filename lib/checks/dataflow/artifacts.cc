@@ -66,7 +66,7 @@ bool MayFail(const JobStep& it) {
 
 void CheckArtifactCollision(const CheckContext& context, FindingList& found) {
   using Kind = expr::Source::Kind;
-  absl::flat_hash_set<Location> reported;
+
   std::map<std::tuple<const plan::Plan*, std::string_view, std::string>, const Job*> uploaders;
   StepFinder(context, [](const JobStep& it) {
     return it.facts->upload && it.facts->upload->is_exclusive && MayFail(it) && !it.is_remote;
@@ -79,7 +79,7 @@ void CheckArtifactCollision(const CheckContext& context, FindingList& found) {
     const Job& first =
         *uploaders.try_emplace({&plan, job.workflow, expr::Display(name)}, &job).first->second;
     if (&first == &job || !RunTogether(first.condition, job.condition) ||
-        !reported.insert(step.at->step->location).second)
+        found.Repeats(step.at->step->location.ToString()))
       return;
     found.Warning(
         PlaceOf(artifact, *step.at), SubjectOf(artifact, job),
@@ -87,6 +87,12 @@ void CheckArtifactCollision(const CheckContext& context, FindingList& found) {
                      " both upload the artifact ", Quote(expr::Display(name)),
                      ", so the later one fails. Add the matrix values that differ to its "
                      "`name`, and use `pattern` wherever it is downloaded"));
+    // Only a person knows what a download should do with the parts.
+    if (first.JobIds() != job.JobIds() || artifact.name == nullptr ||
+        absl::StrContains(artifact.name->location.file->text(), "download-artifact"))
+      return;
+    const std::string values = VaryingValues(job.levels.back(), artifact.name->value.Raw(), "-");
+    found.Offer("Add the matrix values to the name", found.At().Extend(values), Fix::kNothing);
   });
 }
 
@@ -296,6 +302,10 @@ void ReportUnserved(std::span<const Download> downloads, const CheckContext& con
             "on ", it.plan->scenario.name, ", job ", Quote(it.job->name), " downloads ",
             Quote(expr::Display(it.name)), ", but no job or step before it uploads that",
             is_sometimes ? ". Give the download the condition of its upload" : AdviceFor(it)));
+    const std::string name = expr::Display(it.name);
+    if (!is_sometimes && AdviceFor(it).ends_with('?'))
+      found.OfferWord(PlaceOf(artifact, *it.step), name, ClosestSpelling(name, it.available),
+                      Fix::kNothing);
   }
 }
 
@@ -337,6 +347,7 @@ void ReportRaces(std::span<const Download> downloads, const CheckContext& contex
             name == "*" ? "all artifacts" : Quote(name), " without waiting for the upload of ",
             jobs, ". Add ", jobs, " to its `needs`",
             may_skip ? ", and give it an `if` that holds when a need is skipped on purpose" : ""));
+    if (!may_skip) found.OfferNeeds(job, Mapped(race.uploading, &workflow::JobSpec::name));
   }
 }
 

@@ -25,6 +25,7 @@
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/workflow/workflow.h"
+#include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
@@ -144,6 +145,23 @@ void Report(const WrittenJob& caller, std::vector<std::string> names, const Chec
                    std::ranges::all_of(names, is_declared)
                        ? ""
                        : ", and declare each under that file's `on.workflow_call.secrets`"));
+  expr::Object passed;
+  for (const std::string& it : names) passed.Set(it, expr::Value::Of("${{ secrets." + it + " }}"));
+  // Once a workflow declares a secret, actionlint wants all that it reads to be declared.
+  static const LazyRE2 kSecret = {R"(\$\{\{[^}]*?\bsecrets\.(\w+))"};
+  expr::Object declared;
+  std::string_view text =
+      std::ranges::all_of(names, is_declared) ? "" : call.callee->source->text().c_str();
+  for (std::string it; RE2::FindAndConsume(&text, *kSecret, &it);) {
+    if (!is_declared(it) && !EqualsFolded(it, "GITHUB_TOKEN"))
+      declared.Set(it, yaml::Entry("required", expr::Value::Boolean(false)));
+  }
+  TextEdits edits = found.At().Parent().Merge(yaml::Entry("secrets", expr::Value::Of(passed)));
+  const expr::Value on =
+      yaml::Entry("workflow_call", yaml::Entry("secrets", expr::Value::Of(declared)));
+  if (!declared.members.empty())
+    Append(edits, found.At(call.callee->document->root().Find("on")->location).Merge(on));
+  found.Offer("Pass " + Enumerate(names), edits, Fix::kSettings);
 }
 
 void CheckUnpassedSecret(const CheckContext& context, FindingList& found) {

@@ -9,15 +9,14 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
-#include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
@@ -153,21 +152,17 @@ struct Shortage {
 };
 
 // A workflow's permissions apply to its other jobs too, and a job's own replace them.
-std::string AdviceFor(const WrittenJob& holder, const Shortage& shortage) {
+expr::Value ScopesFor(const WrittenJob& holder, const Shortage& shortage) {
   const Permissions& granted = *PermissionsOf(holder);
   std::map<std::string, Access> scopes = granted.scopes;
   if (granted.all == Access::kRead) scopes["contents"] = Access::kRead;
   for (const std::string& scope : shortage.scopes) scopes[scope] = Access::kWrite;
-  std::erase_if(scopes, [](const auto& it) { return it.second == Access::kNone; });
-  return absl::StrCat(
-      "Give job ", Quote(holder.job->name), " `permissions: {",
-      JoinMapped(scopes, ", ",
-                 [](const auto& it) {
-                   return it.first + (it.second == Access::kWrite ? ": write" : ": read");
-                 }),
-      "}`",
-      holder.workflow->On(plan::kWorkflowCall) != nullptr ? ", and its callers at least as much"
-                                                          : "");
+  expr::Object written;
+  for (const auto& [scope, access] : scopes) {
+    if (access != Access::kNone)
+      written.Set(scope, expr::Value::String(access == Access::kWrite ? "write" : "read"));
+  }
+  return expr::Value::Of(written);
 }
 
 void CheckMissingPermission(const CheckContext& context, FindingList& found) {
@@ -193,11 +188,21 @@ void CheckMissingPermission(const CheckContext& context, FindingList& found) {
     const auto quoted = [](const std::string& scope) {
       return absl::StrCat("`", scope, ": write`");
     };
-    found.Report(NoteIf(it.is_tolerated), PermissionsOf(*holder)->location,
-                 {{"job", holder->job->name}},
-                 absl::StrCat("these permissions leave out ", Enumerate(Mapped(it.scopes, quoted)),
-                              ", which job ", Quote(holder->job->name), " needs for ",
-                              Enumerate(it.requests), ". ", AdviceFor(*holder, it)));
+    const expr::Value scopes = ScopesFor(*holder, it);
+    const bool is_called = holder->workflow->On(plan::kWorkflowCall) != nullptr;
+    found.Report(
+        NoteIf(it.is_tolerated), PermissionsOf(*holder)->location, {{"job", holder->job->name}},
+        absl::StrCat("these permissions leave out ", Enumerate(Mapped(it.scopes, quoted)),
+                     ", which job ", Quote(holder->job->name), " needs for ",
+                     Enumerate(it.requests), ". Give job ", Quote(holder->job->name),
+                     " `permissions: ", absl::StrReplaceAll(expr::Describe(scopes), {{"'", ""}}),
+                     is_called ? "`, and its callers at least as much" : "`"));
+    // A list of scopes cannot say all that `read-all` allows.
+    if (PermissionsOf(*holder)->all != Access::kNone) continue;
+    found.Offer("Give the job these permissions",
+                found.At(holder->job->location)
+                    .Merge(yaml::Entry("permissions", scopes), {"name", "needs", "if", "runs-on"}),
+                Fix::kSettings);
   }
 }
 
@@ -227,7 +232,7 @@ Made WhatItMakes(const TokenUse& use) {
 
 void CheckStartsNoWorkflow(const CheckContext& context, FindingList& found) {
   const std::vector<const workflow::Workflow*> workflows = context.project.library.Usable();
-  absl::flat_hash_set<Location> reported;
+
   ForEachUse(context, [&](const TokenUse& use) {
     const Made made = WhatItMakes(use);
     const workflow::Workflow& own = *context.JobOf(use.job.levels[0])->workflow;
@@ -244,7 +249,7 @@ void CheckStartsNoWorkflow(const CheckContext& context, FindingList& found) {
     };
     const auto waiting = std::ranges::find_if(workflows, waits);
     const workflow::Step& step = *use.step.at->step;
-    if (waiting == workflows.end() || !reported.insert(step.location).second) return;
+    if (waiting == workflows.end() || found.Repeats(step.location.ToString())) return;
     found.Note(
         step.run ? step.run->location : step.uses_location,
         {{"job", use.job.levels.back().job_id}, {"request", std::string(use.request.name)}},

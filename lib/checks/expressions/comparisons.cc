@@ -21,6 +21,7 @@
 #include "lib/checks/expressions/analysis.h"
 #include "lib/checks/finding_list.h"
 #include "lib/cron/cron.h"
+#include "lib/expr/describe.h"
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
 #include "lib/plan/definition.h"
@@ -41,47 +42,56 @@ constexpr std::string_view kShortNames =
     "github.event.pull_request.head.ref github.event.workflow_run.head_branch "
     "github.event.repository.default_branch";
 
-// ByType and ByRef return why a path never equals a literal and what to write instead, or an empty
-// string if it can.
+// Why a path never equals a literal, and what to write instead. `why` is empty if it can.
+struct Verdict {
+  std::string why;
+  expr::Value meant;         // Null if it is not known.
+  bool is_leftover = false;  // It may be kept for a row or a trigger that comes and goes.
+};
 
-std::string ByType(const Read& read, const expr::Value& literal, const WrittenJob& written) {
+Verdict ByType(const Read& read, const expr::Value& literal, const WrittenJob& written) {
   const std::string text = absl::AsciiStrToLower(expr::ToText(literal));
-  if (!HasWord("true false", text)) return "";
+  if (!HasWord("true false", text)) return {};
   if (literal.is_string())
     return IsBoolean(*read.node, *written.workflow, *written.job)
-               ? "it is a boolean, not a string. Remove the quotes"
-               : "";
+               ? Verdict{"it is a boolean, not a string. Remove the quotes",
+                         expr::Value::Boolean(text == "true")}
+               : Verdict();
   // An empty string does equal false.
   const bool never = text == "true" ? IsText(read.path, *written.workflow)
                                     : CanBeFalseText(read.path, *written.workflow, *written.job);
-  return never ? absl::StrCat("it is a string, not a boolean. Write '", text, "'") : "";
+  if (!never) return {};
+  return {"it is a string, not a boolean. Write " + Quote(text), expr::Value::Of(text)};
 }
 
-std::string ByRef(const std::string& path, const std::string& text, bool is_prefix) {
+Verdict ByRef(const std::string& path, const std::string& text, bool is_prefix) {
   const bool is_full =
       text.starts_with("refs/") || (is_prefix && std::string_view("refs/").starts_with(text));
   if (HasWord("github.ref github.event.merge_group.base_ref", path) && !is_full)
-    return absl::StrCat(
-        "it is a full ref, which starts with refs/heads/ or refs/tags/. Add that prefix, or use ",
-        path == "github.ref" ? "github.ref_name" : "endsWith()");
+    return {absl::StrCat("it is a full ref, which starts with refs/heads/ or refs/tags/. Add that "
+                         "prefix, or use ",
+                         path == "github.ref" ? "github.ref_name" : "endsWith()"),
+            text.empty() || is_prefix ? expr::Value() : expr::Value::Of(plan::FullRef(text))};
   static const LazyRE2 kMisspelt = {R"((?i)refs/(head|branch|branches|tag|pulls)/(.*))"};
   if (std::string kind, name;
       path == "github.ref" && RE2::FullMatch(text, *kMisspelt, &kind, &name)) {
     const std::string_view other = kind == "pulls" ? "refs/pull/" : plan::kBranchPrefix;
-    return absl::StrCat("no ref starts with refs/", kind, "/. Write ",
-                        Quote(absl::StrCat(kind == "tag" ? plan::kTagPrefix : other, name)));
+    const std::string meant = absl::StrCat(kind == "tag" ? plan::kTagPrefix : other, name);
+    return {"no ref starts with refs/" + kind + "/. Write " + Quote(meant), expr::Value::Of(meant)};
   }
   if ((path == "github.ref" || HasWord(kShortNames, path)) && absl::StrContains(text, '*'))
-    return "a ref has no `*`, and a comparison has no wildcards. Use startsWith() with the text "
-           "before it";
+    return {
+        "a ref has no `*`, and a comparison has no wildcards. Use startsWith() with the text "
+        "before it"};
   // Without its prefix, the text would fit a branch and a tag alike.
   if (path == "github.ref_name" && text.starts_with("refs/"))
-    return "it is the short name of a branch or tag. Write github.ref instead";
+    return {"it is the short name of a branch or tag. Write github.ref instead"};
   if (HasWord(kShortNames, path) && text.starts_with("refs/"))
-    return "it is the short name of a branch or tag. Remove `refs/heads/` or `refs/tags/`";
+    return {"it is the short name of a branch or tag. Remove `refs/heads/` or `refs/tags/`",
+            expr::Value::Of(text.substr(text.find('/', 5) + 1))};
   if (path == "github.repository" && !is_prefix && !absl::StrContains(text, '/'))
-    return "it has the form OWNER/NAME. Write both parts, or use github.repository_owner";
-  return "";
+    return {"it has the form OWNER/NAME. Write both parts, or use github.repository_owner"};
+  return {};
 }
 
 Names ActionsOf(const workflow::Workflow& workflow) {
@@ -120,20 +130,13 @@ Names ValuesOf(const Read& read, const std::string& path, const WrittenJob& writ
   return values;
 }
 
-struct Verdict {
-  std::string why;
-  bool is_leftover = false;  // It may be kept for a row or a trigger that comes and goes.
-};
-
 Verdict Judge(const Read& read, const expr::Value& literal, bool is_prefix,
               const WrittenJob& written) {
-  if (std::string why = is_prefix ? "" : ByType(read, literal, written); !why.empty())
-    return {std::move(why)};
+  if (Verdict it = ByType(read, literal, written); !is_prefix && !it.why.empty()) return it;
   if (!literal.is_string() || literal.string().empty()) return {};
   const std::string path = absl::StrJoin(read.path, ".");
   const std::string& text = literal.string();
-  if (std::string why = ByRef(path, text, is_prefix); !why.empty() || is_prefix)
-    return {std::move(why)};
+  if (Verdict it = ByRef(path, text, is_prefix); !it.why.empty() || is_prefix) return it;
   if (path == "github.event_name" && read.within->step && text == plan::kWorkflowCall)
     return {"a called workflow has its caller's event. Pass an input to tell that it was called"};
   const Names values = ValuesOf(read, path, written);
@@ -144,6 +147,7 @@ Verdict Judge(const Read& read, const expr::Value& literal, bool is_prefix,
   return {absl::StrCat(
               "it is one of ", Enumerate(Mapped(values, Quote)),
               is_action ? ". To run on that type too, list it in `types` along with those" : ""),
+          {},
           read.path[0] == "matrix" || (is_action && read.parent->name == "!=")};
 }
 
@@ -170,7 +174,7 @@ void CheckJob(const WrittenJob& written, FindingList& found) {
     const Node* other = OtherSide(read);
     Verdict verdict;
     if (other != nullptr && other->kind != Node::Kind::kLiteral) {
-      verdict.why = ByRef("github.ref", "", /*is_prefix=*/false);
+      verdict = ByRef("github.ref", "", /*is_prefix=*/false);
     } else if (other != nullptr) {
       verdict = Judge(read, other->literal, read.parent->kind == Node::Kind::kCall, written);
     }
@@ -180,20 +184,25 @@ void CheckJob(const WrittenJob& written, FindingList& found) {
       sound.emplace(read.within, read.path.back());
     }
   }
-  absl::flat_hash_set<std::string> reported;
+
   for (const auto& [read, verdict] : impossible) {
     const std::string value = OtherSide(*read)->ToString();
-    if (!reported.insert(read->node->ToString() + value).second) continue;
+
     // The expression may also have a comparison that works, as in `x == true || x == 'true'`.
     const bool is_hedged = sound.contains({read->within, read->path.back()}) &&
                            !absl::StrContains(verdict.why, "one of");
     const bool is_harmless = is_hedged || verdict.is_leftover || read->within->key == "name";
-    found.Report(is_harmless ? Severity::kNote : Severity::kWarning, read->node->location,
-                 written.About("comparison", read->parent->ToString()),
-                 absl::StrCat(read->node->ToString(),
-                              read->parent->kind == Node::Kind::kCall ? " never starts with "
-                                                                      : " never equals ",
-                              value, ": ", verdict.why));
+    if (!found.Repeats(written.job->location.ToString() + read->node->ToString() + value))
+      found.Report(is_harmless ? Severity::kNote : Severity::kWarning, read->node->location,
+                   written.About("comparison", read->parent->ToString()),
+                   absl::StrCat(read->node->ToString(),
+                                read->parent->kind == Node::Kind::kCall ? " never starts with "
+                                                                        : " never equals ",
+                                value, ": ", verdict.why));
+    const std::string meant = expr::Describe(verdict.meant);
+    if (!is_hedged && !verdict.meant.is_null())
+      found.Offer("Write " + meant, found.At(OtherSide(*read)->location).Replace(meant),
+                  Fix::kAnything);
   }
 }
 
@@ -220,6 +229,8 @@ void CheckImpossibleCron(const CheckContext& context, FindingList& found) {
           absl::StrCat("the cron is never ", Quote(comparison.text), ": this workflow has ",
                        crons.empty() ? "no schedule" : Enumerate(Mapped(crons, Quote)),
                        ". Compare with a cron from `on.schedule`, or add this one there"));
+      if (crons.size() == 1)
+        found.OfferWord(comparison.location, comparison.text, crons[0], Fix::kAnything);
     }
   }
 }
@@ -236,6 +247,8 @@ void CheckImpossibleEvent(const CheckContext& context, FindingList& found) {
             comparison.location, subject,
             absl::StrCat("there is no event ", Quote(comparison.text),
                          HintOr(DidYouMean(event, events), "Compare with an event from `on`")));
+        found.OfferWord(comparison.location, comparison.text, ClosestSpelling(event, events),
+                        Fix::kAnything);
       } else if (event == plan::kWorkflowCall && (comparison.decides || comparison.in_job_if)) {
         found.Warning(comparison.location, subject,
                       "the event is never 'workflow_call': a called workflow has its caller's "

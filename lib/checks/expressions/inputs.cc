@@ -9,12 +9,10 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
-#include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
@@ -138,7 +136,7 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspac
   const plan::Run& run = *plan.RunOf(written.workflow->path);
   const bool is_reached = Contains(run.visits, written.job->definition, &plan::Visit::definition);
   const bool is_nightly = plan.scenario.event == plan::kSchedule;
-  absl::flat_hash_set<const workflow::Input*> reported;
+
   for (const Read& read : written.reads) {
     const workflow::Input* input = InputWithDefault(read, *written.workflow);
     if (input == nullptr) continue;
@@ -147,17 +145,21 @@ void CheckJob(const WrittenJob& written, const plan::Plan& plan, steps::Workspac
     if (IsGuarded(read, written)) continue;
     if (read.within->key == "if" && !RunsOnlyWithDefault(read, *input, plan, written, workspace))
       continue;
-    if (!reported.insert(input).second) continue;
+    const std::string meant =
+        read.node->ToString() + " || " + Fallback(read, *input, plan.scenario.event);
     // On a push, a job that tests an input is often meant for dispatches alone.
     const bool may_be_intended =
         !is_nightly && (in_job_if ? !run.visits.empty() : read.within->key == "if");
-    found.Report(
-        may_be_intended ? Severity::kNote : Severity::kWarning, read.node->location,
-        written.About("input", input->name),
-        absl::StrCat(Problem(read, *input, plan.scenario.event, written),
-                     may_be_intended ? ". To run it on that event too, write `(" : ". Write `(",
-                     read.node->ToString(), " || ", Fallback(read, *input, plan.scenario.event),
-                     ")` in its place"));
+    const char* advice = may_be_intended ? ". To run it on that event too, write `(" : ". Write `(";
+    if (!found.Repeats(written.job->location.ToString() + input->name))
+      found.Report(NoteIf(may_be_intended), read.node->location,
+                   written.About("input", input->name),
+                   absl::StrCat(Problem(read, *input, plan.scenario.event, written), advice, meant,
+                                ")` in its place"));
+    const bool is_alone = read.parent == nullptr || read.parent->kind == expr::Node::Kind::kText;
+    found.Offer("Repeat the default",
+                found.At(read.node->location).Replace(is_alone ? meant : "(" + meant + ")"),
+                read.within->step ? Fix::kNothing : Fix::kAnything);
   }
 }
 
@@ -207,7 +209,18 @@ void CheckRemoteCall(const workflow::Call& call, FindingList& found) {
     found.Note(passed.location, {{"workflow", BaseName(call.path)}, {"input", passed.name}},
                absl::StrCat(BaseName(call.path), " never reads input ", Quote(passed.name),
                             ". Remove it from `with`"));
+    // A copy at another commit may not show all that the workflow reads.
+    found.Offer("Remove it from `with`", found.At().Remove(), Fix::kSettings, call.read_at_its_ref);
   }
+}
+
+// Other repositories may pass it, unless an underscore marks the workflow as this one's own.
+bool IsSpare(const workflow::Input& input, const CheckContext& context) {
+  return BaseName(input.location.file->path()).starts_with('_') &&
+         std::ranges::none_of(context.written, [&](const WrittenJob& it) {
+           return it.job->call && it.job->call->path == input.location.path() &&
+                  FindFolded(it.job->call->with, input.name) != nullptr;
+         });
 }
 
 void CheckUnreadInput(const CheckContext& context, FindingList& found) {
@@ -223,6 +236,8 @@ void CheckUnreadInput(const CheckContext& context, FindingList& found) {
             input.location, {{"trigger", trigger.name}, {"input", input.name}},
             absl::StrCat(trigger.name, " input ", Quote(input.name),
                          " is never read. Use it, or remove it here and wherever it is passed"));
+        if (!is_dispatch && IsSpare(input, context))
+          found.Offer("Remove it", found.At().Remove(), Fix::kSettings);
       }
     }
     for (const workflow::JobSpec& job : workflow->jobs) {

@@ -3,8 +3,11 @@
 
 #include <algorithm>
 #include <span>
+#include <string>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/check_context.h"
@@ -14,6 +17,7 @@
 #include "lib/expr/syntax.h"
 #include "lib/expr/value.h"
 #include "lib/workflow/workflow.h"
+#include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
@@ -33,6 +37,13 @@ void CheckAlwaysTrueIf(const CheckContext& context, FindingList& found) {
                     absl::StrCat("the `if` of job ", Quote(job.name),
                                  " is always true: the text outside ${{ }} makes it a string. "
                                  "Write the whole condition without ${{ }}"));
+      static const LazyRE2 kOperand = {R"((^|\s)'?\$\{\{ ([\w.-]+) \}\}'?(\s|$))"};
+      static const LazyRE2 kGroup = {R"((^|\s)\$\{\{ (.*?) \}\}(\s|$))"};
+      std::string whole = node->ToString();
+      RE2::GlobalReplace(&whole, *kOperand, R"(\1\2\3)");
+      RE2::GlobalReplace(&whole, *kGroup, R"(\1(\2)\3)");
+      if (!absl::StrContains(whole, "${{"))
+        found.Offer("Remove the ${{ }}", found.At().Replace(whole), Fix::kWhenJobsRun);
     }
   }
 }
@@ -51,6 +62,12 @@ void CheckBranches(const Node& node, Subject subject, FindingList& found) {
                   absl::StrCat("this expression never gives ", expr::Describe(middle.literal),
                                ": that value is falsy, so the value after `||` is used instead. "
                                "Negate the test and swap the two values, or use case()"));
+    Node test = choice;
+    test.operands.pop_back();
+    const std::string swapped = absl::StrCat(
+        "!(", test.ToString(), ") && ", node.operands[1].ToString(), " || ", middle.ToString());
+    if (node.operands.size() == 2)
+      found.Offer("Swap the two values", found.At(node.location).Replace(swapped), Fix::kAnything);
   }
 }
 
@@ -89,6 +106,10 @@ void CheckTested(const Node& node, const Node* parent, bool is_tested, const Wri
         absl::StrCat(node.ToString(),
                      " is a string, so even the text 'false' counts as true. Write `",
                      node.ToString(), is_negated ? " != 'true'` without the `!`" : " == 'true'`"));
+    const std::string test = node.ToString() + (is_negated ? " != 'true'" : " == 'true'");
+    const Location& at = is_negated ? parent->location : node.location;
+    if (at.file->text()[at.begin - 1] != '!')
+      found.Offer("Compare with 'true'", found.At(at).Replace(test), Fix::kAnything);
     return;
   }
   for (const Node& operand : node.operands) {

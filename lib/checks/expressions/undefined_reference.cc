@@ -44,6 +44,7 @@ struct MissingName {
   std::string name;
   Names others;
   std::string_view advice = "Correct the name, or define it";
+  std::string need;  // The id of a job to add to `needs`.
 };
 
 std::optional<MissingName> UnlessAmong(std::string what, const std::string& name, Names names) {
@@ -86,7 +87,7 @@ std::optional<MissingName> InNeeds(const WrittenJob& written, const Read& read) 
       Contains(workflow->AncestorsOf(*other), static_cast<size_t>(job - workflow->jobs.data())))
     return MissingName{std::move(what), read.path[1], job->definition->needs,
                        "Name a job that it needs"};
-  return MissingName{std::move(what), read.path[1], {}, "Add that job to `needs`"};
+  return MissingName{std::move(what), read.path[1], {}, "Add that job to `needs`", other->name};
 }
 
 std::optional<MissingName> InSteps(const JobSpec& job, const Read& read) {
@@ -232,6 +233,17 @@ bool DoesNoHarm(const Read& read, const MissingName& missing, const WrittenJob& 
   return read.parent != nullptr || !(shapes_jobs || absl::StrContains(missing.name, "version"));
 }
 
+void OfferFix(const expr::Node& read, const MissingName& it, const JobSpec& job,
+              FindingList& found) {
+  if (!it.need.empty()) found.OfferNeeds(job, {it.need});
+  const std::string meant = ClosestSpelling(it.name, it.others);
+  const expr::Node* path = &read;
+  while (path->height > 2 && path->Path().back() != it.name) path = path->operands.data();
+  const std::string whole = meant.empty() ? "" : path->operands[0].ToString() + "." + meant;
+  found.Offer("Write " + whole, found.At().Section().ReplaceWord(path->location.text(), whole),
+              Fix::kAnything);
+}
+
 void CheckJob(const CheckContext& context, const WrittenJob& written, MatrixKeys& matrix_keys,
               FindingList& found) {
   std::optional<std::optional<Names>> keys;
@@ -257,10 +269,10 @@ void CheckJob(const CheckContext& context, const WrittenJob& written, MatrixKeys
   }
   for (const auto& [name, worst] : missing_names) {
     const auto& [read, missing] = worst;
-    found.Report(DoesNoHarm(*read, missing, written) || FillsUnusedOutput(*read, written, context)
-                     ? Severity::kNote
-                     : Severity::kWarning,
+    const bool is_harmless = DoesNoHarm(*read, missing, written);
+    found.Report(NoteIf(is_harmless || FillsUnusedOutput(*read, written, context)),
                  read->node->location, written.About("name", name), Message(*read->node, missing));
+    if (!is_harmless) OfferFix(*read->node, missing, *written.job, found);
   }
 }
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
@@ -64,7 +63,6 @@ std::string Message(const Job& a, const Job& b, const plan::Level& level) {
 }
 
 void CheckNameCollision(const CheckContext& context, FindingList& found) {
-  absl::flat_hash_set<std::string> reported;
   for (const plan::Plan& plan : context.plans) {
     if (!plan.scenario.matrix.empty()) continue;
     absl::flat_hash_map<std::pair<std::string_view, std::string_view>, const Job*> first_with_name;
@@ -79,9 +77,16 @@ void CheckNameCollision(const CheckContext& context, FindingList& found) {
                .first->second;
       if (&other == &job || !Collide(other, job)) continue;
       const plan::Level& level = PartingLevel(other, job);
-      if (reported.insert(level.location.ToString()).second)
-        found.Warning(level.location, SubjectOfCollision(other, job, level),
-                      Message(other, job, level));
+      if (found.Repeats(level.location.ToString())) continue;
+      found.Warning(level.location, SubjectOfCollision(other, job, level),
+                    Message(other, job, level));
+      const WrittenJob* written = context.written.Of(level.visit.get());
+      if (written == nullptr || !written->job->display_name || other.JobIds() != job.JobIds())
+        continue;
+      const workflow::Template& name = *written->job->display_name;
+      found.Offer("Add the matrix values to the name",
+                  found.At(name.location).Extend(VaryingValues(level, name.Raw(), ", ")),
+                  Fix::kRows);
     }
   }
 }

@@ -53,12 +53,16 @@ struct Why {
   std::string text;
   std::optional<expr::Value> entry;  // With the value that was written, if an expression gives it.
   bool is_stale = false;             // It is left over from a value that is gone, and does no harm.
+  expr::Value wrong;                 // A value of the entry, and what was meant if that is known.
+  std::string meant;
 };
 
 void Report(const expr::Value& entry, const Why& why, FindingList& found) {
   found.Report(NoteIf(why.is_stale), entry.origin(), {{"exclude", expr::Describe(entry)}},
                absl::StrCat("the exclude ", expr::Describe(why.entry.value_or(entry)),
                             " never matches", why.text));
+  if (why.is_stale) found.Offer("Remove the exclude", found.At().Remove(), Fix::kNothing, true);
+  found.OfferWord(why.wrong.origin(), expr::ToText(why.wrong), why.meant, Fix::kRows);
 }
 
 // Returns whether the two entries have equal values for the keys that both have.
@@ -162,7 +166,8 @@ Why Explanation(const WrittenEntry<Matrix::Exclude>& written) {
   const bool is_safe = !meant.empty() && !WouldRemoveValue(*use.matrix, entry, key, meant);
   return {
       why + HintOr(is_safe ? DidYouMean(text, values) : "", "Correct the exclude, or remove it"),
-      expr::Value::Of(shown)};
+      expr::Value::Of(shown), false, *wanted,
+      is_safe && !absl::ascii_isdigit(text[0]) ? meant : ""};
 }
 
 // Returns why an entry cannot match whatever the rest of the matrix is, if that is so.
@@ -229,13 +234,14 @@ void CheckReplacedInclude(const CheckContext& context, FindingList& found) {
                return other.entry.Find(it.name) != nullptr;
              });
     };
+    const bool is_spare = std::ranges::any_of(written.uses.front().matrix->includes, repeats_it);
     found.Report(
-        NoteIf(std::ranges::any_of(written.uses.front().matrix->includes, repeats_it)),
-        entry.origin(), {{"include", expr::Describe(entry)}},
+        NoteIf(is_spare), entry.origin(), {{"include", expr::Describe(entry)}},
         absl::StrCat(
             "the include ", expr::Describe(entry),
             " has no effect: it extends the rows that exist, and a later include replaces its "
             "values. To get a job for each value, list the values under a key of the matrix"));
+    if (is_spare) found.Offer("Remove the include", found.At().Remove(), Fix::kNothing, true);
   }
 }
 
@@ -263,6 +269,7 @@ void CheckIncludeUndoesExclude(const CheckContext& context, FindingList& found) 
         absl::StrCat("the include ", expr::Describe(use->entry->entry),
                      " brings back a job that the exclude ",
                      expr::Describe(use->entry->undoes->entry), " removed. Remove one of the two"));
+    found.Offer("Remove the include", found.At().Remove(), Fix::kRows);
   }
 }
 
@@ -274,6 +281,7 @@ void ReportRepeatedValues(const plan::Matrix& matrix, FindingList& found) {
       found.Warning(value.origin(), {{"axis", axis}, {"value", expr::Describe(value)}},
                     absl::StrCat(axis, " lists ", expr::Describe(value),
                                  " twice, so duplicate jobs run. Remove one"));
+      found.Offer("Remove the duplicate", found.At().Remove(), Fix::kRows);
     }
   }
 }
@@ -289,6 +297,7 @@ void CheckDuplicateRow(const CheckContext& context, FindingList& found) {
         found.Warning(row.values.origin(), {{"row", expr::Describe(row.values)}},
                       absl::StrCat("the row ", expr::Describe(row.values),
                                    " is a duplicate, so its job runs twice. Remove it"));
+        found.Offer("Remove the duplicate", found.At().Remove(), Fix::kRows);
       } else {
         ReportRepeatedValues(*visit->matrix, found);
       }
@@ -324,6 +333,11 @@ void Inspect(std::string_view key, const expr::Value& value, FindingList& found)
                {{"key", std::string(key)}, {"number", std::string(written)}},
                absl::StrCat(key, " ", written, " is read as the number ", expr::ToText(value),
                             ". Put it in quotes"));
+  const std::string text(written);
+  const bool is_whole = value.origin().text().ends_with(text);  // Or else it is a part of JSON.
+  found.Offer("Put it in quotes",
+              is_whole ? found.At().Replace(text) : found.At().ReplaceWord(text, JsonString(text)),
+              Fix::kAnything);
 }
 
 void CheckVersionAsNumber(const CheckContext& context, FindingList& found) {

@@ -203,6 +203,10 @@ void CheckUnreadAxis(const CheckContext& context, FindingList& found) {
               "job ", Quote(written->job->name), " uses the axis ", Quote(axis),
               " only in names and labels, so its rows all do the same work. Pass ${{ matrix.", axis,
               " }} to a step or to `runs-on`"));
+      // An axis that lists the job's runner is one of runners.
+      if (const auto& on = written->job->runs_on;
+          on && Contains(values.array().items, on->Raw(), expr::Display))
+        found.OfferWord(on->location, on->Raw(), "${{ matrix." + axis + " }}", Fix::kRunner);
     }
   }
 }

@@ -35,6 +35,7 @@
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/required/reported_checks.h"
+#include "lib/workflow/read_triggers.h"
 #include "lib/workflow/workflow.h"
 
 namespace muster::checks {
@@ -77,6 +78,8 @@ void CheckOtherBranches(const CheckContext& context, const catalog::RequiredChec
                                TriggerOf(*reporting.jobs[0], context)->branches->ignores
                                    ? ". Take that branch out of `branches-ignore`"
                                    : ". Add that branch to `branches`"));
+    if (found.At().key() == "branches")
+      found.Offer("Add " + pattern, found.At().Merge(yaml::List({pattern})), Fix::kWhenJobsRun);
   }
 }
 
@@ -122,6 +125,13 @@ void CheckRequiredCheckMissing(const CheckContext& context, FindingList& found) 
                     SubjectOf(check, stage),
                     absl::StrCat("no job reports the required check '", check.name, "' ",
                                  required::Describe(stage), Hint(context, check.name, stage)));
+      const auto jobs = context.reported->Find(check.name, required::MergeStage::kPullRequest).jobs;
+      const workflow::Workflow* own =
+          jobs.empty() ? nullptr : context.JobOf(jobs[0]->levels[0])->workflow;
+      if (own == nullptr || own->On(plan::kMergeGroup) != nullptr) continue;
+      const yaml::Editable on = found.At(own->document->root().Find("on")->location);
+      found.Offer("Add merge_group to `on`", on.Merge(yaml::Entry("merge_group", {})),
+                  Fix::kWhenJobsRun);
     }
     CheckOtherBranches(context, check, found);
   }
@@ -211,6 +221,15 @@ bool SkipsDrafts(const WrittenJob& written) {
   return !job.Runs().is_true();
 }
 
+void OfferType(const workflow::Trigger* own, const std::string& type, FindingList& found) {
+  if (own == nullptr) return;
+  auto types = own->types.empty() ? workflow::ActivityTypes(*own) : std::vector<std::string>();
+  types.push_back(type);
+  const expr::Value trigger = yaml::Entry(own->name, yaml::Entry("types", yaml::List(types)));
+  const yaml::Editable on = found.At().key() == "on" ? found.At() : found.At().Parent();
+  found.Offer("Add " + type, on.Merge(trigger), Fix::kWhenJobsRun);
+}
+
 void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Definition*>& ordinary,
               const CheckContext& context, FindingList& found) {
   if (!Contains(run.activity_types, "synchronize") && !Contains(run.activity_types, "opened"))
@@ -218,12 +237,14 @@ void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Defini
   std::vector<std::string> listed_types = run.activity_types;
   std::vector<std::string> drafts;
   std::vector<std::string> labels;
+  const workflow::Trigger* own = nullptr;
   for (const auto& visit : run.visits) {
     const WrittenJob* written = context.written.Of(visit.get());
     if (written == nullptr) continue;
     // The workflow's other pull request trigger may have the activity type.
     for (const workflow::Trigger& trigger : written->workflow->triggers) {
       for (const std::string& type : trigger.types) AppendUnique(listed_types, type);
+      if (trigger.location == run.trigger_location) own = &trigger;
     }
     const bool runs_ordinarily = ordinary.contains(visit->definition.get());
     if (runs_ordinarily && IfReads(*written, kDraft) && SkipsDrafts(*written))
@@ -234,6 +255,7 @@ void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Defini
     return absl::StrCat("Write `types: [", absl::StrJoin(run.activity_types, ", "), ", ", type,
                         "]`");
   };
+
   if (!drafts.empty() && !Contains(listed_types, "ready_for_review")) {
     found.Warning(
         run.trigger_location, {{"type", "ready_for_review"}},
@@ -241,12 +263,15 @@ void CheckRun(const plan::Run& run, const absl::flat_hash_set<const plan::Defini
             "a draft pull request skips ", Enumerate(Mapped(drafts, Quote), 3),
             ", and marking it as ready for review starts no run, so it can merge untested. ",
             add_type("ready_for_review")));
+    OfferType(own, "ready_for_review", found);
   }
   if (!labels.empty() && !Contains(listed_types, "labeled")) {
     found.Note(run.trigger_location, {{"type", "labeled"}},
                absl::StrCat("a label enables ", Enumerate(Mapped(labels, Quote), 3),
                             ", but adding a label starts no run until the next push. ",
                             add_type("labeled")));
+    // Any label would start the other jobs again too.
+    if (labels.size() == run.visits.size()) OfferType(own, "labeled", found);
   }
 }
 
@@ -296,6 +321,9 @@ void CheckSkippedByLabel(const CheckContext& context, FindingList& found) {
                        required ? ", and a skipped job passes as a required check. Test "
                                   "github.event.pull_request.labels instead of the event's label"
                                 : ". Add ${{ github.event.label.name }} to the concurrency group"));
+      if (!required)
+        found.OfferGroup(*ordinary->RunOf(job.workflow)->concurrency,
+                         "-${{ github.event.label.name }}");
     }
   }
 }

@@ -53,6 +53,7 @@ void CheckHiddenFailure(const CheckContext& context, FindingList& found) {
                               "has no pipefail. ",
                               has_options ? "Start the script with `set -o pipefail`"
                                           : "Give the step `shell: bash`"));
+      if (!has_options) found.OfferShell(*it.step, "bash");
     }
   }
 }

@@ -259,6 +259,19 @@ std::string AdviceIfSkipped(const WrittenJob& gate, const std::string& missed) {
       ", and make it fail unless each job in its `needs` succeeded or was meant to be skipped");
 }
 
+// Offers to add jobs to a gate's needs, and a step that tests all needs unless that is enough.
+void OfferTest(const WrittenJob& gate, const std::vector<std::string>& more, FindingList& found) {
+  if (!more.empty()) found.OfferNeeds(*gate.job, more);
+  if (!more.empty() && Contains(gate.reads, std::vector<std::string>{"needs"}, &Read::path)) return;
+  const char* test = "contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelled')";
+  const expr::Object step{
+      {{"if", expr::Value::String(test)}, {"run", expr::Value::String("exit 1")}}};
+  const expr::Value steps =
+      yaml::Entry("steps", expr::Value::Of(expr::Array{{expr::Value::Of(step)}}));
+  if (!gate.job->call)
+    found.Offer("Add a step that fails", found.At(gate.job->location).Merge(steps), Fix::kNothing);
+}
+
 // Returns whether it gave a warning.
 bool Report(const Gate& gate, GateVerdict verdict, bool is_cancelled,
             std::span<const size_t> missed, FindingList& found) {
@@ -304,6 +317,10 @@ bool Report(const Gate& gate, GateVerdict verdict, bool is_cancelled,
                absl::StrCat(gate.required ? "the required job " : "the gate ", Quote(job->name),
                             fault == "skipped" ? " is skipped if " : " passes even if ",
                             missed.size() > 1 ? "one of " : "", names(missed), rest));
+  const auto id = [&](size_t it) { return gate.written->workflow->jobs[it].name; };
+  if (!is_skipped && !may_be_meant) OfferTest(*gate.written, Mapped(indirect, id), found);
+  if (is_skipped && !job->checks_status && !DoesOtherWork(*gate.written))
+    found.OfferCondition(*job, "always()");
   return !may_be_meant;
 }
 
@@ -403,6 +420,8 @@ void CheckUnawaitedJob(const CheckContext& context, FindingList& found) {
         absl::StrCat("no required check waits for job ", Quote(written->job->name),
                      ", so a pull request can merge even if it fails. Add it to the `needs` of ",
                      Quote(gate_id), ", and test its result there"));
+    const WrittenJob& last = *context.JobOf(gate->second->levels[0]);
+    if (last.job->checks_status) OfferTest(last, {written->job->name}, found);
   }
 }
 

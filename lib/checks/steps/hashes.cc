@@ -121,12 +121,18 @@ class HashChecker {
       if (patterns && !patterns->empty() &&
           std::ranges::none_of(*patterns,
                                [&](const std::string& it) { return MayMatch(it, *checkouts); }))
-        empty.emplace_back(call, Explain(patterns->front(), *checkouts));
+        empty.emplace_back(call, patterns->front());
     }
-    for (const auto& [call, why] : empty)
+    for (const auto& [call, pattern] : empty) {
+      const std::string remedy = RemedyFor(pattern, *checkouts);
+      std::string why = "it matches no file. Name a file that the repository has";
+      if (!remedy.empty()) why = "it matches no file. Write " + Quote(remedy);
+      if (checkouts->empty()) why = "nothing is checked out yet. Move this step after the checkout";
       found_.Report(NoteIf(empty.size() < calls.size()), call->location,
                     {{"hash", call->ToString()}},
-                    absl::StrCat(call->ToString(), " is always empty, ", why));
+                    absl::StrCat(call->ToString(), " is always empty, because ", why));
+      found_.OfferWord(call->operands[0].location, pattern, remedy, Fix::kNothing);
+    }
   }
 
  private:
@@ -140,17 +146,14 @@ class HashChecker {
     });
   }
 
-  std::string Explain(const std::string& pattern, std::span<const std::string> checkouts) {
-    if (checkouts.empty())
-      return "because nothing is checked out yet. Move this step after the checkout";
+  std::string RemedyFor(const std::string& pattern, std::span<const std::string> checkouts) {
+    if (checkouts.empty()) return "";
     std::vector<std::string> remedies = finder_.Remedies(pattern);
     remedies.insert(remedies.begin(), checkouts[0] + pattern);
     remedies.push_back("**/" + pattern);
     const auto remedy = std::ranges::find_if(
         remedies, [&](const std::string& it) { return MayMatch(it, checkouts); });
-    return absl::StrCat("because it matches no file. ", remedy == remedies.end()
-                                                            ? "Name a file that the repository has"
-                                                            : "Write " + Quote(*remedy));
+    return remedy == remedies.end() ? "" : *remedy;
   }
 
   FileFinder finder_;

@@ -3,11 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/check_context.h"
@@ -35,40 +33,38 @@ std::string ShellIn(const plan::Job& job, const WrittenJob& written, const Scope
   return SystemOf(job) == "Windows" ? "pwsh" : "bash";
 }
 
-// Returns whether it reported the step.
-bool Inspect(const plan::Job& job, const WrittenJob& written, const ScopedStep& step,
+void Inspect(const plan::Job& job, const WrittenJob& written, const ScopedStep& step,
              FindingList& found) {
   const std::string shell = ShellIn(job, written, step);
   const bool in_powershell = shell.starts_with("pwsh") || shell.starts_with("powershell");
   const std::string& wrong =
       in_powershell ? step.at->facts->file_as_in_bash : step.at->facts->file_as_in_powershell;
-  if (wrong.empty() || (!in_powershell && !HasWord("bash sh", shell))) return false;
+  if (wrong.empty() || (!in_powershell && !HasWord("bash sh", shell))) return;
   const std::string name =
       absl::StrReplaceAll(wrong.substr(absl::AsciiStrToUpper(wrong).find("GITHUB_")), {{"}", ""}});
   // The other rows of a matrix need the syntax that is written.
   const workflow::Template* given = ShellOf(written, *step.at->step);
   const bool varies = !(given != nullptr ? *given : *written.job->runs_on).is_constant();
-  const std::string advice =
-      varies ? absl::StrCat("Give the step `shell: ", in_powershell ? "bash" : "pwsh", "`")
-             : absl::StrCat("Write $", in_powershell ? "env:" : "", name);
+  const std::string other = in_powershell ? "bash" : "pwsh";
+  const std::string right = (in_powershell ? "$env:" : "$") + name;
+  const std::string advice = varies ? "Give the step `shell: " + other + "`" : "Write " + right;
   found.Warning(PlaceInScript(wrong, *step.at->step), written.About("variable", name),
                 absl::StrCat("job ", Quote(job.name), " runs this script in ",
                              in_powershell ? "PowerShell" : "bash", ", where ", wrong,
                              " does not name the runner's file. ", advice));
-  return true;
+  if (varies) found.OfferShell(*step.at->step, other);
+  if (!varies) found.OfferWord(step.at->step->run->location, wrong, right, Fix::kNothing);
 }
 
 void CheckWrongShell(const CheckContext& context, FindingList& found) {
-  absl::flat_hash_set<Location> reported;
   StepFinder(context, [](const JobStep& it) {
     const std::optional<workflow::Template>& shell = it.step->options.shell;
     return !it.is_remote &&
            (!it.facts->file_as_in_powershell.empty() ||
             (!it.facts->file_as_in_bash.empty() && !(shell && shell->Raw() == "bash")));
   }).ForEach([&](const plan::Plan&, const plan::Job& job, const ScopedStep& step) {
-    const Location& at = step.at->step->location;
-    if (!reported.contains(at) && Inspect(job, *context.JobOf(job.levels.back()), step, found))
-      reported.insert(at);
+    if (!found.Repeats(step.at->step->location.ToString()))
+      Inspect(job, *context.JobOf(job.levels.back()), step, found);
   });
 }
 

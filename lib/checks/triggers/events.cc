@@ -81,6 +81,9 @@ void CheckFilters(const workflow::Trigger& trigger, FindingList& found) {
                           only_ignores_tags ? ", because a trigger that filters only tags does not "
                                               "run for branches. Add `branches: ['**']`"
                                             : ". Correct them, or remove the trigger"));
+  if (only_ignores_tags)
+    found.Offer("Run on all branches",
+                found.At().Merge(yaml::Entry("branches", yaml::List({"**"}))), Fix::kWhenJobsRun);
 }
 
 void CheckCron(const workflow::Schedule& schedule, FindingList& found) {
@@ -90,10 +93,12 @@ void CheckCron(const workflow::Schedule& schedule, FindingList& found) {
                absl::StrCat("the cron ", Quote(cron.text()), " ", what));
   };
   if (cron.FiresEveryMinute()) {
+    const std::string meant = "17" + cron.text().substr(cron.text().find(' '));
     note(
-        absl::StrCat("matches every minute of its hours, so it starts a run every 5 minutes. Put "
-                     "one minute in the first field, as in '17",
-                     cron.text().substr(cron.text().find(' ')), "'"));
+        "matches every minute of its hours, so it starts a run every 5 minutes. Put one minute in "
+        "the first field, as in " +
+        Quote(meant));
+    found.Offer("Write " + Quote(meant), found.At().Replace(meant), Fix::kWhenJobsRun);
   } else if (cron.JoinsDays()) {
     note(
         "runs when either its day of the month or its day of the week matches, not only when both "
@@ -147,16 +152,20 @@ void CheckUnknownLeader(const CheckContext& context, FindingList& found) {
         continue;
       const auto by_file = std::ranges::find_if(
           workflows, [&](const auto* it) { return plan::NamesWorkflow(upstream.name, it->path); });
+      const std::vector<std::string> titles = Mapped(workflows, &workflow::Workflow::title);
+      const bool names_file = by_file != workflows.end();
+      const std::string meant =
+          names_file ? (*by_file)->title() : ClosestSpelling(upstream.name, titles);
       const std::string hint =
-          by_file != workflows.end()
-              ? absl::StrCat(". Write the `name` of the workflow in that file, ",
-                             Quote((*by_file)->title()))
-              : DidYouMean(upstream.name, Mapped(workflows, &workflow::Workflow::title));
+          names_file ? ". Write the `name` of the workflow in that file, " + Quote(meant)
+                     : DidYouMean(upstream.name, titles);
       found.Warning(FindByName(trigger->workflows, upstream.name)->location,
                     {{"workflow", upstream.name}},
                     absl::StrCat("no workflow is named ", Quote(upstream.name),
                                  ", so this entry never starts a run",
                                  HintOr(hint, "Write the `name` of the workflow to follow")));
+      if (!meant.empty())
+        found.Offer("Write " + Quote(meant), found.At().Replace(meant), Fix::kWhenJobsRun);
     }
   }
 }

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -16,12 +15,14 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/file_tree.h"
+#include "lib/base/path.h"
 #include "lib/base/source.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/check_context.h"
 #include "lib/checks/file_finder.h"
 #include "lib/checks/finding_list.h"
+#include "lib/expr/value.h"
 #include "lib/glob/glob.h"
 #include "lib/glob/picomatch.h"
 #include "lib/host/snapshot.h"
@@ -118,27 +119,29 @@ class PatternChecker {
   void Report(const Dead& dead) {
     const Pattern& it = *dead.pattern;
     // odd-trigger has a note on a pattern that is written as for a shell.
-    if (IsRelative(it) || (IsForShell(it) && !dead.is_whole_filter) ||
-        !seen_.emplace(it.place.path(), it.text).second)
-      return;
+    if (IsRelative(it) || (IsForShell(it) && !dead.is_whole_filter)) return;
     std::string advice = dead.is_whole_filter ? "Correct it" : "Correct it, or remove it";
     if (IsForShell(it))
       advice = "GitHub's filter patterns have no {a,b} or (a|b). Write one pattern for each";
     if (!dead.remedy.empty()) advice = "Write " + Quote(dead.remedy);
     const std::string_view effect =
         dead.is_whole_filter ? "no change passes it" : "no change matches it";
-    found_.Report(
-        dead.severity, it.place, {{"pattern", it.text}},
-        absl::StrCat(Quote(it.text), " matches no file, ",
-                     dead.is_whole_filter ? "and nor does the rest of its filter, so " : "so ",
-                     Selects(it) ? effect : "it excludes nothing", ". ", advice));
+    if (!found_.Repeats(absl::StrCat(it.place.path(), "\n", it.text)))
+      found_.Report(
+          dead.severity, it.place, {{"pattern", it.text}},
+          absl::StrCat(Quote(it.text), " matches no file, ",
+                       dead.is_whole_filter ? "and nor does the rest of its filter, so " : "so ",
+                       Selects(it) ? effect : "it excludes nothing", ". ", advice));
+    // To add what is in a folder to `paths` is no guess.
+    const bool is_safe =
+        kind_ == Kind::kPaths && !it.negated && dead.remedy == JoinPath(it.text, "**");
+    found_.OfferWord(it.place, it.text, dead.remedy, Fix::kWhenJobsRun | Fix::kRows, is_safe);
   }
 
   const FileTree& files_;
   FileFinder finder_;
   FindingList& found_;
   Kind kind_ = Kind::kPaths;  // Of the filter that is being checked.
-  absl::flat_hash_set<std::pair<std::string_view, std::string>> seen_;
 };
 
 // Returns the filters of each step that uses paths-filter or changed-files.
@@ -214,6 +217,11 @@ void CheckNegations(const workflow::GlobFilter& filter, FindingList& found) {
                      "Move it ",
                      later == globs.end() ? absl::StrCat("to the end of `", filter.key, "`")
                                           : "after " + Quote(last->text())));
+    const bool has_comment = absl::StrContains(filter.places[i].LineText(), " #");
+    if (has_comment || (later != globs.end() && last != &globs.back())) continue;
+    TextEdits edits = found.At().Remove();
+    Append(edits, found.At().Parent().Merge(yaml::List({"!" + globs[i].text()})));
+    found.Offer("Move it to the end", edits, Fix::kWhenJobsRun);
   }
 }
 
@@ -233,6 +241,9 @@ void CheckAction(const steps::ListedPatterns& filter,
           "pattern. ",
           suits_every ? "Set `predicate-quantifier: every`"
                       : "Set `predicate-quantifier: some-with-excludes`, which needs v4.0.3"));
+  const expr::Value every = yaml::Entry("predicate-quantifier", expr::Value::String("every"));
+  if (suits_every)
+    found.Offer("Set `predicate-quantifier`", found.At().Parent().Merge(every), Fix::kAnything);
 }
 
 void CheckIdleNegation(const CheckContext& context, FindingList& found) {
@@ -265,30 +276,33 @@ void AddParts(const workflow::Workflow& workflow, Parts& parts) {
   }
 }
 
-void CheckUnlistedCallee(const CheckContext& context, FindingList& found) {
-  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
-    const auto lists_itself = [&](const workflow::Trigger& it) {
-      return it.paths && !it.paths->ignores &&
-             Contains(it.paths->globs, workflow->path, &glob::Glob::text);
-    };
-    const auto trigger = std::ranges::find_if(workflow->triggers, lists_itself);
-    if (trigger == workflow->triggers.end()) continue;
-    Parts parts;
-    AddParts(*workflow, parts);
-    std::vector<std::string> missing;
-    for (const auto& [file, pattern] : parts) {
-      const auto selects = [&](const std::string& it) {
-        return glob::Selects(trigger->paths->globs, it);
-      };
-      if (!selects(file) && !selects(absl::StrReplaceAll(file, {{"action.yml", "action.yaml"}})))
-        missing.push_back(pattern);
-    }
-    if (missing.empty()) continue;
+void CheckCallees(const workflow::Workflow& workflow, const workflow::Trigger& trigger,
+                  FindingList& found) {
+  const std::optional<workflow::GlobFilter>& paths = trigger.paths;
+  if (!paths || paths->ignores || !Contains(paths->globs, workflow.path, &glob::Glob::text)) return;
+  Parts parts;
+  AddParts(workflow, parts);
+  std::vector<std::string> missing;
+  for (const auto& [file, pattern] : parts) {
+    const std::string other = absl::StrReplaceAll(file, {{"action.yml", "action.yaml"}});
+    if (!glob::Selects(paths->globs, file) && !glob::Selects(paths->globs, other))
+      missing.push_back(pattern);
+  }
+  if (missing.empty()) return;
+  if (!found.Repeats(workflow.path))
     found.Note(
-        trigger->paths->location, {{"event", trigger->name}},
+        paths->location, {{"event", trigger.name}},
         absl::StrCat(
             "`paths` lists this workflow but not the workflows and actions that it uses, so a ",
-            trigger->name, " that changes only those starts no run. Add ", Enumerate(missing, 4)));
+            trigger.name, " that changes only those starts no run. Add ", Enumerate(missing, 4)));
+  found.Offer("Add what it uses to `paths`", found.At(paths->location).Merge(yaml::List(missing)),
+              Fix::kWhenJobsRun, true);
+}
+
+void CheckUnlistedCallee(const CheckContext& context, FindingList& found) {
+  for (const workflow::Workflow* workflow : context.project.library.Usable()) {
+    for (const workflow::Trigger& trigger : workflow->triggers)
+      CheckCallees(*workflow, trigger, found);
   }
 }
 

@@ -135,10 +135,13 @@ class SharedGroupFinder {
   }
 
  private:
-  bool Report(const GroupUse& use, std::string_view what, std::string_view remedy) {
+  // `part` is what the group lacks, if that is known.
+  bool Report(const GroupUse& use, std::string_view what, std::string_view remedy,
+              const std::string& part) {
     reported_.emplace(use.location().file, use.location().begin);
     found_.Warning(use.location(), {{"group", use.concurrency->written}},
                    absl::StrCat("on ", plan_->scenario.name, ", ", what, ". ", remedy));
+    found_.OfferGroup(*use.concurrency, part);
     return true;
   }
 
@@ -146,14 +149,15 @@ class SharedGroupFinder {
     const auto outer =
         std::ranges::find_if(earlier, [&](const GroupUse& it) { return use.IsWithin(it); });
     if (outer == earlier.end() || expr::AnyIs(use.sources(), {Kind::kJob})) return false;
+    const bool looks_own = absl::StrContains(use.concurrency->written, "github.workflow");
     return Report(
         use,
         absl::StrCat(use.key.ends_with("\ncalls\n") ? "this called workflow" : NameOf(use),
                      " asks for the concurrency group that ", NameOf(*outer),
                      " holds, so GitHub cancels it as a deadlock"),
-        absl::StrContains(use.concurrency->written, "github.workflow")
-            ? "Add a word to this group, because github.workflow is the same in both"
-            : "Remove this `concurrency`");
+        looks_own ? "Add a word to this group, because github.workflow is the same in both"
+                  : "Remove this `concurrency`",
+        looks_own ? "-" + use.job->levels[use.level].job_id : "");
   }
 
   bool AreSideBySide(const GroupUse& a, const GroupUse& b) {
@@ -180,17 +184,21 @@ class SharedGroupFinder {
     if (rivals.size() < (use.cancels() ? 1 : 2) ||
         (!use.cancels() && !AreSideBySide(*rivals[0], *rivals[1])))
       return false;
+    const plan::Level& level = use.job->levels[use.level];
+    // Jobs that do not cancel may be meant to take turns.
+    const bool is_clear = use.cancels() && use.concurrency == level.concurrency.get();
     if (rivals[0]->job->JobIds() == use.job->JobIds())
       return Report(use,
                     absl::StrCat("the rows of job ", Quote(use.job->JobIds()),
                                  " get the same concurrency group, so they cancel each other"),
                     use.cancels() ? "Add their matrix values to the group"
-                                  : "Add their matrix values to the group, or set `queue: max`");
+                                  : "Add their matrix values to the group, or set `queue: max`",
+                    is_clear ? VaryingValues(level, use.concurrency->written, "-") : "");
     return Report(
         use,
         absl::StrCat("jobs ", Quote(rivals[0]->job->JobIds()), " and ", Quote(use.job->JobIds()),
                      " get the same concurrency group, so they cancel each other"),
-        "Give each job its own group");
+        "Give each job its own group", is_clear ? "-" + level.job_id : "");
   }
 
   bool FindRivalRuns(const GroupUse& use, std::span<const GroupUse> earlier) {
@@ -208,7 +216,8 @@ class SharedGroupFinder {
                   absl::StrCat(BaseName(rival->run->workflow), " and ", BaseName(use.run->workflow),
                                " get the same concurrency group, so one cancels the other"),
                   rival->run->name == use.run->name ? "Give the workflows different names"
-                                                    : "Add ${{ github.workflow }} to the group");
+                                                    : "Add ${{ github.workflow }} to the group",
+                  rival->run->name == use.run->name ? "" : "-${{ github.workflow }}");
   }
 
   bool IsSameForAllPulls(const GroupUse& use) const {
@@ -232,7 +241,8 @@ class SharedGroupFinder {
                expr::AnyIs(sources_of_group_.at({plan_->scenario.event, use.key}), {Kind::kRef})
                    ? " (github.ref is the default branch for all of them)"
                    : ""),
-           "Add ${{ github.event.pull_request.number }} to the group");
+           "Add ${{ github.event.pull_request.number }} to the group",
+           "-${{ github.event.pull_request.number }}");
   }
 
   FindingList& found_;
@@ -302,6 +312,7 @@ void Report(const Entry& nightly, const Entry& push, const std::string& default_
                    " get the same concurrency group, so one cancels the other",
                    loses_nothing ? "" : ", though their jobs differ",
                    ". Add ${{ github.event_name }} to the group"));
+  found.OfferGroup(*nightly.use.concurrency, "-${{ github.event_name }}");
 }
 
 // Offers `report` each use of a group on `event` that a push to the default branch shares, until it
@@ -371,6 +382,7 @@ void CheckPushCancelsDispatch(const CheckContext& context, FindingList& found) {
                             " cancels a dispatched run of ", BaseName(workflow),
                             ", and does not do all of its work. Add ${{ github.event_name }} to "
                             "the group"));
+    found.OfferGroup(*manual.use.concurrency, "-${{ github.event_name }}");
     return true;
   });
 }

@@ -7,11 +7,12 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
 #include "lib/base/containers.h"
@@ -40,6 +41,8 @@ struct LabelProblem {
   Severity severity = Severity::kWarning;
   std::string message;
   bool is_old = false;  // Whoever ran the job in the last year would have noticed.
+  std::string meant;    // Empty if the label should be removed from its axis.
+  bool is_guess = false;
 };
 
 // Returns the current labels for the same system, processor and size, the oldest first.
@@ -69,11 +72,15 @@ std::vector<std::string> SiblingsOf(const std::string& label, const plan::Job& j
 }
 
 // A label that the axis has already would make a duplicate row.
-std::string Remedy(std::span<const std::string> successors, std::span<const std::string> siblings) {
-  const auto free = std::ranges::find_if(
-      successors, [&](const std::string& it) { return !Contains(siblings, it); });
-  return free == successors.end() ? ". Remove it from the axis, which has its successors"
-                                  : ". Use " + *free;
+std::string FirstFree(std::vector<std::string> successors, std::span<const std::string> siblings) {
+  std::erase_if(successors, [&](const std::string& it) { return Contains(siblings, it); });
+  return successors.empty() ? "" : successors[0];
+}
+
+LabelProblem NotHosted(const std::string& label, const std::string& meant,
+                       const std::string& hint) {
+  const std::string text = "GitHub hosts no runner " + Quote(label) + ", so its jobs never start";
+  return {.message = text + hint, .meant = meant, .is_guess = true};
 }
 
 std::optional<LabelProblem> Misspelt(const std::string& label) {
@@ -84,9 +91,7 @@ std::optional<LabelProblem> Misspelt(const std::string& label) {
       std::abs(std::ssize(meant) - std::ssize(label)) > 1 || label.ends_with("-large") ||
       label.ends_with("-test"))
     return std::nullopt;
-  return LabelProblem{.message = absl::StrCat("GitHub hosts no runner ", Quote(label),
-                                              ", so its jobs never start; did you mean ",
-                                              Quote(meant), "?")};
+  return NotHosted(label, meant, DidYouMean(label, {&meant, 1}));
 }
 
 std::optional<LabelProblem> FindLabelProblem(const std::string& label, const plan::Job& job,
@@ -97,7 +102,10 @@ std::optional<LabelProblem> FindLabelProblem(const std::string& label, const pla
   std::string version;
   std::string suffix;
   if (!RE2::FullMatch(label, *kVersioned, &system, &version, &suffix)) return Misspelt(label);
-  const std::string remedy = Remedy(SuccessorsOf(system, version, suffix), SiblingsOf(label, job));
+  const std::string meant =
+      FirstFree(SuccessorsOf(system, version, suffix), SiblingsOf(label, job));
+  const std::string remedy =
+      meant.empty() ? ". Remove it from the axis, which has its successors" : ". Use " + meant;
   const std::span<const plan::Image> images = plan::HostedImages();
   const auto image = std::ranges::find(images, system + version, &plan::Image::label);
   if (image == images.end()) {
@@ -106,17 +114,17 @@ std::optional<LabelProblem> FindLabelProblem(const std::string& label, const pla
         FindLast(images, [&](const plan::Image& it) { return it.label.starts_with(system); });
     if (expr::ParseNumber(version) > expr::ParseNumber(newest->label.substr(system.size())))
       return std::nullopt;
-    return LabelProblem{.message = absl::StrCat("GitHub hosts no runner ", Quote(label),
-                                                ", so its jobs never start", remedy)};
+    return NotHosted(label, meant, remedy);
   }
   if (!image->retired || *image->retired - today > kDaysOfNotice) return std::nullopt;
   const std::string day = absl::FormatCivilTime(*image->retired);
   if (*image->retired > today)
     return LabelProblem{Severity::kNote,
-                        absl::StrCat("GitHub retires ", label, " on ", day, remedy)};
+                        absl::StrCat("GitHub retires ", label, " on ", day, remedy), false, meant};
   return LabelProblem{.message = absl::StrCat("GitHub retired ", label, " on ", day,
                                               ", so its jobs get no runner", remedy),
-                      .is_old = today - *image->retired > 365};
+                      .is_old = today - *image->retired > 365,
+                      .meant = meant};
 }
 
 bool IsOnlyManual(const CheckContext& context, const std::string& workflow) {
@@ -127,16 +135,29 @@ bool IsOnlyManual(const CheckContext& context, const std::string& workflow) {
 }
 
 void CheckRetiredRunner(const CheckContext& context, FindingList& found) {
-  absl::flat_hash_set<std::pair<std::string_view, std::string_view>> seen;
+  absl::flat_hash_set<std::tuple<Location, std::string_view, bool>> seen;
   for (const plan::Job& job : context.jobs) {
-    if (!job.runner || job.runner->size() != 1 || !job.runner_group.empty() ||
-        !seen.emplace(job.runner_location.path(), job.runner->front()).second)
-      continue;
-    const std::string label = absl::AsciiStrToLower(job.runner->front());
-    if (const std::optional<LabelProblem> problem = FindLabelProblem(label, job, context.today))
+    if (!job.runner || job.runner->size() != 1 || !job.runner_group.empty()) continue;
+    const Location& place = job.runner_location;
+    const std::string& written = job.runner->front();
+    const std::string label = absl::AsciiStrToLower(written);
+    const bool is_in_name = absl::StrContains(job.name + job.other_name, written);
+    if (!seen.emplace(place, written, is_in_name).second) continue;
+    const std::optional<LabelProblem> problem = FindLabelProblem(label, job, context.today);
+    if (!problem) continue;
+    if (!found.Repeats(absl::StrCat(place.path(), "\n", label)))
       found.Report(problem->is_old && IsOnlyManual(context, job.workflow) ? Severity::kNote
                                                                           : problem->severity,
-                   job.runner_location, {{"label", label}}, problem->message);
+                   place, {{"label", label}}, problem->message);
+    const yaml::Editable at = found.At(place);
+    if (problem->meant.empty()) found.Offer("Remove " + label, at.Remove(), Fix::kRows);
+    // A value of a matrix or an input may be in a check's name, in includes and in conditions.
+    const bool is_value = at.key() != "runs-on" && at.Parent().key() != "runs-on";
+    const bool is_safe = !problem->is_guess && !(is_value && is_in_name);
+    found.OfferWord(place, written, problem->meant, Fix::kRunner, is_safe);
+    if (is_value)
+      found.Offer("", at.Section().ReplaceWord(written, problem->meant),
+                  Fix::kRows | Fix::kSettings, is_safe);
   }
 }
 
@@ -191,6 +212,8 @@ void CheckUndeclaredRunner(const CheckContext& context, FindingList& found) {
         found.Warning(job.runner_location, {{"label", label}},
                       absl::StrCat("the catalog declares no runner ", Quote(label),
                                    "; did you mean ", Quote(meant), "?"));
+        for (const plan::Job& it : context.jobs)
+          found.OfferWord(it.runner_location, label, meant, Fix::kRunner | Fix::kRows);
         continue;
       }
       if (others.empty()) first = job.runner_location;

@@ -371,8 +371,7 @@ std::string SafeCondition(const JobSpec& job) {
   std::string text = "!cancelled() && !failure()";
   for (const std::string& need : job.definition->needs)
     absl::StrAppend(&text, " && needs.", need, ".result == 'success'");
-  if (job.condition && job.condition->expression != nullptr)
-    absl::StrAppend(&text, " && (", job.condition->expression->ToString(), ")");
+
   return text;
 }
 
@@ -386,6 +385,8 @@ void Report(const CheckContext& context, bool certain,
         if (written == nullptr || !reported.insert(written).second) continue;
         const std::vector<std::string> suspects = Suspects(*written, plan, job);
         if (suspects.empty()) continue;
+        const std::string test = SafeCondition(*written->job);
+        const auto own = written->job->condition.value_or(workflow::Template()).expression;
         found.Warning(
             written->job->definition->needs_location, {{"job", level.job_id}},
             absl::StrCat("on ", plan.scenario.name, ", job ", Quote(level.job_id),
@@ -393,7 +394,8 @@ void Report(const CheckContext& context, bool certain,
                          Enumerate(Mapped(suspects, Quote), 3),
                          " is skipped earlier in the chain, even though the jobs in its own "
                          "`needs` succeed. Write `if: ${{ ",
-                         SafeCondition(*written->job), " }}`"));
+                         test, own ? " && (" + own->ToString() + ")" : "", " }}`"));
+        found.OfferCondition(*written->job, test);
       }
     }
   }
