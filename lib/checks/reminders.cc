@@ -136,7 +136,7 @@ class ReminderReader {
     std::string old;
     TextEdits edits = {{Between(file_.StartOfLine(comment_.line()), file_.StartOfLine(first)), ""}};
     int last = first;
-    for (int line = first; line <= last + 2; ++line) {
+    for (int line = first; file_.StartOfLine(line) < file_.text().size(); ++line) {
       std::string_view text = file_.Line(line);
       if (absl::StripAsciiWhitespace(text).empty()) continue;
       if (!absl::ConsumePrefix(&text, mark) ||
