@@ -51,7 +51,7 @@ class DiffCommand final : public Command {
     flags.Choice("--format", {"text", "markdown", "json"}, format_, "Default: text");
     flags.Number("--max-bytes", "N", max_bytes_, 1000, std::numeric_limits<int>::max(),
                  "Cut Markdown to this size; default: what fits in a comment");
-    flags.Switch("--exit-code", exit_code_, "Exit 1 if anything changes");
+    flags.Switch("--exit-code", exit_code_, "Exit 1 if the jobs change, not only their steps");
     flags.List("--expect-unchanged", "EVENT", options_.expect_unchanged,
                "Exit 1 if this event's jobs change");
     flags.List("--caller", "OWNER/NAME=DIR", callers_,

@@ -129,6 +129,7 @@ class ValidateCommand final : public Command {
       console.Print(render::ToText(fixes, WantsColor()) + "\n");
     }
     if (!patch_) return Print(result.left->findings, console);
+    if (fixes.empty()) console.Say("there is nothing to fix");
     console.Print(Patch(result.changes));
     return result.changes.empty() ? Outcome::kFine : Outcome::kProblems;
   }

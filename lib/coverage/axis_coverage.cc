@@ -59,8 +59,28 @@ bool NumbersShards(const plan::Job& job, const AxisValue& value) {
   return false;
 }
 
+// A value that is a mapping goes by its `name`, unless another of its axis has the same.
+plan::Coordinates ByName(const plan::Job& job, plan::Coordinates values) {
+  const auto name_of = [](const expr::Value* it) {
+    const expr::Value* name = it == nullptr ? nullptr : it->Find("name");
+    return name != nullptr && name->is_string() ? name->string() : "";
+  };
+  for (const plan::Level& level : job.levels) {
+    if (level.visit == nullptr || level.visit->matrix == nullptr) continue;
+    for (auto& [axis, value] : values) {
+      const std::string name = name_of(level.row.Find(axis));
+      const expr::Value* all = name.empty() ? nullptr : level.visit->matrix->source.Find(axis);
+      if (all != nullptr && all->is_array() &&
+          std::ranges::count(all->array().items, name,
+                             [&](const expr::Value& it) { return name_of(&it); }) == 1)
+        value = name;
+    }
+  }
+  return values;
+}
+
 plan::Coordinates TestedValues(const plan::Job& job) {
-  plan::Coordinates values = job.AxisValues();
+  plan::Coordinates values = ByName(job, job.AxisValues());
   // An axis such as `os` is tested in its own right, though it also picks the runner.
   const auto is_own_axis = [&](const std::string& axis) {
     if (absl::StrContainsIgnoreCase(axis, "runner") || absl::StrContainsIgnoreCase(axis, "timeout"))
@@ -78,7 +98,7 @@ plan::Coordinates TestedValues(const plan::Job& job) {
 
 // A row may take several values of an axis at once, as a list.
 plan::Coordinates CoveredValues(const plan::Job& job) {
-  plan::Coordinates values = job.RowValues();
+  plan::Coordinates values = ByName(job, job.RowValues());
   for (const plan::Level& level : job.levels) {
     if (!level.row.is_object()) continue;
     for (const auto& [axis, value] : level.row.object().members) {
@@ -205,7 +225,7 @@ class Survivors {
   bool WentWithAnother(const JobInScenario& lost, const AxisValue& value) const {
     const auto kept = kept_.find({DefinitionOf(*lost.job), lost.scenario});
     return kept != kept_.end() && kept->second.contains(value) &&
-           std::ranges::any_of(lost.job->AxisValues(), [&](const AxisValue& it) {
+           std::ranges::any_of(ByName(*lost.job, lost.job->AxisValues()), [&](const AxisValue& it) {
              return !kept->second.contains(Folded(it));
            });
   }

@@ -67,6 +67,17 @@ void ExplainOutputs(const expr::Node& condition, const std::string& need,
   });
 }
 
+// Returns whether a job's `if` reads the result of this need.
+bool Reads(const JobSpec& job, const std::string& need) {
+  bool reads = false;
+  if (job.condition && job.condition->expression != nullptr) {
+    job.condition->expression->Walk([&](const expr::Node& node) {
+      reads |= node.IsPath(absl::StrCat("needs.", need, ".result"));
+    });
+  }
+  return reads;
+}
+
 void Skip(const JobSpec& job, plan::Job& instance) {
   instance.levels.back().visit = std::make_shared<plan::Visit>(job.definition);
   instance.status = plan::Status::kSkipped;
@@ -164,6 +175,8 @@ PreparedJob NeedsAndIfEvaluator::Prepare(const JobSpec& job) {
     own = expr::Truth(state_.Evaluate(*job.condition, scope, asked));
   }
   if (state_.explain) Explain(job, needs_allow, own, scope, instance.reasons);
+  if (state_.explain && (needs_allow & own).is_false())
+    ExplainSkippedNeed(job, needs_allow.is_false(), instance.reasons);
   passes = (needs_allow & own).Decided();
   instance.levels.push_back({.job_id = job.name,
                              .location = job.location,
@@ -299,6 +312,20 @@ void NeedsAndIfEvaluator::Explain(const JobSpec& job, const Condition& needs_all
   for (const size_t need : job.needs)
     ExplainOutputs(*job.condition->expression, workflow_.jobs[need].name, *job_results_[need],
                    reasons);
+}
+
+// Follows the first need that is skipped, if that is a reason why this job is.
+void NeedsAndIfEvaluator::ExplainSkippedNeed(const JobSpec& job, bool needs_decide,
+                                             std::vector<plan::Reason>& reasons) const {
+  constexpr size_t kMostReasons = 5;
+  for (const size_t need : job.needs) {
+    const std::span<const plan::Reason> all = job_results_[need]->why_skipped;
+    if (all.empty() || (!needs_decide && !Reads(job, workflow_.jobs[need].name))) continue;
+    for (const plan::Reason& reason : all.last(std::min(all.size(), kMostReasons))) {
+      if (!Contains(reasons, reason.text, &plan::Reason::text)) reasons.push_back(reason);
+    }
+    return;
+  }
 }
 
 }  // namespace muster::evaluate

@@ -65,6 +65,8 @@ class NeedsAndIfEvaluator {
   void Explain(const workflow::JobSpec& job, const expr::Condition& needs_allow,
                const expr::Condition& own, const expr::Scope& scope,
                std::vector<plan::Reason>& reasons) const;
+  void ExplainSkippedNeed(const workflow::JobSpec& job, bool needs_decide,
+                          std::vector<plan::Reason>& reasons) const;
 
   const workflow::Workflow& workflow_;
   const plan::Job& caller_;

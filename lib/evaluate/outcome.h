@@ -26,6 +26,7 @@ struct JobResult {
   std::optional<expr::Value> assumed_result;
   expr::Object outputs;
   std::vector<std::pair<std::string, plan::Reason>> reasons;  // For outputs, by their names.
+  std::vector<plan::Reason> why_skipped;
   // success() and failure() look at all ancestors, not only at direct needs.
   expr::Condition all_succeeded = false;
   expr::Condition any_failed = false;

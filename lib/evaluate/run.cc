@@ -129,7 +129,8 @@ class RunEvaluator {
     PreparedJob prepared = needs_and_if_.Prepare(job);
     Outcome outcome = std::exchange(state_.pending, {});
     if (prepared.instance.status == plan::Status::kSkipped) {
-      outcome.job_result = needs_and_if_.Finish(job, prepared, {});
+      outcome.job_result =
+          needs_and_if_.Finish(job, prepared, {.why_skipped = prepared.instance.reasons});
       outcome.jobs = {state_.Keep(std::move(prepared.instance))};
       return outcome;
     }

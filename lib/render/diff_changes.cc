@@ -495,6 +495,10 @@ std::string CountChanges(const diff::Report& report) {
       if (before->name != after->name && after->name_is_known) renamed.insert(after->name);
     }
   }
+  // A count of workflows must not leave out those whose edits change no job.
+  for (const diff::KeyEdit& edit : report.definitions.keys) {
+    if (!workflows.empty() && !edit.is_told) workflows.insert(edit.owner.file);
+  }
   if (!workflows.empty()) clauses.push_back(Count(std::ssize(workflows), "workflow") + " changed");
   if (!renamed.empty()) clauses.push_back(Count(std::ssize(renamed), "check") + " renamed");
   return absl::StrJoin(clauses, "; ");
