@@ -53,6 +53,7 @@ class Tuples {
   absl::flat_hash_map<int64_t, int> rows_;  // Keyed by CodeOf.
 };
 
+// These bound the memory for the tuples, and the time to find each tuple of each row.
 constexpr int64_t kMaxTuples = 1'000'000;
 constexpr size_t kMaxRowsTimesGroups = 200'000'000;
 constexpr size_t kMostHolders = 32;
@@ -132,6 +133,7 @@ size_t Tuples::MostInOneGroup() const {
   }));
 }
 
+// A sample keeps every value of every row in memory, so their number is bounded.
 constexpr size_t kMaxCells = 32'000'000;
 // The whole search may look at this many tuples.
 constexpr int64_t kWork = 20'000'000;

@@ -36,6 +36,7 @@
 namespace muster::catalog {
 namespace {
 
+// Imports load recursively, so a longer chain could overflow the stack.
 constexpr size_t kMaxImportDepth = 100;
 
 // Paths are relative to the snapshot's root, or to the working directory if --catalog is given.

@@ -151,6 +151,7 @@ size_t TokenPositions::At(int line, int column) {
 
 namespace {
 
+// protobuf's parser recurses, so deeper messages could overflow the stack.
 constexpr int kMaxNesting = 50;
 
 // Keeps only the error that comes first in the file.

@@ -275,6 +275,7 @@ Rule ReadSample(const v1::Sample& message, const Outline& at, Resolver& resolver
 }
 
 void CheckShardColumns(const filter::Selector& where, const Location& at, Resolver& resolver) {
+  // Each override is compared with each such matrix, which takes quadratic time.
   constexpr size_t kMaxComparisons = 100'000;
   const Catalog& catalog = resolver.catalog();
   auto& [matrices, comparisons] = resolver.shard_columns();

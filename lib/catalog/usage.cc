@@ -27,6 +27,7 @@ namespace {
 
 using filter::Rule;
 
+// Each pair of overrides can clash, so memory would grow with the square of their number.
 constexpr size_t kMaxClashes = 100'000;
 
 void NoteRemoved(const Expansion& expansion, const Candidate& candidate, Usage::Size& size,

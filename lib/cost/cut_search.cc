@@ -15,7 +15,7 @@ namespace muster::cost {
 
 struct CutSearch::Progress {
   int64_t goal = 0;
-  int64_t steps_left = 5'000'000;
+  int64_t steps_left = 5'000'000;  // The search takes exponential time at worst.
   int64_t fewest_missed = INT64_MAX;
   std::vector<size_t> chosen;
   std::vector<size_t> best;

@@ -24,6 +24,7 @@
 namespace muster::expr {
 namespace {
 
+// The reader recurses, so deeper JSON could overflow the stack.
 constexpr int kMaxDepth = 128;
 
 class JsonReader {

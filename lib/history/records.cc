@@ -107,6 +107,7 @@ bool GetTime(element value, Time& time) {
   }
   // gh writes the year 1 for null.
   time = std::max<Time>(time, 0);
+  // A later date is a mistake, and would stretch the days that a report spans.
   return time < StartOf(absl::CivilDay(2200));
 }
 

@@ -279,6 +279,7 @@ absl::StatusOr<bool> TextStream::ReadMore(std::string& text) {
 }
 
 absl::StatusOr<SourceFile> ReadText(const std::string& path) {
+  // The text is kept in memory, and a pipe may never end.
   constexpr size_t kMostBytes = size_t{1} << 30;
   ASSIGN_OR_RETURN(const std::unique_ptr<TextStream> stream, TextStream::Open(path));
   std::string text;

@@ -286,6 +286,7 @@ void Condition::AppendTo(std::string& text) const {
 }
 
 std::string Condition::ToString() const {
+  // Parts are shared, so the text of a condition can be exponentially longer than its nodes.
   constexpr size_t kMostAtoms = 1000;
   if (known()) return positive_ ? "true" : "false";
   if (size() > kMostAtoms) return absl::StrFormat("<over %d terms, digest %x>", kMostAtoms, hash());

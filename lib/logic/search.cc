@@ -19,6 +19,7 @@
 namespace muster::logic {
 namespace {
 
+// The search takes exponential time at worst, so it gives the cautious answer after this long.
 // A step is one part of a formula that is looked at.
 constexpr int64_t kMostSteps = 20'000;
 constexpr int kMostCompared = 32;

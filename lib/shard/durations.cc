@@ -140,6 +140,7 @@ std::vector<std::string_view> EndingsOf(std::string_view path) {
 }  // namespace
 
 std::optional<Micros> FromSeconds(double seconds) {
+  // No test takes 11 days, and sums of larger values in microseconds could overflow.
   constexpr double kMostSeconds = 1e6;
   if (std::isnan(seconds) || seconds < 0 || seconds > kMostSeconds) return std::nullopt;
   return std::llround(seconds * kSecond);

@@ -36,6 +36,7 @@
 namespace muster::sync {
 namespace {
 
+// An answer is kept in memory, and no real page comes near this size.
 constexpr size_t kMaxBodyBytes = size_t{128} << 20;
 
 using Url = std::unique_ptr<CURLU, decltype(&curl_url_cleanup)>;
@@ -84,6 +85,7 @@ std::optional<std::string> Certificates() {
 Http::Http() : curl_(curl_easy_init()) {
   curl_easy_setopt(curl_, CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(curl_, CURLOPT_ACCEPT_ENCODING, "");
+  // A server that stalls must not hang the sync.
   curl_easy_setopt(curl_, CURLOPT_CONNECTTIMEOUT, 30L);
   curl_easy_setopt(curl_, CURLOPT_TIMEOUT, 120L);
   curl_easy_setopt(curl_, CURLOPT_WRITEFUNCTION, OnBody);
@@ -135,6 +137,7 @@ std::string ResolveUrl(const std::string& base, const std::string& link) {
 
 namespace {
 
+// These keep an outage or a loop of redirects from using up the quota.
 constexpr int kMaxTries = 5;
 constexpr int kMaxRedirects = 5;
 

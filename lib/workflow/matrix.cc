@@ -74,8 +74,10 @@ absl::Status CheckMatrixShape(const Value& matrix, Location& blame) {
 
 namespace {
 
+// Excludes can leave few jobs of a huge product, so the job limit alone does not bound the time.
 constexpr int64_t kMaxSteps = 20'000'000;
 constexpr size_t kMaxExcludedKept = 1000;
+// Each include that may or may not match enlarges the rows, so with more the matrix is unknown.
 constexpr int kMostDoubtfulIncludes = 64;
 
 // Every scalar of the filter must equal the value at the same path.
