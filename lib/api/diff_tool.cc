@@ -212,6 +212,8 @@ absl::StatusOr<std::unique_ptr<DiffResult>> DiffCaller(const std::string& name,
   std::vector<plan::Scenario> scenarios = planner::OrdinaryScenarios(projects);
   Append(scenarios, planner::OpenScenarios(projects));
   ASSIGN_OR_RETURN(result->report, Compare(projects, std::move(scenarios), {}, {}));
+  result->report->definitions.actions = diff::CompareActionsOf(
+      *called.head.repository.name, *called.base.files, *called.head.files, result->head.library);
   if (std::ranges::none_of(result->head.remotes,
                            [&](const auto& it) { return it.second.files == called.head.files; }))
     log.Say(absl::StrCat(name, " calls no workflow of ", *called.head.repository.name));

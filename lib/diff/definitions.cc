@@ -16,6 +16,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
@@ -233,6 +234,15 @@ class ActionComparer {
  public:
   ActionComparer(const FileTree& before, const FileTree& after) : before_(before), after_(after) {}
 
+  void AddStepsOfOtherRepository(std::span<const workflow::Step> steps, std::string_view own,
+                                 const Owner& user) {
+    for (const workflow::Step& step : steps) {
+      const std::string action = step.uses.substr(0, step.uses.find('@')) + "/";
+      if (absl::StartsWithIgnoreCase(action, absl::StrCat(own, "/")))
+        Add(std::string(absl::StripSuffix(action.substr(own.size() + 1), "/")), user);
+    }
+  }
+
   void AddSteps(std::span<const workflow::Step> steps, const Owner& user) {
     for (const workflow::Step& step : steps) {
       if (const auto folder = workflow::LocalActionFolder(step.uses)) Add(*folder, user);
@@ -335,6 +345,17 @@ std::vector<ActionEdit> CompareActions(const Version& before, const Version& aft
 }
 
 }  // namespace
+
+std::vector<ActionEdit> CompareActionsOf(std::string_view repository, const FileTree& before,
+                                         const FileTree& after, const workflow::Library& user) {
+  ActionComparer comparer(before, after);
+  for (const Workflow* workflow : user.Usable()) {
+    for (const JobSpec& job : workflow->jobs)
+      comparer.AddStepsOfOtherRepository(job.steps, repository,
+                                         {workflow->path, job.name, job.location});
+  }
+  return comparer.Edits();
+}
 
 const Move* Definitions::MoveOf(const Owner& owner, bool after) const {
   const auto found = move_positions.find({owner, after});

@@ -9,6 +9,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -69,6 +70,10 @@ struct Version {
 
 // The result points into the libraries.
 Definitions CompareDefinitions(const Version& before, const Version& after);
+
+// Returns the edited actions of `repository` that the workflows of another one use, at any ref.
+std::vector<ActionEdit> CompareActionsOf(std::string_view repository, const FileTree& before,
+                                         const FileTree& after, const workflow::Library& user);
 
 }  // namespace muster::diff
 

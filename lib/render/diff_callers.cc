@@ -65,18 +65,21 @@ Statements EffectStatements(std::vector<diff::Group> own, std::span<const diff::
 }
 
 Items UnaffectedCallerItems(std::span<const diff::Caller> callers) {
-  std::array<std::vector<std::string>, 3> names;
+  std::array<std::vector<std::string>, 4> names;
   for (const auto& [repository, report] : callers) {
     const auto is_recomputed = [](const ScenarioDiff& it) { return !it.recomputed.empty(); };
     if (std::ranges::any_of(report->scenarios, is_recomputed)) {
       names[2].push_back(repository);
+    } else if (!report->definitions.actions.empty()) {
+      names[3].push_back(repository);
     } else if (!report->has_changes()) {
       names[report->definitions.edited_workflows.empty() ? 0 : 1].push_back(repository);
     }
   }
   constexpr std::array kWords = {
       "Not affected: ", "These call an edited workflow, but run the same jobs: ",
-      "Jobs may change, as what decides them was edited, in "};
+      "Jobs may change, as what decides them was edited, in ",
+      "These use an action that is edited or removed: "};
   Items items;
   for (size_t i = 0; i < names.size(); ++i) {
     if (!names[i].empty())

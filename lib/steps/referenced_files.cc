@@ -17,6 +17,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
@@ -76,6 +77,7 @@ class Tracer {
     for (std::string word; RE2::FindAndConsume(&rest, *kWord, &word);)
       TryWord(word, folders, depth);
     ScanImports(code, folders, depth);
+    ScanGlobs(code, folders, depth);
   }
 
   // Adds the local actions that the steps of a composite action use.
@@ -139,6 +141,39 @@ class Tracer {
       for (std::string name; RE2::FindAndConsume(&names, *kName, &name);)
         AddModule(JoinPath(stem, name), {".py", "/__init__.py"}, folders, depth);
     }
+  }
+
+  // Only the globs that a shell expands count. Others are filters, which open no file.
+  void ScanGlobs(std::string_view code, std::span<const std::string> folders, int depth) {
+    static const LazyRE2 kExpanded = {
+        R"((?m)(?:^|[\s(;|&])(cat|jq|yq|ls|for \w+ in) (?:[^\n|;]*? )??([\w./@+-]*\*[\w./@+*-]*)(?:[\s;)]|$))"};
+    std::string command;
+    for (std::string pattern; RE2::FindAndConsume(&code, *kExpanded, &command, &pattern);) {
+      for (const std::string& folder : folders) {
+        const std::vector<std::string> paths = Expand(Normal(folder, pattern));
+        if (paths.empty()) continue;
+        referenced_.files[Normal(folder, pattern)] = absl::HashOf(paths);
+        for (const std::string& path : command == "ls" ? std::vector<std::string>() : paths)
+          Add(path, depth + 1);
+        break;
+      }
+    }
+  }
+
+  std::vector<std::string> Expand(std::string_view pattern) const {
+    std::vector<std::string> paths = {""};
+    for (const std::string_view part : absl::StrSplit(pattern, '/')) {
+      const RE2 name(absl::StrReplaceAll(RE2::QuoteMeta(part), {{"\\*", ".*"}}));
+      for (const std::string& folder : std::exchange(paths, {})) {
+        for (const FileTree::Entry& entry :
+             files_.List(folder).value_or(std::vector<FileTree::Entry>())) {
+          if (RE2::FullMatch(entry.name, name) &&
+              (part.starts_with('.') || !entry.name.starts_with('.')))
+            paths.push_back(JoinPath(folder, entry.name));
+        }
+      }
+    }
+    return paths;
   }
 
   bool AddModule(std::string_view stem, std::initializer_list<std::string_view> endings,
