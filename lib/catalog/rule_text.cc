@@ -8,11 +8,10 @@
 #include <string_view>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "lib/base/c_string.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/base/text_edit.h"
@@ -21,9 +20,7 @@
 
 namespace muster::catalog {
 
-std::string Quoted(std::string_view text) {
-  return absl::StrCat("\"", absl::StrReplaceAll(absl::Utf8SafeCEscape(text), {{"\\'", "'"}}), "\"");
-}
+std::string Quoted(std::string_view text) { return CString(text); }
 
 std::string MatrixFields(const plan::CatalogKey& key) {
   return absl::StrCat("matrix: ", Quoted(key.matrix),

@@ -6,12 +6,12 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "lib/base/source.h"
 #include "lib/cost/ledger.h"
 #include "lib/cost/report.h"
 #include "lib/history/history.h"
 #include "lib/render/document.h"
+#include "lib/render/json.h"
 
 namespace muster::render {
 namespace {
@@ -20,9 +20,7 @@ std::string UrlOf(const cost::Report& report, const history::PastJob& job, std::
   const std::string& repository =
       job.repository == 0 ? report.site.repository : report.ledger.history.texts[job.repository];
   if (report.site.server.empty() || repository.empty()) return "";
-  return report.site.server +
-         absl::StrReplaceAll(absl::StrCat("/", repository, "/", path),
-                             {{"%", "%25"}, {"#", "%23"}, {"?", "%3F"}, {" ", "%20"}});
+  return absl::StrCat(report.site.server, "/", UriOf(absl::StrCat(repository, "/", path)));
 }
 
 }  // namespace

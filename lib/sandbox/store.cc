@@ -27,6 +27,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/base/c_string.h"
 #include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
@@ -47,8 +48,6 @@ namespace {
 using Kind = FileTree::Kind;
 
 constexpr size_t kIdLength = 40;
-
-std::string Quoted(std::string_view path) { return absl::StrCat("\"", absl::CEscape(path), "\""); }
 
 // Starts git in one of our repositories, which are short-lived.
 absl::StatusOr<std::unique_ptr<Subprocess>> StartGit(const std::string& folder,
@@ -179,8 +178,8 @@ std::string Importer::Commit(std::string_view author, int64_t time,
 void Importer::SetTree(std::string_view tree) { Write(absl::StrCat("M 040000 ", tree, " \"\"\n")); }
 
 void Importer::SetFile(std::string_view path, std::string_view mode, std::string_view content) {
-  Write(
-      absl::StrCat("M ", mode, " inline ", Quoted(path), "\ndata ", content.size(), "\n", content));
+  Write(absl::StrCat("M ", mode, " inline ", CString(path), "\ndata ", content.size(), "\n",
+                     content));
 }
 
 void Importer::SetPlaceholder(std::string_view path, std::string_view mode) {
@@ -188,10 +187,10 @@ void Importer::SetPlaceholder(std::string_view path, std::string_view mode) {
 }
 
 void Importer::SetSubmodule(std::string_view path) {
-  Write(absl::StrCat("M 160000 ", std::string(kIdLength, '1'), " ", Quoted(path), "\n"));
+  Write(absl::StrCat("M 160000 ", std::string(kIdLength, '1'), " ", CString(path), "\n"));
 }
 
-void Importer::Delete(std::string_view path) { Write(absl::StrCat("D ", Quoted(path), "\n")); }
+void Importer::Delete(std::string_view path) { Write(absl::StrCat("D ", CString(path), "\n")); }
 
 absl::StatusOr<steps::Variables> Importer::Finish() {
   if (commits_ > 0) Write("\n");
