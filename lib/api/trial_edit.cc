@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -71,14 +72,15 @@ absl::StatusOr<std::vector<FileChange>> Trial::ChangesOf(const TextEdits& edits)
     const bool is_named =
         snapshot_.catalog && !file.path().starts_with(kWorkflowFolder) && Exists(file.path());
     ASSIGN_OR_RETURN(const Snapshot::Place place, snapshot_.Locate(file.path()));
-    const bool is_own = is_named ? file.path() == snapshot_.catalog ||
-                                       PathWithin(RealPath(snapshot_.root), RealPath(file.path()))
+    const std::optional<std::string> from_root =
+        is_named ? PathWithin(RealPath(snapshot_.root), RealPath(file.path())) : place.path;
+    const bool is_own = is_named ? file.path() == snapshot_.catalog || from_root
                                  : place.inside && snapshot_.files->KindOf(place.path).ok();
     if (!is_own)
       return absl::FailedPreconditionError(
           absl::StrCat("would edit ", file.path(), ", which is not a file of this repository"));
     changes.push_back({file.path(), file.bytes(), Apply(file, edits),
-                       is_named ? file.path() : JoinPath(snapshot_.root, place.path)});
+                       is_named ? file.path() : JoinPath(snapshot_.root, place.path), from_root});
   }
   return changes;
 }

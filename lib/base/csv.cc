@@ -19,6 +19,7 @@
 #include "absl/strings/substitute.h"
 #include "absl/time/civil_time.h"
 #include "absl/time/time.h"
+#include "lib/base/date.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
@@ -143,10 +144,10 @@ void SheetDates::See(std::string_view text) {
 absl::StatusOr<absl::CivilDay> SheetDates::Read(std::string_view text) const {
   const std::optional<absl::CivilDay> by_day = InOrder(text, /*day_first=*/true);
   const std::optional<absl::CivilDay> by_month = InOrder(text, /*day_first=*/false);
-  if (!by_day && !by_month) return absl::InvalidArgumentError(Quote(text) + " is not a date");
+  if (!by_day && !by_month) return absl::InvalidArgumentError(NotADate(text));
   if (by_day && by_month && by_day != by_month && day_first_ == month_first_) {
     return absl::InvalidArgumentError(
-        Quote(text) + " may start with the day or the month; save dates as YYYY-MM-DD");
+        Quote(text) + " may start with the day or the month; write dates as YYYY-MM-DD");
   }
   return by_day && (day_first_ || !by_month) ? *by_day : *by_month;
 }

@@ -5,10 +5,15 @@
 #include <string>
 #include <string_view>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
 #include "absl/time/time.h"
+#include "lib/base/csv.h"
 #include "lib/base/wording.h"
+#include "re2/re2.h"
 
 namespace muster {
 
@@ -20,6 +25,13 @@ std::optional<absl::CivilDay> ParseDate(std::string_view text) {
     return std::nullopt;
   }
   return day;
+}
+
+absl::StatusOr<absl::CivilDay> ReadTypedDate(std::string_view text) {
+  static constexpr LazyRE2 kDate = {R"(\d{4}([-/. ]\w+){2}|(([a-zA-Z]+|\d\d?)[-/., ]+){2}\d{4})"};
+  text = absl::StripAsciiWhitespace(text);
+  if (!RE2::FullMatch(text, *kDate)) return absl::InvalidArgumentError(NotADate(text));
+  return SheetDates().Read(text);
 }
 
 std::string Timestamp(int64_t unix_seconds) {

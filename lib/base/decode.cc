@@ -101,6 +101,9 @@ absl::Status Decoder::Decode(std::string_view& bytes, bool last, std::string& te
     if (bytes.size() < kLongestCharacter && !last) return absl::OkStatus();
     if (bytes.starts_with("\x1f\x8b"))
       return absl::DataLossError("this file is compressed; unpack it first, or pipe it from zcat");
+    if (bytes.starts_with("PK\3\4"))
+      return absl::DataLossError(
+          "this is a zip archive; unpack it first, or save a workbook as CSV");
     encoding_ = ConsumeByteOrderMark(bytes);
   }
   std::string buffer;

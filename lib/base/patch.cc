@@ -10,10 +10,11 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
+#include "lib/base/c_string.h"
 #include "lib/base/containers.h"
+#include "lib/base/decode.h"
+#include "lib/base/diagnostics.h"
 
 namespace muster {
 namespace {
@@ -65,10 +66,8 @@ std::vector<Step> Compare(std::span<const std::string_view> before,
 }
 
 std::string Header(std::string_view mark, const std::string& path) {
-  const std::string escaped = absl::Utf8SafeCEscape(path);
-  return absl::StrCat(
-      mark, escaped == path ? path : "\"" + absl::StrReplaceAll(escaped, {{"\\'", "'"}}) + "\"",
-      "\n");
+  const std::string quoted = CString(path);
+  return absl::StrCat(mark, quoted.size() == path.size() + 2 ? path : quoted, "\n");
 }
 
 void AppendHunks(std::span<const Step> steps, std::string& patch) {
@@ -97,8 +96,17 @@ void AppendHunks(std::span<const Step> steps, std::string& patch) {
 
 }  // namespace
 
+FileChange AsText(FileChange change) {
+  for (std::string* bytes : {&change.before, &change.after}) {
+    Diagnostics ignored;
+    if (const auto file = DecodeSource("", *bytes, ignored)) *bytes = file->text();
+  }
+  return change;
+}
+
 std::string AddedLines(const FileChange& change) {
-  std::vector<Step> steps = Compare(LinesOf(change.before), LinesOf(change.after));
+  const FileChange text = AsText(change);
+  std::vector<Step> steps = Compare(LinesOf(text.before), LinesOf(text.after));
   std::erase_if(steps, [](const Step& it) {
     return it.mark != '+' || absl::StripAsciiWhitespace(it.line).empty();
   });
@@ -111,7 +119,8 @@ std::string AddedLines(const FileChange& change) {
 
 std::string Patch(std::span<const FileChange> changes) {
   std::string patch;
-  for (const auto& [path, before, after, on_disk] : changes) {
+  for (const auto& [shown, before, after, on_disk, from_root] : changes) {
+    const std::string path = from_root.value_or(shown);
     absl::StrAppend(&patch, Header("--- ", "a/" + path), Header("+++ ", "b/" + path));
     AppendHunks(Compare(LinesOf(before), LinesOf(after)), patch);
   }

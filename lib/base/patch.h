@@ -3,6 +3,7 @@
 #ifndef MUSTER_LIB_BASE_PATCH_H_
 #define MUSTER_LIB_BASE_PATCH_H_
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -13,7 +14,11 @@ struct FileChange {
   std::string before;
   std::string after;
   std::string path_on_disk;
+  std::optional<std::string> path_from_root;  // Absent for a catalog outside the repository.
 };
+
+// Returns the change in UTF-8 with LF line ends, for people to read.
+FileChange AsText(FileChange change);
 
 std::string Patch(std::span<const FileChange> changes);
 

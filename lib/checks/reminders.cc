@@ -46,7 +46,7 @@ class ReminderReader {
 
   std::optional<Reminder> Read() && {
     static constexpr LazyRE2 kDate = {
-        R"((?i)^#\s*(.*\breview by:? (\d{4})[-/.](\d\d?)[-/.](\d\d?)\b.*)$)"};
+        R"((?i)^#\s*(.*\breview by:?\s+(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:\b|T).*)$)"};
     const std::string_view text = comment_.text();
     const size_t was = text.rfind(absl::StrCat(".", Editor::kWas));
     int year = 0;

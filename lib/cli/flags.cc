@@ -103,8 +103,9 @@ void Flags::Choice(const std::string& names, const std::vector<std::string>& cho
 void Flags::Date(const std::string& names, std::optional<absl::CivilDay>& target,
                  const std::string& help) {
   const auto set = [=, &target](const CLI::results_t& values) {
-    target = ParseDate(values.back());
-    if (!target) throw CLI::ValidationError(names, NotADate(values.back()));
+    const absl::StatusOr<absl::CivilDay> day = ReadTypedDate(values.back());
+    if (!day.ok()) throw CLI::ValidationError(names, std::string(day.status().message()));
+    target = *day;
     return true;
   };
   app_->add_option(names, set, help)->option_text("DATE")->group(heading_)->take_last();

@@ -71,8 +71,8 @@ class GatherCommand final : public Command {
                "Explain which rules include or exclude these rows");
     flags.Number("--split", "N", options_.split, 1, catalog::kMaxParts,
                  "Spread the rows over outputs NAME_1 to NAME_N, 256 to each");
-    flags.List("--changed", "FILE", changed_,
-               "Changed files, one on each line; default: every row is affected");
+    flags.List("--changed", "PATH", changed_,
+               "A changed file, or several on separate lines; default: every row is affected");
     flags.Input("--changed-since", "REV", changed_since_, "Take the changed files from git");
     flags.Input("--import", "WORKFLOW:JOB", options_.import,
                 "Print a catalog with this job's matrix");

@@ -4,6 +4,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -73,7 +74,7 @@ class HistoryCommand final : public Command {
   }
 
   void Declare(Flags& flags) override {
-    flags.List("action", "sync | import FILE", arguments_, "A FILE of - is stdin");
+    flags.List("action", "sync | import FILE", arguments_, "A FILE may be a folder; - is stdin");
     flags.Input("--db", "FILE", database_, "The history file; it is created if it does not exist");
     flags.Heading("Sync (the token is GH_TOKEN or GITHUB_TOKEN)");
     flags.Input("--repository", "OWNER/NAME", repository_,
@@ -104,7 +105,14 @@ class HistoryCommand final : public Command {
 
  private:
   absl::StatusOr<Outcome> Import(Console& console) const {
-    std::vector<std::string> paths(arguments_.begin() + 1, arguments_.end());
+    std::vector<std::string> paths;
+    for (const std::string& given : std::span(arguments_).subspan(1)) {
+      ASSIGN_OR_RETURN(const history::Listing listing, history::ListHistory(given));
+      if (!listing.left_out.empty())
+        console.Say("warning: import leaves out what does not look like a history: " +
+                    Enumerate(listing.left_out, 3));
+      Append(paths, listing.files);
+    }
     if (paths.empty() && IsTerminal(kStdin))
       return absl::InvalidArgumentError("name the files to import, or - for stdin");
     if (paths.empty()) paths = {"-"};

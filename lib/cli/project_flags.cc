@@ -163,8 +163,8 @@ void DeclareScenario(Flags& flags, api::ScenarioOptions& options) {
   flags.Switch("--fork", options.fork, "The pull request comes from a fork");
   flags.List("--label", "LABEL", options.labels, "A pull request's label");
   flags.List("--input", "NAME=VALUE", options.inputs, "An input of workflow_dispatch");
-  flags.List("--changed", "FILE", options.changed,
-             "Changed files, one on each line; default: they are unknown");
+  flags.List("--changed", "PATH", options.changed,
+             "A changed file, or several on separate lines; default: they are unknown");
   flags.Input("--changed-since", "REV", options.changed_since, "Take the changed files from git");
   flags.Number("--replay", "N", options.replay, 1, 100'000,
                "Take the last N commits as typical pull requests");

@@ -17,6 +17,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "absl/strings/str_replace.h"
 #include "lib/base/containers.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
@@ -283,7 +284,11 @@ class ActionComparer {
     for (const std::string& name : names) {
       const std::string path = JoinPath(folder, name);
       const absl::StatusOr<std::string> bytes = after_.Read(path);
-      if (bytes.value_or("") != before_.Read(path).value_or("")) action.edit.files.push_back(name);
+      // git may check out LF as CRLF.
+      const auto text = [](const auto& it) {
+        return absl::StrReplaceAll(it.value_or(""), {{"\r\n", "\n"}});
+      };
+      if (text(bytes) != text(before_.Read(path))) action.edit.files.push_back(name);
       if (!bytes.ok() || (name != "action.yml" && name != "action.yaml")) continue;
       Diagnostics ignored;
       action.source = DecodeSource(path, *bytes, ignored);

@@ -176,6 +176,8 @@ absl::Status ReplaceFile(const std::string& path, std::string_view bytes) {
 
   const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   absl::Status status = descriptor < 0 ? failure() : WriteAll(descriptor, bytes);
+  // Only root may give a file away, as it must when a container edits a user's checkout.
+  if (exists && !in_place) std::ignore = fchown(descriptor, old.st_uid, old.st_gid);
   if (status.ok() && !in_place &&
       ((exists && fchmod(descriptor, old.st_mode) != 0) || fsync(descriptor) != 0))
     status = failure();

@@ -18,6 +18,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "lib/base/changes.h"
 #include "lib/base/containers.h"
 #include "lib/base/file_tree.h"
@@ -140,6 +141,11 @@ absl::StatusOr<std::string> ReadName(const Snapshot& snapshot, std::string_view 
 }
 
 absl::Status ReadLine(const Snapshot& snapshot, std::string_view line, ChangeKinds& files) {
+  // The list may come from files, by $(cat FILE...), which drops the NUL bytes of UTF-16.
+  absl::ConsumePrefix(&line, "\uFEFF");
+  if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))
+    return absl::InvalidArgumentError("this list is in UTF-16; save it as UTF-8");
+  if (line.empty()) return absl::OkStatus();
   const std::vector<std::string_view> cells = absl::StrSplit(line, '\t');
   const std::vector<std::optional<ChangeKind>> kinds = KindsOfStatus(cells[0]);
   if (kinds.empty() || cells.size() != kinds.size() + 1) {

@@ -109,8 +109,8 @@ Document PullRequestDocument(const Edited& edited) {
   Document document = {Title(edited) += {"."}};
   if (!why.empty())
     document.emplace_back(Section{{request.is_temporary() ? "What is broken" : "Why"}, {why}});
-  document.emplace_back(
-      Section{{"The edit"}, {WhatChanges(edited.effect), Snippet{Patch(edited.changes)}}});
+  document.emplace_back(Section{
+      {"The edit"}, {WhatChanges(edited.effect), Snippet{Patch(Mapped(edited.changes, AsText))}}});
   if (!request.timeout_minutes)
     document.emplace_back(Section{{"What still runs"}, {WhatStillRuns(edited)}});
   document.emplace_back(Section{{"How it was checked"}, {HowItWasChecked(edited.effect)}});

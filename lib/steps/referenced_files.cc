@@ -200,8 +200,11 @@ class Tracer {
     const bool unreadable =
         absl::IsDataLoss(content.status()) || absl::IsOutOfRange(content.status());
     if (!content.ok() && !unreadable) return false;
-    // An unreadable file gets a digest that equals none in another tree.
-    referenced_.files[path] = unreadable ? absl::HashOf(&files_) : absl::HashOf(*content);
+    // An unreadable file gets a digest that equals none in another tree. git may check out LF as
+    // CRLF.
+    referenced_.files[path] = unreadable
+                                  ? absl::HashOf(&files_)
+                                  : absl::HashOf(absl::StrReplaceAll(*content, {{"\r\n", "\n"}}));
     if (content.ok() && depth <= kDeepestScript && IsScript(path, *content))
       Scan(*content, {Normal(path, "..")}, depth);
     return true;

@@ -46,6 +46,13 @@ Diagnostic DescribeProblem(const yaml_parser_t& parser, std::string_view text,
   if (const int line = place(parser.context_mark.index).line();
       parser.context != nullptr && line != at.line())
     absl::StrAppend(&message, " ", parser.context, " that starts on line ", line);
+  // These causes cannot be seen in an editor.
+  const std::string_view indent = at.LineText().substr(0, at.LineText().find_first_not_of(" \t"));
+  if (absl::StrContains(indent, '\t')) message += "; indent with spaces, not tabs";
+  for (int line = at.line(); line >= at.line() - 1; --line) {
+    if (absl::StrContains(file.Line(line), "\u00A0"))
+      absl::StrAppend(&message, "; line ", line, " has a no-break space, which YAML reads as text");
+  }
   return {.location = at, .message = message};
 }
 

@@ -86,7 +86,7 @@ size_t LineEnd(const Location& span) {
 }
 size_t ColumnOf(const Location& span) { return span.begin - LineStart(span); }
 bool StartsItsLine(const Location& span) {
-  return span.LineText().find_first_not_of(' ') == ColumnOf(span);
+  return span.LineText().find_first_not_of(" \t") == ColumnOf(span);
 }
 
 // Returns an item's span from its dash on.
