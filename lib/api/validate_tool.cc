@@ -13,6 +13,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/text_edit.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/load.h"
 #include "lib/checks/baseline.h"
@@ -44,6 +45,9 @@ absl::Status Filter(const ValidateOptions& options, const checks::CheckContext& 
   std::erase_if(findings.open, [&](const checks::Finding& it) {
     return !options.files.empty() && !Contains(options.files, it.location.path());
   });
+  for (const checks::Finding& it : findings.open) {
+    if (it.fix != nullptr) ++(it.fix->safe ? findings.safe_fixes : findings.unsafe_fixes);
+  }
   if (options.folds_repeats) checks::FoldRepeats(findings.open);
   return absl::OkStatus();
 }

@@ -24,6 +24,7 @@
 #include "lib/base/file_tree.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
+#include "lib/base/spelling_fix.h"
 #include "lib/base/status_macros.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
@@ -60,7 +61,8 @@ class Loader {
   absl::StatusOr<std::shared_ptr<const Catalog>> Load(Diagnostics& diagnostics) && {
     const absl::StatusOr<File> top = Open(path_, /*is_top=*/true);
     if (!named_ && absl::IsNotFound(top.status())) return nullptr;
-    if (!top.ok()) return absl::Status(top.status().code(), Unread(path_, top.status()));
+    if (!top.ok())
+      return absl::Status(top.status().code(), Unread(path_, {}, top.status()).message);
     RETURN_IF_ERROR(Import(*top, Location()));
     for (const auto read : {ReadDefinitions, LinkBackends, ReadMatrices, ReadRules, ReadFacts,
                             ReadToolSettings, ReadExpectations}) {
@@ -135,7 +137,7 @@ class Loader {
       if (imported.ok()) RETURN_IF_ERROR(Import(*imported, import.location));
       // What looks like an import in a broken file may be part of the mistake.
       if (imported.ok() || !parsed->message) continue;
-      mistakes_.Error(import.location, Unread(path, imported.status()));
+      mistakes_.Add(Unread(path, import.location, imported.status()));
       resolver_.ExcuseAllNames();
     }
     open_.pop_back();
@@ -175,14 +177,18 @@ class Loader {
     return std::nullopt;
   }
 
-  std::string Unread(const std::string& path, const absl::Status& failure) const {
+  Diagnostic Unread(const std::string& path, const Location& at,
+                    const absl::Status& failure) const {
     std::vector<std::string> neighbours;
     const auto folder = snapshot_.Locate(FromRoot(path + "/.."));
     if (absl::IsNotFound(failure) && folder.ok() && folder->inside)
       neighbours =
           NamesOf(snapshot_.files->List(folder->path).value_or(std::vector<FileTree::Entry>()));
-    return absl::StrCat("cannot read ", Quote(path), ": ", failure.message(),
-                        DidYouMean(BaseName(path), neighbours));
+    const std::string name = BaseName(path);
+    return Misspelt({Severity::kError, at,
+                     absl::StrCat("cannot read ", Quote(path), ": ", failure.message(),
+                                  DidYouMean(name, neighbours))},
+                    name, ClosestSpelling(name, neighbours));
   }
 
   Snapshot snapshot_;

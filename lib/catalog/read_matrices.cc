@@ -210,8 +210,8 @@ class MatrixReader {
     const std::vector<std::string> sources = ColumnSources(matrix_);
     if (column.from.empty() && Contains(sources, column.name)) column.from = column.name;
     if (!column.from.empty() && !Contains(sources, column.from) && axes_are_known_) {
-      resolver_.Error(at.Field("from").location,
-                      UnknownName("column source", column.from, sources));
+      resolver_.Error(at.Field("from").location, UnknownName("column source", column.from, sources),
+                      column.from, ClosestSpelling(column.from, sources));
     }
     if (column.from.empty() && column.name == kShards) {
       resolver_.Error(column.location, "`shards` is set by overrides, and needs no column");
@@ -268,7 +268,8 @@ void CheckColumnsAreFilled(Resolver& resolver) {
           column.location,
           absl::StrCat("column ", Quote(column.name),
                        " is not an axis of the matrix, and has no default and no override",
-                       DidYouMean(column.name, ColumnSources(matrix))));
+                       DidYouMean(column.name, ColumnSources(matrix))),
+          column.name, ClosestSpelling(column.name, ColumnSources(matrix)));
     }
   }
 }

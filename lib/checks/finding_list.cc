@@ -30,6 +30,7 @@
 #include "lib/required/reported_checks.h"
 #include "lib/workflow/library.h"
 #include "lib/workflow/workflow.h"
+#include "lib/yaml/document.h"
 #include "lib/yaml/editable.h"
 #include "re2/re2.h"
 
@@ -152,11 +153,14 @@ bool FindingList::Repeats(const std::string& key) {
   return is_known;
 }
 
-yaml::Editable FindingList::At(const Location& span) const {
+yaml::Editable FindingList::At(const Location& span) {
   for (const workflow::Library::File& it : library_->files()) {
     if (it.source.get() == span.file && it.document != nullptr) return {*it.document, span};
   }
-  return {};
+  if (!workflow::IsWorkflowFile(span.path())) return {};
+  std::shared_ptr<const yaml::Document>& document = documents_[span.file];
+  if (Diagnostics ignored; !document) document = yaml::Document::Parse(*span.file, ignored);
+  return document ? yaml::Editable(*document, span) : yaml::Editable();
 }
 
 void FindingList::Offer(std::string title, const TextEdits& edits, int effects, bool safe) {
@@ -170,6 +174,7 @@ void FindingList::Offer(std::string title, const TextEdits& edits, int effects, 
 
 void FindingList::OfferWord(const Location& in, std::string_view word, const std::string& meant,
                             int effects, bool safe) {
+  if (meant.empty()) return;
   const bool is_yaml = workflow::IsWorkflowFile(in.path());
   Offer("Write " + Quote(meant),
         is_yaml ? At(in).ReplaceWord(word, meant) : ReplaceWord(in, word, meant), effects, safe);

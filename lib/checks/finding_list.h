@@ -23,6 +23,7 @@
 #include "lib/required/reported_checks.h"
 #include "lib/workflow/library.h"
 #include "lib/workflow/workflow.h"
+#include "lib/yaml/document.h"
 #include "lib/yaml/editable.h"  // IWYU pragma: export
 
 namespace muster::checks {
@@ -95,9 +96,9 @@ class FindingList {
   // must report one. Either way, the next offer adds to that finding's fix.
   bool Repeats(const std::string& key);
 
-  // Returns a place in a workflow for edits, by default that of the last finding.
-  yaml::Editable At(const Location& span) const;
-  yaml::Editable At() const { return At(all_[current_].location); }
+  // Returns a place in a YAML file for edits, by default that of the last finding.
+  yaml::Editable At(const Location& span);
+  yaml::Editable At() { return At(all_[current_].location); }
 
   // These give a fix to the last finding, unless there are no edits.
   void Offer(std::string title, const TextEdits& edits, int effects, bool safe = false);
@@ -135,6 +136,8 @@ class FindingList {
   std::vector<Finding> all_;
   absl::flat_hash_map<std::string, size_t> positions_;
   std::map<const SourceFile*, Outline> outlines_;
+  // The library has only workflows, so a file such as a local action is parsed again.
+  std::map<const SourceFile*, std::shared_ptr<const yaml::Document>> documents_;
 };
 
 }  // namespace muster::checks

@@ -63,13 +63,16 @@ void FoldSymptoms(std::vector<Finding>& findings) {
   constexpr std::array kCauses = {&kImpossibleComparison, &kImpossibleEvent, &kImpossibleCron,
                                   &kInputWithoutEvent, &kUndefinedReference};
   std::multimap<std::pair<std::string_view, int64_t>, Finding*> causes;
-  absl::flat_hash_set<Location> dead_patterns;
+  absl::flat_hash_map<Location, Finding*> dead_patterns;
   for (Finding& it : findings) {
     if (Contains(kCauses, it.check, &Check::name)) causes.emplace(it.location.SortKey(), &it);
-    if (it.check == kDeadPattern.name) dead_patterns.insert(it.location);
+    if (it.check == kDeadPattern.name) dead_patterns[it.location] = &it;
   }
   for (Finding& it : findings) {
-    if (it.check == kOddTrigger.name && dead_patterns.contains(it.location)) it.message.clear();
+    if (it.check == kOddTrigger.name && dead_patterns.contains(it.location)) {
+      if (Finding& dead = *dead_patterns[it.location]; dead.fix == nullptr) dead.fix = it.fix;
+      it.message.clear();
+    }
     for (const Location& condition : it.symptom.conditions) {
       for (auto next = causes.lower_bound(condition.SortKey());
            next != causes.end() && condition.Contains(next->second->location); ++next)

@@ -32,6 +32,9 @@ struct Findings {
   }
 
   std::vector<Finding> open;  // Sorted by file and line.
+  // Fixes are applied place by place, so these are counted before repeats are folded.
+  int safe_fixes = 0;
+  int unsafe_fixes = 0;
   int waived = 0;
   int in_baseline = 0;
   int left_baseline = 0;  // Entries of the baseline that are no longer found.

@@ -13,6 +13,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "lib/base/spelling_fix.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/rule_text.h"
@@ -97,8 +98,9 @@ Diagnostics IgnoreComments::Problems(const CheckContext& context) const {
         problems.Warning(it.location,
                          "this comment names no check. Write `# muster: ignore[CHECK] reason`");
       } else if (!Contains(ids, it.check)) {
-        problems.Warning(it.location,
-                         "this comment names an " + UnknownName("check", it.check, ids));
+        problems.Add(Misspelt({Severity::kWarning, it.location,
+                               "this comment names an " + UnknownName("check", it.check, ids)},
+                              it.check, ClosestSpelling(it.check, ids)));
       } else if (!it.used && !MayHaveMissed(context, it.check, path)) {
         const bool is_alone = std::ranges::count(comments, it.location, &Comment::location) == 1;
         problems.Add({Severity::kWarning, it.location,
@@ -141,6 +143,8 @@ void CheckUnusedWaiver(const CheckContext& context, FindingList& found) {
     if (!Contains(ids, waiver.check)) {
       found.Warning(waiver.location, subject,
                     absl::StrCat("this waiver names an ", UnknownName("check", waiver.check, ids)));
+      found.OfferWord(waiver.location, waiver.check, ClosestSpelling(waiver.check, ids),
+                      Fix::kNothing);
     } else if (!context.used_waivers.contains(&waiver) &&
                !MayHaveMissed(context, waiver.check, waiver.file)) {
       found.Warning(waiver.location, subject,

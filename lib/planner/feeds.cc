@@ -190,18 +190,21 @@ std::string Describe(const FeedFault& fault) {
                       fault.feed->target_os.empty() ? "" : " on ", fault.feed->target_os);
 }
 
+std::string CountBeside(const std::string& rows, const catalog::Feed& feed) {
+  // gather writes NAME and NAME_count, which the action passes on as `matrix` and `count`.
+  return rows == "matrix" && feed.matrix != "matrix" ? "count" : rows + "_count";
+}
+
 std::string CountOutputOf(const catalog::Feed& feed, const workflow::JobSpec& job) {
   const auto path_of = [](const workflow::Binding* output) {
     return output == nullptr || output->value.expression == nullptr
                ? std::vector<std::string>()
                : output->value.expression->Path();
   };
-  // gather writes NAME and NAME_count, which the action passes on as `matrix` and `count`.
   std::vector<std::string> count = path_of(FindFolded(job.outputs, feed.output));
   if (count.empty() || FindFolded(job.outputs, feed.count_output) != nullptr)
     return feed.count_output;
-  count.back() =
-      count.back() == "matrix" && feed.matrix != "matrix" ? "count" : count.back() + "_count";
+  count.back() = CountBeside(count.back(), feed);
   const auto found = std::ranges::find(job.outputs, count,
                                        [&](const workflow::Binding& it) { return path_of(&it); });
   return found == job.outputs.end() ? feed.count_output : found->name;

@@ -35,6 +35,9 @@ std::string Describe(const FeedFault& fault);
 // Returns the name of the job's output that holds the number of the feed's rows.
 std::string CountOutputOf(const catalog::Feed& feed, const workflow::JobSpec& job);
 
+// Returns the name of the step output that counts the rows in the step output `rows`.
+std::string CountBeside(const std::string& rows, const catalog::Feed& feed);
+
 }  // namespace muster::planner
 
 #endif  // MUSTER_LIB_PLANNER_FEEDS_H_

@@ -55,8 +55,8 @@ Line FromTo(const std::string& before, const std::string& after) {
     const std::span<const std::string_view> longer = a.size() > b.size() ? a : b;
     const std::array words = {
         absl::StrJoin(longer.subspan(head, longer.size() - head - tail), " ")};
-    // Words that end one expression and start the next make no sense alone.
-    if (words[0].find("}}") >= words[0].find("${{"))
+    // Words that start inside braces, as in "}}-${{ b", make no sense without those around them.
+    if (words[0].find('{') <= words[0].find('}'))
       return a.size() > b.size() ? GainsAndLoses({}, words) : GainsAndLoses(words, {});
   }
   const size_t context = is_long ? kContext : a.size();

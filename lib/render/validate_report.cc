@@ -53,18 +53,16 @@ std::string Counts(const Findings& findings) {
 
 // Returns a sentence that counts the fixes, after a space, or else nothing.
 std::string Fixable(const Findings& findings) {
-  const auto count = [&](bool safe) {
-    return std::ranges::count_if(findings.open, [&](const Finding& it) {
-      return it.fix != nullptr && it.fix->safe == safe;
-    });
-  };
-  const int64_t safe = count(true);
-  const int64_t unsafe = count(false);
-  if (safe == 0)
-    return unsafe == 0 ? "" : absl::StrCat(" --fix --unsafe-fixes can fix ", unsafe, ".");
+  const int safe = findings.safe_fixes;
+  const int unsafe = findings.unsafe_fixes;
+  if (safe + unsafe == 0) return "";
+  const bool has_repeats = std::ranges::any_of(
+      findings.open, [](const Finding& it) { return it.fix != nullptr && !it.repeats.empty(); });
+  const int first = safe > 0 ? safe : unsafe;
   return absl::StrCat(
-      " --fix can fix ", safe,
-      unsafe == 0 ? "." : absl::StrCat(", and ", unsafe, " more with --unsafe-fixes."));
+      safe > 0 ? " --fix can fix " : " --fix --unsafe-fixes can fix ",
+      has_repeats ? Count(first, "place") : absl::StrCat(first),
+      safe > 0 && unsafe > 0 ? absl::StrCat(", and ", unsafe, " more with --unsafe-fixes.") : ".");
 }
 
 void SetSpan(const Location& span, Json& json) {

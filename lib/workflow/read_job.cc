@@ -20,7 +20,8 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/path.h"
 #include "lib/base/source.h"
-#include "lib/base/status_macros.h"
+#include "lib/base/spelling_fix.h"
+#include "lib/base/text_edit.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/expr/syntax.h"
@@ -34,6 +35,7 @@
 #include "lib/workflow/read_steps.h"
 #include "lib/workflow/workflow.h"
 #include "lib/yaml/document.h"
+#include "lib/yaml/editable.h"
 
 namespace muster::workflow {
 namespace {
@@ -107,10 +109,16 @@ void FindIndirectNeeds(const Workflow& workflow, JobSpec& job, FieldReader& read
     if (Contains(job.indirect_needs, position) || !Contains(workflow.AncestorsOf(job), position))
       return;
     job.indirect_needs.push_back(position);
-    reader.Warning(node.location,
-                   absl::StrCat("job ", Quote(job.name), " needs ", Quote(named->name),
-                                " only through another job, and GitHub does not promise that its "
-                                "`if` sees that one; list it in `needs`"));
+    const TextEdits edits = yaml::Editable(*workflow.document, job.location)
+                                .Merge(yaml::Entry("needs", yaml::List({named->name})));
+    reader.Add(
+        {Severity::kWarning, node.location,
+         absl::StrCat("job ", Quote(job.name), " needs ", Quote(named->name),
+                      " only through another job, and GitHub does not promise that its "
+                      "`if` sees that one; list it in `needs`"),
+         nullptr,
+         std::make_shared<Fix>(absl::StrCat("Make ", Quote(job.name), " need ", Quote(named->name)),
+                               edits, false, Fix::kNeeds)});
   });
 }
 
@@ -127,17 +135,37 @@ void ReadNeeds(const yaml::Node& jobs, Workflow& workflow, FieldReader& reader) 
 
 namespace {
 
+// Returns the fix for the key of an exclude whose value is blamed, if it is a misspelt axis.
+std::shared_ptr<const Fix> ExcludeKeyFix(const yaml::Node* matrix, const Location& blame) {
+  const yaml::Node* excludes = matrix == nullptr ? nullptr : matrix->Find("exclude");
+  if (excludes == nullptr) return nullptr;
+  for (const yaml::Node* exclude : excludes->items) {
+    for (const auto& [name, key, value] : exclude->entries) {
+      if (value->location.Contains(blame))
+        return Misspelt({.location = key->location}, name,
+                        ClosestSpelling(name, NamesOf(matrix->entries)))
+            .fix;
+    }
+  }
+  return nullptr;
+}
+
 void ReadStrategy(const yaml::Node& node, JobSpec& job, FieldReader& reader) {
   if (node.is_null()) return;
   job.strategy = reader.Read(node);
   const Value strategy = job.strategy->Skeleton();
   const Value* matrix = strategy.Find("matrix");
   if (matrix == nullptr) return;
-  reader.Check([&](Location& blame) -> absl::Status {
+  Location blame;
+  const auto expand = [&]() -> absl::Status {
     if (!matrix->IsFullyKnown()) return CheckMatrixShape(*matrix, blame);
-    ASSIGN_OR_RETURN(job.constant_matrix, ExpandMatrix(*matrix, {}, blame));
-    return absl::OkStatus();
-  });
+    const auto expanded = ExpandMatrix(*matrix, {}, blame);
+    job.constant_matrix = expanded.value_or(nullptr);
+    return expanded.status();
+  };
+  if (const absl::Status status = expand(); !status.ok())
+    reader.Add({Severity::kError, blame, std::string(status.message()), nullptr,
+                ExcludeKeyFix(node.Find("matrix"), blame)});
 }
 
 // Accepts ./PATH, $/PATH and OWNER/NAME/PATH@REF.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,7 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/base/spelling_fix.h"
+#include "lib/base/text_edit.h"
 #include "lib/base/wording.h"
 #include "lib/cron/cron.h"
 #include "lib/glob/glob.h"
@@ -139,9 +141,16 @@ class TriggerReader {
                        " matches is not known: '?' makes the character before it optional"));
     } else if (filter.key.starts_with("paths") &&
                (glob->text().starts_with("./") || glob->text().starts_with("../"))) {
-      reader_.Warning(word.location,
-                      absl::StrCat(Quote(word.name),
-                                   " matches nothing, since paths start at the repository's root"));
+      const std::string meant = glob->text().starts_with("./") ? glob->text().substr(2) : "";
+      const std::string why =
+          Quote(word.name) + " matches nothing, since paths start at the repository's root";
+      // A plain scalar cannot start with `*`.
+      const bool needs_quotes = meant.starts_with('*') && word.location.text() == glob->text();
+      const TextEdits edits =
+          ReplaceWord(word.location, glob->text(), needs_quotes ? Quote(meant) : meant);
+      reader_.Add({Severity::kWarning, word.location, why, nullptr,
+                   std::make_shared<Fix>("Write " + Quote(meant), edits,
+                                         filter.key == "paths" && start == 0, Fix::kWhenJobsRun)});
     }
     if (!doubtful) filter.places.push_back(word.location);
     (doubtful ? filter.doubtful : filter.globs).push_back(*std::move(glob));

@@ -379,7 +379,11 @@ class Conformer {
     expr::Parsed parsed =
         (wrapped ? expr::ParseText : expr::Parse)(text, VocabularyOf(*field.place), locate);
     if (const auto* error = std::get_if<expr::SyntaxError>(&parsed)) {
-      diagnostics_.Error(error->location, error->message);
+      const std::string_view word = error->location.text();
+      const std::vector<std::string>& contexts = VocabularyOf(*field.place).contexts;
+      diagnostics_.Add(
+          Misspelt({Severity::kError, error->location, error->message}, word,
+                   error->message.ends_with('?') ? ClosestSpelling(word, contexts) : ""));
     } else {
       expression = std::make_shared<const expr::Node>(std::get<expr::Node>(std::move(parsed)));
     }

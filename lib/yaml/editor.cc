@@ -232,8 +232,15 @@ TextEdit Editor::Replace(const Node& node, const Value& value) const {
   const bool follows_key = entry != nullptr && entry->value == &node && span == node.location &&
                            (span.begin == span.end || span.line() > entry->key->location.line());
   const Node* parent = ParentOf(node);
-  const std::string text = OneLine(value, parent != nullptr && IsInBrackets(*parent),
-                                   span.text().empty() ? '\0' : span.text()[0]);
+  const bool in_brackets = parent != nullptr && IsInBrackets(*parent);
+  const auto line = [&](const Value& it) {
+    return OneLine(it, in_brackets, span.text().empty() ? '\0' : span.text()[0]);
+  };
+  if (parent != nullptr && parent->is_sequence() && value.is_array()) {
+    const std::string margin(in_brackets ? 0 : ColumnOf(WithDash(node.location)), ' ');
+    return {span, JoinMapped(value.array().items, in_brackets ? ", " : "\n" + margin + "- ", line)};
+  }
+  const std::string text = line(value);
   if (!follows_key) return {span, text};
   span.begin = entry->key->location.end;
   return {span, ": " + text};

@@ -33,7 +33,8 @@ class Editor {
   // Returns the span of an item, or of the whole entry whose key or value this is.
   Location SpanOf(const Node& node) const;
 
-  // Gives a node another value, on one line. It keeps its anchor and its kind of quotes.
+  // Gives a node another value, on one line. It keeps its anchor and its kind of quotes. An item
+  // that is given a list is replaced by the items of that list.
   TextEdit Replace(const Node& node, const expr::Value& value) const;
   // Makes a scalar a list, or words the keys of a mapping, and adds the items or entries of `more`.
   TextEdits Grow(const Node& node, const expr::Value& more) const;

@@ -22,6 +22,7 @@
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
 #include "lib/catalog/resolver.h"
+#include "lib/catalog/rule_text.h"
 #include "lib/checks/check.h"
 #include "lib/checks/check_context.h"
 #include "lib/checks/finding_list.h"
@@ -77,6 +78,32 @@ bool RemoveIgnored(const catalog::Registry& registry, std::vector<std::string_vi
   return true;
 }
 
+// A close name that the registry lacks was misspelt or renamed, and keeps its other fields.
+void OfferValue(const catalog::Axis& axis, const std::string& name, const catalog::AxisValue* stale,
+                const SourceFile& file, FindingList& found) {
+  if (stale != nullptr) {
+    found.OfferWord(stale->location, stale->name, name, Fix::kAnything);
+  } else if (HasWord("model backend suite", axis.name)) {  // The others need more than a name.
+    const std::string value = absl::StrCat(axis.name, "s { name: ", catalog::Quoted(name), " }");
+    found.Offer(absl::StrCat("Add ", Quote(name), " to the catalog"),
+                {catalog::AppendRule(file, value)}, Fix::kAnything);
+  }
+}
+
+// A value's location is that of its name, so this looks for the braces around that.
+void OfferRemoval(const catalog::Axis& axis, const catalog::AxisValue& value, FindingList& found) {
+  static const LazyRE2 kMessage = {R"(^(\w+:?\s*\{(?:[^{}"#]|"[^"]*"|#.*\n)*\}))"};
+  const SourceFile& file = *value.location.file;
+  const std::string_view text = file.text();
+  const size_t begin = text.rfind(axis.name + "s", value.location.begin);
+  std::string_view message;
+  if (begin != std::string_view::npos &&
+      RE2::PartialMatch(text.substr(begin), *kMessage, &message) &&
+      Location::Of(file, message).Contains(value.location))
+    found.Offer("Remove " + Quote(value.name), {catalog::RemoveRule(Location::Of(file, message))},
+                Fix::kAnything);
+}
+
 void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const RE2& pattern,
              const SourceFile& file, catalog::HintBudget& budget, FindingList& found) {
   std::vector<std::string_view> drifted = NamesIn(file.text(), pattern);
@@ -99,11 +126,17 @@ void Compare(const catalog::Axis& axis, const catalog::Registry& registry, const
       found.Warning(axis.values[*position].location, subject,
                     absl::StrCat(axis.name, " ", Quote(name), " is not in ", registry.file,
                                  ". Add it there, or remove it from the catalog"));
+      // The names that the catalog lacks come first, and one of them may be this value's new name.
+      if (axis.IndexOf(drifted[0])) OfferRemoval(axis, axis.values[*position], found);
     } else {
+      const std::string meant = ClosestSpelling(name, budget.Afford(name, defined));
       found.Warning(Location::Of(file, name), subject,
                     absl::StrCat(axis.name, " ", Quote(name), " is missing from the catalog",
-                                 HintOr(DidYouMean(name, budget.Afford(name, defined)),
+                                 HintOr(DidYouMean(name, {&meant, 1}),
                                         "Add it there, or to the registry's `ignore`")));
+      OfferValue(axis, std::string(name),
+                 Contains(drifted, meant) ? FindByName(axis.values, meant) : nullptr,
+                 *registry.location.file, found);
     }
   }
 }

@@ -15,12 +15,16 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "lib/base/text_edit.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
+#include "lib/catalog/rule_text.h"
 #include "lib/checks/check.h"
 #include "lib/checks/check_context.h"
 #include "lib/checks/finding_list.h"
+#include "lib/expr/syntax.h"
+#include "lib/expr/value.h"
 #include "lib/glob/glob.h"
 #include "lib/plan/definition.h"
 #include "lib/plan/job.h"
@@ -28,6 +32,7 @@
 #include "lib/plan/scenario.h"
 #include "lib/planner/plans.h"
 #include "lib/workflow/workflow.h"
+#include "lib/yaml/editable.h"
 
 namespace muster::checks {
 namespace {
@@ -49,6 +54,8 @@ void CheckFeedWithoutGather(const CheckContext& context, FindingList& found) {
                                "`muster-gather --matrix ",
                                feed.matrix, feed.target_os.empty() ? "" : " --target-os ",
                                feed.target_os, "` in that job, or remove this feed"));
+    if (fault.kind == FeedFault::Kind::kNoGather)
+      found.Offer("Remove the feed", {catalog::RemoveRule(feed.location)}, Fix::kAnything);
   }
 }
 
@@ -86,6 +93,23 @@ std::vector<plan::Scenario> UnrelatedChanges(const plan::Plan& plan, const Check
   });
 }
 
+// Skips the job if the count is 0, and adds the count to the outputs if it is not there yet.
+void OfferGuard(const workflow::JobSpec& job, const workflow::JobSpec& gather,
+                const catalog::Feed& feed, FindingList& found) {
+  const std::string count = planner::CountOutputOf(feed, gather);
+  const workflow::Binding* rows = FindFolded(gather.outputs, feed.output);
+  const expr::Node* read = rows == nullptr ? nullptr : rows->value.expression.get();
+  const bool is_output = FindFolded(gather.outputs, count) != nullptr;
+  if (!is_output && (read == nullptr || read->Path().size() < 2)) return;
+  found.OfferCondition(job, absl::StrCat("needs.", feed.job, ".outputs.", count, " > 0"));
+  if (is_output) return;
+  const std::string value = absl::StrCat("${{ ", read->operands[0].ToString(), ".",
+                                         planner::CountBeside(read->Path().back(), feed), " }}");
+  found.Offer("",
+              found.At(rows->location).Parent().Merge(yaml::Entry(count, expr::Value::Of(value))),
+              Fix::kWhenJobsRun);
+}
+
 void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const CheckContext& context,
                    FindingList& found) {
   for (const catalog::Feed& feed : context.catalog().facts.feeds) {
@@ -116,9 +140,7 @@ void ReportEmptied(const plan::Plan& plan, const plan::Run& run, const CheckCont
                        ", because GitHub refuses an empty matrix. Skip it with `if: needs.",
                        feed.job, ".outputs.", count,
                        " > 0`, and add that count to the `outputs` of ", Quote(feed.job)));
-      if (gather != nullptr && FindFolded(gather->outputs, count) != nullptr)
-        found.OfferCondition(*written->job,
-                             absl::StrCat("needs.", feed.job, ".outputs.", count, " > 0"));
+      if (gather != nullptr) OfferGuard(*written->job, *gather, feed, found);
     }
   }
 }

@@ -19,6 +19,7 @@
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
+#include "lib/base/text_edit.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
@@ -35,6 +36,7 @@
 #include "lib/plan/scenario.h"
 #include "lib/steps/facts.h"
 #include "lib/workflow/workflow.h"
+#include "lib/yaml/editable.h"
 #include "re2/re2.h"
 
 namespace muster::checks {
@@ -64,6 +66,36 @@ bool MayFail(const JobStep& it) {
   });
 }
 
+// Makes a download take all the artifacts whose names start with its `name`, into the same folder.
+// It returns no edits for an action that is not known to have those inputs.
+TextEdits AsPattern(const JobStep& download, FindingList& found) {
+  const workflow::Binding* name = download.facts->download->name;
+  if (name == nullptr || name->name != "name" || !download.within.empty() ||
+      !download.step->uses.starts_with("actions/download-artifact@"))
+    return {};
+  const yaml::Editable at = found.At(name->location);
+  TextEdits edits = at.Extend("-*");
+  if (edits.empty()) return {};
+  edits.push_back({name->location, "pattern"});
+  Append(edits, at.Parent().Merge(yaml::Entry("merge-multiple", Value::Boolean(true))));
+  return edits;
+}
+
+void OfferNames(const workflow::Binding& name, const Job& job, const CheckContext& context,
+                FindingList& found) {
+  TextEdits edits = found.At().Extend(VaryingValues(job.levels.back(), name.value.Raw(), "-"));
+  if (edits.empty()) return;
+  for (const WrittenJob& written : context.written) {
+    for (const JobStep& it : written.steps) {
+      const workflow::Binding* wanted = it.facts->download ? it.facts->download->name : nullptr;
+      if (wanted != nullptr && wanted->location.file == name.location.file &&
+          wanted->value.Raw() == name.value.Raw())
+        Append(edits, AsPattern(it, found));
+    }
+  }
+  found.Offer("Add the matrix values to the name", edits, Fix::kNothing);
+}
+
 void CheckArtifactCollision(const CheckContext& context, FindingList& found) {
   using Kind = expr::Source::Kind;
 
@@ -87,12 +119,9 @@ void CheckArtifactCollision(const CheckContext& context, FindingList& found) {
                      " both upload the artifact ", Quote(expr::Display(name)),
                      ", so the later one fails. Add the matrix values that differ to its "
                      "`name`, and use `pattern` wherever it is downloaded"));
-    // Only a person knows what a download should do with the parts.
-    if (first.JobIds() != job.JobIds() || artifact.name == nullptr ||
-        absl::StrContains(artifact.name->location.file->text(), "download-artifact"))
-      return;
-    const std::string values = VaryingValues(job.levels.back(), artifact.name->value.Raw(), "-");
-    found.Offer("Add the matrix values to the name", found.At().Extend(values), Fix::kNothing);
+    // An action may also be used by a job that has another matrix.
+    if (first.JobIds() == job.JobIds() && artifact.name != nullptr && step.at->within.empty())
+      OfferNames(*artifact.name, job, context, found);
   });
 }
 
@@ -269,11 +298,16 @@ std::vector<Download> DownloadsOf(const CheckContext& context) {
   return downloads;
 }
 
+bool NamesParts(const Download& download) {
+  const std::string start = expr::Display(download.name) + "-";
+  return std::ranges::count_if(download.available,
+                               [&](const auto& it) { return it.starts_with(start); }) > 1;
+}
+
 std::string AdviceFor(const Download& download) {
   const std::string name = expr::Display(download.name);
   const std::vector<std::string>& names = download.available;
-  if (std::ranges::count_if(names, [&](const auto& it) { return it.starts_with(name + "-"); }) > 1)
-    return absl::StrCat(". Write `pattern: ", name, "-*`");
+  if (NamesParts(download)) return absl::StrCat(". Write `pattern: ", name, "-*`");
   if (names.empty()) return ". Upload it in a job that this one needs";
   return HintOr(DidYouMean(name, names), absl::StrCat("Name one of the earlier uploads: ",
                                                       Enumerate(Mapped(names, Quote), 3)));
@@ -303,9 +337,13 @@ void ReportUnserved(std::span<const Download> downloads, const CheckContext& con
             Quote(expr::Display(it.name)), ", but no job or step before it uploads that",
             is_sometimes ? ". Give the download the condition of its upload" : AdviceFor(it)));
     const std::string name = expr::Display(it.name);
-    if (!is_sometimes && AdviceFor(it).ends_with('?'))
+    if (is_sometimes) continue;
+    if (NamesParts(it)) {
+      found.Offer("Download by `pattern`", AsPattern(*it.step, found), Fix::kNothing);
+    } else {
       found.OfferWord(PlaceOf(artifact, *it.step), name, ClosestSpelling(name, it.available),
                       Fix::kNothing);
+    }
   }
 }
 

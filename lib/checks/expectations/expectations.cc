@@ -17,6 +17,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/source.h"
 #include "lib/base/status_macros.h"
+#include "lib/base/text_edit.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
@@ -88,6 +89,7 @@ struct Breach {
   Location location;
   std::string text;
   std::string command;
+  std::string meant;  // The check name that the first `job` is a misspelling of.
 };
 
 class Prover {
@@ -120,12 +122,13 @@ class Prover {
       if (job.name_is_known) names.push_back(job.name);
     }
     const std::string& pattern = expectation_.jobs[0].glob;
-    return {
-        expectation_.jobs[0].location,
-        absl::StrCat("no job", expectation_.workflow.empty() ? "" : " of " + expectation_.workflow,
-                     " has a check name that matches ", Quote(pattern),
-                     HintOr(expectation_.workflow.empty() ? DidYouMean(pattern, names) : "",
-                            "Write a name that `muster-jobs` lists"))};
+    const std::string meant = expectation_.workflow.empty() ? ClosestSpelling(pattern, names) : "";
+    return {expectation_.jobs[0].location,
+            absl::StrCat(
+                "no job", expectation_.workflow.empty() ? "" : " of " + expectation_.workflow,
+                " has a check name that matches ", Quote(pattern),
+                HintOr(DidYouMean(pattern, {&meant, 1}), "Write a name that `muster-jobs` lists")),
+            "", meant};
   }
 
   // Returns whether a skipped job takes the place of rows or called jobs that match.
@@ -312,6 +315,8 @@ void CheckBrokenExpectation(const CheckContext& context, FindingList& found) {
                      breach->command.empty()
                          ? ""
                          : absl::StrCat(". To see it, run `", breach->command, "`")));
+    if (!breach->meant.empty())
+      found.OfferWord(breach->location, it.jobs[0].glob, breach->meant, Fix::kNothing);
   }
 }
 

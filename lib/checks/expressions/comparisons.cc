@@ -47,6 +47,7 @@ struct Verdict {
   std::string why;
   expr::Value meant;         // Null if it is not known.
   bool is_leftover = false;  // It may be kept for a row or a trigger that comes and goes.
+  std::string path;          // The context to read instead, if that is what is wrong.
 };
 
 Verdict ByType(const Read& read, const expr::Value& literal, const WrittenJob& written) {
@@ -64,14 +65,21 @@ Verdict ByType(const Read& read, const expr::Value& literal, const WrittenJob& w
   return {"it is a string, not a boolean. Write " + Quote(text), expr::Value::Of(text)};
 }
 
+Verdict LacksPrefix(const std::string& path, const std::string& text, bool is_prefix) {
+  const std::string other = path == "github.ref" ? "github.ref_name" : "";
+  const std::string why =
+      "it is a full ref, which starts with refs/heads/ or refs/tags/. Add that prefix, or use " +
+      (other.empty() ? "endsWith()" : other);
+  // A part of a name may be that of a branch or of a tag.
+  if (text.empty() || is_prefix || absl::StrContains(text, '*')) return {.why = why, .path = other};
+  return {why, expr::Value::Of(plan::FullRef(text))};
+}
+
 Verdict ByRef(const std::string& path, const std::string& text, bool is_prefix) {
   const bool is_full =
       text.starts_with("refs/") || (is_prefix && std::string_view("refs/").starts_with(text));
   if (HasWord("github.ref github.event.merge_group.base_ref", path) && !is_full)
-    return {absl::StrCat("it is a full ref, which starts with refs/heads/ or refs/tags/. Add that "
-                         "prefix, or use ",
-                         path == "github.ref" ? "github.ref_name" : "endsWith()"),
-            text.empty() || is_prefix ? expr::Value() : expr::Value::Of(plan::FullRef(text))};
+    return LacksPrefix(path, text, is_prefix);
   static const LazyRE2 kMisspelt = {R"((?i)refs/(head|branch|branches|tag|pulls)/(.*))"};
   if (std::string kind, name;
       path == "github.ref" && RE2::FullMatch(text, *kMisspelt, &kind, &name)) {
@@ -85,7 +93,8 @@ Verdict ByRef(const std::string& path, const std::string& text, bool is_prefix) 
         "before it"};
   // Without its prefix, the text would fit a branch and a tag alike.
   if (path == "github.ref_name" && text.starts_with("refs/"))
-    return {"it is the short name of a branch or tag. Write github.ref instead"};
+    return {.why = "it is the short name of a branch or tag. Write github.ref instead",
+            .path = "github.ref"};
   if (HasWord(kShortNames, path) && text.starts_with("refs/"))
     return {"it is the short name of a branch or tag. Remove `refs/heads/` or `refs/tags/`",
             expr::Value::Of(text.substr(text.find('/', 5) + 1))};
@@ -144,10 +153,13 @@ Verdict Judge(const Read& read, const expr::Value& literal, bool is_prefix,
       std::ranges::any_of(values, [&](const std::string& it) { return EqualsFolded(it, text); }))
     return {};
   const bool is_action = path == "github.event.action";
+  // An activity type or a matrix value that is close to this one is seldom the same.
+  const std::string meant =
+      is_action || read.path[0] == "matrix" ? "" : ClosestSpelling(text, values);
   return {absl::StrCat(
               "it is one of ", Enumerate(Mapped(values, Quote)),
               is_action ? ". To run on that type too, list it in `types` along with those" : ""),
-          {},
+          meant.empty() ? expr::Value() : expr::Value::Of(meant),
           read.path[0] == "matrix" || (is_action && read.parent->name == "!=")};
 }
 
@@ -165,6 +177,25 @@ const Node* OtherSide(const Read& read) {
                              parent->kind != Node::Kind::kCall &&
                              HasWord(kShortNames, absl::StrJoin(other.Path(), "."));
   return (compares && other.kind == Node::Kind::kLiteral) || is_short_name ? &other : nullptr;
+}
+
+void OfferComparison(const Read& read, const Verdict& verdict, FindingList& found) {
+  static const LazyRE2 kPrefix = {R"(([^*]+)\*[*.]*)"};
+  const Node& other = *OtherSide(read);
+  const auto offer = [&](const Node& node, const std::string& text) {
+    found.Offer("Write " + text, found.At(node.location).Replace(text), Fix::kAnything);
+  };
+  std::string prefix;
+  if (!verdict.path.empty()) {
+    offer(*read.node, verdict.path);
+  } else if (!verdict.meant.is_null()) {
+    offer(other, expr::Describe(verdict.meant));
+  } else if (absl::StrContains(verdict.why, "startsWith") &&
+             RE2::FullMatch(other.literal.string(), *kPrefix, &prefix)) {
+    offer(*read.parent,
+          absl::StrCat(read.parent->name == "!=" ? "!" : "", "startsWith(", read.node->ToString(),
+                       ", ", expr::Describe(expr::Value::Of(prefix)), ")"));
+  }
 }
 
 void CheckJob(const WrittenJob& written, FindingList& found) {
@@ -199,10 +230,7 @@ void CheckJob(const WrittenJob& written, FindingList& found) {
                                 read->parent->kind == Node::Kind::kCall ? " never starts with "
                                                                         : " never equals ",
                                 value, ": ", verdict.why));
-    const std::string meant = expr::Describe(verdict.meant);
-    if (!is_hedged && !verdict.meant.is_null())
-      found.Offer("Write " + meant, found.At(OtherSide(*read)->location).Replace(meant),
-                  Fix::kAnything);
+    if (!is_hedged) OfferComparison(*read, verdict, found);
   }
 }
 

@@ -31,6 +31,7 @@
 #include "lib/plan/scenario.h"
 #include "lib/workflow/matrix.h"
 #include "lib/workflow/workflow.h"
+#include "lib/yaml/editable.h"
 
 namespace muster::checks {
 namespace {
@@ -53,8 +54,9 @@ struct Why {
   std::string text;
   std::optional<expr::Value> entry;  // With the value that was written, if an expression gives it.
   bool is_stale = false;             // It is left over from a value that is gone, and does no harm.
-  expr::Value wrong;                 // A value of the entry, and what was meant if that is known.
+  expr::Value wrong;  // A key or a value of the entry, and what was meant if that is known.
   std::string meant;
+  std::optional<expr::Value> retyped;  // Set instead if only the type is wrong.
 };
 
 void Report(const expr::Value& entry, const Why& why, FindingList& found) {
@@ -63,6 +65,9 @@ void Report(const expr::Value& entry, const Why& why, FindingList& found) {
                             " never matches", why.text));
   if (why.is_stale) found.Offer("Remove the exclude", found.At().Remove(), Fix::kNothing, true);
   found.OfferWord(why.wrong.origin(), expr::ToText(why.wrong), why.meant, Fix::kRows);
+  const yaml::Editable wrong = found.At(why.wrong.origin());
+  if (why.retyped && wrong.Parent().Parent().key() == "exclude")
+    found.Offer("Write " + expr::Describe(*why.retyped), wrong.Replace(*why.retyped), Fix::kRows);
 }
 
 // Returns whether the two entries have equal values for the keys that both have.
@@ -83,9 +88,11 @@ std::optional<Why> TypeMismatch(const Matrix& matrix, const expr::Value& entry) 
     for (const expr::Value& value : axis->array().items) {
       if (value.is_scalar() && value.is_boolean() != wanted.is_boolean() &&
           expr::Display(value) == expr::Display(wanted))
-        return Why{absl::StrCat(": ", key, " is ", value.is_boolean() ? "a boolean" : "text",
-                                ", and a boolean never equals text. Write ",
-                                expr::Describe(value))};
+        return Why{.text = absl::StrCat(
+                       ": ", key, " is ", value.is_boolean() ? "a boolean" : "text",
+                       ", and a boolean never equals text. Write ", expr::Describe(value)),
+                   .wrong = wanted,
+                   .retyped = value};
     }
   }
   return std::nullopt;
@@ -174,10 +181,14 @@ Why Explanation(const WrittenEntry<Matrix::Exclude>& written) {
 std::optional<Why> DeadAsWritten(const expr::Value& matrix, const expr::Value& entry) {
   for (const auto& [key, wanted] : entry.object().members) {
     const expr::Value* axis = matrix.Find(key);
-    if (axis == nullptr)
-      return Why{absl::StrCat(": the matrix has no key ", Quote(key),
-                              HintOr(DidYouMean(key, NamesOf(matrix.object().members)),
-                                     "Correct the exclude, or remove it"))};
+    if (axis == nullptr) {
+      const std::vector<std::string> keys = NamesOf(matrix.object().members);
+      return Why{
+          .text = absl::StrCat(": the matrix has no key ", Quote(key),
+                               HintOr(DidYouMean(key, keys), "Correct the exclude, or remove it")),
+          .wrong = expr::Value::Of(key).At(entry.origin()),
+          .meant = ClosestSpelling(key, keys)};
+    }
     if (!axis->IsFullyKnown()) continue;
     const expr::Value exclude =
         expr::Value::Of(expr::Array{{expr::Value::Of(expr::Object{{{key, wanted}}})}});

@@ -278,22 +278,69 @@ std::map<int, std::set<int>> ShardsOf(const WrittenJob& written, size_t step,
   return shards;
 }
 
-// Describes the missing or extra shards, counted from 0 or 1. Returns "" if there are none.
-std::string Fault(const std::set<int>& shards, int count, const SourceFile& file) {
-  constexpr int kMostShards = 256;
+// The shards that the rows leave out or have too many, counted from 0 or 1.
+struct ShardFault {
+  std::vector<int> missing;
+  int end = 0;  // The first number that is no shard.
+};
+
+ShardFault FaultOf(const std::set<int>& shards, int count, const SourceFile& file) {
   const int first = shards.contains(0) ? 0 : 1;
-  if (shards.size() < 2 || count > kMostShards) return "";
-  if (*shards.rbegin() >= first + count)
-    return absl::StrCat("there is no shard ", *shards.rbegin(), " of ", count);
-  std::vector<std::string> missing;
-  for (int shard = first; shard < first + count; ++shard) {
+  ShardFault fault{.end = first + count};
+  for (int shard = first; shard < fault.end; ++shard) {
     // Another job may run it.
     if (!shards.contains(shard) && !absl::StrContains(file.text(), absl::StrCat(shard, "/", count)))
-      missing.push_back(absl::StrCat(shard));
+      fault.missing.push_back(shard);
   }
-  return missing.empty() ? ""
-                         : absl::StrCat("no row runs shard ", Enumerate(missing), " of ", count,
-                                        ", so those tests never run");
+  return fault;
+}
+
+// Corrects the axis that lists the shards, as 1 or as '1/3'.
+void OfferShards(const plan::Matrix& matrix, const std::set<int>& shards, const ShardFault& fault,
+                 FindingList& found) {
+  const auto number = [](const expr::Value& it) {
+    return expr::ParseNumber(expr::Display(it).substr(0, expr::Display(it).find('/')));
+  };
+  for (const std::string& axis : matrix.axes) {
+    const expr::Value& list = *matrix.source.Find(axis);
+    const auto& values = list.array().items;
+    if (!std::ranges::is_permutation(Mapped(values, number), shards)) continue;
+    if (*shards.rbegin() >= fault.end) {
+      for (const expr::Value& it : values) {
+        if (number(it) >= fault.end)
+          found.Offer("Remove the extra shards", found.At(it.origin()).Remove(), Fix::kRows);
+      }
+      return;
+    }
+    const std::string text = expr::Display(values[0]);
+    const std::string total = text.substr(std::min(text.find('/'), text.size()));
+    const expr::Array more{Mapped(fault.missing, [&](int it) {
+      return values[0].is_number() ? expr::Value::Number(it)
+                                   : expr::Value::Of(absl::StrCat(it, total));
+    })};
+    if (!absl::StrContains(list.origin().text(), "${{"))
+      found.Offer("Add the missing shards", found.At(list.origin()).Merge(expr::Value::Of(more)),
+                  Fix::kRows);
+    return;
+  }
+}
+
+void CheckShards(const WrittenJob& written, const plan::Matrix& matrix, int count,
+                 const std::set<int>& shards, FindingList& found) {
+  constexpr int kMostShards = 256;
+  if (shards.size() < 2 || count > kMostShards) return;
+  const ShardFault fault = FaultOf(shards, count, *written.job->location.file);
+  const bool has_extra = *shards.rbegin() >= fault.end;
+  if (!has_extra && fault.missing.empty()) return;
+  const std::string missing =
+      Enumerate(Mapped(fault.missing, [](int it) { return absl::StrCat(it); }));
+  found.Warning(written.job->strategy->location, written.About("shards", absl::StrCat(count)),
+                absl::StrCat("in job ", Quote(written.job->name), ", ",
+                             has_extra ? absl::StrCat("there is no shard ", *shards.rbegin())
+                                       : "no row runs shard " + missing,
+                             " of ", count, has_extra ? "" : ", so those tests never run",
+                             ". Make the matrix list as many shards as the step counts"));
+  OfferShards(matrix, shards, fault, found);
 }
 
 bool LooksSharded(const plan::Matrix& matrix) {
@@ -314,14 +361,8 @@ void CheckMissingShard(const CheckContext& context, FindingList& found) {
         !LooksSharded(matrix))
       continue;
     for (size_t step = 0; step < written->job->steps.size(); ++step) {
-      for (const auto& [count, shards] : ShardsOf(*written, step, *visit, workspace)) {
-        const std::string fault = Fault(shards, count, *written->job->location.file);
-        if (!fault.empty())
-          found.Warning(written->job->strategy->location,
-                        written->About("shards", absl::StrCat(count)),
-                        absl::StrCat("in job ", Quote(written->job->name), ", ", fault,
-                                     ". Make the matrix list as many shards as the step counts"));
-      }
+      for (const auto& [count, shards] : ShardsOf(*written, step, *visit, workspace))
+        CheckShards(*written, matrix, count, shards, found);
     }
   }
 }

@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "lib/base/text_edit.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/catalog/catalog.h"
@@ -86,13 +87,18 @@ void CheckUntestedChange(const CheckContext& context, FindingList& found) {
       continue;
     const WrittenJob& written = *context.JobOf(job->levels.back());
     // To check out the head here would give a fork's code the secrets.
-    if (const workflow::Step* checkout = CheckoutOfBase(written))
-      found.Note(
-          checkout->uses_location, {{"job", written.job->name}},
-          absl::StrCat(
-              "on pull_request_target this checks out the default branch, so the required job ",
-              Quote(written.job->name),
-              " does not test the change. Run it on pull_request instead"));
+    const workflow::Step* checkout = CheckoutOfBase(written);
+    if (checkout == nullptr) continue;
+    found.Note(
+        checkout->uses_location, {{"job", written.job->name}},
+        absl::StrCat(
+            "on pull_request_target this checks out the default branch, so the required job ",
+            Quote(written.job->name), " does not test the change. Run it on pull_request instead"));
+    // A pull request from a fork would then get no secrets, and a token that can only read.
+    if (!absl::StrContains(root.source->text(), "secrets") &&
+        !absl::StrContains(root.source->text(), "write"))
+      found.OfferWord(root.On(plan::kPullRequestTarget)->location, plan::kPullRequestTarget,
+                      std::string(plan::kPullRequest), Fix::kAnything);
   }
 }
 

@@ -8,19 +8,24 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
 #include "lib/checks/check_context.h"
 #include "lib/checks/finding_list.h"
 #include "lib/cron/cron.h"
+#include "lib/glob/glob.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
 #include "lib/workflow/library.h"
 #include "lib/workflow/links.h"
 #include "lib/workflow/workflow.h"
+#include "lib/yaml/editable.h"
 #include "re2/re2.h"
 
 namespace muster::checks {
@@ -54,6 +59,43 @@ std::string DescribeMisreading(const std::string& pattern, const GlobFilter& fil
   return "";
 }
 
+// Returns the patterns that a misleading one stands for, or else the pattern itself.
+std::vector<std::string> PatternsFor(const std::string& pattern, std::string_view key) {
+  constexpr size_t kMostPatterns = 20;
+  static const LazyRE2 kChoice = {R"(([^{(]*?)(\{[^{}]*,[^{}]*\}|@?\([^()]*\|[^()]*\))(.*))"};
+  std::string start;
+  std::string choice;
+  std::string rest;
+  if (RE2::FullMatch(pattern, *kChoice, &start, &choice, &rest)) {
+    // !(a|b) and *(a|b) are more than a choice.
+    if (choice[0] == '(' && start.find_last_of("!+*?") + 1 == start.size() && !start.empty())
+      return {pattern};
+    choice = choice.substr(0, choice.size() - 1).substr(choice[0] == '@' ? 2 : 1);
+    std::vector<std::string> all;
+    for (const std::string_view it : absl::StrSplit(choice, absl::ByAnyChar(",|"))) {
+      Append(all, PatternsFor(absl::StrCat(start, absl::StripAsciiWhitespace(it), rest), key));
+      if (all.size() > kMostPatterns || all.empty() || absl::StrContains(all.back(), '{'))
+        return {pattern};
+    }
+    return all;
+  }
+  if (key.starts_with("paths") || pattern.find_first_of("{(") != std::string::npos)
+    return {pattern};
+  const std::string_view prefix = key.starts_with("tags") ? plan::kTagPrefix : plan::kBranchPrefix;
+  return absl::StrSplit(absl::StripPrefix(pattern, prefix), absl::ByAnyChar(", "),
+                        absl::SkipEmpty());
+}
+
+void OfferPatterns(const GlobFilter& filter, const glob::Glob& glob, FindingList& found) {
+  std::vector<std::string> meant = PatternsFor(glob.text(), filter.key);
+  if (meant.empty() || meant[0] == glob.text()) return;
+  for (std::string& it : meant) it.insert(0, glob.negated() ? "!" : "");
+  found.Offer(
+      "Write " + Enumerate(Mapped(meant, Quote), 3),
+      meant.size() == 1 ? found.At().Replace(meant[0]) : found.At().Replace(yaml::List(meant)),
+      Fix::kWhenJobsRun, /*safe=*/filter.key == "paths" && !glob.negated());
+}
+
 bool RejectsAll(const std::optional<GlobFilter>& filter) {
   return filter && filter->globs.back().text() == "**" &&
          filter->globs.back().negated() != filter->ignores;
@@ -65,9 +107,10 @@ void CheckFilters(const workflow::Trigger& trigger, FindingList& found) {
     for (size_t i = 0; *filter && i < (*filter)->globs.size(); ++i) {
       const std::string& pattern = (*filter)->globs[i].text();
       const std::string misreading = DescribeMisreading(pattern, **filter);
-      if (!misreading.empty())
-        found.Note((*filter)->places[i], {{"event", trigger.name}, {"pattern", pattern}},
-                   absl::StrCat(Quote(pattern), " ", misreading));
+      if (misreading.empty()) continue;
+      found.Note((*filter)->places[i], {{"event", trigger.name}, {"pattern", pattern}},
+                 absl::StrCat(Quote(pattern), " ", misreading));
+      OfferPatterns(**filter, (*filter)->globs[i], found);
     }
   }
   const bool takes_tags =

@@ -10,6 +10,7 @@
 #include <tuple>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -152,7 +153,10 @@ void CheckRetiredRunner(const CheckContext& context, FindingList& found) {
     const yaml::Editable at = found.At(place);
     if (problem->meant.empty()) found.Offer("Remove " + label, at.Remove(), Fix::kRows);
     // A value of a matrix or an input may be in a check's name, in includes and in conditions.
-    const bool is_value = at.key() != "runs-on" && at.Parent().key() != "runs-on";
+    const WrittenJob* own = context.JobOf(job.levels.back());
+    const bool is_value = own == nullptr || !own->job->runs_on ||
+                          !own->job->runs_on->location.Contains(place) ||
+                          (is_in_name && own->job->strategy);
     const bool is_safe = !problem->is_guess && !(is_value && is_in_name);
     found.OfferWord(place, written, problem->meant, Fix::kRunner, is_safe);
     if (is_value)
@@ -162,6 +166,8 @@ void CheckRetiredRunner(const CheckContext& context, FindingList& found) {
 }
 
 void CheckTimeoutTooLong(const CheckContext& context, FindingList& found) {
+  absl::flat_hash_map<Location, absl::flat_hash_set<std::optional<int>>> limits;
+  for (const plan::Job& job : context.jobs) limits[job.timeout_location].insert(job.LimitMinutes());
   for (const plan::Job& job : context.jobs) {
     if (!job.runner_group.empty() || !job.timeout_location.known()) continue;
     const std::optional<int> limit = job.LimitMinutes();
@@ -171,6 +177,13 @@ void CheckTimeoutTooLong(const CheckContext& context, FindingList& found) {
         absl::StrCat("a timeout of ", *job.timeout_minutes,
                      " minutes is never reached: GitHub stops a job on its hosted runners after ",
                      *limit, " minutes. Lower `timeout-minutes`, or split the job"));
+    // Another row or another caller may have a runner that allows more.
+    const std::string minutes = absl::StrCat(*job.timeout_minutes);
+    if (limits[job.timeout_location].size() > 1 || !job.timeout_location.text().ends_with(minutes))
+      continue;
+    found.Offer(absl::StrCat("Lower the timeout to ", *limit, " minutes"),
+                found.At().Replace(expr::Value::Number(*limit)), Fix::kTimeout | Fix::kRows,
+                /*safe=*/!absl::StrContains(job.name + job.other_name, minutes));
   }
 }
 

@@ -23,6 +23,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
+#include "lib/base/text_edit.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
 #include "lib/checks/check.h"
@@ -43,6 +44,7 @@
 #include "lib/steps/actions.h"
 #include "lib/workflow/template.h"
 #include "lib/workflow/workflow.h"
+#include "lib/yaml/editable.h"
 
 namespace muster::checks {
 namespace {
@@ -298,6 +300,9 @@ void ReportIdle(const workflow::Workflow& workflow, const plan::Scenario& scenar
                    ", so its runs do nothing. Let a job's `if` accept it",
                    plan::IsPullRequest(scenario.event) ? "" : ", or remove it from `on`"),
       {Mapped(workflow.jobs, [](const JobSpec& it) { return it.definition->condition_location; })});
+  const yaml::Editable at = scenario.cron ? found.At().Parent() : found.At();
+  if (!plan::IsPullRequest(scenario.event) && trigger.inputs.empty())
+    found.Offer("Remove " + what, at.Remove(), Fix::kWhenJobsRun);
 }
 
 void CheckIdleTrigger(const CheckContext& context, FindingList& found) {
