@@ -1,6 +1,7 @@
 #include "lib/checks/suppressions.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -23,6 +24,8 @@
 #include "lib/checks/findings.h"
 #include "lib/planner/project.h"
 #include "lib/workflow/workflow.h"
+#include "lib/yaml/document.h"
+#include "lib/yaml/editor.h"
 #include "re2/re2.h"
 
 namespace muster::checks {
@@ -42,7 +45,17 @@ std::shared_ptr<const Fix> Removal(Location span) {
 }  // namespace
 
 IgnoreComments::IgnoreComments(const planner::Project& project) {
-  for (const workflow::Workflow* workflow : project.library.Usable()) CommentsOf(*workflow->source);
+  for (const workflow::Workflow* workflow : project.library.Usable()) {
+    // No comment can stand inside a text of several lines, so one above it covers them all.
+    const SourceFile& file = *workflow->source;
+    for (Comment& it : CommentsOf(file)) {
+      const size_t next = file.StartOfLine(it.line + 1);
+      const yaml::Node* text =
+          yaml::Editor(*workflow->document).NodeAt(Location::Between(file, next - 1, next));
+      if (text != nullptr && text->is_scalar() && text->location.line() == it.line)
+        it.last_line = text->location.end_line();
+    }
+  }
   for (const catalog::Matrix& matrix : project.catalog->matrices) {
     if (matrix.location.known()) CommentsOf(*matrix.location.file);
   }
@@ -75,7 +88,8 @@ bool IgnoreComments::Silence(const Finding& finding) {
   if (!finding.location.is_span()) return false;
   bool silenced = false;
   for (Comment& comment : CommentsOf(*finding.location.file)) {
-    const bool fits = comment.check == finding.check && comment.line == finding.location.line();
+    const bool fits = comment.check == finding.check && comment.line <= finding.location.line() &&
+                      finding.location.line() <= std::max(comment.line, comment.last_line);
     comment.used |= fits;
     silenced |= fits;
   }

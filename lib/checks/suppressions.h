@@ -39,6 +39,7 @@ class IgnoreComments {
     std::string check;
     bool has_reason = false;
     bool used = false;
+    int last_line = 0;  // Of a text of several lines that starts on `line`.
   };
 
   std::vector<Comment>& CommentsOf(const SourceFile& file);

@@ -56,18 +56,13 @@ Json DiagnosticOf(const Finding& finding) {
           {"message", finding.message}};
 }
 
-// Returns nothing inside text of several lines, where a comment would become part of the value.
+// It goes above a text of several lines, since inside it would become part of the value.
 std::optional<Fix> IgnoreComment(const Finding& finding, const workflow::Workflow* workflow) {
-  const Location& at = finding.location;
+  Location at = finding.location;
   if (!at.is_span() || finding.check.starts_with("invalid-")) return std::nullopt;
-  if (workflow != nullptr) {
-    const yaml::Editor editor(*workflow->document);
-    const yaml::Node* node = editor.NodeAt(at);
-    const yaml::Node::Entry* entry = node == nullptr ? nullptr : editor.EntryOf(*node);
-    if (node != nullptr && node->is_scalar() && node->location.line() < at.line() &&
-        (entry == nullptr || entry->name != "run"))
-      return std::nullopt;
-  }
+  const yaml::Node* node =
+      workflow != nullptr ? yaml::Editor(*workflow->document).NodeAt(at) : nullptr;
+  if (node != nullptr && node->is_scalar()) at = node->location;
   const size_t start = at.file->StartOfLine(at.line());
   const std::string_view indent = at.LineText().substr(0, at.LineText().find_first_not_of(" \t"));
   return Fix{absl::StrCat("Ignore ", finding.check, " on this line"),
@@ -160,9 +155,10 @@ class Server {
       roots.insert(roots.begin(), path.substr(0, github));
     for (const std::string& root : roots) {
       const std::optional<std::string> within = PathWithin(root, path);
-      if (within &&
-          (within->ends_with(".txtpb") || (workflow::IsWorkflowFile(*within) &&
-                                           *within == JoinPath(kWorkflowFolder, BaseName(path)))))
+      if (within && (within->ends_with(".txtpb") || within->ends_with(".textproto") ||
+                     within->ends_with(".pbtxt") ||
+                     (workflow::IsWorkflowFile(*within) &&
+                      *within == JoinPath(kWorkflowFolder, BaseName(path)))))
         return OpenFile{uri, root, *within};
     }
     return std::nullopt;
