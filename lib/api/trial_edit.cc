@@ -149,11 +149,12 @@ absl::StatusOr<TriedEdit> Trial::FirstExact(const edit::Target& target,
     if (refusal.ok() || tried.status().message().size() < refusal.message().size())
       refusal = tried.status();
   }
-  return absl::FailedPreconditionError(
-      absl::StrCat(Quote(target.name),
-                   refusal.ok() ? " is not defined in a way that Muster can edit"
-                                : " is left as it is, because the edit ",
-                   refusal.message()));
+  std::string why = absl::StrCat(" is left as it is, because the edit ", refusal.message());
+  if (refusal.ok())
+    why = target.job->unresolved
+              ? " calls a workflow that is not available. Pass --remote or --fetch-remotes"
+              : " is not defined in a way that Muster can edit";
+  return absl::FailedPreconditionError(Quote(target.name) + why);
 }
 
 absl::StatusOr<std::unique_ptr<ValidateResult>> Trial::Validate(

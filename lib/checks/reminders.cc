@@ -64,6 +64,13 @@ class ReminderReader {
     const bool is_read = was != std::string_view::npos && IsOurs()
                              ? ReadOldText(text.substr(was + 1 + Editor::kWas.size()))
                              : ReadCommentedLines() || ReadLiveNode();
+    // It must not take a later exclusion with it.
+    for (const Location& other : workflow_.document->comments()) {
+      if (other != comment_ && absl::StrContains(other.text(), kExcluded) &&
+          std::ranges::any_of(found_.undo,
+                              [&](const TextEdit& it) { return it.span.Contains(other); }))
+        found_.undo.clear();
+    }
     return is_read ? std::optional(std::move(found_)) : std::nullopt;
   }
 
@@ -72,6 +79,7 @@ class ReminderReader {
   bool IsAlone() const {
     return absl::StripLeadingAsciiWhitespace(comment_.LineText()).starts_with('#');
   }
+  size_t EndOf(int line) const { return file_.StartOfLine(line) + file_.Line(line).size(); }
   Location Between(size_t begin, size_t end) const { return Location::Between(file_, begin, end); }
 
   // Returns the outermost item, or the key, that a line starts with. It is null for a comment.
@@ -95,7 +103,8 @@ class ReminderReader {
   // Returns where the entry ends that replaces `old`, which is `end` itself if `old` is a row.
   std::optional<size_t> EndOfReplacement(std::string_view old, bool is_row, int line, size_t end) {
     std::string key;
-    found_.what = absl::StripSuffix(absl::StripPrefix(old, "include:, "), ",");
+    found_.what =
+        absl::StripSuffix(absl::StripPrefix(absl::StripPrefix(old, "include:, "), "-, "), ",");
     if (is_row || !RE2::PartialMatch(old, *kKey, &key) || key == "include") return end;
     std::erase_if(key, [](char c) { return c == '"' || c == '\''; });
     SetKind(key);
@@ -112,12 +121,14 @@ class ReminderReader {
 
   // Inside brackets, the old text is in the comment itself.
   bool ReadOldText(std::string_view old) {
-    const size_t indent = std::min(yaml::ContinuedIndent(comment_).size(),
+    const yaml::Node* container = editor_.NodeAt(comment_);
+    if (container == nullptr) return false;
+    const size_t indent = std::min(yaml::ContinuedIndent(container->location).size(),
                                    file_.Line(comment_.line() + 1).find_first_not_of(' '));
     const size_t rest = std::min(comment_.end + 1 + indent, file_.text().size());
-    const yaml::Node* container = editor_.NodeAt(comment_);
-    const bool is_row = container != nullptr && container->is_sequence();
-    if (const std::optional<size_t> end = EndOfReplacement(old, is_row, comment_.line() + 1, rest))
+
+    if (const std::optional<size_t> end =
+            EndOfReplacement(old, container->is_sequence(), comment_.line() + 1, rest))
       found_.undo = {{Between(comment_.begin - 1, *end),
                       absl::StrReplaceAll(old, {{Editor::kLineBreak, "\n"}})}};
     return true;
@@ -130,11 +141,14 @@ class ReminderReader {
     const int first = comment_.line() + 1;
     std::string_view start = file_.Line(first);
     if (!IsAlone() || !absl::ConsumePrefix(&start, mark)) return false;
-    const bool is_row = start.starts_with("- ") || start.starts_with('{');
-    if (!(is_row ? IsOurs() || IsInInclude() : IsOurs() && RE2::PartialMatch(start, *kKey)))
+    const bool is_row = start == "-" || start.starts_with("- ") || start.starts_with('{');
+    const Node* include = is_row ? IncludeAbove() : nullptr;
+    if (!(is_row ? IsOurs() || include != nullptr : IsOurs() && RE2::PartialMatch(start, *kKey)))
       return false;
     std::string old;
     TextEdits edits = {{Between(file_.StartOfLine(comment_.line()), file_.StartOfLine(first)), ""}};
+    if (include != nullptr && include->location.text() == "[]")
+      edits.push_back({Between(include->location.begin - 1, include->location.end), ""});
     int last = first;
     for (int line = first; file_.StartOfLine(line) < file_.text().size(); ++line) {
       std::string_view text = file_.Line(line);
@@ -149,24 +163,33 @@ class ReminderReader {
           absl::StripPrefix(absl::StripAsciiWhitespace(text.substr(0, text.find(" #"))), "- "));
       last = line;
     }
-    const size_t line_end = file_.StartOfLine(last) + file_.Line(last).size();
-    if (const std::optional<size_t> end = EndOfReplacement(old, is_row, last + 1, line_end)) {
+    const size_t line_end = EndOf(last);
+    if (const std::optional<size_t> end =
+            EndOfReplacement(old, is_row, last + 1, EndOfExclusion(last))) {
       if (*end > line_end) edits.push_back({Between(line_end, *end), ""});
       found_.undo = std::move(edits);
     }
     return true;
   }
 
-  // Whether the nearest line above that is no part of a row is the key `include`.
-  bool IsInInclude() const {
+  // The line that marks the end follows the last commented line, or the row that replaces it.
+  size_t EndOfExclusion(int last) const {
+    for (const int line : {last + 1, last + 2}) {
+      if (absl::StripAsciiWhitespace(file_.Line(line)) == kEndOfExclusion) return EndOf(line);
+    }
+    return EndOf(last);
+  }
+
+  // Returns the value of `include`, if that is the nearest line above that is no part of a row.
+  const Node* IncludeAbove() const {
     const size_t column = comment_.begin - file_.StartOfLine(comment_.line());
     for (int line = comment_.line() - 1; line > 0; --line) {
       const std::string_view text = file_.Line(line);
       const size_t indent = text.find_first_not_of(' ');
       if (indent <= column && text[indent] != '-' && text[indent] != '#')
-        return KeyOf(FirstOn(line)) == "include";
+        return KeyOf(FirstOn(line)) == "include" ? editor_.EntryOf(*FirstOn(line))->value : nullptr;
     }
-    return false;
+    return nullptr;
   }
 
   // Reads the entry of `exclude`, or the `if`, that the comment is beside or above.
@@ -195,8 +218,22 @@ class ReminderReader {
       return false;
     }
     found_.location = editor_.SpanOf(*node);
-    found_.undo = editor_.Remove(*node, IsAlone() ? comment_ : Location());
+    found_.undo = IsAlone() ? Removal(*node, *value, parent) : editor_.Remove(*node);
     return true;
+  }
+
+  // `with` and `inputs` go with their last entry, and not before.
+  TextEdits Removal(const Node& node, const Node& value, const Node* parent) const {
+    const auto holds_inputs = [&](const Node* it) {
+      return (KeyOf(it) == "with" || KeyOf(it) == "inputs") &&
+             !it->location.text().starts_with('{');
+    };
+    if (holds_inputs(parent) && parent->entries.size() == 1)
+      return editor_.Remove(*parent, comment_);
+    if (!holds_inputs(&value) || value.entries.size() < 2) return editor_.Remove(node, comment_);
+    TextEdits edits = editor_.Remove(*value.entries[0].key);
+    edits.push_back({Between(EndOf(comment_.line() - 1), comment_.end), ""});
+    return value.entries[0].key->location.line() == node.location.line() + 1 ? edits : TextEdits();
   }
 
   const workflow::Workflow& workflow_;
@@ -224,7 +261,7 @@ std::vector<Reminder> FindReminders(std::span<const workflow::Workflow* const> w
       } else if (same->undo.empty() || found->undo.empty()) {
         same->undo.clear();
       } else {
-        Append(same->undo, found->undo);
+        for (const TextEdit& edit : found->undo) AppendUnique(same->undo, edit);
       }
     }
   }

@@ -16,6 +16,9 @@
 
 namespace muster::checks {
 
+// Follows the lines of an exclusion where their end would not be clear.
+inline constexpr std::string_view kEndOfExclusion = "# End of the exclusion.";
+
 struct Reminder {
   enum class Kind { kMatrixExclude, kDisabledJob };
 

@@ -118,6 +118,7 @@ class EditCommand final : public Command {
           *description_,
           render::ToMarkdown(render::PullRequestDocument(edited), render::kCommentBytes)));
     }
+    for (const std::string& sentence : render::CautionSentences(edited)) console.Say(sentence);
     if (patch_) {
       console.Print(Patch(changes));
       return absl::OkStatus();

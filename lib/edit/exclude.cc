@@ -14,6 +14,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
+#include "lib/base/source.h"
 #include "lib/base/text_edit.h"
 #include "lib/base/unicode.h"
 #include "lib/catalog/rule_text.h"
@@ -42,13 +43,22 @@ using yaml::Node;
 
 Value Expression(std::string_view text) { return Value::Of(absl::StrCat("${{ ", text, " }}")); }
 
+// Returns a string literal with the value's JSON. With no space after a colon, YAML needs no
+// quotes.
+std::string JsonLiteral(const Value& value) {
+  static constexpr LazyRE2 kKey = {R"(("[\w-]+":) )"};
+  std::string json = expr::CompactJson(value);
+  RE2::GlobalReplace(&json, *kKey, R"(\1)");
+  return expr::Describe(Value::Of(std::move(json)));
+}
+
 void SetAt(std::span<const std::string> path, const Value& value, expr::Object& object) {
   if (path.size() == 1) {
     object.Set(path[0], value);
     return;
   }
   const Value* known = object.Find(path[0]);
-  expr::Object inner = known != nullptr ? known->object() : expr::Object();
+  expr::Object inner = known != nullptr && known->is_object() ? known->object() : expr::Object();
   SetAt(path.subspan(1), value, inner);
   object.Set(path[0], Value::Of(std::move(inner)));
 }
@@ -60,10 +70,12 @@ Value EntryFor(const Site& site, const Tests& guard) {
   if (!guard.empty() && !tests.empty()) {
     Test* truthy = FindLast(tests, [](const Test& it) { return expr::IsTruthy(it.value); });
     Value& value = (truthy != nullptr ? *truthy : tests.back()).value;
-    value = Expression(
-        truthy != nullptr
-            ? absl::StrCat(AllHold(guard), " && ", expr::Describe(value), " || 'none'")
-            : absl::StrCat("(", OneFails(guard), ") && 'none' || ", expr::Describe(value)));
+    const std::string literal = value.is_array()
+                                    ? absl::StrCat("fromJSON(", JsonLiteral(value), ")")
+                                    : expr::Describe(value);
+    value = Expression(truthy != nullptr
+                           ? absl::StrCat(AllHold(guard), " && ", literal, " || 'none'")
+                           : absl::StrCat("(", OneFails(guard), ") && 'none' || ", literal));
   }
   expr::Object entry;
   for (const auto& [path, value] : tests) SetAt(std::span(path).subspan(1), value, entry);
@@ -76,7 +88,7 @@ const Node* MatrixOf(const Site& site) {
   return matrix != nullptr && matrix->is_mapping() && site.level.row.is_object() ? matrix : nullptr;
 }
 
-// Returns the entries of `include` that give the site's row values, and no other row any.
+// Returns the entries of `include` that give the site's rows values, and no other row any.
 std::vector<const Node*> IncludesOf(const Site& site, const Node& matrix) {
   const Node* include = matrix.Find("include");
   std::vector<const Node*> own = include == nullptr ? std::vector<const Node*>() : include->items;
@@ -86,17 +98,25 @@ std::vector<const Node*> IncludesOf(const Site& site, const Node& matrix) {
         return item->location.Contains(it.value.origin());
       });
     };
-    const auto rows =
-        std::ranges::count_if(site.level.visit->matrix->rows, is_in, &plan::MatrixRow::values);
-    return rows != 1 || !is_in(site.level.row);
+    return std::ranges::none_of(site.rows, is_in) ||
+           std::ranges::any_of(site.level.visit->matrix->rows, [&](const plan::MatrixRow& it) {
+             return is_in(it.values) && !site.Has(it.values);
+           });
   });
   return own;
+}
+
+std::vector<checks::Reminder> RemindersIn(const Site& site) {
+  std::vector<checks::Reminder> reminders = checks::FindReminders(std::array{&site.workflow});
+  std::erase_if(reminders, [&](const checks::Reminder& it) { return it.job != site.job.name; });
+  return reminders;
 }
 
 class Excluder {
  public:
   Excluder(const Target& target, const Request& request, const planner::Project& project)
       : request_(request),
+        name_(target.name),
         sites_(SitesOf(target, request, project.library)),
         comment_(request.is_temporary() ? checks::ReminderComment(target.name, request.reason,
                                                                   request.issue, *request.review_by)
@@ -104,8 +124,12 @@ class Excluder {
 
   Candidates Ways() && {
     for (size_t i = sites_.size(); i-- > 1;) PassEntry(sites_[i - 1], sites_[i]);
-    for (const Site& site : std::views::reverse(sites_)) DropRow(site, site.guards[0]);
-    for (const Site& site : sites_) Disable(site, site.guards[0]);
+    for (const Site& site : std::views::reverse(sites_)) {
+      if (!IsExcludedForAnotherCaller(site)) DropRow(site, site.guards[0]);
+    }
+    for (const Site& site : sites_) {
+      if (!IsExcludedForAnotherCaller(site)) Disable(site, site.guards[0]);
+    }
     for (const Site& site : std::views::reverse(sites_)) {
       for (const Tests& guard : std::span(site.guards).subspan(1)) {
         DropRow(site, guard);
@@ -117,6 +141,19 @@ class Excluder {
   }
 
  private:
+  // If so, an edit for all callers changes nothing else today, but keeps that job from coming back.
+  bool IsExcludedForAnotherCaller(const Site& site) const {
+    size_t at = 0;
+    for (const Site* it = sites_.data(); it != &site && at < name_.size(); ++it)
+      at = name_.find(" / ", at + 1);
+    return at > 0 && at < name_.size() &&
+           std::ranges::any_of(
+               RemindersIn(site),
+               [&](const checks::Reminder& it) {
+                 return absl::StrContains(it.comment, name_.substr(at));
+               });
+  }
+
   // A temporary edit keeps the old value in a comment, so that it can be undone.
   TextEdits Assign(const Site& site, const Node& mapping, std::string_view key, const Value& value,
                    std::vector<std::string_view> after = {}) const {
@@ -136,15 +173,13 @@ class Excluder {
 
   void DropRow(const Site& site, const Tests& guard) {
     const Node* matrix = MatrixOf(site);
-    if (matrix == nullptr) return;
-    const auto& rows = site.level.visit->matrix->rows;
-    const bool is_appended = std::ranges::any_of(rows, [&](const plan::MatrixRow& it) {
-      return it.appended && expr::Alike(it.values, site.level.row);
-    });
-    TextEdits edits = is_appended ? TextEdits() : AddEntry(site, *matrix, EntryFor(site, guard));
+    if (matrix == nullptr || !site.HasOtherRows()) return;
+    const bool is_of_axes = std::ranges::any_of(
+        site.level.visit->matrix->rows,
+        [&](const plan::MatrixRow& it) { return !it.appended && site.Has(it.values); });
+    TextEdits edits = is_of_axes ? AddEntry(site, *matrix, EntryFor(site, guard)) : TextEdits();
     // An `include` that extends the row would bring it back.
-    for (const Node* item : IncludesOf(site, *matrix))
-      Append(edits, DropInclude(site, *item, guard));
+    Append(edits, DropIncludes(site, *matrix, guard));
     if (!edits.empty()) ways_.push_back(std::move(edits));
   }
 
@@ -158,25 +193,67 @@ class Excluder {
     return Assign(site, matrix, "exclude", Value::Of(std::move(entries)));
   }
 
-  // No `exclude` applies to `include`, so a row that is to stay elsewhere becomes an expression.
-  TextEdits DropInclude(const Site& site, const Node& item, const Tests& guard) const {
-    if (guard.empty()) return site.editor.CommentOut(item, comment_);
-    if (request_.is_temporary() || absl::StrContains(item.location.text(), "${{")) return {};
-    const std::string row =
-        expr::Describe(Value::Of(absl::StrCat("[", expr::CompactJson(yaml::ValueOf(item)), "]")));
-    return {site.editor.Replace(
-        item, Expression(absl::StrCat("fromJSON(", AllHold(guard), " && '[]' || ", row, ")")))};
+  TextEdits DropIncludes(const Site& site, const Node& matrix, const Tests& guard) const {
+    const std::vector<const Node*> own = IncludesOf(site, matrix);
+    const Node::Entry* include = FindByName(matrix.entries, "include");
+    if (own.empty() || include == nullptr) return {};
+    const bool in_brackets = include->value->location.text().starts_with('[');
+    TextEdits edits;
+    if (guard.empty() && !in_brackets && own.size() == include->value->items.size()) {
+      // The key stays if a row that was commented out earlier is to come back under it.
+      if (std::ranges::none_of(RemindersIn(site), [](const checks::Reminder& it) {
+            return it.location.text().starts_with('#');
+          }))
+        return CommentOut(site, *include->key);
+      const Location& key = include->key->location;
+      edits.push_back({Location::Between(*key.file, key.end + 1, key.end + 1), " []"});
+    }
+    for (const Node* item : own)
+      Append(edits, guard.empty() ? CommentOut(site, *item)
+                                  : GuardInclude(site, *item, guard, in_brackets));
+    return edits;
   }
 
-  // A job's `if` cannot see its matrix, so it serves only for a job with one row.
+  // No `exclude` applies to `include`, so a row that is to stay elsewhere becomes an expression.
+  TextEdits GuardInclude(const Site& site, const Node& item, const Tests& guard,
+                         bool in_brackets) const {
+    if (absl::StrContains(item.location.text(), "${{") || (in_brackets && request_.is_temporary()))
+      return {};
+    const Value rows =
+        Expression(absl::StrCat("fromJSON(", AllHold(guard), " && '[]' || ",
+                                JsonLiteral(Value::Of(expr::Array{{yaml::ValueOf(item)}})), ")"));
+    if (in_brackets || (comment_.empty() && !absl::StrContains(item.location.text(), '#')))
+      return {site.editor.Replace(item, rows)};
+    return CommentOut(site, item, &rows);
+  }
+
+  // Comments out a row or the whole `include`. It marks the end if the lines below could pass for
+  // a part of it.
+  TextEdits CommentOut(const Site& site, const Node& node,
+                       const Value* replacement = nullptr) const {
+    static constexpr LazyRE2 kContinues = {R"(^\s*# [-\]} \n])"};
+    TextEdits edits =
+        site.editor.CommentOut(node, comment_.empty() ? "It was:" : comment_, replacement);
+    const SourceFile& file = *node.location.file;
+    const size_t end =
+        std::min(file.text().find('\n', site.editor.SpanOf(node).end), file.text().size());
+    if (request_.is_temporary() && edits.size() > 1 &&
+        (replacement != nullptr || RE2::PartialMatch(file.text().substr(end), *kContinues)))
+      edits.push_back(
+          {Location::Between(file, end, end),
+           absl::StrCat("\n", std::string(edits[0].text.find('#'), ' '), checks::kEndOfExclusion)});
+    return edits;
+  }
+
+  // A job's `if` cannot see its matrix, so it serves only if all rows are to go.
   void Disable(const Site& site, const Tests& guard) {
-    if (site.level.visit->matrix != nullptr && site.level.visit->matrix->rows.size() > 1) return;
+    if (site.HasOtherRows()) return;
     Value condition = guard.empty() ? Value::Boolean(false) : Value::Of(OneFails(guard));
     if (const std::string written = workflow::TextOf(site.node.Find("if"));
         !written.empty() && !guard.empty()) {
       const auto operand = [](std::string text) {
-        absl::RemoveExtraAsciiWhitespace(&text);
-        std::ranges::replace(text, '\n', ' ');
+        static constexpr LazyRE2 kLineBreak = {R"(\s*\n\s*)"};
+        RE2::GlobalReplace(&text, *kLineBreak, " ");
         return absl::StrContains(text, "||") ? absl::StrCat("(", text, ")") : text;
       };
       const std::string both =
@@ -212,19 +289,20 @@ class Excluder {
 
   // Nothing tells this call from another, so it passes a new input that does.
   void PassNewInput(const Site& caller, const Site& site) {
-    const std::string input = "skip-" + site.job.name;
+    std::string input = "skip-" + site.job.name;
+    for (int n = 2; absl::StrContains(site.workflow.source->text(), input + ":"); ++n)
+      input = absl::StrCat("skip-", site.job.name, "-", n);
     const Value declared = Value::Of(expr::Object{{{"type", Value::String("boolean")}}});
     const Node& root = site.editor.root();
     TextEdits passing = AssignUnder(caller, caller.node, "with", input, Value::Boolean(true));
     if (const Node* trigger = root.Find("on")->Find(plan::kWorkflowCall)) {
       Append(passing, AssignUnder(site, *trigger, "inputs", input, declared));
-    } else if (root.Find("on")->is_scalar()) {
+    } else {
       expr::Object on;
+      for (const Node* event : root.Find("on")->items) on.Set(expr::ToText(event->value), {});
       SetAt(std::array<std::string, 3>{std::string(plan::kWorkflowCall), "inputs", input}, declared,
             on);
       Append(passing, Assign(site, root, "on", Value::Of(std::move(on))));
-    } else {
-      return;
     }
     Tests guard = site.guards[0];
     guard.push_back({{"inputs", input}, Value::Boolean(true)});
@@ -235,6 +313,7 @@ class Excluder {
   }
 
   const Request& request_;
+  const std::string_view name_;
   const std::vector<Site> sites_;
   const std::string comment_;
   Candidates ways_;

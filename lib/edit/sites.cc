@@ -1,6 +1,7 @@
 #include "lib/edit/sites.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -11,6 +12,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
+#include "lib/checks/reminders.h"
 #include "lib/edit/request.h"
 #include "lib/edit/target.h"
 #include "lib/evaluate/job_scope.h"
@@ -38,11 +40,16 @@ std::string Comparison(const Test& test, std::string_view relation) {
     text += RE2::FullMatch(name, *kName)
                 ? "." + name
                 : absl::StrCat("[", expr::Describe(Value::String(name)), "]");
-  return absl::StrCat(text, relation, expr::Describe(test.value));
+  if (!test.value.is_array()) return absl::StrCat(text, relation, expr::Describe(test.value));
+  const std::string joined =
+      JoinMapped(test.value.array().items, ",", [](const Value& it) { return expr::ToText(it); });
+  return absl::StrCat("join(", text, ")", relation, expr::Describe(Value::Of(joined)));
 }
 
 void AddTests(std::vector<std::string> path, const Value& value, Tests& tests) {
-  if (value.is_scalar()) tests.push_back({path, value});
+  if (value.is_scalar() ||
+      (value.is_array() && std::ranges::all_of(value.array().items, &Value::is_scalar)))
+    tests.push_back({path, value});
   path.emplace_back();
   for (const auto& [name, member] :
        value.is_object() ? value.object().members : std::vector<expr::Object::Member>()) {
@@ -65,7 +72,13 @@ Value InputsPassedBy(const Site& caller, const Value& own_inputs) {
   expr::Object inputs;
   for (const auto& [name, value] : own_inputs.object().members)
     scope.Assume("inputs." + name, value);
+  const auto reminders = checks::FindReminders(std::array{caller.job.call->callee});
   for (const workflow::Argument& argument : caller.job.call->arguments) {
+    // An input that an exclusion added will go with it.
+    if (std::ranges::any_of(reminders, [&](const checks::Reminder& it) {
+          return it.location.Contains(argument.input->location);
+        }))
+      continue;
     const Value value = argument.constant
                             ? *argument.constant
                             : evaluate::ValueIn(scope.scope(), argument.passed != nullptr
@@ -113,6 +126,16 @@ std::string_view Unwrapped(std::string_view text) {
   return absl::StripAsciiWhitespace(text.substr(3, text.size() - 5));
 }
 
+bool Site::Has(const Value& row) const {
+  return std::ranges::any_of(rows, [&](const Value& it) { return expr::Alike(it, row); });
+}
+
+bool Site::HasOtherRows() const {
+  return level.visit->matrix != nullptr &&
+         std::ranges::any_of(level.visit->matrix->rows,
+                             [&](const plan::MatrixRow& it) { return !Has(it.values); });
+}
+
 Tests Site::RowTests() const {
   if (level.visit->matrix == nullptr || !level.row.is_object()) return {};
   std::vector<Value> others = Mapped(level.visit->matrix->rows, &plan::MatrixRow::values);
@@ -120,6 +143,7 @@ Tests Site::RowTests() const {
   AddTests({"matrix"}, level.row, all);
   Tests needed;
   for (const Test& test : all) {
+    if (!std::ranges::all_of(rows, [&](const Value& row) { return Passes(row, test); })) continue;
     const bool is_axis = Contains(level.axes, test.path[1]);
     const bool is_first_of_axis =
         is_axis && (needed.empty() || needed.back().path[1] != test.path[1]);
@@ -148,8 +172,14 @@ std::vector<Site> SitesOf(const Target& target, const Request& request,
     for (Tests& guard : guards) {
       if (request.event) guard.push_back({{"github", "event_name"}, Value::String(*request.event)});
     }
+    std::vector<Value> rows;
+    for (const plan::Job* it : target.jobs) {
+      if (it->levels[sites.size()].visit == level.visit)
+        rows.push_back(it->levels[sites.size()].row);
+    }
     sites.push_back({level, *workflow, job, yaml::Editor(*workflow->document),
-                     *workflow->document->root().Find("jobs")->Find(job.name), std::move(guards)});
+                     *workflow->document->root().Find("jobs")->Find(job.name), std::move(rows),
+                     std::move(guards)});
     workflow = job.call ? job.call->callee : nullptr;
   }
   return sites;

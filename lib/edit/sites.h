@@ -36,15 +36,18 @@ std::string_view Unwrapped(std::string_view text);
 
 // One job on the way from a workflow to the target: a call, or the target's own definition.
 struct Site {
-  // Returns the tests that tell its row from the others of its matrix. Of a product, each axis has
-  // one.
+  // Returns the tests that tell its rows from the others of its matrix. Of a product, each axis on
+  // which they agree has one.
   Tests RowTests() const;
+  bool Has(const expr::Value& row) const;
+  bool HasOtherRows() const;
 
   const plan::Level& level;
   const workflow::Workflow& workflow;
   const workflow::JobSpec& job;
   yaml::Editor editor;
   const yaml::Node& node;
+  std::vector<expr::Value> rows;  // Those of its matrix that lead to the target.
 
   // Ways to tell the target's caller from others, the simplest first. The first tests nothing but
   // the request's event.

@@ -18,6 +18,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/path.h"
 #include "lib/base/unicode.h"
@@ -81,6 +82,22 @@ Checks Fitting(const Checks& checks, const std::string& given) {
     if (jobs[0]->name_is_known) known[key] = jobs;
   }
   return known.empty() ? fitting : known;
+}
+
+// A pull request shows a check as "WORKFLOW / NAME (EVENT)".
+Checks FittingWithWorkflow(std::span<const plan::Plan> plans, const Checks& checks,
+                           const std::string& given) {
+  Checks fitting;
+  for (const plan::Plan& plan : plans) {
+    for (const plan::Run& run : plan.runs) {
+      std::string_view name = absl::StripSuffix(given, " (" + plan.scenario.event + ")");
+      if (!absl::ConsumePrefix(&name, run.name + " / ")) continue;
+      for (const auto& [key, jobs] : Fitting(checks, std::string(name))) {
+        if (key.first == run.workflow) fitting[key] = jobs;
+      }
+    }
+  }
+  return fitting;
 }
 
 std::string Listed(std::vector<std::pair<std::string, std::string>> checks) {
@@ -183,7 +200,8 @@ absl::Status GeneratedElsewhere(std::string_view name, std::span<const plan::Job
 absl::StatusOr<Target> FindTarget(std::span<const plan::Plan> plans, const Request& request) {
   if (request.job.empty()) return absl::InvalidArgumentError("the name of the job is empty");
   const Checks checks = ChecksOf(plans, request, /*on_its_event=*/true);
-  const Checks fitting = Fitting(checks, request.job);
+  Checks fitting = Fitting(checks, request.job);
+  if (fitting.empty()) fitting = FittingWithWorkflow(plans, checks, request.job);
   if (fitting.empty()) return NothingFits(plans, checks, request);
   const auto& [key, jobs] = *fitting.begin();
   if (fitting.size() > 1) {
@@ -193,7 +211,7 @@ absl::StatusOr<Target> FindTarget(std::span<const plan::Plan> plans, const Reque
                      keys[0].second == keys[1].second ? ". Choose one with --workflow"
                                                       : ". Give the whole name of one"));
   }
-  Target target{key.second, jobs[0], SharedDepth(jobs)};
+  Target target{key.second, jobs[0], SharedDepth(jobs), jobs};
   if (target.depth == 0)
     return absl::InvalidArgumentError(absl::StrCat("several jobs of ", BaseName(key.first),
                                                    " are named ", Quote(key.second),

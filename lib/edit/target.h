@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
@@ -22,8 +23,9 @@ struct Target {
   bool Has(const plan::Job& other) const { return ids.contains(other.UnshardedId()); }
 
   std::string name;
-  const plan::Job* job = nullptr;  // As it is in the first scenario that has it.
-  size_t depth = 0;                // How many of that job's levels all the jobs share.
+  const plan::Job* job = nullptr;      // As it is in the first scenario that has it.
+  size_t depth = 0;                    // How many of that job's levels all the jobs share.
+  std::vector<const plan::Job*> jobs;  // In all scenarios. Several rows may have one name.
   absl::flat_hash_set<std::string> ids;
 };
 

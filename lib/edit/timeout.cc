@@ -36,7 +36,8 @@ class TimeoutSetter {
       : request_(request),
         job_(*target.job),
         sites_(SitesOf(target, request, project.library)),
-        minutes_(Value::Number(request.timeout_minutes.value_or(0))) {}
+        minutes_(Value::Number(request.timeout_minutes.value_or(0))),
+        comment_(checks::CommentText(request.reason)) {}
 
   Candidates Ways() && {
     if (!request_.event) ReplaceOrigin();
@@ -53,9 +54,13 @@ class TimeoutSetter {
       const Node* node = site.node.location.Contains(job_.timeout_location)
                              ? site.editor.NodeAt(job_.timeout_location)
                              : nullptr;
-      if (node != nullptr && node->is_scalar() && expr::ToText(node->value) == job_.TimeoutText())
-        ways_.push_back({site.editor.Replace(
-            *node, node->value.is_string() ? Value::Of(expr::ToText(minutes_)) : minutes_)});
+      if (node == nullptr || !node->is_scalar() || expr::ToText(node->value) != job_.TimeoutText())
+        continue;
+      const Value value = node->value.is_string() ? Value::Of(expr::ToText(minutes_)) : minutes_;
+      const Node::Entry* entry = site.editor.EntryOf(*node);
+      ways_.push_back(entry != nullptr ? site.editor.Set(*site.editor.ParentOf(*node), entry->name,
+                                                         value, {comment_})
+                                       : TextEdits{site.editor.Replace(*node, value)});
     }
   }
 
@@ -63,29 +68,35 @@ class TimeoutSetter {
   // value for other jobs.
   Value ValueFor(const Tests& tests, const Node* written) const {
     if (tests.empty()) return minutes_;
-    const std::string old = written != nullptr ? workflow::TextOf(written) : job_.TimeoutText();
-    return Value::Of(absl::StrCat("${{ ", AllHold(tests), " && ", expr::ToText(minutes_), " || ",
-                                  Unwrapped(old), " }}"));
+    std::string old(Unwrapped(written != nullptr ? workflow::TextOf(written) : job_.TimeoutText()));
+    // What an earlier edit wrote for the same job goes.
+    RE2::Replace(&old,
+                 absl::StrCat(R"((^|\|\| ))", RE2::QuoteMeta(AllHold(tests)), R"( && \d+ \|\| )"),
+                 R"(\1)");
+    if (old == expr::ToText(minutes_)) return minutes_;
+    return Value::Of(
+        absl::StrCat("${{ ", AllHold(tests), " && ", expr::ToText(minutes_), " || ", old, " }}"));
   }
 
   void AddWays(const Site& site, std::span<const Tests> guards) {
-    const bool has_rows =
-        site.level.visit->matrix != nullptr && site.level.visit->matrix->rows.size() > 1;
-    const std::string comment = checks::CommentText(request_.reason);
-    for (Tests tests : guards) {
-      if (has_rows) Append(tests, site.RowTests());
+    // A matrix with no other row may have some in another scenario.
+    std::vector<Tests> all(guards.begin(), site.HasOtherRows() ? guards.begin() : guards.end());
+    if (const Tests row = site.RowTests(); !row.empty()) {
+      for (const Tests& guard : guards) Append(all.emplace_back(guard), row);
+    }
+    for (const Tests& tests : all) {
       if (!site.job.call) {
         ways_.push_back(site.editor.Set(site.node, kKey, ValueFor(tests, site.node.Find(kKey)),
-                                        {comment, {"runs-on"}}));
+                                        {comment_, {"runs-on"}}));
         continue;
       }
       const Node* with = site.node.Find("with");
       for (const std::string& input : InputsForTimeout(*site.job.call)) {
         const Value value = ValueFor(tests, with == nullptr ? nullptr : with->Find(input));
-        ways_.push_back(with != nullptr ? site.editor.Set(*with, input, value, {comment})
+        ways_.push_back(with != nullptr ? site.editor.Set(*with, input, value, {comment_})
                                         : site.editor.Set(site.node, "with",
                                                           Value::Of(expr::Object{{{input, value}}}),
-                                                          {comment, {"uses"}}));
+                                                          {comment_, {"uses"}}));
       }
     }
   }
@@ -112,6 +123,7 @@ class TimeoutSetter {
   const plan::Job& job_;
   const std::vector<Site> sites_;
   const Value minutes_;
+  const std::string comment_;
   Candidates ways_;
 };
 

@@ -77,14 +77,19 @@ int EffectOf(const Edit& edit) {
   return Fix::kRows;
 }
 
+// Whether a job is defined or called where the target is, in its first levels.
+bool SharesLevels(const Job& job, const Target& target, size_t depth) {
+  return job.workflow == target.job->workflow && job.levels.size() >= depth &&
+         std::ranges::equal(std::span(job.levels).first(depth),
+                            std::span(target.job->levels).first(depth), {}, &plan::Level::job_id,
+                            &plan::Level::job_id);
+}
+
 // Whether this stands for the target where a scenario knows less: its matrix, or a value of its
 // row.
 bool MayBeTarget(const Job& job, const Target& target) {
-  const auto same = [](const plan::Level& a, const plan::Level& b) { return a.job_id == b.job_id; };
-  const size_t shared = std::min(job.levels.size(), target.depth);
-  return (job.unexpanded || !job.Matrix().IsFullyKnown()) && job.workflow == target.job->workflow &&
-         std::ranges::equal(std::span(job.levels).first(shared),
-                            std::span(target.job->levels).first(shared), same);
+  return (job.unexpanded || !job.Matrix().IsFullyKnown()) &&
+         SharesLevels(job, target, std::min(job.levels.size(), target.depth));
 }
 
 // Whether a change to the target itself is what the request asks for.
@@ -116,7 +121,9 @@ void AddSideEffects(const diff::ScenarioDiff& diff, const Target& target, const 
           return it.aspect == Aspect::kUnevaluated || it.aspect == Aspect::kTimeout;
         });
     if (!is_unknown_matrix && (!is_meant(*change.before) || !IsAsAsked(change, request)))
-      others.Add("change", *change.before);
+      others.Add(Contains(change.edits, true, &Edit::is_of_condition) ? "change the condition of"
+                                                                      : "change",
+                 *change.before);
   }
 }
 
@@ -169,6 +176,29 @@ absl::Status CheckEdit(const diff::Report& report, const Target& target, const R
   RETURN_IF_ERROR(CheckHarmless(report));
   if (Succeeds(report, target, request)) return absl::OkStatus();
   return absl::FailedPreconditionError("would not have that effect in every scenario");
+}
+
+Cautions CautionsOf(const diff::Report& report, const Target& target, const Request& request) {
+  Cautions cautions;
+  for (size_t i = 0; i < report.after.size(); ++i) {
+    for (const Job& job : report.after[i].jobs) {
+      if (job.status == plan::Status::kSkipped || job.workflow != target.job->workflow) continue;
+      if (target.Has(job) && job.LimitMinutes() < job.timeout_minutes &&
+          job.timeout_minutes == request.timeout_minutes)
+        cautions.runner_limit = job.LimitMinutes();
+      for (size_t depth = 0; depth < std::min(target.depth, job.levels.size()); ++depth) {
+        const auto runs = [&](const Job& it) {
+          return it.status != plan::Status::kSkipped && SharesLevels(it, target, depth + 1);
+        };
+        if (SharesLevels(job, target, depth) &&
+            Contains(job.levels[depth].needs(), target.job->levels[depth].job_id) &&
+            std::ranges::any_of(report.before[i].jobs, runs) &&
+            std::ranges::none_of(report.after[i].jobs, runs))
+          AppendUnique(cautions.see_it_skipped, job.levels[depth].job_id);
+      }
+    }
+  }
+  return cautions;
 }
 
 absl::Status CheckFix(const diff::Report& report, int effects) {

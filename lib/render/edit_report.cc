@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
@@ -16,6 +18,7 @@
 #include "lib/diff/report.h"
 #include "lib/edit/request.h"
 #include "lib/edit/target.h"
+#include "lib/edit/verdict.h"
 #include "lib/history/history.h"
 #include "lib/render/cost_savings.h"
 #include "lib/render/coverage_items.h"
@@ -89,6 +92,19 @@ Line HowItWasChecked(const diff::Report& effect) {
 
 }  // namespace
 
+std::vector<std::string> CautionSentences(const Edited& edited) {
+  const edit::Cautions cautions = edit::CautionsOf(edited.effect, edited.target, edited.request);
+  std::vector<std::string> sentences = Mapped(cautions.see_it_skipped, [](const std::string& job) {
+    return absl::StrCat("Job ", Quote(job),
+                        " still runs, and now gets the result 'skipped' from a job that it needs. "
+                        "Check that its steps accept that.");
+  });
+  if (cautions.runner_limit)
+    sentences.push_back(absl::StrCat("GitHub stops the job after ", *cautions.runner_limit,
+                                     " minutes on its hosted runner, whatever its timeout is."));
+  return sentences;
+}
+
 Document EditDocument(const Edited& edited) {
   Document document = {
       Line{Strong("Edited "), Name(Enumerate(Mapped(edited.changes, &FileChange::path))), "."},
@@ -114,6 +130,8 @@ Document PullRequestDocument(const Edited& edited) {
   if (!request.timeout_minutes)
     document.emplace_back(Section{{"What still runs"}, {WhatStillRuns(edited)}});
   document.emplace_back(Section{{"How it was checked"}, {HowItWasChecked(edited.effect)}});
+  for (const std::string& sentence : CautionSentences(edited))
+    document.emplace_back(Line{sentence});
   if (request.review_by) {
     document.emplace_back(
         Section{{"When to revert it"},

@@ -4,6 +4,8 @@
 #define MUSTER_LIB_RENDER_EDIT_REPORT_H_
 
 #include <span>
+#include <string>
+#include <vector>
 
 #include "lib/base/patch.h"
 #include "lib/cost/report.h"
@@ -21,6 +23,9 @@ struct Edited {
   const diff::Report& effect;
   const cost::Report* costs = nullptr;  // Null without a history.
 };
+
+// Returns a sentence for each thing that the author should check.
+std::vector<std::string> CautionSentences(const Edited& edited);
 
 Document EditDocument(const Edited& edited);
 Document PullRequestDocument(const Edited& edited);

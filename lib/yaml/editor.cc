@@ -418,15 +418,14 @@ TextEdits Editor::CommentOut(const Node& node, std::string_view comment,
                              const Value* replacement) const {
   const Node& parent = *ParentOf(node);
   const bool in_brackets = IsInBrackets(parent);
-  if (!in_brackets && parent.is_sequence() && parent.items.size() == 1)
-    return CommentOut(parent, comment);
+
   Location span = SpanOf(node);
   if (parent.is_sequence()) span = in_brackets ? WithComma(span) : WithDash(span);
-  const std::string start = replacement == nullptr ? "" : EntryOf(node)->name + ":";
+  const std::string start = parent.is_sequence() ? "-" : EntryOf(node)->name + ":";
   if (in_brackets && (replacement != nullptr || !StartsItsLine(span) || !EndsItsLine(span))) {
     std::string text =
         absl::StrCat(" # ", comment, kWas, absl::StrReplaceAll(span.text(), {{"\n", kLineBreak}}),
-                     "\n", ContinuedIndent(span));
+                     "\n", ContinuedIndent(parent.location));
     if (replacement != nullptr)
       absl::StrAppend(&text, start, " ", OneLine(*replacement, /*in_brackets=*/true));
     return {{span, text}};

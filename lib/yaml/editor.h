@@ -58,8 +58,8 @@ class Editor {
   TextEdits Remove(const Node& node, const Location& comment = {}) const;
 
   // Turns an item or an entry into a comment, below the given one. With a `replacement`, a new
-  // entry of the same key follows. Inside brackets, the old text follows kWas on the comment's own
-  // line.
+  // entry of the same key follows, or outside brackets a new item. Inside brackets, the old text
+  // follows kWas on the comment's own line.
   TextEdits CommentOut(const Node& node, std::string_view comment,
                        const expr::Value* replacement = nullptr) const;
 
