@@ -16,6 +16,7 @@
 #include "absl/strings/str_join.h"
 #include "gtest/gtest.h"
 #include "lib/base/file_tree.h"
+#include "lib/diff/omissions.h"
 #include "lib/diff/report.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
@@ -96,7 +97,10 @@ TEST(Promise, NoChangeMeansEqualPlansInEveryScenario) {
       const MemoryTree::Files edited = RandomWorkflows(seed, edit);
       const planner::Project head = LoadProject(edited, {.earlier = &base});
       const std::unique_ptr<diff::Report> report = Diff(base, head);
-      if (report->omits_the_change()) continue;
+      if (std::ranges::any_of(report->omissions, [](const diff::Omission& it) {
+            return it.kind != diff::Omission::Kind::kBrokenAsBefore;
+          }))
+        continue;
       const planner::Project alone = LoadProject(edited);
       const std::vector<Plan> after = ConcretePlans(alone, seed);
       EXPECT_EQ(MissedChange(*report, before, after), "")

@@ -11,8 +11,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "lib/base/c_string.h"
 #include "lib/base/containers.h"
+#include "lib/base/quoting.h"
 #include "lib/base/source.h"
 #include "lib/base/text_edit.h"
 #include "lib/catalog/catalog.h"
@@ -20,19 +20,17 @@
 
 namespace muster::catalog {
 
-std::string Quoted(std::string_view text) { return CString(text); }
-
 std::string MatrixFields(const plan::CatalogKey& key) {
-  return absl::StrCat("matrix: ", Quoted(key.matrix),
-                      key.target_os.empty() ? "" : " target_os: " + Quoted(key.target_os));
+  return absl::StrCat("matrix: ", CString(key.matrix),
+                      key.target_os.empty() ? "" : " target_os: " + CString(key.target_os));
 }
 
 std::string ValueFields(const plan::CatalogKey& key) {
   return JoinMapped(key.axes, " ", [](const auto& cell) {
     const auto& [axis, value] = cell;
     return Contains(std::array{kModel, kBackend, kFlow, kSuite}, axis)
-               ? absl::StrCat(axis, ": ", Quoted(value))
-               : absl::StrCat("axis { name: ", Quoted(axis), " value: ", Quoted(value), " }");
+               ? absl::StrCat(axis, ": ", CString(value))
+               : absl::StrCat("axis { name: ", CString(axis), " value: ", CString(value), " }");
   });
 }
 

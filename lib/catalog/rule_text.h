@@ -13,9 +13,6 @@
 
 namespace muster::catalog {
 
-// Quotes text for a catalog.
-std::string Quoted(std::string_view text);
-
 // Returns the fields of a selector for a row's matrix and system, and those for its values.
 std::string MatrixFields(const plan::CatalogKey& key);
 std::string ValueFields(const plan::CatalogKey& key);

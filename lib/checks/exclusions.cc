@@ -72,8 +72,9 @@ std::vector<Exclusion> ListExclusions(const CheckContext& context) {
   for (const Reminder& it : reminders) {
     exclusions.push_back({it.kind == Reminder::Kind::kDisabledJob ? Exclusion::Kind::kDisabledJob
                                                                   : Exclusion::Kind::kMatrixExclude,
-                          it.what, it.location, it.comment, "", absl::FormatCivilTime(it.review_by),
-                          it.review_by < context.today});
+                          it.what, it.location, it.comment, "",
+                          it.review_by.ok() ? absl::FormatCivilTime(*it.review_by) : "",
+                          it.review_by.value_or(context.today) < context.today});
   }
   const auto has_reminder = [&](const Location& at) {
     return std::ranges::any_of(reminders,

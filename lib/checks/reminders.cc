@@ -16,6 +16,7 @@
 #include "absl/strings/strip.h"
 #include "absl/time/civil_time.h"
 #include "lib/base/containers.h"
+#include "lib/base/date.h"
 #include "lib/base/source.h"
 #include "lib/base/text_edit.h"
 #include "lib/base/unicode.h"
@@ -46,16 +47,16 @@ class ReminderReader {
 
   std::optional<Reminder> Read() && {
     static constexpr LazyRE2 kDate = {
-        R"((?i)^#\s*(.*\breview by:?\s+(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:\b|T).*)$)"};
+        R"((?i)^#\s*(.*\breview by:?\s+(\d{4}(?:[-/.]\d\d?){2}|(?:(?:[a-z]+|\d\d?)[-/., ]+){2}\d{4})(?:\b|T).*)$)"};
     const std::string_view text = comment_.text();
     const size_t was = text.rfind(absl::StrCat(".", Editor::kWas));
-    int year = 0;
-    int month = 0;
-    int day = 0;
+    std::string date;
     if (!RE2::PartialMatch(text.substr(0, was == std::string_view::npos ? was : was + 1), *kDate,
-                           &found_.comment, &year, &month, &day))
+                           &found_.comment, &date))
       return std::nullopt;
-    found_.review_by = absl::CivilDay(year, month, day);
+    found_.review_by = ReadTypedDate(date);
+    // As in "review by the team 2026".
+    if (!found_.review_by.ok() && !absl::ascii_isdigit(date[0])) return std::nullopt;
     found_.location = comment_;
     if (const workflow::JobSpec* job = FindLast(workflow_.jobs, [&](const workflow::JobSpec& it) {
           return it.location.begin < comment_.begin;

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/time/civil_time.h"
 #include "lib/base/source.h"
 #include "lib/base/text_edit.h"
@@ -26,7 +27,7 @@ struct Reminder {
   std::string job;   // The id of the job that it is written in.
   std::string what;  // The row, or the job's name.
   std::string comment;
-  absl::CivilDay review_by;
+  absl::StatusOr<absl::CivilDay> review_by;  // An error if it reads two ways, or is no day.
   Location location;  // Of what excludes, or of the comment if that is commented out.
   TextEdits undo;     // Empty if a later exclusion has to be undone first.
 };

@@ -144,7 +144,7 @@ absl::StatusOr<render::Document> Overview() {
       api::Jobs(snapshot, {.project = project, .scenario = {.event = "pull_request"}}, quiet);
   render::Document document = {Section{{"What runs on a pull request is not known"}}};
   Item first_step = {
-      {Name("muster jobs -e pull_request --changed FILE"), "  lists the jobs of a change"}};
+      {Name("muster jobs -e pull_request --changed PATH"), "  lists the jobs of a change"}};
   if (jobs.ok()) {
     document = render::OverviewDocument((*jobs)->plans[0]);
     if (const auto best = render::FindBestFlag((*jobs)->plans, /*fetched=*/false)) {

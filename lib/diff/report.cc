@@ -329,6 +329,7 @@ bool Report::Changes(std::string_view file) const {
 
 std::unique_ptr<Report> Compare(Request request) {
   auto report = std::make_unique<Report>(std::move(request.before), std::move(request.after));
+  report->knows_required_checks = !request.required_checks.empty();
   const required::ReportedChecks reported_before(report->before);
   const required::ReportedChecks reported_after(report->after);
   report->at_risk = FindChecksAtRisk(reported_before, reported_after, request.required_checks);

@@ -112,6 +112,7 @@ struct Report {
   std::vector<Omission> omissions;
   bool partial = false;  // Jobs that were not compared may cover what is reported as lost.
   std::vector<CutOff> cut_off;
+  bool knows_required_checks = false;
   std::vector<CheckAtRisk> at_risk;
   std::vector<WeakenedCheck> weakened_checks;
   std::vector<coverage::Remainder> remainders;

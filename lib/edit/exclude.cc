@@ -14,6 +14,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
+#include "lib/base/quoting.h"
 #include "lib/base/source.h"
 #include "lib/base/text_edit.h"
 #include "lib/base/unicode.h"
@@ -320,21 +321,20 @@ class Excluder {
 };
 
 std::string CatalogRule(const plan::CatalogKey& key, const Request& request) {
-  const std::string where = catalog::MatrixFields(key) +
-                            (request.event ? " event: " + catalog::Quoted(*request.event) : "");
+  const std::string where =
+      catalog::MatrixFields(key) + (request.event ? " event: " + CString(*request.event) : "");
   if (!request.is_temporary()) {
     std::vector<std::string> fields = {absl::StrCat("where { ", where, " }"),
                                        absl::StrCat("drop { ", catalog::ValueFields(key), " }")};
-    if (!request.reason.empty()) fields.push_back("reason: " + catalog::Quoted(request.reason));
+    if (!request.reason.empty()) fields.push_back("reason: " + CString(request.reason));
     return catalog::RuleText("filters", fields);
   }
   return catalog::RuleText(
       "excludes",
-      std::array{
-          absl::StrCat("where { ", where, " ", catalog::ValueFields(key), " }"),
-          "reason: " + catalog::Quoted(request.reason.empty() ? "See the issue." : request.reason),
-          "issue: " + catalog::Quoted(request.issue),
-          "expires: " + catalog::Quoted(absl::FormatCivilTime(*request.review_by))});
+      std::array{absl::StrCat("where { ", where, " ", catalog::ValueFields(key), " }"),
+                 "reason: " + CString(request.reason.empty() ? "See the issue." : request.reason),
+                 "issue: " + CString(request.issue),
+                 "expires: " + CString(absl::FormatCivilTime(*request.review_by))});
 }
 
 }  // namespace

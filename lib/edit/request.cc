@@ -1,24 +1,15 @@
 #include "lib/edit/request.h"
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
+#include "lib/base/quoting.h"
 
 namespace muster::edit {
 namespace {
 
-std::string Word(std::string_view text) {
-  const auto is_plain = [](char c) {
-    return absl::ascii_isalnum(c) || absl::StrContains("_-./", c);
-  };
-  if (std::ranges::all_of(text, is_plain)) return absl::StrCat(" ", text);
-  return absl::StrCat(" '", absl::StrReplaceAll(text, {{"'", R"('\'')"}}), "'");
-}
+std::string Word(std::string_view text) { return " " + ForShell(text); }
 
 }  // namespace
 

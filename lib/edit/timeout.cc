@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
+#include "lib/base/quoting.h"
 #include "lib/catalog/rule_text.h"
 #include "lib/checks/reminders.h"
 #include "lib/edit/request.h"
@@ -135,10 +136,10 @@ Candidates WaysToSetTimeout(const Target& target, const Request& request,
   if (const plan::CatalogKey* key = CatalogKeyOf(target)) {
     std::vector<std::string> fields = {
         absl::StrCat("where { ", catalog::MatrixFields(*key),
-                     request.event ? " event: " + catalog::Quoted(*request.event) : "", " ",
+                     request.event ? " event: " + CString(*request.event) : "", " ",
                      catalog::ValueFields(*key), " }"),
         absl::StrCat("timeout_minutes: ", request.timeout_minutes.value_or(0))};
-    if (!request.reason.empty()) fields.push_back("reason: " + catalog::Quoted(request.reason));
+    if (!request.reason.empty()) fields.push_back("reason: " + CString(request.reason));
     ways.push_back({catalog::AppendRule(*project.catalog->files.front(),
                                         catalog::RuleText("overrides", fields))});
   }

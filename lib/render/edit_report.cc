@@ -86,7 +86,10 @@ Items WhatStillRuns(const Edited& edited) {
 Line HowItWasChecked(const diff::Report& effect) {
   return {"Muster compared the jobs before and after in ",
           Count(std::ssize(effect.after), "scenario"),
-          ". No other job changes, no required check is lost, and validate finds nothing new. ",
+          ". No other job changes, and validate finds nothing new. ",
+          effect.knows_required_checks
+              ? "No required check is lost. "
+              : "It was not told which checks are required (--required-check). ",
           kCoversJobGraph};
 }
 

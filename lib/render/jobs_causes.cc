@@ -48,7 +48,7 @@ std::vector<Gap> GapsOf(const Job& job) {
     if (job.unresolved && Contains(job.hidden_by, source)) {
       gap = {"workflows of other repositories", std::string(kFetchFlag)};
     } else if (source->kind == expr::Source::Kind::kChangedFiles) {
-      gap = {"the changed files", "--changed FILE"};
+      gap = {"the changed files", "--changed PATH"};
     } else if (source->step != nullptr && !source->step->unreliable_run) {
       gap = {"outputs of steps", "--run-steps"};
     } else {

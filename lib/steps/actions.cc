@@ -322,7 +322,7 @@ std::string InputText(const expr::Object& inputs, std::string_view name) {
 Value ChangedFiles(const Changes* changes) {
   if (changes == nullptr)
     return expr::NewUnknown({.name = "changed_files",
-                             .hint = "--changed FILE or --changed-since REV",
+                             .hint = "--changed PATH or --changed-since REV",
                              .kind = expr::Source::Kind::kChangedFiles});
   return Value::Of(expr::Array{Mapped(changes->paths(), Value::String)});
 }

@@ -17,6 +17,7 @@
 #include "lib/base/containers.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
+#include "lib/base/quoting.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
 #include "lib/base/wording.h"
@@ -84,7 +85,7 @@ void OfferValue(const catalog::Axis& axis, const std::string& name, const catalo
   if (stale != nullptr) {
     found.OfferWord(stale->location, stale->name, name, Fix::kAnything);
   } else if (HasWord("model backend suite", axis.name)) {  // The others need more than a name.
-    const std::string value = absl::StrCat(axis.name, "s { name: ", catalog::Quoted(name), " }");
+    const std::string value = absl::StrCat(axis.name, "s { name: ", CString(name), " }");
     found.Offer(absl::StrCat("Add ", Quote(name), " to the catalog"),
                 {catalog::AppendRule(file, value)}, Fix::kAnything);
   }

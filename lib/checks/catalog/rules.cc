@@ -80,8 +80,14 @@ void CheckExpiredExclude(const CheckContext& context, FindingList& found) {
     found.Offer("Remove the exclude", {catalog::RemoveRule(rule.location)}, Fix::kAnything);
   }
   for (const Reminder& reminder : FindReminders(context.project.library.Usable())) {
-    if (reminder.review_by >= context.today) continue;
-    const std::string day = absl::FormatCivilTime(reminder.review_by);
+    if (!reminder.review_by.ok()) {
+      found.Warning(
+          reminder.location, {{"job", reminder.job}, {"what", reminder.what}},
+          absl::StrCat("this exclusion cannot expire: ", reminder.review_by.status().message()));
+      continue;
+    }
+    if (*reminder.review_by >= context.today) continue;
+    const std::string day = absl::FormatCivilTime(*reminder.review_by);
     found.Warning(reminder.location,
                   {{"job", reminder.job}, {"what", reminder.what}, {"expires", day}},
                   absl::StrCat("this exclusion was to be reviewed by ", day, " but still applies (",

@@ -14,6 +14,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "lib/base/containers.h"
+#include "lib/base/quoting.h"
 #include "lib/base/wording.h"
 #include "lib/checks/expectations/open_run.h"
 #include "lib/expr/source.h"
@@ -22,7 +23,6 @@
 #include "lib/glob/glob.h"
 #include "lib/logic/variable.h"
 #include "lib/plan/scenario.h"
-#include "re2/re2.h"
 
 namespace muster::checks {
 namespace {
@@ -84,13 +84,6 @@ bool IsLabel(const Condition& atom) {
   const expr::Sources sources = expr::SourcesOf(atom);
   return sources.size() == 1 && atom.atom()->test.kind != Kind::kTruthy &&
          HasWord("github.event.pull_request.labels github.event.label.name", sources[0]->name);
-}
-
-std::string ForShell(const std::string& word) {
-  static const LazyRE2 kPlain = {R"([\w@%+=:,./-]+)"};
-  return RE2::FullMatch(word, *kPlain)
-             ? word
-             : absl::StrCat("'", absl::StrReplaceAll(word, {{"'", "'\\''"}}), "'");
 }
 
 }  // namespace
