@@ -105,7 +105,7 @@ class SubTree final : public FileTree {
 
 absl::Status NoSuchFile();
 
-// The most that Muster reads of a catalog or workflow. GitHub stops at 1,048,576 characters.
+// The most that Muster reads of a catalog or workflow. A workflow has a lower limit of its own.
 inline constexpr size_t kMaxSourceBytes = size_t{8} << 20;
 
 // The error for a file of more than kMaxSourceBytes.

@@ -123,10 +123,11 @@ struct ToolSettings {
   bool is_public = false;
 };
 
-// The most outputs that a matrix can be split over.
+// The most outputs that a matrix can be split over. Each is written, even if it is empty.
 inline constexpr int kMaxParts = 1000;
 
-// The most axes, systems or columns of a matrix, columns of an override, and registries.
+// The most axes, systems or columns of a matrix, columns of an override, and registries. The work
+// for each row grows with these, and with the length of names.
 inline constexpr size_t kMaxListed = 100;
 
 inline constexpr size_t kMaxNameBytes = 1000;

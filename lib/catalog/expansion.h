@@ -48,7 +48,8 @@ absl::Status CheckSystem(const Matrix& matrix, const std::string& target_os);
 inline constexpr int64_t kMaxCombinations = 100'000'000;
 
 // Rules may take this many steps for each row, plus an equal share of the spare steps for each
-// matrix and target OS. A step is about one pattern tried.
+// matrix and target OS. A step is about one pattern tried. This bounds the time for rules times
+// rows.
 inline constexpr int64_t kStepsPerRow = 2000;
 inline constexpr int64_t kSpareSteps = 20'000'000;
 

@@ -121,9 +121,7 @@ void AddSideEffects(const diff::ScenarioDiff& diff, const Target& target, const 
           return it.aspect == Aspect::kUnevaluated || it.aspect == Aspect::kTimeout;
         });
     if (!is_unknown_matrix && (!is_meant(*change.before) || !IsAsAsked(change, request)))
-      others.Add(Contains(change.edits, true, &Edit::is_of_condition) ? "change the condition of"
-                                                                      : "change",
-                 *change.before);
+      others.Add("change", *change.before);
   }
 }
 

@@ -74,7 +74,8 @@ struct Selector {
   std::vector<Selector> exceptions;
 };
 
-// The limit on comparisons of patterns with names and tags. Looking up a plain name is free.
+// The limit on comparisons of patterns with names and tags, which are quadratic. Looking up a plain
+// name is free.
 inline constexpr int64_t kMaxComparisons = 10'000'000;
 
 // Stands for the values of one dimension that fit some glob, by their name or by a tag.

@@ -18,8 +18,8 @@ namespace muster::yaml {
 
 // GitHub's own limits are 50 levels and 50,000 parser events.
 inline constexpr int kMaxDepth = 100;
-inline constexpr size_t kMaxNodes =
-    1'000'000;  // With aliases expanded; 32 bytes of text count as one.
+// Nested aliases grow exponentially, so they count as expanded. 32 bytes of text count as one node.
+inline constexpr size_t kMaxNodes = 1'000'000;
 
 struct Node {
   enum class Kind { kScalar, kSequence, kMapping };
