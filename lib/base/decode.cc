@@ -19,7 +19,6 @@
 #include "lib/base/diagnostics.h"
 #include "lib/base/source.h"
 #include "lib/base/unicode.h"
-#include "lib/host/file_io.h"
 
 namespace muster {
 namespace {

@@ -15,6 +15,7 @@
 #include "lib/diff/edits.h"
 #include "lib/diff/pairing.h"
 #include "lib/diff/scenario_diff.h"
+#include "lib/expr/unknown.h"
 #include "lib/plan/job.h"
 #include "lib/plan/plan.h"
 #include "lib/plan/scenario.h"
