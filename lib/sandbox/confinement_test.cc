@@ -145,9 +145,10 @@ TEST(SystemFilesTest, LeavesOutWhatIsPrivate) {
 }
 
 TEST_F(ConfinementTest, OnlyTheProgramsOfAFolderOnPathAreRead) {
-  const std::string folder = RealPath(outside_.root());
-  for (const char* name : {"tool", ".env", "project/.env"}) outside_.Write(name, "echo canary");
-  outside_.Shell("chmod +x tool");
+  const testing::Scratch programs("/tmp");
+  const std::string& folder = programs.root();
+  for (const char* name : {"tool", ".env", "project/.env"}) programs.Write(name, "echo canary");
+  programs.Shell("chmod +x tool");
   FileAccess file_access{
       FindSystemFiles(folder, {}).readable, {"/dev/null"}, {RealPath(own_.root())}};
   ASSERT_TRUE(file_access.Seal().ok());

@@ -15,9 +15,11 @@ namespace muster::testing {
 
 namespace fs = std::filesystem;
 
-Scratch::Scratch() {
-  const char* parent = std::getenv("TEST_TMPDIR");
-  root_ = (parent != nullptr ? fs::path(parent) : fs::temp_directory_path()) / "muster-XXXXXX";
+Scratch::Scratch()
+    : Scratch(std::getenv("TEST_TMPDIR") != nullptr ? std::getenv("TEST_TMPDIR")
+                                                    : fs::temp_directory_path().string()) {}
+
+Scratch::Scratch(const std::string& parent) : root_(fs::path(parent) / "muster-XXXXXX") {
   if (mkdtemp(root_.data()) == nullptr) throw std::runtime_error("cannot make " + root_);
   root_ = fs::canonical(root_);
 }

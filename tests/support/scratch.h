@@ -11,6 +11,8 @@ namespace muster::testing {
 class Scratch {
  public:
   Scratch();
+  // Bazel may keep its temporary files in the home folder, which the sandbox hides.
+  explicit Scratch(const std::string& parent);
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();
