@@ -37,6 +37,7 @@
 #include "lib/planner/project.h"
 #include "lib/workflow/library.h"
 #include "lib/workflow/workflow.h"
+#include "re2/re2.h"
 
 namespace muster::api {
 namespace {
@@ -46,6 +47,13 @@ bool Uses(const workflow::Workflow& workflow, std::span<const std::string> paths
          std::ranges::any_of(workflow.jobs, [&](const workflow::JobSpec& job) {
            return job.call && job.call->callee != nullptr && Uses(*job.call->callee, paths);
          });
+}
+
+// Generators say so in the comments at the top of their files.
+bool IsGenerated(const SourceFile& file) {
+  static constexpr LazyRE2 kHeader = {
+      R"((?i)^(?:\s*#.*\n|---\s*\n)*?\s*#.*(?:@generated|generated\b.*\bdo not edit|do not edit\b.*\bgenerated))"};
+  return RE2::PartialMatch(file.text(), *kHeader);
 }
 
 }  // namespace
@@ -79,6 +87,9 @@ absl::StatusOr<std::vector<FileChange>> Trial::ChangesOf(const TextEdits& edits)
     if (!is_own)
       return absl::FailedPreconditionError(
           absl::StrCat("would edit ", file.path(), ", which is not a file of this repository"));
+    if (IsGenerated(file))
+      return absl::FailedPreconditionError(absl::StrCat(
+          "would edit ", file.path(), ", which says that it is generated; edit its source"));
     changes.push_back({file.path(), file.bytes(), Apply(file, edits),
                        is_named ? file.path() : JoinPath(snapshot_.root, place.path), from_root});
   }

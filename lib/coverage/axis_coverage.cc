@@ -1,6 +1,7 @@
 #include "lib/coverage/axis_coverage.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -211,6 +212,13 @@ class Survivors {
       kept_[{DefinitionOf(*it.job), it.scenario}].insert(Folded(value));
   }
 
+  // Whether the value is no loss to any of the jobs that had it.
+  bool Explain(std::span<const JobInScenario> lost, const AxisValue& value) const {
+    return std::ranges::all_of(lost, [&](const JobInScenario& it) {
+      return WentWithAnother(it, value) || HasRenamed(it, value);
+    });
+  }
+
   // Whether the lost job's siblings have the value under a key that it does not have.
   bool HasRenamed(const JobInScenario& lost, const AxisValue& value) const {
     const auto kept = kept_.find({DefinitionOf(*lost.job), lost.scenario});
@@ -253,24 +261,22 @@ std::vector<Remainder> FindRemainders(std::span<const ScenarioJobs> lost,
   absl::flat_hash_map<AxisValue, std::vector<JobInScenario>> left;
   Gaps gaps;
   Survivors survivors;
+  const auto is_lost = [&](const AxisValue& it) { return losses.Find(it) != nullptr; };
+
   for (const auto& [scenario, jobs, open] : remaining) {
     for (const plan::Job* job : jobs) {
       if (!open) AddGaps(*job, gaps);
       const plan::Coordinates values = CoveredValues(*job);
       if (definitions.contains(DefinitionOf(*job))) survivors.Add({scenario, job}, values);
-      for (const AxisValue& value : values) {
-        if (losses.Find(Folded(value)) != nullptr)
-          left[Folded(value)].push_back({scenario, job, open});
-      }
+      for (const AxisValue& value :
+           values | std::views::transform(Folded) | std::views::filter(is_lost))
+        left[value].push_back({scenario, job, open});
     }
   }
 
   Groups<std::tuple<Kind, std::string, std::vector<std::string>>, std::string> alike;
   for (const auto& [value, lost_jobs] : losses) {
-    if (std::ranges::all_of(lost_jobs, [&](const JobInScenario& it) {
-          return survivors.WentWithAnother(it, value) || survivors.HasRenamed(it, value);
-        }))
-      continue;
+    if (survivors.Explain(lost_jobs, value)) continue;
     const auto [kind, cover] = FindWhatRemains(value.first, lost_jobs, left[value], gaps);
     alike[{kind, value.first, cover}].push_back(value.second);
   }

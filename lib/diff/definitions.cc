@@ -16,8 +16,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "lib/base/containers.h"
 #include "lib/base/decode.h"
 #include "lib/base/diagnostics.h"
@@ -180,8 +180,10 @@ void ComparePermissions(const WrittenJob& before, const WrittenJob& after, Defin
     wider.owner.job.clear();
   for (KeyEdit& edit : all.keys) {
     if (edit.owner != wider.owner || edit.path[0] != "permissions") continue;
-    edit.is_told |= is == nullptr || Contains(wider.gained, absl::StrCat(edit.path.back(), ": ",
-                                                                         edit.after.value_or("")));
+    edit.is_told |=
+        is == nullptr ||
+        (edit.path.size() == 1 && !edit.before && is->scopes.size() == wider.gained.size()) ||
+        Contains(wider.gained, absl::StrCat(edit.path.back(), ": ", edit.after.value_or("")));
   }
   if (!Contains(all.wider_permissions, wider.owner, &WiderPermissions::owner))
     all.wider_permissions.push_back(std::move(wider));

@@ -43,7 +43,7 @@ Counts CountJobs(std::span<const Group> groups, bool of_catalog) {
     }));
   };
   for (const Group& group : groups) {
-    if (std::holds_alternative<TriggerChange>(group.cause)) continue;
+    if (group.is_about_workflow()) continue;
     const Move* move = std::get_if<Move>(&group.cause);
     const auto* matrix = std::get_if<MatrixChange>(&group.cause);
     const bool moves = move != nullptr

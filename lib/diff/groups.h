@@ -83,6 +83,11 @@ struct Group {
   // Returns the jobs of all three effects.
   Jobs jobs() const;
 
+  // Whether its jobs differ only because their workflow starts on other events, or starts again.
+  bool is_about_workflow() const {
+    return std::holds_alternative<TriggerChange>(cause) || std::holds_alternative<Repair>(cause);
+  }
+
   Cause cause;
   Location location;  // Where the edit is, if that is known.
   Effect removed;
@@ -104,7 +109,7 @@ struct Counts {
   int changed = 0;
 };
 
-// Leaves out the jobs that differ only because their workflow starts on other events.
+// Leaves out the groups that are about a workflow.
 Counts CountJobs(std::span<const Group> groups, bool of_catalog);
 
 // Fills in `elsewhere` and `in_narrowed_scenario`.

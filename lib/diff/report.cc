@@ -253,17 +253,19 @@ void BlameLosses(Report& report) {
   }
 }
 
+void AddOwners(const plan::Job* job, std::set<Owner>& owners) {
+  if (job == nullptr) return;
+  for (const plan::Level& level : job->levels) owners.insert(OwnerOf(level));
+}
+
 std::vector<const Move*> NeverRunning(const Report& report) {
   std::set<Owner> told;
   for (const Omission& omission : report.omissions) told.insert({omission.workflow});
   for (const Group& group : report.groups) {
     for (const Effect* effect : {&group.removed, &group.added, &group.changed}) {
       for (const Change& change : effect->jobs()) {
-        for (const plan::Job* job : {change.before, change.after}) {
-          for (const plan::Level& level :
-               job == nullptr ? std::span<const plan::Level>() : job->levels)
-            told.insert(OwnerOf(level));
-        }
+        AddOwners(change.before, told);
+        AddOwners(change.after, told);
       }
     }
   }

@@ -101,6 +101,12 @@ Jobs UnsharedJobs(const plan::Plan& plan, const plan::Plan& other) {
 
 }  // namespace
 
+std::string ScenarioDiff::Where() const {
+  return scenario.open && !is_narrowed && scenario.event != plan::kWorkflowCall
+             ? "some runs of " + scenario.event
+             : scenario.name;
+}
+
 Jobs PresentJobs(const plan::Plan& plan) {
   Jobs jobs;
   for (const plan::Job& job : plan.jobs) {

@@ -37,6 +37,9 @@ struct ScenarioDiff {
   bool lists_changes() const { return !added.empty() || !removed.empty() || !changed.empty(); }
   bool identical() const { return !lists_changes() && recomputed.empty() && not_compared.empty(); }
 
+  // Names the runs that differ. In an open scenario, those are only some of its event's.
+  std::string Where() const;
+
   plan::Scenario scenario;
   const plan::Plan* base = nullptr;
   const plan::Plan* head = nullptr;

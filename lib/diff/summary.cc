@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <span>
 #include <string>
@@ -119,12 +120,13 @@ class Summariser {
       if (same == nullptr) same = &changes.emplace_back(TriggerChange{{file}, {}, edits}, location);
       same->first.events.push_back(event);
     }
-    for (const auto& [change, location] : changes) {
+    for (const auto& entry : changes) {
+      const TriggerChange& change = entry.first;
       const auto same = std::ranges::find_if(changes, [&](const auto& it) {
         return it.first.events == change.events && it.first.edits == change.edits;
       });
       const std::string key = absl::StrCat("trigger ", same - changes.begin());
-      AppendUnique(std::get<TriggerChange>(GroupOf(key, change, location).cause).files,
+      AppendUnique(std::get<TriggerChange>(GroupOf(key, change, entry.second).cause).files,
                    change.files[0]);
       for (const std::string& event : change.events) triggers_[{change.files[0], event}] = key;
     }
@@ -155,6 +157,22 @@ class Summariser {
     return nullptr;
   }
 
+  // `call` is on the side that `after` names, and stands there for `job`, which only the other side
+  // knows.
+  void AddJobOfCall(const Job& job, const Job& call, bool after, const ScenarioDiff& diff) {
+    MatrixChange change{
+        MatrixChange::State::kKnown, MatrixChange::State::kUnknown, {}, call.unresolved};
+    if (!after) std::swap(change.before, change.after);
+    std::string key = DefinitionOf(call, after);
+    if (const KeyEdit* uses = call.unresolved ? keys_.Find(call, after, "uses") : nullptr) {
+      keys_.Tell(*uses);
+      change.keys = {uses};
+      key = uses->Signature();
+    }
+    Note(after ? Change{.before = &job} : Change{.after = &job}, diff,
+         GroupOf("call " + key, change, call.source()));
+  }
+
   // Finds the calls whose workflow or matrix is known on one side only. Returns the jobs of both
   // sides.
   absl::flat_hash_set<const Job*> AddUnavailableCalls(const ScenarioDiff& diff) {
@@ -171,17 +189,7 @@ class Summariser {
         const std::string prefix = DefinitionOf(*call, after) + "/";
         for (const Job* job : sides[!after]) {
           if (!DefinitionOf(*job, !after).starts_with(prefix)) continue;
-          MatrixChange change{
-              MatrixChange::State::kKnown, MatrixChange::State::kUnknown, {}, call->unresolved};
-          if (!after) std::swap(change.before, change.after);
-          const KeyEdit* uses = call->unresolved ? keys_.Find(*call, after, "uses") : nullptr;
-          if (uses != nullptr) {
-            keys_.Tell(*uses);
-            change.keys = {uses};
-          }
-          Note(after ? Change{.before = job} : Change{.after = job}, diff,
-               GroupOf("call " + (uses != nullptr ? uses->Signature() : prefix), change,
-                       call->source()));
+          AddJobOfCall(*job, *call, after, diff);
           told.insert({call, job});
         }
       }
@@ -237,15 +245,15 @@ class Summariser {
       });
       if (!whole.before.empty() && !whole.after.empty()) AddRows(whole, left, diff);
       for (const Job* job : left.before)
-        others_[RowOf(*job, false) + job->Id()].removed.Add({.before = job}, diff.scenario.name);
+        others_[RowOf(*job, false) + job->Id()].removed.Add({.before = job}, diff.Where());
       for (const Job* job : left.after)
-        others_[RowOf(*job, true) + job->Id()].added.Add({.after = job}, diff.scenario.name);
+        others_[RowOf(*job, true) + job->Id()].added.Add({.after = job}, diff.Where());
     }
   }
 
   static void Note(const Change& change, const ScenarioDiff& diff, Group& group) {
     Effect* effect = change.before == nullptr ? &group.added : &group.changed;
-    (change.after == nullptr ? group.removed : *effect).Add(change, diff.scenario.name);
+    (change.after == nullptr ? group.removed : *effect).Add(change, diff.Where());
   }
 
   // Finds why one side lacks a job, unless its matrix is the reason. With `wholly`, that side has
@@ -374,7 +382,7 @@ class Summariser {
                               : edit.location;
       Group& group = settings_[absl::StrCat(edit.subject, "\n", at.ToString())][edit.Signature()];
       if (group.changed.empty()) group = {SettingChange{{edit}}, at};
-      group.changed.Add(own, diff.scenario.name);
+      group.changed.Add(own, diff.Where());
     }
   }
 
@@ -425,7 +433,7 @@ class Summariser {
   const ValueEdit* SameSwap(const Change& change, std::string_view subject) const {
     const plan::Coordinates before = CellsOf(*change.before);
     const plan::Coordinates after = CellsOf(*change.after);
-    for (const auto& [swap, key] : values_) {
+    for (const ValueEdit& swap : std::views::keys(values_)) {
       const auto has = [&](const plan::Coordinates& cells, std::span<const std::string> values) {
         return std::ranges::any_of(
             values, [&](const auto& it) { return Contains(cells, std::pair(swap.axis, it)); });

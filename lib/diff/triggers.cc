@@ -37,8 +37,8 @@ TriggerEdit WholeFilter(TriggerEdit::Part part, const GlobFilter& filter, bool a
 // that effect. Another pattern may well cover it.
 TriggerEdit EditedFilter(TriggerEdit::Part part, const GlobFilter& before,
                          const GlobFilter& after) {
-  const TriggerEdit mixed{part, kMixed, Missing(PatternsOf(after), PatternsOf(before)),
-                          Missing(PatternsOf(before), PatternsOf(after)), after.key};
+  TriggerEdit mixed{part, kMixed, Missing(PatternsOf(after), PatternsOf(before)),
+                    Missing(PatternsOf(before), PatternsOf(after)), after.key};
   if (mixed.names.empty() == mixed.removed.empty()) return mixed;
   const bool grows = !mixed.names.empty();
   std::optional<TriggerEdit> told;

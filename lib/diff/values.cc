@@ -118,9 +118,12 @@ class Explainer {
     };
     take(0, after_, tried.rows.before, tried.edit.lost);
     take(1, before_, tried.rows.after, tried.edit.gained);
+    // If a value stays in some rows, it is swapped only where one row replaces each that goes.
+    const auto [fewer, more] = std::minmax({tried.rows.before.size(), tried.rows.after.size()});
+    const bool some_stay = std::ranges::any_of(
+        tried.edit.lost, [&](const std::string& it) { return after_.contains({axis, it}); });
     tried.edit.is_swap =
-        !tried.swapped.empty() &&
-        tried.swapped.size() == std::min(tried.rows.before.size(), tried.rows.after.size());
+        !tried.swapped.empty() && tried.swapped.size() == (some_stay ? more : fewer);
     return tried;
   }
 

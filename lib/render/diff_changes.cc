@@ -146,21 +146,22 @@ class GroupWriter {
     return line;
   }
 
+  Line TellFile(const std::string& file, bool is_new) {
+    const Effect& effect = is_new ? group_.added : group_.removed;
+    Line line = {Name(BaseName(file)), is_new ? Good(" is new") : Bad(" is removed")};
+    if (!is_new) losses_ = {BaseName(file)};
+    if (effect.empty()) return line;
+    const Jobs jobs = JobsOf(effect);
+    const std::vector<std::string> ids = Mapped(DefinitionsOf(jobs, {}), &diff::Owner::job);
+    if (jobs.size() > ids.size() || ids.size() > kMostInLine + 1) AddDetails(effect);
+    return line + Line{is_new ? ". It runs " : ". It ran "} + Listed(ids) +
+           (jobs.size() > ids.size() ? Counted(jobs.size()) : Line()) + On(effect.scenarios());
+  }
+
   Line Tell(const diff::Move& move) {
     const diff::Owner& owner = *(move.before ? move.before : move.after);
     if (for_caller_ && group_.jobs().empty()) return {};
-    if (!move.before || !move.after) {
-      const Effect& effect = move.after ? group_.added : group_.removed;
-      const Line line = {Name(BaseName(owner.file)),
-                         move.after ? Good(" is new") : Bad(" is removed")};
-      if (move.before) losses_ = {BaseName(owner.file)};
-      if (effect.empty()) return line;
-      const Jobs jobs = JobsOf(effect);
-      const std::vector<std::string> ids = Mapped(DefinitionsOf(jobs, {}), &diff::Owner::job);
-      if (jobs.size() > ids.size() || ids.size() > kMostInLine + 1) AddDetails(effect);
-      return line + Line{move.after ? ". It runs " : ". It ran "} + Listed(ids) +
-             (jobs.size() > ids.size() ? Counted(jobs.size()) : Line()) + On(effect.scenarios());
-    }
+    if (!move.before || !move.after) return TellFile(owner.file, move.after.has_value());
     Line line = Owners({&owner, 1});
     if (owner.job.empty())
       return line + Line{Notice(" is renamed"), " to ", Name(BaseName(move.after->file))};
@@ -461,47 +462,6 @@ Statements RecomputedStatements(std::span<const diff::ScenarioDiff> diffs) {
       item.details.push_back({Listed(Mapped(owners, &diff::Owner::job), 100)});
     return Statement{item};
   });
-}
-
-std::string CountChanges(const diff::Report& report) {
-  std::vector<std::string> clauses;
-  for (const bool of_catalog : {false, true}) {
-    const diff::Counts counts = diff::CountJobs(report.groups, of_catalog);
-    std::vector<std::string> parts;
-    for (const auto& [count, verb] :
-         {std::pair(counts.removed, " removed"), std::pair(counts.added, " added"),
-          std::pair(counts.replaced, " replaced"), std::pair(counts.moved, " moved"),
-          std::pair(counts.changed, " changed")}) {
-      if (count > 0)
-        parts.push_back((parts.empty() ? Count(count, of_catalog ? "catalog row" : "job")
-                                       : absl::StrCat(count)) +
-                        verb);
-    }
-    if (!parts.empty()) clauses.push_back(absl::StrJoin(parts, ", "));
-  }
-  absl::flat_hash_set<std::string> workflows;
-  absl::flat_hash_set<std::string> renamed;
-  for (const diff::ScenarioDiff& diff : report.scenarios) {
-    for (const diff::Change& change : diff.changed) {
-      if (std::ranges::any_of(change.edits, &Edit::of_run))
-        workflows.insert(change.after->workflow);
-    }
-  }
-  for (const Group& group : report.groups) {
-    if (std::holds_alternative<diff::TriggerChange>(group.cause)) {
-      for (const plan::Job* job : group.jobs()) workflows.insert(job->workflow);
-    }
-    for (const auto& [before, after, edits] : group.changed.jobs()) {
-      if (before->name != after->name && after->name_is_known) renamed.insert(after->name);
-    }
-  }
-  // A count of workflows must not leave out those whose edits change no job.
-  for (const diff::KeyEdit& edit : report.definitions.keys) {
-    if (!workflows.empty() && !edit.is_told) workflows.insert(edit.owner.file);
-  }
-  if (!workflows.empty()) clauses.push_back(Count(std::ssize(workflows), "workflow") + " changed");
-  if (!renamed.empty()) clauses.push_back(Count(std::ssize(renamed), "check") + " renamed");
-  return absl::StrJoin(clauses, "; ");
 }
 
 }  // namespace muster::render

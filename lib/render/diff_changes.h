@@ -19,9 +19,6 @@ Statement StatementForCaller(const diff::Group& group);
 // Returns a line for each set of edited scripts and steps, with the jobs that may then differ.
 Statements RecomputedStatements(std::span<const diff::ScenarioDiff> diffs);
 
-// Returns a text such as "2 jobs removed, 1 changed", or an empty string.
-std::string CountChanges(const diff::Report& report);
-
 }  // namespace muster::render
 
 #endif  // MUSTER_LIB_RENDER_DIFF_CHANGES_H_

@@ -69,7 +69,7 @@ Line EditPhrase(const Edit& edit) {
 }
 
 Line Named(const plan::Job& job) {
-  const Line name = {Shortened(job.name)};
+  Line name = {Shortened(job.name)};
   if (job.unexpanded) return name + Line{Notice(" (matrix not known)")};
   const plan::Coordinates values = job.unresolved ? job.AxisValues() : plan::Coordinates();
   const auto is_named = [&](const auto& it) { return absl::StrContains(job.name, it.second); };

@@ -230,7 +230,8 @@ Statements SharedStepStatements(std::vector<const KeyEdit*>& edits) {
       alike[edit->Signature()].push_back(edit);
   }
   Statements statements;
-  for (const auto& [signature, same] : alike) {
+  for (const auto& entry : alike) {
+    const std::vector<const KeyEdit*>& same = entry.second;
     const std::vector<std::string> steps = Mapped(same, &KeyEdit::step);
     if (std::set(steps.begin(), steps.end()).size() < kMostInLine) continue;
     std::vector<diff::Owner> owners;

@@ -31,6 +31,7 @@
 #include "lib/render/coverage_items.h"
 #include "lib/render/diff_callers.h"
 #include "lib/render/diff_changes.h"
+#include "lib/render/diff_counts.h"
 #include "lib/render/diff_keys.h"
 #include "lib/render/diff_phrases.h"
 #include "lib/render/document.h"
@@ -397,9 +398,9 @@ Document UnknownsDocument(const Report& report) {
   Document document;
   const auto name = [](const auto& source) { return Ellipsize(source->name, 60); };
   if (!report.unknowns.empty()) {
-  document.emplace_back(
-      Line{Faint("Still unknown: "), Name(Enumerate(Mapped(report.unknowns, name), 2))});
-      }
+    document.emplace_back(
+        Line{Faint("Still unknown: "), Name(Enumerate(Mapped(report.unknowns, name), 2))});
+  }
   Append(document, ObservedDocument(report.after));
 
   Append(document, StepsDocument(report.unknowns));

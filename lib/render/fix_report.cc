@@ -11,6 +11,7 @@
 #include "lib/base/wording.h"
 #include "lib/edit/fix_outcome.h"
 #include "lib/render/diff_changes.h"
+#include "lib/render/diff_counts.h"
 #include "lib/render/diff_keys.h"
 #include "lib/render/diff_phrases.h"
 #include "lib/render/document.h"

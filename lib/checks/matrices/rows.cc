@@ -135,6 +135,11 @@ const expr::Value* TruthyChoice(const expr::Value* value) {
   return TruthyChoice(&choice->operands[expr::Truth(choice->operands[0]).is_false() ? 1 : 0]);
 }
 
+void AddValuesOfAxis(const expr::Value* axis, std::vector<std::string>& values) {
+  if (axis == nullptr) return;
+  for (const expr::Value& value : axis->array().items) AppendUnique(values, expr::Display(value));
+}
+
 Why Explanation(const WrittenEntry<Matrix::Exclude>& written) {
   const auto* chosen = FindLast(written.uses, [](const auto& it) {
     const expr::Value* value = it.entry->entry.Find(it.entry->unmatched_key);
@@ -155,10 +160,7 @@ Why Explanation(const WrittenEntry<Matrix::Exclude>& written) {
         return {": it cannot remove a row that an include adds. Remove that include instead"};
       is_included = true;
     }
-    if (const expr::Value* axis = matrix->source.Find(key)) {
-      for (const expr::Value& value : axis->array().items)
-        AppendUnique(values, expr::Display(value));
-    }
+    AddValuesOfAxis(matrix->source.Find(key), values);
   }
   const std::string text = expr::Display(*wanted);
   if (Contains(values, text))

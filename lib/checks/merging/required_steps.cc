@@ -38,6 +38,11 @@ std::vector<const plan::Job*> RequiredWork(const CheckContext& context) {
   return jobs;
 }
 
+// `shell` is null for the default, which on Windows is PowerShell.
+bool LacksPipefail(const workflow::Template* shell, const plan::Job& job) {
+  return shell == nullptr ? SystemOf(job) != "Windows" : shell->Raw() == "sh";
+}
+
 void CheckHiddenFailure(const CheckContext& context, FindingList& found) {
   for (const plan::Job* job : RequiredWork(context)) {
     const WrittenJob& written = *context.JobOf(job->levels.back());
@@ -46,7 +51,7 @@ void CheckHiddenFailure(const CheckContext& context, FindingList& found) {
       const workflow::Template* given = ShellOf(written, *it.step);
       const std::string shell = given == nullptr ? "" : given->Raw();
       const bool has_options = shell.starts_with("bash ") && !absl::StrContains(shell, "pipefail");
-      if (given == nullptr ? SystemOf(*job) == "Windows" : shell != "sh" && !has_options) continue;
+      if (!has_options && !LacksPipefail(given, *job)) continue;
       found.Note(PlaceInScript("tee ", *it.step),
                  written.About("step", it.step->id.empty() ? it.step->name : it.step->id),
                  absl::StrCat("the required job ", Quote(written.job->name),
