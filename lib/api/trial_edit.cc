@@ -89,7 +89,7 @@ absl::StatusOr<std::vector<FileChange>> Trial::ChangesOf(const TextEdits& edits)
           absl::StrCat("would edit ", file.path(), ", which is not a file of this repository"));
     if (IsGenerated(file))
       return absl::FailedPreconditionError(absl::StrCat(
-          "would edit ", file.path(), ", which says that it is generated; edit its source"));
+          "would change ", file.path(), ", which says that it is generated; edit its source"));
     changes.push_back({file.path(), file.bytes(), Apply(file, edits),
                        is_named ? file.path() : JoinPath(snapshot_.root, place.path), from_root});
   }

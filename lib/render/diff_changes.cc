@@ -246,8 +246,8 @@ class GroupWriter {
     }
     if (!group_.added.empty()) {
       line +=
-          Line{group_.removed.empty() ? "" : ", and", Good(" gains ")} + axis + gained + with +
-          Size(group_.added) +
+          Line{group_.removed.empty() ? "" : ", and", Good(" gains ")} + axis + gained +
+          (AllHave(group_.added, edit.with) ? with : Line()) + Size(group_.added) +
           (group_.added.scenarios() == group_.removed.scenarios() ? Line()
                                                                   : On(group_.added.scenarios()));
     }
@@ -256,6 +256,13 @@ class GroupWriter {
       AddDetails(group_.added);
     }
     return line;
+  }
+
+  static bool AllHave(const Effect& effect, const plan::Coordinates& values) {
+    return std::ranges::all_of(effect.jobs(), [&](const diff::Change& change) {
+      const plan::Coordinates cells = diff::CellsOf(change.job());
+      return std::ranges::all_of(values, [&](const auto& it) { return Contains(cells, it); });
+    });
   }
 
   Line Size(const Effect& effect) const {
