@@ -233,7 +233,8 @@ void BlameLosses(Report& report) {
       if (IsStillUsed(remainder.axis, value, report)) continue;
       const auto has_value = [&](const Change& change) {
         // A mapping describes one job, which others may replace under any keys.
-        const expr::Value* own = change.before->Matrix().Find(remainder.axis);
+        const expr::Value row = change.before->Matrix();
+        const expr::Value* own = row.Find(remainder.axis);
         return (own == nullptr || !own->is_object()) &&
                std::ranges::any_of(change.before->AxisValues(), [&](const auto& it) {
                  return EqualsFolded(it.first, remainder.axis) && it.second == value;
