@@ -172,7 +172,7 @@ Json DiffJson(const diff::Report& report, std::span<const diff::Caller> callers)
       {"ceiling",
        {{"before", CeilingJson(report.ceiling_before)},
         {"after", CeilingJson(report.ceiling_after)}}},
-{"observed", ObservedJson(report.after)},
+      {"observed", ObservedJson(report.after)},
       {"unknowns", JsonArray(report.unknowns, [](const auto& it) { return SourceJson(*it); })}};
   for (const auto& [repository, of_caller] : callers) {
     Json& entry = json["callers"].emplace_back(Json{{"repository", repository}});

@@ -57,7 +57,8 @@ Measurement MeasureKeystrokes(const std::string& server, const std::string& repo
   const std::string path = LargestWorkflow(repository);
   const std::string uri = "file://" + path;
   std::string text = std::string(ReadText(path).value().text()) + "# ";
-  channel.Send({{"id", 0}, {"method", "initialize"}, {"params", {{"rootUri", "file://" + repository}}}});
+  channel.Send(
+      {{"id", 0}, {"method", "initialize"}, {"params", {{"rootUri", "file://" + repository}}}});
   channel.Send({{"method", "textDocument/didOpen"},
                 {"params", {{"textDocument", {{"uri", uri}, {"version", 0}, {"text", text}}}}}});
   AwaitFindings(channel, 0);

@@ -45,9 +45,9 @@ Measurement RunOnce(const std::string& folder, CommandLine command) {
 }  // namespace
 
 Measurement MedianAndPeak(std::vector<Measurement> runs) {
-    std::ranges::sort(runs, {}, &Measurement::milliseconds);
-    return {runs[runs.size() / 2].milliseconds,
-                       std::ranges::max(Mapped(runs, &Measurement::peak_megabytes))};
+  std::ranges::sort(runs, {}, &Measurement::milliseconds);
+  return {runs[runs.size() / 2].milliseconds,
+          std::ranges::max(Mapped(runs, &Measurement::peak_megabytes))};
 }
 
 std::vector<Measurement> Measure(const std::string& folder,

@@ -1,6 +1,7 @@
 // usage: workflows BEFORE AFTER [FLAG...]
 // Compares the release's validate and diff with actionlint on AFTER, a later tree of the same
-// repository as BEFORE, and times --fix and the language server there. The flags go to validate and diff. Paths must be absolute.
+// repository as BEFORE, and times --fix and the language server there. The flags go to validate and
+// diff. Paths must be absolute.
 
 #include <iostream>
 #include <string>
@@ -65,8 +66,8 @@ void Run(const std::string& old_tree, const std::string& new_tree, const Command
   }
   PrintRow("validate --fix", MedianAndPeak(fixes));
   for (const int count : {100, 1000})
-    PrintRow(absl::StrCat("lsp, each of ", count, " keystrokes"), MeasureKeystrokes(prefix + "lsp", after.root(), count));
-
+    PrintRow(absl::StrCat("lsp, each of ", count, " keystrokes"),
+             MeasureKeystrokes(prefix + "lsp", after.root(), count));
 }
 
 }  // namespace
