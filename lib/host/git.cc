@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -25,6 +26,7 @@
 #include "lib/base/wording.h"
 #include "lib/host/file_io.h"
 #include "lib/host/git_tree.h"
+#include "lib/host/process.h"
 #include "re2/re2.h"
 
 namespace muster {
@@ -54,6 +56,21 @@ std::optional<std::string> NameInUrl(std::string_view url) {
       absl::StrSplit(url, absl::ByAnyChar(":/"), absl::SkipEmpty());
   if (parts.size() < (absl::StrContains(url, "://") ? 4 : 3)) return std::nullopt;
   return absl::StrCat(parts[parts.size() - 2], "/", parts.back());
+}
+
+// Without its filter, git calls a Git LFS file modified as soon as its modification time changes.
+// Returns whether such a file still has the mode and the content that its pointer names.
+bool MatchesLfsPointer(const GitTree& head, const std::string& root, const std::string& path) {
+  static constexpr LazyRE2 kPointer = {R"(version \S+\noid sha256:([0-9a-f]{64})\nsize (\d+)\n)"};
+  const std::string pointer = head.ContentOf(path, FileTree::Kind::kFile).value_or("");
+  const std::string file = fs::path(root) / path;
+  std::string digest;
+  uintmax_t size = 0;
+  if (!RE2::FullMatch(pointer, *kPointer, &digest, &size) || FileSize(file) != size) return false;
+  const auto mode_change = head.git().Output({"diff-files", "--summary", "--", path});
+  if (!mode_change.ok() || !mode_change->empty()) return false;
+  const auto sum = Subprocess::Run({"sha256sum", "--zero", "--", file});
+  return sum.ok() && sum->out.starts_with(digest);
 }
 
 }  // namespace
@@ -205,6 +222,8 @@ absl::StatusOr<SharedChanges> GitRepository::WithUncommitted(const Changes& comm
                    unfiltered.Output({"status", "--porcelain", "-z", "--no-renames",
                                       "--untracked-files=all", "--ignore-submodules=dirty"}));
   const GitTree before(git_, base);
+  ASSIGN_OR_RETURN(const std::string last_commit, Resolve("HEAD"));
+  const GitTree head(unfiltered, last_commit);
   const CheckoutTree after(root_);
   ChangeKinds kinds = committed.kinds();
   bool may_hide_renames = committed.may_hide_renames();
@@ -215,6 +234,7 @@ absl::StatusOr<SharedChanges> GitRepository::WithUncommitted(const Changes& comm
     const bool is_there = after.KindOf(path).ok();
     const bool is_edited = entry.find_first_not_of("M ") >= kStatusColumns;
     if (is_edited && kinds.contains(path)) continue;
+    if (entry.starts_with(" M") && MatchesLfsPointer(head, root_, path)) continue;
     may_hide_renames |= !is_edited;
     if (!was_there && !is_there) {
       kinds.erase(path);

@@ -46,6 +46,19 @@ TEST_F(GitTest, ChangedFilesIncludeUncommittedOnes) {
       ElementsAre(Pair("dir/a b.txt", ChangeKind::kModified), Pair("new", ChangeKind::kAdded)));
 }
 
+TEST_F(GitTest, AGitLfsFileIsChangedOnlyIfItDiffersFromItsPointer) {
+  ASSERT_EQ(folder_.Shell(R"sh(set -e
+      for name in edited grown same 'same\too' script; do
+        printf 'version 1\noid sha256:%s\nsize 5\n' "$(echo data | sha256sum | cut -c-64)" >"$name"
+      done
+      git add . && git commit -qm pointers
+      echo data | tee same 'same\too' >script && chmod +x script
+      echo DATA >edited && echo more data >grown)sh"),
+            "");
+  EXPECT_THAT(Repository().ChangedFiles("main", std::nullopt).value()->paths(),
+              ElementsAre("edited", "grown", "script"));
+}
+
 TEST_F(GitTest, KnowsWhatHappenedToEachFile) {
   ASSERT_EQ(folder_.Shell("seq 50 >old && seq 9 >gone && git add . && git commit -qm two && "
                           "git mv old moved && git rm -q gone dir/link && echo x >dir/link && "
