@@ -53,7 +53,7 @@ absl::StatusOr<shard::Suite> ReadSuite(const ShardOptions& options, Log& log) {
     ASSIGN_OR_RETURN(tests, shard::ReadCollected(file));
   } else {
     RETURN_IF_ERROR(durations.CheckNamed());
-    tests = durations.Tests();
+    tests = durations.Tests(Exists);
     if (options.by_file) std::ranges::sort(tests);
   }
   // An empty list is an error, or every shard would pass after test collection crashed.

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
@@ -137,6 +138,18 @@ std::vector<std::string_view> EndingsOf(std::string_view path) {
   return endings;
 }
 
+// Finds the file of a Python module. Each dot from `start` on is a slash or a part of a name.
+std::optional<std::string> FindModule(std::string module, size_t start, PathExists exists) {
+  for (size_t dot = module.find('.', start); dot != std::string::npos;
+       dot = module.find('.', dot + 1)) {
+    if (!exists(module.substr(0, dot))) continue;
+    module[dot] = '/';
+    if (auto file = FindModule(module, dot + 1, exists)) return file;
+    module[dot] = '.';
+  }
+  return exists(module + ".py") ? std::optional(module + ".py") : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Micros> FromSeconds(double seconds) {
@@ -215,14 +228,30 @@ absl::Status Durations::CheckNamed() const {
                                     "JEST_JUNIT_ADD_FILE_ATTRIBUTE=true");
 }
 
-std::vector<std::string> Durations::Tests() const {
+// A class name may start with a --junit-prefix, which is no folder.
+std::string Durations::RealFile(const std::string& likely, PathExists exists) const {
+  const std::string module = JunitName(likely);
+  for (const std::string& prefix : prefixes_) {
+    if (!module.starts_with(prefix)) continue;
+    if (auto file = FindModule(module.substr(prefix.size()), 0, exists)) return *file;
+  }
+  return likely;
+}
+
+std::vector<std::string> Durations::Tests(PathExists exists) const {
   std::vector<std::string> tests = Mapped(by_id_, [](const auto& it) { return it.first; });
   for (const auto& [unit, timing] : by_unit_) tests.push_back(unit);
   if (by_junit_name_.empty()) return tests;
   absl::flat_hash_set<std::string> known;
   for (const std::string& test : tests) known.insert(JunitName(test));
+  absl::flat_hash_map<std::string, std::string> real_files;
   for (const auto& [name, entry] : by_junit_name_) {
-    if (!known.contains(name)) tests.push_back(entry.second);
+    const std::string& id = entry.second;
+    const std::string likely = id.substr(0, id.find("::"));
+    const auto [file, is_new] = real_files.try_emplace(likely);
+    if (is_new) file->second = RealFile(likely, exists);
+    const std::string test = file->second + id.substr(likely.size());
+    if (known.insert(JunitName(test)).second) tests.push_back(test);
   }
   return tests;
 }

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "lib/base/source.h"
 
@@ -29,6 +30,8 @@ inline double Seconds(Micros time) { return static_cast<double>(time) / kSecond;
 // The time of a skipped test, which says nothing about how long the test takes.
 inline constexpr Micros kSkipped = -1;
 
+using PathExists = absl::FunctionRef<bool(const std::string&)>;
+
 // How long tests took. Where several files time a test, their mean counts. One that was only ever
 // skipped takes no time.
 class Durations {
@@ -38,8 +41,9 @@ class Durations {
 
   std::optional<Micros> Find(const std::string& test) const;
 
-  // Returns the ids of all timed tests. For pytest's JUnit XML they are rebuilt from class names.
-  std::vector<std::string> Tests() const;
+  // Returns the ids of all timed tests. For pytest's JUnit XML they are rebuilt from class names,
+  // and `exists` tells which file or folder such a name stands for.
+  std::vector<std::string> Tests(PathExists exists) const;
   // Fails if some tests have no name that their runner would take.
   absl::Status CheckNamed() const;
 
@@ -50,6 +54,7 @@ class Durations {
   };
 
   std::vector<const Timing*> TimingsOfUnit(std::string_view unit) const;
+  std::string RealFile(const std::string& likely, PathExists exists) const;
 
   absl::flat_hash_map<std::string, Timing> by_id_;
   std::map<std::string, Timing, std::less<>> by_unit_;

@@ -26,7 +26,8 @@ void ReadAndSplit(benchmark::State& state) {
   while (state.KeepRunning()) {
     shard::Durations durations;
     if (!durations.Add(file).ok()) state.SkipWithError("the durations do not load");
-    const shard::Suite suite(durations.Tests(), durations, /*keep_files_together=*/false);
+    const shard::Suite suite(durations.Tests([](const std::string&) { return false; }), durations,
+                             /*keep_files_together=*/false);
     const shard::Split split = suite.SplitInto(64);
     state.counters["above_bound_us"] = static_cast<double>(split.longest() - split.lower_bound);
   }

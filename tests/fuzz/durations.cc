@@ -17,8 +17,9 @@ namespace muster::testing {
 bool HoldsFor(const std::string& input) {
   const SourceFile file("input", input);
   shard::Durations durations;
-  std::vector<std::string> tests =
-      durations.Add(file).ok() ? durations.Tests() : std::vector<std::string>();
+  std::vector<std::string> tests = durations.Add(file).ok()
+                                       ? durations.Tests([](const std::string&) { return true; })
+                                       : std::vector<std::string>();
   if (tests.empty()) tests = shard::ReadCollected(file).value_or(tests);
   const shard::Suite suite(tests, durations, /*keep_files_together=*/input.size() % 2 == 0);
   std::multiset<std::string_view> ran;
