@@ -13,7 +13,9 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "lib/base/containers.h"
+#include "lib/base/path.h"
 #include "lib/base/unicode.h"
 #include "lib/expr/describe.h"
 #include "lib/expr/value.h"
@@ -200,7 +202,12 @@ std::pair<Kind, std::vector<std::string>> FindWhatRemains(const std::string& axi
   if (!nearest.empty()) beside = nearest;
   names = Partners(axis, lost, beside);
   if (!names.empty()) return {Kind::kPartners, names};
-  for (const JobInScenario& it : beside) name(it.job->levels[0].job_id);
+  for (const JobInScenario& it : beside) {
+    const auto [workflow, id] = DefinitionOf(*it.job);
+    const bool is_namesake = nearest.empty() && Contains(definitions, id, &Definition::second);
+    AppendUnique(names, is_namesake ? absl::StrCat(id, " of ", BaseName(std::string(workflow)))
+                                    : std::string(id));
+  }
   return {Kind::kJobs, names};
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -167,6 +168,19 @@ plan::Coordinates CellsOf(const plan::Job& job) {
     }
   }
   return cells;
+}
+
+Jobs WithoutPartner(Jobs rows, const Jobs& others, const std::string& axis) {
+  const auto rest = [&](const Job* job) {
+    plan::Coordinates cells = CellsOf(*job);
+    std::erase_if(cells, [&](const Cell& it) { return it.first == axis; });
+    std::ranges::sort(cells);
+    return std::tuple(job->workflow, job->JobIds(), cells);
+  };
+  const auto partners = Mapped(others, rest);
+  const absl::flat_hash_set<decltype(rest(nullptr))> present(partners.begin(), partners.end());
+  std::erase_if(rows, [&](const Job* job) { return present.contains(rest(job)); });
+  return rows;
 }
 
 std::vector<EditedRows> ExplainByValues(const Rows& all, Rows& unpaired) {

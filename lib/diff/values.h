@@ -39,6 +39,9 @@ struct EditedRows {
 // value explains. `all` has every row of the job.
 std::vector<EditedRows> ExplainByValues(const Rows& all, Rows& unpaired);
 
+// Returns the `rows` that differ from each of the `others` in more than their value on `axis`.
+Jobs WithoutPartner(Jobs rows, const Jobs& others, const std::string& axis);
+
 // Returns the values that identify a row, with objects taken apart.
 plan::Coordinates CellsOf(const plan::Job& job);
 

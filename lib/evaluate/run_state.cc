@@ -47,7 +47,7 @@ std::shared_ptr<const plan::Concurrency> RunState::Evaluate(
   auto result = std::make_shared<plan::Concurrency>(
       plan::Concurrency{.group = Evaluate(concurrency->group, scope, reached),
                         .written = concurrency->written,
-                        .queues = concurrency->queues});
+                        .queue = concurrency->queue});
   if (const auto& cancels = concurrency->cancels)
     result->cancels =
         expr::FromCondition(expr::Truth(Evaluate(*cancels, scope, reached))).At(cancels->location);

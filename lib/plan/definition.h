@@ -4,6 +4,7 @@
 #define MUSTER_LIB_PLAN_DEFINITION_H_
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -82,7 +83,7 @@ struct Concurrency {
   expr::Value group;
   std::string written;  // The group, before its expressions are evaluated.
   expr::Value cancels = expr::Value::Boolean(false);
-  bool queues = false;  // More than one member may wait.
+  std::optional<Location> queue;  // That of `queue: max`, with which several members may wait.
 };
 
 }  // namespace muster::plan

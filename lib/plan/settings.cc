@@ -33,8 +33,8 @@ void Add(const Concurrency* concurrency, std::string_view of, std::vector<Settin
                       absl::AsciiStrToLower(expr::Display(group)), concurrency->written,
                       group.origin()});
   Add("cancel-in-progress", of, concurrency->cancels, "false", settings);
-  if (concurrency->queues)
-    settings.push_back({absl::StrCat("concurrency queue", of), "max", "", group.origin()});
+  if (concurrency->queue)
+    settings.push_back({absl::StrCat("concurrency queue", of), "max", "", *concurrency->queue});
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <span>
 #include <string>
@@ -64,8 +65,12 @@ class GroupWriter {
   std::vector<const Edit*> further;
 
  private:
-  static Line Counted(size_t jobs) {
-    return {Faint(absl::StrCat(" (", Count(static_cast<int64_t>(jobs), "job"), ")"))};
+  static Line Counted(size_t jobs, const char* note = "") {
+    return {Faint(absl::StrCat(" (", Count(static_cast<int64_t>(jobs), "job"), note, ")"))};
+  }
+
+  static Line Becomes(int64_t before, int64_t after) {
+    return {". ", Count(before, "job becomes", "jobs become"), " ", absl::StrCat(after)};
   }
 
   Line On(std::span<const std::string> scenarios) const {
@@ -154,7 +159,9 @@ class GroupWriter {
     const Jobs jobs = JobsOf(effect);
     const std::vector<std::string> ids = Mapped(DefinitionsOf(jobs, {}), &diff::Owner::job);
     if (jobs.size() > ids.size() || ids.size() > kMostInLine + 1) AddDetails(effect);
-    return line + Line{is_new ? ". It runs " : ". It ran "} + Listed(ids) +
+    const bool is_certain = Contains(jobs, plan::Status::kRuns, &plan::Job::status);
+    const char* runs = is_certain ? ". It runs " : ". It may run ";
+    return line + Line{is_new ? runs : ". It ran "} + Listed(ids) +
            (jobs.size() > ids.size() ? Counted(jobs.size()) : Line()) + On(effect.scenarios());
   }
 
@@ -187,7 +194,7 @@ class GroupWriter {
     absl::flat_hash_set<std::string> ids;
     for (const plan::Job* job : group_.jobs()) ids.insert(job->Id());
     return Line{files.size() > 1 ? "Each of " : ""} + Listed(files) + TriggerPhrase(change) +
-           (ids.empty() ? Line() : Counted(ids.size()));
+           (ids.empty() ? Line() : Counted(ids.size(), files.size() > 1 ? " in all" : ""));
   }
 
   Line Tell(const diff::ConditionChange& change) const {
@@ -230,7 +237,8 @@ class GroupWriter {
     if (edit.is_swap) {
       const Line reach =
           with + Systems() +
-          (group_.elsewhere.empty() ? Line() : Line{","} + On(group_.removed.scenarios()));
+          (group_.elsewhere.empty() ? Line() : Line{","} + On(group_.removed.scenarios())) +
+          Unswapped(edit);
       if (!untested) return where + Line{": "} + axis + lost + Line{" → "} + gained + reach;
       return gone + Line{". "} + gained +
              Line{edit.gained.size() > 1 ? " take " : " takes ",
@@ -256,6 +264,22 @@ class GroupWriter {
       AddDetails(group_.added);
     }
     return line;
+  }
+
+  // Names the rows that a swap leaves over, as when the new value had one of its rows already.
+  Line Unswapped(const diff::ValueEdit& swap) const {
+    if (for_caller_ || swap.lost.size() != swap.gained.size()) return {};
+    const Jobs gone = JobsOf(group_.removed);
+    const Jobs come = JobsOf(group_.added);
+    if (gone.size() == come.size()) return {};
+    const bool fewer = come.size() < gone.size();
+    const Jobs left = diff::WithoutPartner(fewer ? gone : come, fewer ? come : gone, swap.axis);
+    // If another value is swapped too, no row has a partner, and only the numbers are certain.
+    if (std::ssize(left) != std::abs(std::ssize(gone) - std::ssize(come)))
+      return Becomes(std::ssize(gone), std::ssize(come));
+    const Line names = Listed(Mapped(left, &plan::Job::name), kMostLosses);
+    return (fewer ? Line{". ", Bad("No new job replaces ")} : Line{". It also ", Good("adds ")}) +
+           names;
   }
 
   static bool AllHave(const Effect& effect, const plan::Coordinates& values) {
@@ -385,8 +409,7 @@ class GroupWriter {
     AddDetails(group_.added);
     const int64_t before = std::ssize(group_.changed.jobs()) + std::ssize(group_.removed.jobs());
     const int64_t after = std::ssize(group_.changed.jobs()) + std::ssize(group_.added.jobs());
-    if (before == after) return line;
-    return line + Line{". ", Count(before, "job becomes", "jobs become"), " ", absl::StrCat(after)};
+    return before == after ? line : line + Becomes(before, after);
   }
 
   Line Tell(const diff::Repair& repair) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -169,7 +170,7 @@ std::vector<Line> ClausesOf(std::span<const KeyEdit* const> edits) {
       return it->step == edit->step && it->path.size() > 1;
     };
     if (!fate && !edit->step.empty() && edit->path[1] != "if" &&
-        (std::ranges::count_if(edits, in_step) > 2 ||
+        (std::ranges::count_if(edits, in_step) > 3 ||
          std::ranges::any_of(edits,
                              [&](const KeyEdit* it) { return in_step(it) && FateOfStep(*it); })))
       fate = "edited";
@@ -224,20 +225,32 @@ Statement KeysStatement(std::span<const diff::Owner> owners,
 
 // Tells once an edit that is made to many different steps, and takes it out of `edits`.
 Statements SharedStepStatements(std::vector<const KeyEdit*>& edits) {
-  Groups<std::string, const KeyEdit*> alike;
-  for (const KeyEdit* edit : edits) {
-    if (!edit->step.empty() && !FateOfStep(*edit) && !VersionPhrase(*edit))
-      alike[edit->Signature()].push_back(edit);
+  std::vector<const KeyEdit*> in_steps = edits;
+  std::erase_if(in_steps, [](const KeyEdit* it) {
+    return it->step.empty() || FateOfStep(*it) || VersionPhrase(*it);
+  });
+  // A key that goes with many different values is one edit too, and is told without them.
+  std::map<std::vector<std::string>, std::set<std::optional<std::string>>> lost_values;
+  for (const KeyEdit* edit : in_steps) {
+    if (!edit->after) lost_values[edit->path].insert(edit->before);
   }
+  const auto shown = [&](const KeyEdit& edit) {
+    const bool varies = !edit.after && lost_values[edit.path].size() >= kMostInLine;
+    return varies ? KeyEdit{.path = edit.path, .before = ""} : edit;
+  };
+  Groups<std::string, const KeyEdit*> alike;
+  for (const KeyEdit* edit : in_steps) alike[shown(*edit).Signature()].push_back(edit);
   Statements statements;
   for (const auto& entry : alike) {
     const std::vector<const KeyEdit*>& same = entry.second;
     const std::vector<std::string> steps = Mapped(same, &KeyEdit::step);
-    if (std::set(steps.begin(), steps.end()).size() < kMostInLine) continue;
+    const KeyEdit edit = shown(*same[0]);
+    if (edit.before == same[0]->before && std::set(steps.begin(), steps.end()).size() < kMostInLine)
+      continue;
     std::vector<diff::Owner> owners;
-    for (const KeyEdit* edit : same) AppendUnique(owners, edit->owner);
+    for (const KeyEdit* it : same) AppendUnique(owners, it->owner);
     statements.push_back({{Line{"In ", Count(std::ssize(same), "step"), " of "} + Owners(owners) +
-                           Line{": "} + ValuePhrase(*same[0])}});
+                           Line{": "} + ValuePhrase(edit)}});
     std::erase_if(edits, [&](const KeyEdit* it) { return Contains(same, it); });
   }
   return statements;

@@ -168,10 +168,11 @@ std::optional<Concurrency> FieldReader::ReadConcurrency(const yaml::Node* node) 
   const yaml::Node* group = node != nullptr && node->is_mapping() ? node->Find("group") : node;
   if (group == nullptr || group->is_null()) return std::nullopt;
   Concurrency concurrency{.group = Read(*group),
-                          .cancels = ReadIfPresent(node->Find("cancel-in-progress")),
-                          .queues = TextOf(node->Find("queue")) == "max"};
+                          .cancels = ReadIfPresent(node->Find("cancel-in-progress"))};
+  if (const yaml::Node* queue = node->Find("queue"); TextOf(queue) == "max")
+    concurrency.queue = queue->location;
   concurrency.written = concurrency.group.Raw();
-  if (concurrency.queues && TextOf(node->Find("cancel-in-progress")) == "true")
+  if (concurrency.queue && TextOf(node->Find("cancel-in-progress")) == "true")
     Error(concurrency.cancels->location, "`queue: max` cannot go with `cancel-in-progress: true`");
   return concurrency;
 }

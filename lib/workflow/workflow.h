@@ -132,7 +132,7 @@ struct Concurrency {
   Template group;
   std::string written;
   std::optional<Template> cancels;
-  bool queues = false;
+  std::optional<Location> queue;  // That of `queue: max`.
 };
 
 // How a `run` step starts.

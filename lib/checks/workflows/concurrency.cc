@@ -174,7 +174,7 @@ class SharedGroupFinder {
 
   bool FindRivalJobs(const GroupUse& use, std::span<const GroupUse> earlier) {
     constexpr size_t kMostTried = 8;
-    if (use.job == nullptr || use.concurrency->queues || expr::AnyIs(use.sources(), {Kind::kJob}))
+    if (use.job == nullptr || use.concurrency->queue || expr::AnyIs(use.sources(), {Kind::kJob}))
       return false;
     std::vector<const GroupUse*> rivals;
     for (const GroupUse& other : earlier.last(std::min(earlier.size(), kMostTried))) {
