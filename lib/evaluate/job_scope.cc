@@ -54,7 +54,8 @@ expr::Object With(expr::Object object, std::string_view path, const Value& value
   if (rest.empty()) {
     object.Set(key, value);
   } else {
-    const Value inner = ValueAt(Value::Of(object), key);
+    const Value* member = object.Find(key);
+    const Value inner = member != nullptr ? *member : ValueAt(Value::Of(object), key);
     expr::Object members = inner.is_object() ? inner.object() : expr::Object();
     if (inner.is_unknown()) members.rest = inner;
     object.Set(key, Value::Of(With(std::move(members), rest, value)));

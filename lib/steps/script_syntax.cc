@@ -364,11 +364,15 @@ class Parser {
   }
 
   void AddDoubleQuoted(ShellWord& word, bool in_document = false) {
-    static const LazyRE2 kText = {R"(([^"$`\\\x01]+)|\\(["$`\\])|(\\[^\n\x01]))"};
+    static const LazyRE2 kEscape = {R"(\\(["$`\\])|(\\[^\n\x01]))"};
     word.pieces.push_back({.quoted = true});
     while (!refused_ && !(in_document ? rest_.empty() : absl::ConsumePrefix(&rest_, "\""))) {
-      if (std::string text, escaped, kept; RE2::Consume(&rest_, *kText, &text, &escaped, &kept)) {
-        word.pieces.push_back({.text = absl::StrCat(text, escaped, kept), .quoted = true});
+      if (const std::string_view text = rest_.substr(0, rest_.find_first_of("\"$`\\\x01"));
+          !text.empty()) {
+        word.pieces.push_back({.text = std::string(text), .quoted = true});
+        rest_.remove_prefix(text.size());
+      } else if (std::string escaped, kept; RE2::Consume(&rest_, *kEscape, &escaped, &kept)) {
+        word.pieces.push_back({.text = escaped + kept, .quoted = true});
       } else if (!absl::ConsumePrefix(&rest_, "\"")) {
         AddExpansion(/*quoted=*/true, word);
       }
