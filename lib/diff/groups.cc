@@ -34,6 +34,12 @@ Jobs Group::jobs() const {
   return all;
 }
 
+bool Group::is_uneven_swap() const {
+  const auto* edit = std::get_if<ValueEdit>(&cause);
+  return edit != nullptr && edit->is_swap && edit->lost.size() == edit->gained.size() &&
+         removed.jobs().size() != added.jobs().size();
+}
+
 Counts CountJobs(std::span<const Group> groups, bool of_catalog) {
   Counts counts;
   absl::flat_hash_set<std::string> counted;

@@ -88,6 +88,9 @@ struct Group {
     return std::holds_alternative<TriggerChange>(cause) || std::holds_alternative<Repair>(cause);
   }
 
+  // Whether values are swapped one for one, and yet the number of rows changes.
+  bool is_uneven_swap() const;
+
   Cause cause;
   Location location;  // Where the edit is, if that is known.
   Effect removed;

@@ -80,6 +80,9 @@ class Summariser {
     for (const auto& [change, diff] : changed_) AddChanged(change, *diff);
     AddSettings();
     AddOtherJobs();
+    for (const auto& [key, group] : groups_) {
+      if (group.is_uneven_swap()) keys_.UntellEntries(group.added);
+    }
     return Mapped(groups_, [](const auto& it) { return it.second; });
   }
 

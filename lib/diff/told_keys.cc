@@ -10,6 +10,7 @@
 #include "lib/base/wording.h"
 #include "lib/diff/definitions.h"
 #include "lib/diff/edits.h"
+#include "lib/diff/groups.h"
 #include "lib/diff/keys.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/diff/values.h"
@@ -92,6 +93,16 @@ Location ToldKeys::TellMatrix(const Rows& all) {
     }
   }
   return at;
+}
+
+void ToldKeys::UntellEntries(const Effect& added) {
+  for (const Change& change : added.jobs()) {
+    for (KeyEdit* key : KeysOf(*change.after, /*after=*/true)) {
+      if (key->IsUnder({"strategy", "matrix"}) && HasWord("include exclude", key->path.back()) &&
+          key->added.size() != key->removed.size())
+        key->is_told = false;
+    }
+  }
 }
 
 void ToldKeys::TellOrigins(const expr::Value& value) {

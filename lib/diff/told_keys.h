@@ -12,6 +12,7 @@
 #include "lib/base/source.h"
 #include "lib/diff/definitions.h"
 #include "lib/diff/edits.h"
+#include "lib/diff/groups.h"
 #include "lib/diff/keys.h"
 #include "lib/diff/scenario_diff.h"
 #include "lib/diff/values.h"
@@ -51,6 +52,10 @@ class ToldKeys {
 
   // Also marks the keys that the matrix's values come from. Returns where the edit is.
   Location TellMatrix(const Rows& all);
+
+  // Takes the mark off an `include` or `exclude` that changes in length, since a swap of values
+  // does not tell that.
+  void UntellEntries(const Effect& added);
 
  private:
   std::vector<KeyEdit*> KeysOf(const plan::Job& job, bool after) const;

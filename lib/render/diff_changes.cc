@@ -268,10 +268,9 @@ class GroupWriter {
 
   // Names the rows that a swap leaves over, as when the new value had one of its rows already.
   Line Unswapped(const diff::ValueEdit& swap) const {
-    if (for_caller_ || swap.lost.size() != swap.gained.size()) return {};
+    if (for_caller_ || !group_.is_uneven_swap()) return {};
     const Jobs gone = JobsOf(group_.removed);
     const Jobs come = JobsOf(group_.added);
-    if (gone.size() == come.size()) return {};
     const bool fewer = come.size() < gone.size();
     const Jobs left = diff::WithoutPartner(fewer ? gone : come, fewer ? come : gone, swap.axis);
     // If another value is swapped too, no row has a partner, and only the numbers are certain.
