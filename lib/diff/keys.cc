@@ -123,7 +123,7 @@ std::string StartOfScript(const Node* step, size_t count) {
   if (step->Find("name") != nullptr || step->Find("run") == nullptr) return "";
   const std::string script = ContentOf(step->Find("run"));
   std::vector<std::string_view> words = absl::StrSplit(script, absl::ByAnyChar(" \n"));
-  words.resize(count);
+  words.resize(count, "");
   return "run " + absl::StrJoin(words, " ");
 }
 
