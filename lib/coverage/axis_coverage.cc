@@ -178,9 +178,9 @@ std::pair<Kind, std::vector<std::string>> FindWhatRemains(const std::string& axi
   for (const JobInScenario& it : lost) affected.insert(it.scenario);
   std::vector<JobInScenario> beside;
   std::vector<std::string> names;
-  absl::flat_hash_set<std::string_view> named;
+  absl::flat_hash_set<std::string> named;
   const auto name = [&](std::string_view it) {
-    if (named.insert(it).second) names.emplace_back(it);
+    if (named.emplace(it).second) names.emplace_back(it);
   };
   for (const JobInScenario& it : left) {
     if (affected.contains(it.scenario)) beside.push_back(it);
@@ -205,8 +205,7 @@ std::pair<Kind, std::vector<std::string>> FindWhatRemains(const std::string& axi
   for (const JobInScenario& it : beside) {
     const auto [workflow, id] = DefinitionOf(*it.job);
     const bool is_namesake = nearest.empty() && Contains(definitions, id, &Definition::second);
-    AppendUnique(names, is_namesake ? absl::StrCat(id, " of ", BaseName(std::string(workflow)))
-                                    : std::string(id));
+    name(is_namesake ? absl::StrCat(id, " of ", BaseName(std::string(workflow))) : std::string(id));
   }
   return {Kind::kJobs, names};
 }
